@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.18)
+project(carom VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "An exact 2D ball simulation, broadcast over WebSockets")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/config/cmake")
+include(GNUInstallDirs)
+include(Compiler)
+include(Embed)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+
+add_subdirectory(common)
+add_subdirectory(server)
+add_subdirectory(clients)
+
+option(BUILD_TESTING "Build the C tests and benchmarks" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+# One target a layer, each using only those above it.
+add_subdirectory(base)
+add_subdirectory(physics)

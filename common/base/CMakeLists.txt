@@ -1,0 +1,7 @@
+add_library(carom_base STATIC
+  asset.c buffer.c clock.c error.c file.c flags.c memory.c number.c suggest.c text.c)
+target_include_directories(carom_base PUBLIC "${PROJECT_SOURCE_DIR}/common")
+target_link_libraries(carom_base PUBLIC m)
+
+add_library(carom_json STATIC json.c)
+target_link_libraries(carom_json PUBLIC carom_base PkgConfig::CJSON)

@@ -1,0 +1,36 @@
+/* An error that carries its own explanation. */
+#pragma once
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+typedef enum {
+    ERROR_NONE,
+    ERROR_INVALID,
+    ERROR_UNAUTHORIZED,
+    ERROR_FORBIDDEN,
+    ERROR_NOT_FOUND,
+    ERROR_CONFLICT,
+    ERROR_CANCELLED,
+    ERROR_TOO_LARGE,
+    ERROR_BUSY,
+    ERROR_UNAVAILABLE,
+} ErrorCode;
+
+typedef struct {
+    ErrorCode code;
+    char field[64];    /* The key at fault, or "". */
+    char message[512]; /* One line of valid UTF-8 without control characters, whatever it quotes. */
+} Error;
+
+/* Each of these fills `error` and returns false, so that failing takes one statement. */
+PRINTF_LIKE(3) bool error_set(Error *error, ErrorCode code, const char *format, ...);
+/* ERROR_INVALID, blamed on `field`. */
+PRINTF_LIKE(3) bool error_invalid(Error *error, const char *field, const char *format, ...);
+/* Puts text, such as a file's name, before the message that is there. */
+PRINTF_LIKE(2) bool error_prefix(Error *error, const char *format, ...);
+
+/* The code as messages spell it, such as "not_found". */
+const char *error_code_name(ErrorCode code);
+int error_http_status(ErrorCode code);

@@ -1,0 +1,8 @@
+/* Whole files. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Adds the bytes of `path` to `out`. Fails, naming the file, if it cannot be read (ERROR_NOT_FOUND
+ * if it is missing) or is longer than `max_size`. */
+bool file_read(const char *path, size_t max_size, Buffer *out, Error *error);

@@ -1,0 +1,198 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+static bool broken_at(const char *text, size_t offset, const char *fault, Error *error) {
+    size_t line = 1, column = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line += text[i] == '\n';
+        column = text[i] == '\n' ? 1 : column + 1;
+    }
+    return error_invalid(error, "", "broken JSON at line %zu, column %zu: %s", line, column, fault);
+}
+
+/* Finds the faults that cJSON passes over, or reports without a cause. */
+static bool check_text(const char *text, size_t size, Error *error) {
+    size_t valid = text_valid_length(text, size);
+    if (valid < size) return broken_at(text, valid, "the text is not UTF-8", error);
+    bool quoted = false;
+    int depth = 0;
+    char previous = '\0'; /* The last character that was not white space. */
+    for (size_t i = 0; i < size; i++) {
+        char c = text[i];
+        const char *fault = NULL;
+        if (!quoted && (c == ' ' || c == '\t' || c == '\r' || c == '\n')) continue;
+        if ((unsigned char)c < 0x20) {
+            fault = quoted ? "a string is not closed, or holds a control character"
+                           : "a control character";
+        } else if (c == '"') {
+            quoted = !quoted;
+        } else if (quoted) {
+            if (size - i >= 6 && memcmp(text + i, "\\u0000", 6) == 0) fault = "a \\u0000";
+            i += c == '\\';
+        } else if (c == '{' || c == '[') {
+            if (++depth > JSON_MAX_DEPTH) fault = "nested over 16 levels deep";
+        } else if (c == '}' || c == ']') {
+            depth--;
+            if (previous == ',') fault = "a comma before the closing bracket";
+        } else if (c == '/' || c == '#') {
+            fault = "JSON has no comments";
+        } else if (c == '\'' || (unsigned char)c == 0xe2) { /* 0xe2 starts a curly quote. */
+            fault = "strings need straight double quotes";
+        }
+        if (fault) return broken_at(text, i, fault, error);
+        previous = c;
+    }
+    if (!previous) return error_invalid(error, "", "expected JSON, got nothing");
+    return (!quoted && depth <= 0) || broken_at(text, size, "the text ends too soon", error);
+}
+
+cJSON *json_parse(const char *text, size_t size, Error *error) {
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    if (!check_text(text, size, error)) return NULL;
+    const char *end = text;
+    cJSON *json = cJSON_ParseWithLengthOpts(text, size, &end, false);
+    while (json && end < text + size && strchr(" \t\r\n", *end)) end++;
+    if (json && end == text + size) return json;
+    broken_at(text, (size_t)(end - text), json ? "more text follows the value" : "unexpected text",
+              error);
+    cJSON_Delete(json);
+    return NULL;
+}
+
+bool json_members(const cJSON *object, const char *what, Names keys, const cJSON **members,
+                  Error *error) {
+    for (size_t i = 0; i < keys.count; i++) members[i] = NULL;
+    if (!cJSON_IsObject(object)) return json_unexpected(object, what, "a JSON object", error);
+    for (const cJSON *member = object->child; member; member = member->next) {
+        const char *key = member->string;
+        int index = names_find(keys, key);
+        if (index < 0) return names_unknown(keys, "key", key, key, error);
+        if (members[index]) return error_invalid(error, key, "%s is given twice", key);
+        members[index] = member;
+    }
+    return true;
+}
+
+bool json_unexpected(const cJSON *item, const char *field, const char *expected, Error *error) {
+    if (!item) return error_invalid(error, field, "%s is missing: it must be %s", field, expected);
+    Buffer got = {0};
+    if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
+        buffer_add_text(&got, cJSON_IsArray(item) ? "a list" : "an object");
+    } else if (cJSON_IsNumber(item) && !isfinite(item->valuedouble)) {
+        buffer_add_text(&got, "a number too large to hold");
+    } else {
+        json_write(&got, item);
+    }
+    error_invalid(error, field, "%s must be %s, got %.60s", field, expected, got.data);
+    buffer_free(&got);
+    return false;
+}
+
+bool range_check(Range range, double value, const char *field, Error *error) {
+    cJSON item = {.type = cJSON_Number, .valuedouble = value};
+    return json_number(&item, field, range, &value, error);
+}
+
+static bool in_range(Range range, double value) {
+    return (range.above ? value > range.least : value >= range.least) && value <= range.most &&
+           (!range.whole || value == floor(value));
+}
+
+bool json_number(const cJSON *item, const char *field, Range range, double *value, Error *error) {
+    if (cJSON_IsNumber(item) && in_range(range, item->valuedouble)) {
+        *value = item->valuedouble + 0.0; /* Makes minus zero plain zero. */
+        return true;
+    }
+    char expected[96];
+    if (range.whole) {
+        snprintf(expected, sizeof expected, "a whole number from %.0f to %.0f", range.least,
+                 range.most);
+    } else {
+        snprintf(expected, sizeof expected,
+                 range.above ? "a number above %g and at most %g" : "a number from %g to %g",
+                 range.least, range.most);
+    }
+    return json_unexpected(item, field, expected, error);
+}
+
+bool json_bool(const cJSON *item, const char *field, bool *value, Error *error) {
+    if (!cJSON_IsBool(item)) return json_unexpected(item, field, "true or false", error);
+    *value = cJSON_IsTrue(item);
+    return true;
+}
+
+bool json_string(const cJSON *item, const char *field, char *out, size_t capacity, Error *error) {
+    if (!cJSON_IsString(item)) return json_unexpected(item, field, "a string", error);
+    size_t length = strlen(item->valuestring);
+    if (length >= capacity) {
+        return error_invalid(error, field, "%s must be at most %zu bytes long, got %zu", field,
+                             capacity - 1, length);
+    }
+    memcpy(out, item->valuestring, length + 1);
+    return true;
+}
+
+const cJSON *json_get(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+double json_get_number(const cJSON *object, const char *key, double fallback) {
+    const cJSON *item = json_get(object, key);
+    return item && cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble
+                                                                       : fallback;
+}
+
+const char *json_get_string(const cJSON *object, const char *key, const char *fallback) {
+    const char *text = cJSON_GetStringValue(json_get(object, key));
+    return text ? text : fallback;
+}
+
+void json_write(Buffer *out, const cJSON *item) {
+    if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
+        bool object = cJSON_IsObject(item);
+        buffer_add_text(out, object ? "{" : "[");
+        for (const cJSON *child = item->child; child; child = child->next) {
+            if (child != item->child) buffer_add_text(out, ",");
+            if (object) buffer_add_string(out, "", child->string);
+            if (object) buffer_add_text(out, ":");
+            json_write(out, child);
+        }
+        buffer_add_text(out, object ? "}" : "]");
+    } else if (cJSON_IsString(item)) {
+        buffer_add_string(out, "", item->valuestring);
+    } else if (cJSON_IsNumber(item) && isinf(item->valuedouble)) {
+        buffer_add_text(out, item->valuedouble < 0 ? "-1e999" : "1e999"); /* Not null: it unsets. */
+    } else if (cJSON_IsNumber(item)) {
+        buffer_add_number(out, "", item->valuedouble);
+    } else {
+        buffer_add_text(out, cJSON_IsTrue(item) ? "true" : cJSON_IsFalse(item) ? "false" : "null");
+    }
+}
+
+bool json_assign(cJSON *object, const char *assignment, Error *error) {
+    const char *equals = strchr(assignment, '=');
+    size_t size = strlen(assignment);
+    if (!equals || equals == assignment || text_valid_length(assignment, size) < size) {
+        return error_invalid(error, "", "expected KEY=VALUE, such as n=20, got \"%.60s\"",
+                             assignment);
+    }
+    const char *text = equals + 1;
+    double number;
+    cJSON *value = number_parse(text, &number) ? cJSON_CreateNumber(number)
+                                               : json_parse(text, strlen(text), error);
+    if (!value && (*text == '[' || *text == '{')) return error_prefix(error, "%.40s: ", assignment);
+    char *key = memory_copy(assignment, (size_t)(equals - assignment));
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    cJSON_AddItemToObject(object, key, value ? value : cJSON_CreateString(text));
+    free(key);
+    return true;
+}

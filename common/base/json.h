@@ -1,0 +1,52 @@
+/* Strict reading of JSON, on top of cJSON. Errors name the field and what it may hold. */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/suggest.h"
+
+enum { JSON_MAX_DEPTH = 16 };
+
+/* Parses one whole JSON value; a byte-order mark may come first. Refuses, with the line and column,
+ * what cJSON alone would misread: invalid UTF-8, \u0000, and text after the value. The caller frees
+ * the result with cJSON_Delete(). */
+cJSON *json_parse(const char *text, size_t size, Error *error);
+
+/* Sorts the members of `object` into `members`, in the order of `keys`, with NULL for the missing.
+ * Fails on an unknown or repeated key, and if `object`, which errors call `what`, is none. */
+bool json_members(const cJSON *object, const char *what, Names keys, const cJSON **members,
+                  Error *error);
+
+typedef struct {
+    double least, most;
+    bool above; /* `least` itself is left out. */
+    bool whole;
+} Range;
+
+/* The largest whole number that JSON readers keep exact. */
+#define JSON_MAX_COUNT 9007199254740991.0
+
+bool range_check(Range range, double value, const char *field, Error *error);
+
+/* Each fails if `item` is NULL, of another type, or out of range. */
+bool json_number(const cJSON *item, const char *field, Range range, double *value, Error *error);
+bool json_bool(const cJSON *item, const char *field, bool *value, Error *error);
+bool json_string(const cJSON *item, const char *field, char *out, size_t capacity, Error *error);
+
+/* Fails with "FIELD must be EXPECTED, got …", describing `item`. */
+bool json_unexpected(const cJSON *item, const char *field, const char *expected, Error *error);
+
+/* Lenient look-ups, for messages from a server: the fallback stands for a missing member, or one of
+ * another type. `object` may be NULL. */
+const cJSON *json_get(const cJSON *object, const char *key);
+double json_get_number(const cJSON *object, const char *key, double fallback);
+const char *json_get_string(const cJSON *object, const char *key, const char *fallback);
+
+/* Writes `item` on one line, with exact numbers. */
+void json_write(Buffer *out, const cJSON *item);
+
+/* Adds a command line's KEY=VALUE to `object`, in place of any earlier KEY. VALUE is read as a
+ * number or as JSON if it can be, and else as a string. */
+bool json_assign(cJSON *object, const char *assignment, Error *error);

@@ -1,0 +1,124 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef unsigned __int128 Wide;
+
+/* The powers of ten that a double holds exactly. */
+enum { EXACT_POWERS = 23 };
+static const double POWERS[EXACT_POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                            1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                            1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static const char DIGIT_PAIRS[] = "00010203040506070809101112131415161718192021222324"
+                                  "25262728293031323334353637383940414243444546474849"
+                                  "50515253545556575859606162636465666768697071727374"
+                                  "75767778798081828384858687888990919293949596979899";
+
+/* Writes the digits of `value` so that they end at `end`, and returns their start. */
+static char *write_backwards(char *end, uint64_t value) {
+    for (; value >= 100; value /= 100) memcpy(end -= 2, DIGIT_PAIRS + value % 100 * 2, 2);
+    memcpy(end -= 2, DIGIT_PAIRS + value * 2, 2);
+    return end + (value < 10);
+}
+
+char *number_write_count(char *out, uint64_t value) {
+    char digits[20];
+    const char *start = write_backwards(digits + sizeof digits, value);
+    return mempcpy(out, start, (size_t)(digits + sizeof digits - start));
+}
+
+/* Writes `scaled` / 10^`decimals` without trailing zeros. */
+static char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
+    char digits[32], *end = digits + sizeof digits, *point = end - decimals;
+    memset(digits, '0', sizeof digits);
+    char *start = write_backwards(end, scaled);
+    if (start >= point) start = point - 1;
+    while (end > point && end[-1] == '0') end--;
+
+    if (negative && scaled != 0) *out++ = '-';
+    while (start < point) *out++ = *start++;
+    if (end > point) *out++ = '.';
+    while (start < end) *out++ = *start++;
+    return out;
+}
+
+/* floor(log10(magnitude)), or one less. */
+static int estimate_exponent(double magnitude) {
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return (((int)(bits >> 52) - 1023) * 78913) >> 18; /* 78913 / 2^18 is log10(2). */
+}
+
+/* The places that give `magnitude` so many significant digits, or -1 if POWERS lacks the scale. */
+static int decimals_for(double magnitude, int digits) {
+    int decimals = digits - 1 - estimate_exponent(magnitude);
+    if (decimals < 1 || decimals >= EXACT_POWERS) return -1;
+    return magnitude * POWERS[decimals] >= POWERS[digits] ? decimals - 1 : decimals;
+}
+
+/* Rounds to `decimals` places in whole-number arithmetic, and says whether the result is nearer to
+ * `magnitude` than to any other double. */
+static bool round_trips(double magnitude, int decimals, uint64_t *scaled) {
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(magnitude, &exponent) * 0x1p53);
+    uint64_t fives = (uint64_t)ldexp(POWERS[decimals], -decimals);
+    int shift = 53 - exponent - decimals;
+    if (shift < 1) return false;
+    Wide exact = (Wide)mantissa * fives; /* In these units the next double is `fives` away. */
+    *scaled = (uint64_t)((exact + ((Wide)1 << (shift - 1))) >> shift);
+    Wide rounded = (Wide)*scaled << shift;
+    if (rounded >= exact) return 2 * (rounded - exact) < fives;
+    bool power_of_two = mantissa == UINT64_C(1) << 52; /* The double below is half as far. */
+    return (power_of_two ? 4 : 2) * (exact - rounded) < fives;
+}
+
+char *number_write(char *out, double value) {
+    if (!isfinite(value)) return mempcpy(out, "null", 4);
+    double magnitude = fabs(value);
+    if (magnitude < 0x1p53 && magnitude == (double)(uint64_t)magnitude) {
+        return write_scaled(out, value < 0, (uint64_t)magnitude, 0);
+    }
+    int least = decimals_for(magnitude, 15);
+    for (int decimals = least; least >= 0 && decimals < EXACT_POWERS; decimals++) {
+        uint64_t scaled;
+        if (decimals > least + 2) break;
+        if (round_trips(magnitude, decimals, &scaled)) {
+            return write_scaled(out, value < 0, scaled, decimals);
+        }
+    }
+    for (int digits = 15;; digits++) {
+        int length = snprintf(out, NUMBER_SIZE, "%.*g", digits, value);
+        if (digits == 17 || strtod(out, NULL) == value) return out + length;
+    }
+}
+
+char *number_write_fixed(char *out, double value, int decimals) {
+    if (decimals < 0) decimals = 0;
+    double scaled = decimals < EXACT_POWERS ? fabs(value) * POWERS[decimals] : INFINITY;
+    if (!(scaled < 1e15)) return number_write(out, value);
+    return write_scaled(out, value < 0, (uint64_t)(int64_t)(scaled + 0.5), decimals);
+}
+
+char *number_write_significant(char *out, double value, int digits) {
+    if (value == 0 || !isfinite(value)) return number_write(out, value);
+    int decimals = decimals_for(fabs(value), digits);
+    if (decimals >= 0) return number_write_fixed(out, value, decimals);
+    return out + snprintf(out, NUMBER_SIZE, "%.*g", digits, value);
+}
+
+NumberText number_text(double value) {
+    NumberText number;
+    *number_write(number.text, value) = '\0';
+    return number;
+}
+
+bool number_parse(const char *text, double *value) {
+    if (text[strspn(text, "0123456789+-.eE")] != '\0') return false; /* No hex, inf or nan. */
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*value);
+}

@@ -1,0 +1,19 @@
+/* Where balls may start. Nothing here compares all pairs. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "physics/ball.h"
+#include "physics/random.h"
+
+/* Fails, blaming "balls", if one is outside the box or some overlap; it names one pair and says how
+ * many there are. Touching is legal, to rounding, so any sample of a world passes. */
+bool placement_check(double width, double height, const BallDef *balls, uint32_t count,
+                     Error *error);
+
+/* Gives random positions to balls[fixed] up to balls[count - 1], which share one radius, clear of
+ * the first `fixed` and of each other. It always ends, and fits as many as a hexagonal lattice
+ * would. Beyond that it fails, blaming "n", and says how many balls in all it can place. */
+bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed, uint32_t count,
+                    Random *random, Error *error);

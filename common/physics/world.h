@@ -1,0 +1,59 @@
+/* A box of balls, advanced from one exactly solved event to the next.
+ *
+ * A ball's stored state changes only at its own events. Advancing and sampling never write a
+ * sample back, so a run has the same bits however its time is cut into calls. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "physics/ball.h"
+
+typedef struct World World;
+
+typedef struct {
+    double width, height;
+    double restitution, wall_restitution;
+    const BallDef *balls; /* Inside the box and apart, as placement_check() demands. */
+    uint32_t count;
+} WorldDef;
+
+/* Totals since time 0. */
+typedef struct {
+    uint64_t collisions, wall_hits;
+    uint64_t safeguards; /* Hits made elastic against endless collisions. */
+    double wall_impulse; /* The sum of the impulses' sizes, over all walls. */
+} WorldStats;
+
+#define WORLD_NO_LIMIT UINT64_MAX
+
+typedef struct {
+    double t;      /* Events at exactly `t` happen. */
+    uint64_t hits; /* Stop before an impact that would take collisions + wall_hits above this. */
+    uint64_t work; /* Yield after about this many units, each the cost of one ordinary event. */
+} WorldGoal;
+
+typedef enum {
+    WORLD_REACHED, /* At the goal's time, or stopped by its `hits`. */
+    WORLD_YIELDED, /* Out of `work`; call again to go on. */
+    WORLD_STUCK,   /* Time cannot pass: see world_stuck_ball(). */
+} WorldStatus;
+
+/* Copies `def`, at time 0. */
+World *world_create(const WorldDef *def);
+void world_destroy(World *world);
+
+WorldStatus world_advance(World *world, WorldGoal goal);
+
+/* After WORLD_YIELDED or WORLD_STUCK: the earliest goal time that takes in every event so far. It
+ * is never after the goal that was given. */
+double world_time(const World *world);
+/* After WORLD_STUCK: a ball that is wedged. */
+uint32_t world_stuck_ball(const World *world);
+
+/* Fills `samples` in order of id. `t` is the goal last reached, or world_time() when stuck. */
+void world_sample(const World *world, double t, BallSample *samples);
+WorldStats world_stats(const World *world);
+
+/* Applies to every impact from now on. */
+void world_set_restitution(World *world, double restitution, double wall_restitution);

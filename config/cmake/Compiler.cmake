@@ -1,0 +1,27 @@
+# Compiler settings for every target.
+
+option(CAROM_WERROR "Treat warnings as errors" OFF)
+set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# A fused multiply-add rounds once where the source rounds twice, which would make a run depend on
+# the compiler and the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes)
+add_compile_definitions(_GNU_SOURCE CAROM_VERSION="${PROJECT_VERSION}")
+
+if(CAROM_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CAROM_SANITIZE)
+  add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -UNDEBUG)
+  add_link_options(-fsanitize=${CAROM_SANITIZE})
+endif()
