@@ -17,6 +17,14 @@ add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(clients)
 
+# The programs without the tests. The viewer exists only where SDL2 does.
+add_custom_target(programs)
+foreach(program caromd carom carom-view)
+  if(TARGET ${program})
+    add_dependencies(programs ${program})
+  endif()
+endforeach()
+
 option(BUILD_TESTING "Build the C tests and benchmarks" ON)
 if(BUILD_TESTING)
   enable_testing()

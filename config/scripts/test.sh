@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# ./run test [--long]
+set -uo pipefail
+shopt -s globstar nullglob
+
+ROOT=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
+source "$ROOT/config/scripts/setup.sh"
+source "$ROOT/config/scripts/steps.sh"
+
+# Tests spend much of their time waiting, so one more than the cores keeps all of those busy. The
+# long ones include checks against the clock, which need the machine to themselves.
+case $* in
+'') files_at_once=$((JOBS + 1)) step_limit=10m ;;
+--long)
+    files_at_once=1 step_limit=2h
+    export CAROM_LONG=1
+    ;;
+*) misuse "test takes only --long" ;;
+esac
+
+# A sanitizer's report must not pass for a failure that a test expects, which exits with 1.
+export ASAN_OPTIONS=exitcode=99 LSAN_OPTIONS=exitcode=99
+export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99:halt_on_error=1
+
+# Debian 12's sanitizers crash at random on kernels that spread addresses over more than 28 bits.
+# Some containers forbid the cure.
+fixed_addresses=()
+if setarch -R true 2>/dev/null; then fixed_addresses=(setarch -R); fi
+
+# build NAME TARGET [CMAKE_FLAG...]
+build() {
+    configure "$BUILD/$1" -DCAROM_WERROR=ON "${@:3}" && compile "$BUILD/$1" "$2"
+}
+
+# c_tests BUILD_NAME [CTEST_FLAG...]
+c_tests() {
+    "${fixed_addresses[@]}" ctest --test-dir "$BUILD/$1" --parallel "$JOBS" --output-on-failure \
+        --no-tests=error "${@:2}"
+}
+
+# node_tests BUILD_NAME FILE...
+node_tests() {
+    (($# > 1)) || { echo "no test files were found" && return 1; }
+    local prefix=()
+    [[ $1 == check ]] || prefix=("${fixed_addresses[@]}")
+    CAROM_BIN=$BUILD/$1/bin timeout --foreground --verbose "$step_limit" "${prefix[@]}" \
+        node --test --test-reporter=spec --test-concurrency="$files_at_once" "${@:2}"
+}
+
+# pinned_hashes COMPILER LEVEL. The build type None adds no optimisation flag of its own.
+pinned_hashes() {
+    build "$1$2" test_physics_pinned -DCMAKE_C_COMPILER="$1" -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_C_FLAGS="$2" && c_tests "$1$2" --tests-regex '^physics\.pinned$'
+}
+
+# Shows pkg-config a folder that holds every library's description but SDL's.
+build_without_sdl() {
+    local folder=$BUILD/no-sdl/pkgconfig places place file
+    rm -rf "$folder" && mkdir -p "$folder" || return
+    IFS=: read -ra places <<<"${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$(pkg-config --variable pc_path pkg-config)"
+    for place in "${places[@]}"; do
+        for file in "$place"/*.pc; do
+            [[ ${file,,} == */sdl2*.pc || -e $folder/${file##*/} ]] || ln -s "$file" "$folder"
+        done
+    done
+    PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$folder build no-sdl programs -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_DISABLE_FIND_PACKAGE_SDL2=ON -DBUILD_TESTING=OFF &&
+        "$BUILD/no-sdl/bin/caromd" --help || return
+    [[ ! -e $BUILD/no-sdl/bin/carom-view ]] || { echo "SDL2 was not hidden" && return 1; }
+}
+
+install_packages build test
+install_node_tools
+cd "$ROOT" || exit
+
+# The viewer is left out under the sanitizers, which would mostly report on the graphics drivers.
+headless=() threaded=()
+for file in tests/integration/**/*.test.js; do
+    [[ $file == */viewer* ]] && continue
+    headless+=("$file")
+    if grep -q startServer "$file"; then threaded+=("$file"); fi
+done
+
+if step "build with -Werror" build check all; then
+    step "C tests" c_tests check
+    step "page, server and viewer tests" node_tests check \
+        tests/{browser,integration,unit}/**/*.test.js
+fi
+if step "build with ASan and UBSan" build asan all -DCAROM_SANITIZE=address,undefined \
+    -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then
+    step "C tests under ASan and UBSan" c_tests asan
+    step "server tests under ASan and UBSan" node_tests asan "${headless[@]}"
+fi
+if step "build with TSan" build tsan programs -DCAROM_SANITIZE=thread \
+    -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then
+    step "server tests under TSan" node_tests tsan "${threaded[@]}"
+fi
+for compiler in gcc clang; do
+    for level in -O0 -O2; do
+        step "pinned hashes with $compiler $level" pinned_hashes "$compiler" "$level"
+    done
+done
+step "build without SDL2" build_without_sdl
+summarise
