@@ -57,3 +57,7 @@ WorldStats world_stats(const World *world);
 
 /* Applies to every impact from now on. */
 void world_set_restitution(World *world, double restitution, double wall_restitution);
+
+/* Throws away all that is derived from the stored states, and derives it again. The run goes on
+ * with the same bits. */
+void world_rebuild(World *world);

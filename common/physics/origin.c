@@ -1,0 +1,53 @@
+#include "physics/origin.h"
+
+/* A power of two, so that shifting times by it is nearly always exact. */
+static double span_at(const Origin *origin, double speed) {
+    if (speed <= origin->range * 0x1p-1000) return INFINITY;
+    int exponent;
+    (void)frexp(origin->range / speed, &exponent);
+    return ldexp(0.5, exponent);
+}
+
+static double top_speed(const Disk *disks, uint32_t count) {
+    double speed = 0;
+    for (uint32_t id = 0; id < count; id++) speed = greater(speed, disks_speed(&disks[id]));
+    return speed;
+}
+
+Origin origin_start(const Disk *disks, uint32_t count, const Box *box) {
+    double longer_side = greater(box->width, box->height);
+    double smallest = longer_side;
+    for (uint32_t id = 0; id < count; id++) smallest = lesser(smallest, disks[id].radius);
+    /* A move visits every ball, so even a lone fast one must go a radius for each of them. On a
+     * vast table positions are coarse anyway, and moves should be rarer than wall hits. */
+    Origin origin = {.range = greater(greater(4096, count) * smallest, 8 * longer_side)};
+    origin.due = span_at(&origin, top_speed(disks, count));
+    return origin;
+}
+
+void origin_move(Origin *origin, Disk *disks, uint32_t count) {
+    double shift = origin->due;
+    for (uint32_t id = 0; id < count; id++) disks[id].t -= shift;
+
+    /* Knuth's two-sum finds what the addition rounded away. */
+    double sum = origin->high + shift;
+    double taken = sum - origin->high;
+    double low = origin->low + ((origin->high - (sum - taken)) + (shift - taken));
+    origin->high = sum + low;
+    origin->low = low - (origin->high - sum);
+    origin->due = span_at(origin, top_speed(disks, count));
+}
+
+void origin_heed(Origin *origin, const Disk *disk) {
+    double speed = disks_speed(disk);
+    if (speed > 0 && speed * origin->due > origin->range) {
+        origin->due = lesser(origin->due, greater(disk->t, span_at(origin, speed)));
+    }
+}
+
+double origin_absolute(const Origin *origin, double local) {
+    double t = origin->high + (origin->low + local);
+    while (origin_local(origin, t) < local) t = nextafter(t, INFINITY);
+    while (origin_local(origin, nextafter(t, -INFINITY)) >= local) t = nextafter(t, -INFINITY);
+    return t;
+}

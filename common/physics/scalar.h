@@ -1,0 +1,20 @@
+/* Small arithmetic for inner loops. fmin and fmax would be library calls, for the sake of NaN. */
+#pragma once
+
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+static inline double greater(double a, double b) { return a > b ? a : b; }
+static inline double square(double a) { return a * a; }
+
+/* The gap or overlap up to which a ball counts as touching, in a box with that longer side. */
+static inline double touch_tolerance(double radius, double longer_side) {
+    return 1e-9 * radius + 0x1p-46 * longer_side;
+}
+
+enum { SIZE_CLASSES = 32 };
+
+/* Class k holds the radii above `base` * 2^(k-1), up to `base` * 2^k. */
+static inline int size_class(double radius, double base) {
+    int k = 0;
+    for (; radius > base && k < SIZE_CLASSES - 1; k++) base *= 2;
+    return k;
+}

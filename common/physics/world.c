@@ -1,0 +1,160 @@
+#include "physics/world.h"
+
+#include "base/memory.h"
+#include "physics/aligned.h"
+#include "physics/origin.h"
+#include "physics/schedule.h"
+#include "physics/wedge.h"
+
+/* After this many cramped hits in a row, and as many more for each ball, we look for a wedge. */
+enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
+/* One ball's cramped hits in a row at which we give up, wedge or not. */
+enum { HOPELESS_HITS = 1 << 24 };
+
+struct World {
+    Box box;
+    Disk *disks;
+    void *disks_block;
+    uint32_t count;
+    Origin origin;
+    WorldStats stats;
+    uint64_t burst;      /* Cramped hits in a row, since we last looked for a wedge. */
+    uint32_t stuck_ball; /* Or NOTHING. */
+
+    /* How far the run has come. These affect no trajectory. */
+    double passed;   /* The later of the last goal reached and the origin's last move. */
+    double last_hit; /* From the origin; negative if there has been none since it moved. */
+
+    Schedule *schedule; /* Derived. */
+};
+
+World *world_create(const WorldDef *def) {
+    World *world = NEW(World);
+    world->box = (Box){def->width, def->height, def->restitution, def->wall_restitution};
+    world->count = def->count;
+    world->disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
+    for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disks_from_def(&def->balls[id]);
+    world->origin = origin_start(world->disks, world->count, &world->box);
+    world->stuck_ball = NOTHING;
+    world->last_hit = -1;
+    world_rebuild(world);
+    return world;
+}
+
+void world_destroy(World *world) {
+    if (!world) return;
+    schedule_destroy(world->schedule);
+    free(world->disks_block);
+    free(world);
+}
+
+void world_rebuild(World *world) {
+    schedule_destroy(world->schedule);
+    world->schedule = schedule_create(world->disks, world->count, &world->box,
+                                      greater(world->last_hit, 0), world->origin.range);
+}
+
+static void watch_for_wedge(World *world, uint32_t id) {
+    uint32_t cramped = world->disks[id].cramped;
+    world->burst = cramped > 0 ? world->burst + 1 : 0;
+    if (cramped >= HOPELESS_HITS) world->stuck_ball = id;
+    if (world->burst < BURST_HITS + (uint64_t)BURST_HITS_PER_BALL * world->count) return;
+    world->burst = 0;
+    if (wedge_holds(world->schedule, world->disks, world->count, &world->box, id)) {
+        world->stuck_ball = id;
+    }
+}
+
+static void collide(World *world, Event event) {
+    Disk *a = &world->disks[event.ball], *b = &world->disks[event.other];
+    world->stats.collisions++;
+    world->stats.safeguards += disks_hit_pair(a, b, event.t, &world->box).safeguard;
+    origin_heed(&world->origin, a);
+    origin_heed(&world->origin, b);
+}
+
+static void bounce(World *world, Event event) {
+    Impact impact = disks_hit_wall(&world->disks[event.ball], event.other, event.t, &world->box);
+    world->stats.wall_hits++;
+    world->stats.safeguards += impact.safeguard;
+    world->stats.wall_impulse += impact.impulse;
+}
+
+/* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
+static uint32_t most_cramped(const World *world, Event event) {
+    if (!event_is_pair(event)) return event.ball;
+    uint32_t a = world->disks[event.ball].cramped, b = world->disks[event.other].cramped;
+    return a > b || (a == b && event.ball < event.other) ? event.ball : event.other;
+}
+
+static void hit(World *world, Event event) {
+    if (event_is_pair(event)) {
+        collide(world, event);
+    } else {
+        bounce(world, event);
+    }
+    world->last_hit = event.t;
+    schedule_renew(world->schedule, event);
+    watch_for_wedge(world, most_cramped(world, event));
+}
+
+static void move_origin(World *world) {
+    world->passed = greater(world->passed, origin_absolute(&world->origin, world->origin.due));
+    world->last_hit = -1;
+    origin_move(&world->origin, world->disks, world->count);
+    schedule_restart(world->schedule);
+}
+
+/* Whether world_time() takes in the origin's next move. Yielding just before such a move would
+ * leave a state that no goal of time and hits could reach again. */
+static bool move_is_imminent(const World *world) {
+    return world->origin.due <= origin_local(&world->origin, world_time(world));
+}
+
+WorldStatus world_advance(World *world, WorldGoal goal) {
+    uint64_t work_before = schedule_work(world->schedule);
+    while (world->stuck_ball == NOTHING) {
+        uint64_t spent = schedule_work(world->schedule) - work_before;
+        bool tired = spent >= goal.work && spent > 0;
+        if (tired && !move_is_imminent(world)) return WORLD_YIELDED;
+
+        double until = origin_local(&world->origin, goal.t), due = world->origin.due;
+        Event event;
+        ScheduleStatus status = schedule_next(world->schedule, lesser(until, due), &event);
+        if (status == SCHEDULE_BUSY) continue;
+        if (status == SCHEDULE_IMPACT && event.t < due) {
+            if (world->stats.collisions + world->stats.wall_hits >= goal.hits) return WORLD_REACHED;
+            if (tired) return WORLD_YIELDED;
+            hit(world, event);
+        } else if (due <= until && due < INFINITY) {
+            move_origin(world);
+        } else {
+            world->passed = greater(world->passed, goal.t);
+            return WORLD_REACHED;
+        }
+    }
+    return WORLD_STUCK;
+}
+
+double world_time(const World *world) {
+    if (world->last_hit < 0) return world->passed;
+    return greater(world->passed, origin_absolute(&world->origin, world->last_hit));
+}
+
+uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
+
+void world_sample(const World *world, double t, BallSample *samples) {
+    double local = origin_local(&world->origin, t);
+    /* world_time() is rounded up, to a moment that a stuck world never sees. */
+    if (world->stuck_ball != NOTHING) local = lesser(local, world->last_hit);
+    for (uint32_t id = 0; id < world->count; id++) {
+        samples[id] = disks_sample(&world->disks[id], local);
+    }
+}
+
+WorldStats world_stats(const World *world) { return world->stats; }
+
+void world_set_restitution(World *world, double restitution, double wall_restitution) {
+    world->box.restitution = restitution;
+    world->box.wall_restitution = wall_restitution;
+}
