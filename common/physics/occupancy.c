@@ -1,6 +1,7 @@
 #include "physics/occupancy.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #include "base/memory.h"
 #include "physics/scalar.h"
