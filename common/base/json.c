@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +15,15 @@ static bool broken_at(const char *text, size_t offset, const char *fault, Error 
         column = text[i] == '\n' ? 1 : column + 1;
     }
     return error_invalid(error, "", "broken JSON at line %zu, column %zu: %s", line, column, fault);
+}
+
+/* cJSON reads a malformed \u escape as \u0000, and either one ends the string early. */
+static const char *escape_fault(const char *escape, size_t size) {
+    if (size < 2 || escape[1] != 'u') return NULL;
+    for (size_t i = 2; i < 6; i++) {
+        if (i >= size || !isxdigit((unsigned char)escape[i])) return "\\u needs four hex digits";
+    }
+    return memcmp(escape + 2, "0000", 4) == 0 ? "a \\u0000" : NULL;
 }
 
 /* Finds the faults that cJSON passes over, or reports without a cause. */
@@ -33,7 +43,7 @@ static bool check_text(const char *text, size_t size, Error *error) {
         } else if (c == '"') {
             quoted = !quoted;
         } else if (quoted) {
-            if (size - i >= 6 && memcmp(text + i, "\\u0000", 6) == 0) fault = "a \\u0000";
+            if (c == '\\') fault = escape_fault(text + i, size - i);
             i += c == '\\';
         } else if (c == '{' || c == '[') {
             if (++depth > JSON_MAX_DEPTH) fault = "nested over 16 levels deep";

@@ -1,1 +1,8 @@
-
+carom_test(buffer carom_base)
+carom_test(error carom_base)
+carom_test(file carom_base)
+carom_test(flags carom_base)
+carom_test(json carom_json)
+carom_test(number carom_base)
+carom_test(suggest carom_base)
+carom_test(text carom_base)
