@@ -1,0 +1,40 @@
+// Velocity arrows. Each starts at its ball's rim, and its length is in proportion to the speed.
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { Pen } from './canvas.js' */
+/** @import { View } from './geometry.js' */
+import { arrowTime } from './geometry.js';
+
+/** More arrows than this would only hide the table, so a crowd gets an even sample. */
+const MOST_ARROWS = 2000;
+
+/**
+ * @param {Pen} pen
+ * @param {View} view
+ * @param {Picture} picture
+ */
+export function paintArrows(pen, view, { scene, balls }) {
+  const stride = Math.ceil(balls.length / MOST_ARROWS);
+  const chosen = balls.filter((_, id) => id % stride === 0);
+  const pixelsPerSpeed = arrowTime(scene, chosen) * view.scale;
+  const weight = (balls.length > 100 ? 1 : 2) * view.density;
+  pen.strokeStyle = '#fff6dc';
+  pen.lineWidth = weight;
+  pen.lineCap = pen.lineJoin = 'round';
+  for (const { id, x, y, vx, vy } of chosen) {
+    const speed = Math.hypot(vx, vy);
+    const length = speed * pixelsPerSpeed;
+    if (length < 1) continue;
+    const [cos, sin] = [vx / speed, -vy / speed];
+    const rim = scene.balls[id].radius * view.scale;
+    const head = Math.min(length / 2, 4.5 * weight);
+    pen.setTransform(cos, sin, -sin, cos, view.left + x * view.scale, view.bottom - y * view.scale);
+    pen.beginPath();
+    pen.moveTo(rim, 0);
+    pen.lineTo(rim + length, 0);
+    pen.moveTo(rim + length - head, -head * 0.55);
+    pen.lineTo(rim + length, 0);
+    pen.lineTo(rim + length - head, head * 0.55);
+    pen.stroke();
+  }
+  pen.resetTransform();
+}

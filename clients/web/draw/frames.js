@@ -1,0 +1,29 @@
+// Drawing on demand, so that a paused table costs nothing.
+
+/** A frame that takes longer is followed by as long a rest, to leave time for the controls. */
+const SLOW_MS = 12;
+
+/**
+ * Returns a function that asks for a frame. Requests made before it is drawn count as one.
+ * @param {(now: number) => void} draw
+ */
+export function frameRequester(draw) {
+  let requested = false;
+  let restUntil = 0;
+  /** @param {number} now */
+  const frame = (now) => {
+    const start = performance.now();
+    if (start < restUntil) {
+      requestAnimationFrame(frame);
+      return;
+    }
+    requested = false;
+    draw(now);
+    const tookMs = performance.now() - start;
+    if (tookMs > SLOW_MS) restUntil = start + 2 * tookMs;
+  };
+  return () => {
+    if (!requested) requestAnimationFrame(frame);
+    requested = true;
+  };
+}

@@ -1,0 +1,60 @@
+// Where the table lies on a canvas. Lengths are in device pixels unless they are the scene's.
+/** @import { StateBall } from '../feed/messages.js' */
+
+/**
+ * @typedef {object} View The point (x, y) is at (left + x·scale, bottom − y·scale).
+ * @property {number} scale Pixels for one unit of the scene, on both axes.
+ * @property {number} left
+ * @property {number} bottom
+ * @property {number} width Of the playing area.
+ * @property {number} height
+ * @property {number} rail The width of cushion and wood around it.
+ * @property {number} density Device pixels for one CSS pixel.
+ */
+
+/**
+ * The largest centred view of a table that leaves room for its rails and their shadow.
+ * @param {{width: number, height: number}} table
+ * @param {{width: number, height: number, density: number}} canvas
+ * @returns {View}
+ */
+export function fit(table, canvas) {
+  const { density } = canvas;
+  const short = Math.min(canvas.width, canvas.height);
+  const rail = Math.min(short * 0.052, 44 * density);
+  const border = 2 * (rail + short * 0.025);
+  const scale = Math.min(
+    (canvas.width - border) / table.width,
+    (canvas.height - border) / table.height,
+  );
+  const width = table.width * scale;
+  const height = table.height * scale;
+  const left = (canvas.width - width) / 2;
+  return { scale, left, bottom: (canvas.height + height) / 2, width, height, rail, density };
+}
+
+/**
+ * The time for which an arrow shows its ball's travel. It makes the arrow of a ball at the
+ * root-mean-square speed about as long as the distance between balls, within reason.
+ * @param {{width: number, height: number}} table
+ * @param {StateBall[]} balls
+ */
+export function arrowTime(table, balls) {
+  const meanSquare = balls.reduce((sum, b) => sum + b.vx ** 2 + b.vy ** 2, 0) / balls.length;
+  if (!(meanSquare > 0)) return 0;
+  const spacing = Math.sqrt((table.width * table.height) / balls.length);
+  return (
+    Math.min(0.6 * spacing, 0.08 * Math.max(table.width, table.height)) / Math.sqrt(meanSquare)
+  );
+}
+
+/**
+ * The font size of the number on a ball, or 0 if it would be too small to read.
+ * @param {number} id
+ * @param {number} radius
+ * @param {number} density
+ */
+export function numberSize(id, radius, density) {
+  const size = radius * Math.min(0.7, 1.3 / (String(id).length + 0.3));
+  return size >= 6 * density ? size : 0;
+}

@@ -1,0 +1,69 @@
+// What the page knows of the table now, gathered from the server's messages.
+/** @import { Hello, Message, Pace, Scene, State } from './messages.js' */
+
+/** A paused table is stepping once it has kept moving this long, with no gap as long. */
+const STEPPING_MS = 400;
+
+/** @typedef {'connecting' | 'disconnected' | 'running' | 'late' | 'stepping' | 'paused'} Mode */
+
+export class Session {
+  /** @type {Hello | undefined} */
+  hello;
+  /** @type {Scene | undefined} */
+  scene;
+  /** @type {State | undefined} The newest on this connection. */
+  state;
+  /** @type {Pace | undefined} */
+  pace;
+  #everLost = false;
+  #firstStepAt = -Infinity;
+  #lastStepAt = -Infinity;
+
+  /**
+   * @param {Message} message
+   * @param {number} now
+   */
+  receive(message, now) {
+    if (message.type === 'hello') this.hello = message;
+    else if (message.type === 'scene') this.scene = message;
+    else if (message.type === 'pace') this.pace = message;
+    else if (message.type === 'state') this.#receiveState(message, now);
+  }
+
+  lose() {
+    this.#everLost = true;
+    this.state = this.pace = undefined;
+  }
+
+  /**
+   * @param {number} now
+   * @returns {Mode}
+   */
+  mode(now) {
+    if (!this.state) return this.#everLost ? 'disconnected' : 'connecting';
+    if (this.state.running) return this.pace?.late ? 'late' : 'running';
+    const lasting = this.#lastStepAt - this.#firstStepAt >= STEPPING_MS;
+    return lasting && now - this.#lastStepAt < STEPPING_MS ? 'stepping' : 'paused';
+  }
+
+  /**
+   * Whether a pause would stop anything.
+   * @param {number} now
+   */
+  moving(now) {
+    return ['running', 'late', 'stepping'].includes(this.mode(now));
+  }
+
+  /**
+   * @param {State} state
+   * @param {number} now
+   */
+  #receiveState(state, now) {
+    const last = this.state;
+    this.state = state;
+    if (!state.running) this.pace = undefined;
+    const stepped = !state.running && !state.reason && last?.run === state.run && state.t > last.t;
+    if (stepped && now - this.#lastStepAt >= STEPPING_MS) this.#firstStepAt = now;
+    this.#lastStepAt = stepped ? now : -Infinity;
+  }
+}

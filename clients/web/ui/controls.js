@@ -1,0 +1,95 @@
+// The buttons, fields and picker: what each sends, and how each follows the table.
+/** @import { Command, Reply, Scene } from '../feed/messages.js' */
+/** @import { Session } from '../feed/session.js' */
+import { element, setAttribute, setText } from './dom.js';
+import { NumberField } from './field.js';
+import { ScenePicker } from './picker.js';
+import { bindShortcuts } from './shortcuts.js';
+
+const NOTHING_RANDOM = 'This scene places every ball itself. Raise N to add random ones.';
+
+/**
+ * @typedef {object} Actions
+ * @property {(command: Command) => Promise<Reply>} send
+ * @property {(text: string) => void} notify
+ * @property {(shown: boolean) => void} showArrows
+ */
+
+/** @param {string} id */
+const button = (id) => element(id, HTMLButtonElement);
+
+/** @param {Scene | undefined} scene */
+const allListed = (scene) => scene !== undefined && scene.listed >= scene.n;
+
+export class Controls {
+  #session;
+  #n;
+  #dt;
+  #picker;
+
+  /**
+   * @param {Session} session
+   * @param {Actions} actions
+   */
+  constructor(session, actions) {
+    const { send, notify } = actions;
+    this.#session = session;
+    this.#n = new NumberField(element('n', HTMLInputElement), {
+      label: 'N',
+      whole: true,
+      send: (n) => send({ cmd: 'set', n }),
+      notify,
+    });
+    this.#dt = new NumberField(element('dt', HTMLInputElement), {
+      label: 'dt',
+      send: (dt) => send({ cmd: 'set', dt }),
+      notify,
+    });
+    this.#picker = new ScenePicker(element('scene', HTMLSelectElement), (scene) =>
+      send({ cmd: 'load', scene }),
+    );
+    bindButtons(session, actions);
+  }
+
+  /** @param {number} now */
+  show(now) {
+    const { hello, scene, state } = this.#session;
+    const moving = this.#session.moving(now);
+    setText('toggle-label', moving ? 'Pause' : 'Start');
+    setAttribute(button('toggle'), 'data-moving', moving);
+    // Unlike `disabled`, this leaves a button able to keep the focus and to say why it does nothing.
+    for (const id of ['toggle', 'step', 'reset']) setAttribute(button(id), 'aria-disabled', !state);
+    const fixed = allListed(scene);
+    setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);
+    setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
+    if (hello && scene) this.#picker.show(hello.scenes, scene.name, state !== undefined);
+    if (scene) this.#n.follow(scene.n);
+    if (state) this.#dt.follow(state.dt);
+  }
+}
+
+/**
+ * @param {Session} session
+ * @param {Actions} actions
+ */
+function bindButtons(session, { send, notify, showArrows }) {
+  const help = element('keys', HTMLDialogElement);
+  const handlers = {
+    toggle: () => send({ cmd: session.moving(performance.now()) ? 'pause' : 'start' }),
+    step: () => send({ cmd: 'step' }),
+    reset: () => send({ cmd: 'reset' }),
+    shuffle: () =>
+      allListed(session.scene)
+        ? notify(NOTHING_RANDOM)
+        : send({ cmd: 'reset', seed: Math.floor(Math.random() * 2 ** 32) }),
+    arrows: () => {
+      const shown = button('arrows').getAttribute('aria-pressed') !== 'true';
+      setAttribute(button('arrows'), 'aria-pressed', shown);
+      showArrows(shown);
+    },
+    help: () => (help.open ? help.close() : help.showModal()),
+  };
+  bindShortcuts(button('step'), help);
+  for (const [id, handler] of Object.entries(handlers))
+    button(id).addEventListener('click', handler);
+}

@@ -1,0 +1,32 @@
+// Finding and changing elements. Text from the server reaches the page only as text.
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} kind
+ */
+export function element(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} #${id}`);
+  return found;
+}
+
+/**
+ * Leaves equal text alone, so that it stays selected and a screen reader does not repeat it.
+ * @param {string} id
+ * @param {string} text
+ */
+export function setText(id, text) {
+  const target = element(id, HTMLElement);
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * Leaves an equal value alone, which spares the browser a pass over the styles.
+ * @param {HTMLElement} target
+ * @param {string} name
+ * @param {string | boolean} value
+ */
+export function setAttribute(target, name, value) {
+  if (target.getAttribute(name) !== String(value)) target.setAttribute(name, String(value));
+}

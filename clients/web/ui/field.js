@@ -1,0 +1,93 @@
+// A number field that follows the server, except while it holds something of the user's.
+/** @import { Reply } from '../feed/messages.js' */
+import { setAttribute } from './dom.js';
+import { parseNumber } from './numbers.js';
+
+/**
+ * @typedef {object} FieldOptions
+ * @property {string} label
+ * @property {boolean} [whole]
+ * @property {(value: number) => Promise<Reply>} send
+ * @property {(text: string) => void} notify
+ */
+
+export class NumberField {
+  #input;
+  #options;
+  #serverText = '';
+  /** @type {'following' | 'edited' | 'sent' | 'refused'} */
+  #phase = 'following';
+  #attempts = 0;
+
+  /**
+   * @param {HTMLInputElement} input
+   * @param {FieldOptions} options
+   */
+  constructor(input, options) {
+    this.#input = input;
+    this.#options = options;
+    input.addEventListener('input', () => this.#enter('edited'));
+    input.addEventListener('blur', () => this.#leave());
+    input.addEventListener('keydown', ({ key }) => {
+      if (key === 'Enter' && (this.#phase === 'edited' || this.#phase === 'refused'))
+        this.#submit();
+      if (key === 'Escape') {
+        this.#enter('following');
+        input.blur();
+      }
+    });
+  }
+
+  /** @param {number} value The server's. */
+  follow(value) {
+    this.#serverText = String(value);
+    this.#show();
+  }
+
+  get #focused() {
+    return document.activeElement === this.#input;
+  }
+
+  /** @param {'following' | 'edited' | 'sent' | 'refused'} phase */
+  #enter(phase) {
+    this.#phase = phase;
+    setAttribute(this.#input, 'aria-invalid', phase === 'refused');
+    this.#show();
+  }
+
+  #show() {
+    const input = this.#input;
+    if (this.#phase !== 'following' || input.value === this.#serverText) return;
+    const selected = this.#focused && input.selectionStart !== input.selectionEnd;
+    input.value = this.#serverText;
+    if (selected) input.select(); // The user is about to type over it.
+  }
+
+  #leave() {
+    if (this.#focused) return; // It was the window that lost focus, in the middle of an edit.
+    if (this.#phase === 'edited') this.#submit();
+    else if (this.#phase === 'refused') this.#enter('following');
+  }
+
+  async #submit() {
+    const { label, send, notify } = this.#options;
+    if (!this.#input.value.trim()) return this.#enter('following');
+    const parsed = parseNumber(this.#input.value, this.#options);
+    if ('problem' in parsed) {
+      notify(`${label}: ${parsed.problem}.`);
+      return this.#refuse();
+    }
+    this.#enter('sent');
+    const attempt = ++this.#attempts;
+    const reply = await send(parsed.value);
+    if (this.#phase !== 'sent' || attempt !== this.#attempts) return;
+    if (reply.ok) this.#enter('following');
+    else if (reply.error?.code === 'offline') this.#enter('edited');
+    else this.#refuse();
+  }
+
+  /** The text stays to be mended for as long as the user is there to mend it. */
+  #refuse() {
+    this.#enter(this.#focused ? 'refused' : 'following');
+  }
+}
