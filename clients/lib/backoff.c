@@ -1,0 +1,8 @@
+#include "lib/backoff.h"
+
+uint32_t backoff_ms(uint64_t earlier_failures, uint32_t random_bits) {
+    uint32_t limit = BACKOFF_FIRST_MS;
+    for (uint64_t i = 0; i < earlier_failures && limit < BACKOFF_MOST_MS; i++) limit *= 2;
+    if (limit > BACKOFF_MOST_MS) limit = BACKOFF_MOST_MS;
+    return limit - random_bits % (limit / 2);
+}

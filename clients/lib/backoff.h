@@ -1,0 +1,10 @@
+/* How long to wait before connecting again. */
+#pragma once
+
+#include <stdint.h>
+
+enum { BACKOFF_FIRST_MS = 250, BACKOFF_MOST_MS = 5000 };
+
+/* The limit starts at BACKOFF_FIRST_MS and doubles with each earlier failure. `random_bits` picks a
+ * wait in its upper half, so that the clients of a restarted server do not all return at once. */
+uint32_t backoff_ms(uint64_t earlier_failures, uint32_t random_bits);

@@ -1,0 +1,242 @@
+#include "lib/connection.h"
+
+#include <libwebsockets.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "lib/backoff.h"
+#include "lib/entropy.h"
+
+enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
+
+struct Connection {
+    ConnectionDef def;
+    struct lws_context *context;
+    struct lws *socket;
+    lws_sorted_usec_list_t timer; /* Silence while `active`; else the next attempt. */
+    bool active;                  /* From an attempt's start to the end of its link. */
+    uint64_t failures;            /* Since a link last brought something other than its greeting. */
+    uint64_t messages;            /* On this link. */
+    Error fault;                  /* The first thing that went wrong with this attempt. */
+    Buffer incoming;
+    atomic_bool stopping;
+
+    pthread_mutex_t lock; /* For the two below. */
+    bool open;
+    Buffer unsent; /* Commands, each with its zero byte. */
+};
+
+static void on_timer(lws_sorted_usec_list_t *timer);
+
+static void set_timer(Connection *connection, int64_t ms) {
+    lws_sul_schedule(connection->context, 0, &connection->timer, on_timer, ms * LWS_US_PER_MS);
+}
+
+static void set_open(Connection *connection, bool open) {
+    pthread_mutex_lock(&connection->lock);
+    connection->open = open;
+    buffer_clear(&connection->unsent);
+    pthread_mutex_unlock(&connection->lock);
+}
+
+static void blame(Connection *connection, const char *fault, const char *detail) {
+    if (connection->fault.code != ERROR_NONE) return;
+    error_set(&connection->fault, ERROR_UNAVAILABLE, "%s%s%s", fault, *detail ? ": " : "", detail);
+}
+
+/* The library reports some endings twice and others only by a return value, so this may be called
+ * again for the same attempt. */
+static void end_attempt(Connection *connection) {
+    if (!connection->active) return;
+    blame(connection, connection->open ? "the connection was lost" : "no server answers", "");
+    connection->active = false;
+    connection->socket = NULL;
+    set_open(connection, false);
+    buffer_free(&connection->incoming);
+    if (connection->stopping) return;
+    set_timer(connection, backoff_ms(connection->failures++, entropy_bits()));
+    connection->def.on_lost(connection->def.user, connection->fault.message);
+}
+
+static void begin_attempt(Connection *connection) {
+    const Address *address = &connection->def.address;
+    struct lws_client_connect_info info = {
+        .context = connection->context,
+        .address = address->host,
+        .port = address->port,
+        .host = address->authority,
+        .path = address->target,
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
+        .pwsi = &connection->socket,
+    };
+    connection->active = true;
+    connection->messages = 0;
+    connection->fault.code = ERROR_NONE;
+    set_timer(connection, connection->def.silence_ms);
+    if (!lws_client_connect_via_info(&info)) end_attempt(connection);
+}
+
+static void on_timer(lws_sorted_usec_list_t *timer) {
+    Connection *connection = lws_container_of(timer, Connection, timer);
+    if (!connection->active) {
+        begin_attempt(connection);
+        return;
+    }
+    blame(connection, connection->open ? "the server has gone silent" : "no server answers", "");
+    if (connection->socket)
+        lws_set_timeout(connection->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+    end_attempt(connection);
+}
+
+static void on_refused(Connection *connection, struct lws *socket, const char *detail) {
+    unsigned status = lws_http_client_http_response(socket);
+    if (status != 0 && status != SWITCHING_PROTOCOLS) {
+        char code[32];
+        snprintf(code, sizeof code, "HTTP status %u", status);
+        blame(connection, "the server refused the connection", code);
+    } else if (detail && strstr(detail, "getaddrinfo")) {
+        blame(connection, "the host's name was not found", "");
+    }
+    end_attempt(connection);
+}
+
+/* A close frame holds two bytes of status, then any words. */
+static void on_close_frame(Connection *connection, const char *payload, size_t size) {
+    char *words = size > 2 ? memory_copy(payload + 2, size - 2) : NULL;
+    blame(connection, "the server closed the connection", words ? words : "");
+    free(words);
+}
+
+static bool on_piece(Connection *connection, struct lws *socket, const char *piece, size_t size) {
+    Buffer *incoming = &connection->incoming;
+    if (size > connection->def.max_message - incoming->size) {
+        blame(connection, "the server sent too large a message", "");
+        return false;
+    }
+    buffer_add(incoming, piece, size);
+    if (lws_is_final_fragment(socket) && lws_remaining_packet_payload(socket) == 0) {
+        /* A server that greets and hangs up at once is still failing. */
+        if (++connection->messages > 1) connection->failures = 0;
+        connection->def.on_message(connection->def.user, incoming->data, incoming->size);
+        buffer_clear(incoming);
+    }
+    /* After the handler, whose time is not the server's silence. */
+    set_timer(connection, connection->def.silence_ms);
+    return true;
+}
+
+static void ask_to_write(Connection *connection) {
+    pthread_mutex_lock(&connection->lock);
+    bool wanted = connection->unsent.size > 0;
+    pthread_mutex_unlock(&connection->lock);
+    if (wanted && connection->socket) lws_callback_on_writable(connection->socket);
+}
+
+static bool on_writable(Connection *connection, struct lws *socket) {
+    pthread_mutex_lock(&connection->lock);
+    Buffer *unsent = &connection->unsent;
+    bool any = unsent->size > 0;
+    size_t size = any ? strlen(unsent->data) : 0;
+    unsigned char *frame = memory_zeroed(LWS_PRE + size, 1);
+    if (any) {
+        memcpy(frame + LWS_PRE, unsent->data, size);
+        buffer_consume(unsent, size + 1);
+    }
+    pthread_mutex_unlock(&connection->lock);
+
+    bool written = !any || lws_write(socket, frame + LWS_PRE, size, LWS_WRITE_TEXT) >= 0;
+    free(frame);
+    ask_to_write(connection);
+    return written;
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons reason,
+                    __attribute__((unused)) void *user, void *in, size_t size) {
+    Connection *connection = socket ? lws_context_user(lws_get_context(socket)) : NULL;
+    if (!connection) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_CLIENT_ESTABLISHED: set_open(connection, true); break;
+    case LWS_CALLBACK_CLIENT_CONNECTION_ERROR: on_refused(connection, socket, in); break;
+    case LWS_CALLBACK_CLIENT_RECEIVE: return on_piece(connection, socket, in, size) ? 0 : -1;
+    case LWS_CALLBACK_CLIENT_WRITEABLE: return on_writable(connection, socket) ? 0 : -1;
+    case LWS_CALLBACK_EVENT_WAIT_CANCELLED: ask_to_write(connection); break;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_close_frame(connection, in, size); break;
+    case LWS_CALLBACK_CLIENT_CLOSED:
+    case LWS_CALLBACK_WSI_DESTROY:
+        if (socket == connection->socket) end_attempt(connection);
+        break;
+    default: break;
+    }
+    return 0;
+}
+
+static const struct lws_protocols PROTOCOLS[] = {
+    {.name = "carom", .callback = on_event, .rx_buffer_size = CHUNK_SIZE},
+    {0},
+};
+
+ConnectionDef connection_default_def(void) {
+    return (ConnectionDef){.silence_ms = 5000, .max_message = 512 << 20, .max_unsent = 64 << 20};
+}
+
+Connection *connection_create(const ConnectionDef *def, Error *error) {
+    Connection *connection = NEW(Connection);
+    connection->def = *def;
+    pthread_mutex_init(&connection->lock, NULL);
+    struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN,
+        .protocols = PROTOCOLS,
+        .user = connection,
+        .gid = -1,
+        .uid = -1,
+        .pt_serv_buf_size = CHUNK_SIZE,
+        .fd_limit_per_thread = 8, /* Else it makes a table as large as the descriptor limit. */
+        .http_proxy_address = "", /* Else even loopback goes through $http_proxy. */
+    };
+    lws_set_log_level(0, NULL);
+    connection->context = lws_create_context(&info);
+    if (connection->context) return connection;
+    error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
+    connection_destroy(connection);
+    return NULL;
+}
+
+void connection_destroy(Connection *connection) {
+    if (!connection) return;
+    connection->stopping = true;
+    if (connection->context) {
+        lws_sul_cancel(&connection->timer);
+        lws_context_destroy(connection->context);
+    }
+    pthread_mutex_destroy(&connection->lock);
+    buffer_free(&connection->incoming);
+    buffer_free(&connection->unsent);
+    free(connection);
+}
+
+void connection_run(Connection *connection) {
+    begin_attempt(connection);
+    while (!connection->stopping) lws_service(connection->context, 0);
+}
+
+void connection_stop(Connection *connection) {
+    connection->stopping = true;
+    lws_cancel_service(connection->context);
+}
+
+bool connection_send(Connection *connection, const char *text, Error *error) {
+    size_t size = strlen(text) + 1;
+    pthread_mutex_lock(&connection->lock);
+    bool open = connection->open;
+    bool fits = connection->unsent.size + size <= connection->def.max_unsent;
+    if (open && fits) buffer_add(&connection->unsent, text, size);
+    pthread_mutex_unlock(&connection->lock);
+
+    if (!open) return error_set(error, ERROR_UNAVAILABLE, "not connected, so nothing was sent");
+    if (!fits) return error_set(error, ERROR_BUSY, "too many commands are waiting to be sent");
+    lws_cancel_service(connection->context);
+    return true;
+}

@@ -1,0 +1,146 @@
+#include "lib/message.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { DEFAULT_COLOR = 0xf0ead8 };
+
+static void copy_words(char *out, size_t capacity, const char *text) {
+    text_copy(out, capacity, text);
+    text_make_printable(out);
+}
+
+static double get_finite(const cJSON *object, const char *key, double fallback) {
+    double value = json_get_number(object, key, fallback);
+    return isfinite(value) ? value : fallback;
+}
+
+static uint32_t read_color(const char *text) {
+    bool valid = text[0] == '#' && strspn(text + 1, "0123456789abcdefABCDEF") == 6 && !text[7];
+    return valid ? (uint32_t)strtoul(text + 1, NULL, 16) : DEFAULT_COLOR;
+}
+
+static bool read_look(const cJSON *json, void *out) {
+    BallLook *look = out;
+    look->radius = get_finite(json, "radius", 0);
+    look->mass = get_finite(json, "mass", 1);
+    look->color = read_color(json_get_string(json, "color", ""));
+    return look->radius > 0 && look->mass > 0;
+}
+
+static bool read_motion(const cJSON *json, void *out) {
+    BallMotion *motion = out;
+    *motion = (BallMotion){get_finite(json, "x", NAN), get_finite(json, "y", NAN),
+                           get_finite(json, "vx", 0), get_finite(json, "vy", 0)};
+    return !isnan(motion->x) && !isnan(motion->y);
+}
+
+/* Returns an array of `*n` elements, or NULL unless every ball is sound and in order of id. */
+static void *read_balls(const cJSON *json, size_t element_size, bool (*read)(const cJSON *, void *),
+                        size_t *n) {
+    const cJSON *list = json_get(json, "balls");
+    if (!cJSON_IsArray(list)) return NULL;
+    *n = (size_t)cJSON_GetArraySize(list);
+    char *balls = memory_zeroed(*n, element_size);
+    size_t id = 0;
+    for (const cJSON *ball = list->child; ball; ball = ball->next, id++) {
+        if (get_finite(ball, "id", -1) == (double)id && read(ball, balls + id * element_size))
+            continue;
+        free(balls);
+        return NULL;
+    }
+    return balls;
+}
+
+static bool read_hello(const cJSON *json, Message *message) {
+    Hello *hello = &message->hello;
+    const cJSON *list = json_get(json, "scenes");
+    for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next) {
+        if (!cJSON_IsString(name) || hello->scene_count == HELLO_MAX_SCENES) continue;
+        copy_words(hello->scenes[hello->scene_count++], NAME_SIZE, name->valuestring);
+    }
+    return true;
+}
+
+static bool read_scene(const cJSON *json, Message *message) {
+    SceneMessage *scene = &message->scene;
+    scene->run = get_finite(json, "run", 0);
+    copy_words(scene->name, sizeof scene->name, json_get_string(json, "name", ""));
+    copy_words(scene->description, SENTENCE_SIZE, json_get_string(json, "description", ""));
+    scene->width = get_finite(json, "width", 0);
+    scene->height = get_finite(json, "height", 0);
+    scene->balls = read_balls(json, sizeof *scene->balls, read_look, &scene->n);
+    scene->listed = (size_t)fmin(fmax(get_finite(json, "listed", 0), 0), (double)scene->n);
+    return scene->balls && scene->width > 0 && scene->height > 0;
+}
+
+static bool read_state(const cJSON *json, Message *message) {
+    StateMessage *state = &message->state;
+    state->run = get_finite(json, "run", 0);
+    state->tick = get_finite(json, "tick", 0);
+    state->t = get_finite(json, "t", 0);
+    state->dt = get_finite(json, "dt", 0);
+    state->at_ms = get_finite(json, "at", 0);
+    state->energy = get_finite(json_get(json, "stats"), "energy", 0);
+    state->running = cJSON_IsTrue(json_get(json, "running"));
+    copy_words(state->reason, sizeof state->reason, json_get_string(json, "reason", ""));
+    state->balls = read_balls(json, sizeof *state->balls, read_motion, &state->n);
+    return state->balls != NULL;
+}
+
+static bool read_pace(const cJSON *json, Message *message) {
+    message->pace = (Pace){cJSON_IsTrue(json_get(json, "late")), get_finite(json, "hz", 0),
+                           get_finite(json, "tick_hz", 0)};
+    return true;
+}
+
+static bool read_refusal(const cJSON *json, Message *message) {
+    const char *words = json_get_string(json_get(json, "error"), "message", "the server said no");
+    copy_words(message->words, sizeof message->words, words);
+    return cJSON_IsFalse(json_get(json, "ok"));
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(const cJSON *json, Message *message);
+} READERS[] = {
+    [MESSAGE_HELLO] = {"hello", read_hello},     [MESSAGE_SCENE] = {"scene", read_scene},
+    [MESSAGE_STATE] = {"state", read_state},     [MESSAGE_PACE] = {"pace", read_pace},
+    [MESSAGE_REFUSAL] = {"reply", read_refusal},
+};
+
+static Message *read_message(const cJSON *json) {
+    int type = names_find(NAMES(READERS), json_get_string(json, "type", ""));
+    if (type < 0) return NULL;
+    Message *message = NEW(Message);
+    message->type = (MessageType)type;
+    if (READERS[type].read(json, message)) return message;
+    message_destroy(message);
+    return NULL;
+}
+
+Message *message_decode(const char *text, size_t size) {
+    Error error;
+    cJSON *json = json_parse(text, size, &error);
+    Message *message = read_message(json);
+    cJSON_Delete(json);
+    return message;
+}
+
+Message *message_lost(const char *reason) {
+    Message *message = NEW(Message);
+    message->type = MESSAGE_LOST;
+    copy_words(message->words, sizeof message->words, reason);
+    return message;
+}
+
+void message_destroy(Message *message) {
+    if (!message) return;
+    if (message->type == MESSAGE_SCENE) free(message->scene.balls);
+    if (message->type == MESSAGE_STATE) free(message->state.balls);
+    free(message);
+}

@@ -1,0 +1,71 @@
+/* What the server says, decoded for a viewer. All text is safe to show, and all numbers finite. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, SENTENCE_SIZE = 512 };
+
+typedef struct {
+    char scenes[HELLO_MAX_SCENES][NAME_SIZE];
+    int scene_count;
+} Hello;
+
+typedef struct {
+    double radius, mass;
+    uint32_t color; /* 0xrrggbb */
+} BallLook;
+
+typedef struct {
+    double run;
+    char name[NAME_SIZE], description[SENTENCE_SIZE];
+    double width, height; /* Above 0. */
+    size_t n, listed;
+    BallLook *balls; /* By id. */
+} SceneMessage;
+
+typedef struct {
+    double x, y, vx, vy;
+} BallMotion;
+
+typedef struct {
+    double run, tick, t, dt, at_ms, energy;
+    bool running;
+    char reason[SENTENCE_SIZE]; /* Why the table paused itself, or "". */
+    size_t n;
+    BallMotion *balls; /* By id. */
+} StateMessage;
+
+typedef struct {
+    bool late;
+    double hz, tick_hz;
+} Pace;
+
+typedef enum {
+    MESSAGE_HELLO,
+    MESSAGE_SCENE,
+    MESSAGE_STATE,
+    MESSAGE_PACE,
+    MESSAGE_REFUSAL,
+    MESSAGE_LOST, /* Not from the server: the link ended, or could not be made. */
+} MessageType;
+
+typedef struct Message {
+    MessageType type;
+    uint64_t arrived_ns;  /* For the receiver to fill in. */
+    struct Message *next; /* For whichever queue holds it. */
+    union {
+        Hello hello;
+        SceneMessage scene;
+        StateMessage state;
+        Pace pace;
+        char words[SENTENCE_SIZE]; /* Of a refusal or a loss. */
+    };
+} Message;
+
+/* NULL for rubbish, and for what a viewer has no use for: a heartbeat, a reply that says yes, a
+ * type that it does not know. */
+Message *message_decode(const char *text, size_t size);
+Message *message_lost(const char *reason);
+void message_destroy(Message *message);

@@ -1,0 +1,61 @@
+#include "lib/mirror.h"
+
+#include "base/text.h"
+
+static void replace(Message **slot, Message *message) {
+    message_destroy(*slot);
+    *slot = message;
+}
+
+void mirror_free(Mirror *mirror) {
+    playback_clear(&mirror->playback);
+    replace(&mirror->scene, NULL);
+    replace(&mirror->next_scene, NULL);
+}
+
+static bool fits(const Message *scene, const StateMessage *state) {
+    return scene && scene->scene.run == state->run && scene->scene.n == state->n;
+}
+
+static void take_state(Mirror *mirror, Message *message) {
+    if (fits(mirror->next_scene, &message->state)) {
+        /* A restarted server counts its runs from 1 again, so a new link is always a new start. */
+        if (!mirror->live) playback_clear(&mirror->playback);
+        replace(&mirror->scene, mirror->next_scene);
+        mirror->next_scene = NULL;
+        mirror->live = true;
+    }
+    if (!mirror->live || !fits(mirror->scene, &message->state)) {
+        message_destroy(message);
+        return;
+    }
+    if (!message->state.running) mirror->pace.late = false;
+    playback_add(&mirror->playback, message);
+}
+
+static void lose_link(Mirror *mirror, const char *reason) {
+    mirror->live = false;
+    mirror->pace.late = false;
+    replace(&mirror->next_scene, NULL);
+    text_copy(mirror->fault, sizeof mirror->fault, reason);
+}
+
+void mirror_take(Mirror *mirror, Message *message) {
+    switch (message->type) {
+    case MESSAGE_SCENE: replace(&mirror->next_scene, message); return;
+    case MESSAGE_STATE: take_state(mirror, message); return;
+    case MESSAGE_HELLO: mirror->hello = message->hello; break;
+    case MESSAGE_PACE: mirror->pace = message->pace; break;
+    case MESSAGE_REFUSAL: text_copy(mirror->refusal, sizeof mirror->refusal, message->words); break;
+    case MESSAGE_LOST: lose_link(mirror, message->words); break;
+    }
+    message_destroy(message);
+}
+
+const SceneMessage *mirror_scene(const Mirror *mirror) {
+    return mirror->scene ? &mirror->scene->scene : NULL;
+}
+
+const StateMessage *mirror_state(const Mirror *mirror) {
+    return playback_newest(&mirror->playback);
+}

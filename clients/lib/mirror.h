@@ -1,0 +1,23 @@
+/* What a viewer knows of a table, kept up from messages. `Mirror mirror = {0}` knows nothing. */
+#pragma once
+
+#include "lib/playback.h"
+
+typedef struct {
+    bool live;                   /* The link is up, and has brought a scene and its state. */
+    char fault[SENTENCE_SIZE];   /* Why it is not, or "" during the first attempt. */
+    char refusal[SENTENCE_SIZE]; /* The latest refusal, until the owner clears it. */
+    Hello hello;
+    Pace pace;
+    Playback playback;
+    Message *scene;      /* Fits every state in `playback`. Both outlast a lost link. */
+    Message *next_scene; /* Waits for its first state. */
+} Mirror;
+
+void mirror_free(Mirror *mirror);
+/* Takes over `message`. A state that does not fit the scene is dropped. */
+void mirror_take(Mirror *mirror, Message *message);
+
+/* Both are NULL until there is something to show. */
+const SceneMessage *mirror_scene(const Mirror *mirror);
+const StateMessage *mirror_state(const Mirror *mirror);

@@ -1,0 +1,18 @@
+/* A connection on a thread of its own, which also decodes, so that neither holds up the caller. */
+#pragma once
+
+#include "lib/address.h"
+#include "lib/message.h"
+
+typedef struct Session Session;
+
+/* `wake` is called from the session's thread when a message arrives and none was waiting. Returns
+ * NULL and fills `error` on failure. */
+Session *session_create(const Address *address, void (*wake)(void), Error *error);
+void session_destroy(Session *session);
+
+/* The oldest waiting message, which the caller then owns, or NULL. A caller that falls behind
+ * misses states, but never the newest. */
+Message *session_take(Session *session);
+/* As connection_send(). */
+bool session_send(Session *session, const char *text, Error *error);

@@ -1,0 +1,15 @@
+# The parts that need no display are built, and tested, everywhere.
+add_library(carom_viewer_core STATIC field.c layout.c)
+target_link_libraries(carom_viewer_core PUBLIC carom_client)
+
+pkg_check_modules(SDL IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)
+if(NOT SDL_FOUND)
+  message(STATUS "SDL2, SDL2_ttf or fontconfig was not found: carom-view will not be built")
+  return()
+endif()
+
+add_executable(carom-view
+  app.c balls.c canvas.c controls.c header.c input.c lettering.c main.c options.c overlays.c
+  sprites.c table.c view.c window.c)
+target_link_libraries(carom-view PRIVATE carom_viewer_core PkgConfig::SDL)
+install(TARGETS carom-view)

@@ -1,0 +1,42 @@
+/* What the viewer knows and what its user is doing, and the effect of each control. */
+#pragma once
+
+#include "lib/mirror.h"
+#include "lib/session.h"
+#include "viewer/field.h"
+#include "viewer/layout.h"
+
+typedef struct {
+    Address address;
+    Session *session;
+    Mirror mirror;
+    Layout layout;
+
+    Control hovered, pressed;
+    Control focus; /* A field, the scene picker while its list is open, or none. */
+    Field field;   /* The focused field's text, which no state touches. */
+    int menu_row;  /* The highlighted scene. */
+    bool arrows, help, quit;
+} App;
+
+/* Starts connecting; `wake` is as for session_create(). Close the app even if this fails. */
+bool app_open(App *app, const Address *address, void (*wake)(void), Error *error);
+void app_close(App *app);
+/* Takes in what has arrived, and says whether anything had. */
+bool app_update(App *app);
+
+bool app_enabled(const App *app, Control control);
+bool app_typing(const App *app);
+/* The server's value for CONTROL_N or CONTROL_DT. Needs a state. */
+double app_value(const App *app, Control field);
+/* "Running", "Paused", "Connecting" or "Disconnected". */
+const char *app_status(const App *app);
+
+/* Does what a click on `control` does, if it is enabled. */
+void app_activate(App *app, Control control);
+/* Moves the focus, first sending the field that had it, if that was edited. */
+void app_focus(App *app, Control control);
+/* Loads the highlighted scene and closes the list. */
+void app_choose_scene(App *app);
+/* Closes the topmost of: the help, the list, an edit (which is dropped), a refusal. */
+void app_escape(App *app);

@@ -1,0 +1,106 @@
+#include "viewer/balls.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "viewer/theme.h"
+
+enum { IVORY = 0xf8f4e8, NUMERAL = 0x16191c };
+
+/* In pixels: the least radius of any ball, the least with a shadow and gloss, the least em. */
+static const float LEAST_RADIUS = 0.8F, LEAST_SHADED = 4, LEAST_LEGIBLE = 7.5F;
+static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
+static const double LONGEST_ARROW = 4;    /* In typical arrows. */
+
+static Point centre_of(const Moment *moment, size_t id) {
+    BallMotion ball = blend_ball(moment->blend, id);
+    return layout_project(&moment->place, ball.x, ball.y);
+}
+
+static float radius_of(const Moment *moment, size_t id) {
+    return (float)(moment->scene->balls[id].radius * moment->place.scale);
+}
+
+/* The size at which `digits` fill the spot on a ball of radius 1. */
+static float em_for(size_t digits) { return fminf(0.74F, 1.5F / ((float)digits + 0.5F)); }
+
+static void draw_number(const Sprites *sprites, size_t id, Point centre, float radius) {
+    char digits[NUMBER_SIZE];
+    size_t count = (size_t)(number_write_count(digits, id) - digits);
+    float em = radius * em_for(count);
+    sprites_draw(sprites, SPRITE_DISC, centre, radius * 1.08F, color_of(IVORY, 1));
+    for (size_t i = 0; i < count; i++) {
+        Point at = {centre.x + ((float)i - (float)(count - 1) / 2) * em * DIGIT_ADVANCE, centre.y};
+        sprites_draw(sprites, SPRITE_ZERO + (digits[i] - '0'), at, em, color_of(NUMERAL, 1));
+    }
+}
+
+/* Shadows go first, so that none falls on a ball. */
+static void draw_shadows(const Sprites *sprites, const Moment *moment, float pixel) {
+    for (size_t id = 0; id < moment->scene->n; id++) {
+        float radius = radius_of(moment, id);
+        if (radius < LEAST_SHADED * pixel) continue;
+        Point centre = centre_of(moment, id);
+        Point fallen = {centre.x + radius * 0.14F, centre.y + radius * 0.2F};
+        sprites_draw(sprites, SPRITE_SHADOW, fallen, radius * 2.45F, color_of(BLACK, 0.42F));
+    }
+}
+
+void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *moment) {
+    const SceneMessage *scene = moment->scene;
+    float pixel = 1 / canvas->density;
+    /* Judged by the longest id, so that equal balls all have numbers or none does. */
+    char digits[NUMBER_SIZE];
+    size_t longest = (size_t)(number_write_count(digits, scene->n ? scene->n - 1 : 0) - digits);
+    float least_numbered = LEAST_LEGIBLE * pixel / em_for(longest);
+
+    draw_shadows(sprites, moment, pixel);
+    for (size_t id = 0; id < scene->n; id++) {
+        Point centre = centre_of(moment, id);
+        float radius = fmaxf(radius_of(moment, id), LEAST_RADIUS * pixel);
+        bool shaded = radius >= LEAST_SHADED * pixel;
+        sprites_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
+                     color_of(scene->balls[id].color, 1));
+        if (radius >= least_numbered) draw_number(sprites, id, centre, radius);
+        if (shaded) sprites_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
+    }
+}
+
+static void draw_arrow(Canvas *canvas, Point from, Point way, float length, float width) {
+    float head = fminf(width * 4, length), half = head * 0.45F;
+    Point tip = {from.x + way.x * length, from.y + way.y * length};
+    Point neck = {tip.x - way.x * head, tip.y - way.y * head};
+    SDL_Color color = color_of(IVORY, 0.95F);
+    canvas_line(canvas, from, neck, width, color);
+    canvas_triangle(canvas, tip, (Point){neck.x - way.y * half, neck.y + way.x * half},
+                    (Point){neck.x + way.y * half, neck.y - way.x * half}, color);
+}
+
+/* The speed that would give the table its energy if every ball had it. Unlike the mean speed, no
+ * elastic collision changes it, so the arrows of other balls hold still. */
+static double typical_speed(const Moment *moment) {
+    double mass = 0;
+    for (size_t id = 0; id < moment->scene->n; id++) mass += moment->scene->balls[id].mass;
+    return sqrt(2 * moment->blend.to->energy / mass);
+}
+
+void balls_draw_arrows(Canvas *canvas, const Moment *moment) {
+    Box cloth = moment->place.cloth;
+    size_t n = moment->scene->n;
+    double typical = typical_speed(moment);
+    if (n == 0 || !(typical > 0)) return;
+    float spacing = sqrtf(cloth.w * cloth.h / (float)n);
+    float typical_length = fminf(fmaxf(spacing * 0.4F, 4), 56);
+    float width = fminf(fmaxf(typical_length / 16, 1), 2.5F);
+    for (size_t id = 0; id < n; id++) {
+        BallMotion ball = blend_ball(moment->blend, id);
+        double speed = hypot(ball.vx, ball.vy);
+        float length = typical_length * (float)fmin(speed / typical, LONGEST_ARROW);
+        if (length < 1) continue;
+        Point way = {(float)(ball.vx / speed), (float)(-ball.vy / speed)};
+        Point centre = layout_project(&moment->place, ball.x, ball.y);
+        float radius = radius_of(moment, id);
+        Point edge = {centre.x + way.x * radius, centre.y + way.y * radius};
+        draw_arrow(canvas, edge, way, length, width);
+    }
+}

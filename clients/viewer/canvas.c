@@ -1,0 +1,148 @@
+#include "viewer/canvas.h"
+
+#include <math.h>
+
+#include "viewer/theme.h"
+
+enum { CORNER_POINTS = 9, RING_POINTS = 4 * CORNER_POINTS };
+
+static Uint8 mix(Uint8 from, Uint8 to, float share) {
+    return (Uint8)lroundf((float)from + (float)(to - from) * share);
+}
+
+static SDL_Color blend(SDL_Color from, SDL_Color to, float share) {
+    return (SDL_Color){mix(from.r, to.r, share), mix(from.g, to.g, share), mix(from.b, to.b, share),
+                       mix(from.a, to.a, share)};
+}
+
+SDL_Color color_of(uint32_t rgb, float opacity) {
+    return (SDL_Color){(Uint8)(rgb >> 16), (Uint8)(rgb >> 8), (Uint8)rgb, (Uint8)(255 * opacity)};
+}
+
+uint32_t color_mix(uint32_t from, uint32_t to, float share) {
+    SDL_Color color = blend(color_of(from, 1), color_of(to, 1), share);
+    return (uint32_t)color.r << 16 | (uint32_t)color.g << 8 | color.b;
+}
+
+void canvas_flush(Canvas *canvas) {
+    if (canvas->index_count > 0)
+        SDL_RenderGeometry(canvas->renderer, canvas->texture, canvas->vertices,
+                           canvas->vertex_count, canvas->indices, canvas->index_count);
+    canvas->vertex_count = canvas->index_count = 0;
+}
+
+/* Makes room for a shape, and returns the index that its first vertex will have. No shape has more
+ * than two triangles for each vertex. */
+static int begin_shape(Canvas *canvas, SDL_Texture *texture, int vertices) {
+    bool fits = canvas->vertex_count + vertices <= CANVAS_BATCH &&
+                canvas->index_count + 6 * vertices <= 3 * CANVAS_BATCH;
+    if (!fits || texture != canvas->texture) canvas_flush(canvas);
+    canvas->texture = texture;
+    return canvas->vertex_count;
+}
+
+static void add_vertex(Canvas *canvas, Point at, SDL_Color color, Point in_texture) {
+    if (canvas->drained) color.r = color.g = color.b = (3 * color.r + 6 * color.g + color.b) / 18;
+    canvas->vertices[canvas->vertex_count++] = (SDL_Vertex){
+        {at.x * canvas->density, at.y * canvas->density}, color, {in_texture.x, in_texture.y}};
+}
+
+static void add_triangle(Canvas *canvas, int a, int b, int c) {
+    canvas->indices[canvas->index_count++] = a;
+    canvas->indices[canvas->index_count++] = b;
+    canvas->indices[canvas->index_count++] = c;
+}
+
+/* A point of a convex outline, whose colour fades to nothing between `inner` and `outer`. */
+typedef struct {
+    Point inner, outer;
+    SDL_Color color;
+} Rim;
+
+static void add_convex(Canvas *canvas, const Rim *rims, int count) {
+    int first = begin_shape(canvas, NULL, 2 * count);
+    for (int i = 0; i < count; i++) {
+        SDL_Color clear = rims[i].color;
+        clear.a = 0;
+        add_vertex(canvas, rims[i].inner, rims[i].color, (Point){0});
+        add_vertex(canvas, rims[i].outer, clear, (Point){0});
+        int here = first + 2 * i, next = first + 2 * ((i + 1) % count);
+        if (i > 0 && i < count - 1) add_triangle(canvas, first, here, next);
+        add_triangle(canvas, here, here + 1, next + 1);
+        add_triangle(canvas, here, next + 1, next);
+    }
+}
+
+void canvas_paint(Canvas *canvas, Box box, Paint paint) {
+    if (!(box.w > 0 && box.h > 0)) return;
+    float half = fminf(box.w, box.h) / 2;
+    float fade = fminf(fmaxf(paint.blur, 1 / canvas->density) / 2, half);
+    float radius = fminf(fmaxf(paint.radius, fade), half);
+    Box pivots = box_grown(box, -radius);
+    Rim rims[RING_POINTS];
+    for (int i = 0; i < RING_POINTS; i++) {
+        int corner = i / CORNER_POINTS; /* Clockwise from the bottom right. */
+        float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
+        float dx = cosf(turn * (float)M_PI_2), dy = sinf(turn * (float)M_PI_2);
+        float x = pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0);
+        float y = pivots.y + (corner < 2 ? pivots.h : 0);
+        rims[i].inner = (Point){x + dx * (radius - fade), y + dy * (radius - fade)};
+        rims[i].outer = (Point){x + dx * (radius + fade), y + dy * (radius + fade)};
+        rims[i].color = blend(paint.top, paint.bottom, (rims[i].inner.y - box.y) / box.h);
+    }
+    add_convex(canvas, rims, RING_POINTS);
+}
+
+void canvas_fill(Canvas *canvas, Box box, float radius, SDL_Color color) {
+    canvas_paint(canvas, box, (Paint){radius, 0, color, color});
+}
+
+void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity) {
+    SDL_Color dark = color_of(BLACK, opacity);
+    canvas_paint(canvas, box_moved(box, 0, blur / 4), (Paint){blur, blur, dark, dark});
+}
+
+void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t outline) {
+    canvas_fill(canvas, box, radius, color_of(outline, 1));
+    canvas_fill(canvas, box_grown(box, -1), radius - 1, color_of(fill, 1));
+}
+
+void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color) {
+    Point corners[] = {a, b, c}, centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
+    Rim rims[3];
+    for (int i = 0; i < 3; i++) {
+        Point at = corners[i], out = {at.x - centre.x, at.y - centre.y};
+        float fade = 1 / fmaxf(hypotf(out.x, out.y) * canvas->density, 1);
+        rims[i] = (Rim){{at.x - out.x * fade, at.y - out.y * fade},
+                        {at.x + out.x * fade, at.y + out.y * fade},
+                        color};
+    }
+    add_convex(canvas, rims, 3);
+}
+
+void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color) {
+    float length = hypotf(to.x - from.x, to.y - from.y), pixel = 1 / canvas->density;
+    if (!(length > 0)) return;
+    Point across = {(from.y - to.y) / length, (to.x - from.x) / length};
+    Rim rims[4];
+    for (int i = 0; i < 4; i++) {
+        Point end = i == 0 || i == 3 ? from : to;
+        float side = i < 2 ? 0.5F : -0.5F;
+        float inner = side * fmaxf(width - pixel, 0), outer = side * (width + pixel);
+        rims[i] = (Rim){{end.x + across.x * inner, end.y + across.y * inner},
+                        {end.x + across.x * outer, end.y + across.y * outer},
+                        color};
+    }
+    add_convex(canvas, rims, 4);
+}
+
+void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint) {
+    int first = begin_shape(canvas, texture, 4);
+    for (int i = 0; i < 4; i++) {
+        float right = i == 1 || i == 2, down = i >= 2;
+        add_vertex(canvas, (Point){box.x + right * box.w, box.y + down * box.h}, tint,
+                   (Point){part.x + right * part.w, part.y + down * part.h});
+    }
+    add_triangle(canvas, first, first + 1, first + 2);
+    add_triangle(canvas, first, first + 2, first + 3);
+}

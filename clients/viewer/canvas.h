@@ -1,0 +1,44 @@
+/* Smooth-edged shapes, gathered into large batches of triangles. */
+#pragma once
+
+#include <SDL.h>
+
+#include "viewer/shape.h"
+
+enum { CANVAS_BATCH = 4096 };
+
+/* Set `renderer`, and leave the rest zero. */
+typedef struct {
+    SDL_Renderer *renderer;
+    float density; /* Pixels per point. */
+    bool drained;  /* While set, shapes are drawn in dim greys. */
+
+    SDL_Texture *texture;
+    SDL_Vertex vertices[CANVAS_BATCH];
+    int indices[3 * CANVAS_BATCH];
+    int vertex_count, index_count;
+} Canvas;
+
+SDL_Color color_of(uint32_t rgb, float opacity);
+/* `share` of the way from one 0xrrggbb to another. */
+uint32_t color_mix(uint32_t from, uint32_t to, float share);
+
+typedef struct {
+    float radius; /* Of the corners. */
+    float blur;   /* The width of the edge; at least a pixel is used. */
+    SDL_Color top, bottom;
+} Paint;
+
+void canvas_paint(Canvas *canvas, Box box, Paint paint);
+void canvas_fill(Canvas *canvas, Box box, float radius, SDL_Color color);
+void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity);
+/* A rounded box with a line around it. */
+void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t outline);
+void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color);
+void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color);
+/* Stretches `part` of `texture`, in fractions of its size, over `box`. The texture must last until
+ * the next flush. */
+void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint);
+
+/* Hands what has been gathered to the renderer. */
+void canvas_flush(Canvas *canvas);

@@ -1,0 +1,17 @@
+/* carom-view's command line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "lib/address.h"
+#include "viewer/window.h"
+
+typedef struct {
+    Address address;
+    WindowDef window;
+    bool help, version;
+} Options;
+
+/* `arguments` is argv + 1. */
+bool options_read(char **arguments, Options *options, Error *error);
+void options_print_help(FILE *out);

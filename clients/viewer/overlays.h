@@ -1,0 +1,9 @@
+/* What lies over the table: a notice, the list of scenes, the help, word of a lost link. */
+#pragma once
+
+#include "viewer/app.h"
+#include "viewer/window.h"
+
+void overlays_draw(Window *window, const App *app);
+/* The most pressing of a refusal, why there is no link, and why the table paused itself; or "". */
+const char *overlays_notice(const App *app);

@@ -1,0 +1,22 @@
+/* The pictures that balls are made of, in a range of sizes. They are grey, to be tinted, and share
+ * one texture, so that any number of balls goes to the renderer in a few batches. */
+#pragma once
+
+#include "viewer/lettering.h"
+
+typedef struct Sprites Sprites;
+
+typedef enum {
+    SPRITE_SHADOW,
+    SPRITE_SPHERE,
+    SPRITE_DISC,
+    SPRITE_GLOSS,
+    SPRITE_ZERO, /* The other digits follow. Each is drawn in a square one em wide. */
+    SPRITE_COUNT = SPRITE_ZERO + 10,
+} Sprite;
+
+/* Keeps `canvas`. Returns NULL and fills `error` on failure. */
+Sprites *sprites_create(Canvas *canvas, Lettering *lettering, Error *error);
+void sprites_destroy(Sprites *sprites);
+
+void sprites_draw(const Sprites *sprites, Sprite sprite, Point centre, float size, SDL_Color tint);

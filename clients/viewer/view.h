@@ -1,0 +1,10 @@
+/* The whole picture. */
+#pragma once
+
+#include "viewer/app.h"
+#include "viewer/window.h"
+
+/* Lays `app` out for the window's present size, and draws it as it is at `now_ns`. */
+void view_draw(Window *window, App *app, uint64_t now_ns);
+/* Says the status, the scene and any notice in the window's title. */
+void view_set_title(Window *window, const App *app);

@@ -1,0 +1,116 @@
+#include "viewer/window.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "viewer/layout.h"
+
+enum { DEFAULT_WIDTH = 1000, DEFAULT_HEIGHT = 780, NORMAL_DPI = 96, USUAL_HZ = 60 };
+
+static bool sdl_failed(const char *what, Error *error) {
+    return error_set(error, ERROR_UNAVAILABLE, "cannot %s: %s", what, SDL_GetError());
+}
+
+static bool driver_is(const char *name) { return strcmp(SDL_GetCurrentVideoDriver(), name) == 0; }
+
+static bool start_video(Error *error) {
+    SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+    SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    /* With no display SDL falls back on a driver that shows nothing. */
+    bool started = SDL_Init(SDL_INIT_VIDEO) == 0;
+    if (started &&
+        (SDL_getenv("SDL_VIDEODRIVER") || !(driver_is("offscreen") || driver_is("dummy"))))
+        return true;
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "there is no display to open a window on: check DISPLAY or WAYLAND_DISPLAY, "
+                     "or open the server's address in a browser");
+}
+
+/* X11 counts in pixels however small they are; other systems scale their units themselves. */
+static float desktop_scale(int display) {
+    float dpi;
+    if (!driver_is("x11") || SDL_GetDisplayDPI(display, NULL, &dpi, NULL) != 0) return 1;
+    return fminf(fmaxf(floorf(2 * dpi / NORMAL_DPI + 0.25F) / 2, 1), 3);
+}
+
+static bool open_window(Window *window, const WindowDef *def, Error *error) {
+    int width = def->width, height = def->height;
+    if (width == 0) {
+        SDL_Rect screen = {0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT};
+        SDL_GetDisplayUsableBounds(0, &screen);
+        float scale = def->scale > 0 ? def->scale : desktop_scale(0);
+        width = (int)fminf(DEFAULT_WIDTH * scale, (float)screen.w * 0.9F);
+        height = (int)fminf(DEFAULT_HEIGHT * scale, (float)screen.h * 0.9F);
+    }
+    /* Hidden until it has a renderer, for which SDL may have to make it again. */
+    window->handle =
+        SDL_CreateWindow("Carom", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, width, height,
+                         SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    if (!window->handle) return sdl_failed("open a window", error);
+    window->canvas.renderer = SDL_CreateRenderer(window->handle, -1, SDL_RENDERER_PRESENTVSYNC);
+    if (!window->canvas.renderer) return sdl_failed("draw in the window", error);
+    SDL_SetRenderDrawBlendMode(window->canvas.renderer, SDL_BLENDMODE_BLEND);
+    return true;
+}
+
+static bool equip(Window *window, const WindowDef *def, Error *error) {
+    window->lettering = lettering_create(&window->canvas, error);
+    if (!window->lettering || !start_video(error) || !open_window(window, def, error)) return false;
+    window->sprites = sprites_create(&window->canvas, window->lettering, error);
+    return window->sprites != NULL;
+}
+
+Window *window_create(const WindowDef *def, Error *error) {
+    Window *window = NEW(Window);
+    window->scale = def->scale;
+    if (!equip(window, def, error)) {
+        window_destroy(window);
+        return NULL;
+    }
+    SDL_ShowWindow(window->handle);
+    return window;
+}
+
+void window_destroy(Window *window) {
+    if (!window) return;
+    sprites_destroy(window->sprites);
+    lettering_destroy(window->lettering);
+    if (window->canvas.renderer) SDL_DestroyRenderer(window->canvas.renderer);
+    if (window->handle) SDL_DestroyWindow(window->handle);
+    SDL_Quit();
+    free(window);
+}
+
+bool window_visible(const Window *window) {
+    return !(SDL_GetWindowFlags(window->handle) & (SDL_WINDOW_HIDDEN | SDL_WINDOW_MINIMIZED));
+}
+
+uint64_t window_frame_ns(const Window *window) {
+    SDL_DisplayMode mode = {0};
+    SDL_GetDesktopDisplayMode(SDL_GetWindowDisplayIndex(window->handle), &mode);
+    return NS_PER_S / (uint64_t)(mode.refresh_rate > 0 ? mode.refresh_rate : USUAL_HZ);
+}
+
+Point window_begin_frame(Window *window) {
+    int units, width, height;
+    SDL_GetWindowSize(window->handle, &units, NULL);
+    SDL_GetRendererOutputSize(window->canvas.renderer, &width, &height);
+    Point pixels = {fmaxf((float)width, 1), fmaxf((float)height, 1)};
+    float per_unit = pixels.x / fmaxf((float)units, 1), density = window->scale;
+    if (density == 0) density = per_unit * desktop_scale(SDL_GetWindowDisplayIndex(window->handle));
+    density = fminf(density, fminf(pixels.x / LAYOUT_MIN_WIDTH, pixels.y / LAYOUT_MIN_HEIGHT));
+
+    window->canvas.density = density;
+    window->to_points = per_unit / density;
+    SDL_RenderClear(window->canvas.renderer);
+    return (Point){pixels.x / density, pixels.y / density};
+}
+
+void window_end_frame(Window *window) {
+    canvas_flush(&window->canvas);
+    SDL_RenderPresent(window->canvas.renderer);
+    lettering_sweep(window->lettering);
+}
