@@ -1,0 +1,115 @@
+#include "scene/ball_list.h"
+
+#include <stddef.h>
+#include <stdio.h>
+
+#include "scene/ranges.h"
+
+typedef struct {
+    const char *name;
+    size_t offset; /* In BallDef. */
+    Range range;
+    bool required;
+} BallKey;
+
+enum { NUMERIC_KEYS = 6, COLOR_KEY = NUMERIC_KEYS, ID_KEY };
+
+static const BallKey KEYS[] = {
+    {"x", offsetof(BallDef, x), RANGE_SIGNED, true},
+    {"y", offsetof(BallDef, y), RANGE_SIGNED, true},
+    {"vx", offsetof(BallDef, vx), RANGE_SIGNED, false},
+    {"vy", offsetof(BallDef, vy), RANGE_SIGNED, false},
+    {"radius", offsetof(BallDef, radius), RANGE_LENGTH, false},
+    {"mass", offsetof(BallDef, mass), RANGE_MASS, false},
+    [COLOR_KEY] = {.name = "color"},
+    [ID_KEY] = {.name = "id"}, /* So that the balls of a state can be pasted into a scene. */
+};
+
+BallList *ball_list_create(void) {
+    BallList *list = NEW(BallList);
+    atomic_init(&list->references, 1);
+    return list;
+}
+
+BallList *ball_list_retain(BallList *list) {
+    if (list) atomic_fetch_add(&list->references, 1);
+    return list;
+}
+
+void ball_list_release(BallList *list) {
+    if (!list || atomic_fetch_sub(&list->references, 1) > 1) return;
+    free(list->balls);
+    free(list);
+}
+
+Names ball_keys(void) { return NAMES(KEYS); }
+
+static bool is_given(const cJSON *member) { return member && !cJSON_IsNull(member); }
+
+static bool check_id(const cJSON *id, uint32_t place, Error *error) {
+    if (!is_given(id) || (cJSON_IsNumber(id) && id->valuedouble == place)) return true;
+    char expected[64];
+    snprintf(expected, sizeof expected, "%u, as balls count from 0 in order", place);
+    return json_unexpected(id, "id", expected, error);
+}
+
+bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
+    const cJSON *members[COUNT_OF(KEYS)];
+    if (!json_members(json, "a ball", NAMES(KEYS), members, error)) return false;
+    ListedBall ball = {.color = NO_COLOR};
+    for (size_t i = 0; i < NUMERIC_KEYS; i++) {
+        if (!is_given(members[i]) && !KEYS[i].required) continue;
+        double *value = (double *)((char *)&ball.def + KEYS[i].offset);
+        if (!json_number(members[i], KEYS[i].name, KEYS[i].range, value, error)) return false;
+    }
+    if (is_given(members[COLOR_KEY]) && !color_read(members[COLOR_KEY], &ball.color, error)) {
+        return false;
+    }
+    if (!check_id(members[ID_KEY], list->count, error)) return false;
+
+    if (list->count == list->capacity) {
+        list->capacity = 2 * list->capacity + 16;
+        list->balls = memory_resize(list->balls, list->capacity, sizeof ball);
+    }
+    list->balls[list->count++] = ball;
+    return true;
+}
+
+static void blame_ball(const cJSON *ball, uint32_t id, Error *error) {
+    Error cause = *error;
+    bool keyed = cJSON_IsObject(ball);
+    char field[sizeof error->field];
+    snprintf(field, sizeof field, "balls[%u]%s%.40s", id, keyed ? "." : "",
+             keyed ? cause.field : "");
+    error_invalid(error, field, "balls[%u]: %s", id, cause.message);
+}
+
+BallList *ball_list_read(const cJSON *balls, Error *error) {
+    if (!cJSON_IsArray(balls)) {
+        json_unexpected(balls, "balls", "a list of objects with x and y", error);
+        return NULL;
+    }
+    BallList *list = ball_list_create();
+    for (const cJSON *ball = balls->child; ball; ball = ball->next) {
+        if (ball_list_add(list, ball, error)) continue;
+        blame_ball(ball, list->count, error);
+        ball_list_release(list);
+        return NULL;
+    }
+    return list;
+}
+
+static bool same_ball(const ListedBall *a, const ListedBall *b) {
+    return a->def.x == b->def.x && a->def.y == b->def.y && a->def.vx == b->def.vx &&
+           a->def.vy == b->def.vy && a->def.radius == b->def.radius && a->def.mass == b->def.mass &&
+           a->color == b->color;
+}
+
+bool ball_list_equal(const BallList *a, const BallList *b) {
+    if (a == b) return true;
+    if (!a || !b || a->count != b->count) return false;
+    for (uint32_t i = 0; i < a->count; i++) {
+        if (!same_ball(&a->balls[i], &b->balls[i])) return false;
+    }
+    return true;
+}

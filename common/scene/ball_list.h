@@ -1,0 +1,33 @@
+/* The balls that a scene lists. Once filled, a list never changes, so scenes and threads share it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/json.h"
+#include "physics/ball.h"
+#include "scene/color.h"
+
+typedef struct {
+    BallDef def; /* A radius or mass of 0 stands for the scene's. */
+    Color color;
+} ListedBall;
+
+typedef struct {
+    atomic_uint references;
+    uint32_t count, capacity;
+    ListedBall *balls;
+} BallList;
+
+BallList *ball_list_create(void);
+/* Both accept NULL. */
+BallList *ball_list_retain(BallList *list);
+void ball_list_release(BallList *list);
+
+/* The keys of a ball. */
+Names ball_keys(void);
+/* Adds the ball that a JSON object describes. */
+bool ball_list_add(BallList *list, const cJSON *ball, Error *error);
+/* Reads a JSON list of balls; NULL on failure. */
+BallList *ball_list_read(const cJSON *balls, Error *error);
+
+bool ball_list_equal(const BallList *a, const BallList *b);

@@ -1,0 +1,17 @@
+/* The scenes of config/scenes, which are compiled in. */
+#pragma once
+
+#include "scene/scene.h"
+
+enum { MOST_BUILTINS = 32 };
+
+typedef struct {
+    const char *names[MOST_BUILTINS]; /* In alphabetical order; they point into `text`. */
+    size_t count;
+    char text[MOST_BUILTINS][32];
+} BuiltinList;
+
+void builtin_list(BuiltinList *list);
+
+/* Fails with ERROR_NOT_FOUND, and advice, if there is none of that name. */
+bool builtin_read(const char *name, Scene *scene, Error *error);

@@ -1,0 +1,17 @@
+/* The colours of balls. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/json.h"
+
+/* 0xrrggbb, or NO_COLOR. */
+typedef int32_t Color;
+enum { NO_COLOR = -1 };
+
+/* Reads "#rgb", "#rrggbb" or a CSS colour name. */
+bool color_read(const cJSON *item, Color *color, Error *error);
+/* Writes the JSON string "#rrggbb" after the literal text `before`. */
+void color_write(Buffer *out, const char *before, Color color);
+/* For a ball that was given none. */
+Color color_for_ball(uint32_t id);

@@ -1,0 +1,125 @@
+#include "scene/setup.h"
+
+#include <math.h>
+
+#include "physics/placement.h"
+#include "scene/ranges.h"
+
+#define GREATEST_COVER 0.4
+/* Below this share of the table, a radius is lost in the rounding of positions. */
+#define LEAST_RELATIVE_RADIUS 1e-9
+#define GREATEST_THERMAL_SPEED 1e11
+enum { GREATEST_WHOLE_SPEED = 10 };
+
+ListedBall setup_ball(const Setup *setup, uint32_t id) {
+    const Scene *scene = &setup->scene;
+    ListedBall ball = id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
+    if (ball.def.radius == 0) ball.def.radius = scene_number(scene, KEY_RADIUS);
+    if (ball.def.mass == 0) ball.def.mass = scene_number(scene, KEY_MASS);
+    if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
+    if (ball.color == NO_COLOR) ball.color = color_for_ball(id);
+    return ball;
+}
+
+static void size_table(Setup *setup) {
+    const Scene *scene = &setup->scene;
+    double area = 0;
+    setup->least_radius = setup->count > 0 ? INFINITY : scene_number(scene, KEY_RADIUS);
+    for (uint32_t id = 0; id <= setup->listed && id < setup->count; id++) {
+        double radius = setup_ball(setup, id).def.radius;
+        area += M_PI * radius * radius * (id < setup->listed ? 1 : setup->count - setup->listed);
+        setup->least_radius = fmin(setup->least_radius, radius);
+    }
+    setup->width = scene_number(scene, KEY_WIDTH);
+    setup->height = scene_number(scene, KEY_HEIGHT);
+    if (scene_has(scene, KEY_WIDTH) || scene_has(scene, KEY_HEIGHT)) return;
+
+    /* In whole hundredths, so that the sides stay round numbers. */
+    double percent = ceil(100 * sqrt(area / (GREATEST_COVER * setup->width * setup->height)));
+    if (percent <= 100) return;
+    setup->width = setup->width * percent / 100;
+    setup->height = setup->height * percent / 100;
+}
+
+static bool check_proportions(const Setup *setup, Error *error) {
+    const Scene *scene = &setup->scene;
+    double side = fmax(setup->width, setup->height);
+    if (!range_check((Range)RANGE_LENGTH, side, "width", error)) {
+        return error_prefix(error, "the balls need too large a table: ");
+    }
+    if (setup->count > 0 && setup->least_radius < LEAST_RELATIVE_RADIUS * side) {
+        return error_invalid(error, "radius",
+                             "radius must be at least %g on a table %g long, got %g",
+                             LEAST_RELATIVE_RADIUS * side, side, setup->least_radius);
+    }
+    double hottest = GREATEST_THERMAL_SPEED * GREATEST_THERMAL_SPEED * scene_number(scene, KEY_MASS);
+    if (scene_number(scene, KEY_TEMPERATURE) <= hottest) return true;
+    return error_invalid(error, "temperature", "temperature must be at most %g at this mass, got %g",
+                         hottest, scene_number(scene, KEY_TEMPERATURE));
+}
+
+Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error *error) {
+    double count = scene_number(scene, KEY_N);
+    if (!range_check((Range){.most = max_balls, .whole = true}, count, "n", error)) {
+        error->code = ERROR_TOO_LARGE;
+        return NULL;
+    }
+    Setup *setup = NEW(Setup);
+    atomic_init(&setup->references, 1);
+    setup->scene = scene_copy(scene);
+    setup->count = (uint32_t)count;
+    setup->listed = scene->balls ? (uint32_t)fmin(scene->balls->count, count) : 0;
+    double given_seed = scene_number(scene, KEY_SEED);
+    setup->seed = given_seed == SEED_RANDOM ? seed : (uint32_t)given_seed;
+    size_table(setup);
+    if (check_proportions(setup, error)) return setup;
+    setup_release(setup);
+    return NULL;
+}
+
+Setup *setup_retain(Setup *setup) {
+    atomic_fetch_add(&setup->references, 1);
+    return setup;
+}
+
+void setup_release(Setup *setup) {
+    if (!setup || atomic_fetch_sub(&setup->references, 1) > 1) return;
+    scene_clear(&setup->scene);
+    free(setup);
+}
+
+static double draw_velocity(const Scene *scene, Random *random) {
+    if (!scene_has(scene, KEY_TEMPERATURE)) {
+        return (double)random_below(random, 2 * GREATEST_WHOLE_SPEED + 1) - GREATEST_WHOLE_SPEED;
+    }
+    double variance = scene_number(scene, KEY_TEMPERATURE) / scene_number(scene, KEY_MASS);
+    return random_gaussian(random) * sqrt(variance);
+}
+
+static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
+    Random random = random_seeded(setup->seed);
+    for (uint32_t id = 0; id < setup->count; id++) {
+        balls[id] = setup_ball(setup, id).def;
+        if (id < setup->listed) continue;
+        balls[id].vx = draw_velocity(&setup->scene, &random);
+        balls[id].vy = draw_velocity(&setup->scene, &random);
+    }
+    if (!placement_check(setup->width, setup->height, balls, setup->listed, error)) return false;
+    return setup->listed == setup->count || placement_fill(setup->width, setup->height, balls,
+                                                           setup->listed, setup->count, &random, error);
+}
+
+World *setup_create_world(const Setup *setup, Error *error) {
+    BallDef *balls = memory_resize(NULL, setup->count, sizeof *balls);
+    WorldDef def = {
+        .width = setup->width,
+        .height = setup->height,
+        .restitution = scene_number(&setup->scene, KEY_RESTITUTION),
+        .wall_restitution = scene_number(&setup->scene, KEY_WALL_RESTITUTION),
+        .balls = balls,
+        .count = setup->count,
+    };
+    World *world = place_balls(setup, balls, error) ? world_create(&def) : NULL;
+    free(balls);
+    return world;
+}

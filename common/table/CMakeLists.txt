@@ -1,0 +1,2 @@
+add_library(carom_table STATIC change.c command.c state.c table.c)
+target_link_libraries(carom_table PUBLIC carom_scene)

@@ -1,0 +1,122 @@
+#include "table/change.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+static bool plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
+                     Error *error) {
+    change->setup = setup_create(scene, seed, table->max_balls, error);
+    change->world = change->setup ? setup_create_world(change->setup, error) : NULL;
+    return change->world != NULL;
+}
+
+static bool plan_merge(const Table *table, const Command *command, Change *change, Error *error) {
+    Scene scene = scene_copy(&table->setup->scene);
+    scene_merge(&scene, &command->scene);
+    KeySet changed = scene_difference(&scene, &table->setup->scene);
+    bool ok = true;
+    if (command->kind == COMMAND_RESET || (changed & ~LIVE_KEYS)) {
+        ok = plan_run(table, &scene, command->seed, change, error);
+    } else if (changed) {
+        change->setup = setup_create(&scene, table->setup->seed, table->max_balls, error);
+        ok = change->setup != NULL;
+    }
+    scene_clear(&scene);
+    return ok;
+}
+
+static bool check_can_move(const Table *table, Error *error) {
+    return !table->stuck || error_set(error, ERROR_CONFLICT, "%s; reset it or load another scene",
+                                      table->status.reason);
+}
+
+static bool plan_advance(const Table *table, double until, Change *change, Error *error) {
+    if (isinf(until)) {
+        return error_invalid(error, "until", "nothing slows the balls of the disks model, so they "
+                                             "never come to rest; give until a time");
+    }
+    if (until < table->status.t) {
+        return error_invalid(error, "until", "until must be at least the present t, %s, got %s",
+                             number_text(table->status.t).text, number_text(until).text);
+    }
+    if (until == table->status.t) return true;
+    change->until = until;
+    return check_can_move(table, error);
+}
+
+static bool plan(const Table *table, const Command *command, Change *change, Error *error) {
+    switch (command->kind) {
+    case COMMAND_START: change->running = true; return check_can_move(table, error);
+    case COMMAND_PAUSE: change->running = false; return true;
+    case COMMAND_LOAD: return plan_run(table, &command->scene, command->seed, change, error);
+    case COMMAND_STEP:
+        change->running = false;
+        change->ticks = command->ticks;
+        return check_can_move(table, error);
+    case COMMAND_ADVANCE:
+        change->running = false;
+        return plan_advance(table, command->until, change, error);
+    default: return plan_merge(table, command, change, error);
+    }
+}
+
+bool change_plan(const Table *table, const Command *command, Change *change, Error *error) {
+    *change = (Change){.running = table->status.running};
+    if (plan(table, command, change, error)) return true;
+    change_discard(change);
+    return false;
+}
+
+static bool starts_sprint(const Change *change) { return change->ticks > 0 || change->until > 0; }
+
+bool change_is_empty(const Table *table, const Change *change) {
+    return !change->setup && !starts_sprint(change) && change->running == table->status.running;
+}
+
+static void begin_run(Table *table, World *world) {
+    world_destroy(table->world);
+    table->world = world;
+    table->t0 = table->status.t = 0;
+    table->k = table->status.tick = 0;
+    table->stuck = false;
+    table->status.reason[0] = '\0';
+    table->status.run++;
+}
+
+static void adopt_setup(Table *table, Setup *setup, bool new_run) {
+    const Scene *scene = &setup->scene;
+    KeySet changed = scene_difference(scene, &table->setup->scene);
+    if (new_run || (changed & ~KEY_BIT(KEY_DT))) table->status.scene_revision++;
+    if (changed & KEY_BIT(KEY_DT)) {
+        table->t0 = table->status.t;
+        table->k = 0;
+    }
+    table->status.dt = scene_number(scene, KEY_DT);
+    table->status.count = setup->count;
+    world_set_restitution(table->world, scene_number(scene, KEY_RESTITUTION),
+                          scene_number(scene, KEY_WALL_RESTITUTION));
+    setup_release(table->setup);
+    table->setup = setup;
+}
+
+void change_apply(Table *table, Change *change) {
+    if (change_is_empty(table, change)) return;
+    table->status.running = change->running;
+    if (starts_sprint(change)) {
+        table->sprint = (Sprint){.active = true,
+                                 .last_tick = change->ticks ? table->status.tick + change->ticks : 0,
+                                 .until = change->ticks ? INFINITY : change->until};
+        return;
+    }
+    if (change->world) begin_run(table, change->world);
+    if (change->setup) adopt_setup(table, change->setup, change->world != NULL);
+    table->status.seq++;
+    *change = (Change){0};
+}
+
+void change_discard(Change *change) {
+    setup_release(change->setup);
+    world_destroy(change->world);
+    *change = (Change){0};
+}

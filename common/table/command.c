@@ -1,0 +1,130 @@
+#include "table/command.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/entropy.h"
+#include "base/text.h"
+#include "scene/builtin.h"
+#include "scene/ranges.h"
+
+enum { MOST_ARGUMENTS = 4 };
+
+typedef struct {
+    const char *name;
+    /* `arguments` is the command without `cmd` and `id`. */
+    bool (*read)(const cJSON *arguments, Command *command, Error *error);
+    const char *keys[MOST_ARGUMENTS]; /* Unless `any_keys`, no others are allowed. */
+    bool any_keys, cancels;
+} CommandSpec;
+
+static bool read_keys(const cJSON *arguments, Command *command, Error *error) {
+    return scene_read(arguments, &command->scene, error);
+}
+
+static bool read_load(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *scene = json_get(arguments, "scene");
+    if (cJSON_IsString(scene)) return builtin_read(scene->valuestring, &command->scene, error);
+    if (!cJSON_IsObject(scene)) {
+        return json_unexpected(scene, "scene", "a built-in scene's name or an object", error);
+    }
+    if (!scene->child) return builtin_read("classic", &command->scene, error);
+    if (!scene_read(scene, &command->scene, error)) return false;
+    scene_default_name(&command->scene, "custom");
+    return true;
+}
+
+static bool read_step(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *given = json_get(arguments, "ticks");
+    Range range = {.least = 1, .most = 1e15, .whole = true};
+    double ticks = 1;
+    if (given && !json_number(given, "ticks", range, &ticks, error)) return false;
+    command->ticks = (uint64_t)ticks;
+    return true;
+}
+
+static bool read_advance(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *until = json_get(arguments, "until");
+    if (cJSON_IsString(until) && strcmp(until->valuestring, "rest") == 0) {
+        command->until = INFINITY;
+        return true;
+    }
+    return json_number(until, "until", (Range)RANGE_TIME, &command->until, error);
+}
+
+static const CommandSpec COMMANDS[COMMAND_KINDS] = {
+    [COMMAND_START] = {.name = "start"},
+    [COMMAND_PAUSE] = {.name = "pause", .cancels = true},
+    [COMMAND_SET] = {.name = "set", .read = read_keys, .any_keys = true},
+    [COMMAND_RESET] = {.name = "reset", .read = read_keys, .keys = {"seed"}, .cancels = true},
+    [COMMAND_LOAD] = {.name = "load", .read = read_load, .keys = {"scene"}, .cancels = true},
+    [COMMAND_STEP] = {.name = "step", .read = read_step, .keys = {"ticks"}},
+    [COMMAND_ADVANCE] = {.name = "advance", .read = read_advance, .keys = {"until"}},
+};
+
+static bool check_keys(const CommandSpec *spec, const cJSON *arguments, Error *error) {
+    if (spec->any_keys || !arguments->child) return true;
+    Names keys = {spec->keys, 0, sizeof spec->keys[0]};
+    while (keys.count < MOST_ARGUMENTS && spec->keys[keys.count]) keys.count++;
+    const cJSON *members[MOST_ARGUMENTS];
+    return json_members(arguments, "a command", keys, members, error) ||
+           error_prefix(error, "%s: ", spec->name);
+}
+
+/* Removes a member, leaving it in `member` for the caller to delete. */
+static bool take_member(cJSON *object, const char *key, cJSON **member, Error *error) {
+    *member = cJSON_DetachItemFromObjectCaseSensitive(object, key);
+    return !json_get(object, key) || error_invalid(error, key, "%s is given twice", key);
+}
+
+static bool read_id(const cJSON *item, char id[COMMAND_ID_SIZE], Error *error) {
+    if (!item || cJSON_IsNull(item)) return true;
+    Buffer text = {0};
+    /* A larger number might not come back as it was sent. */
+    bool exact = cJSON_IsNumber(item) && fabs(item->valuedouble) <= JSON_MAX_COUNT;
+    if (exact || cJSON_IsString(item)) json_write(&text, item);
+    bool ok = text.data && text.size < COMMAND_ID_SIZE;
+    if (ok) text_copy(id, COMMAND_ID_SIZE, text.data);
+    buffer_free(&text);
+    return ok || json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes",
+                                 error);
+}
+
+static bool read_named(const cJSON *name, const cJSON *arguments, Command *command, Error *error) {
+    if (!name || !cJSON_IsString(name)) {
+        return json_unexpected(name, "cmd", "a command's name, such as \"pause\"", error);
+    }
+    int kind = names_find(NAMES(COMMANDS), name->valuestring);
+    if (kind < 0) return names_unknown(NAMES(COMMANDS), "command", name->valuestring, "cmd", error);
+    const CommandSpec *spec = &COMMANDS[kind];
+    command->kind = (CommandKind)kind;
+    command->seed = entropy_u32();
+    return check_keys(spec, arguments, error) &&
+           (!spec->read || spec->read(arguments, command, error));
+}
+
+bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
+                   Error *error) {
+    *command = (Command){0};
+    id[0] = '\0';
+    cJSON *json = json_parse(text, size, error), *id_item = NULL, *name = NULL;
+    if (!json) return false;
+    bool ok = cJSON_IsObject(json)
+                  ? take_member(json, "id", &id_item, error) && read_id(id_item, id, error) &&
+                        take_member(json, "cmd", &name, error) &&
+                        read_named(name, json, command, error)
+                  : json_unexpected(json, "cmd", "in an object, as in {\"cmd\":\"pause\"}", error);
+    cJSON_Delete(id_item);
+    cJSON_Delete(name);
+    cJSON_Delete(json);
+    return ok;
+}
+
+void command_clear(Command *command) {
+    scene_clear(&command->scene);
+    *command = (Command){0};
+}
+
+const char *command_name(CommandKind kind) { return COMMANDS[kind].name; }
+
+bool command_cancels(CommandKind kind) { return COMMANDS[kind].cancels; }

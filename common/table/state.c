@@ -1,0 +1,33 @@
+#include "table/state.h"
+
+State *state_create(const TableStatus *status, Setup *setup, const World *world) {
+    State *state = memory_resize(NULL, 1, sizeof *state + status->count * sizeof(BallSample));
+    atomic_init(&state->references, 1);
+    state->status = *status;
+    state->at_ms = 0;
+    state->stats = world_stats(world);
+    state->setup = setup_retain(setup);
+    world_sample(world, status->t, state->balls);
+    return state;
+}
+
+State *state_retain(State *state) {
+    atomic_fetch_add(&state->references, 1);
+    return state;
+}
+
+void state_release(State *state) {
+    if (!state || atomic_fetch_sub(&state->references, 1) > 1) return;
+    setup_release(state->setup);
+    free(state);
+}
+
+double state_energy(const State *state) {
+    double twice = 0, mass = 0;
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        if (id <= state->setup->listed) mass = setup_ball(state->setup, id).def.mass;
+        const BallSample *ball = &state->balls[id];
+        twice += mass * (ball->vx * ball->vx + ball->vy * ball->vy);
+    }
+    return twice / 2;
+}

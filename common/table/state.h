@@ -1,0 +1,30 @@
+/* A table at one seq. A state never changes once it is shared, and outlives its table. */
+#pragma once
+
+#include "scene/setup.h"
+
+typedef struct {
+    uint64_t seq, run, tick;
+    uint64_t scene_revision; /* Rises whenever the scene message would differ. */
+    double t, dt;
+    uint32_t count;
+    bool running;
+    char reason[200]; /* Why the table paused itself, or "". */
+} TableStatus;
+
+typedef struct {
+    atomic_uint references;
+    TableStatus status;
+    int64_t at_ms; /* When it was due, in UTC; 0 where no clock is involved. */
+    WorldStats stats;
+    Setup *setup;
+    BallSample balls[];
+} State;
+
+State *state_create(const TableStatus *status, Setup *setup, const World *world);
+State *state_retain(State *state);
+/* Accepts NULL. */
+void state_release(State *state);
+
+/* Kinetic energy. */
+double state_energy(const State *state);

@@ -1,0 +1,95 @@
+#include "table/table.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+/* When a tick is cut, so many more hits may happen to complete the instant that it ends on. */
+enum { HITS_TO_FINISH_INSTANT = 20000 };
+
+Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool running,
+                    Error *error) {
+    Setup *setup = setup_create(scene, seed, max_balls, error);
+    World *world = setup ? setup_create_world(setup, error) : NULL;
+    if (!world) {
+        setup_release(setup);
+        return NULL;
+    }
+    Table *table = NEW(Table);
+    *table = (Table){.setup = setup, .world = world, .max_balls = max_balls};
+    table->status = (TableStatus){.seq = 1,
+                                  .run = 1,
+                                  .scene_revision = 1,
+                                  .dt = scene_number(scene, KEY_DT),
+                                  .count = setup->count,
+                                  .running = running};
+    return table;
+}
+
+void table_destroy(Table *table) {
+    if (!table) return;
+    world_destroy(table->world);
+    setup_release(table->setup);
+    free(table);
+}
+
+static double regular_end(const Table *table) {
+    return table->t0 + (double)(table->k + 1) * table->status.dt;
+}
+
+static double planned_end(const Table *table) {
+    double end = regular_end(table), until = table->sprint.until;
+    /* 3 * 0.3 falls short of 0.9 by a rounding error, which is not worth a fourth tick. */
+    return table->sprint.active && end >= until * (1 - 2 * DBL_EPSILON) ? until : end;
+}
+
+static void end_tick(Table *table, double t, WorldStatus outcome) {
+    TableStatus *status = &table->status;
+    if (t == regular_end(table)) {
+        table->k++;
+    } else {
+        table->t0 = t;
+        table->k = 0;
+    }
+    status->t = t;
+    status->tick++;
+    status->seq++;
+    table->in_tick = false;
+    if (outcome == WORLD_STUCK) {
+        table->stuck = true;
+        status->running = false;
+        snprintf(status->reason, sizeof status->reason,
+                 "ball %u is wedged: it collides without end while no time passes",
+                 world_stuck_ball(table->world));
+    }
+    if (table->stuck || status->tick == table->sprint.last_tick || t >= table->sprint.until) {
+        table_end_sprint(table);
+    }
+}
+
+static double time_reached(const Table *table) {
+    return fmax(table->status.t, world_time(table->world));
+}
+
+bool table_tick(Table *table, uint64_t work) {
+    WorldGoal goal = {.t = planned_end(table), .hits = WORLD_NO_LIMIT, .work = work};
+    WorldStatus outcome = world_advance(table->world, goal);
+    table->in_tick = true;
+    if (outcome == WORLD_YIELDED) return false;
+    end_tick(table, outcome == WORLD_STUCK ? time_reached(table) : goal.t, outcome);
+    return true;
+}
+
+void table_cut_tick(Table *table) {
+    WorldStats stats = world_stats(table->world);
+    WorldGoal goal = {.t = time_reached(table),
+                      .hits = stats.collisions + stats.wall_hits + HITS_TO_FINISH_INSTANT,
+                      .work = WORLD_NO_LIMIT};
+    end_tick(table, goal.t, world_advance(table->world, goal));
+}
+
+void table_end_sprint(Table *table) { table->sprint = (Sprint){0}; }
+
+State *table_state(const Table *table) {
+    return state_create(&table->status, table->setup, table->world);
+}

@@ -1,0 +1,172 @@
+#include "wire/wire.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "physics/sample.h"
+#include "scene/builtin.h"
+
+enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
+
+#define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
+
+void wire_hello(Buffer *out, const Hello *hello) {
+    buffer_add_count(out, "{\"type\":\"hello\",\"protocol\":", PROTOCOL_VERSION);
+    buffer_add_string(out, ",\"version\":", CAROM_VERSION);
+    buffer_add_string(out, ",\"table\":", hello->table);
+    buffer_add_string(out, ",\"history\":", hello->history);
+    buffer_add_string(out, ",\"role\":", hello->role);
+    BuiltinList list;
+    builtin_list(&list);
+    for (size_t i = 0; i < list.count; i++) {
+        buffer_add_string(out, i == 0 ? ",\"scenes\":[" : ",", list.names[i]);
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+static void add_scene_balls(Buffer *out, const Setup *setup) {
+    buffer_add_text(out, ",\"balls\":[");
+    for (uint32_t id = 0; id < setup->count; id++) {
+        ListedBall ball = setup_ball(setup, id);
+        buffer_add_count(out, id == 0 ? "{\"id\":" : ",{\"id\":", id);
+        buffer_add_number(out, ",\"radius\":", ball.def.radius);
+        buffer_add_number(out, ",\"mass\":", ball.def.mass);
+        color_write(out, ",\"color\":", ball.color);
+        buffer_add_text(out, "}");
+    }
+    buffer_add_text(out, "]");
+}
+
+void wire_scene(Buffer *out, const State *state, WireStyle style) {
+    const Setup *setup = state->setup;
+    const Scene *scene = &setup->scene;
+    buffer_add_count(out, "{\"type\":\"scene\",\"run\":", state->status.run);
+    buffer_add_string(out, ",\"name\":", scene->name);
+    buffer_add_string(out, ",\"description\":", scene->description);
+    buffer_add_string(out, ",\"model\":", scene_model_name(scene));
+    buffer_add_number(out, ",\"width\":", setup->width);
+    buffer_add_number(out, ",\"height\":", setup->height);
+    buffer_add_count(out, ",\"n\":", setup->count);
+    buffer_add_count(out, ",\"listed\":", setup->listed);
+    buffer_add_count(out, ",\"seed\":", setup->seed);
+    buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
+    buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
+    buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
+    if (!style.without_balls) add_scene_balls(out, setup);
+    buffer_add_text(out, "}\n");
+}
+
+/* The places that keep a position within a millionth of the smallest radius. */
+static int position_decimals(const Setup *setup) {
+    int decimals = 0;
+    for (double step = setup->least_radius * 1e-6; step < 1; decimals++) step *= 10;
+    return decimals;
+}
+
+static char *put_exact_ball(char *out, const BallSample *ball) {
+    out = number_write(PUT(out, ",\"x\":"), ball->x);
+    out = number_write(PUT(out, ",\"y\":"), ball->y);
+    out = number_write(PUT(out, ",\"vx\":"), ball->vx);
+    return number_write(PUT(out, ",\"vy\":"), ball->vy);
+}
+
+static char *put_rounded_ball(char *out, const BallSample *ball, int decimals) {
+    out = number_write_fixed(PUT(out, ",\"x\":"), ball->x, decimals);
+    out = number_write_fixed(PUT(out, ",\"y\":"), ball->y, decimals);
+    out = number_write_significant(PUT(out, ",\"vx\":"), ball->vx, VELOCITY_DIGITS);
+    return number_write_significant(PUT(out, ",\"vy\":"), ball->vy, VELOCITY_DIGITS);
+}
+
+static void add_state_balls(Buffer *out, const State *state, bool exact) {
+    int decimals = position_decimals(state->setup);
+    buffer_add_text(out, ",\"balls\":[");
+    buffer_reserve(out, (size_t)state->status.count * (exact ? 120 : 80));
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        char *at = buffer_reserve(out, BALL_TEXT_SIZE);
+        if (id > 0) *at++ = ',';
+        at = number_write_count(PUT(at, "{\"id\":"), id);
+        const BallSample *ball = &state->balls[id];
+        at = exact ? put_exact_ball(at, ball) : put_rounded_ball(at, ball, decimals);
+        buffer_commit(out, PUT(at, "}"));
+    }
+    buffer_add_text(out, "]");
+}
+
+static void add_status(Buffer *out, const TableStatus *status) {
+    buffer_add_count(out, ",\"seq\":", status->seq);
+    buffer_add_count(out, ",\"run\":", status->run);
+    buffer_add_count(out, ",\"tick\":", status->tick);
+    buffer_add_number(out, ",\"t\":", status->t);
+    buffer_add_number(out, ",\"dt\":", status->dt);
+    buffer_add_bool(out, ",\"running\":", status->running);
+    if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
+}
+
+static void add_stats(Buffer *out, const State *state) {
+    buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
+    buffer_add_count(out, ",\"wall_hits\":", state->stats.wall_hits);
+    buffer_add_number(out, ",\"energy\":", state_energy(state));
+    buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
+    buffer_add_text(out, "}");
+}
+
+void wire_state(Buffer *out, const State *state, WireStyle style) {
+    buffer_add_text(out, "{\"type\":\"state\"");
+    add_status(out, &state->status);
+    if (state->at_ms > 0) buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
+    if (style.exact) {
+        buffer_printf(out, ",\"hash\":\"%016" PRIx64 "\"",
+                      sample_hash(state->balls, state->status.count));
+    }
+    add_stats(out, state);
+    if (!style.without_balls) add_state_balls(out, state, style.exact);
+    buffer_add_text(out, "}\n");
+}
+
+static void begin_reply(Buffer *out, const char *id, bool ok) {
+    buffer_add_text(out, "{\"type\":\"reply\"");
+    if (id[0]) buffer_printf(out, ",\"id\":%s", id);
+    buffer_add_bool(out, ",\"ok\":", ok);
+}
+
+void wire_reply(Buffer *out, const char *id, const TableStatus *status) {
+    begin_reply(out, id, true);
+    add_status(out, status);
+    buffer_add_count(out, ",\"n\":", status->count);
+    buffer_add_text(out, "}\n");
+}
+
+void wire_refusal(Buffer *out, const char *id, const Error *error) {
+    begin_reply(out, id, false);
+    buffer_add_string(out, ",\"error\":{\"code\":", error_code_name(error->code));
+    if (error->field[0]) buffer_add_string(out, ",\"field\":", error->field);
+    buffer_add_string(out, ",\"message\":", error->message);
+    buffer_add_text(out, "}}\n");
+}
+
+void wire_pace(Buffer *out, bool late, double hz, double tick_hz) {
+    buffer_add_bool(out, "{\"type\":\"pace\",\"late\":", late);
+    buffer_add_number(out, ",\"hz\":", round(hz * 100) / 100);
+    buffer_add_number(out, ",\"tick_hz\":", tick_hz);
+    buffer_add_text(out, "}\n");
+}
+
+void wire_heartbeat(Buffer *out) { buffer_add_text(out, "{\"type\":\"heartbeat\"}\n"); }
+
+void wire_builtins(Buffer *out) {
+    BuiltinList list;
+    builtin_list(&list);
+    buffer_add_text(out, "{\"scenes\":[");
+    for (size_t i = 0; i < list.count; i++) {
+        Scene scene;
+        Error unused;
+        builtin_read(list.names[i], &scene, &unused);
+        buffer_add_string(out, i == 0 ? "{\"name\":" : ",{\"name\":", list.names[i]);
+        buffer_add_string(out, ",\"description\":", scene.description);
+        buffer_add_text(out, "}");
+        scene_clear(&scene);
+    }
+    buffer_add_text(out, "]}\n");
+}
