@@ -38,7 +38,8 @@ static bool begin_sprint(Table *table, const cJSON *json, Error *error) {
 
 static bool run_table(Table *table, const RunOptions *options, FILE *out, Error *error) {
     if (!begin_sprint(table, options->command, error)) return false;
-    if (!print_state(table, true, options->every || !table->sprint.active, out, error)) return false;
+    if (!print_state(table, true, options->every || !table->sprint.active, out, error))
+        return false;
     while (table->sprint.active) {
         table_tick(table, WORLD_NO_LIMIT);
         bool wanted = options->every && table->status.tick % options->every == 0;

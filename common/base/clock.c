@@ -10,4 +10,6 @@ static uint64_t read_ns(clockid_t clock) {
 
 uint64_t clock_now_ns(void) { return read_ns(CLOCK_MONOTONIC); }
 
-int64_t clock_utc_ms(void) { return (int64_t)(read_ns(CLOCK_REALTIME) / NS_PER_MS); }
+int64_t clock_utc_ms(uint64_t time_ns) {
+    return (int64_t)((read_ns(CLOCK_REALTIME) - clock_now_ns() + time_ns) / NS_PER_MS);
+}

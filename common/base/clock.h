@@ -10,4 +10,5 @@
 
 /* Nanoseconds from an arbitrary start; never runs backwards. */
 uint64_t clock_now_ns(void);
-int64_t clock_utc_ms(void);
+/* What a time from clock_now_ns() is in UTC milliseconds. */
+int64_t clock_utc_ms(uint64_t time_ns);

@@ -1,4 +1,5 @@
-/* The balls that a scene lists. Once filled, a list never changes, so scenes and threads share it. */
+/* The balls that a scene lists. Once filled, a list never changes, so scenes and threads share it.
+ */
 #pragma once
 
 #include <stdatomic.h>

@@ -16,11 +16,21 @@ void builtin_list(BuiltinList *list) {
     }
 }
 
+static Names names_of(const BuiltinList *list) {
+    return (Names){list->names, list->count, sizeof list->names[0]};
+}
+
+bool builtin_exists(const char *name) {
+    BuiltinList list;
+    builtin_list(&list);
+    return names_find(names_of(&list), name) >= 0;
+}
+
 bool builtin_read(const char *name, Scene *scene, Error *error) {
     *scene = (Scene){0};
     BuiltinList list;
     builtin_list(&list);
-    Names names = {list.names, list.count, sizeof list.names[0]};
+    Names names = names_of(&list);
     int index = names_find(names, name);
     if (index < 0) {
         names_unknown(names, "scene", name, "scene", error);

@@ -12,6 +12,7 @@ typedef struct {
 } BuiltinList;
 
 void builtin_list(BuiltinList *list);
+bool builtin_exists(const char *name);
 
 /* Fails with ERROR_NOT_FOUND, and advice, if there is none of that name. */
 bool builtin_read(const char *name, Scene *scene, Error *error);

@@ -13,7 +13,8 @@ enum { GREATEST_WHOLE_SPEED = 10 };
 
 ListedBall setup_ball(const Setup *setup, uint32_t id) {
     const Scene *scene = &setup->scene;
-    ListedBall ball = id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
+    ListedBall ball =
+        id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
     if (ball.def.radius == 0) ball.def.radius = scene_number(scene, KEY_RADIUS);
     if (ball.def.mass == 0) ball.def.mass = scene_number(scene, KEY_MASS);
     if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
@@ -52,10 +53,12 @@ static bool check_proportions(const Setup *setup, Error *error) {
                              "radius must be at least %g on a table %g long, got %g",
                              LEAST_RELATIVE_RADIUS * side, side, setup->least_radius);
     }
-    double hottest = GREATEST_THERMAL_SPEED * GREATEST_THERMAL_SPEED * scene_number(scene, KEY_MASS);
+    double hottest =
+        GREATEST_THERMAL_SPEED * GREATEST_THERMAL_SPEED * scene_number(scene, KEY_MASS);
     if (scene_number(scene, KEY_TEMPERATURE) <= hottest) return true;
-    return error_invalid(error, "temperature", "temperature must be at most %g at this mass, got %g",
-                         hottest, scene_number(scene, KEY_TEMPERATURE));
+    return error_invalid(error, "temperature",
+                         "temperature must be at most %g at this mass, got %g", hottest,
+                         scene_number(scene, KEY_TEMPERATURE));
 }
 
 Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error *error) {
@@ -105,8 +108,9 @@ static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
     if (!placement_check(setup->width, setup->height, balls, setup->listed, error)) return false;
-    return setup->listed == setup->count || placement_fill(setup->width, setup->height, balls,
-                                                           setup->listed, setup->count, &random, error);
+    return setup->listed == setup->count ||
+           placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
+                          error);
 }
 
 World *setup_create_world(const Setup *setup, Error *error) {

@@ -33,8 +33,9 @@ static bool check_can_move(const Table *table, Error *error) {
 
 static bool plan_advance(const Table *table, double until, Change *change, Error *error) {
     if (isinf(until)) {
-        return error_invalid(error, "until", "nothing slows the balls of the disks model, so they "
-                                             "never come to rest; give until a time");
+        return error_invalid(error, "until",
+                             "nothing slows the balls of the disks model, so they "
+                             "never come to rest; give until a time");
     }
     if (until < table->status.t) {
         return error_invalid(error, "until", "until must be at least the present t, %s, got %s",
@@ -104,9 +105,10 @@ void change_apply(Table *table, Change *change) {
     if (change_is_empty(table, change)) return;
     table->status.running = change->running;
     if (starts_sprint(change)) {
-        table->sprint = (Sprint){.active = true,
-                                 .last_tick = change->ticks ? table->status.tick + change->ticks : 0,
-                                 .until = change->ticks ? INFINITY : change->until};
+        table->sprint =
+            (Sprint){.active = true,
+                     .last_tick = change->ticks ? table->status.tick + change->ticks : 0,
+                     .until = change->ticks ? INFINITY : change->until};
         return;
     }
     if (change->world) begin_run(table, change->world);

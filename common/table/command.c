@@ -86,8 +86,8 @@ static bool read_id(const cJSON *item, char id[COMMAND_ID_SIZE], Error *error) {
     bool ok = text.data && text.size < COMMAND_ID_SIZE;
     if (ok) text_copy(id, COMMAND_ID_SIZE, text.data);
     buffer_free(&text);
-    return ok || json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes",
-                                 error);
+    return ok ||
+           json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes", error);
 }
 
 static bool read_named(const cJSON *name, const cJSON *arguments, Command *command, Error *error) {

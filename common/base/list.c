@@ -1,0 +1,20 @@
+#include "base/list.h"
+
+void list_append(List *list, Link *link) {
+    *link = (Link){.previous = list->last};
+    *(list->last ? &list->last->next : &list->first) = link;
+    list->last = link;
+    list->count++;
+}
+
+void list_remove(List *list, Link *link) {
+    *(link->previous ? &link->previous->next : &list->first) = link->next;
+    *(link->next ? &link->next->previous : &list->last) = link->previous;
+    list->count--;
+}
+
+Link *list_take(List *list) {
+    Link *link = list->first;
+    if (link) list_remove(list, link);
+    return link;
+}

@@ -1,0 +1,25 @@
+/* The server's settings: defaults, then a JSON file, then flags. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/json.h"
+
+typedef struct {
+    const char *host, *scene;
+    const cJSON *set;                       /* An object of scene keys, or NULL. */
+    const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
+    uint64_t port, max_balls, max_clients, max_message_bytes, max_pending;
+    bool paused;
+
+    bool help, version;
+    cJSON *values; /* Owns all that the above point to. */
+} Config;
+
+typedef enum { CONFIG_OK, CONFIG_BAD_FLAGS, CONFIG_BAD_FILE } ConfigResult;
+
+/* `arguments` is argv + 1. Call config_free() whatever the result. */
+ConfigResult config_read(char **arguments, Config *config, Error *error);
+void config_free(Config *config);
+
+void config_print_flags(FILE *out);

@@ -1,0 +1,18 @@
+/* The server's log: one line an event. Any thread may write. Each kind of event has its own
+ * allowance of lines, so that a noisy client neither floods the log nor hides anything else. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+typedef struct Log Log;
+
+typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR } LogLevel;
+
+Log *log_create(FILE *out, uint64_t (*now_ns)(void));
+void log_destroy(Log *log);
+
+/* `event` is a string literal that names the kind, such as "refused". */
+PRINTF_LIKE(4) void log_event(Log *log, LogLevel level, const char *event, const char *format, ...);

@@ -1,0 +1,37 @@
+#include "core/request.h"
+
+#include "wire/wire.h"
+
+Request *request_create(Buffer *text, void *sender, void (*on_answer)(Letter *letter)) {
+    Request *request = NEW(Request);
+    request->letter.open = on_answer;
+    request->sender = sender;
+    request->text = *text;
+    request->size = text->size;
+    *text = (Buffer){0};
+    return request;
+}
+
+void request_destroy(Request *request) {
+    buffer_free(&request->text);
+    command_clear(&request->command);
+    free(request);
+}
+
+bool request_parse(Request *request) {
+    if (!request->parsed && request->error.code == ERROR_NONE) {
+        command_parse(request->text.data, request->text.size, &request->command, request->id,
+                      &request->error);
+    }
+    request->parsed = true;
+    buffer_free(&request->text);
+    return request->error.code == ERROR_NONE;
+}
+
+void request_write_reply(const Request *request, Buffer *out) {
+    if (request->error.code == ERROR_NONE) {
+        wire_reply(out, request->id, &request->status);
+    } else {
+        wire_refusal(out, request->id, &request->error);
+    }
+}

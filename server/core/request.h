@@ -1,0 +1,30 @@
+/* A command on its way to a table, and its answer on the way back. One thread has it at a time. */
+#pragma once
+
+#include "core/mailbox.h"
+#include "table/command.h"
+#include "table/state.h"
+
+typedef struct {
+    Letter letter; /* Posted once it is answered. */
+    Link link;     /* In the table's queue. */
+    void *sender;
+
+    Buffer text; /* Freed by request_parse(). */
+    size_t size;
+    bool parsed;
+    Command command;
+    char id[COMMAND_ID_SIZE];
+
+    Error error;        /* ERROR_NONE unless it is refused. */
+    TableStatus status; /* Otherwise, the table after it. */
+} Request;
+
+/* Takes the bytes of `text`. */
+Request *request_create(Buffer *text, void *sender, void (*on_answer)(Letter *letter));
+void request_destroy(Request *request);
+
+/* Reads the command, unless that is done or it is already refused. Says whether it stands. */
+bool request_parse(Request *request);
+/* Adds the reply message to `out`. */
+void request_write_reply(const Request *request, Buffer *out);

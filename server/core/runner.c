@@ -1,0 +1,245 @@
+#include "core/runner.h"
+
+#include "base/number.h"
+#include "table/change.h"
+
+/* How long a tick, a step or an advance may keep a command waiting. */
+#define PATIENCE_NS (100 * NS_PER_MS)
+/* How long the job works before it looks for commands. */
+#define SLICE_NS NS_PER_MS
+/* How often viewers are shown a step or an advance in progress. */
+#define SPRINT_SHOW_NS (16 * NS_PER_MS)
+enum { WORK_PER_CALL = 1000 };
+
+struct Runner {
+    Job job;
+    const Services *services;
+    const char *name;
+    RunnerHooks hooks;
+
+    uv_mutex_t lock; /* For these two; the rest is the job's alone. */
+    List inbox;
+    bool stopping;
+
+    Table *table;
+    List queue;
+    Link *examined; /* No request up to this one cancels the sprint. */
+    Request *sprint;
+    uint64_t sprint_began_ns, tick_began_ns, tick_due_ns;
+    uint64_t shown_seq, shown_ns;
+    Ticker ticker;
+    bool said_late;
+};
+
+static void show(Runner *runner, uint64_t due_ns) {
+    if (runner->shown_seq == runner->table->status.seq) return;
+    State *state = table_state(runner->table);
+    state->at_ms = clock_utc_ms(due_ns);
+    runner->shown_seq = state->status.seq;
+    runner->hooks.state(runner->hooks.owner, state);
+    runner->shown_ns = clock_now_ns();
+}
+
+static void answer(Runner *runner, Request *request) {
+    request->status = runner->table->status;
+    mailbox_post(runner->services->mailbox, &request->letter);
+}
+
+static void show_pace(Runner *runner, Pace pace) {
+    Log *log = runner->services->log;
+    if (pace.late && !runner->said_late) {
+        log_event(log, LOG_WARNING, "late", "table %s is running late: %.1f of %g ticks a second",
+                  runner->name, pace.hz, pace.tick_hz);
+    } else if (!pace.late) {
+        log_event(log, LOG_INFO, "on_time", "table %s is no longer late", runner->name);
+    }
+    runner->said_late = pace.late;
+    runner->hooks.pace(runner->hooks.owner, pace);
+}
+
+/* Keeps the schedule in step with the table's state and tick rate. */
+static void update_ticker(Runner *runner, uint64_t now_ns) {
+    const Table *table = runner->table;
+    double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
+    Pace pace;
+    if (table->status.running && runner->ticker.tick_hz != tick_hz) {
+        ticker_start(&runner->ticker, tick_hz, now_ns);
+    }
+    if (table->status.running ? ticker_report(&runner->ticker, now_ns, &pace)
+                              : ticker_stop(&runner->ticker, &pace)) {
+        show_pace(runner, pace);
+    }
+}
+
+static void after_tick(Runner *runner, uint64_t now_ns) {
+    const Table *table = runner->table;
+    if (table->stuck) {
+        log_event(runner->services->log, LOG_WARNING, "stuck", "table %s paused itself: %s",
+                  runner->name, table->status.reason);
+    }
+    if (!table->sprint.active || now_ns >= runner->shown_ns + SPRINT_SHOW_NS) {
+        show(runner, runner->tick_due_ns);
+    }
+    if (!runner->sprint || table->sprint.active) return;
+    if (table->stuck) error_set(&runner->sprint->error, ERROR_CONFLICT, "%s", table->status.reason);
+    answer(runner, runner->sprint);
+    runner->sprint = NULL;
+}
+
+static void cut_tick(Runner *runner) {
+    if (!runner->table->in_tick) return;
+    table_cut_tick(runner->table);
+    after_tick(runner, clock_now_ns());
+}
+
+static void cancel_sprint(Runner *runner, const Request *by) {
+    cut_tick(runner);
+    if (!runner->sprint) return; /* The cut was its last tick. */
+    table_end_sprint(runner->table);
+    show(runner, clock_now_ns());
+    error_set(&runner->sprint->error, ERROR_CANCELLED, "%s was cancelled by %s at t = %s",
+              command_name(runner->sprint->command.kind), command_name(by->command.kind),
+              number_text(runner->table->status.t).text);
+    answer(runner, runner->sprint);
+    runner->sprint = NULL;
+}
+
+/* A command that will be refused must change nothing, so it cancels nothing either. */
+static bool would_cancel(Runner *runner, Request *request) {
+    if (!request_parse(request) || !command_cancels(request->command.kind)) return false;
+    Change change;
+    Error unused;
+    bool ok = change_plan(runner->table, &request->command, &change, &unused);
+    change_discard(&change);
+    return ok;
+}
+
+static void look_for_cancel(Runner *runner) {
+    while (runner->sprint && runner->examined != runner->queue.last) {
+        runner->examined = runner->examined ? runner->examined->next : runner->queue.first;
+        Request *request = OWNER(runner->examined, Request, link);
+        if (would_cancel(runner, request)) cancel_sprint(runner, request);
+    }
+}
+
+static bool plan(Runner *runner, Request *request, Change *change) {
+    Table *table = runner->table;
+    if (!change_plan(table, &request->command, change, &request->error)) return false;
+    if (!table->in_tick || change_is_empty(table, change)) return true;
+    cut_tick(runner);
+    if (change->setup) { /* A scene's plan does not depend on the time, and is costly to repeat. */
+        change->running = table->status.running;
+        return true;
+    }
+    return change_plan(table, &request->command, change, &request->error);
+}
+
+static void serve(Runner *runner, Request *request) {
+    Change change;
+    if (request_parse(request) && plan(runner, request, &change)) {
+        change_apply(runner->table, &change);
+    }
+    uint64_t now_ns = clock_now_ns();
+    update_ticker(runner, now_ns);
+    if (runner->table->sprint.active) {
+        runner->sprint = request;
+        runner->sprint_began_ns = now_ns;
+        runner->examined = NULL;
+    } else {
+        show(runner, now_ns);
+        answer(runner, request);
+    }
+}
+
+static bool can_serve(const Runner *runner, uint64_t now_ns) {
+    return runner->queue.first && !runner->sprint &&
+           (!runner->table->in_tick || now_ns >= runner->tick_began_ns + PATIENCE_NS);
+}
+
+static uint64_t next_work_ns(const Runner *runner) {
+    if (runner->table->in_tick || runner->sprint) return 0;
+    return runner->table->status.running ? ticker_due_ns(&runner->ticker) : NEVER;
+}
+
+static void work(Runner *runner) {
+    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
+    while (now_ns < end_ns && next_work_ns(runner) <= now_ns) {
+        if (!runner->table->in_tick) {
+            runner->tick_began_ns = now_ns;
+            runner->tick_due_ns = runner->sprint ? now_ns : ticker_take(&runner->ticker, now_ns);
+        }
+        bool ended = table_tick(runner->table, WORK_PER_CALL);
+        now_ns = clock_now_ns();
+        if (ended) after_tick(runner, now_ns);
+        if (can_serve(runner, now_ns)) break;
+    }
+    update_ticker(runner, now_ns);
+}
+
+static void refuse_all(Runner *runner) {
+    if (runner->sprint) list_append(&runner->queue, &runner->sprint->link);
+    LIST_EACH(link, &runner->queue) {
+        Request *request = OWNER(link, Request, link);
+        error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing", runner->name);
+        answer(runner, request);
+    }
+}
+
+static uint64_t run(Job *job) {
+    Runner *runner = OWNER(job, Runner, job);
+    uv_mutex_lock(&runner->lock);
+    bool stopping = runner->stopping;
+    for (Link *link; (link = list_take(&runner->inbox));) list_append(&runner->queue, link);
+    uv_mutex_unlock(&runner->lock);
+    if (stopping) {
+        refuse_all(runner);
+        return JOB_FINISHED;
+    }
+
+    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
+    if (runner->sprint && now_ns >= runner->sprint_began_ns + PATIENCE_NS) look_for_cancel(runner);
+    for (; now_ns < end_ns && can_serve(runner, now_ns); now_ns = clock_now_ns()) {
+        serve(runner, OWNER(list_take(&runner->queue), Request, link));
+    }
+    work(runner);
+    return runner->queue.first ? 0 : next_work_ns(runner);
+}
+
+static void finish(Job *job) {
+    Runner *runner = OWNER(job, Runner, job);
+    table_destroy(runner->table);
+    runner->hooks.stopped(runner->hooks.owner);
+}
+
+Runner *runner_start(const Services *services, const char *name, Table *table, RunnerHooks hooks) {
+    Runner *runner = NEW(Runner);
+    *runner = (Runner){.job = {.run = run, .finish = finish},
+                       .services = services,
+                       .name = name,
+                       .hooks = hooks,
+                       .table = table};
+    uv_mutex_init(&runner->lock);
+    show(runner, clock_now_ns());
+    update_ticker(runner, clock_now_ns());
+    pool_add(services->pool, &runner->job);
+    return runner;
+}
+
+void runner_stop(Runner *runner) {
+    uv_mutex_lock(&runner->lock);
+    runner->stopping = true;
+    uv_mutex_unlock(&runner->lock);
+    pool_wake(runner->services->pool, &runner->job);
+}
+
+void runner_destroy(Runner *runner) {
+    uv_mutex_destroy(&runner->lock);
+    free(runner);
+}
+
+void runner_submit(Runner *runner, Request *request) {
+    uv_mutex_lock(&runner->lock);
+    list_append(&runner->inbox, &request->link);
+    uv_mutex_unlock(&runner->lock);
+    pool_wake(runner->services->pool, &runner->job);
+}

@@ -1,0 +1,24 @@
+#include "core/services.h"
+
+static uint64_t run_errand(Job *job) {
+    Errand *errand = OWNER(job, Errand, job);
+    errand->work(errand);
+    return JOB_FINISHED;
+}
+
+static void finish_errand(Job *job) {
+    Errand *errand = OWNER(job, Errand, job);
+    mailbox_post(errand->mailbox, &errand->letter);
+}
+
+static void open_errand(Letter *letter) {
+    Errand *errand = OWNER(letter, Errand, letter);
+    errand->done(errand);
+}
+
+void errand_start(const Services *services, Errand *errand) {
+    errand->job = (Job){.run = run_errand, .finish = finish_errand};
+    errand->letter.open = open_errand;
+    errand->mailbox = services->mailbox;
+    pool_add(services->pool, &errand->job);
+}

@@ -1,0 +1,124 @@
+#include "feed/channel.h"
+
+#include "base/entropy.h"
+#include "base/text.h"
+
+static void wake_feeds(Channel *channel) {
+    LIST_EACH(link, &channel->feeds) {
+        Feed *feed = OWNER(link, Feed, link);
+        feed->wake(feed->subscriber);
+    }
+}
+
+/* Posts the letter unless it is already on its way, and unlocks. */
+static void announce(Channel *channel) {
+    if (!channel->incoming.posted) {
+        mailbox_post(channel->services->mailbox, &channel->incoming.letter);
+    }
+    channel->incoming.posted = true;
+    uv_mutex_unlock(&channel->incoming.lock);
+}
+
+static void leave_state(void *owner, State *state) {
+    Channel *channel = owner;
+    uv_mutex_lock(&channel->incoming.lock);
+    State *unseen = channel->incoming.state;
+    channel->incoming.state = state;
+    announce(channel);
+    state_release(unseen);
+}
+
+static void leave_pace(void *owner, Pace pace) {
+    Channel *channel = owner;
+    uv_mutex_lock(&channel->incoming.lock);
+    channel->incoming.pace = pace;
+    channel->incoming.has_pace = true;
+    announce(channel);
+}
+
+static void collect(Channel *channel) {
+    uv_mutex_lock(&channel->incoming.lock);
+    State *state = channel->incoming.state;
+    channel->incoming.state = NULL;
+    channel->pace = channel->incoming.pace;
+    channel->pace_reports += channel->incoming.has_pace;
+    channel->incoming.has_pace = false;
+    uv_mutex_unlock(&channel->incoming.lock);
+    if (!state) return;
+    state_release(channel->state);
+    channel->state = state;
+}
+
+static void open_incoming(Letter *letter) {
+    Channel *channel = OWNER(letter, Channel, incoming.letter);
+    uv_mutex_lock(&channel->incoming.lock);
+    channel->incoming.posted = false;
+    uv_mutex_unlock(&channel->incoming.lock);
+    collect(channel);
+    wake_feeds(channel);
+}
+
+static void leave_stopped(void *owner) {
+    Channel *channel = owner;
+    mailbox_post(channel->services->mailbox, &channel->stopped);
+}
+
+static void open_stopped(Letter *letter) {
+    Channel *channel = OWNER(letter, Channel, stopped);
+    runner_destroy(channel->runner);
+    channel->runner = NULL;
+    channel_release(channel);
+}
+
+static void edition_ready(void *owner) {
+    wake_feeds(owner);
+    channel_release(owner);
+}
+
+Channel *channel_create(const Services *services, const char *name, Table *table) {
+    Channel *channel = NEW(Channel);
+    channel->references = 2; /* The caller's and the runner's. */
+    channel->services = services;
+    text_copy(channel->name, sizeof channel->name, name);
+    entropy_hex(channel->history, sizeof channel->history);
+    for (int i = 0; i < EDITIONS; i++) {
+        channel->editions[i] = (Edition){.style = {.exact = i & 1, .without_balls = i & 2},
+                                         .owner = channel,
+                                         .on_ready = edition_ready};
+    }
+    uv_mutex_init(&channel->incoming.lock);
+    channel->incoming.letter.open = open_incoming;
+    channel->stopped.open = open_stopped;
+    RunnerHooks hooks = {channel, leave_state, leave_pace, leave_stopped};
+    channel->runner = runner_start(services, channel->name, table, hooks);
+    collect(channel);
+    return channel;
+}
+
+void channel_close(Channel *channel) {
+    if (channel->closed) return;
+    channel->closed = true;
+    runner_stop(channel->runner);
+    wake_feeds(channel);
+}
+
+Channel *channel_retain(Channel *channel) {
+    channel->references++;
+    return channel;
+}
+
+void channel_release(Channel *channel) {
+    if (!channel || --channel->references > 0) return;
+    for (int i = 0; i < EDITIONS; i++) edition_clear(&channel->editions[i]);
+    state_release(channel->state);
+    uv_mutex_destroy(&channel->incoming.lock);
+    free(channel);
+}
+
+const Edition *channel_edition(Channel *channel, WireStyle style, uint64_t seq) {
+    Edition *edition = &channel->editions[style.exact + 2 * style.without_balls];
+    if (edition->status.seq < seq && edition_update(edition, channel->services, channel->state)) {
+        channel_retain(channel);
+    }
+    return edition->status.seq >= seq ? edition : NULL;
+}

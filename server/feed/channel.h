@@ -1,0 +1,44 @@
+/* A table as the network's thread sees it: its newest state, and the feeds that follow it. */
+#pragma once
+
+#include "core/runner.h"
+#include "feed/edition.h"
+#include "feed/feed.h"
+
+enum { TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17, EDITIONS = 4 };
+
+typedef struct {
+    unsigned references;
+    const Services *services;
+    char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
+    Runner *runner;
+    bool closed;
+    size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
+
+    State *state;
+    Pace pace;
+    uint64_t pace_reports;
+    Edition editions[EDITIONS];
+    List feeds;
+
+    /* What the runner has left for us. Only the newest state is kept. */
+    struct {
+        uv_mutex_t lock;
+        Letter letter;
+        bool posted, has_pace;
+        State *state;
+        Pace pace;
+    } incoming;
+    Letter stopped;
+} Channel;
+
+/* Takes `table` and sets it going. */
+Channel *channel_create(const Services *services, const char *name, Table *table);
+/* Stops the table. The channel lasts until that is done and every reference is released. */
+void channel_close(Channel *channel);
+Channel *channel_retain(Channel *channel);
+void channel_release(Channel *channel);
+
+/* The edition in `style`, if it is of state `seq` or later. Otherwise NULL, and the feeds will be
+ * woken when it is worth asking again. */
+const Edition *channel_edition(Channel *channel, WireStyle style, uint64_t seq);

@@ -1,0 +1,58 @@
+#include "feed/edition.h"
+
+/* Up to here, encoding takes less time than handing the work to another thread and back. */
+enum { MOST_BALLS_INLINE = 2000 };
+
+static void encode(Errand *errand) {
+    Edition *edition = OWNER(errand, Edition, errand);
+    const State *source = edition->source;
+    if (source->status.scene_revision != edition->status.scene_revision) {
+        Buffer text = message_begin();
+        wire_scene(&text, source, edition->style);
+        edition->new_scene = message_finish(&text);
+    }
+    Buffer text = message_begin();
+    wire_state(&text, source, edition->style);
+    edition->new_state = message_finish(&text);
+}
+
+static void replace(Message **old, Message **fresh) {
+    if (!*fresh) return;
+    message_release(*old);
+    *old = *fresh;
+    *fresh = NULL;
+}
+
+static void adopt(Edition *edition) {
+    replace(&edition->scene, &edition->new_scene);
+    replace(&edition->state, &edition->new_state);
+    edition->status = edition->source->status;
+    state_release(edition->source);
+    edition->source = NULL;
+}
+
+static void encoded(Errand *errand) {
+    Edition *edition = OWNER(errand, Edition, errand);
+    adopt(edition);
+    edition->on_ready(edition->owner);
+}
+
+bool edition_update(Edition *edition, const Services *services, State *state) {
+    if (edition->source) return false;
+    edition->source = state_retain(state);
+    if (state->status.count <= MOST_BALLS_INLINE) {
+        encode(&edition->errand);
+        adopt(edition);
+        return false;
+    }
+    edition->errand = (Errand){.work = encode, .done = encoded};
+    errand_start(services, &edition->errand);
+    return true;
+}
+
+void edition_clear(Edition *edition) {
+    message_release(edition->scene);
+    message_release(edition->state);
+    edition->scene = edition->state = NULL;
+    edition->status = (TableStatus){0};
+}

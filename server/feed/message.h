@@ -1,0 +1,23 @@
+/* Text that is encoded once and shared by all who are sent it. Any thread may make one; only the
+ * network's thread may share it. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* libwebsockets writes a frame's header into the bytes before its payload. */
+enum { MESSAGE_HEADROOM = 32 };
+
+typedef struct {
+    unsigned references;
+    size_t size;
+    char *text; /* MESSAGE_HEADROOM bytes into its allocation. */
+} Message;
+
+/* A buffer to add the text to, and then give to message_finish(), which takes its bytes. */
+Buffer message_begin(void);
+Message *message_finish(Buffer *buffer);
+Message *message_copy(const char *text, size_t size);
+
+/* Both accept NULL. */
+Message *message_retain(Message *message);
+void message_release(Message *message);

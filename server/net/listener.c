@@ -1,0 +1,90 @@
+#include "net/listener.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Left to itself the kernel queues seconds of old states for a slow reader. */
+enum { MOST_UNSENT_BYTES = 16384 };
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} Address;
+
+static void set_option(int socket, int level, int option, int value) {
+    setsockopt(socket, level, option, &value, sizeof value);
+}
+
+static void address_text(const Address *address, char text[PEER_SIZE]) {
+    if (getnameinfo(&address->any, sizeof *address, text, PEER_SIZE, NULL, 0, NI_NUMERICHOST) !=
+        0) {
+        snprintf(text, PEER_SIZE, "unknown");
+    }
+}
+
+static void describe(Listener *listener) {
+    Address address = {0};
+    getsockname(listener->socket, &address.any, &(socklen_t){sizeof address});
+    bool v6 = address.any.sa_family == AF_INET6;
+    char text[PEER_SIZE];
+    address_text(&address, text);
+    snprintf(listener->address, sizeof listener->address, v6 ? "[%s]" : "%s", text);
+    listener->port = ntohs(v6 ? address.v6.sin6_port : address.v4.sin_port);
+    listener->loopback = v6 ? IN6_IS_ADDR_LOOPBACK(&address.v6.sin6_addr)
+                            : ntohl(address.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+/* A socket, or minus the errno. */
+static int listen_at(const struct addrinfo *address) {
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0) return -errno;
+    set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+    if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0) {
+        return fd;
+    }
+    int cause = errno;
+    close(fd);
+    return -cause;
+}
+
+bool listener_open(Listener *listener, const char *host, int port, Error *error) {
+    char service[16];
+    snprintf(service, sizeof service, "%d", port);
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int failure = getaddrinfo(host, service, &hints, &found);
+    if (failure) {
+        return error_invalid(error, "host", "cannot listen on \"%s\": %s", host,
+                             gai_strerror(failure));
+    }
+    const struct addrinfo *chosen = found; /* For "localhost", more clients try IPv4 than IPv6. */
+    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+    listener->socket = listen_at(chosen ? chosen : found);
+    freeaddrinfo(found);
+    if (listener->socket == -EADDRINUSE) {
+        return error_set(error, ERROR_CONFLICT,
+                         "port %d on %s is already in use; --port chooses another", port, host);
+    }
+    if (listener->socket < 0) {
+        return error_set(error, ERROR_UNAVAILABLE, "cannot listen on %s port %d: %s", host, port,
+                         strerror(-listener->socket));
+    }
+    describe(listener);
+    return true;
+}
+
+int listener_accept(const Listener *listener, char peer[PEER_SIZE]) {
+    Address address = {0};
+    int fd = accept4(listener->socket, &address.any, &(socklen_t){sizeof address},
+                     SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) return -1;
+    address_text(&address, peer);
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_BYTES);
+    return fd;
+}

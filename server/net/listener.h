@@ -1,0 +1,18 @@
+/* The listening socket. We open it ourselves, because libwebsockets may bind more addresses than it
+ * was asked to, and does not say why it failed. */
+#pragma once
+
+#include "base/error.h"
+
+enum { PEER_SIZE = 48 };
+
+typedef struct {
+    int socket; /* Does not block. */
+    int port;
+    bool loopback;
+    char address[PEER_SIZE + 2]; /* As a URL spells it. */
+} Listener;
+
+bool listener_open(Listener *listener, const char *host, int port, Error *error);
+/* A socket set up for streaming and its peer's address, or -1 if nobody is waiting. */
+int listener_accept(const Listener *listener, char peer[PEER_SIZE]);

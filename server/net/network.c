@@ -1,0 +1,221 @@
+#include "net/network.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "net/routes.h"
+#include "net/websocket.h"
+
+#define SWEEP_US (200 * LWS_US_PER_MS)
+#define FAREWELL_NS (800 * NS_PER_MS)
+/* Sockets beyond the subscribers, for plain HTTP; and descriptors that are not sockets. */
+enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
+
+struct Network {
+    Site *site;
+    Listener listener;
+    size_t max_sockets;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    uv_thread_t thread;
+    lws_sorted_usec_list_t sweep;
+    bool sweeping;
+    Letter stop;
+    uint64_t stop_by_ns; /* 0 until it is asked to stop. */
+};
+
+static void start_sweeping(Network *network);
+
+static void sweep(lws_sorted_usec_list_t *timer) {
+    Network *network = OWNER(timer, Network, sweep);
+    uint64_t now_ns = clock_now_ns();
+    LIST_EACH(link, &network->site->connections) {
+        connection_heartbeat(OWNER(link, Connection, link), now_ns);
+    }
+    network->sweeping = false;
+    if (network->site->connections.first) start_sweeping(network);
+    /* A timer alone does not make lws_service() return, so that the deadline is noticed. */
+    if (network->stop_by_ns) lws_cancel_service(network->context);
+}
+
+static void start_sweeping(Network *network) {
+    if (!network->sweeping) lws_sul_schedule(network->context, 0, &network->sweep, sweep, SWEEP_US);
+    network->sweeping = true;
+}
+
+static void adopt(Network *network, int socket, const char *peer) {
+    Connection *connection = connection_create(network->site, peer);
+    struct lws *wsi = lws_adopt_descriptor_vhost_via_info(&(lws_adopt_desc_t){
+        .vh = network->vhost,
+        .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | LWS_ADOPT_ALLOW_SSL,
+        .fd = {.sockfd = socket},
+        .opaque = connection,
+    });
+    if (!wsi) connection_closed(connection);
+    if (connection->open) connection->wsi = wsi;
+    connection_release(connection);
+    start_sweeping(network);
+}
+
+static void accept_waiting(Network *network) {
+    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
+        char peer[PEER_SIZE];
+        int socket = listener_accept(&network->listener, peer);
+        if (socket < 0) return;
+        if (network->stop_by_ns || network->site->connections.count >= network->max_sockets) {
+            close(socket);
+        } else {
+            adopt(network, socket, peer);
+        }
+    }
+}
+
+static int on_upgrade(Connection *connection, char *protocol) {
+    if (strcasecmp(protocol, "websocket") != 0) {
+        protocol[0] = '\0'; /* Declines HTTP/2: the request goes on as HTTP/1.1. */
+        return 0;
+    }
+    if (connection->has_request) return -1;
+    connection->has_request = true;
+    return websocket_admit(connection) ? 0 : 1;
+}
+
+static int on_request(Connection *connection) {
+    if (connection->has_request) return -1;
+    connection->has_request = true;
+    routes_serve(connection);
+    return 0;
+}
+
+static int on_connection_event(Connection *connection, enum lws_callback_reasons reason, void *in,
+                               size_t size) {
+    switch (reason) {
+    case LWS_CALLBACK_HTTP: return on_request(connection);
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION: return -1;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(connection, in);
+    case LWS_CALLBACK_ESTABLISHED: websocket_open(connection); return 0;
+    case LWS_CALLBACK_RECEIVE: websocket_receive(connection, in, size); return 0;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+    case LWS_CALLBACK_SERVER_WRITEABLE: return connection_write(connection) ? 0 : -1;
+    case LWS_CALLBACK_RAW_ADOPT: return -1; /* A CONNECT request. */
+    case LWS_CALLBACK_WSI_DESTROY: connection_closed(connection); return 0;
+    default: return 0;
+    }
+}
+
+static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
+                    size_t size) {
+    (void)user;
+    switch (reason) {
+    case LWS_CALLBACK_RAW_RX_FILE: accept_waiting(lws_context_user(lws_get_context(wsi))); return 0;
+    case LWS_CALLBACK_PROTOCOL_INIT:
+    case LWS_CALLBACK_PROTOCOL_DESTROY:
+    case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_CLIENT_VERIFY_CERTS:
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS: return 0; /* With no real socket. */
+    default: break;
+    }
+    Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
+    if (!connection) return 0;
+    connection->wsi = wsi;
+    return on_connection_event(connection, reason, in, size);
+}
+
+static void begin_stopping(Letter *letter) {
+    Network *network = OWNER(letter, Network, stop);
+    network->stop_by_ns = clock_now_ns() + FAREWELL_NS;
+    channel_close(network->site->main);
+    LIST_EACH(link, &network->site->connections) {
+        Connection *connection = OWNER(link, Connection, link);
+        connection_end(connection, "the server is shutting down");
+        if (!connection->has_request) {
+            lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        }
+    }
+}
+
+static bool has_stopped(const Network *network) {
+    return network->stop_by_ns &&
+           (!network->site->connections.first || clock_now_ns() >= network->stop_by_ns);
+}
+
+static void serve(void *argument) {
+    Network *network = argument;
+    while (!has_stopped(network)) {
+        lws_service(network->context, 0);
+        mailbox_open_all(network->site->services->mailbox);
+    }
+}
+
+static void ring(void *context) { lws_cancel_service(context); }
+
+/* Raises the limit on descriptors to what the clients need, or lowers the clients to fit it. */
+static void fit_descriptors(Network *network) {
+    const Services *services = network->site->services;
+    rlim_t wanted = services->config->max_clients + SPARE_SOCKETS + SPARE_DESCRIPTORS;
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+
+    size_t count = limit.rlim_cur;
+    network->max_sockets = count > 2 * SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : count / 2;
+    network->site->max_subscribers = services->config->max_clients;
+    size_t room = network->max_sockets - network->max_sockets / 32 - 4;
+    if (room >= services->config->max_clients || count == wanted) return;
+    network->site->max_subscribers = room;
+    log_event(services->log, LOG_WARNING, "descriptors",
+              "the system allows %zu open files, so at most %zu clients fit", count, room);
+}
+
+static bool create_context(Network *network) {
+    /* Without a large tx_packet_size, messages go out 4 KB at a time. */
+    static const struct lws_protocols PROTOCOLS[] = {
+        {.name = "carom", .callback = on_event, .tx_packet_size = 1 << 20}, {0}};
+    /* No pings: a reader may stall for as long as it likes, and heartbeats find dead links. */
+    static const lws_retry_bo_t NO_PINGS = {0};
+    struct lws_context_creation_info info = {
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = PROTOCOLS,
+        .retry_and_idle_policy = &NO_PINGS,
+        .max_http_header_data = 16384, /* Browsers send every cookie of every app on localhost. */
+        .pt_serv_buf_size = 65536,
+        .timeout_secs = 10,
+        .user = network,
+    };
+    lws_set_log_level(0, NULL);
+    network->context = lws_create_context(&info);
+    network->vhost = network->context ? lws_create_vhost(network->context, &info) : NULL;
+    lws_sock_file_fd_type listening = {.filefd = network->listener.socket};
+    return network->vhost && lws_adopt_descriptor_vhost(network->vhost, LWS_ADOPT_RAW_FILE_DESC,
+                                                        listening, "carom", NULL);
+}
+
+static void destroy(Network *network) {
+    mailbox_set_bell(network->site->services->mailbox, NULL, NULL);
+    if (network->context) lws_context_destroy(network->context);
+    free(network);
+}
+
+Network *network_start(Site *site, const Listener *listener, Error *error) {
+    Network *network = NEW(Network);
+    *network = (Network){.site = site, .listener = *listener, .stop = {.open = begin_stopping}};
+    fit_descriptors(network);
+    if (create_context(network)) {
+        mailbox_set_bell(site->services->mailbox, ring, network->context);
+        if (uv_thread_create(&network->thread, serve, network) == 0) return network;
+    }
+    destroy(network);
+    error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
+    return NULL;
+}
+
+void network_stop(Network *network) {
+    mailbox_post(network->site->services->mailbox, &network->stop);
+    uv_thread_join(&network->thread);
+    lws_sul_cancel(&network->sweep);
+    destroy(network);
+}

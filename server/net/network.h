@@ -1,0 +1,14 @@
+/* The network's thread: libwebsockets on its own poll loop, which costs half as much per message as
+ * running it on libuv's. */
+#pragma once
+
+#include "net/listener.h"
+#include "net/site.h"
+
+typedef struct Network Network;
+
+/* Takes the listener's socket, and serves `site` from a new thread, which owns the site and reads
+ * the mailbox until network_stop() returns. */
+Network *network_start(Site *site, const Listener *listener, Error *error);
+/* Stops the tables, says goodbye to every client, waits up to a second for that, and frees all. */
+void network_stop(Network *network);
