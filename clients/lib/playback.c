@@ -37,14 +37,13 @@ static double schedule(const Playback *playback, double at_ms, double now_ms) {
     return in_step ? steady_ms + CORRECTION * error_ms : ideal_ms;
 }
 
-/* Makes way for a state to be shown at `show_ms`, without moving the frame at `now_ms`. */
+/* Drops the states that are of no more use once another is to be shown at `show_ms`. */
 static void make_way(Playback *playback, double show_ms, double now_ms) {
+    /* When states come faster again, as after a stall, the picture skips ahead to the newest. */
+    bool overtaken = playback->entries[playback->count - 1].show_ms > show_ms;
     while (playback->count == PLAYBACK_CAPACITY ||
-           (playback->count > 1 && playback->entries[1].show_ms <= now_ms))
+           (playback->count > 1 && (overtaken || playback->entries[1].show_ms <= now_ms)))
         drop_oldest(playback);
-    /* When states come faster again, those scheduled for the slow pace are overtaken. */
-    while (playback->count > 1 && playback->entries[playback->count - 1].show_ms > show_ms)
-        message_destroy(playback->entries[--playback->count].message);
     /* The picture has been waiting on the only state, so the blend starts from now. */
     if (playback->count == 1) playback->entries[0].show_ms = now_ms;
 }

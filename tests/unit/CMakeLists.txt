@@ -11,3 +11,4 @@ function(carom_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(client)

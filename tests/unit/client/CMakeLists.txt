@@ -1,0 +1,6 @@
+carom_test(address carom_client)
+carom_test(backoff carom_client)
+carom_test(mirror carom_client)
+carom_test(playback carom_client)
+carom_test(field carom_viewer_core)
+carom_test(layout carom_viewer_core)

@@ -1,0 +1,50 @@
+#include "support/check.h"
+#include "viewer/layout.h"
+
+static void assert_inside(Box inner, Box outer) {
+    Box room = box_grown(outer, 0.01F);
+    assert_true(inner.w > 0 && inner.h > 0);
+    assert_true(box_holds(room, (Point){inner.x, inner.y}));
+    assert_true(box_holds(room, (Point){inner.x + inner.w, inner.y + inner.h}));
+}
+
+static void check_table(Box stage, double width, double height) {
+    TablePlace place = layout_table(stage, width, height);
+    assert_inside(box_grown(place.cloth, place.rail), stage);
+    assert_near(place.cloth.w / place.cloth.h * height / width, 1, 1e-5);
+}
+
+TEST(everything_fits_in_any_window) {
+    for (int width = LAYOUT_MIN_WIDTH; width < 2000; width += 13) {
+        for (int height = LAYOUT_MIN_HEIGHT; height < 2000; height += 311) {
+            Layout layout = layout_make((float)width, (float)height);
+            for (Control control = 0; control < CONTROL_COUNT; control++) {
+                Box box = layout.controls[control];
+                assert_inside(box, layout.window);
+                assert_true(box.y > layout.stage.y + layout.stage.h);
+                assert_int_equal(layout_control_at(&layout, box_centre(box)), control);
+            }
+            assert_inside(layout_menu_row(&layout, 0, 12), layout.window);
+            check_table(layout.stage, 1, 1);
+            check_table(layout.stage, 100, 10);
+            check_table(layout.stage, 1e-3, 1);
+        }
+    }
+}
+
+TEST(the_origin_is_at_the_bottom_left) {
+    TablePlace place = layout_table((Box){10, 20, 600, 400}, 500, 400);
+    Point origin = layout_project(&place, 0, 0), far = layout_project(&place, 500, 400);
+    assert_near(origin.x, place.cloth.x, 1e-3);
+    assert_near(origin.y, place.cloth.y + place.cloth.h, 1e-3);
+    assert_near(far.x, place.cloth.x + place.cloth.w, 1e-3);
+    assert_near(far.y, place.cloth.y, 1e-3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(everything_fits_in_any_window),
+        cmocka_unit_test(the_origin_is_at_the_bottom_left),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

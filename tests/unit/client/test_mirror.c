@@ -1,0 +1,130 @@
+#include "base/memory.h"
+#include "lib/mirror.h"
+#include "support/check.h"
+
+#define SCENE(run, width)                                                                          \
+    "{'type':'scene','run':" #run ",'name':'a\\u001bb','width':" #width ",'height':4,'listed':9,"  \
+    "'balls':[{'id':0,'radius':0.5,'mass':2,'color':'#F2c200'}]}"
+#define STATE(run, t, x)                                                                           \
+    "{'type':'state','run':" #run ",'tick':7,'t':" #t ",'dt':0.3,'running':true,'new':[],"         \
+    "'stats':{'energy':29},'balls':[{'id':0,'x':" #x ",'y':2,'vx':-3,'vy':7}]}"
+
+/* Decodes the first `size` bytes of JSON that is written with single quotes. */
+static Message *decode(const char *text, size_t size) {
+    char *json = memory_copy(text, size);
+    for (char *quote; (quote = strchr(json, '\''));) *quote = '"';
+    Message *message = message_decode(json, size);
+    free(json);
+    return message;
+}
+
+static void hear(Mirror *mirror, const char *text) {
+    Message *message = decode(text, strlen(text));
+    assert_non_null(message);
+    mirror_take(mirror, message);
+}
+
+static Mirror watching(void) {
+    Mirror mirror = {0};
+    hear(&mirror, SCENE(1, 5));
+    hear(&mirror, STATE(1, 0, 1));
+    return mirror;
+}
+
+TEST(a_scene_and_its_state_are_read) {
+    Mirror mirror = watching();
+    const SceneMessage *scene = mirror_scene(&mirror);
+    assert_true(mirror.live);
+    assert_string_equal(scene->name, "a?b");
+    assert_int_equal(scene->listed, 1);
+    assert_int_equal(scene->balls[0].color, 0xf2c200);
+    assert_exactly(scene->balls[0].radius, 0.5);
+    assert_exactly(mirror_state(&mirror)->energy, 29);
+    assert_exactly(mirror_state(&mirror)->balls[0].vx, -3);
+    mirror_free(&mirror);
+}
+
+TEST(a_table_may_be_empty) {
+    Mirror mirror = {0};
+    hear(&mirror, "{'type':'scene','run':1,'width':1,'height':1,'balls':[]}");
+    hear(&mirror, "{'type':'state','run':1,'reason':'stuck','balls':[]}");
+    assert_true(mirror.live);
+    assert_string_equal(mirror_state(&mirror)->reason, "stuck");
+    mirror_free(&mirror);
+}
+
+TEST(names_pace_and_refusals_are_kept) {
+    Mirror mirror = watching();
+    hear(&mirror, "{'type':'hello','scenes':['gas',3,'pi']}");
+    hear(&mirror, "{'type':'pace','late':true,'hz':41.2,'tick_hz':60}");
+    hear(&mirror, "{'type':'reply','ok':false,'error':{'message':'no'}}");
+    assert_int_equal(mirror.hello.scene_count, 2);
+    assert_string_equal(mirror.hello.scenes[1], "pi");
+    assert_true(mirror.pace.late);
+    assert_string_equal(mirror.refusal, "no");
+    mirror_free(&mirror);
+}
+
+TEST(rubbish_and_news_of_no_use_are_dropped) {
+    static const char *const TEXTS[] = {
+        "null",
+        "[1]",
+        "{'type':7}",
+        "{'type':'heartbeat'}",
+        "{'type':'reply','ok':true}",
+        "{'type':'state'}",
+        "{'type':'state','balls':{'a':1}}",
+        "{'type':'state','balls':[[1],2]}",
+        "{'type':'state','balls':[{'id':5,'x':1,'y':1}]}",
+        "{'type':'scene','width':1,'height':1,'balls':[{'id':0,'radius':-1}]}",
+        (STATE(1, 0, 1e999)),
+        (STATE(1, 0, null)),
+        (SCENE(1, 0)),
+    };
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++) assert_null(decode(TEXTS[i], strlen(TEXTS[i])));
+    for (size_t size = 0; size < strlen(SCENE(1, 5)); size++)
+        assert_null(decode(SCENE(1, 5), size));
+}
+
+TEST(a_scene_waits_for_its_first_state) {
+    Mirror mirror = watching();
+    hear(&mirror, SCENE(2, 9));
+    assert_exactly(mirror_scene(&mirror)->width, 5);
+    hear(&mirror, STATE(2, 0, 3));
+    assert_exactly(mirror_scene(&mirror)->width, 9);
+    mirror_free(&mirror);
+}
+
+TEST(a_state_that_does_not_fit_the_scene_is_dropped) {
+    Mirror mirror = watching();
+    hear(&mirror, STATE(2, 1, 3));
+    hear(&mirror, "{'type':'state','run':1,'t':1,'balls':[]}");
+    assert_exactly(mirror_state(&mirror)->t, 0);
+    mirror_free(&mirror);
+}
+
+TEST(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh) {
+    Mirror mirror = watching();
+    mirror_take(&mirror, message_lost("gone"));
+    assert_false(mirror.live);
+    assert_string_equal(mirror.fault, "gone");
+    assert_exactly(mirror_state(&mirror)->balls[0].x, 1);
+    hear(&mirror, SCENE(1, 5));
+    hear(&mirror, STATE(1, 8, 3));
+    assert_true(mirror.live);
+    assert_exactly(blend_ball(playback_blend(&mirror.playback, 0), 0).x, 3);
+    mirror_free(&mirror);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_scene_and_its_state_are_read),
+        cmocka_unit_test(a_table_may_be_empty),
+        cmocka_unit_test(names_pace_and_refusals_are_kept),
+        cmocka_unit_test(rubbish_and_news_of_no_use_are_dropped),
+        cmocka_unit_test(a_scene_waits_for_its_first_state),
+        cmocka_unit_test(a_state_that_does_not_fit_the_scene_is_dropped),
+        cmocka_unit_test(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
