@@ -109,11 +109,10 @@ static bool on_motion(App *app, Point point) {
 
 static void on_press(App *app, Point point) {
     Control control = layout_control_at(&app->layout, point);
+    bool covered = app->help || app->focus == CONTROL_SCENE;
     if (point_at_menu(app, point))
         app_choose_scene(app);
-    else if (app->help || app->focus == CONTROL_SCENE)
-        app_escape(app);
-    else if (app_enabled(app, control))
+    else if (!covered && app_enabled(app, control))
         app->pressed = control;
     else if (app_typing(app))
         app_focus(app, CONTROL_NONE);
