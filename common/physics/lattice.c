@@ -11,6 +11,11 @@ uint64_t lattice_sites(const Lattice *lattice) {
 
 static uint64_t points_along(double length, double pitch) { return (uint64_t)(length / pitch) + 1; }
 
+/* Of a staggered lattice in one direction, given its pitch in the other. */
+static double least_pitch(double diameter, double other_pitch) {
+    return sqrt(greater(square(diameter) - square(other_pitch), square(diameter / 2)));
+}
+
 Lattice lattice_densest(double width, double height, double radius) {
     Lattice best = {.width = width, .height = height, .radius = radius};
     /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
@@ -25,7 +30,7 @@ Lattice lattice_densest(double width, double height, double radius) {
     double across = lesser(inner_width, inner_height), along = greater(inner_width, inner_height);
     for (uint64_t lines = 2; lines == 2 || lines <= points_along(across, diameter / 2); lines++) {
         double spacing = across / (double)(lines - 1);
-        double pitch = sqrt(greater(square(diameter) - square(spacing), square(diameter / 2)));
+        double pitch = least_pitch(diameter, spacing);
         Lattice staggered = best;
         staggered.staggered = true;
         staggered.columns = width < height ? lines : points_along(along, pitch);
@@ -48,16 +53,43 @@ Lattice lattice_roomiest(double width, double height, double radius, uint64_t si
     return lattice_densest(width, height, fits);
 }
 
-static double coordinate(uint64_t index, uint64_t points, double length, double radius) {
-    if (points == 1) return length / 2;
-    return radius + (length - 2 * radius) * ((double)index / (double)(points - 1));
+typedef struct {
+    uint64_t points;
+    double first, pitch, room; /* `room` is the span open to a centre. */
+} Axis;
+
+static Axis axis_make(uint64_t points, double length, double radius) {
+    double room = length - 2 * radius;
+    if (points == 1) return (Axis){points, room / 2, 0, room};
+    return (Axis){points, 0, room / (double)(points - 1), room};
+}
+
+/* How much closer together the lines of `axis` could be. */
+static double play(const Lattice *lattice, Axis axis, Axis other) {
+    if (axis.points == 1) return axis.room;
+    double diameter = 2 * lattice->radius;
+    if (!lattice->staggered) return axis.pitch - diameter;
+    return axis.pitch - least_pitch(diameter, other.pitch);
+}
+
+static double coordinate(Axis axis, uint64_t index, double offset) {
+    return greater(lesser(axis.first + axis.pitch * (double)index + offset, axis.room), 0);
 }
 
 void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
-    uint64_t point = lattice->staggered ? 2 * index : index;
-    uint64_t row = point / lattice->columns, column = point % lattice->columns;
+    uint64_t step = lattice->staggered ? 2 : 1;
+    uint64_t row = index * step / lattice->columns, column = index * step % lattice->columns;
     /* With an odd number of columns, the rows stagger by themselves. */
     if (lattice->staggered && lattice->columns % 2 == 0) column += row % 2;
-    *x = coordinate(column, lattice->columns, lattice->width, lattice->radius);
-    *y = coordinate(row, lattice->rows, lattice->height, lattice->radius);
+
+    /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
+     * lines zigzag in whichever direction has more to spare. */
+    Axis across = axis_make(lattice->columns, lattice->width, lattice->radius);
+    Axis up = axis_make(lattice->rows, lattice->height, lattice->radius);
+    double x_play = greater(play(lattice, across, up), 0);
+    double y_play = greater(play(lattice, up, across), 0);
+    double dx = x_play > y_play ? x_play * (row / step % 2 ? 0.5 : -0.5) : 0;
+    double dy = x_play > y_play ? 0 : y_play * (column / step % 2 ? 0.5 : -0.5);
+    *x = lattice->radius + coordinate(across, column, dx);
+    *y = lattice->radius + coordinate(up, row, dy);
 }

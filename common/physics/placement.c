@@ -11,8 +11,10 @@
 enum { MOST_PAIRS = 10000 };
 /* Random positions are tried this many times, and so many more for each ball that finds one. */
 enum { SPARE_TRIES = 100000, TRIES_PER_BALL = 10 };
-/* Above this cover the tries run out, so a large empty table goes straight to the lattice. */
-static const double SCATTER_COVER = 0.45;
+/* So many balls outgrow the processor's caches, and each try is slow. Above CROWD_COVER they would
+ * need too many, and go straight to the lattice. */
+enum { CROWD = 100000 };
+static const double CROWD_COVER = 0.33;
 /* Bounds the search for room among listed balls that cover nearly all of a table. */
 enum { SPARE_SITES = 1000000, SITES_PER_BALL = 16 };
 
@@ -108,14 +110,21 @@ static uint32_t scatter(const Fill *fill) {
     double radius = fill->radius, diameter = 2 * radius;
     if (diameter > lesser(fill->width, fill->height)) return fill->fixed;
     double cover = fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
-    if (fill->fixed == 0 && fill->count > SPARE_TRIES / 10 && cover > SCATTER_COVER) return 0;
+    if (fill->fixed == 0 && fill->count > CROWD && cover > CROWD_COVER) return 0;
 
     Occupancy *occupancy = occupy_fixed(fill);
     uint32_t placed = fill->fixed;
+    uint32_t strip = 0, strips = 0;
     for (uint64_t tries = SPARE_TRIES; tries > 0 && placed < fill->count; tries--) {
+        /* A crowd is dropped in sweeps up the table, one try to a strip, to stay in the cache. */
+        if (strip == strips) {
+            strip = 0;
+            strips = fill->count - placed > CROWD / 2 ? fill->count - placed : 1;
+        }
         BallDef *ball = &fill->balls[placed];
         ball->x = radius + (fill->width - diameter) * random_uniform(fill->random);
-        ball->y = radius + (fill->height - diameter) * random_uniform(fill->random);
+        ball->y =
+            radius + (fill->height - diameter) * (strip++ + random_uniform(fill->random)) / strips;
         if (!is_free(occupancy, ball)) continue;
         occupancy_add(occupancy, placed++);
         tries += TRIES_PER_BALL;

@@ -12,3 +12,4 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(client)
+add_subdirectory(physics)

@@ -1,0 +1,156 @@
+/* The same bits however a run is scheduled or cut up, and no drift however long it is. */
+#include "support/check.h"
+
+#include "oracle.h"
+#include "trial.h"
+
+static uint64_t sweep(uint64_t scenes) { return testing_long() ? 30 * scenes : scenes; }
+
+/* Fails unless the all-pairs engine reaches the same bits. */
+static OracleResult compare_with_oracle(Trial *trial, double t, uint64_t most_hits) {
+    trial_start(trial);
+    WorldGoal goal = {t, most_hits, WORLD_NO_LIMIT};
+    assert_int_equal(world_advance(trial->world, goal), WORLD_REACHED);
+    world_sample(trial->world, t, trial->samples);
+    uint64_t hash = trial_hash(trial);
+    WorldStats stats = world_stats(trial->world);
+
+    OracleResult oracle = oracle_run(&trial->def, t, most_hits, trial->samples);
+    assert_int_equal(hash, trial_hash(trial));
+    assert_memory_equal(&stats, &oracle.stats, sizeof stats);
+    return oracle;
+}
+
+TEST(agrees_with_all_pairs_on_varied_scenes) {
+    uint64_t hits = 0, safeguards = 0, moves = 0;
+    for (uint64_t seed = 0; seed < sweep(600); seed++) {
+        Trial trial = trial_varied(seed);
+        OracleResult oracle = compare_with_oracle(&trial, seed % 5 ? 8 : 1000, 600);
+        hits += trial_hits(&trial);
+        safeguards += oracle.stats.safeguards;
+        moves += oracle.origin_moves;
+        trial_free(&trial);
+    }
+    print_message("%ju hits, %ju safeguards, %ju moves of the origin\n", (uintmax_t)hits,
+                  (uintmax_t)safeguards, (uintmax_t)moves);
+    assert_true(hits > 100000 && safeguards > 100 && moves > 100);
+}
+
+TEST(agrees_with_all_pairs_round_a_giant) {
+    for (uint64_t seed = 0; seed < sweep(2); seed++) {
+        Trial trial = trial_box(2.2, 2.1, seed);
+        trial_add(&trial, (BallDef){1.1, 1.05, 1, 0.3, 1, 5});
+        trial_scatter(&trial, 400, seed % 2 ? 0.001 : 0.015, 1, 1);
+        compare_with_oracle(&trial, 10, 600);
+        trial_free(&trial);
+    }
+}
+
+TEST(agrees_with_all_pairs_when_cells_overflow) {
+    Trial trial = trial_box(2, 2, 1);
+    trial_scatter(&trial, 100, 0.05, 1, 1);
+    trial.def.width = trial.def.height = 30;
+    compare_with_oracle(&trial, 100, 1000);
+    trial_free(&trial);
+}
+
+TEST(agrees_with_all_pairs_on_a_vast_table) {
+    /* One file of balls, so that they keep travelling along the table. */
+    Trial trial = trial_box(1e9, 2, 1);
+    trial_scatter(&trial, 20, 1, 1, 1);
+    for (uint32_t id = 0; id < 20; id++) trial.balls[id].vy = 0;
+    assert_true(compare_with_oracle(&trial, 1e12, 20000).origin_moves > 5);
+    trial_free(&trial);
+}
+
+TEST(any_dt_work_or_rebuilding_gives_one_hash) {
+    const double end = 3;
+    for (uint64_t seed = 0; seed < sweep(60); seed++) {
+        Trial trial = trial_varied(seed);
+        trial_run(&trial, end);
+        uint64_t whole = trial_hash(&trial);
+
+        trial_start(&trial);
+        for (double t = 0; t < end;) {
+            t = fmin(t + random_uniform(&trial.random) * (seed % 4 ? 0.3 : 0.003), end);
+            WorldGoal goal = {t, WORLD_NO_LIMIT, random_below(&trial.random, 50)};
+            while (world_advance(trial.world, goal) == WORLD_YIELDED) {
+                assert_true(world_time(trial.world) <= t);
+                if (random_below(&trial.random, 100) == 0) world_rebuild(trial.world);
+            }
+            if (seed % 4 == 1) world_rebuild(trial.world);
+        }
+        world_sample(trial.world, end, trial.samples);
+        assert_int_equal(trial_hash(&trial), whole);
+        trial_free(&trial);
+    }
+}
+
+TEST(time_and_hits_reach_an_interrupted_state_again) {
+    for (uint64_t seed = 0; seed < sweep(120); seed++) {
+        Trial trial = trial_varied(seed);
+        trial_start(&trial);
+        WorldGoal goal = {1e6, WORLD_NO_LIMIT, 1 + random_below(&trial.random, 2000)};
+        bool yielded = world_advance(trial.world, goal) == WORLD_YIELDED;
+        goal = (WorldGoal){yielded ? world_time(trial.world) : goal.t, trial_hits(&trial),
+                           WORLD_NO_LIMIT};
+        world_sample(trial.world, goal.t, trial.samples);
+        uint64_t interrupted = trial_hash(&trial);
+
+        trial_start(&trial);
+        assert_int_equal(world_advance(trial.world, goal), WORLD_REACHED);
+        world_sample(trial.world, goal.t, trial.samples);
+        assert_int_equal(trial_hits(&trial), goal.hits);
+        assert_int_equal(trial_hash(&trial), interrupted);
+        trial_free(&trial);
+    }
+}
+
+static void check_drift(const Trial *trial, double energy, double overlap) {
+    double drift = fabs(trial_energy(trial) / energy - 1);
+    print_message("overlap %.2g R, energy drift %.2g\n", overlap, drift);
+    assert_true(overlap < 1e-9 && drift < 1e-10);
+}
+
+TEST(a_million_collisions_leave_no_overlap_or_drift) {
+    Trial trial = trial_gas(100, 0.6, 1);
+    trial_run(&trial, 0);
+    double energy = trial_energy(&trial), overlap = 0;
+    while (world_stats(trial.world).collisions < 1000000) {
+        /* Yielding stops at a hit, where any overlap is at its deepest. */
+        WorldGoal goal = {INFINITY, WORLD_NO_LIMIT, 1000};
+        assert_int_equal(world_advance(trial.world, goal), WORLD_YIELDED);
+        trial_run(&trial, world_time(trial.world));
+        overlap = fmax(overlap, trial_overlap(&trial));
+    }
+    check_drift(&trial, energy, overlap);
+    trial_free(&trial);
+}
+
+/* So late in a run no sample can land on a hit, so the oracle measures each contact instead. */
+TEST(nor_do_thousands_of_moves_of_the_origin) {
+    Trial trial = trial_box(30, 20, 1);
+    trial_scatter(&trial, 2, 1, 1, 1);
+    trial_scatter(&trial, 2, 0.1, 0.01, 10);
+    trial_run(&trial, 0);
+    double energy = trial_energy(&trial);
+    OracleResult oracle = compare_with_oracle(&trial, 200000, WORLD_NO_LIMIT);
+    print_message("%ju moves of the origin\n", (uintmax_t)oracle.origin_moves);
+    assert_true(oracle.origin_moves > 5000);
+    check_drift(&trial, energy, fmax(oracle.contact_error, trial_overlap(&trial)));
+    trial_free(&trial);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(agrees_with_all_pairs_on_varied_scenes),
+        cmocka_unit_test(agrees_with_all_pairs_round_a_giant),
+        cmocka_unit_test(agrees_with_all_pairs_when_cells_overflow),
+        cmocka_unit_test(agrees_with_all_pairs_on_a_vast_table),
+        cmocka_unit_test(any_dt_work_or_rebuilding_gives_one_hash),
+        cmocka_unit_test(time_and_hits_reach_an_interrupted_state_again),
+        cmocka_unit_test(a_million_collisions_leave_no_overlap_or_drift),
+        cmocka_unit_test(nor_do_thousands_of_moves_of_the_origin),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
