@@ -1,0 +1,71 @@
+// The page in Chromium, which is found on PATH or named by CHROMIUM.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { PNG } from 'pngjs';
+import { defer } from '../support/programs.js';
+import { DEADLINE_MS, until } from '../support/wait.js';
+
+export function launchBrowser() {
+  const executablePath =
+    process.env.CHROMIUM ??
+    process.env.PATH.split(delimiter)
+      .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
+      .find(existsSync);
+  if (!executablePath) throw new Error('chromium is not on PATH: install it, or set CHROMIUM');
+  return chromium.launch({ executablePath, args: ['--disable-gpu'] });
+}
+
+/** Opens the page for the length of test `t`, which fails if the console shows an error. */
+export async function openPage(t, browser, server, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 900, height: 600 }, ...options });
+  page.setDefaultTimeout(DEADLINE_MS);
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => {
+    // The browser itself reports each attempt to reach a server that the test has stopped.
+    const expected = server.ended && message.text().startsWith('WebSocket connection to');
+    if (message.type() === 'error' && !expected) errors.push(message.text());
+  });
+  defer(t, async () => {
+    await page.context().close();
+    assert.deepEqual(errors, []);
+  });
+  await page.goto(server.url);
+  await shows(page, '#tick', /\d/);
+  return page;
+}
+
+/** Waits until an element's text, or a field's value, equals or matches `expected`. */
+export function shows(page, selector, expected) {
+  return until(async () => {
+    const text = await page.$eval(selector, (e) =>
+      e.matches('input, select') ? e.value : e.textContent,
+    );
+    return expected instanceof RegExp ? expected.test(text) : text === String(expected);
+  }, `${selector} to show ${expected}`);
+}
+
+/** The picture of the balls, as text to compare. */
+export function drawing(page) {
+  return page.$eval('#balls', (canvas) => canvas.toDataURL());
+}
+
+/** The count and bounds of the screen's pixels that pass `test(red, green, blue)`. */
+export async function findPixels(page, test) {
+  const { width, height, data } = PNG.sync.read(await page.screenshot());
+  const found = { count: 0, left: width, right: -1, top: height, bottom: -1 };
+  for (let i = 0; i < width * height; i++) {
+    if (!test(data[4 * i], data[4 * i + 1], data[4 * i + 2])) continue;
+    const [x, y] = [i % width, Math.floor(i / width)];
+    found.count++;
+    found.left = Math.min(found.left, x);
+    found.right = Math.max(found.right, x + 1);
+    found.top = Math.min(found.top, y);
+    found.bottom = y + 1;
+  }
+  return { ...found, width: found.right - found.left, height: found.bottom - found.top };
+}
+
+export const isFelt = (red, green, blue) => green > 2 * red + 20 && green > blue;
