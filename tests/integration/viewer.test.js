@@ -101,11 +101,13 @@ test('a field keeps what is typed while states arrive', BUILT, async (t) => {
 test('a refusal is shown in words, and a comma is not misread', BUILT, async (t) => {
   const { client, viewer } = await watch(t, { scene: ONE_BALL });
   await viewer.click(DT);
-  await viewer.type('-1\n');
+  await viewer.type('-1');
+  await viewer.press('Return');
   await viewer.says(/dt must be .*got -1/);
   await viewer.shows((picture) => picture.find(red).width > 200);
   await viewer.click(DT);
-  await viewer.type('1,5\n');
+  await viewer.type('1,5');
+  await viewer.press('Return');
   await viewer.says(/without a comma/);
   await viewer.press('Escape');
   await viewer.shows((picture) => picture.find(red).count === 0);
