@@ -1,5 +1,8 @@
 #include "net/http.h"
 
+#include <string.h>
+
+#include "base/text.h"
 #include "net/guard.h"
 
 #define JSON_TYPE "application/json"
@@ -21,6 +24,23 @@ static bool copy_header(struct lws *wsi, enum lws_token_indexes token, char *out
            error_set(error, ERROR_FORBIDDEN, "the request's %s is too long", name);
 }
 
+/* Goes through the arguments, since lws_get_urlarg_by_name() passes over one that is too long. */
+static bool check_table(struct lws *wsi, const Site *site, Error *error) {
+    static const char KEY[] = "table=";
+    bool ok = true;
+    int size = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) + 1;
+    char *argument = memory_zeroed((size_t)size, 1);
+    for (int i = 0;
+         ok && lws_hdr_copy_fragment(wsi, argument, size, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
+        if (!text_starts_with(argument, KEY)) continue;
+        const char *name = argument + strlen(KEY);
+        ok = strcmp(name, site->main->name) == 0 ||
+             error_set(error, ERROR_NOT_FOUND, "there is no table \"%.64s\"", name);
+    }
+    free(argument);
+    return ok;
+}
+
 bool http_read(Connection *connection, HttpRequest *request, Error *error) {
     struct lws *wsi = connection->wsi;
     const Site *site = connection->site;
@@ -39,7 +59,7 @@ bool http_read(Connection *connection, HttpRequest *request, Error *error) {
         log_event(site->services->log, LOG_WARNING, "forbidden", "refused %s with 403: %s",
                   connection->peer, error->message);
     }
-    return ok;
+    return ok && check_table(wsi, site, error);
 }
 
 static const char *phrase(int status) {
