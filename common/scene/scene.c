@@ -18,7 +18,7 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_WIDTH] = {"width", 500, RANGE_LENGTH},
     [KEY_HEIGHT] = {"height", 400, RANGE_LENGTH},
     [KEY_BALLS] = {.name = "balls"},
-    [KEY_N] = {"n", 10, {.most = MOST_BALLS, .whole = true}},
+    [KEY_N] = {.name = "n", .fallback = 10},
     [KEY_RADIUS] = {"radius", 25, RANGE_LENGTH},
     [KEY_MASS] = {"mass", 1, RANGE_MASS},
     [KEY_COLOR] = {.name = "color", .fallback = NO_COLOR},
@@ -46,6 +46,13 @@ static bool read_seed(const cJSON *item, double *seed, Error *error) {
                            error);
 }
 
+/* The limit on balls is the program's, so setup_create() checks the range. */
+static bool read_count(const cJSON *item, double *count, Error *error) {
+    *count = item->valuedouble;
+    return cJSON_IsNumber(item) ||
+           json_unexpected(item, "n", "a whole number from 0 to the limit on balls", error);
+}
+
 static bool read_color(const cJSON *item, double *value, Error *error) {
     Color color;
     if (!color_read(item, &color, error)) return false;
@@ -62,6 +69,7 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
         return json_string(item, name, scene->description, sizeof scene->description, error);
     case KEY_MODEL: return read_model(item, number, error);
     case KEY_BALLS: scene->balls = ball_list_read(item, error); return scene->balls != NULL;
+    case KEY_N: return read_count(item, number, error);
     case KEY_COLOR: return read_color(item, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);

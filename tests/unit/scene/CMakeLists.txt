@@ -1,0 +1,2 @@
+carom_test(scene carom_table)
+carom_test(particle_file carom_table)

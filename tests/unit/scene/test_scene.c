@@ -1,0 +1,118 @@
+#include "scene/builtin.h"
+#include "support/tables.h"
+
+TEST(the_empty_scene_is_classic) {
+    Table *empty = make_table("{}"), *classic = make_table("{'n':3}");
+    obey(classic, "{'cmd':'load','scene':'classic'}");
+    assert_int_equal(empty->status.count, 10);
+    assert_int_equal(table_hash(empty), table_hash(classic));
+    table_destroy(empty);
+    table_destroy(classic);
+}
+
+TEST(every_built_in_scene_runs_without_safeguards) {
+    BuiltinList list;
+    builtin_list(&list);
+    assert_true(list.count >= 5);
+    for (size_t i = 0; i < list.count; i++) {
+        Scene scene;
+        Error error;
+        assert_true(builtin_read(list.names[i], &scene, &error));
+        Table *table = table_create(&scene, 0, DEFAULT_MAX_BALLS, false, &error);
+        assert_non_null(table);
+        obey(table, "{'cmd':'step','ticks':100}");
+        assert_int_equal(world_stats(table->world).safeguards, 0);
+        table_destroy(table);
+        scene_clear(&scene);
+    }
+}
+
+TEST(the_pi_scene_counts_3141) {
+    Table *table = make_table("{}");
+    obey(table, "{'cmd':'load','scene':'pi'}");
+    obey(table, "{'cmd':'advance','until':90}");
+    WorldStats stats = world_stats(table->world);
+    assert_int_equal(stats.collisions + stats.wall_hits, 3141);
+    table_destroy(table);
+}
+
+TEST(a_table_without_a_size_grows_to_keep_cover_at_40_percent) {
+    Table *table = make_table("{'n':1000}");
+    const Setup *setup = table->setup;
+    assert_near(1000 * M_PI * 25 * 25 / (setup->width * setup->height), 0.398, 0.002);
+    assert_exactly(setup->width / setup->height, 1.25);
+    table_destroy(table);
+}
+
+TEST(n_takes_the_first_listed_balls_and_then_random_ones) {
+    Table *table = make_table("{'balls':[{'x':50,'y':60,'color':'#f80'},"
+                              "{'x':200,'y':60,'radius':5,'color':'Tomato'}],'n':4,'mass':3}");
+    assert_int_equal(table->setup->listed, 2);
+    assert_int_equal(setup_ball(table->setup, 0).color, 0xff8800);
+    assert_int_equal(setup_ball(table->setup, 1).color, 0xff6347);
+    assert_exactly(setup_ball(table->setup, 3).def.mass, 3);
+    assert_exactly(table->setup->least_radius, 5);
+    obey(table, "{'cmd':'set','n':1}");
+    assert_int_equal(table->setup->listed, 1);
+    assert_exactly(table->setup->least_radius, 25);
+    obey(table, "{'cmd':'set','n':null}");
+    assert_int_equal(table->status.count, 2);
+    table_destroy(table);
+}
+
+TEST(temperature_is_the_mean_energy_of_a_ball) {
+    Table *table = make_table("{'n':20000,'radius':1,'mass':4,'temperature':9}");
+    State *sample = table_state(table);
+    assert_near(state_energy(sample) / 20000, 9, 0.2);
+    state_release(sample);
+    table_destroy(table);
+}
+
+TEST(a_random_seed_is_reported_and_repeats_the_run) {
+    Table *drawn = make_table("{'seed':'random'}"), *given = make_table("{'seed':99}");
+    assert_int_equal(drawn->setup->seed, 99);
+    assert_int_equal(table_hash(drawn), table_hash(given));
+    table_destroy(drawn);
+    table_destroy(given);
+}
+
+TEST(a_bad_scene_names_its_field_and_the_cause) {
+    static const char *const CASES[][3] = {
+        {"{'n':2.5}", "n", "from 0 to 1000000, got 2.5"},
+        {"{'n':'3'}", "n", "whole number"},
+        {"{'n':1000001}", "n", "1000000"},
+        {"{'dt':0}", "dt", "above 0"},
+        {"{'width':1e999}", "width", "too large"},
+        {"{'raduis':2}", "raduis", "did you mean \"radius\""},
+        {"{'seed':-1}", "seed", "4294967295"},
+        {"{'model':'discs'}", "model", "did you mean \"disks\""},
+        {"{'balls':[{'x':50,'y':50},{'x':200}]}", "balls[1].y", "y is missing"},
+        {"{'balls':[{'x':50,'y':50,'color':'<b>'}]}", "balls[0].color", "#rrggbb"},
+        {"{'balls':[{'x':50,'y':50,'id':1}]}", "balls[0].id", "count from 0"},
+        {"{'balls':[7]}", "balls[0]", "object"},
+        {"{'balls':[{'x':50,'y':50},{'x':60,'y':50}]}", "balls", "overlap"},
+        {"{'radius':1e-8}", "radius", "at least 5e-07"},
+        {"{'mass':1e-20,'temperature':1e20}", "temperature", "at most 100"},
+        {"{'width':500,'n':200}", "n", "200"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Error error;
+        assert_null(try_table(CASES[i][0], &error));
+        assert_string_equal(error.field, CASES[i][1]);
+        assert_contains(error.message, CASES[i][2]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_empty_scene_is_classic),
+        cmocka_unit_test(every_built_in_scene_runs_without_safeguards),
+        cmocka_unit_test(the_pi_scene_counts_3141),
+        cmocka_unit_test(a_table_without_a_size_grows_to_keep_cover_at_40_percent),
+        cmocka_unit_test(n_takes_the_first_listed_balls_and_then_random_ones),
+        cmocka_unit_test(temperature_is_the_mean_energy_of_a_ball),
+        cmocka_unit_test(a_random_seed_is_reported_and_repeats_the_run),
+        cmocka_unit_test(a_bad_scene_names_its_field_and_the_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

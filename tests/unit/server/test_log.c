@@ -1,0 +1,33 @@
+#include "base/clock.h"
+#include "core/log.h"
+#include "support/check.h"
+
+static uint64_t time_ns = NS_PER_S;
+static uint64_t read_time(void) { return time_ns; }
+
+TEST(a_flood_is_counted_and_hides_no_other_event) {
+    char *text = NULL;
+    size_t size = 0, lines = 0;
+    FILE *out = open_memstream(&text, &size);
+    Log *log = log_create(out, read_time);
+    for (int i = 0; i < 1000; i++) log_event(log, LOG_WARNING, "noise", "a\nb\x1b[2J");
+    log_event(log, LOG_ERROR, "other", "still seen");
+    time_ns += NS_PER_S;
+    log_event(log, LOG_WARNING, "noise", "again");
+    log_destroy(log);
+    fclose(out);
+
+    for (size_t i = 0; i < size; i++) lines += text[i] == '\n';
+    assert_int_equal(lines, 22);
+    assert_contains(text, "Z warning noise: a?b?[2J\n");
+    assert_contains(text, "error other: still seen\n");
+    assert_contains(text, "again (980 more like this were not logged)");
+    free(text);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_flood_is_counted_and_hides_no_other_event),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

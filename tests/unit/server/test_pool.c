@@ -1,0 +1,68 @@
+#include <uv.h>
+
+#include "core/pool.h"
+#include "support/check.h"
+
+enum { JOBS = 12 };
+
+typedef struct {
+    Job job;
+    uv_barrier_t *meeting;
+    uv_sem_t *ran;
+    int runs, finishes;
+} Counter;
+
+static void count_finish(Job *job) { OWNER(job, Counter, job)->finishes++; }
+
+static uint64_t meet_the_others(Job *job) {
+    Counter *counter = OWNER(job, Counter, job);
+    uv_barrier_wait(counter->meeting);
+    return ++counter->runs < 50 ? clock_now_ns() + 1000 : JOB_FINISHED;
+}
+
+TEST(no_job_waits_for_another) {
+    uv_barrier_t meeting;
+    uv_barrier_init(&meeting, JOBS);
+    Pool *pool = pool_create();
+    Counter counters[JOBS];
+    for (int i = 0; i < JOBS; i++) {
+        counters[i] =
+            (Counter){{.run = meet_the_others, .finish = count_finish}, .meeting = &meeting};
+        pool_add(pool, &counters[i].job);
+    }
+    pool_destroy(pool);
+    for (int i = 0; i < JOBS; i++) {
+        assert_int_equal(counters[i].runs, 50);
+        assert_int_equal(counters[i].finishes, 1);
+    }
+    uv_barrier_destroy(&meeting);
+}
+
+static uint64_t sleep_until_woken(Job *job) {
+    Counter *counter = OWNER(job, Counter, job);
+    uv_sem_post(counter->ran);
+    return ++counter->runs < 1000 ? NEVER : JOB_FINISHED;
+}
+
+TEST(a_waking_is_never_lost) {
+    uv_sem_t ran;
+    uv_sem_init(&ran, 0);
+    Pool *pool = pool_create();
+    Counter counter = {{.run = sleep_until_woken, .finish = count_finish}, .ran = &ran};
+    pool_add(pool, &counter.job);
+    for (int i = 0; i < 1000; i++) {
+        uv_sem_wait(&ran);
+        pool_wake(pool, &counter.job);
+    }
+    pool_destroy(pool);
+    assert_int_equal(counter.runs, 1000);
+    uv_sem_destroy(&ran);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_job_waits_for_another),
+        cmocka_unit_test(a_waking_is_never_lost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,2 @@
+carom_test(table carom_table)
+carom_test(wire carom_wire)
