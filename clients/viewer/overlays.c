@@ -43,13 +43,12 @@ static void draw_no_link(Window *window, const App *app) {
     buffer_add_text(&words, app->address.authority);
     if (*fault) buffer_printf(&words, ": %s. Trying again…", fault);
 
-    TextStyle style = {.size = 13, .color = INK_SOFT, .align = ALIGN_CENTRE, .wrap = true};
+    TextStyle style = {.size = 13, .color = INK_SOFT, .wrap = true};
     float room = fminf(app->layout.stage.w - 2 * PADDING, 440);
     Point size = lettering_measure(window->lettering, words.data, style, room);
     Box inside = box_around(box_centre(app->layout.stage), room, size.y + LINE + 6);
     draw_card(window, box_grown(inside, PADDING), PANEL, OUTLINE);
-    TextStyle title = {
-        .size = 18, .color = *fault ? RED : INK, .align = ALIGN_CENTRE, .bold = true};
+    TextStyle title = {.size = 18, .color = *fault ? RED : INK, .bold = true};
     lettering_draw(window->lettering, app_status(app), title,
                    (Box){inside.x, inside.y, room, LINE});
     lettering_draw(window->lettering, words.data, style,

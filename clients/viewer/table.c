@@ -53,8 +53,10 @@ static void draw_cloth(Canvas *canvas, const TablePlace *place) {
 
     float shade = fminf(cushion, narrow / 4);
     SDL_Color plain = color_of(CLOTH, 1), lit = color_of(CLOTH_LIT, 0.6F);
-    canvas_paint(canvas, box_grown(cloth, -shade / 2), (Paint){0, shade, plain, plain});
-    canvas_paint(canvas, box_grown(cloth, -narrow / 4), (Paint){0, narrow / 2, lit, lit});
+    /* SDL's software renderer drops parts of a soft edge whose corners are sharp inside. */
+    canvas_paint(canvas, box_grown(cloth, -shade / 2), (Paint){shade, shade, plain, plain});
+    canvas_paint(canvas, box_grown(cloth, -narrow / 4),
+                 (Paint){narrow / 4, narrow * 0.44F, lit, lit});
 }
 
 void table_draw(Canvas *canvas, const TablePlace *place) {
