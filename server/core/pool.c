@@ -18,7 +18,7 @@ struct Pool {
     uv_thread_t workers[MOST_WORKERS];
 };
 
-static void work(void *pool);
+static void work(void *argument);
 
 static Job *earliest(const Pool *pool) {
     Job *best = NULL;

@@ -63,8 +63,8 @@ bool listener_open(Listener *listener, const char *host, int port, Error *error)
                              gai_strerror(failure));
     }
     const struct addrinfo *chosen = found; /* For "localhost", more clients try IPv4 than IPv6. */
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    listener->socket = listen_at(chosen ? chosen : found);
+    while (chosen->ai_next && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+    listener->socket = listen_at(chosen);
     freeaddrinfo(found);
     if (listener->socket == -EADDRINUSE) {
         return error_set(error, ERROR_CONFLICT,
