@@ -53,6 +53,14 @@ pinned_hashes() {
         -DCMAKE_C_FLAGS="$2" && c_tests "$1$2" --tests-regex '^physics\.pinned$'
 }
 
+# Of the C tests, only the server's start threads.
+build_with_tsan() {
+    local names=(tests/unit/server/test_*.c)
+    names=("${names[@]/#*\/test_/test_server_}")
+    build tsan programs -DCAROM_SANITIZE=thread -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g' &&
+        compile "$BUILD/tsan" "${names[@]%.c}"
+}
+
 # Shows pkg-config a folder that holds every library's description but SDL's.
 build_without_sdl() {
     local folder=$BUILD/no-sdl/pkgconfig places place file
@@ -91,8 +99,8 @@ if step "build with ASan and UBSan" build asan all -DCAROM_SANITIZE=address,unde
     step "C tests under ASan and UBSan" c_tests asan
     step "server tests under ASan and UBSan" node_tests asan "${headless[@]}"
 fi
-if step "build with TSan" build tsan programs -DCAROM_SANITIZE=thread \
-    -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then
+if step "build with TSan" build_with_tsan; then
+    step "the server's C tests under TSan" c_tests tsan --tests-regex '^server\.'
     step "server tests under TSan" node_tests tsan "${threaded[@]}"
 fi
 for compiler in gcc clang; do

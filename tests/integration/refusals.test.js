@@ -15,7 +15,7 @@ import {
 } from '../support/table.js';
 import { until } from '../support/wait.js';
 
-const WHOLE_N = /n must be a whole number from 0 to \d+, got/;
+const WHOLE_N = /n must be a whole number from 0 to 1000000, got/;
 const POSITIVE_DT = /dt must be a number above 0 and at most 1e\+12/;
 
 /** The text, the field at fault, and what the message must say. */
@@ -40,7 +40,7 @@ const INVALID = [
   ['{"cmd":"set","n":5,"n":6}', 'n', /twice/],
   ['{"cmd":"set","n":2.5}', 'n', WHOLE_N],
   ['{"cmd":"set","n":-1}', 'n', WHOLE_N],
-  ['{"cmd":"set","n":"5"}', 'n', WHOLE_N],
+  ['{"cmd":"set","n":"5"}', 'n', /n must be a whole number from 0 to .*, got "5"/],
   ['{"cmd":"set","dt":0}', 'dt', POSITIVE_DT],
   ['{"cmd":"set","dt":1e999}', 'dt', POSITIVE_DT],
   ['{"cmd":"set","dt":true}', 'dt', POSITIVE_DT],
