@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -46,13 +47,6 @@ static bool read_seed(const cJSON *item, double *seed, Error *error) {
                            error);
 }
 
-/* The limit on balls is the program's, so setup_create() checks the range. */
-static bool read_count(const cJSON *item, double *count, Error *error) {
-    *count = item->valuedouble;
-    return cJSON_IsNumber(item) ||
-           json_unexpected(item, "n", "a whole number from 0 to the limit on balls", error);
-}
-
 static bool read_color(const cJSON *item, double *value, Error *error) {
     Color color;
     if (!color_read(item, &color, error)) return false;
@@ -69,7 +63,9 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
         return json_string(item, name, scene->description, sizeof scene->description, error);
     case KEY_MODEL: return read_model(item, number, error);
     case KEY_BALLS: scene->balls = ball_list_read(item, error); return scene->balls != NULL;
-    case KEY_N: return read_count(item, number, error);
+    case KEY_N: /* The limit on balls is the program's, so setup_create() makes the check. */
+        *number = cJSON_IsNumber(item) ? item->valuedouble : NAN;
+        return true;
     case KEY_COLOR: return read_color(item, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);

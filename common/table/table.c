@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
-/* When a tick is cut, so many more hits may happen to complete the instant that it ends on. */
-enum { HITS_TO_FINISH_INSTANT = 20000 };
+/* When a tick is cut, this much more work may go into completing the instant that it ends on. */
+enum { WORK_TO_FINISH_INSTANT = 20000 };
 
 Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool running,
                     Error *error) {
@@ -81,10 +81,7 @@ bool table_tick(Table *table, uint64_t work) {
 }
 
 void table_cut_tick(Table *table) {
-    WorldStats stats = world_stats(table->world);
-    WorldGoal goal = {.t = time_reached(table),
-                      .hits = stats.collisions + stats.wall_hits + HITS_TO_FINISH_INSTANT,
-                      .work = WORLD_NO_LIMIT};
+    WorldGoal goal = {time_reached(table), WORLD_NO_LIMIT, WORK_TO_FINISH_INSTANT};
     end_tick(table, goal.t, world_advance(table->world, goal));
 }
 

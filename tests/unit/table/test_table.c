@@ -83,6 +83,21 @@ TEST(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been) {
     table_destroy(whole);
 }
 
+TEST(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later) {
+    const char *scene = "{'n':60000,'radius':1,'width':1000,'height':1000}";
+    Table *cut = make_table(scene), *whole = make_table(scene);
+    assert_false(table_tick(cut, 1));
+    table_cut_tick(cut);
+    assert_exactly(cut->status.t, 0);
+    WorldGoal rest = {.t = 0, .hits = WORLD_NO_LIMIT, .work = 1000};
+    assert_int_equal(world_advance(cut->world, rest), WORLD_YIELDED);
+    obey(cut, "{'cmd':'advance','until':0.01}");
+    obey(whole, "{'cmd':'advance','until':0.01}");
+    assert_int_equal(table_hash(cut), table_hash(whole));
+    table_destroy(cut);
+    table_destroy(whole);
+}
+
 TEST(a_wedged_table_pauses_until_it_has_a_new_run) {
     Table *table = make_table(WEDGED);
     obey(table, "{'cmd':'start'}");
@@ -107,6 +122,7 @@ int main(void) {
         cmocka_unit_test(only_live_keys_keep_the_run),
         cmocka_unit_test(a_refused_command_changes_nothing),
         cmocka_unit_test(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been),
+        cmocka_unit_test(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later),
         cmocka_unit_test(a_wedged_table_pauses_until_it_has_a_new_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
