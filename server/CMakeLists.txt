@@ -1,20 +1,24 @@
 # core/ runs tables on threads and knows no socket. feed/ turns their states into messages.
 # net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
-  core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
+  core/access.c core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
   core/services.c core/ticker.c)
 target_include_directories(carom_server_core PUBLIC .)
 target_link_libraries(carom_server_core PUBLIC carom_wire PkgConfig::UV Threads::Threads)
 
-add_library(carom_server_feed STATIC feed/channel.c feed/edition.c feed/message.c feed/state_feed.c)
+add_library(carom_server_feed STATIC 
+  feed/channel.c feed/edition.c feed/feed.c feed/message.c feed/query.c feed/state_feed.c
+  feed/tables.c)
 target_link_libraries(carom_server_feed PUBLIC carom_server_core)
 
 add_library(carom_server_net STATIC
-  net/commands.c net/connection.c net/guard.c net/http.c net/listener.c net/network.c net/routes.c
-  net/websocket.c)
+  net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
+  net/listener.c net/network.c
+  net/readings.c net/routes.c net/subscription.c net/table_routes.c net/websocket.c)
+carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json)
 carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.html *.js *.css *.svg)
 target_link_libraries(carom_server_net PUBLIC carom_server_feed PkgConfig::LWS)
 
-add_executable(caromd main.c)
+add_executable(caromd links.c main.c)
 target_link_libraries(caromd PRIVATE carom_server_net)
 install(TARGETS caromd)

@@ -4,6 +4,7 @@
 
 #include "base/entropy.h"
 #include "base/flags.h"
+#include "links.h"
 #include "net/network.h"
 #include "scene/scene_file.h"
 
@@ -23,9 +24,12 @@ static Table *open_table(const Config *config, Error *error) {
     return table;
 }
 
-static void stop_loop(uv_signal_t *handle, int signal) {
-    (void)signal;
-    uv_stop(handle->loop);
+static void on_signal(uv_signal_t *handle, int signal) {
+    if (signal == SIGHUP) {
+        network_reload(handle->loop->data);
+    } else {
+        uv_stop(handle->loop);
+    }
 }
 
 static void close_handle(uv_handle_t *handle, void *unused) {
@@ -34,18 +38,19 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 }
 
 static bool serve_until_signal(Site *site, const Listener *listener, Error *error) {
+    Access access = site->access; /* The site is about to become another thread's. */
     Network *network = network_start(site, listener, error);
     if (!network) return false;
-    static const int SIGNALS[] = {SIGINT, SIGTERM};
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     uv_signal_t handles[COUNT_OF(SIGNALS)];
     uv_loop_t loop;
     uv_loop_init(&loop);
+    loop.data = network;
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(&loop, &handles[i]);
-        uv_signal_start(&handles[i], stop_loop, SIGNALS[i]);
+        uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
-    printf("listening on http://%s:%d/\n", listener->address, listener->port);
-    fflush(stdout);
+    links_announce(site->services, &access, listener);
     uv_run(&loop, UV_RUN_DEFAULT);
 
     log_event(site->services->log, LOG_INFO, "stopping", "shutting down");
@@ -60,7 +65,9 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
 static bool serve(const Config *config, Error *error) {
     Listener listener;
     if (!listener_open(&listener, config->host, (int)config->port, error)) return false;
-    Table *table = open_table(config, error);
+    Site site = {.loopback = listener.loopback};
+    bool has_access = access_open(&site.access, config, listener.loopback, error);
+    Table *table = has_access ? open_table(config, error) : NULL;
     if (!table) {
         close(listener.socket);
         return false;
@@ -68,13 +75,11 @@ static bool serve(const Config *config, Error *error) {
     Mailbox mailbox;
     mailbox_init(&mailbox);
     Services services = {config, log_create(stderr, clock_now_ns), pool_create(), &mailbox};
-    Site site = {.services = &services,
-                 .loopback = listener.loopback,
-                 .main = channel_create(&services, "main", table)};
+    site.services = site.tables.services = &services;
+    tables_add(&site.tables, "main", table);
     bool ok = serve_until_signal(&site, &listener, error);
 
-    channel_close(site.main);
-    channel_release(site.main);
+    tables_close(&site.tables);
     pool_destroy(services.pool);
     mailbox_open_all(&mailbox);
     mailbox_destroy(&mailbox);

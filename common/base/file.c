@@ -3,6 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
 
 enum { CHUNK_SIZE = 65536 };
 
@@ -31,5 +34,20 @@ bool file_read(const char *path, size_t max_size, Buffer *out, Error *error) {
     if (!file) return unreadable(path, error);
     bool ok = read_all(file, path, max_size, out, error);
     fclose(file);
+    return ok;
+}
+
+bool file_make_folders(const char *path, Error *error) {
+    size_t length = strlen(path);
+    char *part = memory_copy(path, length);
+    bool ok = true;
+    for (size_t end = 1; ok && end <= length; end++) {
+        if (path[end] != '/' && end < length) continue;
+        part[end] = '\0';
+        ok = mkdir(part, 0700) == 0 || errno == EEXIST ||
+             error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", part, strerror(errno));
+        part[end] = path[end];
+    }
+    free(part);
     return ok;
 }

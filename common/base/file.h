@@ -6,3 +6,6 @@
 /* Adds the bytes of `path` to `out`. Fails, naming the file, if it cannot be read (ERROR_NOT_FOUND
  * if it is missing) or is longer than `max_size`. */
 bool file_read(const char *path, size_t max_size, Buffer *out, Error *error);
+
+/* Makes the folder and any that lead to it, for their owner alone. */
+bool file_make_folders(const char *path, Error *error);

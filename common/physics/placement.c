@@ -190,3 +190,20 @@ bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed,
         count, arranged > scattered ? (uint32_t)arranged : scattered, number_text(width).text,
         number_text(height).text, number_text(fill.radius).text);
 }
+
+bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
+                         uint32_t id, Error *error) {
+    const BallDef *ball = &balls[id];
+    if (!check_inside(width, height, ball, id, error)) return false;
+    for (uint32_t other = 0; other < count; other++) {
+        double least =
+            ball->radius + balls[other].radius -
+            touch_tolerance(lesser(ball->radius, balls[other].radius), greater(width, height));
+        if (other != id &&
+            square(ball->x - balls[other].x) + square(ball->y - balls[other].y) < square(least)) {
+            return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,
+                             number_text(ball->x).text, number_text(ball->y).text, other);
+        }
+    }
+    return true;
+}

@@ -17,3 +17,7 @@ bool placement_check(double width, double height, const BallDef *balls, uint32_t
  * would. Beyond that it fails, blaming "n", and says how many balls in all it can place. */
 bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed, uint32_t count,
                     Random *random, Error *error);
+
+/* Fails, naming the other ball, unless balls[id] is inside the box and clear of the rest. */
+bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
+                         uint32_t id, Error *error);

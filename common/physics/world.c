@@ -26,6 +26,9 @@ struct World {
     double last_hit; /* From the origin; negative if there has been none since it moved. */
 
     Schedule *schedule; /* Derived. */
+
+    void (*observe)(void *user, const WorldImpact *impact);
+    void *observer;
 };
 
 World *world_create(const WorldDef *def) {
@@ -65,19 +68,31 @@ static void watch_for_wedge(World *world, uint32_t id) {
     }
 }
 
-static void collide(World *world, Event event) {
+static Impact collide(World *world, Event event) {
     Disk *a = &world->disks[event.ball], *b = &world->disks[event.other];
+    Impact impact = disks_hit_pair(a, b, event.t, &world->box);
     world->stats.collisions++;
-    world->stats.safeguards += disks_hit_pair(a, b, event.t, &world->box).safeguard;
     origin_heed(&world->origin, a);
     origin_heed(&world->origin, b);
+    return impact;
 }
 
-static void bounce(World *world, Event event) {
+static Impact bounce(World *world, Event event) {
     Impact impact = disks_hit_wall(&world->disks[event.ball], event.other, event.t, &world->box);
     world->stats.wall_hits++;
-    world->stats.safeguards += impact.safeguard;
     world->stats.wall_impulse += impact.impulse;
+    return impact;
+}
+
+static void report(const World *world, Event event, double impulse) {
+    static const char *const WALLS[] = {"left", "right", "bottom", "top"};
+    uint64_t rank = event_rank(event);
+    WorldImpact impact = {.t = world->origin.high + (world->origin.low + event.t),
+                          .impulse = impulse,
+                          .ball = (uint32_t)(rank >> 32),
+                          .other = (uint32_t)rank,
+                          .wall = event_is_pair(event) ? NULL : WALLS[event.other - WALL_LEFT]};
+    world->observe(world->observer, &impact);
 }
 
 /* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
@@ -88,11 +103,9 @@ static uint32_t most_cramped(const World *world, Event event) {
 }
 
 static void hit(World *world, Event event) {
-    if (event_is_pair(event)) {
-        collide(world, event);
-    } else {
-        bounce(world, event);
-    }
+    Impact impact = event_is_pair(event) ? collide(world, event) : bounce(world, event);
+    world->stats.safeguards += impact.safeguard;
+    if (world->observe) report(world, event, impact.impulse);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
     watch_for_wedge(world, most_cramped(world, event));
@@ -143,10 +156,14 @@ double world_time(const World *world) {
 
 uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
 
-void world_sample(const World *world, double t, BallSample *samples) {
+static double present(const World *world, double t) {
     double local = origin_local(&world->origin, t);
     /* world_time() is rounded up, to a moment that a stuck world never sees. */
-    if (world->stuck_ball != NOTHING) local = lesser(local, world->last_hit);
+    return world->stuck_ball == NOTHING ? local : lesser(local, world->last_hit);
+}
+
+void world_sample(const World *world, double t, BallSample *samples) {
+    double local = present(world, t);
     for (uint32_t id = 0; id < world->count; id++) {
         samples[id] = disks_sample(&world->disks[id], local);
     }
@@ -157,4 +174,21 @@ WorldStats world_stats(const World *world) { return world->stats; }
 void world_set_restitution(World *world, double restitution, double wall_restitution) {
     world->box.restitution = restitution;
     world->box.wall_restitution = wall_restitution;
+}
+
+void world_launch(World *world, double t, uint32_t id, BallSample start) {
+    Disk *disk = &world->disks[id];
+    *disk =
+        disks_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
+    disk->t = world->last_hit = greater(present(world, t), 0);
+    origin_heed(&world->origin, disk);
+    world->stuck_ball = NOTHING;
+    world->burst = 0;
+    world_rebuild(world);
+}
+
+void world_observe(World *world, void (*observe)(void *user, const WorldImpact *impact),
+                   void *user) {
+    world->observe = observe;
+    world->observer = user;
 }

@@ -61,3 +61,17 @@ void world_set_restitution(World *world, double restitution, double wall_restitu
 /* Throws away all that is derived from the stored states, and derives it again. The run goes on
  * with the same bits. */
 void world_rebuild(World *world);
+
+/* Gives a ball a new position and velocity at `t`, the time that world_sample() takes. The ball
+ * must be clear of the others. A stuck world gets another chance. */
+void world_launch(World *world, double t, uint32_t id, BallSample start);
+
+typedef struct {
+    double t, impulse;
+    uint32_t ball, other; /* Two balls, the lower id first; or a ball and a wall. */
+    const char *wall;     /* "left", "right", "bottom" or "top"; NULL between balls. */
+} WorldImpact;
+
+/* Has `observe` called after each impact, or nothing if it is NULL. */
+void world_observe(World *world, void (*observe)(void *user, const WorldImpact *impact),
+                   void *user);

@@ -160,3 +160,28 @@ void scene_default_name(Scene *scene, const char *name) {
 const char *scene_model_name(const Scene *scene) {
     return MODELS[(size_t)scene_number(scene, KEY_MODEL)];
 }
+
+static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
+    double number = scene->numbers[key];
+    if (key == KEY_NAME || key == KEY_DESCRIPTION) {
+        buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
+    } else if (key == KEY_MODEL) {
+        buffer_add_string(out, ":", scene_model_name(scene));
+    } else if (key == KEY_COLOR) {
+        color_write(out, ":", (Color)number);
+    } else if (key == KEY_SEED && number == SEED_RANDOM) {
+        buffer_add_string(out, ":", "random");
+    } else {
+        buffer_add_number(out, ":", number);
+    }
+}
+
+void scene_write_settings(Buffer *out, const Scene *scene) {
+    const char *separator = "";
+    for (SceneKey key = 0; key < SCENE_KEYS; key++) {
+        if (key == KEY_BALLS || !scene_has(scene, key)) continue;
+        buffer_add_string(out, separator, KEYS[key].name);
+        write_value(out, scene, key);
+        separator = ",";
+    }
+}

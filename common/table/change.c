@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "physics/placement.h"
 
 static bool plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
                      Error *error) {
@@ -46,6 +47,39 @@ static bool plan_advance(const Table *table, double until, Change *change, Error
     return check_can_move(table, error);
 }
 
+static bool check_room(const State *state, uint32_t id, BallSample start, Error *error) {
+    const Setup *setup = state->setup;
+    BallDef *balls = memory_resize(NULL, setup->count, sizeof *balls);
+    for (uint32_t i = 0; i < setup->count; i++) {
+        BallSample at = i == id ? start : state->balls[i];
+        balls[i] = (BallDef){.x = at.x, .y = at.y, .radius = setup_ball(setup, i).def.radius};
+    }
+    bool ok = placement_check_one(setup->width, setup->height, balls, setup->count, id, error);
+    if (!ok) error->field[0] = '\0'; /* The command has no key "balls" to blame. */
+    free(balls);
+    return ok;
+}
+
+static bool plan_launch(const Table *table, const Command *command, Change *change, Error *error) {
+    uint32_t id = change->ball = command->ball;
+    if (table->status.count == 0) return error_invalid(error, "ball", "the table has no balls");
+    Range ids = {.most = table->status.count - 1, .whole = true};
+    if (!range_check(ids, id, "ball", error)) return false;
+    change->launches = true;
+    if (table->in_tick) return true;
+
+    State *state = table_state(table);
+    BallSample now = state->balls[id];
+    bool placing = command->kind == COMMAND_PLACE;
+    BallSample start = change->start = placing ? (BallSample){command->x, command->y, 0, 0}
+                                               : (BallSample){now.x, now.y, command->x, command->y};
+    change->launches =
+        start.x != now.x || start.y != now.y || start.vx != now.vx || start.vy != now.vy;
+    bool ok = !placing || check_room(state, id, start, error);
+    state_release(state);
+    return ok;
+}
+
 static bool plan(const Table *table, const Command *command, Change *change, Error *error) {
     switch (command->kind) {
     case COMMAND_START: change->running = true; return check_can_move(table, error);
@@ -58,7 +92,11 @@ static bool plan(const Table *table, const Command *command, Change *change, Err
     case COMMAND_ADVANCE:
         change->running = false;
         return plan_advance(table, command->until, change, error);
-    default: return plan_merge(table, command, change, error);
+    case COMMAND_SET:
+    case COMMAND_RESET: return plan_merge(table, command, change, error);
+    case COMMAND_SHOOT:
+    case COMMAND_PLACE: return plan_launch(table, command, change, error);
+    default: return error_invalid(error, "cmd", "only a server takes this command");
     }
 }
 
@@ -72,7 +110,8 @@ bool change_plan(const Table *table, const Command *command, Change *change, Err
 static bool starts_sprint(const Change *change) { return change->ticks > 0 || change->until > 0; }
 
 bool change_is_empty(const Table *table, const Change *change) {
-    return !change->setup && !starts_sprint(change) && change->running == table->status.running;
+    return !change->setup && !change->launches && !starts_sprint(change) &&
+           change->running == table->status.running;
 }
 
 static void begin_run(Table *table, World *world) {
@@ -80,8 +119,6 @@ static void begin_run(Table *table, World *world) {
     table->world = world;
     table->t0 = table->status.t = 0;
     table->k = table->status.tick = 0;
-    table->stuck = false;
-    table->status.reason[0] = '\0';
     table->status.run++;
 }
 
@@ -111,6 +148,11 @@ void change_apply(Table *table, Change *change) {
                      .until = change->ticks ? INFINITY : change->until};
         return;
     }
+    if (change->world || change->launches) {
+        table->stuck = false;
+        table->status.reason[0] = '\0';
+    }
+    if (change->launches) world_launch(table->world, table->status.t, change->ball, change->start);
     if (change->world) begin_run(table, change->world);
     if (change->setup) adopt_setup(table, change->setup, change->world != NULL);
     table->status.seq++;

@@ -11,9 +11,13 @@ typedef struct {
     World *world;   /* If a new run begins. */
     uint64_t ticks; /* If a step begins. */
     double until;   /* If an advance begins; else 0. */
+    bool launches;  /* If `ball` is to go on from `start`. */
+    uint32_t ball;
+    BallSample start;
 } Change;
 
-/* On success the caller applies or discards `change`. */
+/* On success the caller applies or discards `change`. A plan made in the middle of a tick is only a
+ * forecast, unless it changes the scene: plan again once the tick is cut. */
 bool change_plan(const Table *table, const Command *command, Change *change, Error *error);
 /* Whether applying it would do nothing. */
 bool change_is_empty(const Table *table, const Change *change);

@@ -8,16 +8,6 @@
 #include "scene/builtin.h"
 #include "scene/ranges.h"
 
-enum { MOST_ARGUMENTS = 4 };
-
-typedef struct {
-    const char *name;
-    /* `arguments` is the command without `cmd` and `id`. */
-    bool (*read)(const cJSON *arguments, Command *command, Error *error);
-    const char *keys[MOST_ARGUMENTS]; /* Unless `any_keys`, no others are allowed. */
-    bool any_keys, cancels;
-} CommandSpec;
-
 static bool read_keys(const cJSON *arguments, Command *command, Error *error) {
     return scene_read(arguments, &command->scene, error);
 }
@@ -52,18 +42,47 @@ static bool read_advance(const cJSON *arguments, Command *command, Error *error)
     return json_number(until, "until", (Range)RANGE_TIME, &command->until, error);
 }
 
+static bool read_ball_vector(const cJSON *arguments, const char *x, const char *y, Command *command,
+                             Error *error) {
+    Range ids = {.most = MOST_BALLS, .whole = true};
+    double ball = 0;
+    bool ok = json_number(json_get(arguments, "ball"), "ball", ids, &ball, error) &&
+              json_number(json_get(arguments, x), x, (Range)RANGE_SIGNED, &command->x, error) &&
+              json_number(json_get(arguments, y), y, (Range)RANGE_SIGNED, &command->y, error);
+    command->ball = (uint32_t)ball;
+    return ok;
+}
+
+static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
+    return read_ball_vector(arguments, "vx", "vy", command, error);
+}
+
+static bool read_place(const cJSON *arguments, Command *command, Error *error) {
+    return read_ball_vector(arguments, "x", "y", command, error);
+}
+
+static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
+    return token_parse(json_get_string(arguments, "token", ""), &command->token, error);
+}
+
+// clang-format off
 static const CommandSpec COMMANDS[COMMAND_KINDS] = {
-    [COMMAND_START] = {.name = "start"},
-    [COMMAND_PAUSE] = {.name = "pause", .cancels = true},
-    [COMMAND_SET] = {.name = "set", .read = read_keys, .any_keys = true},
-    [COMMAND_RESET] = {.name = "reset", .read = read_keys, .keys = {"seed"}, .cancels = true},
-    [COMMAND_LOAD] = {.name = "load", .read = read_load, .keys = {"scene"}, .cancels = true},
-    [COMMAND_STEP] = {.name = "step", .read = read_step, .keys = {"ticks"}},
-    [COMMAND_ADVANCE] = {.name = "advance", .read = read_advance, .keys = {"until"}},
+    [COMMAND_START] = {"start", "Set the table running", .read = NULL},
+    [COMMAND_PAUSE] = {"pause", "Stop it where it is", .cancels = true},
+    [COMMAND_SET] = {"set", "Change keys of its scene", .read = read_keys, .scene_keys = true},
+    [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"}, read_keys, .cancels = true},
+    [COMMAND_LOAD] = {"load", "Start another scene", {"scene"}, read_load, .cancels = true},
+    [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"}, .read = read_step},
+    [COMMAND_ADVANCE] = {"advance", "Run to a time at full speed", {"until"}, .read = read_advance},
+    [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", {"ball", "vx", "vy"}, .read = read_shoot},
+    [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"}, .read = read_place},
+    [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
+    [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},
 };
+// clang-format on
 
 static bool check_keys(const CommandSpec *spec, const cJSON *arguments, Error *error) {
-    if (spec->any_keys || !arguments->child) return true;
+    if (spec->scene_keys || !arguments->child) return true;
     Names keys = {spec->keys, 0, sizeof spec->keys[0]};
     while (keys.count < MOST_ARGUMENTS && spec->keys[keys.count]) keys.count++;
     const cJSON *members[MOST_ARGUMENTS];
@@ -90,17 +109,20 @@ static bool read_id(const cJSON *item, char id[COMMAND_ID_SIZE], Error *error) {
            json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes", error);
 }
 
+bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error) {
+    const CommandSpec *spec = &COMMANDS[kind];
+    *command = (Command){.kind = kind, .seed = entropy_u32()};
+    return check_keys(spec, arguments, error) &&
+           (!spec->read || spec->read(arguments, command, error));
+}
+
 static bool read_named(const cJSON *name, const cJSON *arguments, Command *command, Error *error) {
     if (!name || !cJSON_IsString(name)) {
         return json_unexpected(name, "cmd", "a command's name, such as \"pause\"", error);
     }
     int kind = names_find(NAMES(COMMANDS), name->valuestring);
     if (kind < 0) return names_unknown(NAMES(COMMANDS), "command", name->valuestring, "cmd", error);
-    const CommandSpec *spec = &COMMANDS[kind];
-    command->kind = (CommandKind)kind;
-    command->seed = entropy_u32();
-    return check_keys(spec, arguments, error) &&
-           (!spec->read || spec->read(arguments, command, error));
+    return command_read((CommandKind)kind, arguments, command, error);
 }
 
 bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
@@ -125,6 +147,6 @@ void command_clear(Command *command) {
     *command = (Command){0};
 }
 
-const char *command_name(CommandKind kind) { return COMMANDS[kind].name; }
+const CommandSpec *command_spec(CommandKind kind) { return &COMMANDS[kind]; }
 
-bool command_cancels(CommandKind kind) { return COMMANDS[kind].cancels; }
+Names command_names(void) { return NAMES(COMMANDS); }

@@ -1,6 +1,7 @@
 /* The commands that a table takes, read from JSON. One table of them serves every way in. */
 #pragma once
 
+#include "base/token.h"
 #include "scene/scene.h"
 
 typedef enum {
@@ -11,6 +12,10 @@ typedef enum {
     COMMAND_LOAD,
     COMMAND_STEP,
     COMMAND_ADVANCE,
+    COMMAND_SHOOT,
+    COMMAND_PLACE,
+    COMMAND_AUTH,
+    COMMAND_TABLES,
     COMMAND_KINDS
 } CommandKind;
 
@@ -20,6 +25,9 @@ typedef struct {
     uint32_t seed;  /* Drawn on arrival, for a scene that asks for a random one. */
     uint64_t ticks; /* step */
     double until;   /* advance */
+    uint32_t ball;  /* shoot and place */
+    double x, y;    /* Its new velocity, or its new position. */
+    Token token;    /* auth */
 } Command;
 
 enum { COMMAND_ID_SIZE = 264 };
@@ -28,8 +36,22 @@ enum { COMMAND_ID_SIZE = 264 };
  * be read. On failure `command` is left empty. */
 bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
                    Error *error);
+/* Likewise from an object that has neither `cmd` nor `id`. */
+bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error);
 void command_clear(Command *command);
 
-const char *command_name(CommandKind kind);
-/* Whether it ends a step or an advance that is taking long. */
-bool command_cancels(CommandKind kind);
+enum { MOST_ARGUMENTS = 8 };
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *keys[MOST_ARGUMENTS]; /* In the order that a command line gives their values. */
+    /* `arguments` is the command without `cmd` and `id`. */
+    bool (*read)(const cJSON *arguments, Command *command, Error *error);
+    bool scene_keys; /* It takes the keys of a scene, in place of `keys`. */
+    bool cancels;    /* It ends a step or an advance that is taking long. */
+    bool for_server; /* The server answers it, for any role; it never reaches a table. */
+} CommandSpec;
+
+const CommandSpec *command_spec(CommandKind kind);
+Names command_names(void);

@@ -5,6 +5,7 @@ State *state_create(const TableStatus *status, Setup *setup, const World *world)
     atomic_init(&state->references, 1);
     state->status = *status;
     state->at_ms = 0;
+    state->sprinting = false;
     state->stats = world_stats(world);
     state->setup = setup_retain(setup);
     world_sample(world, status->t, state->balls);
@@ -22,12 +23,15 @@ void state_release(State *state) {
     free(state);
 }
 
-double state_energy(const State *state) {
-    double twice = 0, mass = 0;
+Totals state_totals(const State *state) {
+    Totals totals = {0};
+    double mass = 0;
     for (uint32_t id = 0; id < state->status.count; id++) {
         if (id <= state->setup->listed) mass = setup_ball(state->setup, id).def.mass;
         const BallSample *ball = &state->balls[id];
-        twice += mass * (ball->vx * ball->vx + ball->vy * ball->vy);
+        totals.energy += mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
+        totals.momentum_x += mass * ball->vx;
+        totals.momentum_y += mass * ball->vy;
     }
-    return twice / 2;
+    return totals;
 }

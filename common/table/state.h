@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     atomic_uint references;
     TableStatus status;
-    int64_t at_ms; /* When it was due, in UTC; 0 where no clock is involved. */
+    int64_t at_ms;  /* When it was due, in UTC; 0 where no clock is involved. */
+    bool sprinting; /* A step or an advance will go on from it. */
     WorldStats stats;
     Setup *setup;
     BallSample balls[];
@@ -26,5 +27,9 @@ State *state_retain(State *state);
 /* Accepts NULL. */
 void state_release(State *state);
 
-/* Kinetic energy. */
-double state_energy(const State *state);
+typedef struct {
+    double energy; /* Kinetic. */
+    double momentum_x, momentum_y;
+} Totals;
+
+Totals state_totals(const State *state);

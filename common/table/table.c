@@ -88,5 +88,7 @@ void table_cut_tick(Table *table) {
 void table_end_sprint(Table *table) { table->sprint = (Sprint){0}; }
 
 State *table_state(const Table *table) {
-    return state_create(&table->status, table->setup, table->world);
+    State *state = state_create(&table->status, table->setup, table->world);
+    state->sprinting = table->sprint.active;
+    return state;
 }

@@ -16,7 +16,7 @@ void wire_hello(Buffer *out, const Hello *hello) {
     buffer_add_count(out, "{\"type\":\"hello\",\"protocol\":", PROTOCOL_VERSION);
     buffer_add_string(out, ",\"version\":", CAROM_VERSION);
     buffer_add_string(out, ",\"table\":", hello->table);
-    buffer_add_string(out, ",\"history\":", hello->history);
+    if (hello->history) buffer_add_string(out, ",\"history\":", hello->history);
     buffer_add_string(out, ",\"role\":", hello->role);
     BuiltinList list;
     builtin_list(&list);
@@ -66,14 +66,14 @@ static int position_decimals(const Setup *setup) {
 }
 
 static char *put_exact_ball(char *out, const BallSample *ball) {
-    out = number_write(PUT(out, ",\"x\":"), ball->x);
+    out = number_write(PUT(out, "\"x\":"), ball->x);
     out = number_write(PUT(out, ",\"y\":"), ball->y);
     out = number_write(PUT(out, ",\"vx\":"), ball->vx);
     return number_write(PUT(out, ",\"vy\":"), ball->vy);
 }
 
 static char *put_rounded_ball(char *out, const BallSample *ball, int decimals) {
-    out = number_write_fixed(PUT(out, ",\"x\":"), ball->x, decimals);
+    out = number_write_fixed(PUT(out, "\"x\":"), ball->x, decimals);
     out = number_write_fixed(PUT(out, ",\"y\":"), ball->y, decimals);
     out = number_write_significant(PUT(out, ",\"vx\":"), ball->vx, VELOCITY_DIGITS);
     return number_write_significant(PUT(out, ",\"vy\":"), ball->vy, VELOCITY_DIGITS);
@@ -87,6 +87,7 @@ static void add_state_balls(Buffer *out, const State *state, bool exact) {
         char *at = buffer_reserve(out, BALL_TEXT_SIZE);
         if (id > 0) *at++ = ',';
         at = number_write_count(PUT(at, "{\"id\":"), id);
+        *at++ = ',';
         const BallSample *ball = &state->balls[id];
         at = exact ? put_exact_ball(at, ball) : put_rounded_ball(at, ball, decimals);
         buffer_commit(out, PUT(at, "}"));
@@ -105,9 +106,13 @@ static void add_status(Buffer *out, const TableStatus *status) {
 }
 
 static void add_stats(Buffer *out, const State *state) {
+    Totals totals = state_totals(state);
     buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
     buffer_add_count(out, ",\"wall_hits\":", state->stats.wall_hits);
-    buffer_add_number(out, ",\"energy\":", state_energy(state));
+    buffer_add_number(out, ",\"energy\":", totals.energy);
+    buffer_add_number(out, ",\"momentum\":[", totals.momentum_x);
+    buffer_add_number(out, ",", totals.momentum_y);
+    buffer_add_number(out, "],\"wall_impulse\":", state->stats.wall_impulse);
     buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
     buffer_add_text(out, "}");
 }
@@ -125,16 +130,43 @@ void wire_state(Buffer *out, const State *state, WireStyle style) {
     buffer_add_text(out, "}\n");
 }
 
+static void add_snapshot_balls(Buffer *out, const State *state) {
+    buffer_add_text(out, ",\"balls\":[");
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        ListedBall ball = setup_ball(state->setup, id);
+        buffer_add_text(out, id == 0 ? "{" : ",{");
+        buffer_commit(out, put_exact_ball(buffer_reserve(out, BALL_TEXT_SIZE), &state->balls[id]));
+        buffer_add_number(out, ",\"radius\":", ball.def.radius);
+        buffer_add_number(out, ",\"mass\":", ball.def.mass);
+        color_write(out, ",\"color\":", ball.color);
+        buffer_add_text(out, "}");
+    }
+    buffer_add_text(out, "]");
+}
+
+void wire_snapshot(Buffer *out, const State *state) {
+    Scene scene = state->setup->scene;
+    scene.given &= ~KEY_BIT(KEY_N);
+    scene_set_number(&scene, KEY_WIDTH, state->setup->width);
+    scene_set_number(&scene, KEY_HEIGHT, state->setup->height);
+    scene_set_number(&scene, KEY_DT, state->status.dt);
+    buffer_add_text(out, "{");
+    scene_write_settings(out, &scene);
+    add_snapshot_balls(out, state);
+    buffer_add_text(out, "}\n");
+}
+
 static void begin_reply(Buffer *out, const char *id, bool ok) {
     buffer_add_text(out, "{\"type\":\"reply\"");
     if (id[0]) buffer_printf(out, ",\"id\":%s", id);
     buffer_add_bool(out, ",\"ok\":", ok);
 }
 
-void wire_reply(Buffer *out, const char *id, const TableStatus *status) {
+void wire_reply(Buffer *out, const char *id, const TableStatus *status, const char *more) {
     begin_reply(out, id, true);
-    add_status(out, status);
-    buffer_add_count(out, ",\"n\":", status->count);
+    if (status) add_status(out, status);
+    if (status) buffer_add_count(out, ",\"n\":", status->count);
+    if (more) buffer_add_text(out, more);
     buffer_add_text(out, "}\n");
 }
 
@@ -144,6 +176,16 @@ void wire_refusal(Buffer *out, const char *id, const Error *error) {
     if (error->field[0]) buffer_add_string(out, ",\"field\":", error->field);
     buffer_add_string(out, ",\"message\":", error->message);
     buffer_add_text(out, "}}\n");
+}
+
+void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers) {
+    buffer_add_string(out, "{\"name\":", name);
+    buffer_add_string(out, ",\"scene\":", state->setup->scene.name);
+    add_status(out, &state->status);
+    buffer_add_count(out, ",\"n\":", state->status.count);
+    buffer_add_number(out, ",\"tick_hz\":", scene_number(&state->setup->scene, KEY_TICK_HZ));
+    buffer_add_count(out, ",\"subscribers\":", subscribers);
+    buffer_add_text(out, "}");
 }
 
 void wire_pace(Buffer *out, bool late, double hz, double tick_hz) {

@@ -4,7 +4,8 @@
 #include "table/state.h"
 
 typedef struct {
-    const char *table, *history, *role;
+    const char *table, *role;
+    const char *history; /* NULL for a client that may not watch. */
 } Hello;
 
 void wire_hello(Buffer *out, const Hello *hello);
@@ -17,8 +18,14 @@ typedef struct {
 void wire_scene(Buffer *out, const State *state, WireStyle style);
 void wire_state(Buffer *out, const State *state, WireStyle style);
 
-/* `id` is JSON text, or "" for none. */
-void wire_reply(Buffer *out, const char *id, const TableStatus *status);
+/* The present moment, as a scene. */
+void wire_snapshot(Buffer *out, const State *state);
+/* An item of the list of tables, with no newline. */
+void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
+
+/* `id` is JSON text, or "" for none. `more` is further members, each after a comma. It and `status`
+ * may be NULL. */
+void wire_reply(Buffer *out, const char *id, const TableStatus *status, const char *more);
 void wire_refusal(Buffer *out, const char *id, const Error *error);
 
 void wire_pace(Buffer *out, bool late, double hz, double tick_hz);

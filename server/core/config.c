@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/flags.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "scene/builtin.h"
 #include "scene/ranges.h"
 
@@ -28,6 +29,7 @@ static const Config DEFAULTS = {
     .port = 8642,
     .scene = "classic",
     .max_balls = DEFAULT_MAX_BALLS,
+    .max_tables = 256,
     .max_clients = 10000,
     .max_message_bytes = 16 << 20,
     .max_pending = 4096,
@@ -40,11 +42,18 @@ static const Setting SETTINGS[] = {
     {FIELD(scene), PATH, .flag = {"--scene", "SCENE", "Start with this built-in scene or file"}},
     {FIELD(set), KEYS, .flag = {"--set", "KEY=VALUE", "Change a key of that scene; may be repeated"}},
     {FIELD(paused), SWITCH, .flag = {"--paused", NULL, "Start paused"}},
+    {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
+    {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
+    {FIELD(watch_token_file), PATH,
+     .flag = {"--watch-token-file", "FILE", "Even watching takes a token"}},
+    {FIELD(tls_cert), PATH, .flag = {"--tls-cert", "FILE", "Serve TLS with this PEM chain"}},
+    {FIELD(tls_key), PATH, .flag = {"--tls-key", "FILE", "The certificate's PEM key"}},
     {FIELD(allow_origin), TEXTS,
      .flag = {"--allow-origin", "URL", "Let pages from this origin in; may be repeated"}},
     {FIELD(allow_host), TEXTS,
      .flag = {"--allow-host", "NAME", "Answer to this host name too; may be repeated"}},
     {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MOST_BALLS},
+    {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
     {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
     {FIELD(max_message_bytes), COUNT,
      {"--max-message-bytes", "N", "Size of an inbound message"}, 64, 1 << 30},
@@ -191,13 +200,31 @@ static bool read_flags(char **arguments, Config *config, const char **path, Erro
     return true;
 }
 
+static bool check_url(const char *url, const char *flag, Error *error) {
+    return text_starts_with(url, "http://") || text_starts_with(url, "https://") ||
+           error_invalid(error, "", "%s must start with http:// or https://, got \"%s\"", flag,
+                         url);
+}
+
+static bool check_together(const Config *config, Error *error) {
+    if (!config->tls_cert != !config->tls_key) {
+        return error_invalid(error, "", "--tls-cert and --tls-key go together");
+    }
+    const cJSON *origin;
+    cJSON_ArrayForEach(origin, config->allow_origin) {
+        if (!check_url(origin->valuestring, "--allow-origin", error)) return false;
+    }
+    return !config->public_url || check_url(config->public_url, "--public-url", error);
+}
+
 ConfigResult config_read(char **arguments, Config *config, Error *error) {
     *config = DEFAULTS;
     const char *path = NULL;
     if (!read_flags(arguments, config, &path, error)) return CONFIG_BAD_FLAGS;
     if (path && !read_file(path, config, error)) return CONFIG_BAD_FILE;
     if (!path) config->values = cJSON_CreateObject();
-    return read_flags(arguments, config, &path, error) ? CONFIG_OK : CONFIG_BAD_FLAGS;
+    bool ok = read_flags(arguments, config, &path, error) && check_together(config, error);
+    return ok ? CONFIG_OK : CONFIG_BAD_FLAGS;
 }
 
 void config_free(Config *config) {

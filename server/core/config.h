@@ -7,9 +7,10 @@
 
 typedef struct {
     const char *host, *scene;
+    const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key; /* Or NULL. */
     const cJSON *set;                       /* An object of scene keys, or NULL. */
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
-    uint64_t port, max_balls, max_clients, max_message_bytes, max_pending;
+    uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;
     bool paused;
 
     bool help, version;

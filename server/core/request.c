@@ -30,7 +30,7 @@ bool request_parse(Request *request) {
 
 void request_write_reply(const Request *request, Buffer *out) {
     if (request->error.code == ERROR_NONE) {
-        wire_reply(out, request->id, &request->status);
+        wire_reply(out, request->id, &request->status, NULL);
     } else {
         wire_refusal(out, request->id, &request->error);
     }

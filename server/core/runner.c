@@ -96,17 +96,18 @@ static void cancel_sprint(Runner *runner, const Request *by) {
     cut_tick(runner);
     if (!runner->sprint) return; /* The cut was its last tick. */
     table_end_sprint(runner->table);
+    runner->shown_seq = 0; /* Thinned feeds may have passed over it, expecting more. */
     show(runner, clock_now_ns());
     error_set(&runner->sprint->error, ERROR_CANCELLED, "%s was cancelled by %s at t = %s",
-              command_name(runner->sprint->command.kind), command_name(by->command.kind),
-              number_text(runner->table->status.t).text);
+              command_spec(runner->sprint->command.kind)->name,
+              command_spec(by->command.kind)->name, number_text(runner->table->status.t).text);
     answer(runner, runner->sprint);
     runner->sprint = NULL;
 }
 
 /* A command that will be refused must change nothing, so it cancels nothing either. */
 static bool would_cancel(Runner *runner, Request *request) {
-    if (!request_parse(request) || !command_cancels(request->command.kind)) return false;
+    if (!request_parse(request) || !command_spec(request->command.kind)->cancels) return false;
     Change change;
     Error unused;
     bool ok = change_plan(runner->table, &request->command, &change, &unused);

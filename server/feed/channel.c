@@ -3,10 +3,10 @@
 #include "base/entropy.h"
 #include "base/text.h"
 
-static void wake_feeds(Channel *channel) {
-    LIST_EACH(link, &channel->feeds) {
-        Feed *feed = OWNER(link, Feed, link);
-        feed->wake(feed->subscriber);
+static void wake_listeners(Channel *channel) {
+    LIST_EACH(link, &channel->listeners) {
+        ChannelListener *listener = OWNER(link, ChannelListener, link);
+        listener->wake(listener->owner);
     }
 }
 
@@ -55,7 +55,7 @@ static void open_incoming(Letter *letter) {
     channel->incoming.posted = false;
     uv_mutex_unlock(&channel->incoming.lock);
     collect(channel);
-    wake_feeds(channel);
+    wake_listeners(channel);
 }
 
 static void leave_stopped(void *owner) {
@@ -71,7 +71,7 @@ static void open_stopped(Letter *letter) {
 }
 
 static void edition_ready(void *owner) {
-    wake_feeds(owner);
+    wake_listeners(owner);
     channel_release(owner);
 }
 
@@ -82,9 +82,8 @@ Channel *channel_create(const Services *services, const char *name, Table *table
     text_copy(channel->name, sizeof channel->name, name);
     entropy_hex(channel->history, sizeof channel->history);
     for (int i = 0; i < EDITIONS; i++) {
-        channel->editions[i] = (Edition){.style = {.exact = i & 1, .without_balls = i & 2},
-                                         .owner = channel,
-                                         .on_ready = edition_ready};
+        channel->editions[i] =
+            (Edition){.kind = (EditionKind)i, .owner = channel, .on_ready = edition_ready};
     }
     uv_mutex_init(&channel->incoming.lock);
     channel->incoming.letter.open = open_incoming;
@@ -95,11 +94,11 @@ Channel *channel_create(const Services *services, const char *name, Table *table
     return channel;
 }
 
-void channel_close(Channel *channel) {
+void channel_close(Channel *channel, const char *why) {
     if (channel->closed) return;
-    channel->closed = true;
+    channel->closed = why;
     runner_stop(channel->runner);
-    wake_feeds(channel);
+    wake_listeners(channel);
 }
 
 Channel *channel_retain(Channel *channel) {
@@ -115,8 +114,8 @@ void channel_release(Channel *channel) {
     free(channel);
 }
 
-const Edition *channel_edition(Channel *channel, WireStyle style, uint64_t seq) {
-    Edition *edition = &channel->editions[style.exact + 2 * style.without_balls];
+const Edition *channel_edition(Channel *channel, EditionKind kind, uint64_t seq) {
+    Edition *edition = &channel->editions[kind];
     if (edition->status.seq < seq && edition_update(edition, channel->services, channel->state)) {
         channel_retain(channel);
     }

@@ -3,23 +3,30 @@
 
 #include "core/runner.h"
 #include "feed/edition.h"
-#include "feed/feed.h"
 
-enum { TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17, EDITIONS = 4 };
+enum { TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17 };
+
+/* Someone who is told when a channel has news, or closes. */
+typedef struct {
+    Link link;
+    void (*wake)(void *owner);
+    void *owner;
+} ChannelListener;
 
 typedef struct {
     unsigned references;
     const Services *services;
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Runner *runner;
-    bool closed;
+    const char *closed;            /* Why, or NULL. */
     size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
 
     State *state;
     Pace pace;
     uint64_t pace_reports;
     Edition editions[EDITIONS];
-    List feeds;
+    List listeners;
+    size_t subscribers;
 
     /* What the runner has left for us. Only the newest state is kept. */
     struct {
@@ -35,10 +42,10 @@ typedef struct {
 /* Takes `table` and sets it going. */
 Channel *channel_create(const Services *services, const char *name, Table *table);
 /* Stops the table. The channel lasts until that is done and every reference is released. */
-void channel_close(Channel *channel);
+void channel_close(Channel *channel, const char *why);
 Channel *channel_retain(Channel *channel);
 void channel_release(Channel *channel);
 
-/* The edition in `style`, if it is of state `seq` or later. Otherwise NULL, and the feeds will be
- * woken when it is worth asking again. */
-const Edition *channel_edition(Channel *channel, WireStyle style, uint64_t seq);
+/* The edition of that kind, if it is of state `seq` or later. Otherwise NULL, and the listeners
+ * will be woken when it is worth asking again. */
+const Edition *channel_edition(Channel *channel, EditionKind kind, uint64_t seq);

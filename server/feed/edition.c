@@ -6,13 +6,21 @@ enum { MOST_BALLS_INLINE = 2000 };
 static void encode(Errand *errand) {
     Edition *edition = OWNER(errand, Edition, errand);
     const State *source = edition->source;
-    if (source->status.scene_revision != edition->status.scene_revision) {
+    EditionKind kind = edition->kind;
+    WireStyle style = {.exact = kind == EDITION_EXACT || kind == EDITION_EXACT_BARE,
+                       .without_balls = kind == EDITION_ROUNDED_BARE || kind == EDITION_EXACT_BARE};
+    if (kind != EDITION_SNAPSHOT &&
+        source->status.scene_revision != edition->status.scene_revision) {
         Buffer text = message_begin();
-        wire_scene(&text, source, edition->style);
+        wire_scene(&text, source, style);
         edition->new_scene = message_finish(&text);
     }
     Buffer text = message_begin();
-    wire_state(&text, source, edition->style);
+    if (kind == EDITION_SNAPSHOT) {
+        wire_snapshot(&text, source);
+    } else {
+        wire_state(&text, source, style);
+    }
     edition->new_state = message_finish(&text);
 }
 

@@ -6,11 +6,20 @@
 #include "feed/message.h"
 #include "wire/wire.h"
 
+typedef enum {
+    EDITION_ROUNDED,
+    EDITION_ROUNDED_BARE, /* Without balls. */
+    EDITION_EXACT,
+    EDITION_EXACT_BARE,
+    EDITION_SNAPSHOT, /* Its `state` is a scene that starts from the state; it has no `scene`. */
+    EDITIONS
+} EditionKind;
+
 typedef struct {
     TableStatus status; /* Of the state encoded; its seq is 0 before the first. */
     Message *scene, *state;
 
-    WireStyle style;
+    EditionKind kind;
     void *owner;
     void (*on_ready)(void *owner); /* Called when a worker has finished. */
     Errand errand;

@@ -2,8 +2,7 @@
  * holds no backlog. */
 #pragma once
 
-#include "base/list.h"
-#include "feed/message.h"
+#include "feed/query.h"
 
 typedef struct Feed Feed;
 
@@ -17,10 +16,13 @@ typedef struct {
 
 struct Feed {
     const FeedKind *kind;
-    Link link;    /* In its channel. */
-    uint64_t seq; /* Of the last state pulled. */
-
-    /* Set by the subscriber, and called when there may be news. */
-    void (*wake)(void *subscriber);
-    void *subscriber;
+    Channel *channel;
+    Query query;
+    ChannelListener listener; /* The subscriber's: woken when there may be news. */
+    uint64_t seq;             /* Of the last state pulled. */
 };
+
+/* The feed that `query` asks for. */
+Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subscriber),
+                  void *subscriber);
+void feed_destroy(Feed *feed);

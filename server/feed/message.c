@@ -11,6 +11,7 @@ Buffer message_begin(void) {
 }
 
 Message *message_finish(Buffer *buffer) {
+    buffer_reserve(buffer, MESSAGE_TAILROOM);
     Message *message = NEW(Message);
     *message = (Message){1, buffer->size - MESSAGE_HEADROOM, buffer->data + MESSAGE_HEADROOM};
     *buffer = (Buffer){0};

@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* libwebsockets writes a frame's header into the bytes before its payload. */
-enum { MESSAGE_HEADROOM = 32 };
+/* Framing is written into the bytes around the text. */
+enum { MESSAGE_HEADROOM = 32, MESSAGE_TAILROOM = 2 };
 
 typedef struct {
     unsigned references;

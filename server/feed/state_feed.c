@@ -1,78 +1,98 @@
 #include "feed/state_feed.h"
 
+#include <math.h>
+
 typedef struct {
     Feed feed;
-    Channel *channel;
     uint64_t scene_revision, pace_reports; /* The last that were pulled. */
+    TableStatus shown;                     /* Of the last state pulled, and when that was due. */
+    int64_t shown_at_ms;
     /* While a worker encodes a state for us, its seq. We take it even if a newer one has come, or a
      * table that ticks faster than it is encoded would never be seen. */
     uint64_t awaited_seq;
-    Message *after_scene; /* The state that goes with the scene just pulled. */
-    uint64_t after_scene_seq;
+    Message *state; /* Next to go, after its scene if that is new. */
 } StateFeed;
 
+/* Under `hz`, real time is cut into slots, and only the first tick of each is sent. Subscribers at
+ * one rate therefore want the same states, which are encoded once for all of them. */
+static bool is_thinned_out(const StateFeed *self, const State *state) {
+    const TableStatus *status = &state->status, *shown = &self->shown;
+    double hz = self->feed.query.hz;
+    bool only_ticked = status->seq - shown->seq == status->tick - shown->tick;
+    if (hz == 0 || shown->seq == 0 || !only_ticked) return false;
+    if (!status->running && !state->sprinting) return false; /* It may be the last for a while. */
+    return floor((double)state->at_ms * hz / 1000) == floor((double)self->shown_at_ms * hz / 1000);
+}
+
 static bool has_new_state(const StateFeed *self) {
-    return self->channel->state->status.seq > self->feed.seq;
+    const State *state = self->feed.channel->state;
+    if (!query_wants(&self->feed.query, TYPE_STATE)) {
+        return query_wants(&self->feed.query, TYPE_SCENE) &&
+               state->status.scene_revision != self->scene_revision;
+    }
+    return state->status.seq > self->shown.seq &&
+           (self->awaited_seq || !is_thinned_out(self, state));
 }
 
 static bool has_new_pace(const StateFeed *self) {
-    return self->feed.seq > 0 && self->pace_reports != self->channel->pace_reports;
+    return self->pace_reports != self->feed.channel->pace_reports &&
+           query_wants(&self->feed.query, TYPE_PACE) &&
+           (self->shown.seq > 0 || !has_new_state(self));
 }
 
 static bool has_news(Feed *feed) {
     const StateFeed *self = OWNER(feed, StateFeed, feed);
-    return has_new_state(self) || has_new_pace(self);
+    return self->state || has_new_state(self) || has_new_pace(self);
 }
 
 static Message *pull_pace(StateFeed *self) {
-    const Pace *pace = &self->channel->pace;
-    self->pace_reports = self->channel->pace_reports;
+    const Channel *channel = self->feed.channel;
+    self->pace_reports = channel->pace_reports;
     Buffer text = message_begin();
-    wire_pace(&text, pace->late, pace->hz, pace->tick_hz);
+    wire_pace(&text, channel->pace.late, channel->pace.hz, channel->pace.tick_hz);
     return message_finish(&text);
 }
 
-static Message *pull_state(StateFeed *self) {
-    if (!self->awaited_seq) self->awaited_seq = self->channel->state->status.seq;
-    const Edition *edition = channel_edition(self->channel, (WireStyle){0}, self->awaited_seq);
+/* Takes the newest state into `self->state`, and returns its scene if that must go first. */
+static Message *fetch(StateFeed *self) {
+    Channel *channel = self->feed.channel;
+    const Query *query = &self->feed.query;
+    if (!self->awaited_seq) {
+        self->awaited_seq = channel->state->status.seq;
+        self->shown_at_ms = channel->state->at_ms;
+    }
+    EditionKind kind = query->without_balls ? EDITION_ROUNDED_BARE : EDITION_ROUNDED;
+    const Edition *edition = channel_edition(channel, kind, self->awaited_seq);
     if (!edition) return NULL;
     self->awaited_seq = 0;
-    if (edition->status.scene_revision == self->scene_revision) {
-        self->feed.seq = edition->status.seq;
-        return message_retain(edition->state);
-    }
+    self->shown = edition->status;
+    if (query_wants(query, TYPE_STATE)) self->state = message_retain(edition->state);
+    bool new_scene = edition->status.scene_revision != self->scene_revision;
     self->scene_revision = edition->status.scene_revision;
-    self->after_scene = message_retain(edition->state);
-    self->after_scene_seq = edition->status.seq;
-    return message_retain(edition->scene);
+    return new_scene && query_wants(query, TYPE_SCENE) ? message_retain(edition->scene) : NULL;
 }
 
 static Message *pull(Feed *feed) {
     StateFeed *self = OWNER(feed, StateFeed, feed);
-    Message *message = self->after_scene;
-    if (message) {
-        self->after_scene = NULL;
-        feed->seq = self->after_scene_seq;
-        return message;
-    }
-    if (has_new_pace(self)) return pull_pace(self);
-    return has_new_state(self) ? pull_state(self) : NULL;
+    if (!self->state && has_new_pace(self)) return pull_pace(self);
+    Message *scene = !self->state && has_new_state(self) ? fetch(self) : NULL;
+    if (scene) return scene;
+    Message *state = self->state;
+    self->state = NULL;
+    feed->seq = self->shown.seq;
+    return state;
 }
 
 static void destroy(Feed *feed) {
     StateFeed *self = OWNER(feed, StateFeed, feed);
-    list_remove(&self->channel->feeds, &feed->link);
-    channel_release(self->channel);
-    message_release(self->after_scene);
+    message_release(self->state);
     free(self);
 }
 
-Feed *state_feed_create(Channel *channel) {
+Feed *state_feed_create(const Channel *channel) {
     static const FeedKind KIND = {has_news, pull, destroy};
     StateFeed *self = NEW(StateFeed);
     self->feed.kind = &KIND;
-    self->channel = channel_retain(channel);
     self->pace_reports = channel->pace_reports - channel->pace.late; /* Old news only if bad. */
-    list_append(&channel->feeds, &self->feed.link);
     return &self->feed;
 }

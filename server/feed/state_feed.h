@@ -1,6 +1,7 @@
 /* The `state` feed: the scene when it changes, and always the newest state. */
 #pragma once
 
-#include "feed/channel.h"
+#include "feed/feed.h"
 
-Feed *state_feed_create(Channel *channel);
+/* For feed_create(), which fills in the rest. */
+Feed *state_feed_create(const Channel *channel);

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "net/http.h"
+#include "net/subscription.h"
+
 /* Longer commands are read on the table's worker, so as not to hold up the network. */
 enum { MOST_BYTES_INLINE = 16384 };
 /* The commands waiting at a table may hold this many messages of the greatest size. */
@@ -9,20 +12,19 @@ enum { PENDING_MESSAGES = 4 };
 /* A full queue has this much more room for commands that may cancel what it is waiting for. */
 enum { ROOM_TO_CANCEL = 16 };
 
-void commands_receive(Connection *connection, const void *bytes, size_t size) {
-    const Config *config = connection->site->services->config;
-    connection->oversized |= connection->inbound.size + size > config->max_message_bytes;
-    if (connection->oversized) {
-        buffer_free(&connection->inbound);
-    } else {
-        buffer_add(&connection->inbound, bytes, size);
+static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uint64_t seq) {
+    if (connection->framing != FRAMING_WEBSOCKET) {
+        http_respond_json(connection, error_http_status(code), text);
+    } else if (query_wants(&connection->query, TYPE_REPLY)) {
+        connection_send(connection, message_finish(text), seq);
     }
+    buffer_free(text);
 }
 
 static void reply(Connection *connection, Request *request) {
     Buffer text = message_begin();
     request_write_reply(request, &text);
-    connection_send(connection, message_finish(&text), request->status.seq);
+    send_reply(connection, &text, request->error.code, request->status.seq);
     request_destroy(request);
 }
 
@@ -37,7 +39,7 @@ static void on_answer(Letter *letter) {
 
 static bool admit(const Channel *channel, Request *request) {
     const Config *config = channel->services->config;
-    bool cancels = request->parsed && command_cancels(request->command.kind);
+    bool cancels = request->parsed && command_spec(request->command.kind)->cancels;
     if (channel->closed) {
         return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing", channel->name);
     }
@@ -52,23 +54,87 @@ static bool admit(const Channel *channel, Request *request) {
                      "the limit of %" PRIu64 " bytes of waiting commands is reached", most_bytes);
 }
 
-void commands_submit(Connection *connection) {
-    Channel *channel = connection->channel;
-    Request *request = request_create(&connection->inbound, connection, on_answer);
-    if (connection->oversized) {
-        error_set(&request->error, ERROR_TOO_LARGE,
-                  "a message may be at most %" PRIu64 " bytes (max_message_bytes)",
-                  channel->services->config->max_message_bytes);
+static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
+    if (!access_check_token(&connection->site->access, token, error)) {
+        log_event(connection->site->services->log, LOG_WARNING, "unauthorized", "refused %s: %s",
+                  connection->peer, error->message);
+        return false;
     }
-    connection->oversized = false;
-    if (request->size <= MOST_BYTES_INLINE) request_parse(request);
-    if (!admit(channel, request)) {
+    free(connection->token);
+    connection->token = memory_copy(token, sizeof *token);
+    subscription_review(connection);
+    buffer_add_string(more, ",\"role\":", role_name(connection->role));
+    return true;
+}
+
+static bool name_tables(const Connection *connection, Buffer *more, Error *error) {
+    const Site *site = connection->site;
+    if (!access_check_role(&site->access, connection->role, ROLE_WATCH, error)) return false;
+    buffer_add_text(more, ",\"names\":[");
+    for (size_t i = 0; i < site->tables.count; i++) {
+        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->name);
+    }
+    buffer_add_text(more, "]");
+    return true;
+}
+
+/* At once, so that the commands after an auth have its role. */
+static void answer_here(Connection *connection, Request *request) {
+    Buffer more = {0};
+    bool ok = request->command.kind == COMMAND_AUTH
+                  ? authenticate(connection, &request->command.token, &more, &request->error)
+                  : name_tables(connection, &more, &request->error);
+    if (ok) {
+        Buffer text = message_begin();
+        wire_reply(&text, request->id, NULL, more.data);
+        send_reply(connection, &text, ERROR_NONE, 0);
+        request_destroy(request);
+    } else {
+        reply(connection, request);
+    }
+    buffer_free(&more);
+}
+
+static bool may_reach_table(Connection *connection, Request *request) {
+    const Access *access = &connection->site->access;
+    Error error;
+    if (connection->role < ROLE_CONTROL && request->error.code != ERROR_NONE) return false;
+    if (access_check_role(access, connection->role, ROLE_CONTROL, &error) &&
+        subscription_find_table(connection, &error)) {
+        return admit(connection->channel, request);
+    }
+    request->error = error;
+    return false;
+}
+
+static void dispatch(Connection *connection, Request *request) {
+    if (!may_reach_table(connection, request)) {
         reply(connection, request);
         return;
     }
     /* One that is already refused waits its turn too, so that replies keep their order. */
+    Channel *channel = connection->channel;
     channel->pending++;
     channel->pending_bytes += request->size;
     connection_retain(connection);
     runner_submit(channel->runner, request);
+}
+
+void commands_submit(Connection *connection) {
+    Request *request = request_create(&connection->inbound, connection, on_answer);
+    bool stands = request->size <= MOST_BYTES_INLINE && request_parse(request);
+    if (stands && command_spec(request->command.kind)->for_server) {
+        answer_here(connection, request);
+    } else if (request->parsed && !stands && connection->framing != FRAMING_WEBSOCKET) {
+        reply(connection, request);
+    } else {
+        dispatch(connection, request);
+    }
+}
+
+void commands_refuse(Connection *connection, const Error *error) {
+    Request *request = request_create(&connection->inbound, connection, on_answer);
+    request->error = *error;
+    request_parse(request);
+    dispatch(connection, request);
 }

@@ -1,9 +1,9 @@
-/* Commands from a connection to its table, and their replies back. */
+/* Commands from a connection, WebSocket or POST, to its table, and their replies back. */
 #pragma once
 
 #include "net/connection.h"
 
-/* Gathers one piece of a command, within the size limit. */
-void commands_receive(Connection *connection, const void *bytes, size_t size);
-/* Sends what has been gathered to the table. */
+/* Takes the command in `connection->inbound`. */
 void commands_submit(Connection *connection);
+/* Answers, in its turn, a command that could not be gathered. */
+void commands_refuse(Connection *connection, const Error *error);

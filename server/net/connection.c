@@ -3,13 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "feed/state_feed.h"
 
 /* libwebsockets copies what the socket will not take, so a fragment bounds what a stalled reader
  * costs. */
 enum { FRAGMENT_SIZE = 65536 };
 /* With this many replies unread, we read no more of the client's commands. */
 enum { MOST_UNREAD = 256 };
+/* Nor from a watcher, until the next sweep, after this many pieces of input. */
+enum { WATCHER_PIECES = 64 };
 #define HEARTBEAT_NS (2 * NS_PER_S)
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "a frame's header must fit before a message");
@@ -22,7 +23,10 @@ typedef struct {
 
 Connection *connection_create(Site *site, const char *peer) {
     Connection *connection = NEW(Connection);
-    *connection = (Connection){.references = 2, .site = site, .open = true};
+    *connection = (Connection){.references = 2,
+                               .site = site,
+                               .open = true,
+                               .deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS};
     text_copy(connection->peer, sizeof connection->peer, peer);
     list_append(&site->connections, &connection->link);
     return connection;
@@ -37,18 +41,17 @@ static Message *take_outgoing(Connection *connection) {
     return message;
 }
 
-static void unsubscribe(Connection *connection) {
-    if (!connection->feed) return;
-    connection->feed->kind->destroy(connection->feed);
+void connection_unfollow(Connection *connection) {
+    if (connection->feed) feed_destroy(connection->feed);
     connection->feed = NULL;
-    connection->site->subscribers--;
 }
 
 void connection_closed(Connection *connection) {
     if (!connection->open) return;
     connection->open = false;
     connection->wsi = NULL;
-    unsubscribe(connection);
+    connection_unfollow(connection);
+    connection->site->subscribers -= connection->seated;
     message_release(connection->sending);
     while (connection->outbox.first) message_release(take_outgoing(connection));
     buffer_free(&connection->inbound);
@@ -64,6 +67,8 @@ Connection *connection_retain(Connection *connection) {
 void connection_release(Connection *connection) {
     if (--connection->references > 0) return;
     channel_release(connection->channel);
+    free(connection->token);
+    free(connection->origin);
     free(connection);
 }
 
@@ -72,13 +77,19 @@ static bool has_output(Connection *connection) {
            (connection->feed && connection->feed->kind->has_news(connection->feed));
 }
 
-static void wake(void *subscriber) {
-    Connection *connection = subscriber;
+static void wake(Connection *connection) {
     if (connection->wsi && has_output(connection)) lws_callback_on_writable(connection->wsi);
 }
 
+static void on_news(void *subscriber) {
+    Connection *connection = subscriber;
+    const char *closed = connection->channel->closed;
+    if (closed) connection_end(connection, closed);
+    wake(connection);
+}
+
 static void throttle(Connection *connection) {
-    bool full = connection->outbox.count >= MOST_UNREAD;
+    bool full = connection->outbox.count >= MOST_UNREAD || connection->pieces >= WATCHER_PIECES;
     if (full == connection->throttled) return;
     connection->throttled = full;
     lws_rx_flow_control(connection->wsi, LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
@@ -99,32 +110,52 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
     wake(connection);
 }
 
-void connection_subscribe(Connection *connection) {
-    Channel *channel = connection->channel;
-    Buffer hello = message_begin();
-    wire_hello(&hello, &(Hello){channel->name, channel->history, "control"});
-    connection_send(connection, message_finish(&hello), 0);
-
-    connection->feed = state_feed_create(channel);
-    connection->feed->wake = wake;
-    connection->feed->subscriber = connection;
-    connection->site->subscribers++;
+void connection_follow(Connection *connection) {
+    connection->feed = feed_create(connection->channel, &connection->query, on_news, connection);
+    on_news(connection);
 }
 
 void connection_end(Connection *connection, const char *farewell) {
     if (connection->parting != STAYING) return;
-    unsubscribe(connection);
+    connection_unfollow(connection);
+    if (connection->framing >= FRAMING_CHUNKS_NEXT)
+        connection_send(connection, message_copy("", 0), 0);
     connection->parting = LEAVING;
     connection->farewell = farewell;
+    connection->deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
     wake(connection);
 }
 
-void connection_heartbeat(Connection *connection, uint64_t now_ns) {
+void connection_count_input(Connection *connection) {
+    connection->pieces += connection->role < ROLE_CONTROL;
+    if (connection->framing == FRAMING_WEBSOCKET) throttle(connection);
+}
+
+static void beat(Connection *connection, uint64_t now_ns) {
     if (!connection->feed || connection->sending || connection->outbox.first) return;
     if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
+    if (!query_wants(&connection->query, TYPE_HEARTBEAT)) return;
     Buffer text = message_begin();
     wire_heartbeat(&text);
     connection_send(connection, message_finish(&text), 0);
+}
+
+void connection_sweep(Connection *connection, uint64_t now_ns) {
+    if (now_ns >= connection->deadline_ns) {
+        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+        return;
+    }
+    /* Once a request is whole, the library's timeouts would only cut a long answer short. */
+    bool whole = connection->has_request && !body_is_open(&connection->body);
+    if (whole && !connection->settled && connection->parting != LEFT) {
+        connection->settled = true;
+        if (connection->framing != FRAMING_WEBSOCKET) lws_http_headers_detach(connection->wsi);
+        lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
+        wake(connection);
+    }
+    connection->pieces = 0;
+    throttle(connection);
+    beat(connection, now_ns);
 }
 
 static Message *next_message(Connection *connection) {
@@ -135,24 +166,46 @@ static Message *next_message(Connection *connection) {
     return message ? message : take_outgoing(connection);
 }
 
+/* Framing overwrites the bytes around the fragment, which others still need. */
+static int write_framed(Connection *connection, unsigned char *start, size_t size, bool last) {
+    unsigned char before[MESSAGE_HEADROOM], after[MESSAGE_TAILROOM];
+    memcpy(before, start - sizeof before, sizeof before);
+    memcpy(after, start + size, sizeof after);
+    int mode = LWS_WRITE_HTTP;
+    size_t head = 0, tail = 0;
+    if (connection->framing == FRAMING_WEBSOCKET) {
+        mode = lws_write_ws_flags(LWS_WRITE_TEXT, connection->sent == 0, last);
+    } else if (connection->framing == FRAMING_CHUNKS) {
+        char length[12];
+        head = (size_t)snprintf(length, sizeof length, "%x\r\n", (unsigned)size);
+        tail = sizeof after;
+        memcpy(start - head, length, head);
+        memcpy(start + size, (unsigned char[]){'\r', '\n'}, tail);
+    }
+    int written =
+        lws_write(connection->wsi, start - head, head + size + tail, (enum lws_write_protocol)mode);
+    memcpy(start - sizeof before, before, sizeof before);
+    memcpy(start + size, after, sizeof after);
+    return written;
+}
+
 static bool write_fragment(Connection *connection) {
     const Message *message = connection->sending;
-    size_t total = message->size - connection->websocket; /* A frame needs no newline. */
+    /* A frame needs no newline. */
+    size_t total = message->size - (connection->framing == FRAMING_WEBSOCKET);
     size_t size = total - connection->sent;
     if (size > FRAGMENT_SIZE) size = FRAGMENT_SIZE;
-    bool first = connection->sent == 0, last = connection->sent + size == total;
-    int mode =
-        connection->websocket ? lws_write_ws_flags(LWS_WRITE_TEXT, first, last) : LWS_WRITE_HTTP;
-
-    /* The frame's header overwrites the end of the fragment before, which others still need. */
-    unsigned char *start = (unsigned char *)message->text + connection->sent, saved[LWS_PRE];
-    memcpy(saved, start - LWS_PRE, LWS_PRE);
-    int written = lws_write(connection->wsi, start, size, (enum lws_write_protocol)mode);
-    memcpy(start - LWS_PRE, saved, LWS_PRE);
+    bool last = connection->sent + size == total;
+    int written =
+        write_framed(connection, (unsigned char *)message->text + connection->sent, size, last);
 
     connection->sent += size;
     connection->last_sent_ns = clock_now_ns();
+    if (connection->parting == LEAVING) {
+        connection->deadline_ns = connection->last_sent_ns + CONNECTION_PATIENCE_NS;
+    }
     if (last) {
+        if (connection->framing == FRAMING_CHUNKS_NEXT) connection->framing = FRAMING_CHUNKS;
         message_release(connection->sending);
         connection->sending = NULL;
         connection->sent = 0;
@@ -161,8 +214,10 @@ static bool write_fragment(Connection *connection) {
 }
 
 static bool leave(Connection *connection) {
+    /* Closing on a client that is still sending would lose it our answer. The sweep comes back. */
+    if (body_is_open(&connection->body)) return true;
     connection->parting = LEFT;
-    if (connection->websocket) {
+    if (connection->framing == FRAMING_WEBSOCKET) {
         lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_GOINGAWAY,
                          (unsigned char *)connection->farewell, strlen(connection->farewell));
     }
@@ -173,7 +228,8 @@ bool connection_write(Connection *connection) {
     if (connection->parting == LEFT) return true;
     bool leaving = connection->parting == LEAVING;
     /* A close frame may interrupt a long message, which would otherwise hold it up. */
-    if (leaving && connection->websocket && connection->sent > 0) return leave(connection);
+    if (leaving && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0)
+        return leave(connection);
     if (!connection->sending) connection->sending = next_message(connection);
     if (!connection->sending) return !leaving || leave(connection);
     if (!write_fragment(connection)) return false;

@@ -3,30 +3,59 @@
 
 #include <libwebsockets.h>
 
+#include "feed/feed.h"
+#include "net/body.h"
 #include "net/site.h"
 
-typedef struct {
+typedef enum {
+    FRAMING_NONE,
+    FRAMING_WEBSOCKET,
+    FRAMING_CHUNKS_NEXT, /* From the message after this one, which is a response's head. */
+    FRAMING_CHUNKS,
+} Framing;
+
+typedef struct Connection {
     unsigned references;
     Link link;
     Site *site;
     struct lws *wsi; /* NULL before it is adopted and once it has closed. */
-    bool open, websocket;
-    char peer[48];
+    bool open;
+    uint64_t deadline_ns; /* It is dropped then. */
 
-    bool has_request;
+    /* Who it is. */
+    char peer[48];
+    bool local;
+    Token *token; /* Or NULL. */
+    Role role;
+
+    /* What it asked for. */
+    bool has_request, head_only, accepts_chunks, completed, settled;
+    char *origin; /* Of the page that asked, or NULL. */
+    Query query;
     Channel *channel;
     Feed *feed;
-    Buffer inbound;
-    bool oversized; /* The inbound message has passed the limit, and is being discarded. */
+    bool seated; /* It counts as one of the site's subscribers. */
 
+    /* Inbound. */
+    Body body;
+    void (*on_body)(struct Connection *connection); /* NULL to discard the body. */
+    Buffer inbound;
+    bool oversized;  /* The message has passed its limit, and the rest is being discarded. */
+    unsigned pieces; /* Received from a watcher since the last sweep. */
+    bool throttled;
+
+    /* Outbound. */
+    Framing framing;
     List outbox;
     Message *sending;
     size_t sent;
     uint64_t last_sent_ns;
-    bool throttled;
     enum { STAYING, LEAVING, LEFT } parting;
     const char *farewell;
 } Connection;
+
+/* How long a client has to finish a request, to read on, or to show a token that it needs. */
+#define CONNECTION_PATIENCE_NS (30 * NS_PER_S)
 
 /* The site holds it until connection_closed(); the caller has a reference too. */
 Connection *connection_create(Site *site, const char *peer);
@@ -37,11 +66,15 @@ void connection_release(Connection *connection);
 /* Queues `message` and takes its reference. If the feed has a state up to `seq` ready, that goes
  * first, so that a client sees a command's effect before its reply. */
 void connection_send(Connection *connection, Message *message, uint64_t seq);
-/* Says hello, then follows the connection's channel. */
-void connection_subscribe(Connection *connection);
+/* Follows the connection's channel, as its query asks, or stops. */
+void connection_follow(Connection *connection);
+void connection_unfollow(Connection *connection);
 /* Closes once the outbox is written. A WebSocket is told `farewell`, a string literal. */
 void connection_end(Connection *connection, const char *farewell);
 
-void connection_heartbeat(Connection *connection, uint64_t now_ns);
+/* Counts a piece of input against a watcher's allowance. */
+void connection_count_input(Connection *connection);
+/* A few times a second: sends a heartbeat, renews the allowance, enforces the deadline. */
+void connection_sweep(Connection *connection, uint64_t now_ns);
 /* For the writable callback. Returns false if the socket should be closed. */
 bool connection_write(Connection *connection);

@@ -16,6 +16,15 @@ static void host_name(const char *host, char name[NAME_SIZE]) {
     snprintf(name, NAME_SIZE, "%.*s", (int)length, host + bracketed);
 }
 
+/* The "host:port" of a URL, without the port that its scheme implies. */
+static void authority_of(const char *url, char authority[NAME_SIZE]) {
+    const char *start = strstr(url, "://");
+    start = start ? start + 3 : "";
+    snprintf(authority, NAME_SIZE, "%.*s", (int)strcspn(start, "/"), start);
+    const char *implied = strncasecmp(url, "https:", 6) == 0 ? ":443" : ":80";
+    if (text_ends_with(authority, implied)) *strrchr(authority, ':') = '\0';
+}
+
 static bool is_loopback_name(const char *name) {
     struct in_addr v4;
     struct in6_addr v6;
@@ -25,6 +34,12 @@ static bool is_loopback_name(const char *name) {
 }
 
 static bool is_listed_host(const Config *config, const char *name) {
+    if (config->public_url) {
+        char authority[NAME_SIZE], public_name[NAME_SIZE];
+        authority_of(config->public_url, authority);
+        host_name(authority, public_name);
+        if (strcasecmp(public_name, name) == 0) return true;
+    }
     const cJSON *item;
     cJSON_ArrayForEach(item, config->allow_host) {
         char listed[NAME_SIZE];
@@ -44,15 +59,6 @@ bool guard_check_host(const Config *config, bool loopback, const char *host, Err
                      host);
 }
 
-/* The "host:port" of a URL, without the port that its scheme implies. */
-static void authority_of(const char *url, char authority[NAME_SIZE]) {
-    const char *start = strstr(url, "://");
-    start = start ? start + 3 : "";
-    snprintf(authority, NAME_SIZE, "%.*s", (int)strcspn(start, "/"), start);
-    const char *implied = strncasecmp(url, "https:", 6) == 0 ? ":443" : ":80";
-    if (text_ends_with(authority, implied)) *strrchr(authority, ':') = '\0';
-}
-
 static bool same_origin(const char *a, const char *b) {
     char a_authority[NAME_SIZE], b_authority[NAME_SIZE];
     authority_of(a, a_authority);
@@ -66,6 +72,7 @@ bool guard_check_origin(const Config *config, const char *origin, const char *ho
     /* The scheme is the origin's, since a proxy may have taken TLS off on the way. */
     snprintf(own, sizeof own, "%.*s://%s", (int)strcspn(origin, ":"), origin, host);
     if (host[0] && same_origin(origin, own)) return true;
+    if (config->public_url && same_origin(origin, config->public_url)) return true;
     const cJSON *item;
     cJSON_ArrayForEach(item, config->allow_origin) {
         if (same_origin(origin, item->valuestring)) return true;

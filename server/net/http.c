@@ -2,100 +2,64 @@
 
 #include <string.h>
 
-#include "base/text.h"
-#include "net/guard.h"
+#include "net/inbound.h"
 
-#define JSON_TYPE "application/json"
-
-static const struct {
-    enum lws_token_indexes token;
-    const char *name;
-} METHODS[] = {
-    {WSI_TOKEN_GET_URI, "GET"},         {WSI_TOKEN_HEAD_URI, "HEAD"},
-    {WSI_TOKEN_POST_URI, "POST"},       {WSI_TOKEN_PUT_URI, "PUT"},
-    {WSI_TOKEN_DELETE_URI, "DELETE"},   {WSI_TOKEN_PATCH_URI, "PATCH"},
-    {WSI_TOKEN_OPTIONS_URI, "OPTIONS"},
-};
-
-static bool copy_header(struct lws *wsi, enum lws_token_indexes token, char *out, size_t size,
-                        const char *name, Error *error) {
-    out[0] = '\0';
-    return lws_hdr_copy(wsi, out, (int)size, token) >= 0 ||
-           error_set(error, ERROR_FORBIDDEN, "the request's %s is too long", name);
-}
-
-/* Goes through the arguments, since lws_get_urlarg_by_name() passes over one that is too long. */
-static bool check_table(struct lws *wsi, const Site *site, Error *error) {
-    static const char KEY[] = "table=";
-    bool ok = true;
-    int size = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) + 1;
-    char *argument = memory_zeroed((size_t)size, 1);
-    for (int i = 0;
-         ok && lws_hdr_copy_fragment(wsi, argument, size, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++) {
-        if (!text_starts_with(argument, KEY)) continue;
-        const char *name = argument + strlen(KEY);
-        ok = strcmp(name, site->main->name) == 0 ||
-             error_set(error, ERROR_NOT_FOUND, "there is no table \"%.64s\"", name);
-    }
-    free(argument);
-    return ok;
-}
-
-bool http_read(Connection *connection, HttpRequest *request, Error *error) {
-    struct lws *wsi = connection->wsi;
-    const Site *site = connection->site;
-    const Config *config = site->services->config;
-    size_t i = 0;
-    while (i < COUNT_OF(METHODS) - 1 && lws_hdr_total_length(wsi, METHODS[i].token) == 0) i++;
-    request->method = METHODS[i].name;
-    bool ok =
-        copy_header(wsi, METHODS[i].token, request->path, sizeof request->path, "path", error) &&
-        copy_header(wsi, WSI_TOKEN_HOST, request->host, sizeof request->host, "Host", error) &&
-        copy_header(wsi, WSI_TOKEN_ORIGIN, request->origin, sizeof request->origin, "Origin",
-                    error) &&
-        guard_check_host(config, site->loopback, request->host, error) &&
-        guard_check_origin(config, request->origin, request->host, error);
-    if (!ok) {
-        log_event(site->services->log, LOG_WARNING, "forbidden", "refused %s with 403: %s",
-                  connection->peer, error->message);
-    }
-    return ok && check_table(wsi, site, error);
-}
+/* How long we go on discarding a body that we have refused, so that its sender sees the refusal. */
+#define LINGER_NS (3 * NS_PER_S)
 
 static const char *phrase(int status) {
     switch (status) {
     case 200: return "OK";
+    case 201: return "Created";
     case 400: return "Bad Request";
+    case 401: return "Unauthorized";
     case 403: return "Forbidden";
     case 404: return "Not Found";
     case 405: return "Method Not Allowed";
-    case 503: return "Service Unavailable";
-    default: return "";
+    case 409: return "Conflict";
+    case 413: return "Content Too Large";
+    case 429: return "Too Many Requests";
+    default: return "Service Unavailable";
     }
 }
 
-static void add_head(Buffer *out, int status, const char *type, size_t length) {
-    buffer_printf(out,
+/* All but the headers that frame the body, and the blank line. */
+static Buffer begin_head(const Connection *connection, int status, const char *type) {
+    Buffer head = message_begin();
+    buffer_printf(&head,
                   "HTTP/1.1 %d %s\r\n"
                   "Content-Type: %s\r\n"
-                  "Content-Length: %zu\r\n"
                   "Connection: close\r\n"
-                  "Cache-Control: no-cache\r\n"
+                  "Cache-Control: no-store\r\n"
                   "X-Content-Type-Options: nosniff\r\n"
                   "Content-Security-Policy: default-src 'self'; img-src 'self' data:; "
-                  "frame-ancestors 'self'\r\n\r\n",
-                  status, phrase(status), type, length);
+                  "frame-ancestors 'self'\r\n",
+                  status, phrase(status), type);
+    if (status == 401) buffer_add_text(&head, "WWW-Authenticate: Bearer\r\n");
+    if (connection->origin) {
+        buffer_printf(&head, "Access-Control-Allow-Origin: %s\r\nVary: Origin\r\n",
+                      connection->origin);
+    }
+    return head;
+}
+
+static void finish(Connection *connection, Buffer *head, Message *body) {
+    buffer_printf(head, "Content-Length: %zu\r\n\r\n", body->size);
+    connection_send(connection, message_finish(head), 0);
+    if (!connection->head_only && body->size > 0)
+        connection_send(connection, message_retain(body), 0);
+    message_release(body);
+    connection->on_body = NULL;
+    connection_end(connection, "");
 }
 
 void http_respond(Connection *connection, int status, const char *type, Message *body) {
-    Buffer head = message_begin();
-    add_head(&head, status, type, body->size);
-    connection_send(connection, message_finish(&head), 0);
-    if (connection->wsi && lws_hdr_total_length(connection->wsi, WSI_TOKEN_HEAD_URI) == 0) {
-        connection_send(connection, message_retain(body), 0);
-    }
-    message_release(body);
-    connection_end(connection, "");
+    Buffer head = begin_head(connection, status, type);
+    finish(connection, &head, body);
+}
+
+void http_respond_json(Connection *connection, int status, Buffer *body) {
+    http_respond(connection, status, JSON_TYPE, message_finish(body));
 }
 
 static Message *refusal(const Error *error) {
@@ -108,13 +72,81 @@ void http_refuse(Connection *connection, const Error *error) {
     http_respond(connection, error_http_status(error->code), JSON_TYPE, refusal(error));
 }
 
+void http_respond_options(Connection *connection, const char *allowed) {
+    Buffer head = begin_head(connection, 200, "text/plain");
+    buffer_printf(&head,
+                  "Allow: %s\r\n"
+                  "Access-Control-Allow-Methods: %s\r\n"
+                  "Access-Control-Allow-Headers: Authorization, Content-Type\r\n",
+                  allowed, allowed);
+    finish(connection, &head, message_copy("", 0));
+}
+
+void http_refuse_method(Connection *connection, const Head *request, const char *allowed) {
+    Error error;
+    error_invalid(&error, "", "%s takes %s, not %s", request->path, allowed, request->method);
+    Buffer head = begin_head(connection, 405, JSON_TYPE);
+    buffer_printf(&head, "Allow: %s\r\n", allowed);
+    finish(connection, &head, refusal(&error));
+}
+
 void http_refuse_now(Connection *connection, const Error *error) {
     Message *body = refusal(error);
-    Buffer text = message_begin();
-    add_head(&text, error_http_status(error->code), JSON_TYPE, body->size);
-    buffer_add(&text, body->text, body->size);
+    Buffer text = begin_head(connection, error_http_status(error->code), JSON_TYPE);
+    buffer_printf(&text, "Content-Length: %zu\r\n\r\n%s", body->size, body->text);
     Message *whole = message_finish(&text);
     lws_write(connection->wsi, (unsigned char *)whole->text, whole->size, LWS_WRITE_HTTP);
     message_release(whole);
     message_release(body);
+}
+
+void http_begin_stream(Connection *connection, const char *type) {
+    Buffer head = begin_head(connection, 200, type);
+    buffer_add_text(&head, "X-Accel-Buffering: no\r\n"); /* Or nginx would hold lines back. */
+    if (connection->accepts_chunks && !connection->head_only) {
+        buffer_add_text(&head, "Transfer-Encoding: chunked\r\n");
+        connection->framing = FRAMING_CHUNKS_NEXT;
+    }
+    buffer_add_text(&head, "\r\n");
+    connection_send(connection, message_finish(&head), 0);
+    if (connection->head_only) connection_end(connection, "");
+}
+
+static void deliver(Connection *connection) {
+    void (*on_body)(Connection *) = connection->on_body;
+    connection->on_body = NULL;
+    connection->deadline_ns = NEVER; /* The answer may take as long as an advance does. */
+    on_body(connection);
+}
+
+bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
+                     Error *error) {
+    if (!inbound_check_size(connection, connection->body.remaining, error)) return false;
+    connection->on_body = on_body;
+    if (!body_is_open(&connection->body)) {
+        deliver(connection);
+    } else if (head->expects_continue) {
+        const char *go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+        connection_send(connection, message_copy(go_on, strlen(go_on)), 0);
+    }
+    return true;
+}
+
+void http_receive(Connection *connection, const char *bytes, size_t size) {
+    bool intact = body_read(&connection->body, bytes, size, &connection->inbound);
+    if (!connection->on_body) {
+        buffer_free(&connection->inbound);
+        uint64_t soon_ns = clock_now_ns() + LINGER_NS;
+        if (size > 0 && soon_ns < connection->deadline_ns) connection->deadline_ns = soon_ns;
+        return;
+    }
+    Error error;
+    if (!intact) error_invalid(&error, "", "the body's chunks are broken");
+    if (!intact || !inbound_check(connection, &error)) {
+        http_refuse(connection, &error);
+    } else if (!body_is_open(&connection->body)) {
+        deliver(connection);
+    } else if (connection->role == ROLE_CONTROL) {
+        connection->deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
+    }
 }

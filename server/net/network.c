@@ -5,7 +5,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "net/http.h"
 #include "net/routes.h"
+#include "net/subscription.h"
 #include "net/websocket.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
@@ -26,13 +29,18 @@ struct Network {
     uint64_t stop_by_ns; /* 0 until it is asked to stop. */
 };
 
+typedef struct {
+    Letter letter;
+    Site *site;
+} Reload;
+
 static void start_sweeping(Network *network);
 
 static void sweep(lws_sorted_usec_list_t *timer) {
     Network *network = OWNER(timer, Network, sweep);
     uint64_t now_ns = clock_now_ns();
     LIST_EACH(link, &network->site->connections) {
-        connection_heartbeat(OWNER(link, Connection, link), now_ns);
+        connection_sweep(OWNER(link, Connection, link), now_ns);
     }
     network->sweeping = false;
     if (network->site->connections.first) start_sweeping(network);
@@ -89,11 +97,19 @@ static int on_request(Connection *connection) {
     return 0;
 }
 
+/* Given bytes beyond the body, libwebsockets reports its end again and again, for ever. */
+static int on_completion(Connection *connection) {
+    if (connection->completed) return -1;
+    connection->completed = true;
+    return 0;
+}
+
 static int on_connection_event(Connection *connection, enum lws_callback_reasons reason, void *in,
                                size_t size) {
     switch (reason) {
     case LWS_CALLBACK_HTTP: return on_request(connection);
-    case LWS_CALLBACK_HTTP_BODY_COMPLETION: return -1;
+    case LWS_CALLBACK_HTTP_BODY: http_receive(connection, in, size); return 0;
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION: return on_completion(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(connection, in);
     case LWS_CALLBACK_ESTABLISHED: websocket_open(connection); return 0;
     case LWS_CALLBACK_RECEIVE: websocket_receive(connection, in, size); return 0;
@@ -126,14 +142,31 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 static void begin_stopping(Letter *letter) {
     Network *network = OWNER(letter, Network, stop);
     network->stop_by_ns = clock_now_ns() + FAREWELL_NS;
-    channel_close(network->site->main);
+    tables_close(&network->site->tables);
     LIST_EACH(link, &network->site->connections) {
         Connection *connection = OWNER(link, Connection, link);
-        connection_end(connection, "the server is shutting down");
-        if (!connection->has_request) {
-            lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
-        }
+        if (connection->seated) connection_end(connection, "the server is shutting down");
+        if (!connection->has_request) connection_sweep(connection, NEVER);
     }
+}
+
+static void reload(Letter *letter) {
+    Site *site = OWNER(letter, Reload, letter)->site;
+    free(OWNER(letter, Reload, letter));
+    Error error;
+    if (!access_reload(&site->access, &error)) {
+        log_event(site->services->log, LOG_ERROR, "reload", "the old tokens stay: %s",
+                  error.message);
+        return;
+    }
+    LIST_EACH(link, &site->connections) subscription_review(OWNER(link, Connection, link));
+    log_event(site->services->log, LOG_INFO, "reload", "read the tokens again");
+}
+
+void network_reload(Network *network) {
+    Reload *message = NEW(Reload);
+    *message = (Reload){{.open = reload}, network->site};
+    mailbox_post(network->site->services->mailbox, &message->letter);
 }
 
 static bool has_stopped(const Network *network) {
@@ -171,6 +204,7 @@ static void fit_descriptors(Network *network) {
 }
 
 static bool create_context(Network *network) {
+    const Config *config = network->site->services->config;
     /* Without a large tx_packet_size, messages go out 4 KB at a time. */
     static const struct lws_protocols PROTOCOLS[] = {
         {.name = "carom", .callback = on_event, .tx_packet_size = 1 << 20}, {0}};
@@ -185,7 +219,11 @@ static bool create_context(Network *network) {
         .pt_serv_buf_size = 65536,
         .timeout_secs = 10,
         .user = network,
+        .ssl_cert_filepath = config->tls_cert,
+        .ssl_private_key_filepath = config->tls_key,
+        .alpn = "http/1.1", /* Over HTTP/2, long messages never arrive. */
     };
+    if (config->tls_cert) info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
     lws_set_log_level(0, NULL);
     network->context = lws_create_context(&info);
     network->vhost = network->context ? lws_create_vhost(network->context, &info) : NULL;
@@ -200,7 +238,19 @@ static void destroy(Network *network) {
     free(network);
 }
 
+/* libwebsockets would start without a certificate that it cannot find. */
+static bool check_readable(const char *path, Error *error) {
+    Buffer file = {0};
+    bool ok = !path || file_read(path, 1 << 20, &file, error);
+    buffer_free(&file);
+    return ok;
+}
+
 Network *network_start(Site *site, const Listener *listener, Error *error) {
+    const Config *config = site->services->config;
+    if (!check_readable(config->tls_cert, error) || !check_readable(config->tls_key, error)) {
+        return NULL;
+    }
     Network *network = NEW(Network);
     *network = (Network){.site = site, .listener = *listener, .stop = {.open = begin_stopping}};
     fit_descriptors(network);
@@ -209,7 +259,12 @@ Network *network_start(Site *site, const Listener *listener, Error *error) {
         if (uv_thread_create(&network->thread, serve, network) == 0) return network;
     }
     destroy(network);
-    error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
+    if (config->tls_cert) {
+        error_invalid(error, "", "cannot serve TLS: %s must be a PEM certificate, and %s its key",
+                      config->tls_cert, config->tls_key);
+    } else {
+        error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
+    }
     return NULL;
 }
 

@@ -1,12 +1,14 @@
 /* What all connections share. It belongs to the network's thread. */
 #pragma once
 
-#include "feed/channel.h"
+#include "core/access.h"
+#include "feed/tables.h"
 
 typedef struct {
     const Services *services;
     bool loopback; /* It listens to this machine alone. */
-    Channel *main;
+    Access access;
+    Tables tables;
     List connections;
     size_t subscribers, max_subscribers;
 } Site;

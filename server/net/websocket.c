@@ -4,23 +4,20 @@
 
 #include "net/commands.h"
 #include "net/http.h"
+#include "net/inbound.h"
+#include "net/subscription.h"
 
 static bool check(Connection *connection, Error *error) {
-    const Site *site = connection->site;
-    HttpRequest request;
-    if (!http_read(connection, &request, error)) return false;
-    if (strcmp(request.path, "/ws") != 0) {
-        return error_set(error, ERROR_NOT_FOUND, "the WebSocket is at /ws, not %s", request.path);
+    Head head;
+    if (!head_read(connection, &head, error)) return false;
+    if (strcmp(head.path, "/ws") != 0) {
+        return error_set(error, ERROR_NOT_FOUND, "the WebSocket is at /ws, not %s", head.path);
     }
-    if (site->subscribers >= site->max_subscribers) {
-        error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
-                  site->max_subscribers);
-        log_event(site->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
-                  error->message);
-        return false;
-    }
-    connection->channel = channel_retain(site->main);
-    return true;
+    connection->body = (Body){0};
+    /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
+    return head_read_query(connection, error) &&
+           (connection->role == ROLE_NONE || subscription_find_table(connection, error)) &&
+           subscription_seat(connection, error);
 }
 
 bool websocket_admit(Connection *connection) {
@@ -31,11 +28,15 @@ bool websocket_admit(Connection *connection) {
 }
 
 void websocket_open(Connection *connection) {
-    connection->websocket = true;
-    connection_subscribe(connection);
+    connection->framing = FRAMING_WEBSOCKET;
+    subscription_greet(connection);
 }
 
 void websocket_receive(Connection *connection, const void *bytes, size_t size) {
-    commands_receive(connection, bytes, size);
-    if (lws_is_final_fragment(connection->wsi)) commands_submit(connection);
+    buffer_add(&connection->inbound, bytes, size);
+    Error error;
+    if (!inbound_check(connection, &error)) commands_refuse(connection, &error);
+    if (!lws_is_final_fragment(connection->wsi)) return;
+    if (!connection->oversized) commands_submit(connection);
+    connection->oversized = false;
 }

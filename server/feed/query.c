@@ -1,0 +1,94 @@
+#include "feed/query.h"
+
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+static const char *const TYPES[MESSAGE_TYPES] = {"hello", "scene", "state",
+                                                 "reply", "pace",  "heartbeat"};
+static const char *const FEEDS[] = {"state"};
+
+bool query_check_table_name(const char *name, Error *error) {
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
+    return (length > 0 && length < TABLE_NAME_SIZE && name[length] == '\0') ||
+           error_invalid(error, "table",
+                         "a table's name is 1 to 64 of a-z, 0-9, _ and -, got \"%.80s\"", name);
+}
+
+static bool choose(Names names, const char *kind, const char *field, const char *value, int *index,
+                   Error *error) {
+    *index = names_find(names, value);
+    return *index >= 0 || names_unknown(names, kind, value, field, error);
+}
+
+static bool read_number(const char *field, const char *value, Range range, double *number,
+                        Error *error) {
+    if (number_parse(value, number)) return range_check(range, *number, field, error);
+    cJSON text = {.type = cJSON_String, .valuestring = (char *)value};
+    return json_number(&text, field, range, number, error);
+}
+
+static bool read_table(Query *query, const char *value, Error *error) {
+    text_copy(query->table, sizeof query->table, value);
+    return query_check_table_name(value, error);
+}
+
+static bool read_feed(Query *query, const char *value, Error *error) {
+    int feed;
+    if (!choose(NAMES(FEEDS), "feed", "feed", value, &feed, error)) return false;
+    query->feed = (FeedName)feed;
+    return true;
+}
+
+static bool read_hz(Query *query, const char *value, Error *error) {
+    return read_number("hz", value, (Range){.least = 1e-6, .most = 10000}, &query->hz, error);
+}
+
+static bool read_types(Query *query, const char *value, Error *error) {
+    query->omitted = ~0U;
+    for (const char *at = value;; at++) {
+        char name[64];
+        size_t length = strcspn(at, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, at);
+        int type;
+        if (!choose(NAMES(TYPES), "type", "types", name, &type, error)) return false;
+        query->omitted &= ~(1U << type);
+        at += length;
+        if (!*at) return true;
+    }
+}
+
+static bool read_balls(Query *query, const char *value, Error *error) {
+    static const char *const CHOICES[] = {"all", "none"};
+    int choice;
+    if (!choose(NAMES(CHOICES), "value of balls", "balls", value, &choice, error)) return false;
+    query->without_balls = choice == 1;
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(Query *query, const char *value, Error *error);
+} PARAMETERS[] = {
+    {"table", read_table}, {"feed", read_feed},   {"hz", read_hz},
+    {"types", read_types}, {"balls", read_balls},
+};
+
+Query query_default(void) { return (Query){.table = "main"}; }
+
+bool query_read(Query *query, const char *parameter, Error *error) {
+    char name[64];
+    size_t length = strcspn(parameter, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, parameter);
+    if (strcmp(name, "token") == 0) {
+        return error_invalid(error, name,
+                             "a token does not belong in a URL: send it as "
+                             "\"Authorization: Bearer\", or in an auth command");
+    }
+    int index;
+    if (!choose(NAMES(PARAMETERS), "parameter", name, name, &index, error)) return false;
+    if (query->given >> index & 1) return error_invalid(error, name, "%s is given twice", name);
+    query->given |= 1U << index;
+    return PARAMETERS[index].read(query, parameter + length + (parameter[length] == '='), error);
+}

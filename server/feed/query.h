@@ -1,0 +1,35 @@
+/* The parameters after the "?" of a route: which table, which feed, and how it is filtered. */
+#pragma once
+
+#include "feed/channel.h"
+
+typedef enum {
+    TYPE_HELLO,
+    TYPE_SCENE,
+    TYPE_STATE,
+    TYPE_REPLY,
+    TYPE_PACE,
+    TYPE_HEARTBEAT,
+    MESSAGE_TYPES
+} MessageType;
+
+typedef enum { FEED_STATE } FeedName;
+
+typedef struct {
+    char table[TABLE_NAME_SIZE];
+    FeedName feed;
+    double hz;        /* At most this many states a second; 0 for all. */
+    unsigned omitted; /* A bit for each MessageType that is left out. */
+    bool without_balls;
+    unsigned given; /* A bit for each parameter that has been read. */
+} Query;
+
+Query query_default(void);
+/* Reads one "name=value", already decoded. */
+bool query_read(Query *query, const char *parameter, Error *error);
+
+static inline bool query_wants(const Query *query, MessageType type) {
+    return !(query->omitted >> type & 1);
+}
+
+bool query_check_table_name(const char *name, Error *error);

@@ -1,0 +1,22 @@
+/* The server's tables, by name. */
+#pragma once
+
+#include "feed/channel.h"
+
+typedef struct {
+    const Services *services;
+    Channel **channels; /* In the order made, so "main" is first. */
+    size_t count;
+    size_t reserved; /* Places promised to tables that are being built. */
+    bool closed;
+} Tables;
+
+/* Borrowed; NULL if there is none. */
+Channel *tables_find(const Tables *tables, const char *name, Error *error);
+/* Fails if the name is taken or there is no place. */
+bool tables_check_room(const Tables *tables, const char *name, Error *error);
+/* Takes `table` and sets it going. */
+Channel *tables_add(Tables *tables, const char *name, Table *table);
+bool tables_remove(Tables *tables, const char *name, Error *error);
+/* Stops every table and lets go of it, for good. */
+void tables_close(Tables *tables);

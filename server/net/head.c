@@ -1,0 +1,112 @@
+#include "net/head.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "net/guard.h"
+
+enum { HEADER_SIZE = 512 };
+
+static const struct {
+    enum lws_token_indexes token;
+    const char *name;
+} METHODS[] = {
+    {WSI_TOKEN_GET_URI, "GET"},         {WSI_TOKEN_HEAD_URI, "HEAD"},
+    {WSI_TOKEN_POST_URI, "POST"},       {WSI_TOKEN_PUT_URI, "PUT"},
+    {WSI_TOKEN_DELETE_URI, "DELETE"},   {WSI_TOKEN_PATCH_URI, "PATCH"},
+    {WSI_TOKEN_OPTIONS_URI, "OPTIONS"},
+};
+
+static bool has_header(struct lws *wsi, enum lws_token_indexes token) {
+    return lws_hdr_total_length(wsi, token) > 0;
+}
+
+/* One that is too long reads as a value that nothing accepts. */
+static const char *header(struct lws *wsi, enum lws_token_indexes token, char out[HEADER_SIZE]) {
+    out[0] = '\0';
+    return lws_hdr_copy(wsi, out, HEADER_SIZE, token) < 0 ? "(too long)" : out;
+}
+
+static bool is_forwarded(struct lws *wsi) {
+    static const char *const OTHERS[] = {
+        "forwarded:",          "x-forwarded-host:", "x-forwarded-proto:", "x-forwarded-port:",
+        "x-forwarded-server:", "cf-connecting-ip:", "true-client-ip:",    "x-client-ip:"};
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
+        if (lws_hdr_custom_length(wsi, OTHERS[i], (int)strlen(OTHERS[i])) >= 0) return true;
+    }
+    return has_header(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
+           has_header(wsi, WSI_TOKEN_HTTP_X_REAL_IP) || has_header(wsi, WSI_TOKEN_HTTP_VIA);
+}
+
+static void read_framing(Connection *connection, Head *head) {
+    struct lws *wsi = connection->wsi;
+    char text[HEADER_SIZE];
+    connection->head_only = strcmp(head->method, "HEAD") == 0;
+    connection->accepts_chunks = strcmp(header(wsi, WSI_TOKEN_HTTP, text), "HTTP/1.1") == 0;
+    head->expects_continue = has_header(wsi, WSI_TOKEN_HTTP_EXPECT);
+    if (has_header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH)) {
+        long long length = strtoll(header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, text), NULL, 10);
+        connection->body = body_of_length(length > 0 ? (uint64_t)length : 0);
+    } else if (head->method[0] == 'P' && has_header(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING)) {
+        connection->body = body_in_chunks();
+    }
+}
+
+static bool check_site(Connection *connection, Error *error) {
+    const Site *site = connection->site;
+    char host_text[HEADER_SIZE], origin_text[HEADER_SIZE];
+    const char *host = header(connection->wsi, WSI_TOKEN_HOST, host_text);
+    const char *origin = header(connection->wsi, WSI_TOKEN_ORIGIN, origin_text);
+    if (!guard_check_host(site->services->config, site->loopback, host, error) ||
+        !guard_check_origin(site->services->config, origin, host, error)) {
+        return false;
+    }
+    if (origin[0] && !strpbrk(origin, "\r\n"))
+        connection->origin = memory_copy(origin, strlen(origin));
+    return true;
+}
+
+static bool read_role(Connection *connection, Error *error) {
+    const Access *access = &connection->site->access;
+    char text[HEADER_SIZE];
+    const char *authorization = header(connection->wsi, WSI_TOKEN_HTTP_AUTHORIZATION, text);
+    /* Another scheme is meant for a proxy in front of us. */
+    if (strncasecmp(authorization, "Bearer ", 7) == 0) {
+        connection->token = NEW(Token);
+        token_parse(authorization + 7, connection->token, error);
+        if (!access_check_token(access, connection->token, error)) return false;
+    }
+    connection->local = connection->site->loopback && !is_forwarded(connection->wsi);
+    connection->role = access_role(access, connection->token, connection->local);
+    return true;
+}
+
+bool head_read(Connection *connection, Head *head, Error *error) {
+    size_t i = 0;
+    while (i < COUNT_OF(METHODS) - 1 && !has_header(connection->wsi, METHODS[i].token)) i++;
+    char text[HEADER_SIZE];
+    head->method = METHODS[i].name;
+    snprintf(head->path, sizeof head->path, "%.255s",
+             header(connection->wsi, METHODS[i].token, text));
+    read_framing(connection, head);
+    connection->query = query_default();
+    if (check_site(connection, error) && read_role(connection, error)) return true;
+    log_event(connection->site->services->log, LOG_WARNING, error_code_name(error->code),
+              "refused %s with %d: %s", connection->peer, error_http_status(error->code),
+              error->message);
+    return false;
+}
+
+bool head_read_query(Connection *connection, Error *error) {
+    struct lws *wsi = connection->wsi;
+    if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) >= HEADER_SIZE) {
+        return error_invalid(error, "", "the query must be shorter than %d bytes", HEADER_SIZE);
+    }
+    char text[HEADER_SIZE];
+    for (int i = 0; lws_hdr_copy_fragment(wsi, text, sizeof text, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
+         i++) {
+        if (!has_header(wsi, WSI_TOKEN_HTTP_URI_ARGS)) break;
+        if (text[0] && !query_read(&connection->query, text, error)) return false;
+    }
+    return true;
+}

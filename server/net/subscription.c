@@ -1,0 +1,49 @@
+#include "net/subscription.h"
+
+bool subscription_find_table(Connection *connection, Error *error) {
+    if (connection->channel) return true;
+    Channel *channel = tables_find(&connection->site->tables, connection->query.table, error);
+    if (channel) connection->channel = channel_retain(channel);
+    return channel != NULL;
+}
+
+bool subscription_seat(Connection *connection, Error *error) {
+    Site *site = connection->site;
+    if (site->subscribers >= site->max_subscribers) {
+        error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
+                  site->max_subscribers);
+        log_event(site->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
+                  error->message);
+        return false;
+    }
+    site->subscribers++;
+    connection->seated = true;
+    return true;
+}
+
+void subscription_greet(Connection *connection) {
+    if (connection->parting != STAYING) return;
+    bool watches = connection->role >= ROLE_WATCH;
+    Error error;
+    if (watches && !subscription_find_table(connection, &error)) {
+        connection_end(connection, "there is no such table");
+        return;
+    }
+    if (query_wants(&connection->query, TYPE_HELLO)) {
+        Buffer text = message_begin();
+        wire_hello(&text, &(Hello){connection->query.table, role_name(connection->role),
+                                   watches ? connection->channel->history : NULL});
+        connection_send(connection, message_finish(&text), 0);
+    }
+    connection->deadline_ns = watches ? NEVER : clock_now_ns() + CONNECTION_PATIENCE_NS;
+    if (watches && !connection->feed) connection_follow(connection);
+    if (!watches) connection_unfollow(connection);
+    if (!watches && connection->framing != FRAMING_WEBSOCKET) connection_end(connection, "");
+}
+
+void subscription_review(Connection *connection) {
+    Role role = access_role(&connection->site->access, connection->token, connection->local);
+    if (role == connection->role) return;
+    connection->role = role;
+    if (connection->seated) subscription_greet(connection);
+}
