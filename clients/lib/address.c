@@ -1,17 +1,19 @@
 #include "lib/address.h"
 
 #include <arpa/inet.h>
-#include <stdlib.h>
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/buffer.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
+#define TABLE_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyz-_"
 
-enum { HTTP_PORT = 80, MAX_PORT = 65535 };
+enum { HTTP_PORT = 80, HTTPS_PORT = 443, MAX_PORT = 65535 };
 
 static bool copy_part(char *out, size_t capacity, const char *text, size_t size, Error *error) {
     if (size >= capacity) return error_invalid(error, "url", "it is too long");
@@ -29,18 +31,20 @@ static bool check_characters(const char *url, Error *error) {
     return true;
 }
 
-static bool skip_scheme(const char **text, Error *error) {
+static bool read_scheme(const char **text, Address *address, Error *error) {
     const char *end = *text + strcspn(*text, ":/");
     if (!text_starts_with(end, "://")) return true;
-    if (strncasecmp(*text, "http:", 5) != 0 && strncasecmp(*text, "ws:", 3) != 0)
-        return error_invalid(error, "url", "it must start with http:// or ws://");
+    address->secure = strncasecmp(*text, "https:", 6) == 0 || strncasecmp(*text, "wss:", 4) == 0;
+    if (!address->secure && strncasecmp(*text, "http:", 5) != 0 &&
+        strncasecmp(*text, "ws:", 3) != 0)
+        return error_invalid(error, "url", "it must start with http://, https://, ws:// or wss://");
     *text = end + 3;
     return true;
 }
 
 /* Reads what follows the host: nothing, or ":PORT". */
 static bool read_port(const char *text, Address *address, Error *error) {
-    address->port = HTTP_PORT;
+    address->port = address->secure ? HTTPS_PORT : HTTP_PORT;
     if (!*text) return true;
     bool is_number = *text == ':' && text[1 + strspn(text + 1, DIGITS)] == '\0';
     long port = is_number ? strtol(text + 1, NULL, 10) : 0;
@@ -73,27 +77,92 @@ static bool read_host(Address *address, Error *error) {
            read_port(host + size, address, error);
 }
 
-static bool read_target(const char *text, Address *address, Error *error) {
-    size_t path_size = strcspn(text, "?#");
-    Buffer target = {0};
-    buffer_add(&target, text, path_size);
-    if (!text_ends_with(target.data, "/ws"))
-        buffer_add_text(&target, text_ends_with(target.data, "/") ? "ws" : "/ws");
-    buffer_add(&target, text + path_size, strcspn(text + path_size, "#"));
-    bool fits = copy_part(address->target, sizeof address->target, target.data, target.size, error);
-    buffer_free(&target);
-    return fits;
+bool address_set_table(Address *address, const char *name, Error *error) {
+    size_t size = strlen(name);
+    if (size == 0 || size >= sizeof address->table || strspn(name, TABLE_CHARACTERS) < size) {
+        return error_invalid(error, "table", "\"%.*s\" cannot name a table: use 1 to 64 of %s",
+                             (int)strcspn(name, "#"), name, "a-z, 0-9, _ and -");
+    }
+    text_copy(address->table, sizeof address->table, name);
+    return true;
+}
+
+bool address_add_query(Address *address, const char *parameters, Error *error) {
+    size_t used = strlen(address->query);
+    if (used + 1 + strlen(parameters) >= sizeof address->query)
+        return error_invalid(error, "url", "the query is too long");
+    snprintf(address->query + used, sizeof address->query - used, "%s%s", used ? "&" : "",
+             parameters);
+    return true;
+}
+
+static bool read_query_part(const char *part, Address *address, Error *error) {
+    if (text_starts_with(part, "token="))
+        return error_invalid(error, "url", "a token goes after \"#token=\", not in the query");
+    if (text_starts_with(part, "table="))
+        return address_set_table(address, part + strlen("table="), error);
+    return !*part || address_add_query(address, part, error);
+}
+
+static bool read_fragment_part(const char *part, Address *address, Error *error) {
+    if (!text_starts_with(part, "token=")) return true;
+    Buffer plain = {0};
+    for (const char *c = part + strlen("token="); *c; c++) {
+        bool escaped = *c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2]);
+        char byte = (char)(escaped ? strtol((char[]){c[1], c[2], '\0'}, NULL, 16) : *c);
+        buffer_add(&plain, &byte, 1);
+        if (escaped) c += 2;
+    }
+    bool ok = token_parse(plain.data ? plain.data : "", &address->token, error);
+    buffer_free(&plain);
+    return ok;
+}
+
+/* Reads each part of "?a&b" or "#a&b", which lies from `text` to `end`. */
+static bool read_parts(const char *text, const char *end,
+                       bool (*read)(const char *part, Address *address, Error *error),
+                       Address *address, Error *error) {
+    bool ok = true;
+    while (ok && text < end) {
+        size_t size = strcspn(++text, "&#");
+        char *part = memory_copy(text, size);
+        ok = read(part, address, error);
+        free(part);
+        text += size;
+    }
+    return ok;
+}
+
+static bool read_path(const char *text, size_t size, Address *address, Error *error) {
+    if (!copy_part(address->path, sizeof address->path - 1, text, size, error)) return false;
+    if (text_ends_with(address->path, "/ws")) address->path[size - strlen("ws")] = '\0';
+    if (!text_ends_with(address->path, "/")) address->path[size] = '/';
+    return true;
 }
 
 static bool read_url(const char *text, Address *address, Error *error) {
-    if (!check_characters(text, error) || !skip_scheme(&text, error)) return false;
-    size_t size = strcspn(text, "/?#");
-    return copy_part(address->authority, sizeof address->authority, text, size, error) &&
-           read_host(address, error) && read_target(text + size, address, error);
+    if (!check_characters(text, error) || !read_scheme(&text, address, error)) return false;
+    const char *path = text + strcspn(text, "/?#");
+    const char *query = text + strcspn(text, "?#");
+    const char *fragment = text + strcspn(text, "#");
+    return copy_part(address->authority, sizeof address->authority, text, (size_t)(path - text),
+                     error) &&
+           read_host(address, error) && read_path(path, (size_t)(query - path), address, error) &&
+           read_parts(query, fragment, read_query_part, address, error) &&
+           read_parts(fragment, text + strlen(text), read_fragment_part, address, error);
 }
 
 bool address_parse(const char *url, Address *address, Error *error) {
     *address = (Address){0};
-    return read_url(url, address, error) ||
-           error_prefix(error, "cannot use the address \"%.100s\": ", url);
+    if (read_url(url, address, error)) return true;
+    /* What comes before "@", or after "?" or "#", may be a secret. */
+    size_t shown = strcspn(url, "?#@");
+    if (url[shown] == '@' || shown > 100) return error_prefix(error, "cannot use the address: ");
+    return error_prefix(error, "cannot use the address \"%.*s\": ", (int)shown, url);
+}
+
+void address_write_target(const Address *address, const char *route, Buffer *out) {
+    buffer_printf(out, "%s%s", address->path, route);
+    if (*address->table) buffer_printf(out, "?table=%s", address->table);
+    if (*address->query) buffer_printf(out, "%c%s", *address->table ? '&' : '?', address->query);
 }

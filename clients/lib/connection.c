@@ -6,16 +6,23 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/entropy.h"
 #include "base/memory.h"
 #include "lib/backoff.h"
-#include "lib/entropy.h"
+#include "lib/trust.h"
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
+
+/* trust.c checks the host's name; the library would cut an IPv6 address at its first colon. */
+enum { OWN_TLS = LCCSCF_USE_SSL | LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK };
 
 struct Connection {
     ConnectionDef def;
     struct lws_context *context;
     struct lws *socket;
+    SSL_CTX *tls; /* NULL for a plain link. */
+    Trust trust;
+    Buffer target;
     lws_sorted_usec_list_t timer; /* Silence while `active`; else the next attempt. */
     bool active;                  /* From an attempt's start to the end of its link. */
     uint64_t failures;            /* Since a link last brought something other than its greeting. */
@@ -57,7 +64,7 @@ static void end_attempt(Connection *connection) {
     set_open(connection, false);
     buffer_free(&connection->incoming);
     if (connection->stopping) return;
-    set_timer(connection, backoff_ms(connection->failures++, entropy_bits()));
+    set_timer(connection, backoff_ms(connection->failures++, entropy_u32()));
     connection->def.on_lost(connection->def.user, connection->fault.message);
 }
 
@@ -68,8 +75,9 @@ static void begin_attempt(Connection *connection) {
         .address = address->host,
         .port = address->port,
         .host = address->authority,
-        .path = address->target,
-        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
+        .path = connection->target.data,
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (address->secure ? OWN_TLS : 0),
+        .alpn = "http/1.1",
         .pwsi = &connection->socket,
     };
     connection->active = true;
@@ -91,14 +99,35 @@ static void on_timer(lws_sorted_usec_list_t *timer) {
     end_attempt(connection);
 }
 
+/* The library does not pass on the body of a refusal, so the status has to tell. */
+static const char *refusal_words(unsigned status) {
+    switch (status) {
+    case HTTP_STATUS_UNAUTHORIZED: return "the server does not accept the token";
+    case HTTP_STATUS_FORBIDDEN: return "the server does not allow this address or role";
+    case HTTP_STATUS_NOT_FOUND: return "there is no such table";
+    case HTTP_STATUS_SERVICE_UNAVAILABLE: return "the server is full or unavailable";
+    default: return "the server refused the connection";
+    }
+}
+
+static bool add_token(const Token *token, struct lws *socket, unsigned char **at, size_t room) {
+    if (!token->text[0]) return true;
+    char value[sizeof "Bearer " + TOKEN_SIZE];
+    int size = snprintf(value, sizeof value, "Bearer %s", token->text);
+    return lws_add_http_header_by_token(socket, WSI_TOKEN_HTTP_AUTHORIZATION,
+                                        (unsigned char *)value, size, at, *at + room) == 0;
+}
+
 static void on_refused(Connection *connection, struct lws *socket, const char *detail) {
     unsigned status = lws_http_client_http_response(socket);
     if (status != 0 && status != SWITCHING_PROTOCOLS) {
         char code[32];
         snprintf(code, sizeof code, "HTTP status %u", status);
-        blame(connection, "the server refused the connection", code);
+        blame(connection, refusal_words(status), code);
     } else if (detail && strstr(detail, "getaddrinfo")) {
         blame(connection, "the host's name was not found", "");
+    } else if (detail && connection->tls && strcasestr(detail, "tls")) {
+        blame(connection, "TLS failed; does the server use plain http://?", "");
     }
     end_attempt(connection);
 }
@@ -158,6 +187,8 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason,
     Connection *connection = socket ? lws_context_user(lws_get_context(socket)) : NULL;
     if (!connection) return 0;
     switch (reason) {
+    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+        return add_token(&connection->def.address.token, socket, in, size) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_ESTABLISHED: set_open(connection, true); break;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR: on_refused(connection, socket, in); break;
     case LWS_CALLBACK_CLIENT_RECEIVE: return on_piece(connection, socket, in, size) ? 0 : -1;
@@ -182,11 +213,25 @@ ConnectionDef connection_default_def(void) {
     return (ConnectionDef){.silence_ms = 5000, .max_message = 512 << 20, .max_unsent = 64 << 20};
 }
 
+static bool prepare_tls(Connection *connection, Error *error) {
+    connection->trust = (Trust){&connection->def.address, &connection->fault};
+    connection->tls = SSL_CTX_new(TLS_client_method());
+    if (!connection->tls) return error_set(error, ERROR_UNAVAILABLE, "OpenSSL could not start");
+    return trust_apply(&connection->trust, connection->tls, error);
+}
+
 Connection *connection_create(const ConnectionDef *def, Error *error) {
     Connection *connection = NEW(Connection);
     connection->def = *def;
     pthread_mutex_init(&connection->lock, NULL);
+    address_write_target(&def->address, "ws", &connection->target);
+    if (def->address.secure && !prepare_tls(connection, error)) {
+        connection_destroy(connection);
+        return NULL;
+    }
     struct lws_context_creation_info info = {
+        .options = connection->tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
+        .provided_client_ssl_ctx = connection->tls,
         .port = CONTEXT_PORT_NO_LISTEN,
         .protocols = PROTOCOLS,
         .user = connection,
@@ -211,6 +256,8 @@ void connection_destroy(Connection *connection) {
         lws_sul_cancel(&connection->timer);
         lws_context_destroy(connection->context);
     }
+    SSL_CTX_free(connection->tls);
+    buffer_free(&connection->target);
     pthread_mutex_destroy(&connection->lock);
     buffer_free(&connection->incoming);
     buffer_free(&connection->unsent);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/entropy.h"
 #include "base/text.h"
-#include "lib/entropy.h"
 
 bool app_open(App *app, const Address *address, void (*wake)(void), Error *error) {
     *app = (App){.address = *address};
@@ -108,7 +108,7 @@ static void command_table(App *app, Control control) {
     if (control == CONTROL_RUN) send_command(app, toggle, (Buffer){0});
     if (control == CONTROL_STEP) send_command(app, "step", (Buffer){0});
     if (control == CONTROL_RESET) send_command(app, "reset", (Buffer){0});
-    if (control == CONTROL_SHUFFLE) send_number(app, "reset", "seed", entropy_bits());
+    if (control == CONTROL_SHUFFLE) send_number(app, "reset", "seed", entropy_u32());
 }
 
 void app_activate(App *app, Control control) {

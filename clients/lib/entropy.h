@@ -1,6 +1,0 @@
-/* Randomness that differs between clients and between runs. */
-#pragma once
-
-#include <stdint.h>
-
-uint32_t entropy_bits(void);
