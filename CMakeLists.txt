@@ -14,6 +14,7 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl)
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+find_library(CSV_LIBRARY csv REQUIRED) # libcsv has no pkg-config file.
 
 add_subdirectory(common)
 add_subdirectory(server)

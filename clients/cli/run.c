@@ -6,20 +6,59 @@
 #include "base/entropy.h"
 #include "scene/scene_file.h"
 #include "table/change.h"
+#include "wire/impacts.h"
+#include "wire/rows.h"
 #include "wire/wire.h"
 
-static bool print_state(const Table *table, bool with_scene, bool with_state, FILE *out,
-                        Error *error) {
-    WireStyle style = {.exact = true};
+/* Events between two looks at the output, which bounds what a long tick can pile up. */
+enum { WORK_PER_SLICE = 20000 };
+
+typedef struct {
+    const RunOptions *options;
+    FILE *file;
+    Buffer text; /* Yet to be written. */
+    int failure; /* The errno of a write that failed, or 0. */
+} Output;
+
+static void write_text(Output *output, bool flush) {
+    Buffer *text = &output->text;
+    if (output->failure) return;
+    bool ok = text->size == 0 || fwrite(text->data, 1, text->size, output->file) == text->size;
+    if (!ok || (flush && fflush(output->file) != 0)) output->failure = errno;
+    buffer_clear(text);
+}
+
+static void print_heading(Output *output, const Table *table) {
+    if (!output->options->csv) {
+        State *state = table_state(table);
+        wire_scene(&output->text, state, (WireStyle){.exact = true});
+        state_release(state);
+    } else if (output->options->events) {
+        impacts_add_header(&output->text);
+    } else {
+        rows_add_header(&output->text);
+    }
+    write_text(output, true);
+}
+
+static void print_state_if_due(Output *output, const Table *table) {
+    const RunOptions *options = output->options;
+    bool due =
+        !table->sprint.active || (options->every && table->status.tick % options->every == 0);
+    if (!due || (options->csv && options->events)) return;
     State *state = table_state(table);
-    Buffer text = {0};
-    if (with_scene) wire_scene(&text, state, style);
-    if (with_state) wire_state(&text, state, style);
-    bool ok = fwrite(text.data, 1, text.size, out) == text.size && fflush(out) == 0;
-    if (!ok) error_set(error, ERROR_UNAVAILABLE, "cannot write the output: %s", strerror(errno));
-    buffer_free(&text);
+    if (options->csv) {
+        rows_add_state(&output->text, state);
+    } else {
+        wire_state(&output->text, state, (WireStyle){.exact = true});
+    }
     state_release(state);
-    return ok;
+    write_text(output, true);
+}
+
+static void add_impact(void *user, const WorldImpact *impact) {
+    Output *output = user;
+    (output->options->csv ? impacts_add_row : impacts_add_json)(&output->text, impact);
 }
 
 static bool begin_sprint(Table *table, const cJSON *json, Error *error) {
@@ -36,22 +75,35 @@ static bool begin_sprint(Table *table, const cJSON *json, Error *error) {
     return ok;
 }
 
+static void print_run(Output *output, Table *table) {
+    if (output->options->events) world_observe(table->world, add_impact, output);
+    print_heading(output, table);
+    print_state_if_due(output, table);
+    while (table->sprint.active && !output->failure) {
+        if (table_tick(table, WORK_PER_SLICE)) print_state_if_due(output, table);
+        write_text(output, !table->sprint.active);
+    }
+    world_observe(table->world, NULL, NULL);
+}
+
 static bool run_table(Table *table, const RunOptions *options, FILE *out, Error *error) {
     if (!begin_sprint(table, options->command, error)) return false;
-    if (!print_state(table, true, options->every || !table->sprint.active, out, error))
-        return false;
-    while (table->sprint.active) {
-        table_tick(table, WORLD_NO_LIMIT);
-        bool wanted = options->every && table->status.tick % options->every == 0;
-        if ((wanted || !table->sprint.active) && !print_state(table, false, true, out, error)) {
-            return false;
-        }
+    Output output = {.options = options, .file = out};
+    print_run(&output, table);
+    buffer_free(&output.text);
+    if (output.failure == EPIPE) return true; /* The reader has all that it wants. */
+    if (output.failure) {
+        return error_set(error, ERROR_UNAVAILABLE, "cannot write the output: %s",
+                         strerror(output.failure));
     }
     return !table->stuck || error_set(error, ERROR_CONFLICT, "stopped at t = %g: %s",
                                       table->status.t, table->status.reason);
 }
 
 bool run_scene(const RunOptions *options, FILE *out, Error *error) {
+    if (options->csv && options->events && options->every) {
+        return error_invalid(error, "", "a CSV holds events or states: drop --events or --every");
+    }
     Scene scene;
     if (!scene_open(options->scene, options->overrides, &scene, error)) return false;
     Table *table = table_create(&scene, entropy_u32(), options->max_balls, false, error);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t every; /* Print each tick that this divides; 0 for only the last. */
     uint32_t max_balls;
     bool csv;    /* Rows in place of JSON lines. */
-    bool events; /* Each collision and wall hit in place of states. */
+    bool events; /* Each collision and wall hit too; in a CSV, in place of states. */
 } RunOptions;
 
 bool run_scene(const RunOptions *options, FILE *out, Error *error);

@@ -2,24 +2,34 @@
 
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "scene/builtin.h"
+#include "scene/csv_file.h"
+#include "scene/csv_header.h"
 #include "scene/particle_file.h"
 
 #define MAX_FILE_SIZE ((size_t)1 << 30)
 
-static bool parse_file(const char *path, const Buffer *file, Scene *scene, Error *error) {
-    const char *text = file->data + (text_starts_with(file->data, "\xef\xbb\xbf") ? 3 : 0);
-    char first = text[strspn(text, " \t\r\n")];
-    if (first != '{' && first != '[' && !text_ends_with(path, ".json")) {
-        if (strlen(file->data) < file->size) return error_invalid(error, "", "this is not text");
-        return particle_file_read(text, scene, error);
-    }
-    cJSON *json = json_parse(file->data, file->size, error);
+typedef bool Reader(const char *text, Scene *scene, Error *error);
+
+static bool read_json(const char *text, Scene *scene, Error *error) {
+    cJSON *json = json_parse(text, strlen(text), error);
     bool ok = json && scene_read(json, scene, error);
     cJSON_Delete(json);
     return ok;
+}
+
+/* The content decides. Failing that, the name picks the reader whose complaint will help most. */
+static Reader *choose_reader(const char *name, const char *text) {
+    const char *start = text + strspn(text, " \t\n");
+    if (*start == '{') return read_json;
+    if (csv_header_exists(text)) return csv_file_read;
+    if (*start == '[' || text_ends_with(name, ".json")) return read_json;
+    bool separated = start[strcspn(start, ",;\n")] == ',' || start[strcspn(start, ";\n")] == ';';
+    bool named = text_ends_with(name, ".csv") || text_ends_with(name, ".tsv");
+    return separated || named ? csv_file_read : particle_file_read;
 }
 
 static void name_after_file(Scene *scene, const char *path) {
@@ -31,24 +41,39 @@ static void name_after_file(Scene *scene, const char *path) {
     scene_default_name(scene, name);
 }
 
+bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error) {
+    *scene = (Scene){0};
+    Buffer text = {0};
+    bool ok = encoding_read_text(bytes, size, &text, error) &&
+              choose_reader(name, text.data)(text.data, scene, error);
+    buffer_free(&text);
+    if (ok) name_after_file(scene, name);
+    return ok || error_prefix(error, "%s: ", name);
+}
+
 static bool read_source(const char *source, Scene *scene, Error *error) {
     Error no_builtin;
     if (builtin_read(source, scene, &no_builtin)) return true;
     Buffer file = {0};
     bool ok = file_read(source, MAX_FILE_SIZE, &file, error);
     if (!ok && error->code == ERROR_NOT_FOUND && !strpbrk(source, "./")) *error = no_builtin;
-    ok = ok && (parse_file(source, &file, scene, error) || error_prefix(error, "%s: ", source));
+    ok = ok && scene_file_read(source, file.data, file.size, scene, error);
     buffer_free(&file);
-    if (ok) name_after_file(scene, source);
     return ok;
+}
+
+bool scene_override(Scene *scene, const cJSON *overrides, Error *error) {
+    Scene patch = {0};
+    if (overrides && !scene_read(overrides, &patch, error)) {
+        scene_clear(scene);
+        return false;
+    }
+    scene_merge(scene, &patch);
+    scene_clear(&patch);
+    return true;
 }
 
 bool scene_open(const char *source, const cJSON *overrides, Scene *scene, Error *error) {
     *scene = (Scene){0};
-    Scene patch = {0};
-    if (overrides && !scene_read(overrides, &patch, error)) return false;
-    bool ok = read_source(source, scene, error);
-    if (ok) scene_merge(scene, &patch);
-    scene_clear(&patch);
-    return ok;
+    return read_source(source, scene, error) && scene_override(scene, overrides, error);
 }

@@ -1,7 +1,16 @@
-/* Scenes as a command line names them. */
+/* Scenes from files: JSON, a CSV of balls, or a particle file. */
 #pragma once
 
 #include "scene/scene.h"
+
+/* Reads the bytes of a file, in any of the formats and in any encoding that base/encoding.h knows.
+ * `name` is never opened: it starts error messages, names a scene that has no name, and settles the
+ * format where the content does not. On failure `scene` is left empty. */
+bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error);
+
+/* Merges the keys of the object `overrides`, which may be NULL. On failure `scene` is left empty.
+ */
+bool scene_override(Scene *scene, const cJSON *overrides, Error *error);
 
 /* Reads the built-in scene or the file that `source` names, then merges the keys of `overrides`,
  * which may be NULL. A built-in name wins; "./gas" is the file. On failure `scene` is left empty.

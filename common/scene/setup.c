@@ -99,6 +99,23 @@ static double draw_velocity(const Scene *scene, Random *random) {
     return random_gaussian(random) * sqrt(variance);
 }
 
+/* A CSV cannot say how large its table is, so its user may not know that a default is at work. */
+static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *error) {
+    if (scene_has(&setup->scene, KEY_WIDTH) && scene_has(&setup->scene, KEY_HEIGHT)) return false;
+    double right = 0, top = 0;
+    for (uint32_t id = 0; id < setup->listed; id++) {
+        right = fmax(right, balls[id].x + balls[id].radius);
+        top = fmax(top, balls[id].y + balls[id].radius);
+    }
+    if (right <= setup->width && top <= setup->height) return false;
+    Error cause = *error;
+    return error_invalid(error, cause.field,
+                         "%s; that size is a default, so give the table's own, as in "
+                         "--set width=%.0f --set height=%.0f",
+                         cause.message, ceil(fmax(right, setup->width)),
+                         ceil(fmax(top, setup->height)));
+}
+
 static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     Random random = random_seeded(setup->seed);
     for (uint32_t id = 0; id < setup->count; id++) {
@@ -107,7 +124,9 @@ static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
         balls[id].vx = draw_velocity(&setup->scene, &random);
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
-    if (!placement_check(setup->width, setup->height, balls, setup->listed, error)) return false;
+    if (!placement_check(setup->width, setup->height, balls, setup->listed, error)) {
+        return advise_on_size(setup, balls, error);
+    }
     return setup->listed == setup->count ||
            placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
                           error);

@@ -3,25 +3,61 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/entropy.h"
 #include "base/text.h"
 #include "scene/builtin.h"
 #include "scene/ranges.h"
+#include "scene/scene_file.h"
 
 static bool read_keys(const cJSON *arguments, Command *command, Error *error) {
     return scene_read(arguments, &command->scene, error);
 }
 
-static bool read_load(const cJSON *arguments, Command *command, Error *error) {
-    const cJSON *scene = json_get(arguments, "scene");
-    if (cJSON_IsString(scene)) return builtin_read(scene->valuestring, &command->scene, error);
-    if (!cJSON_IsObject(scene)) {
-        return json_unexpected(scene, "scene", "a built-in scene's name or an object", error);
+static bool read_scene(const cJSON *json, Scene *scene, Error *error) {
+    if (cJSON_IsString(json)) return builtin_read(json->valuestring, scene, error);
+    if (!cJSON_IsObject(json)) {
+        return json_unexpected(json, "scene", "a built-in scene's name or an object", error);
     }
-    if (!scene->child) return builtin_read("classic", &command->scene, error);
-    if (!scene_read(scene, &command->scene, error)) return false;
-    scene_default_name(&command->scene, "custom");
+    if (!json->child) return builtin_read("classic", scene, error);
+    if (!scene_read(json, scene, error)) return false;
+    scene_default_name(scene, "custom");
     return true;
+}
+
+static bool read_contents(const cJSON *text, const cJSON *base64, Buffer *bytes, Error *error) {
+    const char *contents = cJSON_GetStringValue(text ? text : base64);
+    if (!contents || (text && base64)) {
+        return error_invalid(error, "file", "file needs one string, either text or base64");
+    }
+    if (text) buffer_add_text(bytes, contents);
+    return text || encoding_read_base64(contents, bytes) ||
+           error_invalid(error, "base64", "the file's base64 is broken");
+}
+
+static bool read_file(const cJSON *json, Scene *scene, Error *error) {
+    enum { NAME, TEXT, BASE64 };
+    static const char *const KEYS[] = {[NAME] = "name", [TEXT] = "text", [BASE64] = "base64"};
+    const cJSON *members[COUNT_OF(KEYS)];
+    char name[256] = "file";
+    Buffer bytes = {0};
+    bool ok = json_members(json, "file", NAMES(KEYS), members, error) &&
+              (!members[NAME] || json_string(members[NAME], "name", name, sizeof name, error)) &&
+              read_contents(members[TEXT], members[BASE64], &bytes, error) &&
+              scene_file_read(name, bytes.data, bytes.size, scene, error);
+    buffer_free(&bytes);
+    return ok;
+}
+
+static bool read_load(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *scene = json_get(arguments, "scene"), *file = json_get(arguments, "file");
+    const cJSON *set = json_get(arguments, "set");
+    if (scene && file) return error_invalid(error, "file", "give scene or file, not both");
+    if (set && !cJSON_IsObject(set))
+        return json_unexpected(set, "set", "an object of scene keys", error);
+    bool ok =
+        file ? read_file(file, &command->scene, error) : read_scene(scene, &command->scene, error);
+    return ok && scene_override(&command->scene, set, error);
 }
 
 static bool read_step(const cJSON *arguments, Command *command, Error *error) {
@@ -71,7 +107,8 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_PAUSE] = {"pause", "Stop it where it is", .cancels = true},
     [COMMAND_SET] = {"set", "Change keys of its scene", .read = read_keys, .scene_keys = true},
     [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"}, read_keys, .cancels = true},
-    [COMMAND_LOAD] = {"load", "Start another scene", {"scene"}, read_load, .cancels = true},
+    [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"}, read_load,
+                      .cancels = true},
     [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"}, .read = read_step},
     [COMMAND_ADVANCE] = {"advance", "Run to a time at full speed", {"until"}, .read = read_advance},
     [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", {"ball", "vx", "vy"}, .read = read_shoot},

@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/flags.h"
 #include "base/number.h"
@@ -144,13 +145,16 @@ static bool store_file(const char *path, Config *config, Error *error) {
 }
 
 static bool read_file(const char *path, Config *config, Error *error) {
-    Buffer text = {0};
-    bool ok = file_read(path, MAX_FILE_SIZE, &text, error);
+    Buffer file = {0}, text = {0};
+    bool ok = file_read(path, MAX_FILE_SIZE, &file, error);
     if (ok) {
-        config->values = json_parse(text.data, text.size, error);
+        if (encoding_read_text(file.data, file.size, &text, error)) {
+            config->values = json_parse(text.data, text.size, error);
+        }
         ok = (config->values && store_file(path, config, error)) ||
              error_prefix(error, "%s: ", path);
     }
+    buffer_free(&file);
     buffer_free(&text);
     return ok;
 }

@@ -1,0 +1,98 @@
+#include "base/encoding.h"
+
+#include <iconv.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
+enum { SAMPLE_SIZE = 4096, MOST_GROWTH = 3, DOS_END_OF_FILE = 0x1a };
+
+static const struct {
+    const char *bytes;
+    size_t size;
+    const char *encoding;
+} MARKS[] = {
+    {"\xff\xfe\0\0", 4, "UTF-32LE"}, {"\0\0\xfe\xff", 4, "UTF-32BE"}, {"\xff\xfe", 2, "UTF-16LE"},
+    {"\xfe\xff", 2, "UTF-16BE"},     {UTF8_MARK, 3, "UTF-8"},
+};
+
+static bool begins(const char *bytes, size_t size, const char *start, size_t start_size) {
+    return size >= start_size && memcmp(bytes, start, start_size) == 0;
+}
+
+static const char *detect(const char *bytes, size_t size) {
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
+        if (begins(bytes, size, MARKS[i].bytes, MARKS[i].size)) return MARKS[i].encoding;
+    }
+    /* Our files are mostly ASCII, which in UTF-16 has a zero in every other byte. */
+    size_t sample = size < SAMPLE_SIZE ? size : SAMPLE_SIZE, zeros[2] = {0, 0};
+    for (size_t i = 0; i < sample; i++) zeros[i % 2] += bytes[i] == '\0';
+    if (zeros[1] > sample / 4) return "UTF-16LE";
+    if (zeros[0] > sample / 4) return "UTF-16BE";
+    return text_valid_length(bytes, size) == size ? "UTF-8" : "WINDOWS-1252";
+}
+
+/* On failure `out` has the text that came before the fault. */
+static bool convert(const char *encoding, const char *bytes, size_t size, Buffer *out) {
+    if (strcmp(encoding, "UTF-8") == 0) {
+        buffer_add(out, bytes, text_valid_length(bytes, size));
+        return out->size == size;
+    }
+    size_t room = MOST_GROWTH * size;
+    char *from = (char *)bytes, *to = buffer_reserve(out, room);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter != -1) {
+        iconv(converter, &from, &size, &to, &room);
+        iconv_close(converter);
+    }
+    buffer_commit(out, to);
+    return size == 0;
+}
+
+/* Drops the mark, unifies the line ends, and returns the number of the last line. */
+static size_t tidy(Buffer *text) {
+    const char *from = text->data, *end = from + text->size;
+    char *to = text->data;
+    size_t line = 1;
+    while (text_starts_with(from, UTF8_MARK)) from += strlen(UTF8_MARK);
+    if (from < end && end[-1] == DOS_END_OF_FILE) end--;
+    for (; from < end; from++) {
+        if (from[0] == '\r' && from[1] == '\n') continue;
+        *to = (char)(*from == '\r' ? '\n' : *from);
+        line += *to++ == '\n';
+    }
+    buffer_commit(text, to);
+    return line;
+}
+
+bool encoding_read_text(const char *bytes, size_t size, Buffer *out, Error *error) {
+    if (begins(bytes, size, "PK\3\4", 4) || begins(bytes, size, "\xd0\xcf\x11\xe0", 4)) {
+        return error_invalid(error, "",
+                             "this is not text but a workbook or an archive: save as CSV");
+    }
+    const char *encoding = detect(bytes, size);
+    bool whole = convert(encoding, bytes, size, out);
+    if (strlen(out->data) < out->size) return error_invalid(error, "", "this is not text");
+    size_t line = tidy(out);
+    return whole || error_invalid(error, "", "line %zu: this is not text in %s", line, encoding);
+}
+
+bool encoding_read_base64(const char *text, Buffer *out) {
+    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *to = buffer_reserve(out, strlen(text));
+    unsigned bits = 0, count = 0;
+    for (; *text && *text != '='; text++) {
+        if (*text == '\n' || *text == '\r') continue;
+        const char *digit = strchr(DIGITS, *text);
+        if (!digit) break;
+        bits = bits << 6 | (unsigned)(digit - DIGITS);
+        count += 6;
+        if (count < 8) continue;
+        count -= 8;
+        *to++ = (char)(bits >> count);
+    }
+    buffer_commit(out, to);
+    return count < 6 && text[strspn(text, "=\r\n")] == '\0';
+}

@@ -1,0 +1,8 @@
+/* A CSV of balls: a header that names columns as a scene names a ball's keys, then a row a ball. */
+#pragma once
+
+#include "scene/scene.h"
+
+/* `text` is UTF-8 with "\n" ending its lines. Errors name the line. On failure `scene` is left
+ * empty. */
+bool csv_file_read(const char *text, Scene *scene, Error *error);

@@ -1,0 +1,100 @@
+#include "scene/csv_header.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/suggest.h"
+
+enum { MOST_TITLE_LINES = 100, NAME_SIZE = 32 };
+
+static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",    "y",     "vx", "vy",   "radius",
+                                                    "mass", "color", "id", "tick", "t"};
+
+const char *csv_column_name(Column column) { return COLUMNS[column]; }
+
+/* The column that a cell names, whatever its case and spacing, or -1. */
+static int find_column(const char *cell) {
+    char name[NAME_SIZE] = "";
+    for (size_t size = 0; *cell && size < sizeof name - 1; cell++) {
+        if (!strchr(" _", *cell)) name[size++] = (char)tolower((unsigned char)*cell);
+    }
+    return strcmp(name, "colour") == 0 ? COLUMN_COLOR : names_find(NAMES(COLUMNS), name);
+}
+
+static bool note_header(void *found, const CsvRow *row, Error *error) {
+    (void)error;
+    bool x = false, y = false;
+    for (size_t i = 0; i < row->count; i++) {
+        x |= find_column(row->cells[i]) == COLUMN_X;
+        y |= find_column(row->cells[i]) == COLUMN_Y;
+    }
+    *(bool *)found = x && y;
+    return true;
+}
+
+/* Tries each line by itself, so that a title need not be valid CSV. */
+static bool find_header(const char *text, CsvText *line) {
+    char separators[] = ",;\t|";
+    *line = (CsvText){.start = text, .line = 1};
+    for (; *line->start && line->line <= MOST_TITLE_LINES; line->line++) {
+        line->end = strchrnul(line->start, '\n');
+        const char *word = line->start + (*line->start == '"');
+        if (strncasecmp(word, "sep=", 4) == 0 && word + 4 < line->end) separators[0] = word[4];
+        for (const char *separator = separators; *separator; separator++) {
+            bool found = false;
+            Error ignored;
+            line->separator = *separator;
+            if (csv_rows_visit(*line, note_header, &found, &ignored) && found) return true;
+        }
+        line->start = line->end + (*line->end == '\n');
+    }
+    return false;
+}
+
+bool csv_header_exists(const char *text) {
+    CsvText line;
+    return find_header(text, &line);
+}
+
+static bool read_columns(void *user, const CsvRow *row, Error *error) {
+    CsvHeader *header = user;
+    bool seen[COLUMN_UNNAMED] = {false};
+    for (size_t i = 0; i < CSV_MOST_CELLS; i++) {
+        header->columns[i] = COLUMN_UNNAMED;
+        if (i >= row->count || !row->cells[i][0]) continue;
+        int column = find_column(row->cells[i]);
+        if (column < 0) return names_unknown(NAMES(COLUMNS), "column", row->cells[i], "", error);
+        if (seen[column]) return error_invalid(error, "", "%s is given twice", COLUMNS[column]);
+        seen[column] = true;
+        header->columns[i] = (Column)column;
+        header->count = i + 1;
+    }
+    return true;
+}
+
+/* A sorted sheet can have balls above its header, and they must not pass for a title. */
+static bool check_title(void *found, const CsvRow *row, Error *error) {
+    size_t numbers = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const char *cell = row->cells[i];
+        numbers += cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
+    }
+    *(bool *)found = numbers >= 2;
+    return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
+}
+
+bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
+    CsvText line;
+    if (!find_header(text, &line)) {
+        return error_invalid(error, "",
+                             "line 1: expected a header with the columns x and y, such as "
+                             "x,y,vx,vy, got \"%.*s\"",
+                             (int)(strcspn(text, "\n") < 60 ? strcspn(text, "\n") : 60), text);
+    }
+    bool numbers = false;
+    csv_rows_visit((CsvText){text, line.start, 1, line.separator}, check_title, &numbers, error);
+    const char *body = line.end + (*line.end == '\n');
+    *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
+    return !numbers && csv_rows_visit(line, read_columns, header, error);
+}

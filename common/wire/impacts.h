@@ -1,0 +1,10 @@
+/* Collisions and wall hits, a line each, with exact numbers. */
+#pragma once
+
+#include "base/buffer.h"
+#include "physics/world.h"
+
+void impacts_add_json(Buffer *out, const WorldImpact *impact);
+
+void impacts_add_header(Buffer *out);
+void impacts_add_row(Buffer *out, const WorldImpact *impact);

@@ -1,0 +1,29 @@
+#include "wire/rows.h"
+
+void rows_add_header(Buffer *out) {
+    buffer_add_text(out, "tick,t,id,x,y,vx,vy,radius,mass,color\n");
+}
+
+static void add_ball(Buffer *out, const State *state, uint32_t id) {
+    const BallSample *sample = &state->balls[id];
+    ListedBall ball = setup_ball(state->setup, id);
+    buffer_add_count(out, ",", id);
+    buffer_add_number(out, ",", sample->x);
+    buffer_add_number(out, ",", sample->y);
+    buffer_add_number(out, ",", sample->vx);
+    buffer_add_number(out, ",", sample->vy);
+    buffer_add_number(out, ",", ball.def.radius);
+    buffer_add_number(out, ",", ball.def.mass);
+    buffer_printf(out, ",#%06x\n", (unsigned)ball.color);
+}
+
+void rows_add_state(Buffer *out, const State *state) {
+    Buffer moment = {0};
+    buffer_add_count(&moment, "", state->status.tick);
+    buffer_add_number(&moment, ",", state->status.t);
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        buffer_add(out, moment.data, moment.size);
+        add_ball(out, state, id);
+    }
+    buffer_free(&moment);
+}
