@@ -27,6 +27,12 @@ static const char *header(struct lws *wsi, enum lws_token_indexes token, char ou
     return lws_hdr_copy(wsi, out, HEADER_SIZE, token) < 0 ? "(too long)" : out;
 }
 
+/* Even with no value. */
+static bool names_header(struct lws *wsi, enum lws_token_indexes token) {
+    char text[HEADER_SIZE];
+    return has_header(wsi, token) || lws_hdr_copy_fragment(wsi, text, sizeof text, token, 0) == 0;
+}
+
 static bool is_forwarded(struct lws *wsi) {
     static const char *const OTHERS[] = {
         "forwarded:",          "x-forwarded-host:", "x-forwarded-proto:", "x-forwarded-port:",
@@ -34,8 +40,8 @@ static bool is_forwarded(struct lws *wsi) {
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
         if (lws_hdr_custom_length(wsi, OTHERS[i], (int)strlen(OTHERS[i])) >= 0) return true;
     }
-    return has_header(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
-           has_header(wsi, WSI_TOKEN_HTTP_X_REAL_IP) || has_header(wsi, WSI_TOKEN_HTTP_VIA);
+    return names_header(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
+           names_header(wsi, WSI_TOKEN_HTTP_X_REAL_IP) || names_header(wsi, WSI_TOKEN_HTTP_VIA);
 }
 
 static void read_framing(Connection *connection, Head *head) {
@@ -50,6 +56,13 @@ static void read_framing(Connection *connection, Head *head) {
     } else if (head->method[0] == 'P' && has_header(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING)) {
         connection->body = body_in_chunks();
     }
+}
+
+/* libwebsockets takes a %0D in a URL for the end of the line, and a %0A for the end of the whole
+ * head, so that we would see no Origin, Host or forwarding header. Either loses the version. */
+static bool check_request_line(struct lws *wsi, Error *error) {
+    return has_header(wsi, WSI_TOKEN_HTTP) ||
+           error_invalid(error, "", "the URL holds a line break, or no HTTP version follows it");
 }
 
 static bool check_site(Connection *connection, Error *error) {
@@ -90,7 +103,10 @@ bool head_read(Connection *connection, Head *head, Error *error) {
              header(connection->wsi, METHODS[i].token, text));
     read_framing(connection, head);
     connection->query = query_default();
-    if (check_site(connection, error) && read_role(connection, error)) return true;
+    if (check_request_line(connection->wsi, error) && check_site(connection, error) &&
+        read_role(connection, error)) {
+        return true;
+    }
     log_event(connection->site->services->log, LOG_WARNING, error_code_name(error->code),
               "refused %s with %d: %s", connection->peer, error_http_status(error->code),
               error->message);
