@@ -10,9 +10,11 @@ Body body_in_chunks(void) { return (Body){.stage = BODY_CHUNK_SIZE, .chunked = t
 
 static bool read_size(Body *body, unsigned char c) {
     if (c == '\n') {
+        if (!body->has_size) return false;
         body->stage = body->remaining > 0 ? BODY_DATA : BODY_TRAILER;
-        body->past_size = false;
+        body->has_size = body->past_size = false;
     } else if (!body->past_size && isxdigit(c)) {
+        body->has_size = true;
         body->remaining = body->remaining * 16 + (isdigit(c) ? c - '0' : tolower(c) - 'a' + 10);
     } else {
         if (!body->past_size && c != ';' && c != '\r' && c != ' ') return false;

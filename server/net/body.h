@@ -7,7 +7,7 @@
 /* `Body body = {0}` is one that has ended. */
 typedef struct {
     enum { BODY_ENDED, BODY_DATA, BODY_CHUNK_SIZE, BODY_CHUNK_END, BODY_TRAILER } stage;
-    bool chunked, past_size;
+    bool chunked, has_size, past_size;
     uint64_t remaining; /* Of the data; or what has been read of a size or a trailer's line. */
 } Body;
 
