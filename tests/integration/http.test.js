@@ -52,8 +52,13 @@ test('any other path is not found, whatever is on the disk', async (t) => {
 test('a WebSocket is offered only at /ws, for a table that exists', async (t) => {
   const server = await startServer(t, ['--paused']);
   assert.equal((await upgrade(server, {}, '/ws?table=main')).status, 101);
-  for (const query of ['table=other', 'a=1&table=main2', `table=${'x'.repeat(500)}`]) {
-    assert.equal((await upgrade(server, {}, `/ws?${query}`)).status, 404, query);
+  for (const [query, status] of [
+    ['table=other', 404],
+    ['hz=1&table=main2', 404],
+    ['a=1', 400],
+    [`table=${'x'.repeat(500)}`, 400],
+  ]) {
+    assert.equal((await upgrade(server, {}, `/ws?${query}`)).status, status, query);
   }
   assert.equal((await upgrade(server, {}, '/elsewhere')).status, 404);
 });

@@ -1,3 +1,5 @@
+carom_test(access carom_server_core)
+carom_test(body carom_server_net)
 carom_test(guard carom_server_net)
 carom_test(log carom_server_core)
 carom_test(pool carom_server_core)

@@ -1,0 +1,40 @@
+// What the server's benchmarks share.
+import { once } from 'node:events';
+import WebSocket from 'ws';
+import { defer } from './programs.js';
+
+/** Notes when each tick arrives. It reads only a state's start, to leave the server its cores. */
+export async function subscribe(scope, server, table = 'main') {
+  const socket = new WebSocket(`ws://127.0.0.1:${server.port}/ws?table=${table}`, {
+    skipUTF8Validation: true,
+  });
+  defer(scope, () => socket.terminate());
+  const arrivals = [];
+  socket.on('message', (data) => {
+    const tick = data.toString('latin1', 0, 100).match(/^{"type":"state".*"tick":(\d+)/)?.[1];
+    if (tick) arrivals.push({ tick: Number(tick), ms: performance.now() });
+  });
+  await once(socket, 'open');
+  return { socket, arrivals };
+}
+
+/** The least-squares rate, which one late arrival at either end does not sway. */
+export function fitHz(arrivals) {
+  const mean = (valueOf) => arrivals.reduce((sum, a) => sum + valueOf(a), 0) / arrivals.length;
+  const [tick, ms] = [mean((a) => a.tick), mean((a) => a.ms)];
+  return (1000 * mean((a) => (a.tick - tick) ** 2)) / mean((a) => (a.tick - tick) * (a.ms - ms));
+}
+
+/** Gives `action` a stand-in for the test whose end the support functions clean up at. */
+export async function withScope(action) {
+  let cleanUp;
+  try {
+    return await action({ after: (hook) => (cleanUp = hook) });
+  } finally {
+    await cleanUp?.();
+  }
+}
+
+export function printRow(...cells) {
+  console.log(cells.map((cell) => String(cell).padStart(10)).join(''));
+}
