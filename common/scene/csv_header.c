@@ -73,28 +73,35 @@ static bool read_columns(void *user, const CsvRow *row, Error *error) {
     return true;
 }
 
-/* A sorted sheet can have balls above its header, and they must not pass for a title. */
-static bool check_title(void *found, const CsvRow *row, Error *error) {
+static bool is_numeric(const char *cell) {
+    return cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
+}
+
+/* Data must not pass for a title: the balls of a sorted sheet, or a size that would be lost. */
+static bool check_title(void *refused, const CsvRow *row, Error *error) {
     size_t numbers = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        const char *cell = row->cells[i];
-        numbers += cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
-    }
-    *(bool *)found = numbers >= 2;
+    for (size_t i = 0; i < row->count; i++) numbers += is_numeric(row->cells[i]);
+    const char *first = row->cells[0];
+    bool sizes =
+        numbers > 0 && (strcasecmp(first, "width") == 0 || strcasecmp(first, "height") == 0);
+    *(bool *)refused = sizes || numbers >= 2;
+    if (sizes)
+        return error_invalid(error, "", "a CSV cannot give the table's %s: use --set", first);
     return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
 }
 
 bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
     CsvText line;
     if (!find_header(text, &line)) {
-        return error_invalid(error, "",
-                             "line 1: expected a header with the columns x and y, such as "
-                             "x,y,vx,vy, got \"%.*s\"",
-                             (int)(strcspn(text, "\n") < 60 ? strcspn(text, "\n") : 60), text);
+        size_t length = strcspn(text, "\n");
+        return error_invalid(
+            error, "",
+            "line 1: expected a header with the columns x and y, such as x,y,vx,vy, got \"%.*s\"",
+            (int)(length < 60 ? length : 60), text);
     }
-    bool numbers = false;
-    csv_rows_visit((CsvText){text, line.start, 1, line.separator}, check_title, &numbers, error);
+    bool refused = false; /* Broken quoting in a title is no fault. */
+    csv_rows_visit((CsvText){text, line.start, 1, line.separator}, check_title, &refused, error);
     const char *body = line.end + (*line.end == '\n');
     *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
-    return !numbers && csv_rows_visit(line, read_columns, header, error);
+    return !refused && csv_rows_visit(line, read_columns, header, error);
 }

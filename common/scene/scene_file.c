@@ -27,7 +27,7 @@ static Reader *choose_reader(const char *name, const char *text) {
     if (*start == '{') return read_json;
     if (csv_header_exists(text)) return csv_file_read;
     if (*start == '[' || text_ends_with(name, ".json")) return read_json;
-    bool separated = start[strcspn(start, ",;\n")] == ',' || start[strcspn(start, ";\n")] == ';';
+    bool separated = strcspn(start, ",;") < strcspn(start, "\n");
     bool named = text_ends_with(name, ".csv") || text_ends_with(name, ".tsv");
     return separated || named ? csv_file_read : particle_file_read;
 }

@@ -1,4 +1,5 @@
 carom_test(buffer carom_base)
+carom_test(encoding carom_base)
 carom_test(error carom_base)
 carom_test(file carom_base)
 carom_test(flags carom_base)

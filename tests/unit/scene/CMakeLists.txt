@@ -1,2 +1,3 @@
 carom_test(scene carom_table)
 carom_test(particle_file carom_table)
+carom_test(csv_file carom_table)

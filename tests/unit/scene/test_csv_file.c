@@ -1,0 +1,67 @@
+#include "scene/csv_file.h"
+#include "support/check.h"
+
+TEST(every_layout_gives_the_same_balls) {
+    static const char *const CASES[] = {
+        "x,y,vx\n1.125,2,-0.5\n3,4,\n",
+        "x;y;vx\n1,125;2;-0,5\n3;4;",
+        "x;y;vx\n1.125;2;-0.5\n3;4;0",
+        "x\tvx\ty\n1.125\t-5E-1\t2\n3\t\t4\n",
+        "x\ty\tvx\n1,125\t2\t−0,5\n3\t4\t0\n",
+        "\"x\",\"y\",\"vx\"\n\"1,125\",\"2\",\"-0,5\"\n\" 3 \",4,\"\"\n",
+        "sep=:\nx:y:vx\n1.125:2:-.5\n3:4:0\n",
+        "The 2\" balls, day 1\n\n V_X , Y ,X,,\n-0.5, 2 ,1.125,,\n,,,,\n\n0,4,3\n\n",
+        ",x,y,vx\n0,1.125,2,-0.5\n1,3,4,0\n",
+        ",,\n,,x,y,vx\n,,1.125,2,-0.5\n,,3,4,0\n",
+        "tick,t,id,x,y,vx,Colour\n7,2.1,0,1.125,2,-0.5,\n7,2.1,1,3,4,0,\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Scene scene;
+        Error error;
+        if (!csv_file_read(CASES[i], &scene, &error)) fail_msg("%s: %s", CASES[i], error.message);
+        ListedBall balls[] = {{{.x = 1.125, .y = 2, .vx = -0.5}, NO_COLOR},
+                              {{.x = 3, .y = 4}, NO_COLOR}};
+        assert_true(ball_list_equal(scene.balls, &(BallList){.count = 2, .balls = balls}));
+        scene_clear(&scene);
+    }
+}
+
+TEST(doubt_is_refused_with_its_line_and_cause) {
+    static const char *const CASES[][2] = {
+        {"1,2\n3,4", "line 1: expected a header with the columns x and y"},
+        {"Title\nx,y,raduis\n", "line 2: unknown column \"raduis\""},
+        {"x,y,X\n", "line 1: x is given twice"},
+        {"1,2\nx,y\n3,4", "line 1: a row of numbers comes before the header"},
+        {"\nWidth,2\nx,y\n3,4", "line 2: a CSV cannot give the table's Width"},
+        {"x,y\n\n\"1,234\",2", "line 3: x is \"1,234\", which is ambiguous: write 1234"},
+        {"x,y\n\"1,234\",0.5", "line 2: x is \"1,234\", which is ambiguous"},
+        {"x;y\n-1,234;2", "line 2: x is \"-1,234\", which is ambiguous"},
+        {"x;y\n1.234;2", "line 2: x is \"1.234\", which is ambiguous"},
+        {"x\ty\n1.234\t2\n0,5\t1", "line 2: x is \"1.234\", which is ambiguous"},
+        {"x;y\n1.234,5;2", "line 2: x must be a number, with no unit or thousands separator"},
+        {"x,y\n1,5,2,5", "line 2: the header has 2 columns, but this row has 4; decimal commas"},
+        {"x,y,vx\n1,2", "line 2: the header has 3 columns, but this row has 2"},
+        {"x,,y\n1,5,2", "line 2: column 2 has no name"},
+        {"x,y\n1,", "line 2: y is missing"},
+        {"x,y\n1,2\n3,\"4\n5,6", "line 3: a quote is never closed"},
+        {"x,y\n1,2\"", "line 2: a quote is out of place"},
+        {"x,y,color\n1,2,=A1", "line 2: color must be"},
+        {"id,x,y\n1,1,2", "line 2: id must be 0"},
+        {"tick,id,x,y\n0,0,1,2\n5,0,1,2", "line 3: the file holds several states"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Scene scene;
+        Error error;
+        assert_false(csv_file_read(CASES[i][0], &scene, &error));
+        assert_contains(error.message, CASES[i][1]);
+        assert_null(scene.balls);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_layout_gives_the_same_balls),
+        cmocka_unit_test(doubt_is_refused_with_its_line_and_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
