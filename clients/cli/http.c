@@ -1,0 +1,209 @@
+#include "http.h"
+
+#include <curl/curl.h>
+#include <poll.h>
+#include <string.h>
+
+#include "base/list.h"
+#include "lib/trust.h"
+
+enum { CONNECT_SECONDS = 10, READING_SECONDS = 30, MOST_UNREAD_BYTES = 1 << 30 };
+
+struct Http {
+    const Address *address;
+    CURLM *multi;
+    struct curl_slist *headers;
+    List calls;
+};
+
+struct HttpCall {
+    Link link;
+    CURL *easy;
+    Trust trust;
+    Error distrust;
+    Buffer received;
+    size_t taken, searched; /* How much of `received` was given out, and holds no further line. */
+    bool done;
+    CURLcode outcome;
+};
+
+Http *http_create(const Address *address) {
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    Http *http = NEW(Http);
+    *http = (Http){.address = address, .multi = curl_multi_init()};
+    http->headers = curl_slist_append(NULL, "Content-Type: application/json");
+    http->headers = curl_slist_append(http->headers, "Expect:");
+    if (address->token.text[0]) {
+        char header[sizeof "Authorization: Bearer " + TOKEN_SIZE];
+        snprintf(header, sizeof header, "Authorization: Bearer %s", address->token.text);
+        http->headers = curl_slist_append(http->headers, header);
+    }
+    return http;
+}
+
+void http_destroy(Http *http) {
+    if (!http) return;
+    LIST_EACH(link, &http->calls) {
+        HttpCall *call = OWNER(link, HttpCall, link);
+        curl_multi_remove_handle(http->multi, call->easy);
+        curl_easy_cleanup(call->easy);
+        buffer_free(&call->received);
+        free(call);
+    }
+    curl_multi_cleanup(http->multi);
+    curl_slist_free_all(http->headers);
+    free(http);
+    curl_global_cleanup();
+}
+
+static size_t on_bytes(const char *bytes, size_t size, size_t count, void *user) {
+    HttpCall *call = user;
+    if (call->received.size > MOST_UNREAD_BYTES) return 0;
+    buffer_add(&call->received, bytes, size * count);
+    return size * count;
+}
+
+static CURLcode on_tls(CURL *easy, void *context, void *user) {
+    (void)easy;
+    Trust *trust = user;
+    return trust_apply(trust, context, trust->refusal) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+}
+
+static void set_url(CURL *easy, const Address *address, const char *route, const char *query) {
+    Buffer url = {0};
+    buffer_printf(&url, "%s://%s", address->secure ? "https" : "http", address->authority);
+    address_write_target(address, route, &url);
+    if (query && *query) buffer_printf(&url, "%c%s", strchr(url.data, '?') ? '&' : '?', query);
+    curl_easy_setopt(easy, CURLOPT_URL, url.data);
+    buffer_free(&url);
+}
+
+HttpCall *http_begin(Http *http, const char *method, const char *route, const char *query,
+                     const char *body) {
+    HttpCall *call = NEW(HttpCall);
+    CURL *easy = call->easy = curl_easy_init();
+    call->trust = (Trust){http->address, &call->distrust};
+    set_url(easy, http->address, route, query);
+    if (body) curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, body);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* Else even loopback goes through $http_proxy. */
+    /* On a connection that it reuses, the library may send a command a second time. */
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, &call->trust);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
+    curl_multi_add_handle(http->multi, easy);
+    list_append(&http->calls, &call->link);
+    return call;
+}
+
+bool http_wait(Http *http, int ms, int descriptor, short events) {
+    struct curl_waitfd other = {.fd = descriptor, .events = events ? CURL_WAIT_POLLIN : 0};
+    int count;
+    curl_multi_poll(http->multi, &other, descriptor >= 0, ms, NULL);
+    curl_multi_perform(http->multi, &count);
+    for (const CURLMsg *news; (news = curl_multi_info_read(http->multi, &count));) {
+        char *user = NULL;
+        curl_easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &user);
+        HttpCall *call = (void *)user;
+        call->done = true;
+        call->outcome = news->data.result;
+    }
+    /* The library wakes for a hang-up, but does not report one. */
+    return poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, 0) > 0;
+}
+
+static long number_of(const HttpCall *call, CURLINFO what) {
+    long number = 0;
+    curl_easy_getinfo(call->easy, what, &number);
+    return number;
+}
+
+bool http_is_sent(const HttpCall *call) { return number_of(call, CURLINFO_REQUEST_SIZE) > 0; }
+
+bool http_is_done(const HttpCall *call) { return call->done; }
+
+bool http_is_accepted(const HttpCall *call) {
+    return number_of(call, CURLINFO_RESPONSE_CODE) / 100 == 2;
+}
+
+const char *http_next_line(HttpCall *call) {
+    Buffer *received = &call->received;
+    if (!received->data || !http_is_accepted(call)) return NULL;
+    char *end = memchr(received->data + call->searched, '\n', received->size - call->searched);
+    if (!end) {
+        if (call->taken > 0) buffer_consume(received, call->taken);
+        call->taken = 0;
+        call->searched = received->size;
+        return NULL;
+    }
+    const char *line = received->data + call->taken;
+    *end = '\0';
+    call->taken = call->searched = (size_t)(end + 1 - received->data);
+    return line;
+}
+
+static const char *failure_words(const HttpCall *call) {
+    switch (call->outcome) {
+    case CURLE_COULDNT_CONNECT: return "no server answers; is caromd running there?";
+    case CURLE_COULDNT_RESOLVE_HOST: return "the host's name was not found";
+    case CURLE_OPERATION_TIMEDOUT: return "no server answers in time";
+    case CURLE_SSL_CONNECT_ERROR: return "TLS failed; does the server use plain http://?";
+    case CURLE_GOT_NOTHING:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+        return call->trust.address->secure
+                   ? "the connection closed with no answer"
+                   : "the connection closed with no answer; the server stopped, or uses https://";
+    default: return curl_easy_strerror(call->outcome);
+    }
+}
+
+static void explain(const HttpCall *call, const cJSON *json, Error *error) {
+    const Address *address = call->trust.address;
+    const char *refusal = json_get_string(json_get(json, "error"), "message", NULL);
+    long status = number_of(call, CURLINFO_RESPONSE_CODE);
+    if (refusal) {
+        bool hint = status == 401 && !address->token.text[0];
+        error_set(error, ERROR_INVALID, "%s%s", refusal,
+                  hint ? "; use --token-file or CAROM_TOKEN" : "");
+    } else if (call->outcome != CURLE_OK) {
+        error_set(error, ERROR_UNAVAILABLE, "%s: %s", address->authority,
+                  call->distrust.code ? call->distrust.message : failure_words(call));
+    } else {
+        error_set(error, ERROR_UNAVAILABLE,
+                  "%s: the answer (HTTP status %ld) is not a Carom server's", address->authority,
+                  status);
+    }
+}
+
+cJSON *http_result(const HttpCall *call, Error *error) {
+    const Buffer *body = &call->received;
+    cJSON *json = body->size > 0 ? json_parse(body->data, body->size, error) : NULL;
+    if (cJSON_IsObject(json) && call->outcome == CURLE_OK && http_is_accepted(call)) return json;
+    explain(call, json, error);
+    cJSON_Delete(json);
+    return NULL;
+}
+
+cJSON *http_request(const Address *address, const char *method, const char *route,
+                    const char *query, const char *body, Error *error) {
+    Http *http = http_create(address);
+    HttpCall *call = http_begin(http, method, route, query, body);
+    if (strcmp(method, "GET") == 0) {
+        curl_easy_setopt(call->easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        curl_easy_setopt(call->easy, CURLOPT_LOW_SPEED_TIME, (long)READING_SECONDS);
+    }
+    while (!call->done) http_wait(http, 1000, -1, 0);
+    cJSON *json = http_result(call, error);
+    http_destroy(http);
+    return json;
+}

@@ -1,0 +1,70 @@
+#include "invocation.h"
+
+#include "base/number.h"
+
+const Flag FLAGS[FLAG_COUNT] = {
+    ADDRESS_FLAGS,
+    [FLAG_JSON] = {"--json", NULL, "Print one line of JSON, for scripts"},
+    [FLAG_SET] = {"--set", "KEY=VALUE", "Change a scene key; may be repeated"},
+    [FLAG_HZ] = {"--hz", "RATE", "Print at most this many states a second"},
+    [FLAG_BALLS] = {"--balls", "all|none", "Whether states list their balls"},
+    [FLAG_UNTIL] = {"--until", "T|rest", "Stop at this simulated time"},
+    [FLAG_TICKS] = {"--ticks", "K", "Stop after this many ticks"},
+    [FLAG_EVERY] = {"--every", "K", "Print every Kth state, not only the last"},
+    [FLAG_FORMAT] = {"--format", "ndjson|csv", "Print JSON lines (the default) or rows"},
+    [FLAG_EVENTS] = {"--events", NULL, "Print each collision in place of states"},
+    [FLAG_MAX_BALLS] = {"--max-balls", "N", "Allow this many balls (default 1000000)"},
+    [FLAG_HELP] = {"--help", NULL, "Show this help"},
+    [FLAG_VERSION] = {"--version", NULL, "Show the version"},
+};
+
+static bool take(Invocation *invocation, int flag, const char *value, Error *error) {
+    if (flag == FLAG_ERROR) return false;
+    if (flag == FLAG_WORD) {
+        *(invocation->verb ? &invocation->words[invocation->word_count++] : &invocation->verb) =
+            value;
+        return true;
+    }
+    /* The last of a repeated flag wins, so that an alias can hold defaults. */
+    invocation->values[flag] = value;
+    return flag != FLAG_SET || json_assign(invocation->overrides, value, error);
+}
+
+bool invocation_read(char **arguments, Invocation *invocation, Error *error) {
+    size_t count = 0;
+    while (arguments[count]) count++;
+    *invocation = (Invocation){.words = memory_zeroed(count + 1, sizeof(char *)),
+                               .overrides = cJSON_CreateObject()};
+    FlagReader reader = {.flags = FLAGS, .count = FLAG_COUNT, .rest = arguments};
+    const char *value;
+    for (int flag; (flag = flags_next(&reader, &value, error)) != FLAG_END;) {
+        if (!take(invocation, flag, value, error)) return invocation_misused(invocation);
+    }
+    return true;
+}
+
+void invocation_clear(Invocation *invocation) {
+    free(invocation->words);
+    cJSON_Delete(invocation->overrides);
+}
+
+bool invocation_misused(Invocation *invocation) {
+    invocation->misused = true;
+    return false;
+}
+
+bool invocation_number(const Invocation *invocation, int flag, Range range, double *value,
+                       Error *error) {
+    const char *text = invocation->values[flag], *name = FLAGS[flag].name;
+    if (!text) return true;
+    if (number_parse(text, value)) return range_check(range, *value, name, error);
+    return error_invalid(error, name, "%s must be a number, got \"%s\"", name, text);
+}
+
+bool invocation_choice(const Invocation *invocation, int flag, Names choices, int *index,
+                       Error *error) {
+    const char *text = invocation->values[flag];
+    if (!text) return true;
+    *index = names_find(choices, text);
+    return *index >= 0 || names_unknown(choices, FLAGS[flag].name, text, "", error);
+}

@@ -1,0 +1,51 @@
+/* What a command line asks for. */
+#pragma once
+
+#include "base/flags.h"
+#include "base/json.h"
+#include "lib/address_flags.h"
+
+enum {
+    FLAG_JSON = ADDRESS_FLAG_COUNT,
+    FLAG_SET,
+    FLAG_HZ,
+    FLAG_BALLS,
+    FLAG_UNTIL,
+    FLAG_TICKS,
+    FLAG_EVERY,
+    FLAG_FORMAT,
+    FLAG_EVENTS,
+    FLAG_MAX_BALLS,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT
+};
+extern const Flag FLAGS[FLAG_COUNT];
+
+/* Sets of flags. */
+#define TAKES(flag) (1U << (flag))
+#define TAKES_ADDRESS (TAKES(ADDRESS_FLAG_COUNT) - 1)
+#define TAKES_SERVER (TAKES_ADDRESS & ~TAKES(ADDRESS_TABLE))
+
+typedef struct {
+    const char *verb;   /* The first word, or NULL. */
+    const char **words; /* The others, then NULL. */
+    size_t word_count;
+    const char *values[FLAG_COUNT]; /* NULL for a flag that is not given. */
+    cJSON *overrides;               /* Every --set. */
+    Address address;                /* Filled in for a verb that takes one. */
+    bool misused;                   /* The failure is the command line's, so exit with 2. */
+} Invocation;
+
+/* Borrows `arguments`, which ends with NULL. Call invocation_clear() whether or not it fails. */
+bool invocation_read(char **arguments, Invocation *invocation, Error *error);
+void invocation_clear(Invocation *invocation);
+
+/* Marks the failure at hand as wrong usage, and returns false. */
+bool invocation_misused(Invocation *invocation);
+
+/* Each reads a flag's value, and leaves the result as it was if the flag is not given. */
+bool invocation_number(const Invocation *invocation, int flag, Range range, double *value,
+                       Error *error);
+bool invocation_choice(const Invocation *invocation, int flag, Names choices, int *index,
+                       Error *error);
