@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/entropy.h"
+#include "progress.h"
 #include "scene/scene_file.h"
 #include "table/change.h"
 #include "wire/impacts.h"
@@ -75,14 +77,27 @@ static bool begin_sprint(Table *table, const cJSON *json, Error *error) {
     return ok;
 }
 
+/* Lines that stream to a terminal, or through a pipe to one, would run into the progress line. */
+static bool may_show_progress(const Output *output) {
+    struct stat file;
+    if (!output->options->every && !output->options->events) return true;
+    return fstat(fileno(output->file), &file) == 0 && S_ISREG(file.st_mode);
+}
+
 static void print_run(Output *output, Table *table) {
     if (output->options->events) world_observe(table->world, add_impact, output);
     print_heading(output, table);
     print_state_if_due(output, table);
+    Progress progress = {0};
+    if (may_show_progress(output)) progress = progress_begin(output->options->command, 0, 0);
     while (table->sprint.active && !output->failure) {
-        if (table_tick(table, WORK_PER_SLICE)) print_state_if_due(output, table);
+        bool ended = table_tick(table, WORK_PER_SLICE);
+        progress_show(&progress, (double)table->status.tick, table->status.t);
+        if (!table->sprint.active) progress_wipe(&progress);
+        if (ended) print_state_if_due(output, table);
         write_text(output, !table->sprint.active);
     }
+    progress_wipe(&progress);
     world_observe(table->world, NULL, NULL);
 }
 

@@ -98,7 +98,10 @@ static Verb make_verb(CommandKind kind) {
         size_t used = strlen(verb.arguments);
         snprintf(verb.arguments + used, sizeof verb.arguments - used, optional ? "%s[%s]" : "%s%s",
                  used ? " " : "", spec->keys[i]);
-        if (strcmp(spec->keys[i], "scene") == 0) verb.flags |= TAKES(FLAG_SET);
+        if (strcmp(spec->keys[i], "scene") == 0) {
+            verb.flags |= TAKES(FLAG_SET);
+            break; /* The keys after it are for clients that cannot read a file themselves. */
+        }
     }
     for (char *c = verb.arguments; *c; c++) *c = (char)toupper((unsigned char)*c);
     return verb;

@@ -49,6 +49,7 @@ static bool run_run(Invocation *invocation, Error *error) {
                           .command = cJSON_CreateObject()};
     bool ok = read_options(invocation, &options, error) ? run_scene(&options, stdout, error)
                                                         : invocation_misused(invocation);
+    clearerr(stdout); /* run_scene() has judged any failure to write. */
     cJSON_Delete(options.command);
     return ok;
 }
