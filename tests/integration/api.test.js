@@ -127,9 +127,7 @@ test('commands and readings agree', async (t) => {
     await must(server, 'shoot', { ball: 1, vx: 5, vy: 5 });
     const before = await state();
     const onAnother = await post(server, { cmd: 'place', ball: 1, x: 110, y: 100 });
-    for (const ball of [/balls? 0|and 0/, /balls? 1|and 1/]) {
-      assertStatus(onAnother, 400, 'invalid', ball);
-    }
+    assertStatus(onAnother, 409, 'conflict', /ball 1 .* ball 0/);
     assertStatus(await post(server, { cmd: 'place', ball: 1, x: 5, y: 100 }), 400, 'invalid');
     assert.deepEqual(await state(), before);
 

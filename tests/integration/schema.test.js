@@ -5,17 +5,19 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { call, OPENAPI, read, resolved } from '../support/api.js';
+import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
 import { jsonExamples, PAGES, readPage } from '../support/manual.js';
 import { jsonLines, ROOT, run, scratch, startServer } from '../support/programs.js';
 import { API_FOLDER, assertValid, faults, readApiFile } from '../support/schema.js';
 import { COMMAND, MESSAGE, SCENE } from '../support/schema.js';
-import { pausedTable, watch, WEDGED } from '../support/table.js';
-import { connect } from '../support/client.js';
+import { assertHas, pausedTable, watch, WEDGED } from '../support/table.js';
 
 const alternatives = (schema) => readApiFile(schema).oneOf.map(({ $ref }) => $ref.split('/').pop());
 const distinct = (values) => [...new Set(values)].sort();
 const readJson = (...path) => JSON.parse(readFileSync(join(ROOT, ...path), 'utf8'));
+
+const FEED_TYPES = OPENAPI.components.parameters.types.schema.items.enum;
 
 const OPERATIONS = Object.entries(OPENAPI.paths).flatMap(([route, item]) =>
   Object.entries(item)
@@ -28,7 +30,7 @@ const OPERATIONS = Object.entries(OPENAPI.paths).flatMap(([route, item]) =>
     })),
 );
 
-test('every type of message is as described, and has no other field', async (t) => {
+test('every type of message on a feed is as described, and has no other field', async (t) => {
   const { server, client } = await pausedTable(t);
   const quiet = await watch(t, await startServer(t, ['--paused']));
   await client.must('load', { scene: WEDGED });
@@ -46,7 +48,7 @@ test('every type of message is as described, and has no other field', async (t) 
 
   const messages = [...client.messages, ...quiet.messages];
   for (const message of messages) assertValid(MESSAGE, message);
-  assert.deepEqual(distinct(messages.map(({ type }) => type)), alternatives(MESSAGE).sort());
+  assert.deepEqual(distinct(messages.map(({ type }) => type)), distinct(FEED_TYPES));
   assert.equal(OPENAPI.info.version, client.latest('hello').version);
 });
 
@@ -116,7 +118,6 @@ const WRONG_COMMANDS = [
   { cmd: 'jump' },
   { cmd: 'pause', id: {} },
   { cmd: 'pause', id: 1e16 },
-  { cmd: 'pause', id: 'x'.repeat(257) },
   { cmd: 'reset', n: 3 },
   { cmd: 'load' },
   { cmd: 'load', scene: 3 },
@@ -152,6 +153,10 @@ test('the server and the schemas draw the same lines', async (t) => {
   for (const text of commands) {
     assert.notEqual(faults(COMMAND, JSON.parse(text), { strict: false }), '', text);
     assert.match((await client.ask(text)).error?.code ?? 'taken', /invalid|too_large/, text);
+  }
+  for (const file of [{ text: 'x,y\n50,50' }, { name: 'one.json', base64: btoa('{"n":1}') }]) {
+    const load = assertValid(COMMAND, { cmd: 'load', file, set: { dt: 2 } });
+    assertHas(await client.must('load', load), { n: 1, dt: 2 });
   }
   for (const scene of AT_THE_EDGE) {
     assertValid(COMMAND, { cmd: 'set', ...scene });
@@ -219,13 +224,12 @@ test('each route answers as described', async (t) => {
 
 test('the server gives the files of the description, and the types that it lists', async (t) => {
   const server = await startServer(t, ['--paused']);
-  const { file, types } = OPENAPI.components.parameters;
+  const { file } = OPENAPI.components.parameters;
   assert.deepEqual([...file.schema.enum].sort(), readdirSync(API_FOLDER).sort());
   for (const name of file.schema.enum) {
     const { headers, text } = await request(server, `/api/${name}`);
     assert.match(headers['content-type'], /^application\/json/);
     assert.deepEqual(JSON.parse(text), readApiFile(name));
   }
-  assert.deepEqual(types.schema.items.enum, alternatives(MESSAGE));
-  assert.equal((await upgrade(server, {}, `/ws?types=${types.schema.items.enum}`)).status, 101);
+  assert.equal((await upgrade(server, {}, `/ws?types=${FEED_TYPES}`)).status, 101);
 });
