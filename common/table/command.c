@@ -15,8 +15,9 @@ static bool read_keys(const cJSON *arguments, Command *command, Error *error) {
 }
 
 static bool read_scene(const cJSON *json, Scene *scene, Error *error) {
-    if (cJSON_IsString(json)) return builtin_read(json->valuestring, scene, error);
-    if (!cJSON_IsObject(json)) {
+    const char *name = cJSON_GetStringValue(json);
+    if (name) return builtin_read(name, scene, error);
+    if (!json || !cJSON_IsObject(json)) {
         return json_unexpected(json, "scene", "a built-in scene's name or an object", error);
     }
     if (!json->child) return builtin_read("classic", scene, error);
