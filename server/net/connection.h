@@ -16,25 +16,25 @@ typedef enum {
 
 typedef struct Connection {
     unsigned references;
+    bool open;
     Link link;
     Site *site;
-    struct lws *wsi; /* NULL before it is adopted and once it has closed. */
-    bool open;
+    struct lws *wsi;      /* NULL before it is adopted and once it has closed. */
     uint64_t deadline_ns; /* It is dropped then. */
 
     /* Who it is. */
     char peer[48];
-    bool local;
     Token *token; /* Or NULL. */
     Role role;
+    bool local;
 
     /* What it asked for. */
     bool has_request, head_only, accepts_chunks, completed, settled;
+    bool seated;  /* It counts as one of the site's subscribers. */
     char *origin; /* Of the page that asked, or NULL. */
     Query query;
     Channel *channel;
     Feed *feed;
-    bool seated; /* It counts as one of the site's subscribers. */
 
     /* Inbound. */
     Body body;

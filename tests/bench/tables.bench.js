@@ -77,11 +77,11 @@ async function measureRoundTrips(scope, transport) {
   return spread(times);
 }
 
-/** The run with the least `key`. */
-async function best(key, measure) {
+/** The run with the least p99. */
+async function best(measure) {
   const results = [];
   for (let i = 0; i < RUNS; i++) results.push(await withScope(measure));
-  return results.sort((a, b) => a[key] - b[key])[0];
+  return results.sort((a, b) => a.p99 - b.p99)[0];
 }
 
 function demand(met, complaint) {
@@ -98,16 +98,17 @@ printRow('classic', 'heavy', 'error %', 'CPU %', 'p50 ms', 'p99 ms', 'most ms');
 for (const [light, heavy] of [
   [200, 0],
   [1, 0],
+  [1, 1],
   [1, 4],
 ]) {
-  const row = await best('error', (scope) => measureTicks(scope, light, heavy));
+  const row = await best((scope) => measureTicks(scope, light, heavy));
   printRow(light, heavy, (100 * row.error).toFixed(4), (100 * row.cores).toFixed(0), ...cells(row));
   demand(row.error <= TOLERANCE, `that is more than ${100 * TOLERANCE}% from ${TICK_HZ} Hz`);
 }
 console.log(`The round trips of ${COMMANDS} shots on a running classic table`);
 printRow('over', 'p50 ms', 'p99 ms', 'most ms');
 for (const transport of ['WebSocket', 'HTTP']) {
-  const row = await best('p99', (scope) => measureRoundTrips(scope, transport));
+  const row = await best((scope) => measureRoundTrips(scope, transport));
   printRow(transport, ...cells(row));
   demand(row.p99 < ROUND_TRIP_MS, `that p99 is not under ${ROUND_TRIP_MS} ms`);
 }
