@@ -53,9 +53,9 @@ test('every type of message on a feed is as described, and has no other field', 
 });
 
 test('so is what carom run prints', async () => {
-  const { stdout } = await run('carom', ['run', 'cradle', '--ticks', 4, '--every', 2]);
+  const { stdout } = await run('carom', ['run', 'classic', '--until', 20, '--events']);
   const types = jsonLines(stdout).map((message) => assertValid(MESSAGE, message).type);
-  assert.deepEqual(types, ['scene', 'state', 'state', 'state']);
+  assert.deepEqual(distinct(types), ['collision', 'scene', 'state', 'wall_hit']);
 });
 
 test('a message may gain fields, but a scene or a command may not', () => {
