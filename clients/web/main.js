@@ -1,13 +1,20 @@
 // Connects the parts of the page.
-/** @import { Command, Message } from './feed/messages.js' */
+/** @import { Command, Hello, Message } from './feed/messages.js' */
 import { frameRequester } from './draw/frames.js';
 import { Stage } from './draw/stage.js';
-import { feedUrl, Link } from './feed/link.js';
+import { Access } from './feed/access.js';
+import { fetchSnapshot, probeTable } from './feed/api.js';
+import { Link } from './feed/link.js';
 import { Playback } from './feed/playback.js';
 import { Session } from './feed/session.js';
+import { feedUrl } from './feed/urls.js';
 import { Controls } from './ui/controls.js';
 import { element } from './ui/dom.js';
+import { bindFiles } from './ui/files.js';
+import { Gate } from './ui/gate.js';
 import { createNotifier, showFigures, showStatus } from './ui/status.js';
+import { followTables } from './ui/tables.js';
+import { tokenStore, watchFragment } from './ui/token.js';
 
 const session = new Session();
 const playback = new Playback();
@@ -19,6 +26,9 @@ const stage = new Stage(
   redraw,
 );
 const controls = new Controls(session, { send, notify, showArrows });
+const access = new Access({ store: tokenStore, send: ask, changed: followRole });
+const gate = new Gate(access, { offer, redraw });
+const refreshTables = followTables(ask);
 const link = new Link(
   {
     open: () => new WebSocket(feedUrl(location.href)),
@@ -28,31 +38,70 @@ const link = new Link(
       return () => clearTimeout(timer);
     },
     random: Math.random,
+    probe: () => probeTable(access.token),
   },
   { message: receive, lost },
 );
+watchFragment(offer);
+bindFiles(session, {
+  send: ask,
+  notify,
+  mayControl: () => access.role === 'control',
+  snapshot: () => fetchSnapshot(access.token),
+});
 
 /** @param {Message} message */
 function receive(message) {
   const now = performance.now();
   session.receive(message, now);
-  if (message.type === 'hello') notify('');
+  if (message.type === 'hello') {
+    notify('');
+    access.greet(message);
+  }
   if (message.type === 'scene') playback.setScene(message);
   if (message.type === 'state') playback.push(message, now);
   controls.show(now);
-  if (message.type !== 'heartbeat') redraw();
+  if (message.type !== 'heartbeat' && message.type !== 'reply') redraw();
 }
 
-function lost() {
-  session.lose();
+/** @param {'disconnected' | 'locked' | 'missing'} why */
+function lost(why) {
+  access.lose();
+  stopShowing(why);
+}
+
+/** @param {'disconnected' | 'locked' | 'missing'} why */
+function stopShowing(why) {
+  session.lose(why);
   playback.interrupt();
   redraw();
 }
 
+/** @param {Hello['role']} [role] The server's last word, if there is a connection. */
+function followRole(role) {
+  if (role === 'none') stopShowing('locked');
+  else if (role) refreshTables();
+  redraw();
+}
+
+/** @param {string} token */
+async function offer(token) {
+  await access.offer(token);
+  link.hurry();
+}
+
 /** @param {Command} command */
+function ask(command) {
+  return link.send(command);
+}
+
+/**
+ * Asks, and shows a refusal.
+ * @param {Command} command
+ */
 async function send(command) {
   notify('');
-  const reply = await link.send(command);
+  const reply = await ask(command);
   const { error } = reply;
   if (error) notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
   return reply;
@@ -72,6 +121,7 @@ function draw(now) {
     showFigures(picture);
   }
   showStatus(session, now);
+  gate.show(session.mode(now));
   controls.show(now);
   // No message marks the end of stepping.
   if (playback.moving || session.mode(now) === 'stepping') redraw();

@@ -17,23 +17,36 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ['--disable-gpu'] });
 }
 
-/** Opens the page for the length of test `t`, which fails if the console shows an error. */
-export async function openPage(t, browser, server, options = {}) {
+/**
+ * Opens the page for the length of test `t`, which fails if the console shows an error. `link` is
+ * added to the address, and `status` is waited for.
+ */
+export async function openPage(
+  t,
+  browser,
+  server,
+  { link = '', status = /^(Paused|Running)/, ...options } = {},
+) {
   const page = await browser.newPage({ viewport: { width: 900, height: 600 }, ...options });
   page.setDefaultTimeout(DEADLINE_MS);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => {
-    // The browser itself reports each attempt to reach a server that the test has stopped.
-    const expected = server.ended && message.text().startsWith('WebSocket connection to');
+    // The browser itself reports each attempt to reach a stopped server or a missing table.
+    const expected =
+      (server.ended || link.includes('table=')) &&
+      /^(WebSocket connection to|Failed to load resource)/.test(message.text());
     if (message.type() === 'error' && !expected) errors.push(message.text());
   });
   defer(t, async () => {
     await page.context().close();
     assert.deepEqual(errors, []);
   });
-  await page.goto(server.url);
-  await shows(page, '#tick', /\d/);
+  page.requested = [];
+  page.on('request', (request) => page.requested.push(request.url()));
+  page.on('websocket', (socket) => page.requested.push(socket.url()));
+  await page.goto(server.url + link);
+  await shows(page, '#status', status);
   return page;
 }
 

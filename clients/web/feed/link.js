@@ -1,8 +1,10 @@
 // The connection to the server: messages in, commands out, and reconnecting for ever.
-/** @import { Command, Message, Reply } from './messages.js' */
+/** @import { Command, Hello, Message, Reply } from './messages.js' */
 import { backoffMs } from './backoff.js';
+import { Watchdog } from './watchdog.js';
 
-const SILENCE_MS = 5000;
+/** The server's reasons for closing when the table is not there. */
+const NO_TABLE = ['there is no such table', 'the table was removed'];
 /** States longer than this are costly to parse, so one that is overtaken is dropped unread. */
 const HEAVY_LENGTH = 200_000;
 
@@ -12,22 +14,12 @@ const HEAVY_LENGTH = 200_000;
  * @property {() => number} now In milliseconds.
  * @property {(ms: number, action: () => void) => () => void} after Returns a way to cancel.
  * @property {() => number} random
+ * @property {() => Promise<{missing?: boolean, balls?: number}>} probe Asks by another way.
  *
  * @typedef {object} Listener
  * @property {(message: Message) => void} message
- * @property {() => void} lost
+ * @property {(why: 'disconnected' | 'locked' | 'missing') => void} lost
  */
-
-/**
- * The feed that lies beside a page, whatever path the page is served under.
- * @param {string} pageUrl
- */
-export function feedUrl(pageUrl) {
-  const url = new URL('ws', pageUrl);
-  const table = new URL(pageUrl).searchParams.get('table');
-  if (table) url.searchParams.set('table', table);
-  return url.href.replace(/^http/, 'ws');
-}
 
 /**
  * @param {string} message
@@ -42,12 +34,14 @@ export class Link {
   #listener;
   /** @type {WebSocket | undefined} */
   #socket;
-  #greeted = false;
+  /** @type {Hello['role'] | undefined} */
+  #role;
   #failures = 0;
   #nextId = 1;
-  /** @type {Map<number | undefined, (reply: Reply) => void>} */
+  /** @type {Map<number, {length: number, resolve: (reply: Reply) => void}>} */
   #waiting = new Map();
-  #cancelWatchdog = () => {};
+  #watchdog;
+  #cancelRetry = () => {};
   /** The newest heavy state, not yet parsed. */
   #held = '';
   #parseMs = 0;
@@ -60,6 +54,7 @@ export class Link {
   constructor(platform, listener) {
     this.#platform = platform;
     this.#listener = listener;
+    this.#watchdog = new Watchdog(platform, () => this.#drop(''));
     this.#connect();
   }
 
@@ -70,44 +65,53 @@ export class Link {
    * @returns {Promise<Reply>}
    */
   async send(command) {
-    if (!this.#socket || !this.#greeted) return offline('Not connected, so nothing was sent.');
+    if (!this.#socket || !this.#role) return offline('Not connected, so nothing was sent.');
     const id = this.#nextId++;
-    this.#socket.send(JSON.stringify({ ...command, id }));
-    return new Promise((resolve) => this.#waiting.set(id, resolve));
+    const text = JSON.stringify({ ...command, id });
+    this.#socket.send(text);
+    return new Promise((resolve) => this.#waiting.set(id, { length: text.length, resolve }));
+  }
+
+  /** Cuts short the wait for the next attempt. */
+  hurry() {
+    if (!this.#socket) this.#connect();
   }
 
   #connect() {
+    this.#cancelRetry();
     this.#socket = this.#platform.open();
     this.#socket.onmessage = (event) => this.#receive(event.data);
-    this.#socket.onclose = () => this.#drop();
-    this.#restartWatchdog();
+    this.#socket.onclose = (event) => this.#drop(event.reason);
+    this.#watchdog.restart(false);
   }
 
-  #restartWatchdog() {
-    this.#cancelWatchdog();
-    this.#cancelWatchdog = this.#platform.after(SILENCE_MS, () => this.#drop());
-  }
-
-  /** Does not wait for the socket to close, which on a dead link takes minutes. */
-  #drop() {
+  /**
+   * Does not wait for the socket to close, which on a dead link takes minutes.
+   * @param {string} reason The server's, or ''.
+   */
+  async #drop(reason) {
     if (!this.#socket) return;
+    const role = this.#role;
     this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
-    this.#socket = undefined;
-    this.#greeted = false;
+    this.#socket = this.#role = undefined;
     this.#held = '';
-    this.#cancelWatchdog();
-    for (const resolve of this.#waiting.values())
+    this.#watchdog.stop();
+    for (const { resolve } of this.#waiting.values())
       resolve(offline('The connection was lost before the server answered.'));
     this.#waiting.clear();
     const waitMs = backoffMs(this.#failures++, this.#platform.random());
-    this.#platform.after(waitMs, () => this.#connect());
-    this.#listener.lost();
+    this.#cancelRetry = this.#platform.after(waitMs, () => this.#connect());
+
+    // A browser does not tell a page why an upgrade was refused.
+    const missing = role ? NO_TABLE.includes(reason) : (await this.#platform.probe()).missing;
+    if (this.#role) return; // A later attempt got through meanwhile.
+    if (missing) this.#listener.lost('missing');
+    else this.#listener.lost(role === 'none' ? 'locked' : 'disconnected');
   }
 
   /** @param {string} text */
   #receive(text) {
-    this.#restartWatchdog();
     if (text.length > HEAVY_LENGTH && text.startsWith('{"type":"state"')) {
       // Resting as long as the last one took leaves time for the controls.
       if (!this.#held) this.#platform.after(this.#parseMs, () => this.#release());
@@ -116,6 +120,7 @@ export class Link {
       this.#release();
       this.#deliver(JSON.parse(text));
     }
+    this.#watchdog.restart(this.#role !== 'none');
   }
 
   #release() {
@@ -129,12 +134,18 @@ export class Link {
 
   /** @param {Message} message */
   #deliver(message) {
-    if (message.type === 'hello') this.#greeted = true;
+    if (message.type === 'hello') this.#role = message.role;
     if (message.type === 'state') this.#failures = 0;
-    if (message.type === 'reply') {
-      this.#waiting.get(message.id)?.(message);
-      this.#waiting.delete(message.id);
-    }
+    if (message.type === 'reply') this.#answer(message);
     this.#listener.message(message);
+  }
+
+  /** @param {Reply} reply */
+  #answer(reply) {
+    // A command that was too long to be read is refused without its id.
+    const longest = () => [...this.#waiting].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
+    const id = reply.id ?? longest();
+    this.#waiting.get(id)?.resolve(reply);
+    this.#waiting.delete(id);
   }
 }

@@ -4,7 +4,10 @@
 /** A paused table is stepping once it has kept moving this long, with no gap as long. */
 const STEPPING_MS = 400;
 
-/** @typedef {'connecting' | 'disconnected' | 'running' | 'late' | 'stepping' | 'paused'} Mode */
+/**
+ * @typedef {'connecting' | 'disconnected' | 'locked' | 'missing' | 'running' | 'late'
+ *   | 'stepping' | 'paused'} Mode
+ */
 
 export class Session {
   /** @type {Hello | undefined} */
@@ -15,7 +18,8 @@ export class Session {
   state;
   /** @type {Pace | undefined} */
   pace;
-  #everLost = false;
+  /** @type {Mode} Why there is no state, when there is none. */
+  #absence = 'connecting';
   #firstStepAt = -Infinity;
   #lastStepAt = -Infinity;
 
@@ -30,8 +34,9 @@ export class Session {
     else if (message.type === 'state') this.#receiveState(message, now);
   }
 
-  lose() {
-    this.#everLost = true;
+  /** @param {'disconnected' | 'locked' | 'missing'} why */
+  lose(why = 'disconnected') {
+    this.#absence = why;
     this.state = this.pace = undefined;
   }
 
@@ -40,7 +45,7 @@ export class Session {
    * @returns {Mode}
    */
   mode(now) {
-    if (!this.state) return this.#everLost ? 'disconnected' : 'connecting';
+    if (!this.state) return this.#absence;
     if (this.state.running) return this.pace?.late ? 'late' : 'running';
     const lasting = this.#lastStepAt - this.#firstStepAt >= STEPPING_MS;
     return lasting && now - this.#lastStepAt < STEPPING_MS ? 'stepping' : 'paused';

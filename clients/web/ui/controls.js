@@ -3,7 +3,7 @@
 /** @import { Session } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { NumberField } from './field.js';
-import { ScenePicker } from './picker.js';
+import { Picker } from './picker.js';
 import { bindShortcuts } from './shortcuts.js';
 
 const NOTHING_RANDOM = 'This scene places every ball itself. Raise N to add random ones.';
@@ -45,7 +45,7 @@ export class Controls {
       send: (dt) => send({ cmd: 'set', dt }),
       notify,
     });
-    this.#picker = new ScenePicker(element('scene', HTMLSelectElement), (scene) =>
+    this.#picker = new Picker(element('scene', HTMLSelectElement), (scene) =>
       send({ cmd: 'load', scene }),
     );
     bindButtons(session, actions);
@@ -62,7 +62,8 @@ export class Controls {
     const fixed = allListed(scene);
     setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
-    if (hello && scene) this.#picker.show(hello.scenes, scene.name, state !== undefined);
+    if (hello && scene)
+      this.#picker.show(hello.scenes, scene.name, state !== undefined && hello.role === 'control');
     if (scene) this.#n.follow(scene.n);
     if (state) this.#dt.follow(state.dt);
   }

@@ -30,3 +30,11 @@ export function setText(id, text) {
 export function setAttribute(target, name, value) {
   if (target.getAttribute(name) !== String(value)) target.setAttribute(name, String(value));
 }
+
+/**
+ * @param {string} id
+ * @param {boolean} hidden
+ */
+export function setHidden(id, hidden) {
+  element(id, HTMLElement).toggleAttribute('hidden', hidden);
+}

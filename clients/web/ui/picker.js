@@ -1,6 +1,6 @@
-// The list of built-in scenes, which also shows the name of the present one.
+// A list of scenes or tables, which also shows the name of the present one.
 
-export class ScenePicker {
+export class Picker {
   #select;
   /** What the list was last built from. */
   #shown = '';

@@ -16,7 +16,9 @@ export function bindShortcuts(repeatable, help) {
 
   document.addEventListener('keydown', (event) => {
     const button = buttons.get(event.key?.toLowerCase()); // Autofill sends events with no key.
-    if (!button || belongsElsewhere(event) || (help.open && event.key !== '?')) return;
+    const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
+    // A button that is not laid out is one that this role does not have.
+    if (!button?.offsetParent || belongsElsewhere(event) || covered) return;
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
   });

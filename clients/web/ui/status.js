@@ -10,6 +10,8 @@ const NOTICE_MS = 10_000;
 const LABELS = {
   connecting: 'Connecting',
   disconnected: 'Disconnected',
+  locked: 'Token needed',
+  missing: 'No table',
   running: 'Running',
   late: 'Running late',
   stepping: 'Stepping',
@@ -44,6 +46,7 @@ export function showFigures({ scene, state }) {
   setText('time', formatTime(state.t, state.dt));
   setText('tick', String(state.tick));
   setText('energy', formatMeasure(state.stats.energy));
+  setText('hits', String(state.stats.collisions + state.stats.wall_hits));
   const label = `A table with ${scene.n} ${scene.n === 1 ? 'ball' : 'balls'}`;
   setAttribute(element('stage', HTMLElement), 'aria-label', label);
 }

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { backoffMs } from '../../../clients/web/feed/backoff.js';
-import { feedUrl, Link } from '../../../clients/web/feed/link.js';
+import { Link } from '../../../clients/web/feed/link.js';
+import { feedUrl, tokenIn, urlBeside } from '../../../clients/web/feed/urls.js';
 
 /** A link whose sockets and clock are in the test's hands. */
 function rig() {
   const timers = new Set();
-  const world = { now: 0, sockets: [], heard: [], losses: 0 };
+  const world = { now: 0, sockets: [], heard: [], losses: [], probed: {} };
   world.link = new Link(
     {
       open() {
@@ -21,13 +22,17 @@ function rig() {
         return () => timers.delete(timer);
       },
       random: () => 1,
+      probe: async () => world.probed,
     },
-    { message: (message) => world.heard.push(message), lost: () => world.losses++ },
+    { message: (message) => world.heard.push(message), lost: (why) => world.losses.push(why) },
   );
   world.say = (message) => world.sockets.at(-1).onmessage({ data: JSON.stringify(message) });
   world.pass = (ms) => {
     world.now += ms;
     for (const timer of timers) if (timer.due <= world.now && timers.delete(timer)) timer.action();
+  };
+  world.wait = async (seconds) => {
+    for (let i = 0; i < seconds; i++) await Promise.resolve(world.pass(1000));
   };
   return world;
 }
@@ -45,25 +50,62 @@ test('the feed lies beside the page, under any path', () => {
   assert.equal(feedUrl('https://localhost/pool/?table=b&x=1'), 'wss://localhost/pool/ws?table=b');
 });
 
-test('five seconds of silence is a dead link, and heartbeats put it off', () => {
-  const world = rig();
-  world.pass(4000);
+test('a link to a table or with a token is read and written as it stands', () => {
+  assert.equal(urlBeside('http://localhost/p/?table=b#token=x', '', 'main'), 'http://localhost/p/');
+  assert.equal(tokenIn('#token=a+b%2F%26='), 'a+b/&=');
+  assert.equal(tokenIn('#other'), '');
+});
+
+/** A link that has been greeted, on a table of which a probe says `probed`. */
+function greeted(probed) {
+  const world = Object.assign(rig(), { probed });
+  world.say({ type: 'hello', role: 'control' });
+  return world;
+}
+
+test('five seconds of silence is a dead link, and heartbeats put it off', async () => {
+  const world = greeted({ balls: 10 });
+  await world.wait(4);
   world.say({ type: 'heartbeat' });
-  world.pass(4999);
-  assert.equal(world.losses, 0);
-  world.pass(1);
-  assert.equal(world.losses, 1);
+  await world.wait(4);
+  assert.deepEqual(world.losses, []);
+  await world.wait(1);
+  assert.deepEqual(world.losses, ['disconnected']);
+});
+
+test('a long message is waited for, but not for ever, nor once the server is gone', async () => {
+  const [slow, gone] = [greeted({ balls: 1e6 }), greeted({ balls: 1e6 })];
+  for (const world of [slow, gone]) await world.wait(390);
+  gone.probed = {};
+  for (const world of [slow, gone]) await world.wait(8);
+  assert.deepEqual([slow.losses, gone.losses], [[], ['disconnected']]);
+  await slow.wait(7);
+  assert.deepEqual(slow.losses, ['disconnected']);
+});
+
+test('a stall of the page itself is not silence', () => {
+  const world = greeted({});
+  world.pass(60_000);
+  assert.deepEqual(world.losses, []);
+});
+
+test('a refusal without an id answers the longest command', async () => {
+  const world = greeted({});
+  world.link.send({ cmd: 'step' });
+  const long = world.link.send({ cmd: 'load', file: 'x'.repeat(100) });
+  world.say({ type: 'reply', ok: false, error: { code: 'too_large' } });
+  assert.equal((await long).error.code, 'too_large');
 });
 
 test('it never gives up, and is quick again after a good connection', () => {
   const world = rig();
   for (let i = 0; i < 2000; i++) {
-    world.sockets.at(-1).onclose();
+    world.sockets.at(-1).onclose({});
     world.pass(5000);
   }
   assert.equal(world.sockets.length, 2001);
   world.say({ type: 'state' });
-  world.sockets.at(-1).onclose();
+  world.sockets.at(-1).onclose({});
   world.pass(250);
   assert.equal(world.sockets.length, 2002);
 });
@@ -71,11 +113,11 @@ test('it never gives up, and is quick again after a good connection', () => {
 test('every command gets an answer, and none is kept for a later connection', async () => {
   const world = rig();
   assert.equal((await world.link.send({ cmd: 'reset' })).error.code, 'offline');
-  world.say({ type: 'hello' });
+  world.say({ type: 'hello', role: 'control' });
   const [first, second] = [world.link.send({ cmd: 'start' }), world.link.send({ cmd: 'step' })];
   const { sent } = world.sockets[0];
   world.say({ type: 'reply', id: sent[0].id, ok: true });
-  world.sockets[0].onclose();
+  world.sockets[0].onclose({});
   assert.equal((await first).ok, true);
   assert.equal((await second).error.code, 'offline');
   assert.deepEqual(

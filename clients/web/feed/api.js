@@ -1,0 +1,43 @@
+// What the page asks of the server over HTTP.
+import { urlBeside } from './urls.js';
+
+const PROBE_MS = 5000;
+
+/**
+ * @param {string} path
+ * @param {string} token
+ * @param {AbortSignal} [signal]
+ */
+function get(path, token, signal) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
+  return fetch(urlBeside(location.href, path), { headers, signal, cache: 'no-store' });
+}
+
+/**
+ * What a WebSocket cannot tell a page: that the table is missing, or how much is on its way.
+ * @param {string} token
+ * @returns {Promise<{missing?: boolean, balls?: number}>} Empty if the server does not say.
+ */
+export async function probeTable(token) {
+  try {
+    const response = await get('api/scene?balls=none', token, AbortSignal.timeout(PROBE_MS));
+    // A wrong token must not hide what anyone may know.
+    if (response.status === 401 && token) return await probeTable('');
+    const { n, error } = await response.json();
+    // A name that no table could have is a 400. A proxy's own 404 carries no error of ours.
+    return { balls: n, missing: Boolean(error) && [400, 404].includes(response.status) };
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * The present state as a scene. Rejects with the server's words.
+ * @param {string} token
+ */
+export async function fetchSnapshot(token) {
+  const response = await get('api/snapshot', token);
+  if (response.ok) return response.blob();
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.error?.message ?? `the server answered ${response.status}`);
+}

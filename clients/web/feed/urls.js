@@ -1,0 +1,33 @@
+// The addresses that lie beside a page, whatever path it is served under. None holds a token.
+
+export const MAIN_TABLE = 'main';
+
+/** @param {string} pageUrl */
+export function tableOf(pageUrl) {
+  return new URL(pageUrl).searchParams.get('table') || MAIN_TABLE;
+}
+
+/**
+ * @param {string} pageUrl
+ * @param {string} path Relative to the page; empty for the page itself.
+ * @param {string} [table] The page's own if left out.
+ */
+export function urlBeside(pageUrl, path, table = tableOf(pageUrl)) {
+  const url = new URL(path, pageUrl);
+  if (table === MAIN_TABLE) url.searchParams.delete('table');
+  else url.searchParams.set('table', table);
+  return url.href;
+}
+
+/** @param {string} pageUrl */
+export function feedUrl(pageUrl) {
+  return urlBeside(pageUrl, 'ws').replace(/^http/, 'ws');
+}
+
+/**
+ * The token in a link's fragment, or ''. Unlike in a query, a plus sign stands for itself.
+ * @param {string} fragment
+ */
+export function tokenIn(fragment) {
+  return new URLSearchParams(fragment.slice(1).replaceAll('+', '%2B')).get('token') ?? '';
+}

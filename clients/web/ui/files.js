@@ -1,0 +1,136 @@
+// Loading a dropped or chosen file, and saving the present state. The server does the reading.
+/** @import { Command, Reply } from '../feed/messages.js' */
+/** @import { Session } from '../feed/session.js' */
+import { element, setAttribute, setText } from './dom.js';
+import { parseNumber } from './numbers.js';
+
+/**
+ * @typedef {object} FileActions
+ * @property {(command: Command) => Promise<Reply>} send Shows no refusal by itself.
+ * @property {(text: string) => void} notify
+ * @property {() => boolean} mayControl
+ * @property {() => Promise<Blob>} snapshot
+ */
+
+/** @param {unknown} fault */
+const wordsOf = (fault) => (fault instanceof Error ? fault.message : String(fault));
+
+/**
+ * @param {Session} session
+ * @param {FileActions} actions
+ */
+export function bindFiles(session, actions) {
+  const { notify, mayControl } = actions;
+  /** @param {FileList | null | undefined} files */
+  const open = (files) => {
+    if (!files?.length) return;
+    if (!mayControl()) return notify('Loading a file takes the control token.');
+    if (files.length > 1) return notify('Drop one file at a time.');
+    const [file] = Array.from(files);
+    notify('');
+    load(file, session, actions).catch((fault) =>
+      notify(`Cannot read ${file.name}: ${wordsOf(fault)}`),
+    );
+  };
+  const chooser = element('file', HTMLInputElement);
+  element('open', HTMLElement).addEventListener('click', () => chooser.click());
+  chooser.addEventListener('change', () => {
+    open(chooser.files);
+    chooser.value = ''; // So that the same file can be chosen again once it is mended.
+  });
+  bindDrop(open, mayControl);
+  element('save', HTMLElement).addEventListener('click', () =>
+    save(session, actions).catch((fault) => notify(`Not saved: ${wordsOf(fault)}`)),
+  );
+}
+
+/**
+ * @param {(files: FileList | undefined) => void} open
+ * @param {() => boolean} mayControl
+ */
+function bindDrop(open, mayControl) {
+  for (const type of /** @type {const} */ (['dragover', 'dragleave', 'drop'])) {
+    document.addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault(); // Or the browser would leave the page to show the file.
+      setAttribute(document.body, 'data-dropping', type === 'dragover' && mayControl());
+      if (type === 'drop') open(event.dataTransfer.files);
+    });
+  }
+}
+
+/**
+ * @param {File} file
+ * @param {Session} session
+ * @param {FileActions} actions
+ */
+async function load(file, session, { send, notify }) {
+  const command = { cmd: 'load', file: { name: file.name, base64: await base64Of(file) } };
+  if (await isJson(file)) {
+    const { error } = await send(command);
+    if (error) notify(`Not loaded: ${error.message}`);
+  } else {
+    askSize(file.name, session.scene, (set) => send({ ...command, set }));
+  }
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<string>}
+ */
+function base64Of(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(',')[1] ?? '');
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+/** @param {File} file */
+async function isJson(file) {
+  // What comes before the brace may be a byte-order mark, or the zeros of UTF-16.
+  return /\.json$/i.test(file.name) || /^[^!-~]*\{/.test(await file.slice(0, 256).text());
+}
+
+/**
+ * The dialog stays open on a refusal, since another size may be all that it takes.
+ * @param {string} name
+ * @param {{width: number, height: number} | undefined} present
+ * @param {(size: Record<string, number>) => Promise<Reply>} send
+ */
+function askSize(name, present, send) {
+  const dialog = element('size', HTMLDialogElement);
+  const sides = /** @type {const} */ (['width', 'height']);
+  for (const side of sides) element(side, HTMLInputElement).value = String(present?.[side] ?? '');
+  setText('size-file', name);
+  setText('size-problem', '');
+  element('size-cancel', HTMLElement).onclick = () => dialog.close();
+  element('size-form', HTMLElement).onsubmit = async (event) => {
+    event.preventDefault();
+    /** @type {Record<string, number>} */
+    const size = {};
+    for (const side of sides) {
+      const parsed = parseNumber(element(side, HTMLInputElement).value);
+      if ('problem' in parsed) return setText('size-problem', `The ${side}: ${parsed.problem}.`);
+      size[side] = parsed.value;
+    }
+    const { error } = await send(size);
+    if (error) setText('size-problem', `Not loaded: ${error.message}`);
+    else dialog.close();
+  };
+  if (!dialog.open) dialog.showModal();
+}
+
+/**
+ * @param {Session} session
+ * @param {FileActions} actions
+ */
+async function save({ scene, state }, { snapshot }) {
+  if (!state) throw new Error('there is no connection to the server');
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(await snapshot());
+  link.download = `${scene?.name.replace(/\.(json|csv)$/i, '') || 'table'}-snapshot.json`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
