@@ -58,6 +58,9 @@ static void *read_balls(const cJSON *json, size_t element_size, bool (*read)(con
 
 static bool read_hello(const cJSON *json, Message *message) {
     Hello *hello = &message->hello;
+    const char *role = json_get_string(json, "role", "control");
+    if (strcmp(role, "control") != 0)
+        hello->permission = strcmp(role, "none") == 0 ? MAY_NOTHING : MAY_WATCH;
     const cJSON *list = json_get(json, "scenes");
     for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next) {
         if (!cJSON_IsString(name) || hello->scene_count == HELLO_MAX_SCENES) continue;
@@ -85,7 +88,9 @@ static bool read_state(const cJSON *json, Message *message) {
     state->t = get_finite(json, "t", 0);
     state->dt = get_finite(json, "dt", 0);
     state->at_ms = get_finite(json, "at", 0);
-    state->energy = get_finite(json_get(json, "stats"), "energy", 0);
+    const cJSON *stats = json_get(json, "stats");
+    state->energy = get_finite(stats, "energy", 0);
+    state->hits = get_finite(stats, "collisions", 0) + get_finite(stats, "wall_hits", 0);
     state->running = cJSON_IsTrue(json_get(json, "running"));
     copy_words(state->reason, sizeof state->reason, json_get_string(json, "reason", ""));
     state->balls = read_balls(json, sizeof *state->balls, read_motion, &state->n);
@@ -98,7 +103,23 @@ static bool read_pace(const cJSON *json, Message *message) {
     return true;
 }
 
-static bool read_refusal(const cJSON *json, Message *message) {
+static int compare_names(const void *a, const void *b) { return strcmp(a, b); }
+
+static bool read_tables(const cJSON *list, Message *message) {
+    TableList *tables = &message->tables;
+    message->type = MESSAGE_TABLES;
+    tables->names = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(Name));
+    for (const cJSON *name = list->child; name; name = name->next) {
+        if (cJSON_IsString(name))
+            copy_words(tables->names[tables->count++], NAME_SIZE, name->valuestring);
+    }
+    qsort(tables->names, (size_t)tables->count, sizeof(Name), compare_names);
+    return tables->count > 0;
+}
+
+static bool read_reply(const cJSON *json, Message *message) {
+    const cJSON *names = json_get(json, "names");
+    if (cJSON_IsArray(names)) return read_tables(names, message);
     const char *words = json_get_string(json_get(json, "error"), "message", "the server said no");
     copy_words(message->words, sizeof message->words, words);
     return cJSON_IsFalse(json_get(json, "ok"));
@@ -108,9 +129,9 @@ static const struct {
     const char *name;
     bool (*read)(const cJSON *json, Message *message);
 } READERS[] = {
-    [MESSAGE_HELLO] = {"hello", read_hello},     [MESSAGE_SCENE] = {"scene", read_scene},
-    [MESSAGE_STATE] = {"state", read_state},     [MESSAGE_PACE] = {"pace", read_pace},
-    [MESSAGE_REFUSAL] = {"reply", read_refusal},
+    [MESSAGE_HELLO] = {"hello", read_hello},   [MESSAGE_SCENE] = {"scene", read_scene},
+    [MESSAGE_STATE] = {"state", read_state},   [MESSAGE_PACE] = {"pace", read_pace},
+    [MESSAGE_REFUSAL] = {"reply", read_reply},
 };
 
 static Message *read_message(const cJSON *json) {
@@ -142,5 +163,6 @@ void message_destroy(Message *message) {
     if (!message) return;
     if (message->type == MESSAGE_SCENE) free(message->scene.balls);
     if (message->type == MESSAGE_STATE) free(message->state.balls);
+    if (message->type == MESSAGE_TABLES) free(message->tables.names);
     free(message);
 }

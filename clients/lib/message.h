@@ -7,10 +7,20 @@
 
 enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, SENTENCE_SIZE = 512 };
 
+typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
+
 typedef struct {
+    Permission permission;
     char scenes[HELLO_MAX_SCENES][NAME_SIZE];
     int scene_count;
 } Hello;
+
+typedef char Name[NAME_SIZE];
+
+typedef struct {
+    Name *names; /* In alphabetical order. */
+    int count;   /* At least 1. */
+} TableList;
 
 typedef struct {
     double radius, mass;
@@ -31,6 +41,7 @@ typedef struct {
 
 typedef struct {
     double run, tick, t, dt, at_ms, energy;
+    double hits; /* Collisions and wall hits. */
     bool running;
     char reason[SENTENCE_SIZE]; /* Why the table paused itself, or "". */
     size_t n;
@@ -48,7 +59,8 @@ typedef enum {
     MESSAGE_STATE,
     MESSAGE_PACE,
     MESSAGE_REFUSAL,
-    MESSAGE_LOST, /* Not from the server: the link ended, or could not be made. */
+    MESSAGE_TABLES, /* The reply to `tables`. */
+    MESSAGE_LOST,   /* Not from the server: the link ended, or could not be made. */
 } MessageType;
 
 typedef struct Message {
@@ -60,12 +72,13 @@ typedef struct Message {
         SceneMessage scene;
         StateMessage state;
         Pace pace;
+        TableList tables;
         char words[SENTENCE_SIZE]; /* Of a refusal or a loss. */
     };
 } Message;
 
-/* NULL for rubbish, and for what a viewer has no use for: a heartbeat, a reply that says yes, a
- * type that it does not know. */
+/* NULL for rubbish, and for what a viewer has no use for: a heartbeat, a reply that only says yes,
+ * a type that it does not know. */
 Message *message_decode(const char *text, size_t size);
 Message *message_lost(const char *reason);
 void message_destroy(Message *message);

@@ -11,6 +11,7 @@ void mirror_free(Mirror *mirror) {
     playback_clear(&mirror->playback);
     replace(&mirror->scene, NULL);
     replace(&mirror->next_scene, NULL);
+    replace(&mirror->tables, NULL);
 }
 
 static bool fits(const Message *scene, const StateMessage *state) {
@@ -40,14 +41,31 @@ static void lose_link(Mirror *mirror, const char *reason) {
     text_copy(mirror->fault, sizeof mirror->fault, reason);
 }
 
+static void take_hello(Mirror *mirror, const Hello *hello) {
+    mirror->hello = *hello;
+    mirror->locked = hello->permission == MAY_NOTHING;
+    if (mirror->locked)
+        lose_link(mirror, "the server is private; give its token with --token-file or CAROM_TOKEN");
+}
+
+static void take_loss(Mirror *mirror, const char *reason) {
+    /* A private server soon hangs up on a stranger, which is no news. */
+    mirror->locked = mirror->hello.permission == MAY_NOTHING;
+    if (mirror->locked)
+        mirror->hello.permission = MAY_WATCH;
+    else
+        lose_link(mirror, reason);
+}
+
 void mirror_take(Mirror *mirror, Message *message) {
     switch (message->type) {
     case MESSAGE_SCENE: replace(&mirror->next_scene, message); return;
     case MESSAGE_STATE: take_state(mirror, message); return;
-    case MESSAGE_HELLO: mirror->hello = message->hello; break;
+    case MESSAGE_TABLES: replace(&mirror->tables, message); return;
+    case MESSAGE_HELLO: take_hello(mirror, &message->hello); break;
     case MESSAGE_PACE: mirror->pace = message->pace; break;
     case MESSAGE_REFUSAL: text_copy(mirror->refusal, sizeof mirror->refusal, message->words); break;
-    case MESSAGE_LOST: lose_link(mirror, message->words); break;
+    case MESSAGE_LOST: take_loss(mirror, message->words); break;
     }
     message_destroy(message);
 }

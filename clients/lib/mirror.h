@@ -7,11 +7,13 @@ typedef struct {
     bool live;                   /* The link is up, and has brought a scene and its state. */
     char fault[SENTENCE_SIZE];   /* Why it is not, or "" during the first attempt. */
     char refusal[SENTENCE_SIZE]; /* The latest refusal, until the owner clears it. */
+    bool locked;                 /* The fault is that the server is private. */
     Hello hello;
     Pace pace;
     Playback playback;
     Message *scene;      /* Fits every state in `playback`. Both outlast a lost link. */
     Message *next_scene; /* Waits for its first state. */
+    Message *tables;     /* The server's, as last listed, or NULL. */
 } Mirror;
 
 void mirror_free(Mirror *mirror);

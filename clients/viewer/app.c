@@ -3,11 +3,17 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "base/entropy.h"
 #include "base/text.h"
 
+/* No message announces a new table. */
+enum { LISTING_PERIOD_MS = 5000 };
+
+static const Name MAIN_TABLE[] = {"main"};
+
 bool app_open(App *app, const Address *address, void (*wake)(void), Error *error) {
-    *app = (App){.address = *address};
+    *app = (App){.address = *address, .wake = wake};
     app->hovered = app->pressed = app->focus = CONTROL_NONE;
     app->session = session_create(address, wake, error);
     return app->session != NULL;
@@ -18,17 +24,44 @@ void app_close(App *app) {
     mirror_free(&app->mirror);
 }
 
+static void list_tables(App *app) {
+    uint64_t now_ns = clock_now_ns();
+    if (!app->mirror.live) app->next_listing_ns = 0;
+    if (!app->mirror.live || app->focus == CONTROL_TABLE || now_ns < app->next_listing_ns) return;
+    app->next_listing_ns = now_ns + (uint64_t)LISTING_PERIOD_MS * NS_PER_MS;
+    Error ignored; /* A lost link is reported by other means. */
+    session_send(app->session, "{\"cmd\":\"tables\"}", &ignored);
+}
+
 bool app_update(App *app) {
     bool any = false;
     for (Message *message; (message = session_take(app->session)); any = true)
         mirror_take(&app->mirror, message);
-    if (app->focus == CONTROL_SCENE && !app_enabled(app, CONTROL_SCENE)) app->focus = CONTROL_NONE;
+    list_tables(app);
+    /* What is being typed outlasts a lost link, but not the loss of the field itself. */
+    bool stays = app_typing(app) ? !app_offer(app).watching : app_enabled(app, app->focus);
+    if (!stays) app->focus = CONTROL_NONE;
+    app_highlight(app, app->menu_row);
     return any;
 }
 
+const char *app_table(const App *app) {
+    return *app->address.table ? app->address.table : MAIN_TABLE[0];
+}
+
+Offer app_offer(const App *app) {
+    const Message *list = app->mirror.tables;
+    bool away = strcmp(app_table(app), MAIN_TABLE[0]) != 0;
+    return (Offer){.watching = app->mirror.hello.permission != MAY_CONTROL,
+                   .tables = away || (list && list->tables.count > 1)};
+}
+
 bool app_enabled(const App *app, Control control) {
-    if (control == CONTROL_ARROWS || control == CONTROL_HELP) return true;
-    if (control == CONTROL_NONE || !app->mirror.live) return false;
+    if (control == CONTROL_NONE || control == CONTROL_WATCHING) return false;
+    if (!layout_offers(app_offer(app), control)) return false;
+    if (control == CONTROL_ARROWS || control == CONTROL_HELP || control == CONTROL_TABLE)
+        return true;
+    if (!app->mirror.live) return false;
     const SceneMessage *scene = mirror_scene(&app->mirror);
     if (control == CONTROL_SHUFFLE) return scene->listed < scene->n;
     return control != CONTROL_SCENE || app->mirror.hello.scene_count > 0;
@@ -42,6 +75,7 @@ double app_value(const App *app, Control field) {
 }
 
 const char *app_status(const App *app) {
+    if (app->mirror.locked) return "Token needed";
     if (!app->mirror.live) return *app->mirror.fault ? "Disconnected" : "Connecting";
     return mirror_state(&app->mirror)->running ? "Running" : "Paused";
 }
@@ -80,11 +114,39 @@ static void send_field(App *app) {
         send_number(app, "set", is_n ? "n" : "dt", value);
 }
 
-static int current_scene_row(const Mirror *mirror) {
-    for (int row = 0; row < mirror->hello.scene_count; row++) {
-        if (strcmp(mirror->hello.scenes[row], mirror_scene(mirror)->name) == 0) return row;
-    }
-    return 0;
+Menu app_menu(const App *app) {
+    const Mirror *mirror = &app->mirror;
+    Menu menu = {0};
+    if (app->focus == CONTROL_SCENE)
+        menu = (Menu){.names = mirror->hello.scenes, .count = mirror->hello.scene_count};
+    else if (app->focus == CONTROL_TABLE && mirror->tables)
+        menu = (Menu){.names = (const Name *)mirror->tables->tables.names,
+                      .count = mirror->tables->tables.count};
+    else if (app->focus == CONTROL_TABLE)
+        menu = (Menu){.names = MAIN_TABLE, .count = 1};
+    else
+        return menu;
+    menu.rows = layout_menu_rows(&app->layout, app->focus, menu.count);
+    int last_top = menu.count - menu.rows;
+    menu.first = app->menu_top < last_top ? app->menu_top : last_top;
+    return menu;
+}
+
+void app_highlight(App *app, int row) {
+    Menu menu = app_menu(app);
+    if (row >= menu.count) row = menu.count - 1;
+    if (row < 0) row = 0;
+    app->menu_row = row;
+    app->menu_top = row < menu.first ? row : menu.first;
+    if (menu.rows > 0 && row >= menu.first + menu.rows) app->menu_top = row - menu.rows + 1;
+}
+
+static void highlight_name(App *app, const char *name) {
+    Menu menu = app_menu(app);
+    int row = menu.count - 1;
+    while (row > 0 && strcmp(menu.names[row], name) != 0) row--;
+    app->menu_top = 0;
+    app_highlight(app, row);
 }
 
 void app_focus(App *app, Control control) {
@@ -92,15 +154,43 @@ void app_focus(App *app, Control control) {
     if (app_typing(app) && app->field.edited) send_field(app);
     app->focus = app_enabled(app, control) ? control : CONTROL_NONE;
     if (app_typing(app)) app->field = field_begin(app_value(app, control));
-    if (app->focus == CONTROL_SCENE) app->menu_row = current_scene_row(&app->mirror);
+    if (app->focus == CONTROL_SCENE) highlight_name(app, mirror_scene(&app->mirror)->name);
+    if (app->focus == CONTROL_TABLE) highlight_name(app, app_table(app));
 }
 
-void app_choose_scene(App *app) {
+static void load_scene(App *app, const char *name) {
     Buffer fields = {0};
-    buffer_add_string(&fields, ",\"scene\":", app->mirror.hello.scenes[app->menu_row]);
+    buffer_add_string(&fields, ",\"scene\":", name);
+    send_command(app, "load", fields);
+}
+
+static void go_to_table(App *app, const char *name) {
+    if (strcmp(name, app_table(app)) == 0) return;
+    Address address = app->address;
+    Error error;
+    Session *session = address_set_table(&address, name, &error)
+                           ? session_create(&address, app->wake, &error)
+                           : NULL;
+    if (!session) {
+        show_refusal(app, error.message);
+        return;
+    }
+    /* These are the server's, not the table's. */
+    Mirror kept = {.hello = app->mirror.hello, .tables = app->mirror.tables};
+    app->mirror.tables = NULL;
+    app_close(app);
+    app->mirror = kept;
+    app->address = address;
+    app->session = session;
+}
+
+void app_choose(App *app) {
+    Menu menu = app_menu(app);
+    if (menu.count == 0) return;
+    void (*take)(App *, const char *) = app->focus == CONTROL_TABLE ? go_to_table : load_scene;
     app->focus = CONTROL_NONE;
     show_refusal(app, "");
-    send_command(app, "load", fields);
+    take(app, menu.names[app->menu_row]);
 }
 
 static void command_table(App *app, Control control) {
@@ -113,7 +203,8 @@ static void command_table(App *app, Control control) {
 
 void app_activate(App *app, Control control) {
     if (!app_enabled(app, control)) return;
-    bool takes_focus = control == CONTROL_N || control == CONTROL_DT || control == CONTROL_SCENE;
+    bool takes_focus = control == CONTROL_N || control == CONTROL_DT || control == CONTROL_SCENE ||
+                       control == CONTROL_TABLE;
     /* An old refusal goes before the field is sent, which may bring a new one. */
     if (!takes_focus) show_refusal(app, "");
     app_focus(app, takes_focus ? control : CONTROL_NONE);

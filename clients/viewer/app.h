@@ -8,14 +8,17 @@
 
 typedef struct {
     Address address;
+    void (*wake)(void);
     Session *session;
+    uint64_t next_listing_ns; /* When to ask again which tables there are. */
     Mirror mirror;
     Layout layout;
 
     Control hovered, pressed;
-    Control focus; /* A field, the scene picker while its list is open, or none. */
+    Control focus; /* A field, a picker while its list is open, or none. */
     Field field;   /* The focused field's text, which no state touches. */
-    int menu_row;  /* The highlighted scene. */
+    int menu_row;  /* The highlighted name in the open list. */
+    int menu_top;  /* The first name in sight. */
     bool arrows, help, quit;
 } App;
 
@@ -25,18 +28,30 @@ void app_close(App *app);
 /* Takes in what has arrived, and says whether anything had. */
 bool app_update(App *app);
 
+Offer app_offer(const App *app);
+const char *app_table(const App *app);
 bool app_enabled(const App *app, Control control);
 bool app_typing(const App *app);
 /* The server's value for CONTROL_N or CONTROL_DT. Needs a state. */
 double app_value(const App *app, Control field);
-/* "Running", "Paused", "Connecting" or "Disconnected". */
+/* "Running", "Paused", "Connecting", "Token needed" or "Disconnected". */
 const char *app_status(const App *app);
 
 /* Does what a click on `control` does, if it is enabled. */
 void app_activate(App *app, Control control);
 /* Moves the focus, first sending the field that had it, if that was edited. */
 void app_focus(App *app, Control control);
-/* Loads the highlighted scene and closes the list. */
-void app_choose_scene(App *app);
+
+typedef struct {
+    const Name *names;
+    int count;       /* 0 when no list is open. */
+    int first, rows; /* The part that is in sight. */
+} Menu;
+
+Menu app_menu(const App *app);
+/* Highlights a name of the open list, or the nearest there is, and scrolls to it. */
+void app_highlight(App *app, int row);
+/* Loads the highlighted scene, or goes to the highlighted table, and closes the list. */
+void app_choose(App *app);
 /* Closes the topmost of: the help, the list, an edit (which is dropped), a refusal. */
 void app_escape(App *app);

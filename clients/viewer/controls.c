@@ -11,7 +11,7 @@ enum { RADIUS = 9, PADDING = 12, TEXT_SIZE = 14 };
 static const char *const LABELS[CONTROL_COUNT] = {
     [CONTROL_STEP] = "Step",     [CONTROL_RESET] = "Reset", [CONTROL_SHUFFLE] = "New balls",
     [CONTROL_N] = "N",           [CONTROL_DT] = "dt",       [CONTROL_SCENE] = "Scene",
-    [CONTROL_ARROWS] = "Arrows", [CONTROL_HELP] = "?",
+    [CONTROL_ARROWS] = "Arrows", [CONTROL_HELP] = "?",      [CONTROL_TABLE] = "Table",
 };
 
 typedef struct {
@@ -94,20 +94,29 @@ static void draw_field(Window *window, const App *app, Control control, uint32_t
     }
 }
 
-static void draw_picker(Window *window, const App *app, uint32_t ink) {
+static void draw_picker(Window *window, const App *app, Control control, uint32_t ink) {
     const SceneMessage *scene = mirror_scene(&app->mirror);
-    Box box = draw_label(window, app, CONTROL_SCENE, ink);
-    float x = box.x + box.w - 5, y = box_centre(box).y;
-    canvas_triangle(&window->canvas, (Point){x - 4.5F, y + 3}, (Point){x, y - 3},
-                    (Point){x + 4.5F, y + 3}, color_of(ink, 0.7F));
+    const char *name = scene ? scene->name : "";
+    if (control == CONTROL_TABLE) name = app_table(app);
+    Box box = draw_label(window, app, control, ink);
+    float x = box.x + box.w - 5, y = box_centre(box).y, tip = control == CONTROL_TABLE ? 3 : -3;
+    canvas_triangle(&window->canvas, (Point){x - 4.5F, y - tip}, (Point){x, y + tip},
+                    (Point){x + 4.5F, y - tip}, color_of(ink, 0.7F));
     box.w -= 14;
-    lettering_draw(window->lettering, scene ? scene->name : "",
-                   (TextStyle){.size = TEXT_SIZE, .color = ink}, box);
+    lettering_draw(window->lettering, name, (TextStyle){.size = TEXT_SIZE, .color = ink}, box);
+}
+
+static void draw_watching(Window *window, Box box) {
+    Box pill = box_around(box_centre(box), box.w - 12, 24);
+    canvas_fill(&window->canvas, pill, pill.h / 2, color_of(INK_SOFT, 0.14F));
+    lettering_draw(window->lettering, "Watching",
+                   (TextStyle){.size = 12, .color = INK_SOFT, .align = ALIGN_CENTRE}, pill);
 }
 
 void controls_draw(Window *window, const App *app) {
     for (Control control = 0; control < CONTROL_COUNT; control++) {
         Box box = app->layout.controls[control];
+        if (box.w == 0 || control == CONTROL_WATCHING) continue;
         Look look = look_of(app, control);
         TextStyle button = {.size = TEXT_SIZE, .color = look.ink, .align = ALIGN_CENTRE};
         canvas_panel(&window->canvas, box, RADIUS, look.fill, look.outline);
@@ -115,8 +124,11 @@ void controls_draw(Window *window, const App *app) {
         case CONTROL_RUN: draw_run(window, app, box, look.ink); break;
         case CONTROL_N:
         case CONTROL_DT: draw_field(window, app, control, look.ink); break;
-        case CONTROL_SCENE: draw_picker(window, app, look.ink); break;
+        case CONTROL_TABLE:
+        case CONTROL_SCENE: draw_picker(window, app, control, look.ink); break;
         default: lettering_draw(window->lettering, LABELS[control], button, box);
         }
     }
+    if (app->mirror.live && app_offer(app).watching)
+        draw_watching(window, app->layout.controls[CONTROL_WATCHING]);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "viewer/theme.h"
 
@@ -59,20 +58,21 @@ static void write_time(char *out, const StateMessage *state) {
 }
 
 static void draw_figures(Window *window, const App *app) {
-    static const char *const NAMES[] = {"TIME", "TICK", "ENERGY"};
-    char values[][NUMBER_SIZE] = {"–", "–", "–"};
+    static const char *const NAMES[LAYOUT_FIGURES] = {"TIME", "TICK", "ENERGY", "HITS"};
+    char values[][NUMBER_SIZE] = {"–", "–", "–", "–"};
     const StateMessage *state = mirror_state(&app->mirror);
     if (state) {
         write_time(values[0], state);
         snprintf(values[1], NUMBER_SIZE, "%.10g", state->tick);
         snprintf(values[2], NUMBER_SIZE, "%.6g", state->energy);
+        snprintf(values[3], NUMBER_SIZE, "%.10g", state->hits);
     }
     Box box = app->layout.figures;
     Align align = box.y > app->layout.heading.y ? ALIGN_CENTRE : ALIGN_RIGHT;
     TextStyle name = {.size = 10, .color = INK_SOFT, .align = align};
     TextStyle value = {.size = 16, .color = app->mirror.live ? INK : INK_SOFT, .align = align};
-    float width = box.w / 3;
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+    float width = box.w / (float)app->layout.figure_count;
+    for (int i = 0; i < app->layout.figure_count; i++) {
         float x = box.x + width * (float)i;
         lettering_draw(window->lettering, NAMES[i], name, (Box){x, box.y + 2, width, 16});
         lettering_draw(window->lettering, values[i], value, (Box){x, box.y + 18, width, 24});

@@ -10,7 +10,7 @@ static const struct {
 } SHORTCUTS[] = {
     {SDLK_SPACE, CONTROL_RUN}, {SDLK_s, CONTROL_STEP},    {SDLK_RIGHT, CONTROL_STEP},
     {SDLK_r, CONTROL_RESET},   {SDLK_n, CONTROL_SHUFFLE}, {SDLK_v, CONTROL_ARROWS},
-    {SDLK_F1, CONTROL_HELP},
+    {SDLK_t, CONTROL_TABLE},   {SDLK_F1, CONTROL_HELP},
 };
 
 static const SDL_Keycode FIELD_KEYS[] = {
@@ -48,10 +48,12 @@ static void on_field_key(App *app, SDL_Keycode key) {
 }
 
 static void on_menu_key(App *app, SDL_Keycode key) {
-    int rows = app->mirror.hello.scene_count;
-    if (key == SDLK_UP) app->menu_row = (app->menu_row + rows - 1) % rows;
-    if (key == SDLK_DOWN) app->menu_row = (app->menu_row + 1) % rows;
-    if (is_enter(key) || key == SDLK_SPACE) app_choose_scene(app);
+    Menu menu = app_menu(app);
+    if (key == SDLK_UP) app_highlight(app, (app->menu_row + menu.count - 1) % menu.count);
+    if (key == SDLK_DOWN) app_highlight(app, (app->menu_row + 1) % menu.count);
+    if (key == SDLK_PAGEUP) app_highlight(app, app->menu_row - menu.rows);
+    if (key == SDLK_PAGEDOWN) app_highlight(app, app->menu_row + menu.rows);
+    if (is_enter(key) || key == SDLK_SPACE) app_choose(app);
 }
 
 static void on_shortcut(App *app, SDL_Keycode key, bool repeated) {
@@ -74,7 +76,7 @@ static void on_key(App *app, const SDL_KeyboardEvent *event) {
         on_tab(app, held & KMOD_SHIFT);
     else if (app_typing(app))
         on_field_key(app, key);
-    else if (app->focus == CONTROL_SCENE)
+    else if (app_menu(app).count > 0)
         on_menu_key(app, key);
     else
         on_shortcut(app, key, event->repeat);
@@ -88,12 +90,12 @@ static void on_text(App *app, const char *text) {
         app_activate(app, CONTROL_HELP);
 }
 
-/* Highlights the scene under `point`, if the list is open and there is one. */
+/* Highlights the name under `point`, if a list is open and there is one. */
 static bool point_at_menu(App *app, Point point) {
-    int rows = app->focus == CONTROL_SCENE ? app->mirror.hello.scene_count : 0;
-    for (int row = 0; row < rows; row++) {
-        if (!box_holds(layout_menu_row(&app->layout, row, rows), point)) continue;
-        app->menu_row = row;
+    Menu menu = app_menu(app);
+    for (int row = 0; row < menu.rows; row++) {
+        if (!box_holds(layout_menu_row(&app->layout, app->focus, row, menu.rows), point)) continue;
+        app_highlight(app, menu.first + row);
         return true;
     }
     return false;
@@ -109,9 +111,9 @@ static bool on_motion(App *app, Point point) {
 
 static void on_press(App *app, Point point) {
     Control control = layout_control_at(&app->layout, point);
-    bool covered = app->help || app->focus == CONTROL_SCENE;
+    bool covered = app->help || app_menu(app).count > 0;
     if (point_at_menu(app, point))
-        app_choose_scene(app);
+        app_choose(app);
     else if (!covered && app_enabled(app, control))
         app->pressed = control;
     else if (app_typing(app))
@@ -136,6 +138,7 @@ bool input_handle(App *app, const SDL_Event *event, float to_points) {
     case SDL_TEXTINPUT: on_text(app, event->text.text); return true;
     case SDL_MOUSEMOTION:
         return on_motion(app, point_of(event->motion.x, event->motion.y, to_points));
+    case SDL_MOUSEWHEEL: app_highlight(app, app->menu_row - event->wheel.y); return true;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
         if (event->button.button != SDL_BUTTON_LEFT) return false;

@@ -6,6 +6,7 @@
 /* In the order that they appear. */
 typedef enum {
     CONTROL_NONE = -1,
+    CONTROL_TABLE, /* In the header; the rest are at the bottom. */
     CONTROL_RUN,
     CONTROL_STEP,
     CONTROL_RESET,
@@ -13,6 +14,7 @@ typedef enum {
     CONTROL_N,
     CONTROL_DT,
     CONTROL_SCENE,
+    CONTROL_WATCHING, /* A mark that stands in for those that command the table. */
     CONTROL_ARROWS,
     CONTROL_HELP,
     CONTROL_COUNT,
@@ -20,18 +22,28 @@ typedef enum {
 
 /* A smaller window is laid out at this size, and drawn smaller. */
 enum { LAYOUT_MIN_WIDTH = 380, LAYOUT_MIN_HEIGHT = 360 };
+enum { LAYOUT_FIGURES = 4 };
 
 typedef struct {
     Box window;
-    Box heading, figures; /* Above the table: side by side, or stacked in a narrow window. */
-    Box stage;            /* Room for the table. */
-    Box controls[CONTROL_COUNT];
+    Box heading, figures;        /* Above the table: side by side, or stacked in a narrow window. */
+    int figure_count;            /* The last is left out of a narrow window. */
+    Box stage;                   /* Room for the table. */
+    Box controls[CONTROL_COUNT]; /* One that is not shown has no width. */
 } Layout;
 
-Layout layout_make(float width, float height);
+typedef struct {
+    bool watching; /* Leaves out the controls that command the table. */
+    bool tables;   /* There is another table to go to. */
+} Offer;
+
+bool layout_offers(Offer offer, Control control);
+Layout layout_make(float width, float height, Offer offer);
 Control layout_control_at(const Layout *layout, Point point);
-/* A row of the scene picker's list, which opens upwards. */
-Box layout_menu_row(const Layout *layout, int row, int rows);
+/* How many rows of a picker's list there is room for, out of `count`. */
+int layout_menu_rows(const Layout *layout, Control picker, int count);
+/* One of those rows. The list opens towards the middle of the window. */
+Box layout_menu_row(const Layout *layout, Control picker, int row, int rows);
 
 typedef struct {
     Box cloth;    /* The playing surface. */

@@ -5,11 +5,12 @@
 #include "base/flags.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "lib/address_flags.h"
 
-enum { URL, SIZE, SCALE, VERSION, HELP };
+enum { SIZE = ADDRESS_FLAG_COUNT, SCALE, VERSION, HELP };
 
 static const Flag FLAGS[] = {
-    [URL] = {"--url", "URL", "The address that the server prints (" ADDRESS_DEFAULT ")"},
+    ADDRESS_FLAGS,
     [SIZE] = {"--size", "WxH", "The window's size, such as 1280x720"},
     [SCALE] = {"--scale", "FACTOR", "The size of text and controls, from 0.5 to 4 (the screen's)"},
     [VERSION] = {"--version", NULL, "Print the version"},
@@ -48,7 +49,6 @@ static bool read_scale(const char *text, WindowDef *window, Error *error) {
 
 static bool read_flag(int flag, const char *value, Options *options, Error *error) {
     switch (flag) {
-    case URL: return address_parse(value, &options->address, error);
     case SIZE: return read_size(value, &options->window, error);
     case SCALE: return read_scale(value, &options->window, error);
     case VERSION: options->version = true; return true;
@@ -62,11 +62,15 @@ static bool read_flag(int flag, const char *value, Options *options, Error *erro
 bool options_read(char **arguments, Options *options, Error *error) {
     *options = (Options){0};
     FlagReader reader = {.flags = FLAGS, .count = COUNT_OF(FLAGS), .rest = arguments};
-    bool valid = address_parse(ADDRESS_DEFAULT, &options->address, error);
-    const char *value;
-    for (int flag; valid && (flag = flags_next(&reader, &value, error)) != FLAG_END;)
-        valid = read_flag(flag, value, options, error);
-    return valid;
+    const char *value, *where[ADDRESS_FLAG_COUNT] = {0};
+    for (int flag; (flag = flags_next(&reader, &value, error)) != FLAG_END;) {
+        if (flag >= 0 && flag < ADDRESS_FLAG_COUNT)
+            where[flag] = value;
+        else if (!read_flag(flag, value, options, error))
+            return false;
+    }
+    return options->help || options->version ||
+           address_resolve(where, arguments, &options->address, error);
 }
 
 void options_print_help(FILE *out) {

@@ -8,17 +8,23 @@
 
 enum { RADIUS = 12, PADDING = 18, LINE = 26 };
 
-static const char *const KEYS[][2] = {
-    {"Space", "Start or pause"},
-    {"S or →", "Step one tick"},
-    {"R", "Reset"},
-    {"N", "New random balls"},
-    {"V", "Velocity arrows"},
-    {"Tab", "Go to N, dt, the scenes"},
-    {"Enter", "Send what you typed"},
-    {"Esc", "Undo typing, or close"},
-    {"?", "This help"},
-    {"Ctrl+Q", "Quit"},
+typedef struct {
+    const char *key, *effect;
+    Control needs; /* The row is listed where this control is offered. */
+} KeyHelp;
+
+static const KeyHelp KEYS[] = {
+    {"Space", "Start or pause", CONTROL_RUN},
+    {"S or →", "Step one tick", CONTROL_STEP},
+    {"R", "Reset", CONTROL_RESET},
+    {"N", "New random balls", CONTROL_SHUFFLE},
+    {"V", "Velocity arrows", CONTROL_ARROWS},
+    {"T", "Choose a table", CONTROL_TABLE},
+    {"Tab", "Go to N, dt, the scenes", CONTROL_N},
+    {"Enter", "Send what you typed", CONTROL_N},
+    {"Esc", "Undo typing, or close", CONTROL_HELP},
+    {"?", "This help", CONTROL_HELP},
+    {"Ctrl+Q", "Quit", CONTROL_HELP},
 };
 
 static void draw_card(Window *window, Box box, uint32_t fill, uint32_t outline) {
@@ -41,7 +47,10 @@ static void draw_no_link(Window *window, const App *app) {
     const char *fault = app->mirror.fault;
     Buffer words = {0};
     buffer_add_text(&words, app->address.authority);
-    if (*fault) buffer_printf(&words, ": %s. Trying again…", fault);
+    if (*fault) buffer_printf(&words, ": %s.", fault);
+    if (*fault && !app->mirror.locked) buffer_add_text(&words, " Trying again…");
+    if (*fault && !app->mirror.locked && app_offer(app).tables)
+        buffer_add_text(&words, " Press T for another table.");
 
     TextStyle style = {.size = 13, .color = INK_SOFT, .wrap = true};
     float room = fminf(app->layout.stage.w - 2 * PADDING, 440);
@@ -56,22 +65,31 @@ static void draw_no_link(Window *window, const App *app) {
     buffer_free(&words);
 }
 
-static void draw_menu(Window *window, const App *app) {
-    const Hello *hello = &app->mirror.hello;
-    Box list = layout_menu_row(&app->layout, 0, hello->scene_count);
-    list.h *= (float)hello->scene_count;
+static void draw_menu(Window *window, const App *app, Menu menu) {
+    Box list = layout_menu_row(&app->layout, app->focus, 0, menu.rows);
+    list.h *= (float)menu.rows;
     draw_card(window, box_grown(list, 5), PANEL, OUTLINE);
-    for (int row = 0; row < hello->scene_count; row++) {
-        Box box = layout_menu_row(&app->layout, row, hello->scene_count);
-        if (row == app->menu_row) canvas_fill(&window->canvas, box, 7, color_of(GREEN, 0.25F));
-        lettering_draw(window->lettering, hello->scenes[row], (TextStyle){.size = 14, .color = INK},
-                       box_grown(box, -10));
+    for (int row = 0; row < menu.rows; row++) {
+        Box box = layout_menu_row(&app->layout, app->focus, row, menu.rows);
+        if (menu.first + row == app->menu_row)
+            canvas_fill(&window->canvas, box, 7, color_of(GREEN, 0.25F));
+        lettering_draw(window->lettering, menu.names[menu.first + row],
+                       (TextStyle){.size = 14, .color = INK}, box_grown(box, -10));
     }
+    if (menu.rows == menu.count) return;
+    float each = list.h / (float)menu.count;
+    Box thumb = {list.x + list.w - 4, list.y + each * (float)menu.first, 4,
+                 each * (float)menu.rows};
+    canvas_fill(&window->canvas, thumb, 2, color_of(INK_SOFT, 0.6F));
 }
 
 static void draw_help(Window *window, const App *app) {
     Box all = app->layout.window;
-    size_t rows = COUNT_OF(KEYS);
+    const KeyHelp *listed[COUNT_OF(KEYS)];
+    size_t rows = 0;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        if (layout_offers(app_offer(app), KEYS[i].needs)) listed[rows++] = &KEYS[i];
+    }
     Box inside = box_around(box_centre(all), 280, (float)(rows + 1) * LINE + 8);
     canvas_fill(&window->canvas, box_grown(all, 1), 0, color_of(BLACK, 0.55F));
     draw_card(window, box_grown(inside, PADDING), PANEL, OUTLINE);
@@ -80,9 +98,10 @@ static void draw_help(Window *window, const App *app) {
     for (size_t row = 0; row < rows; row++) {
         Box cap = {inside.x, inside.y + (float)(row + 1) * LINE + 10, 68, LINE - 4};
         canvas_panel(&window->canvas, cap, 5, RAISED, OUTLINE);
-        lettering_draw(window->lettering, KEYS[row][0],
+        lettering_draw(window->lettering, listed[row]->key,
                        (TextStyle){.size = 12, .color = INK, .align = ALIGN_CENTRE}, cap);
-        lettering_draw(window->lettering, KEYS[row][1], (TextStyle){.size = 14, .color = INK_SOFT},
+        lettering_draw(window->lettering, listed[row]->effect,
+                       (TextStyle){.size = 14, .color = INK_SOFT},
                        (Box){cap.x + 84, cap.y, inside.w - 84, cap.h});
     }
 }
@@ -101,6 +120,7 @@ void overlays_draw(Window *window, const App *app) {
         draw_notice(window, stage, mirror->refusal, RED);
     else if (mirror->live && *mirror_state(mirror)->reason)
         draw_notice(window, stage, mirror_state(mirror)->reason, AMBER);
-    if (app->focus == CONTROL_SCENE) draw_menu(window, app);
+    Menu menu = app_menu(app);
+    if (menu.count > 0) draw_menu(window, app, menu);
     if (app->help) draw_help(window, app);
 }

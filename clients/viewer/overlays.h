@@ -1,4 +1,4 @@
-/* What lies over the table: a notice, the list of scenes, the help, word of a lost link. */
+/* What lies over the table: a notice, a picker's list, the help, word of a lost link. */
 #pragma once
 
 #include "viewer/app.h"

@@ -27,7 +27,7 @@ static void draw_stage(Window *window, const App *app, uint64_t now_ns) {
 
 void view_draw(Window *window, App *app, uint64_t now_ns) {
     Point size = window_begin_frame(window);
-    app->layout = layout_make(size.x, size.y);
+    app->layout = layout_make(size.x, size.y, app_offer(app));
     canvas_paint(&window->canvas, box_grown(app->layout.window, 1),
                  (Paint){0, 0, color_of(ROOM_TOP, 1), color_of(ROOM_BOTTOM, 1)});
     draw_stage(window, app, now_ns);
@@ -42,8 +42,10 @@ void view_set_title(Window *window, const App *app) {
     const char *notice = overlays_notice(app);
     Buffer title = {0};
     buffer_add_text(&title, "Carom - ");
+    if (app_offer(app).tables) buffer_printf(&title, "[%s] ", app_table(app));
     if (app->mirror.live && *scene->name) buffer_printf(&title, "%s - ", scene->name);
     buffer_add_text(&title, app_status(app));
+    if (app->mirror.live && app_offer(app).watching) buffer_add_text(&title, " (watching)");
     if (*notice) buffer_printf(&title, ": %s", notice);
     if (strcmp(title.data, SDL_GetWindowTitle(window->handle)) != 0)
         SDL_SetWindowTitle(window->handle, title.data);

@@ -45,12 +45,18 @@ async function startXvfb(t, size) {
 }
 
 /** Opens carom-view, filling a screen of its own. It must exit cleanly when test `t` ends. */
-export async function openViewer(t, url, { size = '1000x700', scale = 1 } = {}) {
+export async function openViewer(
+  t,
+  url,
+  { size = '1000x700', scale = 1, args = [], variables = {} } = {},
+) {
   const { display, screenFile } = await startXvfb(t, size);
   // The graphics drivers leak, and are unloaded before a sanitizer could tell whose leak it is.
   const asan = `${process.env.ASAN_OPTIONS ?? ''}:detect_leaks=0`;
   const env = { ...process.env, DISPLAY: display, SDL_VIDEODRIVER: 'x11', ASAN_OPTIONS: asan };
-  const viewer = launch('carom-view', ['--url', url, '--size', size, '--scale', scale], { env });
+  const viewer = launch('carom-view', ['--url', url, '--size', size, '--scale', scale, ...args], {
+    env: { ...env, ...variables },
+  });
   defer(t, async () => {
     const { code, signal, stderr } = await viewer.stop();
     if (code !== 0) throw new Error(`carom-view ended with ${code ?? signal}:\n${stderr}`);

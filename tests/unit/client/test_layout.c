@@ -14,20 +14,30 @@ static void check_table(Box stage, double width, double height) {
     assert_near(place.cloth.w / place.cloth.h * height / width, 1, 1e-5);
 }
 
+static void check_layout(float width, float height, Offer offer) {
+    Layout layout = layout_make(width, height, offer);
+    for (Control control = 0; control < CONTROL_COUNT; control++) {
+        Box box = layout.controls[control];
+        assert_int_equal(box.w > 0, layout_offers(offer, control));
+        if (box.w == 0) continue;
+        assert_inside(box, layout.window);
+        assert_true(box.y > layout.stage.y + layout.stage.h || box.y + box.h < layout.stage.y);
+        assert_int_equal(layout_control_at(&layout, box_centre(box)), control);
+        if (control != CONTROL_SCENE && control != CONTROL_TABLE) continue;
+        int rows = layout_menu_rows(&layout, control, 256);
+        assert_inside(layout_menu_row(&layout, control, 0, rows), layout.window);
+        assert_inside(layout_menu_row(&layout, control, rows - 1, rows), layout.window);
+    }
+    check_table(layout.stage, 1, 1);
+    check_table(layout.stage, 100, 10);
+    check_table(layout.stage, 1e-3, 1);
+}
+
 TEST(everything_fits_in_any_window) {
     for (int width = LAYOUT_MIN_WIDTH; width < 2000; width += 13) {
         for (int height = LAYOUT_MIN_HEIGHT; height < 2000; height += 311) {
-            Layout layout = layout_make((float)width, (float)height);
-            for (Control control = 0; control < CONTROL_COUNT; control++) {
-                Box box = layout.controls[control];
-                assert_inside(box, layout.window);
-                assert_true(box.y > layout.stage.y + layout.stage.h);
-                assert_int_equal(layout_control_at(&layout, box_centre(box)), control);
-            }
-            assert_inside(layout_menu_row(&layout, 0, 12), layout.window);
-            check_table(layout.stage, 1, 1);
-            check_table(layout.stage, 100, 10);
-            check_table(layout.stage, 1e-3, 1);
+            for (int bits = 0; bits < 4; bits++)
+                check_layout((float)width, (float)height, (Offer){bits & 1, bits & 2});
         }
     }
 }

@@ -103,6 +103,20 @@ TEST(a_state_that_does_not_fit_the_scene_is_dropped) {
     mirror_free(&mirror);
 }
 
+TEST(tables_are_sorted_and_a_private_server_is_not_a_lost_one) {
+    Mirror mirror = {0};
+    hear(&mirror, "{'type':'reply','ok':true,'names':['main',3,'lab']}");
+    assert_int_equal(mirror.tables->tables.count, 2);
+    assert_string_equal(mirror.tables->tables.names[0], "lab");
+    hear(&mirror, "{'type':'hello','role':'none'}");
+    mirror_take(&mirror, message_lost("hung up"));
+    assert_true(mirror.locked);
+    mirror_take(&mirror, message_lost("gone"));
+    assert_false(mirror.locked);
+    assert_string_equal(mirror.fault, "gone");
+    mirror_free(&mirror);
+}
+
 TEST(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh) {
     Mirror mirror = watching();
     mirror_take(&mirror, message_lost("gone"));
@@ -124,6 +138,7 @@ int main(void) {
         cmocka_unit_test(rubbish_and_news_of_no_use_are_dropped),
         cmocka_unit_test(a_scene_waits_for_its_first_state),
         cmocka_unit_test(a_state_that_does_not_fit_the_scene_is_dropped),
+        cmocka_unit_test(tables_are_sorted_and_a_private_server_is_not_a_lost_one),
         cmocka_unit_test(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
