@@ -4,3 +4,7 @@ carom_test(mirror carom_client)
 carom_test(playback carom_client)
 carom_test(field carom_viewer_core)
 carom_test(layout carom_viewer_core)
+
+# The integration tests find it beside the programs. It is not installed.
+add_executable(link-probe link_probe.c)
+target_link_libraries(link-probe PRIVATE carom_client)
