@@ -126,7 +126,7 @@ static void on_refused(Connection *connection, struct lws *socket, const char *d
         blame(connection, refusal_words(status), code);
     } else if (detail && strstr(detail, "getaddrinfo")) {
         blame(connection, "the host's name was not found", "");
-    } else if (detail && connection->tls && strcasestr(detail, "tls")) {
+    } else if (detail && connection->tls && strstr(detail, "SSL")) {
         blame(connection, "TLS failed; does the server use plain http://?", "");
     }
     end_attempt(connection);

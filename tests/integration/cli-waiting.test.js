@@ -12,7 +12,9 @@ const lineCount = (program) => program.stdout.split('\n').length - 1;
 /** Runs carom on a terminal of its own, whose keyboard is the result's standard input. */
 function onTerminal(t, server, args) {
   const env = envFor(server, { TERM: 'xterm', SHELL: '/bin/sh', CAROM: join(BIN, 'carom') });
-  const terminal = launch('/usr/bin/script', ['-qec', `exec "$CAROM" ${args}`, '/dev/null'], { env });
+  const terminal = launch('/usr/bin/script', ['-qec', `exec "$CAROM" ${args}`, '/dev/null'], {
+    env,
+  });
   defer(t, () => terminal.stop());
   return terminal;
 }
@@ -25,7 +27,10 @@ test('watch prints only states, each as it comes, and ends quietly with its read
   await cli.ok('reset');
   await until(() => lineCount(whole) === 2 && lineCount(bare) === 2, 'the new run');
   const summary = ({ type, run, balls }) => [type, run, balls?.length];
-  assert.deepEqual(jsonLines(whole.stdout).map(summary), [['state', 1, 10], ['state', 2, 10]]);
+  assert.deepEqual(jsonLines(whole.stdout).map(summary), [
+    ['state', 1, 10],
+    ['state', 2, 10],
+  ]);
   assert.deepEqual(summary(jsonLines(bare.stdout)[1]), ['state', 2, undefined]);
 
   whole.child.stdout.destroy();

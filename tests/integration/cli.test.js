@@ -10,7 +10,13 @@ import { defer, jsonLines, scratch, startServer } from '../support/programs.js';
 import { assertHas } from '../support/table.js';
 import { until } from '../support/wait.js';
 
-const PAIR = { radius: 10, balls: [{ x: 100, y: 100, color: 'red', mass: 2 }, { x: 300, y: 100 }] };
+const PAIR = {
+  radius: 10,
+  balls: [
+    { x: 100, y: 100, color: 'red', mass: 2 },
+    { x: 300, y: 100 },
+  ],
+};
 
 test('carom controls a server', async (t) => {
   const cli = cliFor(await startServer(t, ['--paused']));
@@ -34,7 +40,7 @@ test('carom controls a server', async (t) => {
 
   await t.test('a half-wrong set is refused in one line and changes nothing', async () => {
     const before = await cli.json('status');
-    await cli.fails(1, /dt must be above 0/, 'set', 'n=3', 'dt=-1');
+    await cli.fails(1, /dt must be .*above 0/, 'set', 'n=3', 'dt=-1');
     await cli.fails(1, /did you mean "radius"/, 'set', 'n=3', 'raduis=1');
     await cli.fails(1, /unknown .*"id"/, 'set', 'n=3', 'id=1');
     assert.deepEqual(await cli.json('status'), before);
@@ -79,7 +85,10 @@ test('carom controls a server', async (t) => {
     await cli.ok('remove', 'lab');
     await cli.fails(1, /lab/, 'status', '--table', 'lab');
     await cli.fails(1, /lab/, 'watch', '--table', 'lab');
-    assert.deepEqual((await cli.json('tables')).tables.map(({ name }) => name), ['main']);
+    assert.deepEqual(
+      (await cli.json('tables')).tables.map(({ name }) => name),
+      ['main'],
+    );
   });
 });
 

@@ -15,7 +15,16 @@ function certify(t, names, issuer) {
   const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
   const common = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'.split(' ');
   const subject = issuer
-    ? ['-subj', '/CN=server', '-addext', `subjectAltName=${names}`, '-CA', issuer.cert, '-CAkey', issuer.key]
+    ? [
+        '-subj',
+        '/CN=server',
+        '-addext',
+        `subjectAltName=${names}`,
+        '-CA',
+        issuer.cert,
+        '-CAkey',
+        issuer.key,
+      ]
     : ['-subj', '/CN=authority'];
   execFileSync('openssl', [...common, ...subject, '-out', cert, '-keyout', key], { stdio: 'pipe' });
   return { cert, key, flags: ['--tls-cert', cert, '--tls-key', key] };
@@ -46,8 +55,12 @@ async function assertKeptOut(reason, url, ...flags) {
 test('a certificate must be trusted, and be for the host', async (t) => {
   const authority = certify(t);
   const trust = ['--ca-file', authority.cert];
-  const serve = async (names) => (await startServer(t, ['--paused', ...certify(t, names, authority).flags])).port;
-  const [byAddress, byName] = [await serve('IP:127.0.0.1,DNS:other.test'), await serve('DNS:localhost')];
+  const serve = async (names) =>
+    (await startServer(t, ['--paused', ...certify(t, names, authority).flags])).port;
+  const [byAddress, byName] = [
+    await serve('IP:127.0.0.1,DNS:other.test'),
+    await serve('DNS:localhost'),
+  ];
 
   await assertLetIn(`https://127.0.0.1:${byAddress}/`, ...trust);
   await assertLetIn(`wss://localhost:${byName}/ws`, ...trust);
