@@ -148,10 +148,8 @@ describe('the page', () => {
     ]) {
       const page = await openPage(t, browser, server, { deviceScaleFactor });
       await page.setViewportSize({ width, height });
-      await page.waitForFunction(
-        ([canvas, density]) => Math.abs(canvas.width - canvas.clientWidth * density) < 2,
-        [await page.$('#balls'), deviceScaleFactor],
-      );
+      const fits = (canvas, density) => Math.abs(canvas.width - canvas.clientWidth * density) < 2;
+      await until(() => page.$eval('#balls', fits, deviceScaleFactor), 'the canvas to be resized');
       const ball = await findPixels(page, (r, g, b) => r > g + 40 && b > g + 40);
       assert.ok(ball.width > 40 && Math.abs(ball.width - ball.height) <= 2, JSON.stringify(ball));
       const stage = await page.locator('#stage').boundingBox();
