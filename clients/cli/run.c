@@ -106,7 +106,8 @@ static bool run_table(Table *table, const RunOptions *options, FILE *out, Error 
     Output output = {.options = options, .file = out};
     print_run(&output, table);
     buffer_free(&output.text);
-    if (output.failure == EPIPE) return true; /* The reader has all that it wants. */
+    /* The reader has all that it wants. A socket says so in either way. */
+    if (output.failure == EPIPE || output.failure == ECONNRESET) return true;
     if (output.failure) {
         return error_set(error, ERROR_UNAVAILABLE, "cannot write the output: %s",
                          strerror(output.failure));

@@ -1,4 +1,5 @@
 /* Verbs that need no server. */
+#include <signal.h>
 #include <string.h>
 
 #include "run.h"
@@ -44,6 +45,7 @@ static bool read_options(const Invocation *invocation, RunOptions *options, Erro
 }
 
 static bool run_run(Invocation *invocation, Error *error) {
+    signal(SIGPIPE, SIG_IGN);
     RunOptions options = {.scene = invocation->words[0],
                           .overrides = invocation->overrides,
                           .command = cJSON_CreateObject()};

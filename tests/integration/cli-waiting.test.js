@@ -82,3 +82,12 @@ test('advance and run show progress on a terminal, and Ctrl-C ends them', async 
   local.child.stdin.write('\x03');
   assert.notEqual((await local.done).code, 0);
 });
+
+test('run also ends quietly with its reader', async (t) => {
+  const program = launch('carom', ['run', 'classic', '--ticks', 1e14, '--every', 1]);
+  defer(t, () => program.stop());
+  await until(() => program.stdout, 'output');
+  program.child.stdout.destroy();
+  await until(() => program.ended, 'run to end');
+  assertHas(await program.done, { code: 0, stderr: '' });
+});
