@@ -1,6 +1,5 @@
 #include "scene/scene.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -64,8 +63,10 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
     case KEY_MODEL: return read_model(item, number, error);
     case KEY_BALLS: scene->balls = ball_list_read(item, error); return scene->balls != NULL;
     case KEY_N: /* The limit on balls is the program's, so setup_create() makes the check. */
-        *number = cJSON_IsNumber(item) ? item->valuedouble : NAN;
-        return true;
+        *number = item->valuedouble;
+        return cJSON_IsNumber(item) ||
+               json_unexpected(item, name,
+                               "a whole number from 0 to max_balls (1000000 by default)", error);
     case KEY_COLOR: return read_color(item, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);

@@ -144,7 +144,8 @@ static bool read_id(const cJSON *item, char id[COMMAND_ID_SIZE], Error *error) {
     if (ok) text_copy(id, COMMAND_ID_SIZE, text.data);
     buffer_free(&text);
     return ok ||
-           json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes", error);
+           json_unexpected(item, "id", "a number below 2^53 or a string of up to 256 bytes as JSON",
+                           error);
 }
 
 bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error) {

@@ -30,7 +30,7 @@ typedef struct {
     Token token;    /* auth */
 } Command;
 
-enum { COMMAND_ID_SIZE = 264 };
+enum { COMMAND_ID_SIZE = 259 };
 
 /* Reads and checks a command. `id` receives the JSON text of its id, or "", whenever that much can
  * be read. On failure `command` is left empty. */

@@ -6,6 +6,10 @@
 
 enum { MOST_WORKERS = 1024, STACK_SIZE = 1 << 20 };
 
+/* While a worker is busy, a job that falls due is left to it for this long. Most jobs take
+ * microseconds, and waking another thread for each would cost more than they do. */
+#define GRACE_NS (NS_PER_MS / 2)
+
 /* Of the idle workers one, the leader, sleeps until the next deadline. The followers sleep until
  * they are needed to take its place. */
 struct Pool {
@@ -14,7 +18,7 @@ struct Pool {
     List jobs;
     bool has_leader, closing;
     uint64_t leader_due_ns;
-    size_t followers, starting, worker_count;
+    size_t busy, followers, starting, worker_count;
     uv_thread_t workers[MOST_WORKERS];
 };
 
@@ -49,11 +53,13 @@ static void run_job(Pool *pool, Job *job) {
     job->running = true;
     job->due_ns = NEVER;
     const Job *next = earliest(pool);
-    if (next) cover(pool, next->due_ns);
+    if (next) cover(pool, next->due_ns + GRACE_NS);
 
+    pool->busy++;
     uv_mutex_unlock(&pool->lock);
     uint64_t due_ns = job->run(job);
     uv_mutex_lock(&pool->lock);
+    pool->busy--;
 
     if (due_ns == JOB_FINISHED) {
         list_remove(&pool->jobs, &job->link);
@@ -96,10 +102,11 @@ static void work(void *argument) {
     while (!pool->closing || pool->jobs.first) {
         Job *job = earliest(pool);
         uint64_t now_ns = clock_now_ns();
-        if (job && job->due_ns <= now_ns) {
+        uint64_t due_ns = job ? job->due_ns + (pool->busy > 0 ? GRACE_NS : 0) : NEVER;
+        if (job && due_ns <= now_ns) {
             run_job(pool, job);
         } else {
-            rest(pool, job ? job->due_ns : NEVER, now_ns);
+            rest(pool, due_ns, now_ns);
         }
     }
     wake_all(pool);

@@ -1,10 +1,22 @@
 #include "core/ticker.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 
+/* Tables of one rate tick together, so that one waking serves them all. At a slow rate that saves
+ * little, and an early first tick would be noticed. */
+static uint64_t common_start(double tick_hz, uint64_t now_ns) {
+    double period_ns = NS_PER_S / tick_hz;
+    return tick_hz < 10 ? now_ns
+                        : (uint64_t)(floor((double)now_ns * tick_hz / NS_PER_S) * period_ns + 0.5);
+}
+
 void ticker_start(Ticker *ticker, double tick_hz, uint64_t now_ns) {
-    *ticker =
-        (Ticker){.tick_hz = tick_hz, .start_ns = now_ns, .window_ns = now_ns, .late = ticker->late};
+    *ticker = (Ticker){.tick_hz = tick_hz,
+                       .start_ns = common_start(tick_hz, now_ns),
+                       .window_ns = now_ns,
+                       .late = ticker->late};
 }
 
 uint64_t ticker_due_ns(const Ticker *ticker) {

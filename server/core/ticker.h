@@ -19,7 +19,7 @@ typedef struct {
     bool slipped, late;
 } Ticker;
 
-/* The first tick is due one period from now. */
+/* The first tick is due within one period from now. */
 void ticker_start(Ticker *ticker, double tick_hz, uint64_t now_ns);
 uint64_t ticker_due_ns(const Ticker *ticker);
 /* Takes the tick that is due, and returns the time that it counts as due at. */

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LONG, startServer } from '../support/programs.js';
+import { BIN, LONG, startServer } from '../support/programs.js';
 import { assertHas, pausedTable, runningTable, setFlags, watch } from '../support/table.js';
 import { cpuSeconds, wakeUps } from '../support/usage.js';
 
@@ -62,7 +62,9 @@ test('paused, it is idle but for a heartbeat every 2 s', LONG, async (t) => {
   const [cpu, wakes] = [cpuSeconds(server), wakeUps(server)];
   await sleep(5000);
   assertBetween(cpuSeconds(server) - cpu, 0, 0.03, 'the processor time');
-  assertBetween(wakeUps(server) - wakes, 0, 40, 'the number of wake-ups');
+  // TSan adds a thread of its own, which wakes ten times a second.
+  const own = wakeUps(server) - wakes - (BIN.includes('tsan') ? 50 : 0);
+  assertBetween(own, 0, 40, 'the number of wake-ups');
   assert.equal(client.all('heartbeat').length, 2);
 });
 

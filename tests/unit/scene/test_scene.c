@@ -79,7 +79,7 @@ TEST(a_random_seed_is_reported_and_repeats_the_run) {
 TEST(a_bad_scene_names_its_field_and_the_cause) {
     static const char *const CASES[][3] = {
         {"{'n':2.5}", "n", "from 0 to 1000000, got 2.5"},
-        {"{'n':'3'}", "n", "from 0 to 1000000, got no number"},
+        {"{'n':'3'}", "n", "(1000000 by default), got \"3\""},
         {"{'n':1000001}", "n", "1000000"},
         {"{'dt':0}", "dt", "above 0"},
         {"{'width':1e999}", "width", "too large"},

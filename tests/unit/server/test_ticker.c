@@ -15,6 +15,14 @@ TEST(an_hour_of_late_wakings_loses_no_time) {
     assert_int_equal(due_ns, 3601 * NS_PER_S);
 }
 
+TEST(tables_of_one_rate_tick_together) {
+    Ticker first = {0}, second = {0};
+    ticker_start(&first, 50, NS_PER_S + 3 * NS_PER_MS);
+    ticker_start(&second, 50, NS_PER_S + 19 * NS_PER_MS);
+    assert_int_equal(ticker_due_ns(&first), NS_PER_S + 20 * NS_PER_MS);
+    assert_int_equal(ticker_due_ns(&second), NS_PER_S + 20 * NS_PER_MS);
+}
+
 TEST(after_a_stall_it_does_not_race) {
     Ticker ticker = {0};
     ticker_start(&ticker, 50, 0);
@@ -51,6 +59,7 @@ TEST(a_tick_that_never_ends_is_late) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_hour_of_late_wakings_loses_no_time),
+        cmocka_unit_test(tables_of_one_rate_tick_together),
         cmocka_unit_test(after_a_stall_it_does_not_race),
         cmocka_unit_test(slow_ticks_are_reported_and_so_is_recovery),
         cmocka_unit_test(a_tick_that_never_ends_is_late),
