@@ -1,14 +1,15 @@
 # core/ runs tables on threads and knows no socket. feed/ turns their states into messages.
 # net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
-  core/access.c core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
+  core/access.c core/archive.c core/scribe.c
+  core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
   core/services.c core/ticker.c)
 target_include_directories(carom_server_core PUBLIC .)
-target_link_libraries(carom_server_core PUBLIC carom_wire PkgConfig::UV Threads::Threads)
+target_link_libraries(carom_server_core PUBLIC carom_journal PkgConfig::UV Threads::Threads)
 
 add_library(carom_server_feed STATIC 
   feed/channel.c feed/edition.c feed/feed.c feed/message.c feed/query.c feed/state_feed.c
-  feed/tables.c)
+  feed/log_feed.c feed/tables.c feed/transcript.c)
 target_link_libraries(carom_server_feed PUBLIC carom_server_core)
 
 add_library(carom_server_net STATIC
@@ -19,6 +20,6 @@ carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json
 carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.html *.js *.css *.svg)
 target_link_libraries(carom_server_net PUBLIC carom_server_feed PkgConfig::LWS)
 
-add_executable(caromd links.c main.c)
+add_executable(caromd links.c main.c startup.c)
 target_link_libraries(caromd PRIVATE carom_server_net)
 install(TARGETS caromd)

@@ -1,28 +1,16 @@
 /* caromd: connects the parts, waits for a signal, and takes them apart again. */
 #include <signal.h>
-#include <unistd.h>
 
-#include "base/entropy.h"
 #include "base/flags.h"
 #include "links.h"
 #include "net/network.h"
-#include "scene/scene_file.h"
+#include "startup.h"
 
 static const char USAGE[] =
     "Usage: caromd [FLAG]...\n\n"
     "Runs an exact ball simulation, and serves its page and its feed on one port.\n\n"
     "  caromd                              The classic scene, at http://127.0.0.1:8642/\n"
     "  caromd --scene gas --set n=5000     A larger gas\n";
-
-static Table *open_table(const Config *config, Error *error) {
-    Scene scene;
-    if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
-    Table *table =
-        table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused, error);
-    if (!table) error_prefix(error, "%s: ", config->scene);
-    scene_clear(&scene);
-    return table;
-}
 
 static void on_signal(uv_signal_t *handle, int signal) {
     if (signal == SIGHUP) {
@@ -62,33 +50,50 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
     return true;
 }
 
+static bool serve_tables(Services *services, Startup *startup, const Listener *listener,
+                         Error *error) {
+    Site site = {
+        .services = services, .loopback = listener->loopback, .tables = {.services = services}};
+    if (!access_open(&site.access, services->config, listener->loopback, error)) return false;
+    Mailbox mailbox;
+    Usage usage = {0};
+    mailbox_init(&mailbox);
+    services->mailbox = &mailbox;
+    services->usage = &usage;
+    services->archive = archive_start(services->journal, services->config, services->log);
+    services->pool = pool_create();
+    services->background = pool_create_background();
+    startup_launch(startup, &site.tables);
+    bool ok = serve_until_signal(&site, listener, error);
+
+    tables_close(&site.tables);
+    pool_destroy(services->pool);
+    pool_destroy(services->background);
+    mailbox_open_all(&mailbox);
+    mailbox_destroy(&mailbox);
+    archive_stop(services->archive);
+    return ok;
+}
+
 static bool serve(const Config *config, Error *error) {
     Listener listener;
     if (!listener_open(&listener, config->host, (int)config->port, error)) return false;
-    Site site = {.loopback = listener.loopback};
-    bool has_access = access_open(&site.access, config, listener.loopback, error);
-    Table *table = has_access ? open_table(config, error) : NULL;
-    if (!table) {
-        close(listener.socket);
-        return false;
-    }
-    Mailbox mailbox;
-    mailbox_init(&mailbox);
-    Services services = {config, log_create(stderr, clock_now_ns), pool_create(), &mailbox};
-    site.services = site.tables.services = &services;
-    tables_add(&site.tables, "main", table);
-    bool ok = serve_until_signal(&site, &listener, error);
-
-    tables_close(&site.tables);
-    pool_destroy(services.pool);
-    mailbox_open_all(&mailbox);
-    mailbox_destroy(&mailbox);
-    log_destroy(services.log);
+    Journal *journal = journal_open(config->data_dir, error);
+    Log *log = log_create(stderr, clock_now_ns);
+    Startup startup = {0};
+    bool ok = journal && startup_load(&startup, journal, config, log, error) &&
+              serve_tables(&(Services){.config = config, .log = log, .journal = journal}, &startup,
+                           &listener, error);
+    startup_clear(&startup);
+    journal_close(journal);
+    log_destroy(log);
     return ok;
 }
 
 int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ,
+           SIG_IGN); /* A journal at its size limit is a write that fails, like any other. */
     Config config;
     Error error;
     ConfigResult result = config_read(argv + (argc > 0), &config, &error);

@@ -79,8 +79,9 @@ bool encoding_read_text(const char *bytes, size_t size, Buffer *out, Error *erro
     return whole || error_invalid(error, "", "line %zu: this is not text in %s", line, encoding);
 }
 
+static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 bool encoding_read_base64(const char *text, Buffer *out) {
-    static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char *to = buffer_reserve(out, strlen(text));
     unsigned bits = 0, count = 0;
     for (; *text && *text != '='; text++) {
@@ -95,4 +96,16 @@ bool encoding_read_base64(const char *text, Buffer *out) {
     }
     buffer_commit(out, to);
     return count < 6 && text[strspn(text, "=\r\n")] == '\0';
+}
+
+void encoding_write_base64(Buffer *out, const char *bytes, size_t size) {
+    char *to = buffer_reserve(out, (size + 2) / 3 * 4);
+    for (size_t at = 0; at < size; at += 3) {
+        size_t count = size - at < 3 ? size - at : 3;
+        unsigned bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (unsigned)(unsigned char)bytes[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++) *to++ = i <= count ? DIGITS[bits >> (18 - 6 * i) & 63] : '=';
+    }
+    buffer_commit(out, to);
 }

@@ -11,3 +11,4 @@ bool encoding_read_text(const char *bytes, size_t size, Buffer *out, Error *erro
 /* Adds the bytes that `text` stands for, and says whether it was base64. Padding is optional, and
  * line breaks are passed over. */
 bool encoding_read_base64(const char *text, Buffer *out);
+void encoding_write_base64(Buffer *out, const char *bytes, size_t size);

@@ -2,41 +2,25 @@
 
 #include "base/memory.h"
 #include "physics/aligned.h"
-#include "physics/origin.h"
-#include "physics/schedule.h"
 #include "physics/wedge.h"
+#include "physics/world_parts.h"
 
 /* After this many cramped hits in a row, and as many more for each ball, we look for a wedge. */
 enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
 /* One ball's cramped hits in a row at which we give up, wedge or not. */
 enum { HOPELESS_HITS = 1 << 24 };
 
-struct World {
-    Box box;
-    Disk *disks;
-    void *disks_block;
-    uint32_t count;
-    Origin origin;
-    WorldStats stats;
-    uint64_t burst;      /* Cramped hits in a row, since we last looked for a wedge. */
-    uint32_t stuck_ball; /* Or NOTHING. */
-
-    /* How far the run has come. These affect no trajectory. */
-    double passed;   /* The later of the last goal reached and the origin's last move. */
-    double last_hit; /* From the origin; negative if there has been none since it moved. */
-
-    Schedule *schedule; /* Derived. */
-
-    void (*observe)(void *user, const WorldImpact *impact);
-    void *observer;
-};
-
-World *world_create(const WorldDef *def) {
+World *world_allocate(const WorldDef *def) {
     World *world = NEW(World);
     world->box = (Box){def->width, def->height, def->restitution, def->wall_restitution};
     world->count = def->count;
     world->disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
     for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disks_from_def(&def->balls[id]);
+    return world;
+}
+
+World *world_create(const WorldDef *def) {
+    World *world = world_allocate(def);
     world->origin = origin_start(world->disks, world->count, &world->box);
     world->stuck_ball = NOTHING;
     world->last_hit = -1;
@@ -136,7 +120,7 @@ WorldStatus world_advance(World *world, WorldGoal goal) {
         ScheduleStatus status = schedule_next(world->schedule, lesser(until, due), &event);
         if (status == SCHEDULE_BUSY) continue;
         if (status == SCHEDULE_IMPACT && event.t < due) {
-            if (world->stats.collisions + world->stats.wall_hits >= goal.hits) return WORLD_REACHED;
+            if (world_hits(world->stats) >= goal.hits) return WORLD_REACHED;
             if (tired) return WORLD_YIELDED;
             hit(world, event);
         } else if (due <= until && due < INFINITY) {

@@ -25,6 +25,8 @@ typedef struct {
     double wall_impulse; /* The sum of the impulses' sizes, over all walls. */
 } WorldStats;
 
+static inline uint64_t world_hits(WorldStats stats) { return stats.collisions + stats.wall_hits; }
+
 #define WORLD_NO_LIMIT UINT64_MAX
 
 typedef struct {

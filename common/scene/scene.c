@@ -164,7 +164,9 @@ const char *scene_model_name(const Scene *scene) {
 
 static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
     double number = scene->numbers[key];
-    if (key == KEY_NAME || key == KEY_DESCRIPTION) {
+    if (!scene_has(scene, key)) {
+        buffer_add_text(out, ":null");
+    } else if (key == KEY_NAME || key == KEY_DESCRIPTION) {
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
     } else if (key == KEY_MODEL) {
         buffer_add_string(out, ":", scene_model_name(scene));
@@ -178,9 +180,10 @@ static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
 }
 
 void scene_write_settings(Buffer *out, const Scene *scene) {
+    KeySet written = (scene->given & ~KEY_BIT(KEY_BALLS)) | scene->nulled;
     const char *separator = "";
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
-        if (key == KEY_BALLS || !scene_has(scene, key)) continue;
+        if (!(written & KEY_BIT(key))) continue;
         buffer_add_string(out, separator, KEYS[key].name);
         write_value(out, scene, key);
         separator = ",";

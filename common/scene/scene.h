@@ -63,5 +63,6 @@ void scene_set_number(Scene *scene, SceneKey key, double value);
 void scene_default_name(Scene *scene, const char *name);
 const char *scene_model_name(const Scene *scene);
 
-/* Writes the given keys but `balls`, as the members of an object without its braces. */
+/* Writes the keys that are given or null, but not a list of `balls`, as the members of an object
+ * without its braces. */
 void scene_write_settings(Buffer *out, const Scene *scene);

@@ -70,6 +70,7 @@ Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error
     Setup *setup = NEW(Setup);
     atomic_init(&setup->references, 1);
     setup->scene = scene_copy(scene);
+    setup->scene.nulled = 0;
     setup->count = (uint32_t)count;
     setup->listed = scene->balls ? (uint32_t)fmin(scene->balls->count, count) : 0;
     double given_seed = scene_number(scene, KEY_SEED);
@@ -118,9 +119,7 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
 
 static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     Random random = random_seeded(setup->seed);
-    for (uint32_t id = 0; id < setup->count; id++) {
-        balls[id] = setup_ball(setup, id).def;
-        if (id < setup->listed) continue;
+    for (uint32_t id = setup->listed; id < setup->count; id++) {
         balls[id].vx = draw_velocity(&setup->scene, &random);
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
@@ -132,16 +131,22 @@ static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
                           error);
 }
 
-World *setup_create_world(const Setup *setup, Error *error) {
-    BallDef *balls = memory_resize(NULL, setup->count, sizeof *balls);
-    WorldDef def = {
+WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
+    *balls = memory_resize(NULL, setup->count, sizeof **balls);
+    for (uint32_t id = 0; id < setup->count; id++) (*balls)[id] = setup_ball(setup, id).def;
+    return (WorldDef){
         .width = setup->width,
         .height = setup->height,
         .restitution = scene_number(&setup->scene, KEY_RESTITUTION),
         .wall_restitution = scene_number(&setup->scene, KEY_WALL_RESTITUTION),
-        .balls = balls,
+        .balls = *balls,
         .count = setup->count,
     };
+}
+
+World *setup_create_world(const Setup *setup, Error *error) {
+    BallDef *balls;
+    WorldDef def = setup_world_def(setup, &balls);
     World *world = place_balls(setup, balls, error) ? world_create(&def) : NULL;
     free(balls);
     return world;

@@ -24,5 +24,7 @@ void setup_release(Setup *setup);
 /* A ball's radius, mass and colour, and the start of a listed one. */
 ListedBall setup_ball(const Setup *setup, uint32_t id);
 
+/* Its random balls are not yet placed. The caller frees `*balls`, which the result points to. */
+WorldDef setup_world_def(const Setup *setup, BallDef **balls);
 /* Places the balls. NULL if they overlap or do not fit. */
 World *setup_create_world(const Setup *setup, Error *error);

@@ -3,13 +3,13 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "physics/placement.h"
 
 static bool plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
                      Error *error) {
-    change->setup = setup_create(scene, seed, table->max_balls, error);
-    change->world = change->setup ? setup_create_world(change->setup, error) : NULL;
-    return change->world != NULL;
+    change->run = table_create(scene, seed, table->max_balls, false, error);
+    return change->run != NULL;
 }
 
 static bool plan_merge(const Table *table, const Command *command, Change *change, Error *error) {
@@ -107,60 +107,78 @@ bool change_plan(const Table *table, const Command *command, Change *change, Err
     return false;
 }
 
+bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *error) {
+    *change = (Change){.running = table->status.running, .run = past};
+    if (past->status.count <= table->max_balls) return true;
+    error_set(error, ERROR_TOO_LARGE, "that state has %u balls, and the limit is now %u",
+              past->status.count, table->max_balls);
+    change_discard(change);
+    return false;
+}
+
 static bool starts_sprint(const Change *change) { return change->ticks > 0 || change->until > 0; }
 
 bool change_is_empty(const Table *table, const Change *change) {
-    return !change->setup && !change->launches && !starts_sprint(change) &&
+    return !change->run && !change->setup && !change->launches && !starts_sprint(change) &&
            change->running == table->status.running;
 }
 
-static void begin_run(Table *table, World *world) {
-    world_destroy(table->world);
-    table->world = world;
-    table->t0 = table->status.t = 0;
-    table->k = table->status.tick = 0;
-    table->status.run++;
+static Table with_run(const Table *table, const Table *run) {
+    Table next = *run;
+    next.max_balls = table->max_balls;
+    next.status.seq = table->status.seq;
+    next.status.run = table->status.run + 1;
+    next.status.scene_revision = table->status.scene_revision + 1;
+    return next;
 }
 
-static void adopt_setup(Table *table, Setup *setup, bool new_run) {
-    const Scene *scene = &setup->scene;
-    KeySet changed = scene_difference(scene, &table->setup->scene);
-    if (new_run || (changed & ~KEY_BIT(KEY_DT))) table->status.scene_revision++;
+static void take_setup(Table *table, Setup *setup) {
+    KeySet changed = scene_difference(&setup->scene, &table->setup->scene);
+    if (changed & ~KEY_BIT(KEY_DT)) table->status.scene_revision++;
     if (changed & KEY_BIT(KEY_DT)) {
         table->t0 = table->status.t;
         table->k = 0;
     }
-    table->status.dt = scene_number(scene, KEY_DT);
-    table->status.count = setup->count;
-    world_set_restitution(table->world, scene_number(scene, KEY_RESTITUTION),
-                          scene_number(scene, KEY_WALL_RESTITUTION));
-    setup_release(table->setup);
+    table->status.dt = scene_number(&setup->scene, KEY_DT);
     table->setup = setup;
+}
+
+Table change_preview(const Table *table, const Change *change) {
+    Table next = change->run ? with_run(table, change->run) : *table;
+    if (change->setup) take_setup(&next, change->setup);
+    if (change->launches) next.stuck = false;
+    next.status.running = change->running && !next.stuck;
+    if (!next.stuck) {
+        text_copy(next.status.reason, sizeof next.status.reason,
+                  change->reason ? change->reason : "");
+    }
+    if (starts_sprint(change)) {
+        next.sprint = (Sprint){.active = true,
+                               .last_tick = change->ticks ? next.status.tick + change->ticks : 0,
+                               .until = change->ticks ? INFINITY : change->until};
+    } else {
+        next.status.seq++;
+    }
+    return next;
 }
 
 void change_apply(Table *table, Change *change) {
     if (change_is_empty(table, change)) return;
-    table->status.running = change->running;
-    if (starts_sprint(change)) {
-        table->sprint =
-            (Sprint){.active = true,
-                     .last_tick = change->ticks ? table->status.tick + change->ticks : 0,
-                     .until = change->ticks ? INFINITY : change->until};
-        return;
-    }
-    if (change->world || change->launches) {
-        table->stuck = false;
-        table->status.reason[0] = '\0';
-    }
+    Table old = *table;
+    *table = change_preview(&old, change);
+    if (table->world != old.world) world_destroy(old.world);
+    if (table->setup != old.setup) setup_release(old.setup);
+    free(change->run); /* The table has all that it held. */
+
+    const Scene *scene = &table->setup->scene;
+    world_set_restitution(table->world, scene_number(scene, KEY_RESTITUTION),
+                          scene_number(scene, KEY_WALL_RESTITUTION));
     if (change->launches) world_launch(table->world, table->status.t, change->ball, change->start);
-    if (change->world) begin_run(table, change->world);
-    if (change->setup) adopt_setup(table, change->setup, change->world != NULL);
-    table->status.seq++;
     *change = (Change){0};
 }
 
 void change_discard(Change *change) {
     setup_release(change->setup);
-    world_destroy(change->world);
+    table_destroy(change->run);
     *change = (Change){0};
 }

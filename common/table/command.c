@@ -98,6 +98,14 @@ static bool read_place(const cJSON *arguments, Command *command, Error *error) {
     return read_ball_vector(arguments, "x", "y", command, error);
 }
 
+static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
+    Range range = {.least = 1, .most = JSON_MAX_COUNT, .whole = true};
+    double seq = 0;
+    if (!json_number(json_get(arguments, "seq"), "seq", range, &seq, error)) return false;
+    command->seq = (uint64_t)seq;
+    return true;
+}
+
 static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
     return token_parse(json_get_string(arguments, "token", ""), &command->token, error);
 }
@@ -114,6 +122,7 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_ADVANCE] = {"advance", "Run to a time at full speed", {"until"}, .read = read_advance},
     [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", {"ball", "vx", "vy"}, .read = read_shoot},
     [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"}, .read = read_place},
+    [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"}, .read = read_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},
 };

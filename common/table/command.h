@@ -14,6 +14,7 @@ typedef enum {
     COMMAND_ADVANCE,
     COMMAND_SHOOT,
     COMMAND_PLACE,
+    COMMAND_REWIND,
     COMMAND_AUTH,
     COMMAND_TABLES,
     COMMAND_KINDS
@@ -27,6 +28,7 @@ typedef struct {
     double until;   /* advance */
     uint32_t ball;  /* shoot and place */
     double x, y;    /* Its new velocity, or its new position. */
+    uint64_t seq;   /* rewind */
     Token token;    /* auth */
 } Command;
 
@@ -38,6 +40,8 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
                    Error *error);
 /* Likewise from an object that has neither `cmd` nor `id`. */
 bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error);
+/* Writes it as JSON, for the record. A list of balls is given only as its length, `listed`. */
+void command_write(Buffer *out, const Command *command);
 void command_clear(Command *command);
 
 enum { MOST_ARGUMENTS = 8 };

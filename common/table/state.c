@@ -5,6 +5,7 @@ State *state_create(const TableStatus *status, Setup *setup, const World *world)
     atomic_init(&state->references, 1);
     state->status = *status;
     state->at_ms = 0;
+    state->journaled_seq = status->seq;
     state->sprinting = false;
     state->stats = world_stats(world);
     state->setup = setup_retain(setup);

@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     atomic_uint references;
     TableStatus status;
-    int64_t at_ms;  /* When it was due, in UTC; 0 where no clock is involved. */
-    bool sprinting; /* A step or an advance will go on from it. */
+    int64_t at_ms;          /* When it was due, in UTC; 0 where no clock is involved. */
+    uint64_t journaled_seq; /* The journal can repeat the states up to this one. */
+    bool sprinting;         /* A step or an advance will go on from it. */
     WorldStats stats;
     Setup *setup;
     BallSample balls[];

@@ -16,7 +16,8 @@ Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool 
         return NULL;
     }
     Table *table = NEW(Table);
-    *table = (Table){.setup = setup, .world = world, .max_balls = max_balls};
+    *table = (Table){
+        .setup = setup, .world = world, .max_balls = max_balls, .hit_limit = WORLD_NO_LIMIT};
     table->status = (TableStatus){.seq = 1,
                                   .run = 1,
                                   .scene_revision = 1,
@@ -54,7 +55,7 @@ static void end_tick(Table *table, double t, WorldStatus outcome) {
     status->t = t;
     status->tick++;
     status->seq++;
-    table->in_tick = false;
+    table->in_tick = table->was_cut = false;
     if (outcome == WORLD_STUCK) {
         table->stuck = true;
         status->running = false;
@@ -71,18 +72,37 @@ static double time_reached(const Table *table) {
     return fmax(table->status.t, world_time(table->world));
 }
 
+bool table_at_hit_limit(const Table *table) {
+    return world_hits(world_stats(table->world)) >= table->hit_limit;
+}
+
 bool table_tick(Table *table, uint64_t work) {
-    WorldGoal goal = {.t = planned_end(table), .hits = WORLD_NO_LIMIT, .work = work};
+    WorldGoal goal = {.t = planned_end(table), .hits = table->hit_limit, .work = work};
     WorldStatus outcome = world_advance(table->world, goal);
+    bool stuck = outcome == WORLD_STUCK, regular = goal.t == regular_end(table);
     table->in_tick = true;
-    if (outcome == WORLD_YIELDED) return false;
-    end_tick(table, outcome == WORLD_STUCK ? time_reached(table) : goal.t, outcome);
+    if (!stuck && (outcome == WORLD_YIELDED || table_at_hit_limit(table))) return false;
+    end_tick(table, stuck ? time_reached(table) : goal.t, outcome);
+    table->was_cut = !regular;
     return true;
 }
 
 void table_cut_tick(Table *table) {
-    WorldGoal goal = {time_reached(table), WORLD_NO_LIMIT, WORK_TO_FINISH_INSTANT};
+    WorldGoal goal = {time_reached(table), table->hit_limit, WORK_TO_FINISH_INSTANT};
     end_tick(table, goal.t, world_advance(table->world, goal));
+    table->was_cut = true;
+}
+
+Cut table_last_cut(const Table *table) {
+    return (Cut){table->status.t, world_hits(world_stats(table->world))};
+}
+
+bool table_repeat_cut(Table *table, Cut cut, uint64_t work) {
+    WorldStatus outcome = world_advance(table->world, (WorldGoal){cut.t, cut.hits, work});
+    table->in_tick = true;
+    if (outcome == WORLD_YIELDED) return false;
+    end_tick(table, cut.t, outcome);
+    return true;
 }
 
 void table_end_sprint(Table *table) { table->sprint = (Sprint){0}; }

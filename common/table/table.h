@@ -11,7 +11,14 @@ typedef struct {
     double until;
 } Sprint;
 
-/* Others read this; only table.c and change.c write it. */
+/* Where a tick ended, if not where `dt` alone would have put it. Such a tick can be repeated only
+ * by one who is told this. */
+typedef struct {
+    double t;
+    uint64_t hits; /* Collisions and wall hits so far: it may have ended within an instant. */
+} Cut;
+
+/* Others read this; only the files of this folder write it. */
 typedef struct {
     TableStatus status;
     Setup *setup;
@@ -21,6 +28,8 @@ typedef struct {
     uint64_t k;
     bool in_tick; /* A tick has begun and not ended: the world is ahead of `status`. */
     bool stuck;
+    bool was_cut;       /* The last tick ended early: see table_last_cut(). */
+    uint64_t hit_limit; /* The owner's to set: no tick goes on, or ends, with so many hits. */
     Sprint sprint;
 } Table;
 
@@ -35,6 +44,10 @@ void table_destroy(Table *table);
 bool table_tick(Table *table, uint64_t work);
 /* Ends the tick in progress where it has got to. */
 void table_cut_tick(Table *table);
+Cut table_last_cut(const Table *table);
+/* As table_tick(), for a tick that once ended at `cut`. */
+bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
+bool table_at_hit_limit(const Table *table);
 /* Abandons a step or an advance, between ticks. */
 void table_end_sprint(Table *table);
 

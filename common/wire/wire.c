@@ -188,10 +188,25 @@ void wire_table_summary(Buffer *out, const char *name, const State *state, size_
     buffer_add_text(out, "}");
 }
 
+void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
+                  uint64_t last) {
+    buffer_add_string(out, "{\"table\":", table);
+    buffer_add_string(out, ",\"history\":", history);
+    buffer_add_count(out, ",\"first\":", first);
+    buffer_add_count(out, ",\"last\":", last);
+    buffer_add_text(out, "}\n");
+}
+
 void wire_pace(Buffer *out, bool late, double hz, double tick_hz) {
     buffer_add_bool(out, "{\"type\":\"pace\",\"late\":", late);
     buffer_add_number(out, ",\"hz\":", round(hz * 100) / 100);
     buffer_add_number(out, ",\"tick_hz\":", tick_hz);
+    buffer_add_text(out, "}\n");
+}
+
+void wire_gap(Buffer *out, uint64_t from, uint64_t to) {
+    buffer_add_count(out, "{\"type\":\"gap\",\"from\":", from);
+    buffer_add_count(out, ",\"to\":", to);
     buffer_add_text(out, "}\n");
 }
 

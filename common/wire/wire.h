@@ -23,12 +23,16 @@ void wire_snapshot(Buffer *out, const State *state);
 /* An item of the list of tables, with no newline. */
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
 
+void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
+                  uint64_t last);
+
 /* `id` is JSON text, or "" for none. `more` is further members, each after a comma. It and `status`
  * may be NULL. */
 void wire_reply(Buffer *out, const char *id, const TableStatus *status, const char *more);
 void wire_refusal(Buffer *out, const char *id, const Error *error);
 
 void wire_pace(Buffer *out, bool late, double hz, double tick_hz);
+void wire_gap(Buffer *out, uint64_t from, uint64_t to);
 void wire_heartbeat(Buffer *out);
 
 /* The built-in scenes, with their descriptions. */

@@ -11,10 +11,12 @@
 
 enum { GENERATED_DIGITS = 32 };
 
-static bool choose_path(Access *access, Error *error) {
+static bool choose_path(Access *access, const Config *config, Error *error) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     char *path = access->control_path;
-    if (state && state[0]) {
+    if (config->data_dir) {
+        snprintf(path, sizeof access->control_path, "%s", config->data_dir);
+    } else if (state && state[0]) {
         snprintf(path, sizeof access->control_path, "%s/carom", state);
     } else if (home && home[0]) {
         snprintf(path, sizeof access->control_path, "%s/.local/state/carom", home);
@@ -48,7 +50,7 @@ bool access_open(Access *access, const Config *config, bool loopback, Error *err
         snprintf(access->control_path, sizeof access->control_path, "%s", config->token_file);
     } else if (!loopback || config->public_url || config->watch_token_file) {
         access->generated = true;
-        if (!choose_path(access, error)) return false;
+        if (!choose_path(access, config, error)) return false;
     }
     return access_reload(access, error);
 }

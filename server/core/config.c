@@ -34,6 +34,8 @@ static const Config DEFAULTS = {
     .max_clients = 10000,
     .max_message_bytes = 16 << 20,
     .max_pending = 4096,
+    .max_loggers = 32,
+    .retain_seconds = 30 * 86400,
 };
 
 // clang-format off
@@ -43,6 +45,10 @@ static const Setting SETTINGS[] = {
     {FIELD(scene), PATH, .flag = {"--scene", "SCENE", "Start with this built-in scene or file"}},
     {FIELD(set), KEYS, .flag = {"--set", "KEY=VALUE", "Change a key of that scene; may be repeated"}},
     {FIELD(paused), SWITCH, .flag = {"--paused", NULL, "Start paused"}},
+    {FIELD(data_dir), PATH, .flag = {"--data-dir", "DIR", "Keep the journal here, not in memory"}},
+    {FIELD(retain_seconds), COUNT, {"--retain-seconds", "N", "Keep history this long"}, 1, 1e11},
+    {FIELD(retain_bytes), COUNT,
+     {"--retain-bytes", "N", "Keep this much; 0 is 1 GB on disk, 64 MB in memory"}, 0, 1e15},
     {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
     {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
     {FIELD(watch_token_file), PATH,
@@ -56,6 +62,7 @@ static const Setting SETTINGS[] = {
     {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MOST_BALLS},
     {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
     {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
+    {FIELD(max_loggers), COUNT, {"--max-loggers", "N", "Readers of the log feed"}, 1, 1e4},
     {FIELD(max_message_bytes), COUNT,
      {"--max-message-bytes", "N", "Size of an inbound message"}, 64, 1 << 30},
     {FIELD(max_pending), COUNT, {"--max-pending", "N", "Commands waiting at a table"}, 1, 1e6},

@@ -8,9 +8,12 @@
 typedef struct {
     const char *host, *scene;
     const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key; /* Or NULL. */
+    const char *data_dir;                                                        /* Or NULL. */
     const cJSON *set;                       /* An object of scene keys, or NULL. */
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;
+    uint64_t max_loggers, retain_seconds;
+    uint64_t retain_bytes; /* 0 for the default, which depends on `data_dir`. */
     bool paused;
 
     bool help, version;

@@ -1,10 +1,13 @@
 #include "core/pool.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "base/memory.h"
 
 enum { MOST_WORKERS = 1024, STACK_SIZE = 1 << 20 };
+enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 15 };
 
 /* While a worker is busy, a job that falls due is left to it for this long. Most jobs take
  * microseconds, and waking another thread for each would cost more than they do. */
@@ -16,7 +19,7 @@ struct Pool {
     uv_mutex_t lock;
     uv_cond_t leader_bell, follower_bell;
     List jobs;
-    bool has_leader, closing;
+    bool background, has_leader, closing;
     uint64_t leader_due_ns;
     size_t busy, followers, starting, worker_count;
     uv_thread_t workers[MOST_WORKERS];
@@ -39,7 +42,8 @@ static void cover(Pool *pool, uint64_t due_ns) {
         if (due_ns < pool->leader_due_ns) uv_cond_signal(&pool->leader_bell);
     } else if (pool->followers > 0) {
         uv_cond_signal(&pool->follower_bell);
-    } else if (pool->starting == 0 && pool->worker_count < MOST_WORKERS) {
+    } else if (pool->starting == 0 &&
+               pool->worker_count < (pool->background ? BACKGROUND_WORKERS : MOST_WORKERS)) {
         uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
         /* If the system has no thread to give, the job waits for a worker to come free. */
         if (uv_thread_create_ex(&pool->workers[pool->worker_count], &options, work, pool) == 0) {
@@ -97,6 +101,8 @@ static void wake_all(Pool *pool) {
 
 static void work(void *argument) {
     Pool *pool = argument;
+    /* On Linux a thread has a niceness of its own. */
+    if (pool->background) setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
     uv_mutex_lock(&pool->lock);
     pool->starting--;
     while (!pool->closing || pool->jobs.first) {
@@ -118,6 +124,12 @@ Pool *pool_create(void) {
     uv_mutex_init(&pool->lock);
     uv_cond_init(&pool->leader_bell);
     uv_cond_init(&pool->follower_bell);
+    return pool;
+}
+
+Pool *pool_create_background(void) {
+    Pool *pool = pool_create();
+    pool->background = true;
     return pool;
 }
 

@@ -1,5 +1,5 @@
-/* Workers that run jobs at their deadlines. A job never waits for another: when one is due and
- * every worker is busy, the pool gains a worker, and the kernel shares out the cores. */
+/* Workers that run jobs at their deadlines. No job waits for another beyond half a millisecond: if
+ * every worker is busy then, the pool gains one, and the kernel shares out the cores. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,6 +24,8 @@ typedef struct Job {
 } Job;
 
 Pool *pool_create(void);
+/* One whose jobs do wait, in turn, for a few workers that yield to every other thread. */
+Pool *pool_create_background(void);
 /* Waits for every job to finish. */
 void pool_destroy(Pool *pool);
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/mailbox.h"
-#include "table/command.h"
-#include "table/state.h"
+#include "journal/entry.h"
 
 typedef struct {
     Letter letter; /* Posted once it is answered. */
     Link link;     /* In the table's queue. */
     void *sender;
+    char peer[SENDER_SIZE]; /* Its address, for the journal. */
 
     Buffer text; /* Freed by request_parse(). */
     size_t size;

@@ -1,7 +1,10 @@
 #include "core/runner.h"
 
+#include <inttypes.h>
+
 #include "base/number.h"
-#include "table/change.h"
+#include "core/scribe.h"
+#include "journal/cursor.h"
 
 /* How long a tick, a step or an advance may keep a command waiting. */
 #define PATIENCE_NS (100 * NS_PER_MS)
@@ -9,6 +12,8 @@
 #define SLICE_NS NS_PER_MS
 /* How often viewers are shown a step or an advance in progress. */
 #define SPRINT_SHOW_NS (16 * NS_PER_MS)
+/* How often a table that the journal holds up tries again. */
+#define RETRY_NS (500 * NS_PER_MS)
 enum { WORK_PER_CALL = 1000 };
 
 struct Runner {
@@ -22,6 +27,8 @@ struct Runner {
     bool stopping;
 
     Table *table;
+    Scribe scribe;
+    uint64_t retry_ns; /* While the journal holds the table up; else 0. */
     List queue;
     Link *examined; /* No request up to this one cancels the sprint. */
     Request *sprint;
@@ -31,18 +38,48 @@ struct Runner {
     bool said_late;
 };
 
-static void show(Runner *runner, uint64_t due_ns) {
-    if (runner->shown_seq == runner->table->status.seq) return;
+static void publish(Runner *runner, uint64_t due_ns, uint64_t journaled_seq) {
     State *state = table_state(runner->table);
     state->at_ms = clock_utc_ms(due_ns);
-    runner->shown_seq = state->status.seq;
+    state->journaled_seq = journaled_seq;
+    runner->shown_seq = journaled_seq;
     runner->hooks.state(runner->hooks.owner, state);
     runner->shown_ns = clock_now_ns();
+}
+
+static void show(Runner *runner, uint64_t due_ns) {
+    uint64_t seq = runner->table->status.seq;
+    if (seq != runner->shown_seq && !runner->scribe.unsaved.first) publish(runner, due_ns, seq);
+}
+
+/* Brings the journal level with the table. If that fails with entries unsaved, the table waits. */
+static bool save(Runner *runner, Error *error) {
+    bool saved =
+        scribe_save(&runner->scribe, runner->table, error) || !runner->scribe.unsaved.first;
+    runner->retry_ns = saved ? 0 : clock_now_ns() + RETRY_NS;
+    return saved;
 }
 
 static void answer(Runner *runner, Request *request) {
     request->status = runner->table->status;
     mailbox_post(runner->services->mailbox, &request->letter);
+}
+
+/* `error` is NULL for a step or an advance that has arrived. */
+static void answer_sprint(Runner *runner, const Error *error) {
+    if (!runner->sprint) return;
+    if (error) runner->sprint->error = *error;
+    answer(runner, runner->sprint);
+    runner->sprint = NULL;
+}
+
+/* At the lease's end, with no new one to be had. It will go on by itself once there is. */
+static void interrupt(Runner *runner, uint64_t now_ns) {
+    uint64_t journaled_seq = runner->table->status.seq;
+    bool paused = scribe_interrupt(&runner->scribe, runner->table, clock_utc_ms(now_ns));
+    publish(runner, now_ns, journaled_seq);
+    if (paused) scribe_resume(&runner->scribe, runner->table, clock_utc_ms(now_ns));
+    runner->retry_ns = now_ns;
 }
 
 static void show_pace(Runner *runner, Pace pace) {
@@ -61,12 +98,13 @@ static void show_pace(Runner *runner, Pace pace) {
 static void update_ticker(Runner *runner, uint64_t now_ns) {
     const Table *table = runner->table;
     double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
+    bool running = table->status.running && !runner->retry_ns;
     Pace pace;
-    if (table->status.running && runner->ticker.tick_hz != tick_hz) {
+    if (running && runner->ticker.tick_hz != tick_hz) {
         ticker_start(&runner->ticker, tick_hz, now_ns);
     }
-    if (table->status.running ? ticker_report(&runner->ticker, now_ns, &pace)
-                              : ticker_stop(&runner->ticker, &pace)) {
+    if (running ? ticker_report(&runner->ticker, now_ns, &pace)
+                : ticker_stop(&runner->ticker, &pace)) {
         show_pace(runner, pace);
     }
 }
@@ -77,13 +115,19 @@ static void after_tick(Runner *runner, uint64_t now_ns) {
         log_event(runner->services->log, LOG_WARNING, "stuck", "table %s paused itself: %s",
                   runner->name, table->status.reason);
     }
+    scribe_note_state(&runner->scribe, table, true, clock_utc_ms(runner->tick_due_ns));
+    bool goes_on = table->status.running || table->sprint.active;
+    Error error;
+    if ((runner->scribe.unsaved.first || !goes_on) && !save(runner, &error)) {
+        table_end_sprint(runner->table);
+        answer_sprint(runner, &error);
+        return;
+    }
     if (!table->sprint.active || now_ns >= runner->shown_ns + SPRINT_SHOW_NS) {
         show(runner, runner->tick_due_ns);
     }
-    if (!runner->sprint || table->sprint.active) return;
-    if (table->stuck) error_set(&runner->sprint->error, ERROR_CONFLICT, "%s", table->status.reason);
-    answer(runner, runner->sprint);
-    runner->sprint = NULL;
+    if (table->stuck) error_set(&error, ERROR_CONFLICT, "%s", table->status.reason);
+    if (!table->sprint.active) answer_sprint(runner, table->stuck ? &error : NULL);
 }
 
 static void cut_tick(Runner *runner) {
@@ -96,13 +140,14 @@ static void cancel_sprint(Runner *runner, const Request *by) {
     cut_tick(runner);
     if (!runner->sprint) return; /* The cut was its last tick. */
     table_end_sprint(runner->table);
+    Error error;
+    save(runner, &error);
     runner->shown_seq = 0; /* Thinned feeds may have passed over it, expecting more. */
     show(runner, clock_now_ns());
-    error_set(&runner->sprint->error, ERROR_CANCELLED, "%s was cancelled by %s at t = %s",
+    error_set(&error, ERROR_CANCELLED, "%s was cancelled by %s at t = %s",
               command_spec(runner->sprint->command.kind)->name,
               command_spec(by->command.kind)->name, number_text(runner->table->status.t).text);
-    answer(runner, runner->sprint);
-    runner->sprint = NULL;
+    answer_sprint(runner, &error);
 }
 
 /* A command that will be refused must change nothing, so it cancels nothing either. */
@@ -123,23 +168,72 @@ static void look_for_cancel(Runner *runner) {
     }
 }
 
-static bool plan(Runner *runner, Request *request, Change *change) {
+static bool is_stopping(Runner *runner) {
+    uv_mutex_lock(&runner->lock);
+    bool stopping = runner->stopping;
+    uv_mutex_unlock(&runner->lock);
+    return stopping;
+}
+
+static Table *regenerate(Runner *runner, uint64_t seq, Error *error) {
+    Cursor cursor = {.journal = runner->services->journal, .id = runner->scribe.ledger.id};
+    bool ok = cursor_seek(&cursor, seq, error);
+    if (ok && cursor_seq(&cursor) > seq) {
+        ok =
+            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
+                      seq, cursor_seq(&cursor));
+    }
+    while (ok && cursor_seq(&cursor) < seq) {
+        ok = cursor_step(&cursor, seq, WORK_PER_CALL, error) != REPLAY_FAILED &&
+             (!is_stopping(runner) || error_set(error, ERROR_UNAVAILABLE, "the table is closing"));
+    }
+    if (ok) return cursor_take_table(&cursor);
+    cursor_clear(&cursor);
+    return NULL;
+}
+
+static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
+    const Table *table = runner->table;
+    if (command->kind != COMMAND_REWIND) return change_plan(table, command, change, error);
+    if (command->seq > table->status.seq) {
+        return error_set(error, ERROR_CONFLICT,
+                         "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, command->seq,
+                         table->status.seq);
+    }
+    Table *past = regenerate(runner, command->seq, error);
+    return past && change_plan_rewind(table, past, change, error);
+}
+
+static bool plan(Runner *runner, const Command *command, Change *change, Error *error) {
     Table *table = runner->table;
-    if (!change_plan(table, &request->command, change, &request->error)) return false;
+    if (!plan_once(runner, command, change, error)) return false;
     if (!table->in_tick || change_is_empty(table, change)) return true;
     cut_tick(runner);
-    if (change->setup) { /* A scene's plan does not depend on the time, and is costly to repeat. */
-        change->running = table->status.running;
-        return true;
+    if (!change->run && !change->setup) return plan_once(runner, command, change, error);
+    /* A scene's plan does not depend on the time, and is costly to repeat. */
+    change->running = table->status.running;
+    return true;
+}
+
+static void obey(Runner *runner, Request *request) {
+    Table *table = runner->table;
+    Error *error = &request->error;
+    Change change;
+    if (runner->retry_ns && !save(runner, error)) return;
+    if (!plan(runner, &request->command, &change, error)) return;
+    int64_t at_ms = clock_utc_ms(clock_now_ns());
+    if (change_is_empty(table, &change) || (runner->retry_ns && !save(runner, error)) ||
+        !scribe_commit(&runner->scribe, table, &request->command, &change, request->peer, at_ms,
+                       error)) {
+        change_discard(&change);
+        return;
     }
-    return change_plan(table, &request->command, change, &request->error);
+    change_apply(table, &change);
+    if (!table->sprint.active) scribe_note_state(&runner->scribe, table, false, at_ms);
 }
 
 static void serve(Runner *runner, Request *request) {
-    Change change;
-    if (request_parse(request) && plan(runner, request, &change)) {
-        change_apply(runner->table, &change);
-    }
+    if (request_parse(request)) obey(runner, request);
     uint64_t now_ns = clock_now_ns();
     update_ticker(runner, now_ns);
     if (runner->table->sprint.active) {
@@ -158,13 +252,28 @@ static bool can_serve(const Runner *runner, uint64_t now_ns) {
 }
 
 static uint64_t next_work_ns(const Runner *runner) {
+    if (runner->retry_ns) return runner->retry_ns;
     if (runner->table->in_tick || runner->sprint) return 0;
     return runner->table->status.running ? ticker_due_ns(&runner->ticker) : NEVER;
 }
 
+static bool may_tick(Runner *runner, uint64_t now_ns) {
+    Error error;
+    if (runner->retry_ns) {
+        if (save(runner, &error)) show(runner, now_ns);
+        return false;
+    }
+    if (scribe_permit_tick(&runner->scribe, runner->table, &error)) return true;
+    /* A closed lease promises no pause after it, so none may be shown. */
+    if (!runner->scribe.ledger.lease.closed) interrupt(runner, now_ns);
+    runner->retry_ns = now_ns + RETRY_NS;
+    answer_sprint(runner, &error);
+    return false;
+}
+
 static void work(Runner *runner) {
     uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
-    while (now_ns < end_ns && next_work_ns(runner) <= now_ns) {
+    while (now_ns < end_ns && next_work_ns(runner) <= now_ns && may_tick(runner, now_ns)) {
         if (!runner->table->in_tick) {
             runner->tick_began_ns = now_ns;
             runner->tick_due_ns = runner->sprint ? now_ns : ticker_take(&runner->ticker, now_ns);
@@ -208,20 +317,28 @@ static uint64_t run(Job *job) {
 
 static void finish(Job *job) {
     Runner *runner = OWNER(job, Runner, job);
+    scribe_close(&runner->scribe, runner->table);
     table_destroy(runner->table);
     runner->hooks.stopped(runner->hooks.owner);
 }
 
-Runner *runner_start(const Services *services, const char *name, Table *table, RunnerHooks hooks) {
+Runner *runner_start(const Services *services, const Ledger *ledger, Table *table,
+                     RunnerHooks hooks) {
     Runner *runner = NEW(Runner);
     *runner = (Runner){.job = {.run = run, .finish = finish},
                        .services = services,
-                       .name = name,
+                       .name = runner->scribe.ledger.name,
                        .hooks = hooks,
                        .table = table};
     uv_mutex_init(&runner->lock);
-    show(runner, clock_now_ns());
-    update_ticker(runner, clock_now_ns());
+    uint64_t now_ns = clock_now_ns();
+    scribe_init(&runner->scribe, services->archive, ledger, table, clock_utc_ms(now_ns));
+    if (ledger->lease.closed) {
+        show(runner, now_ns);
+    } else {
+        interrupt(runner, now_ns);
+    }
+    update_ticker(runner, now_ns);
     pool_add(services->pool, &runner->job);
     return runner;
 }

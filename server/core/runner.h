@@ -1,5 +1,5 @@
 /* Drives one table on the pool: ticks it on schedule, applies its commands in order between ticks,
- * and hands on its states. Only the runner's job touches the table. */
+ * has them journaled, and hands on its states. Only the runner's job touches the table. */
 #pragma once
 
 #include "core/request.h"
@@ -17,8 +17,9 @@ typedef struct {
     void (*stopped)(void *owner); /* The last call; the runner may be destroyed from then on. */
 } RunnerHooks;
 
-/* Takes `table`. `name` is borrowed. */
-Runner *runner_start(const Services *services, const char *name, Table *table, RunnerHooks hooks);
+/* Takes `table`, which is as far as the ledger's lease allows. */
+Runner *runner_start(const Services *services, const Ledger *ledger, Table *table,
+                     RunnerHooks hooks);
 /* Asks it to stop, refusing whatever commands are waiting. Submit none afterwards. */
 void runner_stop(Runner *runner);
 void runner_destroy(Runner *runner);

@@ -16,9 +16,9 @@ static void open_errand(Letter *letter) {
     errand->done(errand);
 }
 
-void errand_start(const Services *services, Errand *errand) {
+void errand_start(const Services *services, Pool *pool, Errand *errand) {
     errand->job = (Job){.run = run_errand, .finish = finish_errand};
     errand->letter.open = open_errand;
     errand->mailbox = services->mailbox;
-    pool_add(services->pool, &errand->job);
+    pool_add(pool, &errand->job);
 }

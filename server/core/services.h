@@ -1,15 +1,23 @@
 /* What every part of the server may use. It all outlives them. */
 #pragma once
 
-#include "core/config.h"
-#include "core/log.h"
+#include "core/archive.h"
 #include "core/mailbox.h"
 #include "core/pool.h"
+
+/* Counts that belong to the network's thread. */
+typedef struct {
+    size_t loggers;
+} Usage;
 
 typedef struct {
     const Config *config;
     Log *log;
+    Journal *journal;
+    Archive *archive;
+    Usage *usage;
     Pool *pool;
+    Pool *background; /* For regenerating history. */
     Mailbox *mailbox;
 } Services;
 
@@ -23,4 +31,4 @@ typedef struct Errand {
     Mailbox *mailbox;
 } Errand;
 
-void errand_start(const Services *services, Errand *errand);
+void errand_start(const Services *services, Pool *pool, Errand *errand);

@@ -1,8 +1,5 @@
 #include "feed/channel.h"
 
-#include "base/entropy.h"
-#include "base/text.h"
-
 static void wake_listeners(Channel *channel) {
     LIST_EACH(link, &channel->listeners) {
         ChannelListener *listener = OWNER(link, ChannelListener, link);
@@ -75,12 +72,11 @@ static void edition_ready(void *owner) {
     channel_release(owner);
 }
 
-Channel *channel_create(const Services *services, const char *name, Table *table) {
+Channel *channel_create(const Services *services, const Ledger *ledger, Table *table) {
     Channel *channel = NEW(Channel);
     channel->references = 2; /* The caller's and the runner's. */
     channel->services = services;
-    text_copy(channel->name, sizeof channel->name, name);
-    entropy_hex(channel->history, sizeof channel->history);
+    channel->ledger = *ledger;
     for (int i = 0; i < EDITIONS; i++) {
         channel->editions[i] =
             (Edition){.kind = (EditionKind)i, .owner = channel, .on_ready = edition_ready};
@@ -89,7 +85,7 @@ Channel *channel_create(const Services *services, const char *name, Table *table
     channel->incoming.letter.open = open_incoming;
     channel->stopped.open = open_stopped;
     RunnerHooks hooks = {channel, leave_state, leave_pace, leave_stopped};
-    channel->runner = runner_start(services, channel->name, table, hooks);
+    channel->runner = runner_start(services, ledger, table, hooks);
     collect(channel);
     return channel;
 }

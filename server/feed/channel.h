@@ -4,8 +4,6 @@
 #include "core/runner.h"
 #include "feed/edition.h"
 
-enum { TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17 };
-
 /* Someone who is told when a channel has news, or closes. */
 typedef struct {
     Link link;
@@ -16,7 +14,7 @@ typedef struct {
 typedef struct {
     unsigned references;
     const Services *services;
-    char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
+    Ledger ledger; /* Its name, history and id. The lease here is not kept up. */
     Runner *runner;
     const char *closed;            /* Why, or NULL. */
     size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
@@ -40,7 +38,7 @@ typedef struct {
 } Channel;
 
 /* Takes `table` and sets it going. */
-Channel *channel_create(const Services *services, const char *name, Table *table);
+Channel *channel_create(const Services *services, const Ledger *ledger, Table *table);
 /* Stops the table. The channel lasts until that is done and every reference is released. */
 void channel_close(Channel *channel, const char *why);
 Channel *channel_retain(Channel *channel);

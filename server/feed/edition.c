@@ -54,7 +54,7 @@ bool edition_update(Edition *edition, const Services *services, State *state) {
         return false;
     }
     edition->errand = (Errand){.work = encode, .done = encoded};
-    errand_start(services, &edition->errand);
+    errand_start(services, services->pool, &edition->errand);
     return true;
 }
 

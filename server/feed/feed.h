@@ -20,7 +20,11 @@ struct Feed {
     Query query;
     ChannelListener listener; /* The subscriber's: woken when there may be news. */
     uint64_t seq;             /* Of the last state pulled. */
+    const char *ended; /* Set by pull() when nothing more will come: why, as a string literal. */
 };
+
+/* Fails if the channel cannot give the feed that `query` asks for. */
+bool feed_check(const Channel *channel, const Query *query, Error *error);
 
 /* The feed that `query` asks for. */
 Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subscriber),

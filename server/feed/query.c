@@ -5,9 +5,9 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const TYPES[MESSAGE_TYPES] = {"hello", "scene", "state",
-                                                 "reply", "pace",  "heartbeat"};
-static const char *const FEEDS[] = {"state"};
+static const char *const TYPES[MESSAGE_TYPES] = {
+    "hello", "scene", "state", "reply", "pace", "heartbeat", "checkpoint", "command", "cut", "gap"};
+static const char *const FEEDS[] = {"state", "log"};
 
 bool query_check_table_name(const char *name, Error *error) {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");
@@ -67,15 +67,38 @@ static bool read_balls(Query *query, const char *value, Error *error) {
     return true;
 }
 
+static bool read_count(const char *field, const char *value, double least, uint64_t *count,
+                       Error *error) {
+    double number = 0;
+    if (!read_number(field, value, (Range){least, JSON_MAX_COUNT, .whole = true}, &number, error))
+        return false;
+    *count = (uint64_t)number;
+    return true;
+}
+
+static bool read_after(Query *query, const char *value, Error *error) {
+    query->has_after = true;
+    return read_count("after", value, 0, &query->after, error);
+}
+
+static bool read_every(Query *query, const char *value, Error *error) {
+    return read_count("every", value, 1, &query->every, error);
+}
+
+static bool read_history(Query *query, const char *value, Error *error) {
+    text_copy(query->history, sizeof query->history, value);
+    return value[0] || error_invalid(error, "history", "history must be the id that hello gives");
+}
+
 static const struct {
     const char *name;
     bool (*read)(Query *query, const char *value, Error *error);
 } PARAMETERS[] = {
-    {"table", read_table}, {"feed", read_feed},   {"hz", read_hz},
-    {"types", read_types}, {"balls", read_balls},
+    {"table", read_table}, {"feed", read_feed},   {"hz", read_hz},       {"types", read_types},
+    {"balls", read_balls}, {"after", read_after}, {"every", read_every}, {"history", read_history},
 };
 
-Query query_default(void) { return (Query){.table = "main"}; }
+Query query_default(void) { return (Query){.table = "main", .every = 1}; }
 
 bool query_read(Query *query, const char *parameter, Error *error) {
     char name[64];

@@ -10,10 +10,14 @@ typedef enum {
     TYPE_REPLY,
     TYPE_PACE,
     TYPE_HEARTBEAT,
+    TYPE_CHECKPOINT,
+    TYPE_COMMAND,
+    TYPE_CUT,
+    TYPE_GAP,
     MESSAGE_TYPES
 } MessageType;
 
-typedef enum { FEED_STATE } FeedName;
+typedef enum { FEED_STATE, FEED_LOG } FeedName;
 
 typedef struct {
     char table[TABLE_NAME_SIZE];
@@ -21,6 +25,11 @@ typedef struct {
     double hz;        /* At most this many states a second; 0 for all. */
     unsigned omitted; /* A bit for each MessageType that is left out. */
     bool without_balls;
+
+    bool has_after; /* These are for the log feed. */
+    uint64_t after, every;
+    char history[64]; /* Or "". */
+
     unsigned given; /* A bit for each parameter that has been read. */
 } Query;
 

@@ -5,7 +5,7 @@
 
 static size_t index_of(const Tables *tables, const char *name) {
     size_t i = 0;
-    while (i < tables->count && strcmp(tables->channels[i]->name, name) != 0) i++;
+    while (i < tables->count && strcmp(tables->channels[i]->ledger.name, name) != 0) i++;
     return i;
 }
 
@@ -35,24 +35,19 @@ bool tables_check_room(const Tables *tables, const char *name, Error *error) {
     return check_open(tables, error);
 }
 
-Channel *tables_add(Tables *tables, const char *name, Table *table) {
+Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table) {
     tables->channels = memory_resize(tables->channels, tables->count + 1, sizeof(Channel *));
-    return tables->channels[tables->count++] = channel_create(tables->services, name, table);
+    return tables->channels[tables->count++] = channel_create(tables->services, ledger, table);
 }
 
-bool tables_remove(Tables *tables, const char *name, Error *error) {
-    Channel *channel = tables_find(tables, name, error);
-    if (!channel) return false;
-    if (strcmp(name, "main") == 0) {
-        return error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
-    }
-    size_t i = index_of(tables, name);
+void tables_remove(Tables *tables, Channel *channel) {
+    if (channel->closed) return;
+    size_t i = index_of(tables, channel->ledger.name);
     tables->count--;
     memmove(&tables->channels[i], &tables->channels[i + 1],
             (tables->count - i) * sizeof(Channel *));
     channel_close(channel, "the table was removed");
     channel_release(channel);
-    return true;
 }
 
 void tables_close(Tables *tables) {

@@ -16,7 +16,8 @@ Channel *tables_find(const Tables *tables, const char *name, Error *error);
 /* Fails if the name is taken or there is no place. */
 bool tables_check_room(const Tables *tables, const char *name, Error *error);
 /* Takes `table` and sets it going. */
-Channel *tables_add(Tables *tables, const char *name, Table *table);
-bool tables_remove(Tables *tables, const char *name, Error *error);
+Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table);
+/* Stops the table and lets go of it, unless that is done. */
+void tables_remove(Tables *tables, Channel *channel);
 /* Stops every table and lets go of it, for good. */
 void tables_close(Tables *tables);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "net/http.h"
 #include "net/subscription.h"
 
@@ -41,7 +42,8 @@ static bool admit(const Channel *channel, Request *request) {
     const Config *config = channel->services->config;
     bool cancels = request->parsed && command_spec(request->command.kind)->cancels;
     if (channel->closed) {
-        return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing", channel->name);
+        return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing",
+                         channel->ledger.name);
     }
     if (channel->pending >= config->max_pending + (cancels ? ROOM_TO_CANCEL : 0)) {
         return error_set(&request->error, ERROR_BUSY,
@@ -72,7 +74,7 @@ static bool name_tables(const Connection *connection, Buffer *more, Error *error
     if (!access_check_role(&site->access, connection->role, ROLE_WATCH, error)) return false;
     buffer_add_text(more, ",\"names\":[");
     for (size_t i = 0; i < site->tables.count; i++) {
-        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->name);
+        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->ledger.name);
     }
     buffer_add_text(more, "]");
     return true;
@@ -116,6 +118,7 @@ static void dispatch(Connection *connection, Request *request) {
     Channel *channel = connection->channel;
     channel->pending++;
     channel->pending_bytes += request->size;
+    text_copy(request->peer, sizeof request->peer, connection->peer);
     connection_retain(connection);
     runner_submit(channel->runner, request);
 }

@@ -163,6 +163,7 @@ static Message *next_message(Connection *connection) {
     Link *first = connection->outbox.first;
     bool feed_first = feed && (!first || OWNER(first, Outgoing, link)->seq > feed->seq);
     Message *message = feed_first ? feed->kind->pull(feed) : NULL;
+    if (feed && feed->ended) connection_end(connection, feed->ended);
     return message ? message : take_outgoing(connection);
 }
 

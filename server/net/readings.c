@@ -15,10 +15,12 @@ typedef struct {
 static void try_to_answer(void *owner) {
     Reading *reading = owner;
     Connection *connection = reading->connection;
-    const Edition *edition = channel_edition(connection->channel, reading->kind, reading->seq);
-    if (!edition) return;
-    http_respond(connection, 200, JSON_TYPE,
-                 message_retain(reading->scene ? edition->scene : edition->state));
+    if (connection->open) {
+        const Edition *edition = channel_edition(connection->channel, reading->kind, reading->seq);
+        if (!edition) return;
+        http_respond(connection, 200, JSON_TYPE,
+                     message_retain(reading->scene ? edition->scene : edition->state));
+    }
     list_remove(&connection->channel->listeners, &reading->listener.link);
     connection_release(connection);
     free(reading);
@@ -54,4 +56,48 @@ bool readings_scene(Connection *connection, const Head *head, Error *error) {
 bool readings_snapshot(Connection *connection, const Head *head, Error *error) {
     (void)head;
     return begin(connection, EDITION_SNAPSHOT, false, error);
+}
+
+/* A look into the journal, which may have to wait for the disk. */
+typedef struct {
+    Errand errand;
+    Connection *connection;
+    Journal *journal;
+    int64_t id;
+    uint64_t first;
+    Error error;
+} Lookup;
+
+static void look_up(Errand *errand) {
+    Lookup *lookup = OWNER(errand, Lookup, errand);
+    journal_first_seq(lookup->journal, lookup->id, &lookup->first, &lookup->error);
+}
+
+static void answer_lookup(Errand *errand) {
+    Lookup *lookup = OWNER(errand, Lookup, errand);
+    Connection *connection = lookup->connection;
+    if (lookup->error.code == ERROR_NONE) {
+        const Channel *channel = connection->channel;
+        Buffer text = message_begin();
+        wire_history(&text, channel->ledger.name, channel->ledger.history, lookup->first,
+                     channel->state->journaled_seq);
+        http_respond_json(connection, 200, &text);
+    } else {
+        http_refuse(connection, &lookup->error);
+    }
+    connection_release(connection);
+    free(lookup);
+}
+
+bool readings_history(Connection *connection, const Head *head, Error *error) {
+    (void)head;
+    if (!subscription_find_table(connection, error)) return false;
+    const Services *services = connection->site->services;
+    Lookup *lookup = NEW(Lookup);
+    *lookup = (Lookup){.errand = {.work = look_up, .done = answer_lookup},
+                       .connection = connection_retain(connection),
+                       .journal = services->journal,
+                       .id = connection->channel->ledger.id};
+    errand_start(services, services->background, &lookup->errand);
+    return true;
 }

@@ -7,3 +7,5 @@
 bool readings_state(Connection *connection, const Head *head, Error *error);
 bool readings_scene(Connection *connection, const Head *head, Error *error);
 bool readings_snapshot(Connection *connection, const Head *head, Error *error);
+/* The range of seqs that can be regenerated. */
+bool readings_history(Connection *connection, const Head *head, Error *error);

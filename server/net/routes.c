@@ -24,7 +24,7 @@ static bool post_command(Connection *connection, const Head *head, Error *error)
 
 static bool get_feed(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    if (!subscription_find_table(connection, error) || !subscription_seat(connection, error))
+    if (!subscription_find_feed(connection, error) || !subscription_seat(connection, error))
         return false;
     http_begin_stream(connection, "application/x-ndjson");
     subscription_greet(connection);
@@ -58,6 +58,7 @@ static const Route ROUTES[] = {
     {"/api/state", "GET", ROLE_WATCH, readings_state},
     {"/api/scene", "GET", ROLE_WATCH, readings_scene},
     {"/api/snapshot", "GET", ROLE_WATCH, readings_snapshot},
+    {"/api/history", "GET", ROLE_WATCH, readings_history},
     {"/api/scenes", "GET", ROLE_WATCH, get_scenes},
     {"/api/tables", "GET", ROLE_WATCH, table_routes_list},
     {TABLE_PATH, "PUT", ROLE_CONTROL, table_routes_create},

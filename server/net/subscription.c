@@ -7,6 +7,11 @@ bool subscription_find_table(Connection *connection, Error *error) {
     return channel != NULL;
 }
 
+bool subscription_find_feed(Connection *connection, Error *error) {
+    return subscription_find_table(connection, error) &&
+           feed_check(connection->channel, &connection->query, error);
+}
+
 bool subscription_seat(Connection *connection, Error *error) {
     Site *site = connection->site;
     if (site->subscribers >= site->max_subscribers) {
@@ -25,14 +30,18 @@ void subscription_greet(Connection *connection) {
     if (connection->parting != STAYING) return;
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
-    if (watches && !subscription_find_table(connection, &error)) {
-        connection_end(connection, "there is no such table");
+    if (watches && !connection->feed && !subscription_find_feed(connection, &error)) {
+        Buffer text = message_begin();
+        wire_refusal(&text, "", &error);
+        connection_send(connection, message_finish(&text), 0);
+        connection_end(connection,
+                       connection->channel ? "the feed is refused" : "there is no such table");
         return;
     }
     if (query_wants(&connection->query, TYPE_HELLO)) {
         Buffer text = message_begin();
         wire_hello(&text, &(Hello){connection->query.table, role_name(connection->role),
-                                   watches ? connection->channel->history : NULL});
+                                   watches ? connection->channel->ledger.history : NULL});
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CONNECTION_PATIENCE_NS;

@@ -6,6 +6,8 @@
 
 /* Finds the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);
+/* Also makes sure that the table can give the feed. */
+bool subscription_find_feed(Connection *connection, Error *error);
 /* Takes one of the site's places for subscribers. */
 bool subscription_seat(Connection *connection, Error *error);
 /* Says hello and, if the role may watch, follows the table. */

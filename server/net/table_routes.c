@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "net/http.h"
+#include "net/subscription.h"
 
 bool table_routes_list(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
@@ -13,7 +14,7 @@ bool table_routes_list(Connection *connection, const Head *head, Error *error) {
     for (size_t i = 0; i < tables->count; i++) {
         const Channel *channel = tables->channels[i];
         if (i > 0) buffer_add_text(&text, ",");
-        wire_table_summary(&text, channel->name, channel->state, channel->subscribers);
+        wire_table_summary(&text, channel->ledger.name, channel->state, channel->subscribers);
     }
     buffer_add_text(&text, "]}\n");
     http_respond_json(connection, 200, &text);
@@ -40,8 +41,9 @@ typedef struct {
     Errand errand;
     Connection *connection;
     Buffer body;
-    uint32_t max_balls;
-    Table *table;
+    const Services *services;
+    Table *table; /* In the journal too, unless it is NULL. */
+    Ledger ledger;
     Error error;
 } Building;
 
@@ -62,11 +64,20 @@ static bool read_body(const Buffer *body, Command *load, Error *error) {
 static void build(Errand *errand) {
     Building *building = OWNER(errand, Building, errand);
     Command load = {0};
-    if (read_body(&building->body, &load, &building->error)) {
-        building->table =
-            table_create(&load.scene, load.seed, building->max_balls, false, &building->error);
-    }
+    const Services *services = building->services;
+    Error *error = &building->error;
+    Table *table = read_body(&building->body, &load, error)
+                       ? table_create(&load.scene, load.seed, (uint32_t)services->config->max_balls,
+                                      false, error)
+                       : NULL;
     command_clear(&load);
+    const char *name = building->connection->query.table;
+    if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
+                             &building->ledger, error)) {
+        building->table = table;
+    } else {
+        table_destroy(table);
+    }
 }
 
 static void built(Errand *errand) {
@@ -75,7 +86,7 @@ static void built(Errand *errand) {
     Tables *tables = &connection->site->tables;
     tables->reserved -= !tables->closed;
     if (building->table && tables_check_room(tables, connection->query.table, &building->error)) {
-        const Channel *channel = tables_add(tables, connection->query.table, building->table);
+        const Channel *channel = tables_add(tables, &building->ledger, building->table);
         confirm(connection, 201, &channel->state->status, "made");
     } else {
         table_destroy(building->table);
@@ -98,10 +109,10 @@ static void start_building(Connection *connection) {
     *building = (Building){.errand = {.work = build, .done = built},
                            .connection = connection_retain(connection),
                            .body = connection->inbound,
-                           .max_balls = (uint32_t)site->services->config->max_balls};
+                           .services = site->services};
     connection->inbound = (Buffer){0};
     site->tables.reserved++;
-    errand_start(site->services, &building->errand);
+    errand_start(site->services, site->services->pool, &building->errand);
 }
 
 bool table_routes_create(Connection *connection, const Head *head, Error *error) {
@@ -109,11 +120,43 @@ bool table_routes_create(Connection *connection, const Head *head, Error *error)
            http_await_body(connection, head, start_building, error);
 }
 
-bool table_routes_remove(Connection *connection, const Head *head, Error *error) {
-    if (!read_name(connection, head, error) ||
-        !tables_remove(&connection->site->tables, connection->query.table, error)) {
-        return false;
+/* A table being taken out of the journal. It runs on until that is done. */
+typedef struct {
+    Errand errand;
+    Connection *connection;
+    Journal *journal;
+    Error error;
+} Removal;
+
+static void erase(Errand *errand) {
+    Removal *removal = OWNER(errand, Removal, errand);
+    journal_remove(removal->journal, removal->connection->channel->ledger.id, &removal->error);
+}
+
+static void erased(Errand *errand) {
+    Removal *removal = OWNER(errand, Removal, errand);
+    Connection *connection = removal->connection;
+    if (removal->error.code == ERROR_NONE) {
+        tables_remove(&connection->site->tables, connection->channel);
+        confirm(connection, 200, NULL, "removed");
+    } else {
+        http_refuse(connection, &removal->error);
     }
-    confirm(connection, 200, NULL, "removed");
+    connection_release(connection);
+    free(removal);
+}
+
+bool table_routes_remove(Connection *connection, const Head *head, Error *error) {
+    if (!read_name(connection, head, error) || !subscription_find_table(connection, error))
+        return false;
+    if (strcmp(connection->query.table, "main") == 0) {
+        return error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
+    }
+    const Services *services = connection->site->services;
+    Removal *removal = NEW(Removal);
+    *removal = (Removal){.errand = {.work = erase, .done = erased},
+                         .connection = connection_retain(connection),
+                         .journal = services->journal};
+    errand_start(services, services->pool, &removal->errand);
     return true;
 }

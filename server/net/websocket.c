@@ -16,7 +16,7 @@ static bool check(Connection *connection, Error *error) {
     connection->body = (Body){0};
     /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
     return head_read_query(connection, error) &&
-           (connection->role == ROLE_NONE || subscription_find_table(connection, error)) &&
+           (connection->role == ROLE_NONE || subscription_find_feed(connection, error)) &&
            subscription_seat(connection, error);
 }
 

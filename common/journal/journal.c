@@ -1,0 +1,151 @@
+#include "journal/journal.h"
+
+#include <inttypes.h>
+
+#include "base/entropy.h"
+#include "base/pack.h"
+#include "base/text.h"
+#include "journal/database.h"
+
+#define ENTRY_COLUMNS "seq, kind, at, sender, checksum, body"
+
+static void copy_text(char *out, size_t capacity, sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    text_copy(out, capacity, text ? text : "");
+    text_make_printable(out);
+}
+
+bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *error) {
+    *ledgers = NULL;
+    *count = 0;
+    database_enter(journal, false);
+    sqlite3_stmt *row = database_prepare(
+        journal, "SELECT id, name, history, lease_seq, lease_hits, closed FROM tables ORDER BY id",
+        "");
+    while (database_next(journal, row)) {
+        *ledgers = memory_resize(*ledgers, *count + 1, sizeof(Ledger));
+        Ledger *ledger = &(*ledgers)[(*count)++];
+        ledger->id = sqlite3_column_int64(row, 0);
+        copy_text(ledger->name, sizeof ledger->name, row, 1);
+        copy_text(ledger->history, sizeof ledger->history, row, 2);
+        ledger->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
+                                (uint64_t)sqlite3_column_int64(row, 4), sqlite3_column_int(row, 5)};
+    }
+    return database_leave(journal, error);
+}
+
+static int64_t checksum_of(const Entry *entry) {
+    return (int64_t)(pack_checksum(entry->body.data, entry->body.size) ^ entry->seq);
+}
+
+static void store(Journal *journal, const JournalWrite *write) {
+    const Lease *lease = &write->lease;
+    DATABASE_RUN(journal,
+                 "UPDATE tables SET lease_seq = ?, lease_hits = ?, closed = ? WHERE id = ?", "iiii",
+                 (int64_t)lease->seq, (int64_t)lease->hits, (int64_t)lease->closed, write->id);
+    if (sqlite3_changes(journal->db) == 0) return; /* The table has been removed. */
+    DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ? AND seq > ?", "ii", write->id,
+                 (int64_t)lease->seq);
+    LIST_EACH(link, &write->entries) {
+        const Entry *entry = OWNER(link, Entry, link);
+        DATABASE_RUN(journal,
+                     "REPLACE INTO entries (table_id, " ENTRY_COLUMNS
+                     ") VALUES (?, ?, ?, ?, ?, ?, ?)",
+                     "iiiisib", write->id, (int64_t)entry->seq, (int64_t)entry->kind, entry->at_ms,
+                     entry->sender, checksum_of(entry), &entry->body);
+    }
+}
+
+bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
+                 Ledger *ledger, Error *error) {
+    *ledger =
+        (Ledger){.lease = {table->status.seq, world_hits(world_stats(table->world)) + 1, true}};
+    text_copy(ledger->name, sizeof ledger->name, name);
+    entropy_hex(ledger->history, sizeof ledger->history);
+    JournalWrite write = {.lease = ledger->lease};
+    entry_add_checkpoint(&write.entries, ENTRY_RUN, table, at_ms);
+
+    database_enter(journal, true);
+    write.id = ledger->id = DATABASE_RUN(
+        journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1) RETURNING id", "ss",
+        name, ledger->history);
+    store(journal, &write);
+    bool ok = database_leave(journal, error);
+    entries_clear(&write.entries);
+    return ok && (ledger->id != 0 ||
+                  error_set(error, ERROR_CONFLICT, "there is already a table \"%s\"", name));
+}
+
+bool journal_remove(Journal *journal, int64_t id, Error *error) {
+    database_enter(journal, true);
+    DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ?", "i", id);
+    DATABASE_RUN(journal, "DELETE FROM tables WHERE id = ?", "i", id);
+    return database_leave(journal, error);
+}
+
+bool journal_write(Journal *journal, const List *writes, Error *error) {
+    database_enter(journal, true);
+    LIST_EACH(link, writes) store(journal, OWNER(link, JournalWrite, link));
+    if (!writes->first) DATABASE_RUN(journal, "UPDATE sqlite_sequence SET seq = seq + 1", "");
+    return database_leave(journal, error);
+}
+
+static uint64_t first_seq(Journal *journal, int64_t id) {
+    return (uint64_t)DATABASE_RUN(journal, "SELECT min(seq) FROM entries WHERE table_id = ?", "i",
+                                  id);
+}
+
+bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error) {
+    database_enter(journal, false);
+    *seq = first_seq(journal, id);
+    return database_leave(journal, error);
+}
+
+/* Returns the seq of the last, or 0. */
+static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries) {
+    uint64_t seq = 0;
+    while (database_next(journal, row)) {
+        seq = (uint64_t)sqlite3_column_int64(row, 0);
+        Entry *entry = entry_add(entries, (EntryKind)sqlite3_column_int(row, 1), seq,
+                                 sqlite3_column_int64(row, 2));
+        copy_text(entry->sender, sizeof entry->sender, row, 3);
+        const void *body = sqlite3_column_blob(row, 5);
+        buffer_add(&entry->body, body, (size_t)sqlite3_column_bytes(row, 5));
+        if (checksum_of(entry) == sqlite3_column_int64(row, 4)) continue;
+        journal->failed = true;
+        error_invalid(&journal->failure, "", "%s is damaged at seq %" PRIu64, journal->path, seq);
+    }
+    return seq;
+}
+
+bool journal_read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
+                             Error *error) {
+    database_enter(journal, false);
+    uint64_t first = first_seq(journal, id);
+    sqlite3_stmt *row =
+        database_prepare(journal,
+                         "SELECT " ENTRY_COLUMNS " FROM entries INDEXED BY checkpoints "
+                         "WHERE table_id = ? AND kind >= 4 AND seq <= ? ORDER BY seq DESC LIMIT 1",
+                         "ii", id, (int64_t)(seq > first ? seq : first));
+    bool found = read_entries(journal, row, entries) != 0;
+    return database_leave(journal, error) &&
+           (found || error_set(error, ERROR_NOT_FOUND, "the table is not in the journal"));
+}
+
+bool journal_read_next(Journal *journal, int64_t id, uint64_t after, uint64_t until, List *entries,
+                       uint64_t *known, Error *error) {
+    database_enter(journal, false);
+    uint64_t first = first_seq(journal, id);
+    *known = 0;
+    if (first != 0 && first <= after) {
+        sqlite3_stmt *row = database_prepare(
+            journal,
+            "SELECT " ENTRY_COLUMNS " FROM entries WHERE table_id = ?1 AND kind < 5 AND seq = ("
+            "  SELECT seq FROM entries WHERE table_id = ?1 AND kind < 5 AND seq > ?2 AND seq <= ?3"
+            "  ORDER BY seq LIMIT 1) ORDER BY kind",
+            "iii", id, (int64_t)after, (int64_t)until);
+        uint64_t found = read_entries(journal, row, entries);
+        *known = found ? found : until;
+    }
+    return database_leave(journal, error);
+}

@@ -1,0 +1,103 @@
+#include "journal/replay.h"
+
+#include <inttypes.h>
+
+#include "table/checkpoint.h"
+
+int64_t anchor_predict(Anchor anchor, const Table *table) {
+    if (!table->status.running) return anchor.at_ms;
+    double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
+    return anchor.at_ms +
+           (int64_t)((double)(table->status.seq - anchor.seq) * 1000 / tick_hz + 0.5);
+}
+
+static bool adopt(Replay *replay, const Entry *checkpoint, Error *error) {
+    Table *table = checkpoint_read(checkpoint->body.data, checkpoint->body.size, error);
+    if (!table) return false;
+    table_destroy(replay->table);
+    replay->table = table;
+    return table->status.seq == checkpoint->seq ||
+           error_invalid(error, "", "a checkpoint is not of the seq that it claims");
+}
+
+bool replay_begin(Replay *replay, const Entry *checkpoint, Error *error) {
+    replay_clear(replay);
+    replay->anchor = (Anchor){checkpoint->seq, checkpoint->at_ms};
+    return adopt(replay, checkpoint, error);
+}
+
+void replay_clear(Replay *replay) {
+    table_destroy(replay->table);
+    entries_clear(&replay->upcoming);
+    entries_clear(&replay->latest);
+    *replay = (Replay){0};
+}
+
+static bool apply(Table *table, cJSON *json, Error *error) {
+    int kind = names_find(command_names(), json_get_string(json, "cmd", ""));
+    if (kind < 0)
+        return error_invalid(error, "cmd", "a command is not one that this release knows");
+    cJSON *reason = cJSON_DetachItemFromObjectCaseSensitive(json, "reason");
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "cmd");
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "listed"); /* Within a run, the same balls. */
+    Command command;
+    Change change;
+    bool ok = command_read((CommandKind)kind, json, &command, error) &&
+              change_plan(table, &command, &change, error);
+    if (ok && (change.run || change_is_empty(table, &change))) {
+        change_discard(&change);
+        ok = error_invalid(error, "", "a command does not fit the state before it");
+    }
+    if (ok) {
+        change.reason = cJSON_GetStringValue(reason);
+        change_apply(table, &change);
+        table_end_sprint(table); /* Its ticks are in the record like any others. */
+    }
+    command_clear(&command);
+    cJSON_Delete(reason);
+    return ok;
+}
+
+/* Takes the next seq's entries, and does whatever comes before a tick. */
+static bool begin_step(Replay *replay, Error *error) {
+    uint64_t seq = replay->table->status.seq + 1;
+    entries_clear(&replay->latest);
+    while (replay->upcoming.first && OWNER(replay->upcoming.first, Entry, link)->seq <= seq) {
+        const Entry *entry = OWNER(replay->upcoming.first, Entry, link);
+        if (entry->seq < seq) return error_invalid(error, "", "an entry is out of order");
+        replay->anchor = (Anchor){seq, entry->at_ms};
+        list_append(&replay->latest, list_take(&replay->upcoming));
+    }
+    const Entry *run = entries_find(&replay->latest, ENTRY_RUN);
+    const Entry *command = entries_find(&replay->latest, ENTRY_COMMAND);
+    if (run) return adopt(replay, run, error);
+    if (!command) return true;
+    cJSON *json = json_parse(command->body.data, command->body.size, error);
+    bool ok = json && apply(replay->table, json, error);
+    cJSON_Delete(json);
+    return ok;
+}
+
+static ReplayStatus fail(uint64_t seq, Error *error) {
+    error_prefix(error, "seq %" PRIu64 ": ", seq);
+    return REPLAY_FAILED;
+}
+
+ReplayStatus replay_step(Replay *replay, uint64_t work, Error *error) {
+    uint64_t seq = replay->table->status.seq + 1;
+    if (!replay->stepping && !begin_step(replay, error)) return fail(seq, error);
+    if (replay->table->status.seq == seq) return REPLAY_STEPPED;
+
+    const Entry *entry = entries_find(&replay->latest, ENTRY_CUT);
+    Cut cut;
+    if (entry && !entry_read_cut(entry, &cut, error)) return fail(seq, error);
+    replay->stepping =
+        entry ? !table_repeat_cut(replay->table, cut, work) : !table_tick(replay->table, work);
+    return replay->stepping ? REPLAY_WORKING : REPLAY_STEPPED;
+}
+
+State *replay_state(const Replay *replay) {
+    State *state = table_state(replay->table);
+    state->at_ms = anchor_predict(replay->anchor, replay->table);
+    return state;
+}

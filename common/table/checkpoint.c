@@ -1,0 +1,145 @@
+#include "table/checkpoint.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "physics/world_store.h"
+#include "scene/ranges.h"
+
+enum { RUNNING = 1, STUCK = 2 };
+enum { CHECKSUM_SIZE = 8, LISTED_BALL_SIZE = 52 };
+#define NO_LIST UINT32_MAX
+
+static void write_scene(Buffer *out, const Scene *scene) {
+    Buffer settings = {0};
+    buffer_add_text(&settings, "{");
+    scene_write_settings(&settings, scene);
+    buffer_add_text(&settings, "}");
+    pack_text(out, settings.data);
+    buffer_free(&settings);
+
+    pack_u32(out, scene->balls ? scene->balls->count : NO_LIST);
+    for (uint32_t id = 0; scene->balls && id < scene->balls->count; id++) {
+        const BallDef *def = &scene->balls->balls[id].def;
+        const double numbers[] = {def->x, def->y, def->vx, def->vy, def->radius, def->mass};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) pack_double(out, numbers[i]);
+        pack_u32(out, (uint32_t)scene->balls->balls[id].color);
+    }
+}
+
+void checkpoint_write(Buffer *out, const Table *table) {
+    const TableStatus *status = &table->status;
+    size_t start = out->size;
+    pack_u32(out, CHECKPOINT_FORMAT);
+    pack_u32(out, PHYSICS_VERSION);
+    write_scene(out, &table->setup->scene);
+    pack_u32(out, table->setup->seed);
+    const uint64_t counts[] = {status->seq, status->run, status->tick, status->scene_revision,
+                               table->k};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) pack_u64(out, counts[i]);
+    pack_double(out, status->t);
+    pack_double(out, table->t0);
+    pack_u32(out, (status->running ? RUNNING : 0) | (table->stuck ? STUCK : 0));
+    pack_text(out, status->reason);
+    world_save(table->world, out);
+    pack_u64(out, pack_checksum(out->data + start, out->size - start));
+}
+
+static BallList *read_list(Unpacker *in) {
+    uint32_t count = unpack_u32(in);
+    if (count == NO_LIST) return NULL;
+    in->broken |= count > in->left / LISTED_BALL_SIZE;
+    if (in->broken) return NULL;
+    BallList *list = ball_list_create();
+    list->balls = memory_resize(NULL, count, sizeof(ListedBall));
+    list->count = list->capacity = count;
+    const Range any = RANGE_SIGNED, length = RANGE_LENGTH, mass = RANGE_MASS;
+    for (ListedBall *ball = list->balls; ball < list->balls + count; ball++) {
+        ball->def.x = unpack_double(in, any.least, any.most);
+        ball->def.y = unpack_double(in, any.least, any.most);
+        ball->def.vx = unpack_double(in, any.least, any.most);
+        ball->def.vy = unpack_double(in, any.least, any.most);
+        ball->def.radius = unpack_double(in, 0, length.most);
+        ball->def.mass = unpack_double(in, 0, mass.most);
+        ball->color = (Color)unpack_u32(in);
+    }
+    return list;
+}
+
+static Setup *read_setup(Unpacker *in) {
+    size_t length;
+    const char *settings = unpack_text(in, &length);
+    Error error;
+    Scene scene;
+    cJSON *json = json_parse(settings, length, &error);
+    bool ok = json && !json_get(json, "balls") && scene_read(json, &scene, &error);
+    cJSON_Delete(json);
+    if (!ok) return NULL;
+    scene.balls = read_list(in);
+    if (scene.balls) scene.given |= KEY_BIT(KEY_BALLS);
+    uint32_t seed = unpack_u32(in);
+    /* No more balls than the bytes could hold, so that a false count costs no memory. */
+    uint32_t most_balls = in->left < MOST_BALLS ? (uint32_t)in->left : MOST_BALLS;
+    Setup *setup = in->broken ? NULL : setup_create(&scene, seed, most_balls, &error);
+    scene_clear(&scene);
+    return setup;
+}
+
+static void read_status(Table *table, Unpacker *in) {
+    TableStatus *status = &table->status;
+    uint64_t *counts[] = {&status->seq, &status->run, &status->tick, &status->scene_revision,
+                          &table->k};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) *counts[i] = unpack_u64(in);
+    status->t = unpack_double(in, 0, DBL_MAX);
+    table->t0 = unpack_double(in, 0, status->t);
+    uint32_t flags = unpack_u32(in);
+    status->running = flags & RUNNING;
+    table->stuck = flags & STUCK;
+    size_t length;
+    const char *reason = unpack_text(in, &length);
+    in->broken |= length >= sizeof status->reason;
+    if (!in->broken) snprintf(status->reason, sizeof status->reason, "%.*s", (int)length, reason);
+    text_make_printable(status->reason);
+    status->dt = scene_number(&table->setup->scene, KEY_DT);
+    status->count = table->setup->count;
+}
+
+static Table *read_table(Unpacker *in) {
+    Setup *setup = read_setup(in);
+    if (!setup) return NULL;
+    Table *table = NEW(Table);
+    *table = (Table){.setup = setup, .max_balls = MOST_BALLS, .hit_limit = WORLD_NO_LIMIT};
+    read_status(table, in);
+    BallDef *balls;
+    WorldDef def = setup_world_def(setup, &balls);
+    table->world = world_restore(&def, table->status.t, in);
+    free(balls);
+    if (table->world && in->left == 0) return table;
+    table_destroy(table);
+    return NULL;
+}
+
+static bool is_intact(const char *bytes, size_t size) {
+    if (size < CHECKSUM_SIZE) return false;
+    Unpacker end = {.at = bytes + size - CHECKSUM_SIZE, .left = CHECKSUM_SIZE};
+    return unpack_u64(&end) == pack_checksum(bytes, size - CHECKSUM_SIZE);
+}
+
+Table *checkpoint_read(const char *bytes, size_t size, Error *error) {
+    Table *table = NULL;
+    if (is_intact(bytes, size)) {
+        Unpacker in = {.at = bytes, .left = size - CHECKSUM_SIZE};
+        uint32_t format = unpack_u32(&in), physics = unpack_u32(&in);
+        if (format > CHECKPOINT_FORMAT || physics > PHYSICS_VERSION) {
+            error_invalid(error, "",
+                          "a checkpoint has format %u and physics %u, from a newer "
+                          "release; this one knows %d and %d",
+                          format, physics, CHECKPOINT_FORMAT, PHYSICS_VERSION);
+            return NULL;
+        }
+        table = read_table(&in);
+    }
+    if (!table) error_invalid(error, "", "a checkpoint is damaged");
+    return table;
+}

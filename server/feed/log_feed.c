@@ -1,0 +1,78 @@
+#include "feed/log_feed.h"
+
+#include "feed/transcript.h"
+
+typedef struct {
+    Feed feed;
+    Channel *channel; /* Ours too, since a worker may outlast the subscriber. */
+    List ready;       /* Lines. The next batch is made only when they have all been pulled. */
+
+    Errand errand;
+    bool busy, abandoned;
+    Transcript transcript; /* The worker's, while busy. */
+} LogFeed;
+
+static void release(LogFeed *self) {
+    transcript_clear(&self->transcript);
+    self->channel->services->usage->loggers--;
+    channel_release(self->channel);
+    free(self);
+}
+
+static void make_batch(Errand *errand) {
+    transcript_continue(&OWNER(errand, LogFeed, errand)->transcript);
+}
+
+static void take_batch(Errand *errand) {
+    LogFeed *self = OWNER(errand, LogFeed, errand);
+    self->busy = false;
+    if (self->abandoned) {
+        release(self);
+        return;
+    }
+    self->ready = self->transcript.lines;
+    self->transcript.lines = (List){0};
+    self->feed.listener.wake(self->feed.listener.owner);
+}
+
+static bool has_news(Feed *feed) {
+    const LogFeed *self = OWNER(feed, LogFeed, feed);
+    if (self->busy) return false;
+    return self->ready.first || self->transcript.failed ||
+           transcript_is_behind(&self->transcript, self->channel->state->journaled_seq);
+}
+
+static Message *pull(Feed *feed) {
+    LogFeed *self = OWNER(feed, LogFeed, feed);
+    if (!has_news(feed)) return NULL;
+    if (self->ready.first) return transcript_take_line(&self->ready);
+    if (self->transcript.failed) {
+        feed->ended = "the journal cannot be read";
+        return NULL;
+    }
+    const State *newest = self->channel->state;
+    self->transcript.horizon = newest->journaled_seq;
+    self->transcript.newest = (Anchor){newest->status.seq, newest->at_ms};
+    self->busy = true;
+    errand_start(self->channel->services, self->channel->services->background, &self->errand);
+    return NULL;
+}
+
+static void destroy(Feed *feed) {
+    LogFeed *self = OWNER(feed, LogFeed, feed);
+    while (self->ready.first) message_release(transcript_take_line(&self->ready));
+    self->abandoned = true;
+    if (!self->busy) release(self);
+}
+
+Feed *log_feed_create(Channel *channel, const Query *query) {
+    static const FeedKind KIND = {has_news, pull, destroy};
+    LogFeed *self = NEW(LogFeed);
+    self->feed.kind = &KIND;
+    self->channel = channel_retain(channel);
+    self->errand = (Errand){.work = make_batch, .done = take_batch};
+    self->transcript = transcript_begin(channel->services->journal, &channel->ledger, query,
+                                        channel->state->journaled_seq);
+    channel->services->usage->loggers++;
+    return &self->feed;
+}

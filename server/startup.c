@@ -1,0 +1,60 @@
+#include "startup.h"
+
+#include <inttypes.h>
+
+#include "base/entropy.h"
+#include "journal/cursor.h"
+#include "scene/scene_file.h"
+
+static Table *open_scene(const Config *config, Error *error) {
+    Scene scene;
+    if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
+    Table *table =
+        table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused, error);
+    if (!table) error_prefix(error, "%s: ", config->scene);
+    scene_clear(&scene);
+    return table;
+}
+
+static bool begin_main(Startup *startup, Journal *journal, const Config *config, Error *error) {
+    startup->count = 1;
+    startup->ledgers = NEW(Ledger);
+    startup->tables[0] = open_scene(config, error);
+    return startup->tables[0] && journal_accept(journal, error) &&
+           journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
+                       startup->ledgers, error);
+}
+
+bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log,
+                  Error *error) {
+    *startup = (Startup){0};
+    bool listed = journal_list(journal, &startup->ledgers, &startup->count, error);
+    startup->tables = memory_zeroed(startup->count, sizeof(Table *));
+    if (!listed) return false;
+    if (startup->count == 0) return begin_main(startup, journal, config, error);
+
+    for (size_t i = 0; i < startup->count; i++) {
+        startup->tables[i] = cursor_recover(journal, &startup->ledgers[i], error);
+        if (!startup->tables[i]) return false;
+        startup->tables[i]->max_balls = (uint32_t)config->max_balls;
+    }
+    log_event(log, LOG_INFO, "restored",
+              "brought back %zu table%s from %s, main at seq %" PRIu64
+              "; --scene, --set and --paused do not apply",
+              startup->count, startup->count == 1 ? "" : "s", config->data_dir,
+              startup->tables[0]->status.seq);
+    return journal_accept(journal, error);
+}
+
+void startup_launch(Startup *startup, Tables *tables) {
+    for (size_t i = 0; i < startup->count; i++)
+        tables_add(tables, &startup->ledgers[i], startup->tables[i]);
+    startup->count = 0;
+}
+
+void startup_clear(Startup *startup) {
+    for (size_t i = 0; i < startup->count; i++) table_destroy(startup->tables[i]);
+    free(startup->tables);
+    free(startup->ledgers);
+    *startup = (Startup){0};
+}

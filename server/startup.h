@@ -1,0 +1,16 @@
+/* Finding the tables to start with: those in the journal, or else the configured scene. */
+#pragma once
+
+#include "feed/tables.h"
+
+typedef struct {
+    Ledger *ledgers;
+    Table **tables;
+    size_t count;
+} Startup;
+
+/* A journal that is refused has not been written to. Call startup_clear() whatever the result. */
+bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log, Error *error);
+/* Hands the tables over and sets them going. */
+void startup_launch(Startup *startup, Tables *tables);
+void startup_clear(Startup *startup);
