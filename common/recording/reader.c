@@ -1,0 +1,190 @@
+#include "recording/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/pack.h"
+#include "base/text.h"
+
+enum { CHUNK_BYTES = 1 << 17, MAGIC_BYTES = 4 };
+
+struct Reader {
+    char *path;
+    int descriptor;
+    ZSTD_DCtx *zstd; /* NULL for a plain file. */
+    bool in_frame;
+    Buffer raw; /* Bytes of the file, of which the first `raw_used` are decoded. */
+    size_t raw_used;
+    uint64_t decoded; /* How much of the file has become text. */
+    Buffer text;      /* Of which the first `text_used` bytes have been given out. */
+    size_t text_used;
+    uint64_t number, boundary;
+};
+
+/* Adds to `raw`; nothing, at the end of the file. */
+static bool read_raw(Reader *reader, Error *error) {
+    char *room = buffer_reserve(&reader->raw, CHUNK_BYTES);
+    ssize_t got = read(reader->descriptor, room, CHUNK_BYTES);
+    if (got < 0) return error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
+    buffer_commit(&reader->raw, room + got);
+    return true;
+}
+
+static bool detect_format(Reader *reader, Error *error) {
+    size_t before;
+    do {
+        before = reader->raw.size;
+        if (!read_raw(reader, error)) return false;
+    } while (reader->raw.size > before && reader->raw.size < MAGIC_BYTES);
+    Unpacker start = {.at = reader->raw.data, .left = reader->raw.size};
+    uint32_t magic = unpack_u32(&start);
+    if (magic != ZSTD_MAGICNUMBER &&
+        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START)
+        return true;
+    reader->zstd = ZSTD_createDCtx();
+    return reader->zstd || error_set(error, ERROR_UNAVAILABLE, "out of memory");
+}
+
+Reader *reader_open(const char *path, Error *error) {
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_UNAVAILABLE,
+                  "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    Reader *reader = NEW(Reader);
+    reader->path = memory_copy(path, strlen(path));
+    reader->descriptor = descriptor;
+    buffer_add_text(&reader->text, "");
+    if (detect_format(reader, error)) return reader;
+    error_prefix(error, "cannot read %s: ", path);
+    reader_close(reader);
+    return NULL;
+}
+
+void reader_close(Reader *reader) {
+    if (!reader) return;
+    close(reader->descriptor);
+    ZSTD_freeDCtx(reader->zstd);
+    buffer_free(&reader->raw);
+    buffer_free(&reader->text);
+    free(reader->path);
+    free(reader);
+}
+
+/* A power cut can leave zeros where the last writes should be. */
+static bool only_zeros_remain(Reader *reader) {
+    Error unused;
+    while (reader->raw.size > 0) {
+        for (size_t i = reader->raw_used; i < reader->raw.size; i++) {
+            if (reader->raw.data[i] != 0) return false;
+        }
+        buffer_clear(&reader->raw);
+        reader->raw_used = 0;
+        if (!read_raw(reader, &unused)) return false;
+    }
+    return true;
+}
+
+/* Decodes a chunk, stopping at the end of a frame so that boundaries can be told. */
+static ReadStatus decompress(Reader *reader, Error *error) {
+    ZSTD_inBuffer in = {reader->raw.data, reader->raw.size, reader->raw_used};
+    ZSTD_outBuffer out = {buffer_reserve(&reader->text, CHUNK_BYTES), CHUNK_BYTES, 0};
+    size_t result = ZSTD_decompressStream(reader->zstd, &out, &in);
+    if (ZSTD_isError(result)) {
+        if (!reader->in_frame && only_zeros_remain(reader)) return READ_TORN;
+        error_invalid(error, "", "the compressed data is damaged (%s)", ZSTD_getErrorName(result));
+        return READ_FAILED;
+    }
+    if (out.pos == 0 && in.pos == reader->raw_used) return reader->in_frame ? READ_TORN : READ_END;
+    buffer_commit(&reader->text, (char *)out.dst + out.pos);
+    reader->decoded += in.pos - reader->raw_used;
+    reader->raw_used = in.pos;
+    reader->in_frame = result != 0;
+    return READ_LINE;
+}
+
+/* Gets further into the file. READ_LINE means that there may be more text. */
+static ReadStatus fill(Reader *reader, Error *error) {
+    if (reader->raw_used == reader->raw.size) {
+        buffer_clear(&reader->raw);
+        reader->raw_used = 0;
+        if (!read_raw(reader, error)) return READ_FAILED;
+    }
+    if (reader->zstd) return decompress(reader, error);
+    buffer_add(&reader->text, reader->raw.data, reader->raw.size);
+    reader->raw_used = reader->raw.size;
+    reader->decoded += reader->raw.size;
+    return reader->raw.size > 0 ? READ_LINE : READ_END;
+}
+
+/* Makes the next line whole, and gives its size with its end. */
+static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
+    size_t searched = 0;
+    for (;;) {
+        const char *start = reader->text.data + reader->text_used;
+        size_t left = reader->text.size - reader->text_used;
+        const char *end = memchr(start + searched, '\n', left - searched);
+        *size = end ? (size_t)(end - start) + 1 : left;
+        /* A frame's last line waits for the frame's checksum, which may be in the next chunk. */
+        if (end && (*size < left || !reader->in_frame)) return READ_LINE;
+        if (left > LINE_MOST_BYTES) {
+            error_set(error, ERROR_TOO_LARGE, "the line is longer than any message");
+            return READ_FAILED;
+        }
+        searched = end ? left - 1 : left;
+        if (reader->text_used > 0) buffer_consume(&reader->text, reader->text_used);
+        reader->text_used = 0;
+        ReadStatus status = fill(reader, error);
+        if (status == READ_TORN && end) return READ_LINE;
+        if (status != READ_LINE) return status;
+    }
+}
+
+/* An editor may have dropped the last line's end, which is no tear. */
+static ReadStatus judge_remainder(const Reader *reader, size_t size) {
+    const char *rest = reader->text.data + reader->text_used;
+    if (strspn(rest, " \t\r") >= size) return READ_END;
+    Error unused;
+    cJSON *json = json_parse(rest, size, &unused);
+    bool whole = cJSON_IsObject(json);
+    cJSON_Delete(json);
+    return whole ? READ_LINE : READ_TORN;
+}
+
+static void take_line(Reader *reader, size_t size, RecordedLine *line) {
+    char *text = reader->text.data + reader->text_used;
+    reader->text_used += size;
+    size_t left = reader->text.size - reader->text_used;
+    bool clean = text[size - 1] == '\n' && (!reader->zstd || (left == 0 && !reader->in_frame));
+    reader->boundary = clean ? reader->decoded - left : 0;
+    while (size > 0 && text[size - 1] != 0 && strchr("\n\r\t ", text[size - 1])) size--;
+    text[size] = 0;
+    size_t mark = text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    *line = (RecordedLine){text + mark, size - mark, ++reader->number};
+}
+
+ReadStatus reader_next(Reader *reader, RecordedLine *line, Error *error) {
+    do {
+        size_t size;
+        ReadStatus status = find_line(reader, &size, error);
+        if (status == READ_END) status = judge_remainder(reader, size);
+        if (status == READ_FAILED)
+            error_prefix(error, "%s, line %" PRIu64 ": ", reader->path, reader->number + 1);
+        if (status != READ_LINE) return status;
+        take_line(reader, size, line);
+    } while (line->size == 0);
+    return READ_LINE;
+}
+
+bool reader_is_compressed(const Reader *reader) {
+    return reader->zstd != NULL;
+}
+
+uint64_t reader_boundary(const Reader *reader) {
+    return reader->boundary;
+}
