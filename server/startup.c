@@ -6,9 +6,13 @@
 #include "journal/cursor.h"
 #include "scene/scene_file.h"
 
-static Table *open_scene(const Config *config, Error *error) {
+static Table *open_scene(const Config *config, Log *log, Error *error) {
     Scene scene;
     if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
+    Error warning;
+    if (scene_file_warning(config->scene, &scene, &warning)) {
+        log_event(log, LOG_WARNING, "scene", "%s", warning.message);
+    }
     Table *table =
         table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused, error);
     if (!table) error_prefix(error, "%s: ", config->scene);
@@ -16,10 +20,11 @@ static Table *open_scene(const Config *config, Error *error) {
     return table;
 }
 
-static bool begin_main(Startup *startup, Journal *journal, const Config *config, Error *error) {
+static bool begin_main(Startup *startup, Journal *journal, const Config *config, Log *log,
+                       Error *error) {
     startup->count = 1;
     startup->ledgers = NEW(Ledger);
-    startup->tables[0] = open_scene(config, error);
+    startup->tables[0] = open_scene(config, log, error);
     return startup->tables[0] && journal_accept(journal, error) &&
            journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
                        startup->ledgers, error);
@@ -31,7 +36,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     bool listed = journal_list(journal, &startup->ledgers, &startup->count, error);
     startup->tables = memory_zeroed(startup->count, sizeof(Table *));
     if (!listed) return false;
-    if (startup->count == 0) return begin_main(startup, journal, config, error);
+    if (startup->count == 0) return begin_main(startup, journal, config, log, error);
 
     for (size_t i = 0; i < startup->count; i++) {
         startup->tables[i] = cursor_recover(journal, &startup->ledgers[i], error);

@@ -6,7 +6,7 @@
 
 #include "base/entropy.h"
 #include "progress.h"
-#include "scene/scene_file.h"
+#include "scene_argument.h"
 #include "table/change.h"
 #include "wire/impacts.h"
 #include "wire/rows.h"
@@ -121,7 +121,7 @@ bool run_scene(const RunOptions *options, FILE *out, Error *error) {
         return error_invalid(error, "", "a CSV holds events or states: drop --events or --every");
     }
     Scene scene;
-    if (!scene_open(options->scene, options->overrides, &scene, error)) return false;
+    if (!scene_argument_open(options->scene, options->overrides, &scene, error)) return false;
     Table *table = table_create(&scene, entropy_u32(), options->max_balls, false, error);
     scene_clear(&scene);
     if (!table) return error_prefix(error, "%s: ", options->scene);

@@ -1,5 +1,7 @@
 #include "scene_argument.h"
 
+#include <stdio.h>
+
 #include "scene/builtin.h"
 #include "scene/scene_file.h"
 
@@ -29,6 +31,14 @@ static void write_scene(Buffer *out, const Scene *scene) {
     buffer_add_text(out, "}");
 }
 
+bool scene_argument_open(const char *source, const cJSON *overrides, Scene *scene, Error *error) {
+    if (!scene_open(source, overrides, scene, error)) return false;
+    Error warning;
+    if (scene_file_warning(source, scene, &warning))
+        fprintf(stderr, "carom: %s\n", warning.message);
+    return true;
+}
+
 bool scene_argument_add(cJSON *arguments, const char *source, const cJSON *overrides,
                         Error *error) {
     if (builtin_exists(source) && !overrides->child) {
@@ -36,7 +46,7 @@ bool scene_argument_add(cJSON *arguments, const char *source, const cJSON *overr
         return true;
     }
     Scene scene;
-    if (!scene_open(source, overrides, &scene, error)) return false;
+    if (!scene_argument_open(source, overrides, &scene, error)) return false;
     Buffer text = {0};
     write_scene(&text, &scene);
     scene_clear(&scene);

@@ -188,6 +188,16 @@ void json_write(Buffer *out, const cJSON *item) {
     }
 }
 
+/* NULL for a broken list or object. */
+static cJSON *assigned_value(const char *key, const char *text, Error *error) {
+    bool textual = strcmp(key, "name") == 0 || strcmp(key, "description") == 0;
+    if (textual && *text != '"' && strcmp(text, "null") != 0) return cJSON_CreateString(text);
+    double number;
+    if (number_parse(text, &number)) return cJSON_CreateNumber(number);
+    cJSON *value = json_parse(text, strlen(text), error);
+    return value || *text == '[' || *text == '{' ? value : cJSON_CreateString(text);
+}
+
 bool json_assign(cJSON *object, const char *assignment, Error *error) {
     const char *equals = strchr(assignment, '=');
     size_t size = strlen(assignment);
@@ -195,14 +205,14 @@ bool json_assign(cJSON *object, const char *assignment, Error *error) {
         return error_invalid(error, "", "expected KEY=VALUE, such as n=20, got \"%.60s\"",
                              assignment);
     }
-    const char *text = equals + 1;
-    double number;
-    cJSON *value = number_parse(text, &number) ? cJSON_CreateNumber(number)
-                                               : json_parse(text, strlen(text), error);
-    if (!value && (*text == '[' || *text == '{')) return error_prefix(error, "%.40s: ", assignment);
     char *key = memory_copy(assignment, (size_t)(equals - assignment));
+    cJSON *value = assigned_value(key, equals + 1, error);
+    if (!value) {
+        free(key);
+        return error_prefix(error, "%.40s: ", assignment);
+    }
     cJSON_DeleteItemFromObjectCaseSensitive(object, key);
-    cJSON_AddItemToObject(object, key, value ? value : cJSON_CreateString(text));
+    cJSON_AddItemToObject(object, key, value);
     free(key);
     return true;
 }

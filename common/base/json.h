@@ -48,5 +48,6 @@ const char *json_get_string(const cJSON *object, const char *key, const char *fa
 void json_write(Buffer *out, const cJSON *item);
 
 /* Adds a command line's KEY=VALUE to `object`, in place of any earlier KEY. VALUE is read as a
- * number or as JSON if it can be, and else as a string. */
+ * number or as JSON if it can be, and else as a string. That of `name` or `description` stays text,
+ * unless it is null or a quoted string. */
 bool json_assign(cJSON *object, const char *assignment, Error *error);

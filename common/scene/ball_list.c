@@ -39,6 +39,7 @@ BallList *ball_list_retain(BallList *list) {
 void ball_list_release(BallList *list) {
     if (!list || atomic_fetch_sub(&list->references, 1) > 1) return;
     free(list->balls);
+    free(list->lines);
     free(list);
 }
 
@@ -72,6 +73,16 @@ bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
         list->balls = memory_resize(list->balls, list->capacity, sizeof ball);
     }
     list->balls[list->count++] = ball;
+    return true;
+}
+
+bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error) {
+    uint32_t capacity = list->capacity;
+    if (!ball_list_add(list, ball, error)) return false;
+    if (list->capacity > capacity) {
+        list->lines = memory_resize(list->lines, list->capacity, sizeof *list->lines);
+    }
+    list->lines[list->count - 1] = (uint32_t)line;
     return true;
 }
 

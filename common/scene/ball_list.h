@@ -17,6 +17,8 @@ typedef struct {
     atomic_uint references;
     uint32_t count, capacity;
     ListedBall *balls;
+    uint32_t *lines; /* Where each ball stood in a CSV or particle file; else NULL. */
+    bool from_csv;
 } BallList;
 
 BallList *ball_list_create(void);
@@ -28,6 +30,8 @@ void ball_list_release(BallList *list);
 Names ball_keys(void);
 /* Adds the ball that a JSON object describes. */
 bool ball_list_add(BallList *list, const cJSON *ball, Error *error);
+/* The same, for a list whose balls all come from lines of a file. */
+bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error);
 /* Reads a JSON list of balls; NULL on failure. */
 BallList *ball_list_read(const cJSON *balls, Error *error);
 

@@ -71,7 +71,7 @@ static bool read_row(void *user, const CsvRow *row, Error *error) {
     bool ok = check_width(&reader->header, row, error);
     for (size_t i = 0; ok && i < row->count; i++)
         ok = read_cell(reader, i, row->cells[i], ball, error);
-    ok = ok && ball_list_add(reader->balls, ball, error);
+    ok = ok && ball_list_add_line(reader->balls, ball, row->line, error);
     cJSON_Delete(ball);
     return ok;
 }
@@ -84,6 +84,7 @@ bool csv_file_read(const char *text, Scene *scene, Error *error) {
     reader.marks.semicolons = body.separator == ';';
     if (!csv_rows_visit(body, survey_row, &reader.marks, error)) return false;
     reader.balls = ball_list_create();
+    reader.balls->from_csv = true;
     *scene = (Scene){.given = KEY_BIT(KEY_BALLS), .balls = reader.balls};
     if (csv_rows_visit(body, read_row, &reader, error)) return true;
     scene_clear(scene);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/suggest.h"
+#include "scene/scene.h"
 
 enum { MOST_TITLE_LINES = 100, NAME_SIZE = 32 };
 
@@ -77,17 +78,50 @@ static bool is_numeric(const char *cell) {
     return cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
 }
 
-/* Data must not pass for a title: the balls of a sorted sheet, or a size that would be lost. */
-static bool check_title(void *refused, const CsvRow *row, Error *error) {
+static bool count_numbers(void *numbers, const CsvRow *row, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < row->count; i++) *(size_t *)numbers += is_numeric(row->cells[i]);
+    return true;
+}
+
+/* Whether a line gives a value to a scene key, which is then in `key`. Its separator need not be
+ * the header's. A colon counts only before a number, since "Description: two balls" is a title. */
+static bool gives_key(CsvText line, char key[NAME_SIZE]) {
+    const char *at = line.start;
+    while (at < line.end && !isalnum((unsigned char)*at)) at++;
+    size_t size = 0;
+    for (; size < NAME_SIZE - 1 && (isalpha((unsigned char)*at) || *at == '_' || *at == ' ');
+         at++) {
+        key[size++] = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
+    }
+    while (size > 0 && key[size - 1] == '_') size--;
+    key[size] = '\0';
+    if (names_find(scene_keys(), key) < 0 && strcmp(key, "colour") != 0) return false;
+    const char gap[] = {' ', '"', ':', '=', ',', ';', '\t', '|', line.separator, '\0'};
+    const char *value = at + strspn(at, gap);
+    if (value == at || value >= line.end) return false;
+    return isdigit((unsigned char)value[strspn(value, "+-.")]) || at + strspn(at, " \":") < value;
+}
+
+/* Data must not pass for a title: the balls of a sorted sheet, or a setting that would be lost. */
+static bool check_title(CsvText line, Error *error) {
+    char key[NAME_SIZE];
+    if (gives_key(line, key)) {
+        return error_invalid(error, "", "a CSV cannot give the scene's %s: use --set", key);
+    }
     size_t numbers = 0;
-    for (size_t i = 0; i < row->count; i++) numbers += is_numeric(row->cells[i]);
-    const char *first = row->cells[0];
-    bool sizes =
-        numbers > 0 && (strcasecmp(first, "width") == 0 || strcasecmp(first, "height") == 0);
-    *(bool *)refused = sizes || numbers >= 2;
-    if (sizes)
-        return error_invalid(error, "", "a CSV cannot give the table's %s: use --set", first);
+    Error ignored; /* Broken quoting in a title is no fault. */
+    csv_rows_visit(line, count_numbers, &numbers, &ignored);
     return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
+}
+
+static bool check_titles(const char *text, CsvText header, Error *error) {
+    for (CsvText line = {text, text, 1, header.separator}; line.start < header.start; line.line++) {
+        line.end = strchrnul(line.start, '\n');
+        if (!check_title(line, error)) return error_prefix(error, "line %zu: ", line.line);
+        line.start = line.end + 1;
+    }
+    return true;
 }
 
 bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
@@ -99,9 +133,7 @@ bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
             "line 1: expected a header with the columns x and y, such as x,y,vx,vy, got \"%.*s\"",
             (int)(length < 60 ? length : 60), text);
     }
-    bool refused = false; /* Broken quoting in a title is no fault. */
-    csv_rows_visit((CsvText){text, line.start, 1, line.separator}, check_title, &refused, error);
     const char *body = line.end + (*line.end == '\n');
     *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
-    return !refused && csv_rows_visit(line, read_columns, header, error);
+    return check_titles(text, line, error) && csv_rows_visit(line, read_columns, header, error);
 }

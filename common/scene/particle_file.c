@@ -54,13 +54,14 @@ static bool read_color(Cursor *cursor, cJSON *ball, Error *error) {
 static bool read_ball(Cursor *cursor, BallList *list, Error *error) {
     static const char *const COLUMNS[] = {"x", "y", "vx", "vy", "radius", "mass"};
     cJSON *ball = cJSON_CreateObject();
+    size_t line = cursor->line;
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(COLUMNS); i++) {
         double value = 0;
         ok = read_number(cursor, COLUMNS[i], &value, error);
         cJSON_AddNumberToObject(ball, COLUMNS[i], value);
     }
-    ok = ok && read_color(cursor, ball, error) && ball_list_add(list, ball, error);
+    ok = ok && read_color(cursor, ball, error) && ball_list_add_line(list, ball, line, error);
     cJSON_Delete(ball);
     return ok || error_prefix(error, "ball %u: ", list->count);
 }

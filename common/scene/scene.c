@@ -32,6 +32,8 @@ static const KeySpec KEYS[SCENE_KEYS] = {
 
 static const char *const MODELS[] = {"disks"};
 
+Names scene_keys(void) { return NAMES(KEYS); }
+
 static bool read_model(const cJSON *item, double *model, Error *error) {
     if (!cJSON_IsString(item)) return json_unexpected(item, "model", "a model's name", error);
     *model = names_find(NAMES(MODELS), item->valuestring);

@@ -44,6 +44,8 @@ typedef struct {
     BallList *balls;
 } Scene;
 
+Names scene_keys(void);
+
 /* Reads and checks each key of a JSON object. On failure `scene` is left empty. */
 bool scene_read(const cJSON *json, Scene *scene, Error *error);
 /* Releases what it holds and leaves it empty. */

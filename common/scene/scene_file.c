@@ -4,11 +4,14 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "scene/builtin.h"
 #include "scene/csv_file.h"
 #include "scene/csv_header.h"
 #include "scene/particle_file.h"
+#include "scene/ranges.h"
+#include "scene/setup.h"
 
 #define MAX_FILE_SIZE ((size_t)1 << 30)
 
@@ -73,7 +76,49 @@ bool scene_override(Scene *scene, const cJSON *overrides, Error *error) {
     return true;
 }
 
+/* A refusal of placement_check() begins "ball 3" or "balls 3 and 5". */
+static bool blame_lines(const BallList *list, Error *error) {
+    char *rest;
+    unsigned long a = strtoul(strchrnul(error->message, ' '), &rest, 10);
+    unsigned long b =
+        text_starts_with(rest, " and ") ? strtoul(rest + strlen(" and "), NULL, 10) : a;
+    if (a >= list->count || b >= list->count) return false;
+    if (list->lines[a] == list->lines[b]) return error_prefix(error, "line %u: ", list->lines[a]);
+    return error_prefix(error, "lines %u and %u: ", list->lines[a], list->lines[b]);
+}
+
+/* NULL for a scene that will be refused when its table is made. */
+static Setup *try_setup(const Scene *scene) {
+    Error ignored;
+    return setup_create(scene, 0, MOST_BALLS, &ignored);
+}
+
+bool scene_file_check(const char *name, Scene *scene, Error *error) {
+    Setup *setup = scene->balls && scene->balls->lines ? try_setup(scene) : NULL;
+    bool ok = !setup || setup_check_listed(setup, error) || blame_lines(scene->balls, error);
+    setup_release(setup);
+    if (!ok) scene_clear(scene);
+    return ok || error_prefix(error, "%s: ", name);
+}
+
+bool scene_file_lacks_size(const Scene *scene) {
+    return scene->balls && scene->balls->from_csv &&
+           !(scene_has(scene, KEY_WIDTH) && scene_has(scene, KEY_HEIGHT));
+}
+
+bool scene_file_warning(const char *name, const Scene *scene, Error *warning) {
+    Setup *setup = scene_file_lacks_size(scene) ? try_setup(scene) : NULL;
+    if (!setup) return false;
+    error_invalid(warning, "",
+                  "%s: a CSV gives no table size, so it is %s by %s; choose it with "
+                  "--set width=W --set height=H",
+                  name, number_text(setup->width).text, number_text(setup->height).text);
+    setup_release(setup);
+    return true;
+}
+
 bool scene_open(const char *source, const cJSON *overrides, Scene *scene, Error *error) {
     *scene = (Scene){0};
-    return read_source(source, scene, error) && scene_override(scene, overrides, error);
+    return read_source(source, scene, error) && scene_override(scene, overrides, error) &&
+           scene_file_check(source, scene, error);
 }

@@ -12,6 +12,15 @@ bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *sc
  */
 bool scene_override(Scene *scene, const cJSON *overrides, Error *error);
 
+/* Refuses the balls of a CSV or particle file that overlap or are outside the table, naming their
+ * lines. It comes after any overrides. On failure `scene` is left empty. */
+bool scene_file_check(const char *name, Scene *scene, Error *error);
+
+/* Whether the scene came from a CSV, and has not been given both a width and a height. */
+bool scene_file_lacks_size(const Scene *scene);
+/* True if it lacks a size, with the size that is taken in the message of `warning`. */
+bool scene_file_warning(const char *name, const Scene *scene, Error *warning);
+
 /* Reads the built-in scene or the file that `source` names, then merges the keys of `overrides`,
  * which may be NULL. A built-in name wins; "./gas" is the file. On failure `scene` is left empty.
  */

@@ -117,15 +117,26 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
                          ceil(fmax(top, setup->height)));
 }
 
+static bool check_listed(const Setup *setup, const BallDef *balls, Error *error) {
+    return placement_check(setup->width, setup->height, balls, setup->listed, error) ||
+           advise_on_size(setup, balls, error);
+}
+
+bool setup_check_listed(const Setup *setup, Error *error) {
+    BallDef *balls = memory_resize(NULL, setup->listed, sizeof *balls);
+    for (uint32_t id = 0; id < setup->listed; id++) balls[id] = setup_ball(setup, id).def;
+    bool ok = check_listed(setup, balls, error);
+    free(balls);
+    return ok;
+}
+
 static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     Random random = random_seeded(setup->seed);
     for (uint32_t id = setup->listed; id < setup->count; id++) {
         balls[id].vx = draw_velocity(&setup->scene, &random);
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
-    if (!placement_check(setup->width, setup->height, balls, setup->listed, error)) {
-        return advise_on_size(setup, balls, error);
-    }
+    if (!check_listed(setup, balls, error)) return false;
     return setup->listed == setup->count ||
            placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
                           error);

@@ -26,5 +26,7 @@ ListedBall setup_ball(const Setup *setup, uint32_t id);
 
 /* Its random balls are not yet placed. The caller frees `*balls`, which the result points to. */
 WorldDef setup_world_def(const Setup *setup, BallDef **balls);
+/* Fails if listed balls overlap or are outside the table. */
+bool setup_check_listed(const Setup *setup, Error *error);
 /* Places the balls. NULL if they overlap or do not fit. */
 World *setup_create_world(const Setup *setup, Error *error);

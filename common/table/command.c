@@ -36,17 +36,30 @@ static bool read_contents(const cJSON *text, const cJSON *base64, Buffer *bytes,
            error_invalid(error, "base64", "the file's base64 is broken");
 }
 
-static bool read_file(const cJSON *json, Scene *scene, Error *error) {
-    enum { NAME, TEXT, BASE64 };
-    static const char *const KEYS[] = {[NAME] = "name", [TEXT] = "text", [BASE64] = "base64"};
+static bool check_size(const char *name, const cJSON *require, const Scene *scene, Error *error) {
+    bool required = false;
+    if (require && !json_bool(require, "require_size", &required, error)) return false;
+    return !required || !scene_file_lacks_size(scene) ||
+           error_invalid(error, "require_size", "%s: a CSV needs a width and a height in set",
+                         name);
+}
+
+static bool read_file(const cJSON *json, const cJSON *set, Scene *scene, Error *error) {
+    enum { NAME, TEXT, BASE64, REQUIRE_SIZE };
+    static const char *const KEYS[] = {
+        [NAME] = "name", [TEXT] = "text", [BASE64] = "base64", [REQUIRE_SIZE] = "require_size"};
     const cJSON *members[COUNT_OF(KEYS)];
     char name[256] = "file";
     Buffer bytes = {0};
     bool ok = json_members(json, "file", NAMES(KEYS), members, error) &&
               (!members[NAME] || json_string(members[NAME], "name", name, sizeof name, error)) &&
               read_contents(members[TEXT], members[BASE64], &bytes, error) &&
-              scene_file_read(name, bytes.data, bytes.size, scene, error);
+              scene_file_read(name, bytes.data, bytes.size, scene, error) &&
+              scene_override(scene, set, error) &&
+              check_size(name, members[REQUIRE_SIZE], scene, error) &&
+              scene_file_check(name, scene, error);
     buffer_free(&bytes);
+    if (!ok) scene_clear(scene);
     return ok;
 }
 
@@ -56,9 +69,8 @@ static bool read_load(const cJSON *arguments, Command *command, Error *error) {
     if (scene && file) return error_invalid(error, "file", "give scene or file, not both");
     if (set && !cJSON_IsObject(set))
         return json_unexpected(set, "set", "an object of scene keys", error);
-    bool ok =
-        file ? read_file(file, &command->scene, error) : read_scene(scene, &command->scene, error);
-    return ok && scene_override(&command->scene, set, error);
+    if (file) return read_file(file, set, &command->scene, error);
+    return read_scene(scene, &command->scene, error) && scene_override(&command->scene, set, error);
 }
 
 static bool read_step(const cJSON *arguments, Command *command, Error *error) {

@@ -150,6 +150,18 @@ describe('the page, with tokens, tables and files', () => {
     await client.sees('scene', ({ width, n }) => width === 900 && n === 1);
     await page.locator('#size').waitFor({ state: 'hidden' });
 
+    await drop(page, 'small.json', 'x,y\n0.5,0.5\n1,0.5');
+    for (const [key, value] of Object.entries({ width: '2', height: '1', radius: '0.05' })) {
+      await page.fill(`#${key}`, value);
+    }
+    await page.keyboard.press('Enter');
+    await client.sees('scene', ({ width, balls }) => width === 2 && balls[1].radius === 0.05);
+    await page.locator('#size').waitFor({ state: 'hidden' });
+
+    await drop(page, 'particles.txt', '1\n.5 .5 0 0 .1 1 0 0 0\n');
+    await client.sees('scene', ({ width, height, n }) => width === 1 && height === 1 && n === 1);
+    assert.equal(await page.isVisible('#size'), false);
+
     await drop(page, 'broken.json', '{"width":');
     await shows(page, '#notice', /^Not loaded: .*broken\.json/);
     await drop(page, 'huge.json', ' '.repeat(200_000));

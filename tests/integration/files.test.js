@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { jsonLines, run, scratch } from '../support/programs.js';
 import { assertHas, assertRefused, pausedTable, setFlags, stateAfter } from '../support/table.js';
+import { until } from '../support/wait.js';
 
 const SIZE = { width: 1, height: 1 };
 const BALLS = [
@@ -85,4 +86,52 @@ test('a configuration file may be in UTF-16', async (t) => {
   const folder = scratch(t, { 'c.json': ENCODINGS.little('{\r\n"set": {"name": "Café"}}') });
   const { client } = await pausedTable(t, ['--config', join(folder, 'c.json')]);
   assert.equal(client.latest('scene').name, 'Café');
+});
+
+test('balls that overlap or are outside the table are refused with their lines', async (t) => {
+  const { server, client } = await pausedTable(t);
+  const particle = (x) => `${x} .5 0 0 .1 1 0 0 0\n`;
+  for (const [text, message] of [
+    ['x,y\n50,50\n200,50\n\n60,50\n', /balls: lines 2 and 5: balls 0 and 2 overlap/],
+    ['Title\nx,y\n50,50\n900,50\n', /balls: line 4: ball 1, .* outside/],
+    [`2\n\n${particle(0.5)}${particle(0.6)}`, /balls: lines 3 and 4: balls 0 and 1 overlap/],
+    [`1\n${particle(2)}`, /balls: line 2: ball 0, .* outside/],
+  ]) {
+    const file = { name: 'balls', text };
+    assertRefused(await client.command('load', { file }), 'invalid', message);
+    const cwd = scratch(t, { balls: text });
+    for (const [verb, ...flags] of [
+      ['run', '--ticks', 1],
+      ['load', '--url', server.url],
+    ]) {
+      assert.match((await run('carom', [verb, 'balls', ...flags], { cwd })).stderr, message);
+    }
+  }
+});
+
+test('require_size refuses only a CSV that is given no size', async (t) => {
+  const { client } = await pausedTable(t);
+  const file = (text) => ({ text, require_size: true });
+  assertHas((await client.command('load', { file: file(CSV) })).error, { field: 'require_size' });
+  await client.must('load', { file: file(CSV), set: SIZE });
+  await client.must('load', { file: file(FORMATS.txt) });
+  await client.must('load', { file: file('{"balls":[{"x":50,"y":50}]}') });
+});
+
+test('both programs say which size a CSV took when it was given none', async (t) => {
+  const said = /a\.csv: .* 500 by 400; .*--set width/;
+  const cwd = scratch(t, { 'a.csv': CSV });
+  const runWith = (set) => run('carom', ['run', 'a.csv', '--ticks', 0, ...setFlags(set)], { cwd });
+  assert.match((await runWith({})).stderr, said);
+  assertHas(await runWith(SIZE), { code: 0, stderr: '' });
+  const { server } = await pausedTable(t, ['--scene', join(cwd, 'a.csv')]);
+  await until(() => said.test(server.stderr));
+});
+
+test('a name or description on a command line stays text', async () => {
+  for (const text of ['123', '1.50', 'true', '[draft']) {
+    const set = ['--set', `name=${text}`, '--set', `description=${text}`];
+    const { stdout } = await run('carom', ['run', 'classic', '--ticks', 0, ...set]);
+    assertHas(jsonLines(stdout)[0], { name: text, description: text });
+  }
 });

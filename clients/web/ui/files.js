@@ -65,12 +65,14 @@ function bindDrop(open, mayControl) {
  * @param {FileActions} actions
  */
 async function load(file, session, { send, notify }) {
-  const command = { cmd: 'load', file: { name: file.name, base64: await base64Of(file) } };
-  if (await isJson(file)) {
-    const { error } = await send(command);
-    if (error) notify(`Not loaded: ${error.message}`);
-  } else {
+  // Only the server knows a file's format, so it is asked to refuse one that needs a size.
+  const contents = { name: file.name, base64: await base64Of(file), require_size: true };
+  const command = { cmd: 'load', file: contents };
+  const { error } = await send(command);
+  if (error?.field === 'require_size') {
     askSize(file.name, session.scene, (set) => send({ ...command, set }));
+  } else if (error) {
+    notify(`Not loaded: ${error.message}`);
   }
 }
 
@@ -87,12 +89,6 @@ function base64Of(file) {
   });
 }
 
-/** @param {File} file */
-async function isJson(file) {
-  // What comes before the brace may be a byte-order mark, or the zeros of UTF-16.
-  return /\.json$/i.test(file.name) || /^[^!-~]*\{/.test(await file.slice(0, 256).text());
-}
-
 /**
  * The dialog stays open on a refusal, since another size may be all that it takes.
  * @param {string} name
@@ -103,6 +99,7 @@ function askSize(name, present, send) {
   const dialog = element('size', HTMLDialogElement);
   const sides = /** @type {const} */ (['width', 'height']);
   for (const side of sides) element(side, HTMLInputElement).value = String(present?.[side] ?? '');
+  element('radius', HTMLInputElement).value = '';
   setText('size-file', name);
   setText('size-problem', '');
   element('size-cancel', HTMLElement).onclick = () => dialog.close();
@@ -110,10 +107,12 @@ function askSize(name, present, send) {
     event.preventDefault();
     /** @type {Record<string, number>} */
     const size = {};
-    for (const side of sides) {
-      const parsed = parseNumber(element(side, HTMLInputElement).value);
-      if ('problem' in parsed) return setText('size-problem', `The ${side}: ${parsed.problem}.`);
-      size[side] = parsed.value;
+    for (const key of [...sides, 'radius']) {
+      const { value, required } = element(key, HTMLInputElement);
+      if (!required && !value.trim()) continue;
+      const parsed = parseNumber(value);
+      if ('problem' in parsed) return setText('size-problem', `The ${key}: ${parsed.problem}.`);
+      size[key] = parsed.value;
     }
     const { error } = await send(size);
     if (error) setText('size-problem', `Not loaded: ${error.message}`);
