@@ -3,7 +3,7 @@
 import { frameRequester } from './draw/frames.js';
 import { Stage } from './draw/stage.js';
 import { Access } from './feed/access.js';
-import { fetchSnapshot, probeTable } from './feed/api.js';
+import { fetchHistory, fetchPastState, fetchSnapshot, probeTable } from './feed/api.js';
 import { Link } from './feed/link.js';
 import { Playback } from './feed/playback.js';
 import { Session } from './feed/session.js';
@@ -14,6 +14,7 @@ import { bindFiles } from './ui/files.js';
 import { Gate } from './ui/gate.js';
 import { createNotifier, showFigures, showStatus } from './ui/status.js';
 import { followTables } from './ui/tables.js';
+import { Timeline } from './ui/timeline.js';
 import { tokenStore, watchFragment } from './ui/token.js';
 
 const session = new Session();
@@ -28,6 +29,13 @@ const stage = new Stage(
 const controls = new Controls(session, { send, notify, showArrows });
 const access = new Access({ store: tokenStore, send: ask, changed: followRole });
 const gate = new Gate(access, { offer, redraw });
+const timeline = new Timeline(session, {
+  send,
+  notify,
+  redraw,
+  history: () => fetchHistory(access.token),
+  pastState: (seq) => fetchPastState(access.token, seq),
+});
 const refreshTables = followTables(ask);
 const link = new Link(
   {
@@ -57,6 +65,7 @@ function receive(message) {
   if (message.type === 'hello') {
     notify('');
     access.greet(message);
+    timeline.greet();
   }
   if (message.type === 'scene') playback.setScene(message);
   if (message.type === 'state') playback.push(message, now);
@@ -123,6 +132,7 @@ function draw(now) {
   showStatus(session, now);
   gate.show(session.mode(now));
   controls.show(now);
+  timeline.show(access.role === 'control');
   // No message marks the end of stepping.
   if (playback.moving || session.mode(now) === 'stepping') redraw();
 }

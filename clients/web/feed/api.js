@@ -1,4 +1,6 @@
 // What the page asks of the server over HTTP.
+/** @import { Range } from './history.js' */
+/** @import { State } from './messages.js' */
 import { urlBeside } from './urls.js';
 
 const PROBE_MS = 5000;
@@ -40,4 +42,51 @@ export async function fetchSnapshot(token) {
   if (response.ok) return response.blob();
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error?.message ?? `the server answered ${response.status}`);
+}
+
+/**
+ * The seqs that can be rewound to.
+ * @param {string} token
+ * @returns {Promise<Range | undefined>} Undefined if the server does not say.
+ */
+export async function fetchHistory(token) {
+  try {
+    const response = await get('api/history', token, AbortSignal.timeout(PROBE_MS));
+    return response.ok ? await response.json() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * A past state without its balls: the first line of the log from there on.
+ * @param {string} token
+ * @param {number} seq
+ * @returns {Promise<State | undefined>} Undefined if it has expired, or the server does not say.
+ */
+export async function fetchPastState(token, seq) {
+  const path = `api/feed?feed=log&after=${seq - 1}&types=state&balls=none`;
+  try {
+    const { body } = await get(path, token, AbortSignal.timeout(PROBE_MS));
+    const state = body && JSON.parse(await firstLine(body));
+    return state?.seq === seq ? state : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Hangs up on the rest.
+ * @param {ReadableStream} body
+ */
+async function firstLine(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let text = '';
+  while (!text.includes('\n')) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    text += value;
+  }
+  await reader.cancel();
+  return text.split('\n', 1)[0];
 }

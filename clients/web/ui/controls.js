@@ -62,8 +62,8 @@ export class Controls {
     const fixed = allListed(scene);
     setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
-    if (hello && scene)
-      this.#picker.show(hello.scenes, scene.name, state !== undefined && hello.role === 'control');
+    const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay;
+    if (hello && scene) this.#picker.show(hello.scenes, scene.name, mayLoad);
     if (scene) this.#n.follow(scene.n);
     if (state) this.#dt.follow(state.dt);
   }

@@ -24,6 +24,7 @@ export function bindFiles(session, actions) {
   /** @param {FileList | null | undefined} files */
   const open = (files) => {
     if (!files?.length) return;
+    if (session.hello?.replay) return notify('A replay cannot load a file.');
     if (!mayControl()) return notify('Loading a file takes the control token.');
     if (files.length > 1) return notify('Drop one file at a time.');
     const [file] = Array.from(files);
@@ -38,7 +39,7 @@ export function bindFiles(session, actions) {
     open(chooser.files);
     chooser.value = ''; // So that the same file can be chosen again once it is mended.
   });
-  bindDrop(open, mayControl);
+  bindDrop(open, () => mayControl() && !session.hello?.replay);
   element('save', HTMLElement).addEventListener('click', () =>
     save(session, actions).catch((fault) => notify(`Not saved: ${wordsOf(fault)}`)),
   );

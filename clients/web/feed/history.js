@@ -1,0 +1,72 @@
+// The arithmetic and the words of the timeline, and the fetching of past states one at a time.
+
+/** @typedef {{first: number, last: number}} Range Of seqs, with both ends. */
+
+/** @type {[number, string][]} */
+const UNITS = [
+  [86_400, 'd'],
+  [3600, 'h'],
+  [60, 'min'],
+  [1, 's'],
+];
+
+/**
+ * The part of a history that is `length` long, with `present` as near its middle as can be.
+ * @param {Range} history
+ * @param {number} present
+ * @param {number} length Infinity for all of it.
+ * @returns {Range}
+ */
+export function spanOf({ first, last }, present, length) {
+  const size = Math.min(Math.ceil(length), last - first);
+  const from = Math.min(Math.max(present - Math.floor(size / 2), first), last - size);
+  return { first: from, last: from + size };
+}
+
+/**
+ * An age in its largest unit and the next, such as "2 h 5 min ago".
+ * @param {number} ms
+ */
+export function formatAge(ms) {
+  const seconds = Math.floor(ms / 1000);
+  const largest = UNITS.findIndex(([size]) => seconds >= size);
+  if (largest < 0) return 'just now';
+  const [[size, name], [smallSize, smallName] = [1, '']] = UNITS.slice(largest);
+  const rest = Math.floor((seconds % size) / smallSize);
+  return `${Math.floor(seconds / size)} ${name}${rest ? ` ${rest} ${smallName}` : ''} ago`;
+}
+
+/**
+ * Looks up one seq at a time, since a server allows few readers of its log. Of the seqs that are
+ * wanted meanwhile, only the newest is looked up.
+ * @template T
+ */
+export class Previewer {
+  #lookUp;
+  #found;
+  /** @type {number | undefined} */
+  #wanted;
+  #busy = false;
+
+  /**
+   * @param {(seq: number) => Promise<T>} lookUp Must not reject.
+   * @param {(seq: number, result: T) => void} found
+   */
+  constructor(lookUp, found) {
+    this.#lookUp = lookUp;
+    this.#found = found;
+  }
+
+  /** @param {number | undefined} seq Undefined when nothing is wanted any more. */
+  async want(seq) {
+    this.#wanted = seq;
+    if (this.#busy) return;
+    this.#busy = true;
+    for (let asked; this.#wanted !== undefined && this.#wanted !== asked; ) {
+      asked = this.#wanted;
+      const result = await this.#lookUp(asked);
+      if (this.#wanted !== undefined) this.#found(asked, result);
+    }
+    this.#busy = false;
+  }
+}
