@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import { call, OPENAPI, read, resolved } from '../support/api.js';
+import { call, follow, OPENAPI, read, resolved } from '../support/api.js';
 import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
 import { jsonExamples, PAGES, readPage } from '../support/manual.js';
@@ -12,6 +12,7 @@ import { jsonLines, ROOT, run, scratch, startServer } from '../support/programs.
 import { API_FOLDER, assertValid, faults, readApiFile } from '../support/schema.js';
 import { COMMAND, MESSAGE, SCENE } from '../support/schema.js';
 import { assertHas, pausedTable, watch, WEDGED } from '../support/table.js';
+import { until } from '../support/wait.js';
 
 const alternatives = (schema) => readApiFile(schema).oneOf.map(({ $ref }) => $ref.split('/').pop());
 const distinct = (values) => [...new Set(values)].sort();
@@ -30,6 +31,18 @@ const OPERATIONS = Object.entries(OPENAPI.paths).flatMap(([route, item]) =>
     })),
 );
 
+/** What the log feed says once a server has had to let history go. */
+async function firstGap(t) {
+  const { server, client } = await pausedTable(t, ['--retain-bytes', 1]);
+  await until(async () => {
+    await client.must('reset');
+    return (await read(server, '/api/history')).first > 1;
+  }, 'history to expire');
+  const { messages } = await follow(t, server, '?feed=log&after=0&types=gap');
+  await until(() => messages.length > 0, 'a gap');
+  return messages[0];
+}
+
 test('every type of message on a feed is as described, and has no other field', async (t) => {
   const { server, client } = await pausedTable(t);
   const quiet = await watch(t, await startServer(t, ['--paused']));
@@ -39,14 +52,20 @@ test('every type of message on a feed is as described, and has no other field', 
   await client.command('set', { dt: -1, id: 'text' });
   await client.must('auth', { token: 'any' });
   await client.must('tables');
-  await client.must('load', { scene: { n: 30, dt: 10_000, tick_hz: 1000 } });
+  await client.must('load', { scene: { n: 30, dt: 1e9, tick_hz: 1000 } });
   await client.must('start');
   await client.sees('pace');
   await client.must('pause');
   await read(server, '/api/tables');
+  await client.must('rewind', { seq: 1 });
+  const { first, last } = await read(server, '/api/history');
+  assert.equal(first, 1);
+  const log = await follow(t, server, '?feed=log&after=0&balls=none');
+  await until(() => log.messages.some(({ seq }) => seq === last), 'the whole log');
+  const gap = await firstGap(t);
   await quiet.sees('heartbeat');
 
-  const messages = [...client.messages, ...quiet.messages];
+  const messages = [...client.messages, ...quiet.messages, ...log.messages, gap];
   for (const message of messages) assertValid(MESSAGE, message);
   assert.deepEqual(distinct(messages.map(({ type }) => type)), distinct(FEED_TYPES));
   assert.equal(OPENAPI.info.version, client.latest('hello').version);
@@ -129,6 +148,7 @@ const WRONG_COMMANDS = [
   ...[undefined, -1, 2e18, 'noon'].map((until) => ({ cmd: 'advance', until })),
   ...[undefined, -1, 0.5].map((ball) => ({ cmd: 'shoot', ball, vx: 1, vy: 1 })),
   ...[undefined, 2e12, null].map((y) => ({ cmd: 'place', ball: 0, x: 100, y })),
+  ...[undefined, 0, 1.5, '1'].map((seq) => ({ cmd: 'rewind', seq })),
   ...[undefined, '', 'two words', 7].map((token) => ({ cmd: 'auth', token })),
   ...alternatives(COMMAND).map((cmd) => ({ cmd, more: 1 })),
   ...wrongScenes().flatMap((scene) => [

@@ -25,7 +25,7 @@ function validator(reviver) {
 
 const published = validator();
 const closed = validator((key, value) =>
-  value?.type === 'object' && value.properties ? { ...value, additionalProperties: false } : value,
+  value?.type === 'object' && value.properties ? { additionalProperties: false, ...value } : value,
 );
 
 /** What is wrong with `value`, or ''. Under `strict`, so is any field that is not described. */
