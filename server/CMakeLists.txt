@@ -1,16 +1,21 @@
 # core/ runs tables on threads and knows no socket. feed/ turns their states into messages.
+# replay/ plays recordings in place of a table.
 # net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
   core/access.c core/archive.c core/scribe.c
   core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
-  core/services.c core/ticker.c)
+  core/services.c core/inbox.c core/ticker.c)
 target_include_directories(carom_server_core PUBLIC .)
 target_link_libraries(carom_server_core PUBLIC carom_journal PkgConfig::UV Threads::Threads)
+
+add_library(carom_server_replay STATIC
+  replay/loader.c replay/player.c replay/playhead.c replay/scout.c replay/tape.c)
+target_link_libraries(carom_server_replay PUBLIC carom_server_core carom_recording)
 
 add_library(carom_server_feed STATIC 
   feed/channel.c feed/edition.c feed/feed.c feed/message.c feed/query.c feed/state_feed.c
   feed/log_feed.c feed/tables.c feed/transcript.c)
-target_link_libraries(carom_server_feed PUBLIC carom_server_core)
+target_link_libraries(carom_server_feed PUBLIC carom_server_replay)
 
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c

@@ -10,7 +10,8 @@ static const char USAGE[] =
     "Usage: caromd [FLAG]...\n\n"
     "Runs an exact ball simulation, and serves its page and its feed on one port.\n\n"
     "  caromd                              The classic scene, at http://127.0.0.1:8642/\n"
-    "  caromd --scene gas --set n=5000     A larger gas\n";
+    "  caromd --scene gas --set n=5000     A larger gas\n"
+    "  caromd --replay day.jsonl --loop    Play a recording, again and again\n";
 
 static void on_signal(uv_signal_t *handle, int signal) {
     if (signal == SIGHUP) {

@@ -4,6 +4,7 @@
 
 #include "base/entropy.h"
 #include "journal/cursor.h"
+#include "replay/loader.h"
 #include "scene/scene_file.h"
 
 static Table *open_scene(const Config *config, Log *log, Error *error) {
@@ -30,9 +31,30 @@ static bool begin_main(Startup *startup, Journal *journal, const Config *config,
                        startup->ledgers, error);
 }
 
+static bool read_speed(const Config *config, double *tick_hz, Error *error) {
+    Scene keys = {0};
+    bool ok = !config->set ||
+              (scene_read(config->set, &keys, error) && playhead_read_speed(&keys, tick_hz, error));
+    scene_clear(&keys);
+    return ok || error_prefix(error, "--set: ");
+}
+
+static bool load_replay(Startup *startup, const Config *config, Log *log, Error *error) {
+    double tick_hz = 0;
+    if (!read_speed(config, &tick_hz, error)) return false;
+    Tape *tape = startup->tape = loader_read(config->replay, log, error);
+    if (!tape || !playhead_init(&startup->playhead, tape, !config->paused, error)) return false;
+    playhead_set_tick_hz(&startup->playhead, tick_hz);
+    log_event(log, LOG_INFO, "replay", "playing seq %" PRIu64 " to %" PRIu64 ", with %zu gap%s",
+              tape_first(tape), tape_last(tape), tape->count - 1, tape->count == 2 ? "" : "s");
+    return true;
+}
+
 bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log,
                   Error *error) {
     *startup = (Startup){0};
+    if (config->replay)
+        return load_replay(startup, config, log, error) && journal_accept(journal, error);
     bool listed = journal_list(journal, &startup->ledgers, &startup->count, error);
     startup->tables = memory_zeroed(startup->count, sizeof(Table *));
     if (!listed) return false;
@@ -52,6 +74,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
 }
 
 void startup_launch(Startup *startup, Tables *tables) {
+    if (startup->tape) tables_add_replay(tables, &startup->playhead);
     for (size_t i = 0; i < startup->count; i++)
         tables_add(tables, &startup->ledgers[i], startup->tables[i]);
     startup->count = 0;
@@ -59,6 +82,8 @@ void startup_launch(Startup *startup, Tables *tables) {
 
 void startup_clear(Startup *startup) {
     for (size_t i = 0; i < startup->count; i++) table_destroy(startup->tables[i]);
+    playhead_clear(&startup->playhead);
+    tape_destroy(startup->tape);
     free(startup->tables);
     free(startup->ledgers);
     *startup = (Startup){0};

@@ -1,4 +1,4 @@
-/* Finding the tables to start with: those in the journal, or else the configured scene. */
+/* Finding the tables to start with: a recording, those in the journal, or the configured scene. */
 #pragma once
 
 #include "feed/tables.h"
@@ -7,6 +7,8 @@ typedef struct {
     Ledger *ledgers;
     Table **tables;
     size_t count;
+    Tape *tape; /* In place of those, under --replay. It must outlast the pools. */
+    Playhead playhead;
 } Startup;
 
 /* A journal that is refused has not been written to. Call startup_clear() whatever the result. */

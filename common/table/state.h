@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t seq, run, tick;
     uint64_t scene_revision; /* Rises whenever the scene message would differ. */
+    uint64_t recorded_seq;   /* In a replay, the seq that it has in the recording; else 0. */
     double t, dt;
     uint32_t count;
     bool running;

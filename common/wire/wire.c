@@ -18,6 +18,7 @@ void wire_hello(Buffer *out, const Hello *hello) {
     buffer_add_string(out, ",\"table\":", hello->table);
     if (hello->history) buffer_add_string(out, ",\"history\":", hello->history);
     buffer_add_string(out, ",\"role\":", hello->role);
+    if (hello->replay) buffer_add_bool(out, ",\"replay\":", true);
     BuiltinList list;
     builtin_list(&list);
     for (size_t i = 0; i < list.count; i++) {
@@ -97,6 +98,7 @@ static void add_state_balls(Buffer *out, const State *state, bool exact) {
 
 static void add_status(Buffer *out, const TableStatus *status) {
     buffer_add_count(out, ",\"seq\":", status->seq);
+    if (status->recorded_seq) buffer_add_count(out, ",\"recorded_seq\":", status->recorded_seq);
     buffer_add_count(out, ",\"run\":", status->run);
     buffer_add_count(out, ",\"tick\":", status->tick);
     buffer_add_number(out, ",\"t\":", status->t);
@@ -189,11 +191,12 @@ void wire_table_summary(Buffer *out, const char *name, const State *state, size_
 }
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last) {
+                  uint64_t last, bool replay) {
     buffer_add_string(out, "{\"table\":", table);
     buffer_add_string(out, ",\"history\":", history);
     buffer_add_count(out, ",\"first\":", first);
     buffer_add_count(out, ",\"last\":", last);
+    if (replay) buffer_add_bool(out, ",\"replay\":", true);
     buffer_add_text(out, "}\n");
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     const char *table, *role;
     const char *history; /* NULL for a client that may not watch. */
+    bool replay;
 } Hello;
 
 void wire_hello(Buffer *out, const Hello *hello);
@@ -24,7 +25,7 @@ void wire_snapshot(Buffer *out, const State *state);
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last);
+                  uint64_t last, bool replay);
 
 /* `id` is JSON text, or "" for none. `more` is further members, each after a comma. It and `status`
  * may be NULL. */

@@ -13,7 +13,7 @@
 
 enum { MAX_FILE_SIZE = 1 << 26 };
 
-typedef enum { TEXT, PATH, COUNT, SWITCH, TEXTS, KEYS } Kind;
+typedef enum { TEXT, PATH, COUNT, SWITCH, TEXTS, PATHS, KEYS } Kind;
 
 typedef struct {
     const char *key;
@@ -45,6 +45,8 @@ static const Setting SETTINGS[] = {
     {FIELD(scene), PATH, .flag = {"--scene", "SCENE", "Start with this built-in scene or file"}},
     {FIELD(set), KEYS, .flag = {"--set", "KEY=VALUE", "Change a key of that scene; may be repeated"}},
     {FIELD(paused), SWITCH, .flag = {"--paused", NULL, "Start paused"}},
+    {FIELD(replay), PATHS, .flag = {"--replay", "FILE...", "Play these recordings, not a scene"}},
+    {FIELD(loop), SWITCH, .flag = {"--loop", NULL, "Play them again and again"}},
     {FIELD(data_dir), PATH, .flag = {"--data-dir", "DIR", "Keep the journal here, not in memory"}},
     {FIELD(retain_seconds), COUNT, {"--retain-seconds", "N", "Keep history this long"}, 1, 1e11},
     {FIELD(retain_bytes), COUNT,
@@ -118,7 +120,8 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
         return true;
     case SWITCH: return json_bool(item, name, field, error);
     case TEXTS:
-        *(const cJSON **)field = item;
+    case PATHS:
+        *(const cJSON **)field = item->child ? item : NULL;
         return is_list_of_texts(item) || json_unexpected(item, name, "a list of strings", error);
     case KEYS:
         *(const cJSON **)field = item;
@@ -133,7 +136,8 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
 static void anchor_path(cJSON *item, const char *config_path) {
     const char *slash = strrchr(config_path, '/');
     if (!slash || !is_text(item) || item->valuestring[0] == '/') return;
-    if (strcmp(item->string, "scene") == 0 && builtin_exists(item->valuestring)) return;
+    if (item->string && strcmp(item->string, "scene") == 0 && builtin_exists(item->valuestring))
+        return;
     Buffer path = {0};
     buffer_printf(&path, "%.*s/%s", (int)(slash - config_path), config_path, item->valuestring);
     cJSON_SetValuestring(item, path.data);
@@ -146,6 +150,9 @@ static bool store_file(const char *path, Config *config, Error *error) {
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
         if (!members[i]) continue;
         if (SETTINGS[i].kind == PATH) anchor_path((cJSON *)members[i], path);
+        if (SETTINGS[i].kind == PATHS) {
+            for (cJSON *item = members[i]->child; item; item = item->next) anchor_path(item, path);
+        }
         if (!store(&SETTINGS[i], members[i], SETTINGS[i].key, config, error)) return false;
     }
     return true;
@@ -172,7 +179,8 @@ static cJSON *flag_value(Kind kind, const char *text) {
     case COUNT:
         return number_parse(text, &number) ? cJSON_CreateNumber(number) : cJSON_CreateString(text);
     case SWITCH: return cJSON_CreateTrue();
-    case TEXTS: return cJSON_CreateArray();
+    case TEXTS:
+    case PATHS: return cJSON_CreateArray();
     case KEYS: return cJSON_CreateObject();
     default: return cJSON_CreateString(text);
     }
@@ -181,12 +189,13 @@ static cJSON *flag_value(Kind kind, const char *text) {
 /* A list or an object gains the flag's value; anything else is replaced by it. */
 static bool store_flag(const Setting *setting, const char *text, Config *config, Error *error) {
     cJSON *item = cJSON_GetObjectItemCaseSensitive(config->values, setting->key);
-    if (!item || (setting->kind != TEXTS && setting->kind != KEYS)) {
+    bool list = setting->kind == TEXTS || setting->kind == PATHS;
+    if (!item || (!list && setting->kind != KEYS)) {
         cJSON_DeleteItemFromObjectCaseSensitive(config->values, setting->key);
         item = flag_value(setting->kind, text);
         cJSON_AddItemToObject(config->values, setting->key, item);
     }
-    if (setting->kind == TEXTS) cJSON_AddItemToArray(item, cJSON_CreateString(text));
+    if (list) cJSON_AddItemToArray(item, cJSON_CreateString(text));
     if (setting->kind == KEYS && !json_assign(item, text, error)) return false;
     return store(setting, item, setting->flag.name, config, error);
 }
@@ -197,7 +206,11 @@ static bool read_flags(char **arguments, Config *config, const char **path, Erro
     list_flags(flags);
     FlagReader reader = {.flags = flags, .count = FLAG_COUNT, .rest = arguments};
     const char *text;
-    for (int flag; (flag = flags_next(&reader, &text, error)) != FLAG_END;) {
+    for (int flag, last = FLAG_END; (flag = flags_next(&reader, &text, error)) != FLAG_END;
+         last = flag) {
+        /* Further paths may follow the first, as a shell's wildcard gives them. */
+        if (flag == FLAG_WORD && last >= 0 && last < CONFIG_FLAG && SETTINGS[last].kind == PATHS)
+            flag = last;
         if (flag == FLAG_ERROR) return false;
         if (flag == FLAG_WORD) return error_invalid(error, "", "unexpected \"%s\"", text);
         if (flag == CONFIG_FLAG) *path = text;
@@ -221,6 +234,12 @@ static bool check_together(const Config *config, Error *error) {
     if (!config->tls_cert != !config->tls_key) {
         return error_invalid(error, "", "--tls-cert and --tls-key go together");
     }
+    if (config->replay && config->data_dir) {
+        return error_invalid(error, "",
+                             "--replay keeps no journal, so it cannot go with --data-dir");
+    }
+    if (config->loop && !config->replay)
+        return error_invalid(error, "", "--loop goes with --replay");
     const cJSON *origin;
     cJSON_ArrayForEach(origin, config->allow_origin) {
         if (!check_url(origin->valuestring, "--allow-origin", error)) return false;

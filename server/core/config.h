@@ -14,7 +14,8 @@ typedef struct {
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;
     uint64_t max_loggers, retain_seconds;
     uint64_t retain_bytes; /* 0 for the default, which depends on `data_dir`. */
-    bool paused;
+    const cJSON *replay;   /* A list of one or more paths, or NULL. */
+    bool paused, loop;
 
     bool help, version;
     cJSON *values; /* Owns all that the above point to. */

@@ -62,7 +62,9 @@ static void leave_stopped(void *owner) {
 
 static void open_stopped(Letter *letter) {
     Channel *channel = OWNER(letter, Channel, stopped);
-    runner_destroy(channel->runner);
+    if (channel->runner) runner_destroy(channel->runner);
+    if (channel->player) player_destroy(channel->player);
+    channel->player = NULL;
     channel->runner = NULL;
     channel_release(channel);
 }
@@ -72,7 +74,11 @@ static void edition_ready(void *owner) {
     channel_release(owner);
 }
 
-Channel *channel_create(const Services *services, const Ledger *ledger, Table *table) {
+static RunnerHooks hooks_for(Channel *channel) {
+    return (RunnerHooks){channel, leave_state, leave_pace, leave_stopped};
+}
+
+static Channel *prepare(const Services *services, const Ledger *ledger) {
     Channel *channel = NEW(Channel);
     channel->references = 2; /* The caller's and the runner's. */
     channel->services = services;
@@ -84,16 +90,34 @@ Channel *channel_create(const Services *services, const Ledger *ledger, Table *t
     uv_mutex_init(&channel->incoming.lock);
     channel->incoming.letter.open = open_incoming;
     channel->stopped.open = open_stopped;
-    RunnerHooks hooks = {channel, leave_state, leave_pace, leave_stopped};
-    channel->runner = runner_start(services, ledger, table, hooks);
+    return channel;
+}
+
+Channel *channel_create(const Services *services, const Ledger *ledger, Table *table) {
+    Channel *channel = prepare(services, ledger);
+    channel->runner = runner_start(services, ledger, table, hooks_for(channel));
     collect(channel);
     return channel;
+}
+
+Channel *channel_create_replay(const Services *services, Playhead *playhead) {
+    Channel *channel = prepare(services, &playhead->tape->ledger);
+    channel->tape = playhead->tape;
+    channel->player = player_start(services, playhead, hooks_for(channel));
+    collect(channel);
+    return channel;
+}
+
+void channel_submit(Channel *channel, Request *request) {
+    if (channel->runner) runner_submit(channel->runner, request);
+    if (channel->player) inbox_submit(player_inbox(channel->player), request);
 }
 
 void channel_close(Channel *channel, const char *why) {
     if (channel->closed) return;
     channel->closed = why;
-    runner_stop(channel->runner);
+    if (channel->runner) runner_stop(channel->runner);
+    if (channel->player) inbox_stop(player_inbox(channel->player));
     wake_listeners(channel);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/runner.h"
 #include "feed/edition.h"
+#include "replay/player.h"
 
 /* Someone who is told when a channel has news, or closes. */
 typedef struct {
@@ -14,8 +15,10 @@ typedef struct {
 typedef struct {
     unsigned references;
     const Services *services;
-    Ledger ledger; /* Its name, history and id. The lease here is not kept up. */
-    Runner *runner;
+    Ledger ledger;    /* Its name, history and id. The lease here is not kept up. */
+    const Tape *tape; /* What it plays, or NULL for a live table. */
+    Runner *runner;   /* One of these two drives it. */
+    Player *player;
     const char *closed;            /* Why, or NULL. */
     size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
 
@@ -39,6 +42,10 @@ typedef struct {
 
 /* Takes `table` and sets it going. */
 Channel *channel_create(const Services *services, const Ledger *ledger, Table *table);
+/* Takes over what `playhead` holds, and plays from there. */
+Channel *channel_create_replay(const Services *services, Playhead *playhead);
+/* As runner_submit(), for a channel that is not closed. */
+void channel_submit(Channel *channel, Request *request);
 /* Stops the table. The channel lasts until that is done and every reference is released. */
 void channel_close(Channel *channel, const char *why);
 Channel *channel_retain(Channel *channel);

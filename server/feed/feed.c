@@ -8,6 +8,11 @@
 
 static bool check_log(const Channel *channel, const Query *query, Error *error) {
     uint64_t newest = channel->state->status.seq, most = channel->services->config->max_loggers;
+    if (channel->tape) {
+        return error_set(
+            error, ERROR_CONFLICT,
+            "this server plays a recording, and has no log feed; read the recording itself");
+    }
     if (query->hz > 0)
         return error_invalid(error, "hz", "the log feed is thinned by every, not hz");
     if (query->after > newest) {

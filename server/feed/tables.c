@@ -25,6 +25,10 @@ Channel *tables_find(const Tables *tables, const char *name, Error *error) {
 
 bool tables_check_room(const Tables *tables, const char *name, Error *error) {
     uint64_t most = tables->services->config->max_tables;
+    if (tables->services->config->replay) {
+        return error_set(error, ERROR_CONFLICT,
+                         "this server plays a recording, and makes no tables");
+    }
     if (index_of(tables, name) < tables->count) {
         return error_set(error, ERROR_CONFLICT, "there is already a table \"%s\"", name);
     }
@@ -35,9 +39,17 @@ bool tables_check_room(const Tables *tables, const char *name, Error *error) {
     return check_open(tables, error);
 }
 
-Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table) {
+static Channel *append(Tables *tables, Channel *channel) {
     tables->channels = memory_resize(tables->channels, tables->count + 1, sizeof(Channel *));
-    return tables->channels[tables->count++] = channel_create(tables->services, ledger, table);
+    return tables->channels[tables->count++] = channel;
+}
+
+Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table) {
+    return append(tables, channel_create(tables->services, ledger, table));
+}
+
+void tables_add_replay(Tables *tables, Playhead *playhead) {
+    append(tables, channel_create_replay(tables->services, playhead));
 }
 
 void tables_remove(Tables *tables, Channel *channel) {

@@ -17,6 +17,8 @@ Channel *tables_find(const Tables *tables, const char *name, Error *error);
 bool tables_check_room(const Tables *tables, const char *name, Error *error);
 /* Takes `table` and sets it going. */
 Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table);
+/* Likewise for a recording: see channel_create_replay(). */
+void tables_add_replay(Tables *tables, Playhead *playhead);
 /* Stops the table and lets go of it, unless that is done. */
 void tables_remove(Tables *tables, Channel *channel);
 /* Stops every table and lets go of it, for good. */

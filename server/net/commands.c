@@ -120,7 +120,7 @@ static void dispatch(Connection *connection, Request *request) {
     channel->pending_bytes += request->size;
     text_copy(request->peer, sizeof request->peer, connection->peer);
     connection_retain(connection);
-    runner_submit(channel->runner, request);
+    channel_submit(channel, request);
 }
 
 void commands_submit(Connection *connection) {

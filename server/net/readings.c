@@ -80,7 +80,7 @@ static void answer_lookup(Errand *errand) {
         const Channel *channel = connection->channel;
         Buffer text = message_begin();
         wire_history(&text, channel->ledger.name, channel->ledger.history, lookup->first,
-                     channel->state->journaled_seq);
+                     channel->state->journaled_seq, false);
         http_respond_json(connection, 200, &text);
     } else {
         http_refuse(connection, &lookup->error);
@@ -92,6 +92,14 @@ static void answer_lookup(Errand *errand) {
 bool readings_history(Connection *connection, const Head *head, Error *error) {
     (void)head;
     if (!subscription_find_table(connection, error)) return false;
+    const Tape *tape = connection->channel->tape;
+    if (tape) {
+        Buffer text = message_begin();
+        wire_history(&text, tape->ledger.name, tape->ledger.history, tape_first(tape),
+                     tape_last(tape), true);
+        http_respond_json(connection, 200, &text);
+        return true;
+    }
     const Services *services = connection->site->services;
     Lookup *lookup = NEW(Lookup);
     *lookup = (Lookup){.errand = {.work = look_up, .done = answer_lookup},

@@ -41,7 +41,8 @@ void subscription_greet(Connection *connection) {
     if (query_wants(&connection->query, TYPE_HELLO)) {
         Buffer text = message_begin();
         wire_hello(&text, &(Hello){connection->query.table, role_name(connection->role),
-                                   watches ? connection->channel->ledger.history : NULL});
+                                   watches ? connection->channel->ledger.history : NULL,
+                                   connection->site->services->config->replay != NULL});
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CONNECTION_PATIENCE_NS;
