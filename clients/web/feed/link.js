@@ -142,6 +142,8 @@ export class Link {
 
   /** @param {Reply} reply */
   #answer(reply) {
+    // A missing table ends the connection, and is no verdict on a command or a token.
+    if (reply.id === undefined && reply.error?.code === 'not_found') return;
     // A command that was too long to be read is refused without its id.
     const longest = () => [...this.#waiting].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
     const id = reply.id ?? longest();
