@@ -97,7 +97,7 @@ describe('the page, with tokens, tables and files', () => {
     server.child.kill('SIGHUP');
     await shows(page, '#token-problem', /was changed/);
     await page.click('#gate-close');
-    assert.equal(await page.isVisible('#step'), false);
+    for (const id of ['#step', '#show-timeline']) assert.equal(await page.isVisible(id), false);
     assert.match(await saved(page), /"balls"/);
   });
 
