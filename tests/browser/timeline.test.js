@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { follow } from '../support/api.js';
 import { connect } from '../support/client.js';
-import { startServer } from '../support/programs.js';
+import { scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import { launchBrowser, openPage, shows } from './browser.js';
 
@@ -63,6 +65,35 @@ describe('the timeline', () => {
     await page.keyboard.press('Enter');
     await shows(page, '#tick', 2);
     assert.equal((await client.must('pause')).run, 2);
+  });
+
+  test('a replay shows it at once, seeks both ways, and offers only what works', async (t) => {
+    const live = await startServer(t, ['--paused']);
+    await (await connect(t, live)).must('step', { ticks: 100 });
+    const { messages } = await follow(t, live, '?feed=log&after=0');
+    await until(() => messages.some(({ tick }) => tick === 100), 'the whole log');
+    const lines = messages.filter(({ type }) => !['hello', 'heartbeat'].includes(type));
+    const folder = scratch(t, { log: lines.map((line) => `${JSON.stringify(line)}\n`).join('') });
+    const server = await startServer(t, ['--paused', '--replay', join(folder, 'log')]);
+    const [page, other] = [await openPage(t, browser, server), await openPage(t, browser, server)];
+    await shows(page, '#seek-place', 'State 1 of 101');
+    for (const id of ['#shuffle', '#n', '#dt', '#open']) assert.ok(await page.isHidden(id), id);
+    assert.ok(await page.isDisabled('#scene'));
+    for (const [key, tick] of [
+      ['PageUp', 10],
+      ['ArrowLeft', 9],
+    ]) {
+      await page.press('#seek', key);
+      await page.keyboard.press('Enter');
+      await shows(other, '#tick', tick);
+      await shows(page, '#seek', tick + 1);
+    }
+    await page.fill('#speed', '500');
+    await page.keyboard.press('Enter');
+    await shows(other, '#speed', 500);
+    await other.click('#toggle');
+    await shows(page, '#seek-place', 'State 101 of 101');
+    assert.ok(!page.requested.some((url) => url.includes('feed=log')));
   });
 
   test('a finger drags it on a phone', async (t) => {
