@@ -1,10 +1,10 @@
 # core/ runs tables on threads and knows no socket. feed/ turns their states into messages.
 # replay/ plays recordings in place of a table.
-# net/ carries messages and commands over libwebsockets.
+# monitor/ reports on the tables. net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
   core/access.c core/archive.c core/scribe.c
   core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
-  core/services.c core/inbox.c core/ticker.c)
+  core/inbox.c core/meter.c core/pacer.c core/rewind.c core/services.c core/ticker.c)
 target_include_directories(carom_server_core PUBLIC .)
 target_link_libraries(carom_server_core PUBLIC carom_journal PkgConfig::UV Threads::Threads)
 
@@ -17,13 +17,16 @@ add_library(carom_server_feed STATIC
   feed/log_feed.c feed/tables.c feed/transcript.c)
 target_link_libraries(carom_server_feed PUBLIC carom_server_replay)
 
+add_library(carom_server_monitor STATIC monitor/health.c monitor/metrics.c)
+target_link_libraries(carom_server_monitor PUBLIC carom_server_feed)
+
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
-  net/listener.c net/network.c
+  net/listener.c net/monitor_routes.c net/network.c
   net/readings.c net/routes.c net/subscription.c net/table_routes.c net/websocket.c)
 carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json)
 carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.html *.js *.css *.svg)
-target_link_libraries(carom_server_net PUBLIC carom_server_feed PkgConfig::LWS)
+target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LWS)
 
 add_executable(caromd links.c main.c startup.c)
 target_link_libraries(caromd PRIVATE carom_server_net)

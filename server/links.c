@@ -49,6 +49,7 @@ void links_announce(const Services *services, const Access *access, const Listen
                   access->control_path);
     }
     if (!access->control_path[0] || !isatty(STDERR_FILENO)) return;
+    if (strcmp(config->log_format, "json") == 0) return;
     Buffer text = {0};
     buffer_add_text(&text, "\n  To watch:   ");
     add_link(&text, config, listener, &access->watch);

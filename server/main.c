@@ -76,18 +76,16 @@ static bool serve_tables(Services *services, Startup *startup, const Listener *l
     return ok;
 }
 
-static bool serve(const Config *config, Error *error) {
+static bool serve(const Config *config, Log *log, Error *error) {
     Listener listener;
     if (!listener_open(&listener, config->host, (int)config->port, error)) return false;
     Journal *journal = journal_open(config->data_dir, error);
-    Log *log = log_create(stderr, clock_now_ns);
     Startup startup = {0};
     bool ok = journal && startup_load(&startup, journal, config, log, error) &&
               serve_tables(&(Services){.config = config, .log = log, .journal = journal}, &startup,
                            &listener, error);
     startup_clear(&startup);
     journal_close(journal);
-    log_destroy(log);
     return ok;
 }
 
@@ -97,20 +95,24 @@ int main(int argc, char **argv) {
            SIG_IGN); /* A journal at its size limit is a write that fails, like any other. */
     Config config;
     Error error;
-    ConfigResult result = config_read(argv + (argc > 0), &config, &error);
+    char **arguments = argv + (argc > 0);
+    ConfigResult result = config_read(arguments, &config, &error);
+    Log *log = log_create(stderr, config_logs_json(&config, arguments) ? LOG_JSON : LOG_TEXT,
+                          clock_now_ns);
     int status = EXIT_SUCCESS;
     if (result == CONFIG_BAD_FLAGS) {
-        fprintf(stderr, "caromd: %s\nTry caromd --help.\n", error.message);
+        log_event(log, LOG_ERROR, "usage", "%s (see caromd --help)", error.message);
         status = EXIT_USAGE;
     } else if (config.help) {
         puts(USAGE);
         config_print_flags(stdout);
     } else if (config.version) {
         puts("caromd " CAROM_VERSION);
-    } else if (result == CONFIG_BAD_FILE || !serve(&config, &error)) {
-        fprintf(stderr, "caromd: %s\n", error.message);
+    } else if (result == CONFIG_BAD_FILE || !serve(&config, log, &error)) {
+        log_event(log, LOG_ERROR, "failed", "%s", error.message);
         status = EXIT_FAILURE;
     }
+    log_destroy(log);
     config_free(&config);
     return status;
 }

@@ -29,6 +29,7 @@ static const Config DEFAULTS = {
     .host = "127.0.0.1",
     .port = 8642,
     .scene = "classic",
+    .log_format = "text",
     .max_balls = DEFAULT_MAX_BALLS,
     .max_tables = 256,
     .max_clients = 10000,
@@ -51,6 +52,7 @@ static const Setting SETTINGS[] = {
     {FIELD(retain_seconds), COUNT, {"--retain-seconds", "N", "Keep history this long"}, 1, 1e11},
     {FIELD(retain_bytes), COUNT,
      {"--retain-bytes", "N", "Keep this much; 0 is 1 GB on disk, 64 MB in memory"}, 0, 1e15},
+    {FIELD(log_format), TEXT, .flag = {"--log-format", "FORMAT", "Log as text (default) or json"}},
     {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
     {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
     {FIELD(watch_token_file), PATH,
@@ -240,6 +242,10 @@ static bool check_together(const Config *config, Error *error) {
     }
     if (config->loop && !config->replay)
         return error_invalid(error, "", "--loop goes with --replay");
+    static const char *const FORMATS[] = {"text", "json"};
+    if (names_find(NAMES(FORMATS), config->log_format) < 0) {
+        return names_unknown(NAMES(FORMATS), "log format", config->log_format, "", error);
+    }
     const cJSON *origin;
     cJSON_ArrayForEach(origin, config->allow_origin) {
         if (!check_url(origin->valuestring, "--allow-origin", error)) return false;
@@ -255,6 +261,15 @@ ConfigResult config_read(char **arguments, Config *config, Error *error) {
     if (!path) config->values = cJSON_CreateObject();
     bool ok = read_flags(arguments, config, &path, error) && check_together(config, error);
     return ok ? CONFIG_OK : CONFIG_BAD_FLAGS;
+}
+
+bool config_logs_json(const Config *config, char **arguments) {
+    const char *format = json_get_string(config->values, "log_format", DEFAULTS.log_format);
+    for (char **at = arguments; *at; at++) {
+        if (strcmp(*at, "--log-format") == 0 && at[1]) format = at[1];
+        if (text_starts_with(*at, "--log-format=")) format = strchr(*at, '=') + 1;
+    }
+    return strcmp(format, "json") == 0;
 }
 
 void config_free(Config *config) {

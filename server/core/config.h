@@ -6,7 +6,7 @@
 #include "base/json.h"
 
 typedef struct {
-    const char *host, *scene;
+    const char *host, *scene, *log_format;
     const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key; /* Or NULL. */
     const char *data_dir;                                                        /* Or NULL. */
     const cJSON *set;                       /* An object of scene keys, or NULL. */
@@ -25,6 +25,8 @@ typedef enum { CONFIG_OK, CONFIG_BAD_FLAGS, CONFIG_BAD_FILE } ConfigResult;
 
 /* `arguments` is argv + 1. Call config_free() whatever the result. */
 ConfigResult config_read(char **arguments, Config *config, Error *error);
+/* Whether the flags or the file ask for a JSON log, even if config_read() failed. */
+bool config_logs_json(const Config *config, char **arguments);
 void config_free(Config *config);
 
 void config_print_flags(FILE *out);

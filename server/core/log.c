@@ -1,6 +1,7 @@
 #include "core/log.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <string.h>
 #include <time.h>
@@ -12,7 +13,7 @@
 #include "base/text.h"
 
 /* A kind may write BURST lines at once, and earns another each LINE_INTERVAL_NS. */
-enum { MOST_KINDS = 32, BURST = 20 };
+enum { MOST_KINDS = 48, BURST = 20 };
 #define LINE_INTERVAL_NS NS_PER_S
 
 typedef struct {
@@ -23,14 +24,16 @@ typedef struct {
 
 struct Log {
     FILE *out;
+    LogFormat format;
     uint64_t (*now_ns)(void);
     uv_mutex_t lock;
     Allowance kinds[MOST_KINDS];
 };
 
-Log *log_create(FILE *out, uint64_t (*now_ns)(void)) {
+Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void)) {
     Log *log = NEW(Log);
     log->out = out;
+    log->format = format;
     log->now_ns = now_ns;
     uv_mutex_init(&log->lock);
     return log;
@@ -51,16 +54,10 @@ static Allowance *allowance_for(Log *log, const char *event) {
     return kind;
 }
 
-static bool admit(Log *log, const char *event, uint64_t now_ns, uint64_t *dropped) {
-    uv_mutex_lock(&log->lock);
-    Allowance *kind = allowance_for(log, event);
-    if (kind->paid_until_ns < now_ns) kind->paid_until_ns = now_ns;
-    bool admitted = kind->paid_until_ns < now_ns + BURST * LINE_INTERVAL_NS;
-    if (admitted) kind->paid_until_ns += LINE_INTERVAL_NS;
-    *dropped = kind->dropped;
-    kind->dropped = admitted ? 0 : kind->dropped + 1;
-    uv_mutex_unlock(&log->lock);
-    return admitted;
+/* A line is shorter than PIPE_BUF, so a pipe that has any room takes all of it. */
+static bool has_room(FILE *out) {
+    struct pollfd target = {.fd = fileno(out), .events = POLLOUT};
+    return target.fd < 0 || poll(&target, 1, 0) != 0;
 }
 
 static void format_time(char *out, size_t size, int64_t utc_ms) {
@@ -70,23 +67,56 @@ static void format_time(char *out, size_t size, int64_t utc_ms) {
     snprintf(out + length, size - length, ".%03dZ", (int)(utc_ms % 1000));
 }
 
+typedef struct {
+    char time[40];
+    const char *level, *event;
+    char message[768];
+    uint64_t dropped;
+} Line;
+
+static void add_text(Buffer *out, const Line *line) {
+    buffer_printf(out, "%s %s %s: %s", line->time, line->level, line->event, line->message);
+    if (line->dropped) {
+        buffer_printf(out, " (%" PRIu64 " more like this were not logged)", line->dropped);
+    }
+    buffer_add_text(out, "\n");
+}
+
+static void add_json(Buffer *out, const Line *line) {
+    buffer_add_string(out, "{\"time\":", line->time);
+    buffer_add_string(out, ",\"level\":", line->level);
+    buffer_add_string(out, ",\"event\":", line->event);
+    buffer_add_string(out, ",\"message\":", line->message);
+    if (line->dropped) buffer_add_count(out, ",\"dropped\":", line->dropped);
+    buffer_add_text(out, "}\n");
+}
+
+static void write_line(Log *log, const Line *line) {
+    Buffer text = {0};
+    (log->format == LOG_JSON ? add_json : add_text)(&text, line);
+    fputs(text.data, log->out);
+    buffer_free(&text);
+}
+
 void log_event(Log *log, LogLevel level, const char *event, const char *format, ...) {
     static const char *const LEVELS[] = {"info", "warning", "error"};
-    uint64_t now_ns = log->now_ns(), dropped;
-    if (!admit(log, event, now_ns, &dropped)) return;
-
-    char message[768], time[40];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    text_make_printable(message);
-    format_time(time, sizeof time, clock_utc_ms(now_ns));
-
-    Buffer line = {0};
-    buffer_printf(&line, "%s %s %s: %s", time, LEVELS[level], event, message);
-    if (dropped) buffer_printf(&line, " (%" PRIu64 " more like this were not logged)", dropped);
-    buffer_add_text(&line, "\n");
-    fputs(line.data, log->out);
-    buffer_free(&line);
+    uv_mutex_lock(&log->lock);
+    uint64_t now_ns = log->now_ns();
+    Allowance *kind = allowance_for(log, event);
+    if (kind->paid_until_ns < now_ns) kind->paid_until_ns = now_ns;
+    if (kind->paid_until_ns < now_ns + BURST * LINE_INTERVAL_NS && has_room(log->out)) {
+        Line line = {.level = LEVELS[level], .event = event, .dropped = kind->dropped};
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(line.message, sizeof line.message, format, arguments);
+        va_end(arguments);
+        text_make_printable(line.message);
+        format_time(line.time, sizeof line.time, clock_utc_ms(now_ns));
+        write_line(log, &line);
+        kind->paid_until_ns += LINE_INTERVAL_NS;
+        kind->dropped = 0;
+    } else {
+        kind->dropped++;
+    }
+    uv_mutex_unlock(&log->lock);
 }

@@ -1,5 +1,6 @@
 /* The server's log: one line an event. Any thread may write. Each kind of event has its own
- * allowance of lines, so that a noisy client neither floods the log nor hides anything else. */
+ * allowance of lines, so that a noisy client neither floods the log nor hides anything else.
+ * A line that a pipe has no room for is dropped and counted in the same way, not waited for. */
 #pragma once
 
 #include <stdint.h>
@@ -11,7 +12,9 @@ typedef struct Log Log;
 
 typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR } LogLevel;
 
-Log *log_create(FILE *out, uint64_t (*now_ns)(void));
+typedef enum { LOG_TEXT, LOG_JSON } LogFormat;
+
+Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void));
 void log_destroy(Log *log);
 
 /* `event` is a string literal that names the kind, such as "refused". */

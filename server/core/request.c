@@ -28,6 +28,13 @@ bool request_parse(Request *request) {
     return request->error.code == ERROR_NONE;
 }
 
+void request_log(const Request *request, Log *log, const char *table) {
+    Buffer text = {0};
+    command_write(&text, &request->command);
+    log_event(log, LOG_INFO, "command", "%s changed table %s: %s", request->peer, table, text.data);
+    buffer_free(&text);
+}
+
 void request_write_reply(const Request *request, Buffer *out) {
     if (request->error.code == ERROR_NONE) {
         wire_reply(out, request->id, &request->status, NULL);

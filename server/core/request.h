@@ -1,6 +1,7 @@
 /* A command on its way to a table, and its answer on the way back. One thread has it at a time. */
 #pragma once
 
+#include "core/log.h"
 #include "core/mailbox.h"
 #include "journal/entry.h"
 
@@ -26,5 +27,7 @@ void request_destroy(Request *request);
 
 /* Reads the command, unless that is done or it is already refused. Says whether it stands. */
 bool request_parse(Request *request);
+/* Logs that it changed the table of that name. */
+void request_log(const Request *request, Log *log, const char *table);
 /* Adds the reply message to `out`. */
 void request_write_reply(const Request *request, Buffer *out);

@@ -1,10 +1,9 @@
 #include "core/runner.h"
 
-#include <inttypes.h>
-
 #include "base/number.h"
+#include "core/pacer.h"
+#include "core/rewind.h"
 #include "core/scribe.h"
-#include "journal/cursor.h"
 
 /* How long a tick, a step or an advance may keep a command waiting. */
 #define PATIENCE_NS (100 * NS_PER_MS)
@@ -24,7 +23,7 @@ struct Runner {
 
     uv_mutex_t lock; /* For these two; the rest is the job's alone. */
     List inbox;
-    bool stopping;
+    atomic_bool stopping;
 
     Table *table;
     Scribe scribe;
@@ -34,8 +33,7 @@ struct Runner {
     Request *sprint;
     uint64_t sprint_began_ns, tick_began_ns, tick_due_ns;
     uint64_t shown_seq, shown_ns;
-    Ticker ticker;
-    bool said_late;
+    Pacer pacer;
 };
 
 static void publish(Runner *runner, uint64_t due_ns, uint64_t journaled_seq) {
@@ -57,6 +55,7 @@ static bool save(Runner *runner, Error *error) {
     bool saved =
         scribe_save(&runner->scribe, runner->table, error) || !runner->scribe.unsaved.first;
     runner->retry_ns = saved ? 0 : clock_now_ns() + RETRY_NS;
+    runner->hooks.meter->held = !saved;
     return saved;
 }
 
@@ -82,35 +81,20 @@ static void interrupt(Runner *runner, uint64_t now_ns) {
     runner->retry_ns = now_ns;
 }
 
-static void show_pace(Runner *runner, Pace pace) {
-    Log *log = runner->services->log;
-    if (pace.late && !runner->said_late) {
-        log_event(log, LOG_WARNING, "late", "table %s is running late: %.1f of %g ticks a second",
-                  runner->name, pace.hz, pace.tick_hz);
-    } else if (!pace.late) {
-        log_event(log, LOG_INFO, "on_time", "table %s is no longer late", runner->name);
-    }
-    runner->said_late = pace.late;
-    runner->hooks.pace(runner->hooks.owner, pace);
-}
-
 /* Keeps the schedule in step with the table's state and tick rate. */
 static void update_ticker(Runner *runner, uint64_t now_ns) {
     const Table *table = runner->table;
-    double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
     bool running = table->status.running && !runner->retry_ns;
+    double tick_hz = running ? scene_number(&table->setup->scene, KEY_TICK_HZ) : 0;
     Pace pace;
-    if (running && runner->ticker.tick_hz != tick_hz) {
-        ticker_start(&runner->ticker, tick_hz, now_ns);
-    }
-    if (running ? ticker_report(&runner->ticker, now_ns, &pace)
-                : ticker_stop(&runner->ticker, &pace)) {
-        show_pace(runner, pace);
+    if (pacer_update(&runner->pacer, tick_hz, now_ns, &pace)) {
+        runner->hooks.pace(runner->hooks.owner, pace);
     }
 }
 
 static void after_tick(Runner *runner, uint64_t now_ns) {
     const Table *table = runner->table;
+    meter_end_tick(runner->hooks.meter, runner->tick_began_ns, now_ns);
     if (table->stuck) {
         log_event(runner->services->log, LOG_WARNING, "stuck", "table %s paused itself: %s",
                   runner->name, table->status.reason);
@@ -168,40 +152,10 @@ static void look_for_cancel(Runner *runner) {
     }
 }
 
-static bool is_stopping(Runner *runner) {
-    uv_mutex_lock(&runner->lock);
-    bool stopping = runner->stopping;
-    uv_mutex_unlock(&runner->lock);
-    return stopping;
-}
-
-static Table *regenerate(Runner *runner, uint64_t seq, Error *error) {
-    Cursor cursor = {.journal = runner->services->journal, .id = runner->scribe.ledger.id};
-    bool ok = cursor_seek(&cursor, seq, error);
-    if (ok && cursor_seq(&cursor) > seq) {
-        ok =
-            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
-                      seq, cursor_seq(&cursor));
-    }
-    while (ok && cursor_seq(&cursor) < seq) {
-        ok = cursor_step(&cursor, seq, WORK_PER_CALL, error) != REPLAY_FAILED &&
-             (!is_stopping(runner) || error_set(error, ERROR_UNAVAILABLE, "the table is closing"));
-    }
-    if (ok) return cursor_take_table(&cursor);
-    cursor_clear(&cursor);
-    return NULL;
-}
-
 static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
-    const Table *table = runner->table;
-    if (command->kind != COMMAND_REWIND) return change_plan(table, command, change, error);
-    if (command->seq > table->status.seq) {
-        return error_set(error, ERROR_CONFLICT,
-                         "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, command->seq,
-                         table->status.seq);
-    }
-    Table *past = regenerate(runner, command->seq, error);
-    return past && change_plan_rewind(table, past, change, error);
+    if (command->kind != COMMAND_REWIND) return change_plan(runner->table, command, change, error);
+    RewindSource source = {runner->services->journal, runner->scribe.ledger.id, &runner->stopping};
+    return rewind_plan(source, runner->table, command->seq, change, error);
 }
 
 static bool plan(Runner *runner, const Command *command, Change *change, Error *error) {
@@ -229,6 +183,8 @@ static void obey(Runner *runner, Request *request) {
         return;
     }
     change_apply(table, &change);
+    runner->hooks.meter->counted = world_stats(table->world);
+    request_log(request, runner->services->log, runner->name);
     if (!table->sprint.active) scribe_note_state(&runner->scribe, table, false, at_ms);
 }
 
@@ -254,7 +210,7 @@ static bool can_serve(const Runner *runner, uint64_t now_ns) {
 static uint64_t next_work_ns(const Runner *runner) {
     if (runner->retry_ns) return runner->retry_ns;
     if (runner->table->in_tick || runner->sprint) return 0;
-    return runner->table->status.running ? ticker_due_ns(&runner->ticker) : NEVER;
+    return runner->table->status.running ? ticker_due_ns(&runner->pacer.ticker) : NEVER;
 }
 
 static bool may_tick(Runner *runner, uint64_t now_ns) {
@@ -267,6 +223,7 @@ static bool may_tick(Runner *runner, uint64_t now_ns) {
     /* A closed lease promises no pause after it, so none may be shown. */
     if (!runner->scribe.ledger.lease.closed) interrupt(runner, now_ns);
     runner->retry_ns = now_ns + RETRY_NS;
+    runner->hooks.meter->held = true;
     answer_sprint(runner, &error);
     return false;
 }
@@ -276,9 +233,10 @@ static void work(Runner *runner) {
     while (now_ns < end_ns && next_work_ns(runner) <= now_ns && may_tick(runner, now_ns)) {
         if (!runner->table->in_tick) {
             runner->tick_began_ns = now_ns;
-            runner->tick_due_ns = runner->sprint ? now_ns : ticker_take(&runner->ticker, now_ns);
+            runner->tick_due_ns = runner->sprint ? now_ns : pacer_take(&runner->pacer, now_ns);
         }
         bool ended = table_tick(runner->table, WORK_PER_CALL);
+        meter_count_hits(runner->hooks.meter, world_stats(runner->table->world));
         now_ns = clock_now_ns();
         if (ended) after_tick(runner, now_ns);
         if (can_serve(runner, now_ns)) break;
@@ -330,6 +288,8 @@ Runner *runner_start(const Services *services, const Ledger *ledger, Table *tabl
                        .name = runner->scribe.ledger.name,
                        .hooks = hooks,
                        .table = table};
+    runner->pacer = (Pacer){.name = runner->name, .log = services->log, .meter = hooks.meter};
+    hooks.meter->counted = world_stats(table->world);
     uv_mutex_init(&runner->lock);
     uint64_t now_ns = clock_now_ns();
     scribe_init(&runner->scribe, services->archive, ledger, table, clock_utc_ms(now_ns));

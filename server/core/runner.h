@@ -2,6 +2,7 @@
  * has them journaled, and hands on its states. Only the runner's job touches the table. */
 #pragma once
 
+#include "core/meter.h"
 #include "core/request.h"
 #include "core/services.h"
 #include "core/ticker.h"
@@ -15,6 +16,7 @@ typedef struct {
     void (*state)(void *owner, State *state); /* Hands over one reference. */
     void (*pace)(void *owner, Pace pace);
     void (*stopped)(void *owner); /* The last call; the runner may be destroyed from then on. */
+    Meter *meter;                 /* Kept up until then. */
 } RunnerHooks;
 
 /* Takes `table`, which is as far as the ledger's lease allows. */

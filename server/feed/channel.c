@@ -75,7 +75,7 @@ static void edition_ready(void *owner) {
 }
 
 static RunnerHooks hooks_for(Channel *channel) {
-    return (RunnerHooks){channel, leave_state, leave_pace, leave_stopped};
+    return (RunnerHooks){channel, leave_state, leave_pace, leave_stopped, &channel->meter};
 }
 
 static Channel *prepare(const Services *services, const Ledger *ledger) {

@@ -19,6 +19,7 @@ typedef struct {
     const Tape *tape; /* What it plays, or NULL for a live table. */
     Runner *runner;   /* One of these two drives it. */
     Player *player;
+    Meter meter;
     const char *closed;            /* Why, or NULL. */
     size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
 

@@ -53,6 +53,13 @@ static Message *pull_pace(StateFeed *self) {
     return message_finish(&text);
 }
 
+/* Ticks that the reader declined, or that ran at full speed, were never meant to reach it. */
+static uint64_t count_skipped(const StateFeed *self, const TableStatus *next) {
+    const Query *query = &self->feed.query;
+    bool wanted = query->hz == 0 && query_wants(query, TYPE_STATE);
+    return wanted && self->shown.running && next->running ? next->seq - self->shown.seq - 1 : 0;
+}
+
 /* Takes the newest state into `self->state`, and returns its scene if that must go first. */
 static Message *fetch(StateFeed *self) {
     Channel *channel = self->feed.channel;
@@ -65,6 +72,7 @@ static Message *fetch(StateFeed *self) {
     const Edition *edition = channel_edition(channel, kind, self->awaited_seq);
     if (!edition) return NULL;
     self->awaited_seq = 0;
+    channel->services->usage->skipped_states += count_skipped(self, &edition->status);
     self->shown = edition->status;
     if (query_wants(query, TYPE_STATE)) self->state = message_retain(edition->state);
     bool new_scene = edition->status.scene_revision != self->scene_revision;

@@ -55,6 +55,7 @@ void tables_add_replay(Tables *tables, Playhead *playhead) {
 void tables_remove(Tables *tables, Channel *channel) {
     if (channel->closed) return;
     size_t i = index_of(tables, channel->ledger.name);
+    timings_add(&tables->retired, &channel->meter.timings);
     tables->count--;
     memmove(&tables->channels[i], &tables->channels[i + 1],
             (tables->count - i) * sizeof(Channel *));

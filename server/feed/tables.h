@@ -8,6 +8,7 @@ typedef struct {
     Channel **channels; /* In the order made, so "main" is first. */
     size_t count;
     size_t reserved; /* Places promised to tables that are being built. */
+    Timings retired; /* Of the tables that have been removed. */
     bool closed;
 } Tables;
 

@@ -22,7 +22,16 @@ static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uin
     buffer_free(text);
 }
 
+void commands_note_refusal(const Connection *connection, const Error *error) {
+    const Services *services = connection->site->services;
+    services->usage->refusals[error->code]++;
+    log_event(services->log, LOG_WARNING, error_code_name(error->code),
+              "refused a command of %s for table %s: %s", connection->peer, connection->query.table,
+              error->message);
+}
+
 static void reply(Connection *connection, Request *request) {
+    if (request->error.code != ERROR_NONE) commands_note_refusal(connection, &request->error);
     Buffer text = message_begin();
     request_write_reply(request, &text);
     send_reply(connection, &text, request->error.code, request->status.seq);
@@ -57,11 +66,7 @@ static bool admit(const Channel *channel, Request *request) {
 }
 
 static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
-    if (!access_check_token(&connection->site->access, token, error)) {
-        log_event(connection->site->services->log, LOG_WARNING, "unauthorized", "refused %s: %s",
-                  connection->peer, error->message);
-        return false;
-    }
+    if (!access_check_token(&connection->site->access, token, error)) return false;
     free(connection->token);
     connection->token = memory_copy(token, sizeof *token);
     subscription_review(connection);
@@ -125,6 +130,7 @@ static void dispatch(Connection *connection, Request *request) {
 
 void commands_submit(Connection *connection) {
     Request *request = request_create(&connection->inbound, connection, on_answer);
+    connection->site->services->usage->command_bytes += request->size;
     bool stands = request->size <= MOST_BYTES_INLINE && request_parse(request);
     if (stands && command_spec(request->command.kind)->for_server) {
         answer_here(connection, request);

@@ -201,6 +201,7 @@ static bool write_fragment(Connection *connection) {
         write_framed(connection, (unsigned char *)message->text + connection->sent, size, last);
 
     connection->sent += size;
+    connection->site->services->usage->sent_bytes += size;
     connection->last_sent_ns = clock_now_ns();
     if (connection->parting == LEAVING) {
         connection->deadline_ns = connection->last_sent_ns + CONNECTION_PATIENCE_NS;

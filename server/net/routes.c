@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "net/commands.h"
 #include "net/http.h"
+#include "net/monitor_routes.h"
 #include "net/readings.h"
 #include "net/subscription.h"
 #include "net/table_routes.h"
@@ -19,6 +20,7 @@ static bool post_command(Connection *connection, const Head *head, Error *error)
     if (access_check_role(&connection->site->access, connection->role, ROLE_CONTROL, error)) {
         *error = too_large;
     }
+    commands_note_refusal(connection, error);
     return false;
 }
 
@@ -63,6 +65,8 @@ static const Route ROUTES[] = {
     {"/api/tables", "GET", ROLE_WATCH, table_routes_list},
     {TABLE_PATH, "PUT", ROLE_CONTROL, table_routes_create},
     {TABLE_PATH, "DELETE", ROLE_CONTROL, table_routes_remove},
+    {"/healthz", "GET", ROLE_NONE, monitor_routes_health},
+    {"/metrics", "GET", ROLE_WATCH, monitor_routes_metrics},
     {"/ws", "GET", ROLE_NONE, get_websocket},
 };
 

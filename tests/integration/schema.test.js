@@ -211,7 +211,7 @@ test('each route answers as described', async (t) => {
     const body = method === 'POST' ? '{"cmd":"pause"}' : undefined;
     let answer;
     if (route === '/ws') answer = upgrade(server, options.headers, path + query);
-    else if (route === '/api/feed' || route === '/' || route === '/api/{file}')
+    else if (['/api/feed', '/', '/api/{file}', '/metrics'].includes(route))
       answer = request(server, path + query, { method: 'HEAD', ...options });
     else answer = call(server, method, path + query, body, options);
     const { status } = await answer;

@@ -9,7 +9,7 @@ TEST(a_flood_is_counted_and_hides_no_other_event) {
     char *text = NULL;
     size_t size = 0, lines = 0;
     FILE *out = open_memstream(&text, &size);
-    Log *log = log_create(out, read_time);
+    Log *log = log_create(out, LOG_TEXT, read_time);
     for (int i = 0; i < 1000; i++) log_event(log, LOG_WARNING, "noise", "a\nb\x1b[2J");
     log_event(log, LOG_ERROR, "other", "still seen");
     time_ns += NS_PER_S;

@@ -1,0 +1,107 @@
+#include "monitor/metrics.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+static void describe(Buffer *out, const char *name, const char *type, const char *help) {
+    buffer_printf(out, "# HELP carom_%s %s\n# TYPE carom_%s %s\n", name, help, name, type);
+}
+
+static void describe_scalar(Buffer *out, const char *name, const char *help) {
+    describe(out, name, text_ends_with(name, "_total") ? "counter" : "gauge", help);
+}
+
+static void add_scalar(Buffer *out, const char *name, uint64_t value, const char *help) {
+    describe_scalar(out, name, help);
+    buffer_printf(out, "carom_%s %" PRIu64 "\n", name, value);
+}
+
+static double seconds(uint64_t ns) { return (double)ns / NS_PER_S; }
+
+static void add_histogram(Buffer *out, const char *name, const Histogram *histogram,
+                          const char *help) {
+    describe(out, name, "histogram", help);
+    uint64_t count = 0;
+    for (int i = 0; i < HISTOGRAM_BOUNDS; i++) {
+        count += histogram->buckets[i];
+        buffer_printf(out, "carom_%s_bucket{le=\"%g\"} %" PRIu64 "\n", name,
+                      seconds(HISTOGRAM_BOUNDS_NS[i]), count);
+    }
+    count += histogram->buckets[HISTOGRAM_BOUNDS];
+    buffer_printf(out, "carom_%s_bucket{le=\"+Inf\"} %" PRIu64 "\n", name, count);
+    buffer_printf(out, "carom_%s_sum %s\n", name, number_text(seconds(histogram->sum_ns)).text);
+    buffer_printf(out, "carom_%s_count %" PRIu64 "\n", name, count);
+}
+
+/* Summed over the tables, since each would otherwise add thirty lines. */
+static void add_timings(Buffer *out, const Tables *tables) {
+    Timings total = {0};
+    timings_add(&total, &tables->retired);
+    for (size_t i = 0; i < tables->count; i++) {
+        timings_add(&total, &tables->channels[i]->meter.timings);
+    }
+    add_histogram(out, "tick_duration_seconds", &total.duration,
+                  "Real time from a tick's start to its end.");
+    add_histogram(out, "tick_lateness_seconds", &total.lateness,
+                  "How long after it was due a scheduled tick began.");
+}
+
+static uint64_t ticks(const Channel *channel) { return channel->meter.ticks; }
+static uint64_t collisions(const Channel *channel) { return channel->meter.collisions; }
+static uint64_t wall_hits(const Channel *channel) { return channel->meter.wall_hits; }
+static uint64_t safeguards(const Channel *channel) { return channel->meter.safeguards; }
+static uint64_t running(const Channel *channel) { return channel->state->status.running; }
+static uint64_t balls(const Channel *channel) { return channel->state->status.count; }
+
+static const struct {
+    const char *name;
+    uint64_t (*read)(const Channel *channel);
+    const char *help;
+} PER_TABLE[] = {
+    {"ticks_total", ticks, "Ticks ended."},
+    {"collisions_total", collisions, "Hits between balls."},
+    {"wall_hits_total", wall_hits, "Hits on walls."},
+    {"safeguards_total", safeguards, "Times that the engine bent the physics to keep going."},
+    {"running", running, "1 if the table is running, 0 if it is paused."},
+    {"balls", balls, "Balls on the table."},
+};
+
+/* A table's name has no character that a label would have to escape. */
+static void add_tables(Buffer *out, const Tables *tables) {
+    add_scalar(out, "tables", tables->count, "Tables.");
+    for (size_t i = 0; i < COUNT_OF(PER_TABLE); i++) {
+        describe_scalar(out, PER_TABLE[i].name, PER_TABLE[i].help);
+        for (size_t j = 0; j < tables->count; j++) {
+            const Channel *channel = tables->channels[j];
+            buffer_printf(out, "carom_%s{table=\"%s\"} %" PRIu64 "\n", PER_TABLE[i].name,
+                          channel->ledger.name, PER_TABLE[i].read(channel));
+        }
+    }
+}
+
+static void add_refusals(Buffer *out, const Usage *usage) {
+    describe_scalar(out, "refused_commands_total", "Commands refused, by error code.");
+    for (size_t code = ERROR_NONE + 1; code < COUNT_OF(usage->refusals); code++) {
+        buffer_printf(out, "carom_refused_commands_total{code=\"%s\"} %" PRIu64 "\n",
+                      error_code_name((ErrorCode)code), usage->refusals[code]);
+    }
+}
+
+void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
+    const Usage *usage = tables->services->usage;
+    add_timings(out, tables);
+    add_tables(out, tables);
+    add_scalar(out, "connections", census->connections, "Open connections of any kind.");
+    add_scalar(out, "clients", census->clients, "WebSockets and HTTP feeds.");
+    add_scalar(out, "loggers", usage->loggers, "Clients that read the log feed.");
+    add_scalar(out, "sent_bytes_total", usage->sent_bytes, "Bytes of messages and responses.");
+    add_scalar(out, "command_bytes_total", usage->command_bytes, "Bytes of commands received.");
+    add_scalar(out, "skipped_states_total", usage->skipped_states,
+               "States of running tables that slow readers missed.");
+    add_refusals(out, usage);
+    add_scalar(out, "journal_size_bytes", census->journal.bytes, "The size of the journal.");
+    add_scalar(out, "journal_writable", !census->journal.failing,
+               "0 while the journal cannot be written, else 1.");
+}
