@@ -91,6 +91,23 @@ install_node_tools() {
     PATH=$ROOT/tests/node_modules/.bin:$PATH
 }
 
+# Debian has promtool only in the package of the Prometheus server, which installing would start.
+unpack_promtool() {
+    local folder=$BUILD/tools
+    PATH=$PATH:$folder
+    have promtool && return
+    have apt-get || { say "the tests need promtool, from Prometheus, on the PATH" && return; }
+    say "unpacking promtool into $folder"
+    mkdir -p "$folder"
+    (
+        cd "$folder" || exit
+        trap 'rm -rf prometheus_*.deb usr' EXIT
+        apt-get -qq download prometheus 2>/dev/null ||
+            { apt_get update; apt-get -qq download prometheus; } || exit
+        dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool && mv usr/bin/promtool .
+    ) || die "could not unpack promtool"
+}
+
 # configure FOLDER [CMAKE_FLAG...]. A folder that someone has configured keeps its generator.
 configure() {
     local folder=$1 generator=()

@@ -1,6 +1,8 @@
 /* Where other threads leave requests for a table's job, and ask it to stop. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "core/request.h"
 #include "core/services.h"
 
@@ -9,7 +11,7 @@ typedef struct {
     Job *job;
     uv_mutex_t lock; /* For these two. */
     List requests;
-    bool stopping;
+    atomic_bool stopping; /* Long work may read it without the lock. */
 } Inbox;
 
 void inbox_init(Inbox *inbox, const Services *services, Job *job);

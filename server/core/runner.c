@@ -1,6 +1,7 @@
 #include "core/runner.h"
 
 #include "base/number.h"
+#include "core/inbox.h"
 #include "core/pacer.h"
 #include "core/rewind.h"
 #include "core/scribe.h"
@@ -21,9 +22,7 @@ struct Runner {
     const char *name;
     RunnerHooks hooks;
 
-    uv_mutex_t lock; /* For these two; the rest is the job's alone. */
-    List inbox;
-    atomic_bool stopping;
+    Inbox inbox; /* Other threads use this; the rest is the job's alone. */
 
     Table *table;
     Scribe scribe;
@@ -154,7 +153,8 @@ static void look_for_cancel(Runner *runner) {
 
 static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
     if (command->kind != COMMAND_REWIND) return change_plan(runner->table, command, change, error);
-    RewindSource source = {runner->services->journal, runner->scribe.ledger.id, &runner->stopping};
+    RewindSource source = {runner->services->journal, runner->scribe.ledger.id,
+                           &runner->inbox.stopping};
     return rewind_plan(source, runner->table, command->seq, change, error);
 }
 
@@ -255,11 +255,7 @@ static void refuse_all(Runner *runner) {
 
 static uint64_t run(Job *job) {
     Runner *runner = OWNER(job, Runner, job);
-    uv_mutex_lock(&runner->lock);
-    bool stopping = runner->stopping;
-    for (Link *link; (link = list_take(&runner->inbox));) list_append(&runner->queue, link);
-    uv_mutex_unlock(&runner->lock);
-    if (stopping) {
+    if (!inbox_collect(&runner->inbox, &runner->queue)) {
         refuse_all(runner);
         return JOB_FINISHED;
     }
@@ -290,7 +286,7 @@ Runner *runner_start(const Services *services, const Ledger *ledger, Table *tabl
                        .table = table};
     runner->pacer = (Pacer){.name = runner->name, .log = services->log, .meter = hooks.meter};
     hooks.meter->counted = world_stats(table->world);
-    uv_mutex_init(&runner->lock);
+    inbox_init(&runner->inbox, services, &runner->job);
     uint64_t now_ns = clock_now_ns();
     scribe_init(&runner->scribe, services->archive, ledger, table, clock_utc_ms(now_ns));
     if (ledger->lease.closed) {
@@ -303,21 +299,11 @@ Runner *runner_start(const Services *services, const Ledger *ledger, Table *tabl
     return runner;
 }
 
-void runner_stop(Runner *runner) {
-    uv_mutex_lock(&runner->lock);
-    runner->stopping = true;
-    uv_mutex_unlock(&runner->lock);
-    pool_wake(runner->services->pool, &runner->job);
-}
+void runner_stop(Runner *runner) { inbox_stop(&runner->inbox); }
 
 void runner_destroy(Runner *runner) {
-    uv_mutex_destroy(&runner->lock);
+    inbox_destroy(&runner->inbox);
     free(runner);
 }
 
-void runner_submit(Runner *runner, Request *request) {
-    uv_mutex_lock(&runner->lock);
-    list_append(&runner->inbox, &request->link);
-    uv_mutex_unlock(&runner->lock);
-    pool_wake(runner->services->pool, &runner->job);
-}
+void runner_submit(Runner *runner, Request *request) { inbox_submit(&runner->inbox, request); }

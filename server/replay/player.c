@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/number.h"
+#include "core/pacer.h"
 #include "replay/scout.h"
 
 /* How long a seek, a step or an advance goes on before a command may cancel it. */
@@ -32,8 +33,9 @@ struct Player {
     Playhead playhead;
     List queue;
     Task task;
-    Ticker ticker;
+    Pacer pacer;
     uint64_t due_ns; /* Of the tick in progress; else 0. */
+    uint64_t tick_began_ns;
     uint64_t shown_seq, shown_ns;
 };
 
@@ -65,12 +67,10 @@ static void update_ticker(Player *player, uint64_t now_ns) {
     double tick_hz = scene_number(&player->playhead.setup->scene, KEY_TICK_HZ);
     bool ticking = player->playhead.status.running && !player->task.request;
     if (!ticking) player->due_ns = 0;
-    if (ticking && player->ticker.tick_hz != tick_hz)
-        ticker_start(&player->ticker, tick_hz, now_ns);
     Pace pace;
-    bool news = ticking ? ticker_report(&player->ticker, now_ns, &pace)
-                        : ticker_stop(&player->ticker, &pace);
-    if (news) player->hooks.pace(player->hooks.owner, pace);
+    if (pacer_update(&player->pacer, ticking ? tick_hz : 0, now_ns, &pace)) {
+        player->hooks.pace(player->hooks.owner, pace);
+    }
 }
 
 static bool check(const Player *player, const Command *command, Error *error) {
@@ -184,7 +184,10 @@ static void work_on_task(Player *player, uint64_t now_ns) {
 
 static void work_on_tick(Player *player, uint64_t now_ns) {
     Playhead *playhead = &player->playhead;
-    if (!player->due_ns) player->due_ns = ticker_take(&player->ticker, now_ns);
+    if (!player->due_ns) {
+        player->due_ns = pacer_take(&player->pacer, now_ns);
+        player->tick_began_ns = now_ns;
+    }
     Error error;
     ReplayStatus outcome = REPLAY_STEPPED;
     if (!playhead_at_end(playhead)) {
@@ -196,13 +199,14 @@ static void work_on_tick(Player *player, uint64_t now_ns) {
     }
     if (outcome == REPLAY_WORKING) return;
     if (outcome == REPLAY_FAILED) pause_for_fault(player, &error);
+    meter_end_tick(player->hooks.meter, player->tick_began_ns, clock_now_ns());
     show(player, player->due_ns);
     player->due_ns = 0;
 }
 
 static uint64_t next_work_ns(const Player *player) {
     if (player->task.request || player->queue.first || player->due_ns) return 0;
-    return player->playhead.status.running ? ticker_due_ns(&player->ticker) : NEVER;
+    return player->playhead.status.running ? ticker_due_ns(&player->pacer.ticker) : NEVER;
 }
 
 static void refuse_all(Player *player) {
@@ -247,6 +251,7 @@ Player *player_start(const Services *services, Playhead *playhead, RunnerHooks h
     *player = (Player){.job = {.run = run, .finish = finish},
                        .services = services,
                        .hooks = hooks,
+                       .pacer = {.name = "main", .log = services->log, .meter = hooks.meter},
                        .scout = scout_start(playhead->tape, services->background),
                        .playhead = *playhead};
     *playhead = (Playhead){0};
