@@ -11,13 +11,16 @@
 
 #include "base/file.h"
 
+#define FILE_NAME "journal.sqlite"
+
 /* "CARM". With the format, it sits in the file's header. */
 enum { APPLICATION_ID = 0x4341524d, HEADER_SIZE = 100, BUSY_TIMEOUT_MS = 1000 };
 
 static const char SCHEMA[] =
     "CREATE TABLE tables ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, history TEXT NOT NULL,"
-    "  lease_seq INTEGER NOT NULL, lease_hits INTEGER NOT NULL, closed INTEGER NOT NULL);"
+    "  lease_seq INTEGER NOT NULL, lease_hits INTEGER NOT NULL, closed INTEGER NOT NULL,"
+    "  checksum INTEGER NOT NULL);"
     "CREATE TABLE entries ("
     "  table_id INTEGER NOT NULL, seq INTEGER NOT NULL, kind INTEGER NOT NULL, at INTEGER NOT NULL,"
     "  sender TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL,"
@@ -47,8 +50,8 @@ void database_enter(Journal *journal, bool writing) {
 
 bool database_leave(Journal *journal, Error *error) {
     for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_reset(journal->cache[i].statement);
-    if (!sqlite3_get_autocommit(journal->db)) execute(journal, "COMMIT");
-    if (!sqlite3_get_autocommit(journal->db))
+    if (journal->db && !sqlite3_get_autocommit(journal->db)) execute(journal, "COMMIT");
+    if (journal->db && !sqlite3_get_autocommit(journal->db))
         sqlite3_exec(journal->db, "ROLLBACK", NULL, NULL, NULL);
     bool ok = !journal->failed;
     if (!ok) *error = journal->failure;
@@ -129,25 +132,61 @@ static bool check_identity(const Journal *journal, int64_t application, int64_t 
 static bool check_header(const Journal *journal, Error *error) {
     uint32_t words[HEADER_SIZE / 4] = {0};
     FILE *file = fopen(journal->path, "rbe");
-    size_t size = file ? fread(words, 1, sizeof words, file) : 0;
-    if (file) fclose(file);
-    return size == 0 || check_identity(journal, be32toh(words[17]), be32toh(words[15]), error);
+    if (!file) {
+        return error_set(error, ERROR_UNAVAILABLE, "cannot read %s: %s", journal->path,
+                         strerror(errno));
+    }
+    bool whole = fread(words, sizeof words, 1, file) == 1;
+    fclose(file);
+    return check_identity(journal, whole ? be32toh(words[17]) : 0, be32toh(words[15]), error);
 }
 
-static void create_schema(Journal *journal) {
+static void disconnect(Journal *journal) {
+    for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_finalize(journal->cache[i].statement);
+    memset(journal->cache, 0, sizeof journal->cache);
+    sqlite3_close(journal->db);
+    journal->db = NULL;
+}
+
+static void connect_to(Journal *journal, const char *path) {
+    disconnect(journal);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(path, &journal->db, flags, NULL) != SQLITE_OK) note_failure(journal);
+    sqlite3_busy_timeout(journal->db, BUSY_TIMEOUT_MS);
+}
+
+static bool create_database(Journal *journal, const char *path, Error *error) {
     char identity[96];
     snprintf(identity, sizeof identity, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, JOURNAL_FORMAT);
+    database_enter(journal, false);
+    connect_to(journal, path);
     execute(journal, "PRAGMA auto_vacuum = INCREMENTAL; BEGIN");
     execute(journal, identity);
     execute(journal, SCHEMA);
-    execute(journal, "COMMIT");
+    return database_leave(journal, error);
 }
 
-static bool check_contents(Journal *journal, Error *error) {
+/* It takes its name only once it is whole, so an empty file is always a damaged one. */
+static bool create_file(Journal *journal, Error *error) {
+    char draft[sizeof journal->path + 8];
+    snprintf(draft, sizeof draft, "%s-new", journal->path);
+    unlink(draft);
+    if (!create_database(journal, draft, error)) return false;
+    disconnect(journal);
+    return (rename(draft, journal->path) == 0 && fsync(journal->folder) == 0) ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", journal->path,
+                     strerror(errno));
+}
+
+static bool check_contents(Journal *journal, bool has_log, Error *error) {
     database_enter(journal, false);
-    if (DATABASE_RUN(journal, "SELECT count(*) FROM sqlite_schema", "") == 0)
-        create_schema(journal);
+    connect_to(journal, journal->path);
+    /* A refusal must leave a crashed server's files alone. By default SQLite would rebuild the
+     * log's index on disk, and fold the log into the file on closing. */
+    if (!journal->failed)
+        sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, NULL);
+    execute(journal, "PRAGMA locking_mode = EXCLUSIVE");
     int64_t application = DATABASE_RUN(journal, "PRAGMA application_id", "");
     int64_t format = DATABASE_RUN(journal, "PRAGMA user_version", "");
     bool sound = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
@@ -158,22 +197,11 @@ static bool check_contents(Journal *journal, Error *error) {
 }
 
 static bool open_file(Journal *journal, const char *folder, Error *error) {
-    if (folder && (!lock_folder(journal, folder, error) || !check_header(journal, error)))
-        return false;
-    char log_path[sizeof journal->path + 8];
-    snprintf(log_path, sizeof log_path, "%s-wal", journal->path);
-    bool has_log = folder && access(log_path, F_OK) == 0;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(folder ? journal->path : ":memory:", &journal->db, flags, NULL) !=
-        SQLITE_OK) {
-        note_failure(journal);
-        *error = journal->failure;
-        return false;
-    }
-    /* Closing folds a crashed server's log into the file, which a refusal must leave alone. */
-    sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, NULL);
-    sqlite3_busy_timeout(journal->db, BUSY_TIMEOUT_MS);
-    return check_contents(journal, error);
+    if (!lock_folder(journal, folder, error)) return false;
+    bool has_log = faccessat(journal->folder, FILE_NAME "-wal", F_OK, 0) == 0;
+    bool is_new = !has_log && access(journal->path, F_OK) != 0 && errno == ENOENT;
+    return (!is_new || create_file(journal, error)) && check_header(journal, error) &&
+           check_contents(journal, has_log, error);
 }
 
 Journal *journal_open(const char *folder, Error *error) {
@@ -181,15 +209,17 @@ Journal *journal_open(const char *folder, Error *error) {
     pthread_mutex_init(&journal->lock, NULL);
     journal->folder = -1;
     snprintf(journal->path, sizeof journal->path, "%s%s", folder ? folder : "the journal in memory",
-             folder ? "/journal.sqlite" : "");
-    if (open_file(journal, folder, error)) return journal;
+             folder ? "/" FILE_NAME : "");
+    if (folder ? open_file(journal, folder, error) : create_database(journal, ":memory:", error))
+        return journal;
     journal_close(journal);
     return NULL;
 }
 
 bool journal_accept(Journal *journal, Error *error) {
     database_enter(journal, false);
-    sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    /* Afresh, to be rid of what check_contents() set. */
+    if (journal->folder >= 0) connect_to(journal, journal->path);
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
             "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000");
@@ -198,8 +228,7 @@ bool journal_accept(Journal *journal, Error *error) {
 
 void journal_close(Journal *journal) {
     if (!journal) return;
-    for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_finalize(journal->cache[i].statement);
-    sqlite3_close(journal->db);
+    disconnect(journal);
     if (journal->folder >= 0) close(journal->folder);
     pthread_mutex_destroy(&journal->lock);
     free(journal);

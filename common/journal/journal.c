@@ -15,12 +15,34 @@ static void copy_text(char *out, size_t capacity, sqlite3_stmt *row, int column)
     text_make_printable(out);
 }
 
+/* SQLite checks its own structure, but not the values in it. */
+static int64_t checksum_of_row(const uint64_t *numbers, size_t count, const char *text) {
+    Buffer row = {0};
+    for (size_t i = 0; i < count; i++) pack_u64(&row, numbers[i]);
+    pack_text(&row, text);
+    uint64_t checksum = pack_checksum(row.data, row.size);
+    buffer_free(&row);
+    return (int64_t)checksum;
+}
+
+static int64_t checksum_of_lease(int64_t id, const Lease *lease) {
+    const uint64_t numbers[] = {(uint64_t)id, lease->seq, lease->hits, lease->closed};
+    return checksum_of_row(numbers, COUNT_OF(numbers), "");
+}
+
+static int64_t checksum_of(const Entry *entry) {
+    const uint64_t numbers[] = {entry->seq, entry->kind, (uint64_t)entry->at_ms,
+                                pack_checksum(entry->body.data, entry->body.size)};
+    return checksum_of_row(numbers, COUNT_OF(numbers), entry->sender);
+}
+
 bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *error) {
     *ledgers = NULL;
     *count = 0;
     database_enter(journal, false);
     sqlite3_stmt *row = database_prepare(
-        journal, "SELECT id, name, history, lease_seq, lease_hits, closed FROM tables ORDER BY id",
+        journal,
+        "SELECT id, name, history, lease_seq, lease_hits, closed, checksum FROM tables ORDER BY id",
         "");
     while (database_next(journal, row)) {
         *ledgers = memory_resize(*ledgers, *count + 1, sizeof(Ledger));
@@ -30,19 +52,21 @@ bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *erro
         copy_text(ledger->history, sizeof ledger->history, row, 2);
         ledger->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
                                 (uint64_t)sqlite3_column_int64(row, 4), sqlite3_column_int(row, 5)};
+        if (checksum_of_lease(ledger->id, &ledger->lease) == sqlite3_column_int64(row, 6)) continue;
+        journal->failed = true;
+        error_invalid(&journal->failure, "", "%s is damaged at table %s", journal->path,
+                      ledger->name);
     }
     return database_leave(journal, error);
 }
 
-static int64_t checksum_of(const Entry *entry) {
-    return (int64_t)(pack_checksum(entry->body.data, entry->body.size) ^ entry->seq);
-}
-
 static void store(Journal *journal, const JournalWrite *write) {
     const Lease *lease = &write->lease;
-    DATABASE_RUN(journal,
-                 "UPDATE tables SET lease_seq = ?, lease_hits = ?, closed = ? WHERE id = ?", "iiii",
-                 (int64_t)lease->seq, (int64_t)lease->hits, (int64_t)lease->closed, write->id);
+    DATABASE_RUN(
+        journal,
+        "UPDATE tables SET lease_seq = ?, lease_hits = ?, closed = ?, checksum = ? WHERE id = ?",
+        "iiiii", (int64_t)lease->seq, (int64_t)lease->hits, (int64_t)lease->closed,
+        checksum_of_lease(write->id, lease), write->id);
     if (sqlite3_changes(journal->db) == 0) return; /* The table has been removed. */
     DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ? AND seq > ?", "ii", write->id,
                  (int64_t)lease->seq);
@@ -67,7 +91,7 @@ bool journal_add(Journal *journal, const char *name, const Table *table, int64_t
 
     database_enter(journal, true);
     write.id = ledger->id = DATABASE_RUN(
-        journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1) RETURNING id", "ss",
+        journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1, 0) RETURNING id", "ss",
         name, ledger->history);
     store(journal, &write);
     bool ok = database_leave(journal, error);

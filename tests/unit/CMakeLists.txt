@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(client)
+add_subdirectory(journal)
 add_subdirectory(physics)
 add_subdirectory(scene)
 add_subdirectory(table)

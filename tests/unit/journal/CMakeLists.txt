@@ -1,0 +1,1 @@
+carom_test(checkpoint carom_table)

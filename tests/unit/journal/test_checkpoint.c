@@ -1,0 +1,157 @@
+#include <stdio.h>
+
+#include "base/pack.h"
+#include "physics/world_parts.h"
+#include "support/tables.h"
+#include "table/checkpoint.h"
+
+enum { CHECKSUM_SIZE = 8 };
+
+static Buffer saved(const Table *table) {
+    Buffer bytes = {0};
+    checkpoint_write(&bytes, table);
+    return bytes;
+}
+
+static Table *restored(const Table *table) {
+    Buffer bytes = saved(table);
+    Error error = {0};
+    Table *copy = checkpoint_read(bytes.data, bytes.size, &error);
+    assert_string_equal(error.message, "");
+    buffer_free(&bytes);
+    return copy;
+}
+
+static void assert_same(const Table *one, const Table *other) {
+    assert_int_equal(table_hash(one), table_hash(other));
+    assert_exactly(one->status.t, other->status.t);
+    assert_string_equal(one->status.reason, other->status.reason);
+    Buffer ours = saved(one), theirs = saved(other);
+    assert_int_equal(ours.size, theirs.size);
+    assert_memory_equal(ours.data, theirs.data, ours.size);
+    buffer_free(&ours);
+    buffer_free(&theirs);
+}
+
+/* One table is never saved. Its twin is replaced by its own checkpoint before every command. */
+static void assert_continues(Table *table) {
+    static const char *const COMMANDS[] = {
+        "{'cmd':'step','ticks':50}",   "{'cmd':'shoot','ball':0,'vx':33.3,'vy':-7}",
+        "{'cmd':'step','ticks':300}",  "{'cmd':'set','dt':0.11,'wall_restitution':0.95}",
+        "{'cmd':'step','ticks':50}",   "{'cmd':'reset'}",
+        "{'cmd':'advance','until':7}", "{'cmd':'step','ticks':50}",
+    };
+    Table *twin = restored(table);
+    assert_same(table, twin);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        Table *next = restored(twin);
+        table_destroy(twin);
+        twin = next;
+        obey(table, COMMANDS[i]);
+        obey(twin, COMMANDS[i]);
+        assert_same(table, twin);
+    }
+    table_destroy(twin);
+    table_destroy(table);
+}
+
+TEST(seeded_scenes_continue_bit_for_bit) {
+    for (int seed = 1; seed <= (testing_long() ? 500 : 20); seed++) {
+        char scene[128];
+        snprintf(scene, sizeof scene, "{'seed':%d,'n':%d,'temperature':40,'restitution':%s}", seed,
+                 1 + seed * 7 % 60, seed % 2 ? "1" : "0.6");
+        Table *table = make_table(scene);
+        obey(table, "{'cmd':'step','ticks':100}");
+        assert_continues(table);
+    }
+}
+
+TEST(listed_balls_continue) {
+    assert_continues(make_table("{'n':5,'balls':[{'x':50,'y':50,'vx':3,'vy':0.1,'mass':9},"
+                                "{'x':200,'y':60,'radius':40,'color':'#123456'}]}"));
+}
+
+TEST(a_table_continues_after_its_origin_has_moved) {
+    Table *table = make_table("{'dt':10}");
+    while (table->world->origin.high == 0) obey(table, "{'cmd':'step'}");
+    assert_continues(table);
+}
+
+TEST(a_table_continues_from_a_tick_that_was_cut) {
+    for (uint64_t work = 1; work < 200; work += 13) {
+        Table *table = make_table("{'dt':1e6}");
+        assert_false(table_tick(table, work));
+        table_cut_tick(table);
+        obey(table, "{'cmd':'set','dt':0.3}");
+        assert_continues(table);
+    }
+}
+
+TEST(a_wedged_table_stays_wedged_until_it_is_freed) {
+    Table *table = make_table("{'width':6,'height':10,'radius':1,'balls':"
+                              "[{'x':1,'y':5,'vx':1},{'x':3,'y':5},{'x':5,'y':5}]}");
+    obey(table, "{'cmd':'step'}");
+    Table *twin = restored(table);
+    assert_true(twin->stuck);
+    assert_same(table, twin);
+    for (int i = 0; i < 2; i++) {
+        obey(i ? twin : table, "{'cmd':'place','ball':1,'x':3,'y':8}");
+        obey(i ? twin : table, "{'cmd':'step','ticks':100}");
+    }
+    assert_false(twin->stuck);
+    assert_same(table, twin);
+    table_destroy(twin);
+    table_destroy(table);
+}
+
+static Buffer small_checkpoint(void) {
+    Table *table = make_table("{'n':3,'balls':[{'x':50,'y':50,'vx':3}]}");
+    obey(table, "{'cmd':'step','ticks':200}");
+    Buffer bytes = saved(table);
+    table_destroy(table);
+    return bytes;
+}
+
+static void assert_refused(const char *bytes, size_t size, const char *cause) {
+    Error error = {0};
+    assert_null(checkpoint_read(bytes, size, &error));
+    assert_contains(error.message, cause);
+}
+
+TEST(any_changed_bit_or_lost_end_is_refused) {
+    Buffer bytes = small_checkpoint();
+    unsigned char *data = (unsigned char *)bytes.data;
+    for (size_t at = 0; at < bytes.size; at++) {
+        assert_refused(bytes.data, at, "damaged");
+        for (unsigned bit = 1; bit < 256; bit *= 2) {
+            data[at] ^= bit;
+            assert_refused(bytes.data, bytes.size, "damaged");
+            data[at] ^= bit;
+        }
+    }
+    buffer_free(&bytes);
+}
+
+TEST(a_newer_format_or_physics_is_refused) {
+    for (size_t at = 0; at <= sizeof(uint32_t); at += sizeof(uint32_t)) {
+        Buffer bytes = small_checkpoint();
+        bytes.data[at]++;
+        bytes.size -= CHECKSUM_SIZE;
+        pack_u64(&bytes, pack_checksum(bytes.data, bytes.size));
+        assert_refused(bytes.data, bytes.size, "from a newer release");
+        buffer_free(&bytes);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(seeded_scenes_continue_bit_for_bit),
+        cmocka_unit_test(listed_balls_continue),
+        cmocka_unit_test(a_table_continues_after_its_origin_has_moved),
+        cmocka_unit_test(a_table_continues_from_a_tick_that_was_cut),
+        cmocka_unit_test(a_wedged_table_stays_wedged_until_it_is_freed),
+        cmocka_unit_test(any_changed_bit_or_lost_end_is_refused),
+        cmocka_unit_test(a_newer_format_or_physics_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
