@@ -158,6 +158,8 @@ test('a replay', async (t) => {
       assert.deepEqual([message.run, message.t], [run, recorded(message.recorded_seq).t]);
       seq = message.seq;
     }
+    assert.equal((await request(looping, '/healthz')).status, 200);
+    assert.match((await request(looping, '/metrics')).text, /^carom_ticks_total\S* [1-9]/m);
   });
 
   await t.test('joins files in any order, and crosses a gap in a new run', async (t) => {
