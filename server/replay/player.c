@@ -64,11 +64,11 @@ static void end_task(Player *player) {
 }
 
 static void update_ticker(Player *player, uint64_t now_ns) {
+    double tick_hz = scene_number(&player->playhead.setup->scene, KEY_TICK_HZ);
     bool ticking = player->playhead.status.running && !player->task.request;
     if (!ticking) player->due_ns = 0;
-    double tick_hz = ticking ? scene_number(&player->playhead.setup->scene, KEY_TICK_HZ) : 0;
     Pace pace;
-    if (pacer_update(&player->pacer, tick_hz, now_ns, &pace)) {
+    if (pacer_update(&player->pacer, ticking ? tick_hz : 0, now_ns, &pace)) {
         player->hooks.pace(player->hooks.owner, pace);
     }
 }
@@ -120,7 +120,6 @@ static bool obey(Playhead *playhead, const Command *command, Task *task) {
 
 static void serve(Player *player, Request *request, uint64_t now_ns) {
     Task task = {.request = request, .began_ns = now_ns};
-    player->began_ns = 0; /* A pause is no part of a tick's time. */
     if (request_parse(request) && check(player, &request->command, &request->error) &&
         obey(&player->playhead, &request->command, &task)) {
         player->task = task;
@@ -150,21 +149,6 @@ static void pause_for_fault(Player *player, Error *error) {
     playhead_set_running(&player->playhead, false, error->message);
 }
 
-/* As playhead_step(), and measured. Hits that a jump passes over are not counted. */
-static ReplayStatus step(Player *player, Error *error) {
-    Playhead *playhead = &player->playhead;
-    Meter *meter = player->hooks.meter;
-    uint64_t run = playhead->status.run;
-    if (!player->began_ns) player->began_ns = clock_now_ns();
-    meter->counted = playhead->recorded->stats;
-    ReplayStatus outcome = playhead_step(playhead, error);
-    if (outcome != REPLAY_STEPPED) return outcome;
-    if (playhead->status.run == run) meter_count_hits(meter, playhead->recorded->stats);
-    meter_end_tick(meter, player->began_ns, clock_now_ns());
-    player->began_ns = 0;
-    return outcome;
-}
-
 /* Works briefly on a step or an advance, and says whether it is over. */
 static bool sprint(Player *player, Task *task, Error *error) {
     Playhead *playhead = &player->playhead;
@@ -175,7 +159,7 @@ static bool sprint(Player *player, Task *task, Error *error) {
         return true;
     }
     uint64_t run = status->run, tick = status->tick;
-    ReplayStatus outcome = step(player, error);
+    ReplayStatus outcome = playhead_step(playhead, error);
     if (outcome == REPLAY_FAILED) pause_for_fault(player, error);
     if (outcome != REPLAY_STEPPED) return outcome == REPLAY_FAILED;
 
@@ -207,10 +191,9 @@ static void work_on_tick(Player *player, uint64_t now_ns) {
     Error error;
     ReplayStatus outcome = REPLAY_STEPPED;
     if (!playhead_at_end(playhead)) {
-        outcome = step(player, &error);
+        outcome = playhead_step(playhead, &error);
     } else if (player->services->config->loop) {
         outcome = playhead_seek(playhead, tape_first(playhead->tape), &error);
-        meter_end_tick(player->hooks.meter, now_ns, clock_now_ns());
     } else {
         playhead_set_running(playhead, false, ENDED);
     }
@@ -271,8 +254,6 @@ Player *player_start(const Services *services, Playhead *playhead, RunnerHooks h
                        .pacer = {.name = "main", .log = services->log, .meter = hooks.meter},
                        .scout = scout_start(playhead->tape, services->background),
                        .playhead = *playhead};
-    player->pacer =
-        (Pacer){.name = playhead->tape->ledger.name, .log = services->log, .meter = hooks.meter};
     *playhead = (Playhead){0};
     inbox_init(&player->inbox, services, &player->job);
     uint64_t now_ns = clock_now_ns();
