@@ -23,7 +23,7 @@ struct HttpCall {
     Error distrust;
     Buffer received;
     size_t taken, searched; /* How much of `received` was given out, and holds no further line. */
-    bool done;
+    bool done, grown;
     CURLcode outcome;
 };
 
@@ -60,6 +60,7 @@ static size_t on_bytes(const char *bytes, size_t size, size_t count, void *user)
     HttpCall *call = user;
     if (call->received.size > MOST_UNREAD_BYTES) return 0;
     buffer_add(&call->received, bytes, size * count);
+    call->grown = true;
     return size * count;
 }
 
@@ -131,9 +132,15 @@ bool http_is_sent(const HttpCall *call) { return number_of(call, CURLINFO_REQUES
 
 bool http_is_done(const HttpCall *call) { return call->done; }
 
-bool http_is_accepted(const HttpCall *call) {
-    return number_of(call, CURLINFO_RESPONSE_CODE) / 100 == 2;
+int http_status(const HttpCall *call) { return (int)number_of(call, CURLINFO_RESPONSE_CODE); }
+
+bool http_has_grown(HttpCall *call) {
+    bool grown = call->grown;
+    call->grown = false;
+    return grown;
 }
+
+bool http_is_accepted(const HttpCall *call) { return http_status(call) / 100 == 2; }
 
 const char *http_next_line(HttpCall *call) {
     Buffer *received = &call->received;

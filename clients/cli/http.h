@@ -4,6 +4,9 @@
 #include "base/json.h"
 #include "lib/address.h"
 
+/* A feed that is silent for this long has missed several heartbeats. */
+enum { HTTP_SILENCE_SECONDS = 15 };
+
 typedef struct Http Http;
 typedef struct HttpCall HttpCall;
 
@@ -24,6 +27,10 @@ bool http_wait(Http *http, int ms, int descriptor, short events);
 /* Whether any of the request has left. */
 bool http_is_sent(const HttpCall *call);
 bool http_is_done(const HttpCall *call);
+/* 0 until there is an answer. */
+int http_status(const HttpCall *call);
+/* Whether bytes have come since this was last asked. */
+bool http_has_grown(HttpCall *call);
 /* Whether the server has answered with success, though more may be on its way. */
 bool http_is_accepted(const HttpCall *call);
 /* The next whole line of an accepted call, without its end, or NULL. It lasts until the next use of

@@ -10,7 +10,12 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_BALLS] = {"--balls", "all|none", "Whether states list their balls"},
     [FLAG_UNTIL] = {"--until", "T|rest", "Stop at this simulated time"},
     [FLAG_TICKS] = {"--ticks", "K", "Stop after this many ticks"},
-    [FLAG_EVERY] = {"--every", "K", "Print every Kth state, not only the last"},
+    [FLAG_AFTER] = {"--after", "SEQ", "Start after this state, not now; 0 for all history"},
+    [FLAG_FROM] = {"--from", "SEQ", "Start with this state"},
+    [FLAG_TO] = {"--to", "SEQ", "End with this state"},
+    [FLAG_EVERY] = {"--every", "K", "Give every Kth state"},
+    [FLAG_ROTATE_BYTES] = {"--rotate-bytes", "SIZE", "Begin a new file at this size, such as 100M"},
+    [FLAG_ROTATE_SECONDS] = {"--rotate-seconds", "N", "Begin a new file this often"},
     [FLAG_FORMAT] = {"--format", "ndjson|csv", "Print JSON lines (the default) or rows"},
     [FLAG_EVENTS] = {"--events", NULL, "List each collision and wall hit"},
     [FLAG_MAX_BALLS] = {"--max-balls", "N", "Allow this many balls (default 1000000)"},
@@ -67,4 +72,12 @@ bool invocation_choice(const Invocation *invocation, int flag, Names choices, in
     if (!text) return true;
     *index = names_find(choices, text);
     return *index >= 0 || names_unknown(choices, FLAGS[flag].name, text, "", error);
+}
+
+bool invocation_wants_csv(const Invocation *invocation, bool *csv, Error *error) {
+    static const char *const FORMATS[] = {"csv", "ndjson", "jsonl"};
+    int format = -1;
+    bool ok = invocation_choice(invocation, FLAG_FORMAT, NAMES(FORMATS), &format, error);
+    *csv = format == 0;
+    return ok;
 }

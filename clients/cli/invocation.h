@@ -12,7 +12,12 @@ enum {
     FLAG_BALLS,
     FLAG_UNTIL,
     FLAG_TICKS,
+    FLAG_AFTER,
+    FLAG_FROM,
+    FLAG_TO,
     FLAG_EVERY,
+    FLAG_ROTATE_BYTES,
+    FLAG_ROTATE_SECONDS,
     FLAG_FORMAT,
     FLAG_EVENTS,
     FLAG_MAX_BALLS,
@@ -49,3 +54,6 @@ bool invocation_number(const Invocation *invocation, int flag, Range range, doub
                        Error *error);
 bool invocation_choice(const Invocation *invocation, int flag, Names choices, int *index,
                        Error *error);
+
+/* Reads --format. */
+bool invocation_wants_csv(const Invocation *invocation, bool *csv, Error *error);

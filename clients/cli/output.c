@@ -7,14 +7,26 @@
 
 #include "base/text.h"
 
-void output_line(const char *format, ...) {
+__attribute__((format(printf, 3, 0))) static void
+print_line(FILE *out, const char *before, const char *format, va_list arguments) {
     char line[1024];
+    vsnprintf(line, sizeof line, format, arguments);
+    text_make_printable(line);
+    fprintf(out, "%s%s\n", before, line);
+}
+
+void output_line(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    print_line(stdout, "", format, arguments);
     va_end(arguments);
-    text_make_printable(line);
-    puts(line);
+}
+
+void output_warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(stderr, "carom: ", format, arguments);
+    va_end(arguments);
 }
 
 void output_json(const cJSON *json) {

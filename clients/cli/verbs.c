@@ -9,6 +9,7 @@ void verbs_list(Verbs *verbs) {
     watch_verbs(verbs);
     command_verbs(verbs);
     table_verbs(verbs);
+    recording_verbs(verbs);
     local_verbs(verbs);
 }
 

@@ -33,4 +33,5 @@ void reading_verbs(Verbs *verbs);
 void watch_verbs(Verbs *verbs);
 void command_verbs(Verbs *verbs);
 void table_verbs(Verbs *verbs);
+void recording_verbs(Verbs *verbs);
 void local_verbs(Verbs *verbs);

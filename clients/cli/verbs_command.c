@@ -20,6 +20,7 @@ static const char *const EXAMPLES[COMMAND_KINDS][2] = {
     [COMMAND_STEP] = {"1000"},
     [COMMAND_ADVANCE] = {"250"},
     [COMMAND_SHOOT] = {"0 12 -3.5"},
+    [COMMAND_REWIND] = {"1200"},
     [COMMAND_PLACE] = {"0 100 200"},
 };
 

@@ -27,21 +27,19 @@ static bool read_stop(const Invocation *invocation, cJSON *command, Error *error
 }
 
 static bool read_options(const Invocation *invocation, RunOptions *options, Error *error) {
-    static const char *const FORMATS[] = {"ndjson", "csv"};
     double every = 0, max_balls = DEFAULT_MAX_BALLS;
-    int format = 0;
     if (!read_stop(invocation, options->command, error) ||
         !invocation_number(invocation, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
         !invocation_number(invocation, FLAG_MAX_BALLS, COUNT_FROM(1, MOST_BALLS), &max_balls,
                            error) ||
-        !invocation_choice(invocation, FLAG_FORMAT, NAMES(FORMATS), &format, error)) {
+        !invocation_wants_csv(invocation, &options->csv, error)) {
         return false;
     }
     options->every = (uint64_t)every;
     options->max_balls = (uint32_t)max_balls;
-    options->csv = format == 1;
     options->events = invocation->values[FLAG_EVENTS] != NULL;
-    return true;
+    return !(options->csv && options->events && every > 0) ||
+           error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
 }
 
 static bool run_run(Invocation *invocation, Error *error) {

@@ -10,9 +10,6 @@
 #include "output.h"
 #include "verbs.h"
 
-/* Several heartbeats' worth. */
-enum { SILENCE_SECONDS = 15 };
-
 static bool write_query(const Invocation *invocation, Buffer *query, Error *error) {
     static const char *const BALLS[] = {"all", "none"};
     double hz = 0;
@@ -48,7 +45,7 @@ static bool follow(Http *http, HttpCall *feed, const Address *address, Error *er
             if (!output_flush(error)) return errno == EPIPE || errno == ECONNRESET;
             heard_ns = clock_now_ns(); /* After writing: a slow reader is not a silent server. */
         }
-        if (clock_now_ns() - heard_ns > SILENCE_SECONDS * NS_PER_S)
+        if (clock_now_ns() - heard_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
             return error_set(error, ERROR_UNAVAILABLE, "%s: the server has gone silent",
                              address->authority);
     }

@@ -1,2 +1,3 @@
-add_library(carom_recording STATIC line_head.c reader.c)
+add_library(carom_recording STATIC
+  compare.c ending.c label.c line_head.c reader.c series.c verifier.c writer.c)
 target_link_libraries(carom_recording PUBLIC carom_replay PRIVATE PkgConfig::ZSTD)

@@ -31,6 +31,4 @@ bool line_head(const char *text, size_t size, LineHead *head, Error *error) {
     return head->type[0] != 0 || error_invalid(error, "type", "this is no message: it has no type");
 }
 
-bool line_is(const LineHead *head, const char *type) {
-    return strcmp(head->type, type) == 0;
-}
+bool line_is(const LineHead *head, const char *type) { return strcmp(head->type, type) == 0; }

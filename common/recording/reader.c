@@ -181,10 +181,6 @@ ReadStatus reader_next(Reader *reader, RecordedLine *line, Error *error) {
     return READ_LINE;
 }
 
-bool reader_is_compressed(const Reader *reader) {
-    return reader->zstd != NULL;
-}
+bool reader_is_compressed(const Reader *reader) { return reader->zstd != NULL; }
 
-uint64_t reader_boundary(const Reader *reader) {
-    return reader->boundary;
-}
+uint64_t reader_boundary(const Reader *reader) { return reader->boundary; }

@@ -1,0 +1,204 @@
+#include "export.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "http.h"
+#include "log_feed.h"
+#include "output.h"
+#include "recording/label.h"
+#include "wire/rows.h"
+
+typedef struct {
+    ExportOptions options;
+    Label source;
+    cJSON *scene;
+    bool scene_is_new;
+    uint64_t first, last; /* The seqs met so far, or 0. */
+    uint64_t count;       /* States written. */
+    bool reader_gone;
+    Buffer text;
+} Export;
+
+static bool add_numbers(Buffer *out, const cJSON *object, Names keys, Error *error) {
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *key = names_at(keys, i);
+        const cJSON *item = json_get(object, key);
+        if (!cJSON_IsNumber(item)) return json_unexpected(item, key, "a number", error);
+        buffer_add_number(out, "", item->valuedouble);
+        buffer_add_text(out, ",");
+    }
+    return true;
+}
+
+static bool add_ball(Buffer *out, const cJSON *ball, const cJSON *listed, Error *error) {
+    static const char *const MOTION[] = {"id", "x", "y", "vx", "vy"};
+    static const char *const BODY[] = {"radius", "mass"};
+    if (!listed) return error_invalid(error, "", "no scene before this state lists its balls");
+    if (!add_numbers(out, ball, NAMES(MOTION), error) ||
+        !add_numbers(out, listed, NAMES(BODY), error))
+        return false;
+    const char *color = json_get_string(listed, "color", "");
+    if (color[0] != '#' || color[1 + strspn(color + 1, "0123456789abcdefABCDEF")] != 0)
+        return json_unexpected(json_get(listed, "color"), "color", "like #ff8000", error);
+    buffer_printf(out, "%s\n", color);
+    return true;
+}
+
+/* The recorded numbers themselves, not computed ones: a file that fails to verify still exports. */
+static bool add_rows(Export *export, const cJSON *state, Error *error) {
+    static const char *const MOMENT[] = {"seq", "run", "tick", "t"};
+    if (export->count == 0) {
+        buffer_add_text(&export->text, "seq,run,");
+        rows_add_header(&export->text);
+    }
+    const cJSON *balls = json_get(state, "balls"), *list = json_get(export->scene, "balls");
+    if (!cJSON_IsArray(balls)) return json_unexpected(balls, "balls", "a list", error);
+    const cJSON *listed = list ? list->child : NULL;
+    Buffer moment = {0};
+    bool ok = add_numbers(&moment, state, NAMES(MOMENT), error);
+    for (const cJSON *ball = balls->child; ok && ball; ball = ball->next) {
+        buffer_add(&export->text, moment.data, moment.size);
+        ok = add_ball(&export->text, ball, listed, error);
+        if (listed) listed = listed->next;
+    }
+    buffer_free(&moment);
+    return ok;
+}
+
+static void add_lines(Export *export, const RecordedLine *line) {
+    if (export->scene_is_new) {
+        json_write(&export->text, export->scene);
+        buffer_add_text(&export->text, "\n");
+    }
+    export->scene_is_new = false;
+    buffer_add(&export->text, line->text, line->size);
+    buffer_add_text(&export->text, "\n");
+}
+
+static bool flush(void *user, Error *error) {
+    Export *export = user;
+    if (output_flush(error)) return true;
+    export->reader_gone = errno == EPIPE || errno == ECONNRESET;
+    return false;
+}
+
+static bool write_state(Export *export, const RecordedLine *line, Error *error) {
+    cJSON *state = json_parse(line->text, line->size, error);
+    buffer_clear(&export->text);
+    if (!export->options.csv) add_lines(export, line);
+    bool ok = state && (!export->options.csv || add_rows(export, state, error));
+    cJSON_Delete(state);
+    if (!ok) return false;
+    export->count++;
+    size_t size = export->text.size;
+    return fwrite(export->text.data, 1, size, stdout) == size || flush(export, error);
+}
+
+static void warn_of_jump(const Export *export, uint64_t seq) {
+    const ExportOptions *options = &export->options;
+    uint64_t last = export->last;
+    if (last > 0 && seq <= last) {
+        output_warning("WARNING: seq goes back from %" PRIu64 " to %" PRIu64, last, seq);
+    } else if (last > 0 && seq > last + export->source.every && seq > options->from &&
+               last < options->to) {
+        output_warning("WARNING: a gap: no states between seq %" PRIu64 " and %" PRIu64, last, seq);
+    } else if (last == 0 && options->from > 0 && seq >= options->from + export->source.every) {
+        output_warning("WARNING: there are no states before seq %" PRIu64, seq);
+    }
+}
+
+static FeedStatus take_state(Export *export, const RecordedLine *line, uint64_t seq, Error *error) {
+    const ExportOptions *options = &export->options;
+    if (seq == NO_SEQ) {
+        error_invalid(error, "seq", "a state has no seq");
+        return FEED_FAILED;
+    }
+    warn_of_jump(export, seq);
+    if (export->first == 0) export->first = seq;
+    export->last = seq;
+    bool wanted = seq >= options->from && seq <= options->to && seq % options->every == 0;
+    if (wanted && !write_state(export, line, error)) return FEED_FAILED;
+    return seq < options->to ? FEED_GOES_ON : FEED_DONE;
+}
+
+static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *head,
+                          Error *error) {
+    Export *export = user;
+    if (line_is(head, "state")) return take_state(export, line, head->seq, error);
+    if (line_is(head, "checkpoint"))
+        return label_read(line->text, line->size, &export->source, error) ? FEED_GOES_ON
+                                                                          : FEED_FAILED;
+    if (!line_is(head, "scene")) return FEED_GOES_ON;
+    cJSON_Delete(export->scene);
+    export->scene = json_parse(line->text, line->size, error);
+    export->scene_is_new = true;
+    return export->scene ? FEED_GOES_ON : FEED_FAILED;
+}
+
+static bool finish(Export *export, bool ok, Error *error) {
+    ok = (ok && flush(export, error)) || export->reader_gone;
+    clearerr(stdout); /* Any failure to write is judged. */
+    cJSON_Delete(export->scene);
+    buffer_free(&export->text);
+    if (!ok || export->count > 0) return ok;
+    if (export->first == 0) return error_set(error, ERROR_NOT_FOUND, "there are no states");
+    return error_set(error, ERROR_NOT_FOUND,
+                     "no state is in that range; the first is seq %" PRIu64
+                     ", and the last read is %" PRIu64,
+                     export->first, export->last);
+}
+
+static FeedStatus export_file(Export *export, const char *path, Error *error) {
+    Reader *reader = reader_open(path, error);
+    if (!reader) return FEED_FAILED;
+    FeedStatus status = FEED_GOES_ON;
+    ReadStatus read = READ_LINE;
+    RecordedLine line = {0};
+    while (status == FEED_GOES_ON && (read = reader_next(reader, &line, error)) == READ_LINE) {
+        LineHead head;
+        status = line_head(line.text, line.size, &head, error)
+                     ? on_line(export, &line, &head, error)
+                     : FEED_FAILED;
+    }
+    reader_close(reader);
+    if (status == FEED_FAILED && !ferror(stdout))
+        error_prefix(error, "%s, line %" PRIu64 ": ", path, line.number);
+    if (read == READ_TORN) output_warning("%s has a torn end, which is left out", path);
+    return read == READ_FAILED ? FEED_FAILED : status;
+}
+
+bool export_files(const ExportOptions *options, const char **paths, Error *error) {
+    Export export = {.options = *options, .source.every = 1};
+    FeedStatus status = FEED_GOES_ON;
+    for (; *paths && status == FEED_GOES_ON; paths++) status = export_file(&export, *paths, error);
+    return finish(&export, status != FEED_FAILED, error);
+}
+
+bool export_history(const ExportOptions *options, const Address *address, Error *error) {
+    cJSON *history = http_request(address, "GET", "api/history", NULL, NULL, error);
+    if (!history) return false;
+    uint64_t first = (uint64_t)json_get_number(history, "first", 1);
+    uint64_t last = (uint64_t)json_get_number(history, "last", 0);
+    uint64_t from = options->from > first ? options->from : first;
+    uint64_t to = options->to < last ? options->to : last;
+    Export export = {.options = *options, .source.every = options->every};
+    export.options.to = to - to % options->every;
+
+    Buffer query = {0};
+    buffer_printf(&query,
+                  "types=scene,state,heartbeat&every=%" PRIu64 "&after=%" PRIu64 "&history=%s",
+                  options->every, from - 1, json_get_string(history, "history", ""));
+    cJSON_Delete(history);
+    LogFeed feed = {address, query.data, -1, on_line, flush, &export};
+    bool ok =
+        from <= export.options.to
+            ? log_feed_follow(&feed, error) == FEED_DONE
+            : error_set(error, ERROR_NOT_FOUND,
+                        "no state is in that range; the server has seq %" PRIu64 " to %" PRIu64,
+                        first, last);
+    buffer_free(&query);
+    return finish(&export, ok, error);
+}

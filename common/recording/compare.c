@@ -1,0 +1,143 @@
+#include "recording/compare.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DIGITS_ALWAYS_KEPT = 15, MOST_DIGITS = 40 };
+
+/* The fields that the first format has. A field that is added later must not be listed. */
+static const char *const FIRST_FIELDS[] = {
+    "type",        "seq",       "run",    "tick",     "t",
+    "dt",          "running",   "reason", "hash",     "stats",
+    "collisions",  "wall_hits", "energy", "momentum", "wall_impulse",
+    "safeguards",  "balls",     "id",     "x",        "y",
+    "vx",          "vy",        "name",   "model",    "description",
+    "width",       "height",    "n",      "listed",   "seed",
+    "restitution", "tick_hz",   "radius", "mass",     "wall_restitution",
+    "color"};
+
+static void describe(Buffer *out, const cJSON *item) {
+    if (!item) {
+        buffer_add_text(out, "absent");
+    } else if (cJSON_IsObject(item) || cJSON_IsArray(item)) {
+        buffer_add_text(out, cJSON_IsObject(item) ? "an object" : "a list");
+    } else {
+        json_write(out, item);
+    }
+}
+
+static bool differ(const cJSON *recorded, const cJSON *expected, Error *error) {
+    Buffer text = {0};
+    describe(&text, recorded);
+    buffer_add_text(&text, ", but should be ");
+    describe(&text, expected);
+    error_invalid(error, "", " is %s", text.data);
+    buffer_free(&text);
+    return false;
+}
+
+static bool compare(const cJSON *recorded, const cJSON *expected, Error *error);
+
+/* NOLINTBEGIN(misc-no-recursion): json_parse() bounds the depth. */
+static bool compare_members(const cJSON *recorded, const cJSON *expected, const char *dot,
+                            Error *error) {
+    const cJSON *const sides[] = {recorded, expected};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        for (const cJSON *member = sides[i]->child; member; member = member->next) {
+            const char *key = member->string;
+            const cJSON *other = json_get(sides[1 - i], key);
+            if (strcmp(key, "at") == 0) continue;
+            if (other ? i == 1 : names_find(NAMES(FIRST_FIELDS), key) < 0) continue;
+            if (!compare(i == 0 ? member : NULL, i == 0 ? other : member, error))
+                return error_prefix(error, "%s%s", dot, key);
+        }
+    }
+    return true;
+}
+
+static bool compare_items(const cJSON *recorded, const cJSON *expected, Error *error) {
+    for (size_t index = 0; recorded || expected; index++) {
+        if (!recorded || !expected ? !differ(recorded, expected, error)
+                                   : !compare(recorded, expected, error))
+            return error_prefix(error, "[%zu]", index);
+        recorded = recorded ? recorded->next : NULL;
+        expected = expected ? expected->next : NULL;
+    }
+    return true;
+}
+
+static bool compare(const cJSON *recorded, const cJSON *expected, Error *error) {
+    if (!recorded || !expected || recorded->type != expected->type)
+        return differ(recorded, expected, error);
+    if (cJSON_IsObject(recorded)) return compare_members(recorded, expected, ".", error);
+    if (cJSON_IsArray(recorded)) return compare_items(recorded->child, expected->child, error);
+    /* The library's own comparison lets numbers differ a little. */
+    bool same = cJSON_IsNumber(recorded) ? recorded->valuedouble == expected->valuedouble
+                                         : cJSON_Compare(recorded, expected, true);
+    return same || differ(recorded, expected, error);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+/* Lines as the server wrote them, which is nearly all, need no parsing. */
+static bool same_but_for_time(const char *recorded, const char *expected) {
+    static const char AT[] = ",\"at\":";
+    const char *ours = strstr(recorded, AT), *theirs = strstr(expected, AT);
+    if (!ours || !theirs || ours - recorded != theirs - expected ||
+        memcmp(recorded, expected, (size_t)(ours - recorded)) != 0)
+        return false;
+    ours += strlen(AT);
+    theirs += strlen(AT);
+    if (!isdigit((unsigned char)*ours)) return false;
+    ours += strspn(ours, "0123456789");
+    theirs += strspn(theirs, "0123456789");
+    size_t size = strcspn(theirs, "\n");
+    return strncmp(ours, theirs, size) == 0 && ours[size] == 0;
+}
+
+bool compare_lines(const char *recorded, const char *expected, Error *error) {
+    if (same_but_for_time(recorded, expected)) return true;
+    cJSON *ours = json_parse(recorded, strlen(recorded), error);
+    cJSON *theirs = ours ? json_parse(expected, strlen(expected), error) : NULL;
+    bool same = ours && theirs && compare_members(ours, theirs, "", error) &&
+                compare_last_digits(recorded, error);
+    cJSON_Delete(ours);
+    cJSON_Delete(theirs);
+    return same;
+}
+
+/* Copies a number's digits, without the zeros at either end, and counts them. */
+static int significant_digits(const char *number, char digits[MOST_DIGITS + 1]) {
+    int count = 0;
+    for (const char *c = number; count < MOST_DIGITS && (isdigit((unsigned char)*c) || *c == '.');
+         c++) {
+        if (*c != '.' && (count > 0 || *c != '0')) digits[count++] = *c;
+    }
+    while (count > 0 && digits[count - 1] == '0') count--;
+    digits[count] = 0;
+    return count;
+}
+
+static bool is_rounded_rightly(const char *number, double value) {
+    char digits[MOST_DIGITS + 1], right_digits[MOST_DIGITS + 1], right[2 * MOST_DIGITS];
+    int count = significant_digits(number, digits);
+    if (count <= DIGITS_ALWAYS_KEPT || count >= MOST_DIGITS) return true;
+    snprintf(right, sizeof right, "%.*e", count - 1, value);
+    significant_digits(right, right_digits);
+    return strcmp(digits, right_digits) == 0;
+}
+
+bool compare_last_digits(const char *text, Error *error) {
+    bool quoted = false;
+    for (const char *c = text; *c; c++) {
+        if (*c == '"') quoted = !quoted;
+        if (quoted && *c == '\\' && c[1]) c++;
+        if (quoted || !isdigit((unsigned char)*c)) continue;
+        char *end;
+        if (!is_rounded_rightly(c, strtod(c, &end)))
+            return error_invalid(error, "", "the last digits of %.*s are altered", (int)(end - c),
+                                 c);
+        c = end - 1;
+    }
+    return true;
+}

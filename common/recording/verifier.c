@@ -1,0 +1,173 @@
+#include "recording/verifier.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "journal/entry_text.h"
+#include "recording/compare.h"
+#include "wire/wire.h"
+
+enum { WORK_PER_STEP = 1 << 20 };
+
+static uint64_t present(const Verifier *verifier) { return verifier->replay.table->status.seq; }
+
+static bool compute_to(Verifier *verifier, uint64_t seq, Error *error) {
+    while (present(verifier) < seq) {
+        if (replay_step(&verifier->replay, WORK_PER_STEP, error) == REPLAY_FAILED) return false;
+    }
+    return true;
+}
+
+static const char *written(const Replay *replay, void (*write)(Buffer *, const State *, WireStyle),
+                           Buffer *out) {
+    State *state = replay_state(replay);
+    buffer_clear(out);
+    write(out, state, (WireStyle){.exact = true});
+    state_release(state);
+    return out->data;
+}
+
+/* Fails if a line of `seq` skips a state. */
+static bool check_no_gap(Verifier *verifier, uint64_t seq, Error *error) {
+    if (verifier->optional && seq > verifier->due) verifier->due += verifier->label.every;
+    verifier->optional = false;
+    return seq <= verifier->due ||
+           error_invalid(error, "seq", "a gap: state %" PRIu64 " is missing; this is seq %" PRIu64,
+                         verifier->due, seq);
+}
+
+static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error *error) {
+    if (seq == NO_SEQ) return error_invalid(error, "seq", "a state has no seq");
+    if (!check_no_gap(verifier, seq, error)) return false;
+    if (seq < verifier->due) {
+        return error_invalid(error, "seq",
+                             "state %" PRIu64 " is a repeat or out of order; %" PRIu64 " was due",
+                             seq, verifier->due);
+    }
+    if (!compute_to(verifier, seq, error)) return false;
+    if (!compare_lines(text, written(&verifier->replay, wire_state, &verifier->expected), error))
+        return error_prefix(error, "state %" PRIu64 " differs: ", seq);
+    if (verifier->scene_revision != verifier->replay.table->status.scene_revision)
+        return error_invalid(error, "", "the scene of state %" PRIu64 " is missing", seq);
+    if (verifier->states++ == 0) verifier->first = seq;
+    verifier->last = seq;
+    verifier->due += verifier->label.every;
+    return true;
+}
+
+/* A scene has no seq: it belongs to the command or checkpoint before it. */
+static bool take_scene(Verifier *verifier, const char *text, Error *error) {
+    if (!compute_to(verifier, verifier->entry_seq, error)) return false;
+    verifier->scene_revision = verifier->replay.table->status.scene_revision;
+    return compare_lines(text, written(&verifier->replay, wire_scene, &verifier->expected),
+                         error) ||
+           error_prefix(error, "the scene of seq %" PRIu64 " differs: ", present(verifier));
+}
+
+/* Base64 has bits to spare at its end, which decoding drops. */
+static bool check_data(const cJSON *message, const Entry *entry, Error *error) {
+    if (entry->kind != ENTRY_RUN) return true;
+    Buffer text = {0};
+    buffer_add_text(&text, "");
+    encoding_write_base64(&text, entry->body.data, entry->body.size);
+    bool same = strcmp(text.data, json_get_string(message, "data", "")) == 0;
+    buffer_free(&text);
+    return same || error_invalid(error, "data", "a checkpoint is damaged");
+}
+
+static bool begin(Verifier *verifier, const Entry *checkpoint, const Label *label, Error *error) {
+    verifier->label = *label;
+    verifier->due = (checkpoint->seq + label->every - 1) / label->every * label->every;
+    verifier->optional = verifier->due == checkpoint->seq;
+    return replay_begin(&verifier->replay, checkpoint, error);
+}
+
+/* A checkpoint of the present state, as a further file starts with, must be what was computed. */
+static bool join(Verifier *verifier, const Entry *checkpoint, Error *error) {
+    Buffer recorded = {0};
+    written(&verifier->replay, wire_state, &verifier->expected);
+    bool ok = replay_begin(&verifier->replay, checkpoint, error) &&
+              (compare_lines(written(&verifier->replay, wire_state, &recorded),
+                             verifier->expected.data, error) ||
+               error_prefix(error, "the checkpoint of seq %" PRIu64 " differs: ", checkpoint->seq));
+    buffer_free(&recorded);
+    verifier->scene_revision = 0;
+    return ok;
+}
+
+static bool queue(Verifier *verifier, List *entries, Error *error) {
+    const Entry *entry = OWNER(entries->first, Entry, link);
+    if (!check_no_gap(verifier, entry->seq, error)) return false;
+    bool in_order = entry->seq > verifier->entry_seq ||
+                    (entry->seq == verifier->entry_seq && entry->kind > verifier->entry_kind);
+    if (!in_order || entry->seq <= present(verifier)) {
+        return error_invalid(error, "seq",
+                             "seq %" PRIu64 " is a repeat or out of order; %" PRIu64 " was due",
+                             entry->seq, verifier->due);
+    }
+    verifier->commands += entry->kind == ENTRY_COMMAND;
+    list_append(&verifier->replay.upcoming, list_take(entries));
+    return true;
+}
+
+static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *entries,
+                            Error *error) {
+    const Entry *entry = OWNER(entries->first, Entry, link);
+    const Label *ours = &verifier->label;
+    Label label;
+    if (!label_read(line->text, line->size, &label, error)) return false;
+    if (!verifier->replay.table) return begin(verifier, entry, &label, error);
+    if (strcmp(label.table, ours->table) != 0 || strcmp(label.history, ours->history) != 0 ||
+        label.every != ours->every) {
+        return error_invalid(error, "",
+                             "this does not join up: it is table %s, history %s, every %" PRIu64
+                             ", after table %s, history %s, every %" PRIu64,
+                             label.table, label.history, label.every, ours->table, ours->history,
+                             ours->every);
+    }
+    return entry->seq == present(verifier) ? join(verifier, entry, error)
+                                           : queue(verifier, entries, error);
+}
+
+static bool take_other(Verifier *verifier, const RecordedLine *line, const LineHead *head,
+                       Error *error) {
+    cJSON *message = json_parse(line->text, line->size, error);
+    List entries = {0};
+    bool ok = message && entry_read(message, &entries, error);
+    if (ok && line_is(head, "gap")) {
+        ok = error_invalid(error, "", "a gap: seq %.0f to %.0f had expired on the server",
+                           json_get_number(message, "from", 0), json_get_number(message, "to", 0));
+    } else if (ok && entries.first) {
+        const Entry *entry = OWNER(entries.first, Entry, link);
+        ok = compare_last_digits(line->text, error) && check_data(message, entry, error) &&
+             (entry->kind == ENTRY_RUN ? take_checkpoint(verifier, line, &entries, error)
+                                       : queue(verifier, &entries, error));
+        verifier->entry_seq = entry->seq;
+        verifier->entry_kind = entry->kind;
+    }
+    entries_clear(&entries);
+    cJSON_Delete(message);
+    return ok;
+}
+
+void verifier_next_file(Verifier *verifier) { verifier->file_begun = false; }
+
+bool verifier_take(Verifier *verifier, const RecordedLine *line, Error *error) {
+    LineHead head;
+    if (memchr(line->text, 0, line->size)) return error_invalid(error, "", "this is not text");
+    if (!line_head(line->text, line->size, &head, error)) return false;
+    if (line_is(&head, "hello") || line_is(&head, "heartbeat")) return true; /* A saved feed. */
+    if (!verifier->file_begun && !line_is(&head, "checkpoint") && !line_is(&head, "gap"))
+        return error_invalid(error, "", "a recording starts with a checkpoint, not a %s",
+                             head.type);
+    verifier->file_begun = true;
+    if (line_is(&head, "state")) return take_state(verifier, line->text, head.seq, error);
+    if (line_is(&head, "scene")) return take_scene(verifier, line->text, error);
+    return take_other(verifier, line, &head, error);
+}
+
+void verifier_clear(Verifier *verifier) {
+    replay_clear(&verifier->replay);
+    buffer_free(&verifier->expected);
+}

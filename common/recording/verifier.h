@@ -1,0 +1,26 @@
+/* Checks a recording, a line at a time, by computing it again. */
+#pragma once
+
+#include "journal/replay.h"
+#include "recording/label.h"
+#include "recording/reader.h"
+
+/* `Verifier verifier = {0}` is ready for a first file. */
+typedef struct {
+    Replay replay;
+    Label label;
+    bool file_begun;
+    uint64_t due;            /* The seq of the next state. */
+    bool optional;           /* That is the first checkpoint's own, which may be left out. */
+    uint64_t entry_seq;      /* Of the latest command, cut or checkpoint, */
+    EntryKind entry_kind;    /* and which of them it was. */
+    uint64_t scene_revision; /* Of the latest scene line. */
+    Buffer expected;
+    uint64_t first, last, states, commands; /* What has been checked. */
+} Verifier;
+
+/* Call before each further file, which must carry on from the one before. */
+void verifier_next_file(Verifier *verifier);
+/* Fails at the first fault, after which only verifier_clear() may be called. */
+bool verifier_take(Verifier *verifier, const RecordedLine *line, Error *error);
+void verifier_clear(Verifier *verifier);

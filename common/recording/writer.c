@@ -1,0 +1,189 @@
+#include "recording/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "recording/series.h"
+
+/* Compression needs some text to work on; plain lines are written at once. */
+#define FRAME_NS (NS_PER_S / 2)
+#define SYNC_NS (5 * NS_PER_S)
+
+struct Writer {
+    char *path; /* Absolute and without links, if it is a file. */
+    int descriptor;
+    bool is_file, unsynced;
+    ZSTD_CCtx *zstd; /* NULL for plain text. */
+    Buffer waiting, frame;
+    uint64_t size, flush_ns, sync_ns;
+    int64_t begun_ms;
+};
+
+static bool fail(const Writer *writer, const char *action, Error *error) {
+    return error_set(error, ERROR_UNAVAILABLE, "cannot %s %s: %s", action, writer->path,
+                     strerror(errno));
+}
+
+static bool open_locked(Writer *writer, Error *error) {
+    writer->descriptor = open(writer->path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    struct stat opened, named;
+    if (writer->descriptor < 0 || fstat(writer->descriptor, &opened) != 0)
+        return fail(writer, "write", error);
+    writer->is_file = S_ISREG(opened.st_mode);
+    if (!writer->is_file) return true;
+    bool locked = flock(writer->descriptor, LOCK_EX | LOCK_NB) == 0;
+    if (!locked && errno != EWOULDBLOCK) return fail(writer, "lock", error);
+    /* The lock is also free just after its holder has rotated the file away. */
+    return (locked && stat(writer->path, &named) == 0 && named.st_ino == opened.st_ino) ||
+           error_set(error, ERROR_CONFLICT, "another recorder is writing %s", writer->path);
+}
+
+static int64_t birth_ms(int descriptor) {
+    struct statx facts;
+    bool known = statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &facts) == 0 &&
+                 (facts.stx_mask & STATX_BTIME);
+    return known ? facts.stx_btime.tv_sec * 1000 + facts.stx_btime.tv_nsec / (int64_t)NS_PER_MS
+                 : clock_utc_ms(clock_now_ns());
+}
+
+static bool find_ending(Writer *writer, Ending *ending, Error *error) {
+    if (!ending_find(writer->path, ending, error)) return false;
+    char *real = realpath(writer->path, NULL);
+    if (!real) return fail(writer, "find", error);
+    free(writer->path);
+    writer->path = real;
+    writer->size = ending->size;
+    writer->begun_ms = birth_ms(writer->descriptor);
+    uint64_t number = ending->seq == 0 ? series_last(writer->path) : 0;
+    if (number == 0) return true;
+    Buffer name = {0};
+    series_name(writer->path, number, &name);
+    bool ok = ending_find(name.data, ending, error);
+    buffer_free(&name);
+    return ok;
+}
+
+static bool start_compressing(Writer *writer, Error *error) {
+    writer->zstd = ZSTD_createCCtx();
+    if (!writer->zstd) return fail(writer, "compress", error);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
+    return true;
+}
+
+Writer *writer_open(const char *path, Ending *ending, Error *error) {
+    Writer *writer = NEW(Writer);
+    writer->path = memory_copy(path, strlen(path));
+    bool ok =
+        open_locked(writer, error) && (!writer->is_file || find_ending(writer, ending, error));
+    bool compressed = writer->size > 0 ? ending->compressed : text_ends_with(path, ".zst");
+    if (ok && (!compressed || start_compressing(writer, error))) return writer;
+    writer_close(writer);
+    return NULL;
+}
+
+void writer_close(Writer *writer) {
+    if (!writer) return;
+    if (writer->descriptor >= 0) close(writer->descriptor);
+    ZSTD_freeCCtx(writer->zstd);
+    buffer_free(&writer->waiting);
+    buffer_free(&writer->frame);
+    free(writer->path);
+    free(writer);
+}
+
+bool writer_trim(Writer *writer, Error *error) {
+    return !writer->is_file || ftruncate(writer->descriptor, (off_t)writer->size) == 0 ||
+           fail(writer, "write", error);
+}
+
+bool writer_add(Writer *writer, const Buffer *lines, Error *error) {
+    if (writer_is_empty(writer)) writer->begun_ms = clock_utc_ms(clock_now_ns());
+    buffer_add(&writer->waiting, lines->data, lines->size);
+    return writer->waiting.size < FRAME_BYTES || writer_flush(writer, error);
+}
+
+static bool compress(Writer *writer, Error *error) {
+    size_t most = ZSTD_compressBound(writer->waiting.size);
+    buffer_clear(&writer->frame);
+    char *room = buffer_reserve(&writer->frame, most);
+    size_t size =
+        ZSTD_compress2(writer->zstd, room, most, writer->waiting.data, writer->waiting.size);
+    if (ZSTD_isError(size))
+        return error_set(error, ERROR_UNAVAILABLE, "cannot compress: %s", ZSTD_getErrorName(size));
+    buffer_commit(&writer->frame, room + size);
+    return true;
+}
+
+static bool append(Writer *writer, const Buffer *bytes, Error *error) {
+    for (size_t done = 0; done < bytes->size;) {
+        ssize_t written = write(writer->descriptor, bytes->data + done, bytes->size - done);
+        if (written < 0) {
+            fail(writer, "write", error);
+            Error lesser;
+            writer_trim(writer, &lesser);
+            return false;
+        }
+        done += (size_t)written;
+    }
+    writer->size += bytes->size;
+    writer->unsynced = writer->is_file;
+    return true;
+}
+
+bool writer_flush(Writer *writer, Error *error) {
+    if (writer->waiting.size == 0) return true;
+    bool ok = writer->zstd ? compress(writer, error) && append(writer, &writer->frame, error)
+                           : append(writer, &writer->waiting, error);
+    if (ok) buffer_clear(&writer->waiting);
+    return ok;
+}
+
+bool writer_sync(Writer *writer, Error *error) {
+    if (!writer_flush(writer, error)) return false;
+    if (writer->unsynced && fsync(writer->descriptor) != 0) return fail(writer, "write", error);
+    writer->unsynced = false;
+    return true;
+}
+
+bool writer_tend(Writer *writer, uint64_t now_ns, Error *error) {
+    if (writer->waiting.size > 0 && (!writer->zstd || now_ns >= writer->flush_ns)) {
+        writer->flush_ns = now_ns + FRAME_NS;
+        if (!writer_flush(writer, error)) return false;
+    }
+    if (!writer->unsynced || now_ns < writer->sync_ns) return true;
+    writer->sync_ns = now_ns + SYNC_NS;
+    return writer_sync(writer, error);
+}
+
+bool writer_is_file(const Writer *writer) { return writer->is_file; }
+
+bool writer_is_empty(const Writer *writer) { return writer->size + writer->waiting.size == 0; }
+
+uint64_t writer_size(const Writer *writer) { return writer->size; }
+
+uint64_t writer_waiting(const Writer *writer) { return writer->waiting.size; }
+
+int64_t writer_begun_ms(const Writer *writer) { return writer->begun_ms; }
+
+bool writer_rotate(Writer *writer, Error *error) {
+    if (!writer->is_file || writer_is_empty(writer)) return true;
+    if (!writer_sync(writer, error)) return false;
+    Buffer name = {0};
+    series_name(writer->path, series_last(writer->path) + 1, &name);
+    /* A file that someone has moved away is out of the way already. */
+    bool ok =
+        rename(writer->path, name.data) == 0 || errno == ENOENT || fail(writer, "rename", error);
+    buffer_free(&name);
+    if (!ok) return false;
+    close(writer->descriptor);
+    writer->size = 0;
+    return open_locked(writer, error);
+}

@@ -1,0 +1,36 @@
+/* Adds to a recording, so that whenever it is stopped the file can be carried on. */
+#pragma once
+
+#include "recording/ending.h"
+
+typedef struct Writer Writer;
+
+/* Opens or makes the file, locks it, and fills the zeroed `ending` from it or, if it has no state
+ * yet, from the finished file before it. Changes nothing that is there. A pipe or a device is only
+ * written to. Returns NULL on failure. */
+Writer *writer_open(const char *path, Ending *ending, Error *error);
+/* Loses whatever has not been flushed. */
+void writer_close(Writer *writer);
+
+/* Drops what a crash left after the ending. Call it before adding anything. */
+bool writer_trim(Writer *writer, Error *error);
+
+/* Takes whole lines, of which the last is a state. */
+bool writer_add(Writer *writer, const Buffer *lines, Error *error);
+/* A failure leaves the file whole, as it was. */
+bool writer_flush(Writer *writer, Error *error);
+/* Flushes, and waits for the disk. */
+bool writer_sync(Writer *writer, Error *error);
+/* Does either of those if it is due. Call it a few times a second. */
+bool writer_tend(Writer *writer, uint64_t now_ns, Error *error);
+
+bool writer_is_file(const Writer *writer);
+bool writer_is_empty(const Writer *writer);
+/* Bytes in the file, and bytes of text that wait for it. */
+uint64_t writer_size(const Writer *writer);
+uint64_t writer_waiting(const Writer *writer);
+/* When the file was begun, in UTC. */
+int64_t writer_begun_ms(const Writer *writer);
+
+/* Gives the file the next name of its series and begins another, unless it is empty. */
+bool writer_rotate(Writer *writer, Error *error);
