@@ -51,28 +51,28 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
     return true;
 }
 
-static bool serve_tables(Services *services, Startup *startup, const Listener *listener,
+static bool serve_tables(Services services, Startup *startup, const Listener *listener,
                          Error *error) {
     Site site = {
-        .services = services, .loopback = listener->loopback, .tables = {.services = services}};
-    if (!access_open(&site.access, services->config, listener->loopback, error)) return false;
+        .services = &services, .loopback = listener->loopback, .tables = {.services = &services}};
+    if (!access_open(&site.access, services.config, listener->loopback, error)) return false;
     Mailbox mailbox;
     Usage usage = {0};
     mailbox_init(&mailbox);
-    services->mailbox = &mailbox;
-    services->usage = &usage;
-    services->archive = archive_start(services->journal, services->config, services->log);
-    services->pool = pool_create();
-    services->background = pool_create_background();
+    services.mailbox = &mailbox;
+    services.usage = &usage;
+    services.archive = archive_start(services.journal, services.config, services.log);
+    services.pool = pool_create();
+    services.background = pool_create_background();
     startup_launch(startup, &site.tables);
     bool ok = serve_until_signal(&site, listener, error);
 
     tables_close(&site.tables);
-    pool_destroy(services->pool);
-    pool_destroy(services->background);
+    pool_destroy(services.pool);
+    pool_destroy(services.background);
     mailbox_open_all(&mailbox);
     mailbox_destroy(&mailbox);
-    archive_stop(services->archive);
+    archive_stop(services.archive);
     return ok;
 }
 
@@ -82,7 +82,7 @@ static bool serve(const Config *config, Log *log, Error *error) {
     Journal *journal = journal_open(config->data_dir, error);
     Startup startup = {0};
     bool ok = journal && startup_load(&startup, journal, config, log, error) &&
-              serve_tables(&(Services){.config = config, .log = log, .journal = journal}, &startup,
+              serve_tables((Services){.config = config, .log = log, .journal = journal}, &startup,
                            &listener, error);
     startup_clear(&startup);
     journal_close(journal);

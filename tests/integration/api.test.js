@@ -58,6 +58,10 @@ const EVERY_COMMAND = [
     { cmd: 'reset', seed: 2 },
     { tick: 0, t: 0 },
   ],
+  [
+    { cmd: 'rewind', seq: 1 },
+    { n: 10, tick: 0 },
+  ],
   [{ cmd: 'start' }, { running: true }],
   [{ cmd: 'pause' }, { running: false }],
   [{ cmd: 'auth', token: 'any' }, { role: 'control' }],
