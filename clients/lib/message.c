@@ -61,6 +61,7 @@ static bool read_hello(const cJSON *json, Message *message) {
     const char *role = json_get_string(json, "role", "control");
     if (strcmp(role, "control") != 0)
         hello->permission = strcmp(role, "none") == 0 ? MAY_NOTHING : MAY_WATCH;
+    hello->replay = cJSON_IsTrue(json_get(json, "replay"));
     const cJSON *list = json_get(json, "scenes");
     for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next) {
         if (!cJSON_IsString(name) || hello->scene_count == HELLO_MAX_SCENES) continue;

@@ -11,6 +11,7 @@ typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
 
 typedef struct {
     Permission permission;
+    bool replay; /* The server plays a recording. */
     char scenes[HELLO_MAX_SCENES][NAME_SIZE];
     int scene_count;
 } Hello;

@@ -39,7 +39,8 @@ bool app_update(App *app) {
         mirror_take(&app->mirror, message);
     list_tables(app);
     /* What is being typed outlasts a lost link, but not the loss of the field itself. */
-    bool stays = app_typing(app) ? !app_offer(app).watching : app_enabled(app, app->focus);
+    bool stays =
+        app_typing(app) ? layout_offers(app_offer(app), app->focus) : app_enabled(app, app->focus);
     if (!stays) app->focus = CONTROL_NONE;
     app_highlight(app, app->menu_row);
     return any;
@@ -53,7 +54,8 @@ Offer app_offer(const App *app) {
     const Message *list = app->mirror.tables;
     bool away = strcmp(app_table(app), MAIN_TABLE[0]) != 0;
     return (Offer){.watching = app->mirror.hello.permission != MAY_CONTROL,
-                   .tables = away || (list && list->tables.count > 1)};
+                   .tables = away || (list && list->tables.count > 1),
+                   .replay = app->mirror.hello.replay};
 }
 
 bool app_enabled(const App *app, Control control) {

@@ -26,6 +26,7 @@ static const Control GROUP_ENDS[] = {CONTROL_N, CONTROL_SCENE, CONTROL_COUNT};
 bool layout_offers(Offer offer, Control control) {
     if (control == CONTROL_TABLE) return offer.tables;
     if (control == CONTROL_WATCHING) return offer.watching;
+    if (offer.replay && control >= CONTROL_SHUFFLE && control <= CONTROL_SCENE) return false;
     return control > CONTROL_WATCHING || !offer.watching;
 }
 

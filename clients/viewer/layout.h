@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     bool watching; /* Leaves out the controls that command the table. */
     bool tables;   /* There is another table to go to. */
+    bool replay;   /* Leaves out the controls that would change a recording. */
 } Offer;
 
 bool layout_offers(Offer offer, Control control);

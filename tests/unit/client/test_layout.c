@@ -36,10 +36,16 @@ static void check_layout(float width, float height, Offer offer) {
 TEST(everything_fits_in_any_window) {
     for (int width = LAYOUT_MIN_WIDTH; width < 2000; width += 13) {
         for (int height = LAYOUT_MIN_HEIGHT; height < 2000; height += 311) {
-            for (int bits = 0; bits < 4; bits++)
-                check_layout((float)width, (float)height, (Offer){bits & 1, bits & 2});
+            for (int bits = 0; bits < 8; bits++)
+                check_layout((float)width, (float)height, (Offer){bits & 1, bits & 2, bits & 4});
         }
     }
+}
+
+TEST(a_replay_offers_only_what_plays_it) {
+    Offer offer = {.replay = true};
+    for (Control control = CONTROL_RUN; control <= CONTROL_SCENE; control++)
+        assert_int_equal(layout_offers(offer, control), control <= CONTROL_RESET);
 }
 
 TEST(the_origin_is_at_the_bottom_left) {
@@ -54,6 +60,7 @@ TEST(the_origin_is_at_the_bottom_left) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_fits_in_any_window),
+        cmocka_unit_test(a_replay_offers_only_what_plays_it),
         cmocka_unit_test(the_origin_is_at_the_bottom_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
