@@ -14,7 +14,7 @@ import {
   stateOf,
   withoutTime,
 } from '../support/journal.js';
-import { run, scratch, startServer } from '../support/programs.js';
+import { jsonLines, run, scratch, startServer } from '../support/programs.js';
 import { assertHas, assertRefused, beginEndlessAdvance, watch, WEDGED } from '../support/table.js';
 import { until } from '../support/wait.js';
 
@@ -84,6 +84,20 @@ for (const [ending, end, shown] of [
     assertAgree(logger.all('state'), [seen]);
   });
 }
+
+test('kill -9 in a tick that has no end brings the table back, with the tick cut', async (t) => {
+  const folder = scratch(t);
+  const first = await serve(t, folder, '--paused', '--set', 'n=1', '--set', 'dt=1e12');
+  const started = await must(first, 'start');
+  const seen = await stateOf(first);
+  await first.kill();
+
+  const second = await serve(t, folder);
+  await until(async () => (await stateOf(second)).running);
+  const logger = await assertRemembers(t, second, [seen]);
+  assertHas(logger.all('cut')[0], { seq: started.seq + 1 });
+  assert.deepEqual(ownCommands(logger), ['pause', 'start']);
+});
 
 /** A limit of 0 on its files' size fails every write, as a full disk does. */
 function limitFiles(server, size) {
@@ -192,6 +206,23 @@ const FAULTS = [
   ['with a page overwritten', (bytes) => bytes.fill(0xa5, PAGE, 2 * PAGE), /damaged/],
   ['with a bit flipped in its checkpoint', (bytes) => flip(bytes, '"tick_hz"', 1), /damaged/],
 ];
+
+test('damage to older history is named when it is read, and the table goes on', async (t) => {
+  const folder = scratch(t);
+  const first = await serve(t, folder, '--paused');
+  await must(first, 'shoot', { ball: 0, vx: 12345, vy: 0 });
+  await must(first, 'step');
+  await first.stop();
+  const path = join(folder, 'journal.sqlite');
+  writeFileSync(path, flip(readFileSync(path), '12345', 0));
+
+  const second = await serve(t, folder);
+  const lines = jsonLines((await request(second, '/api/feed?feed=log&after=0')).text);
+  assertHas(lines.at(-2), { type: 'state', seq: 1 });
+  assert.match(lines.at(-1).error.message, /damaged at seq 2/);
+  assert.match((await post(second, { cmd: 'rewind', seq: 2 })).json.error.message, /damaged/);
+  await must(second, 'step');
+});
 
 test('a journal with a bit flipped in how far a table has run is refused', async (t) => {
   const folder = scratch(t);
