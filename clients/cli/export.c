@@ -131,6 +131,8 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     if (line_is(head, "checkpoint"))
         return label_read(line->text, line->size, &export->source, error) ? FEED_GOES_ON
                                                                           : FEED_FAILED;
+    if (head->seq != NO_SEQ && !line_is(head, "command") && !line_is(head, "cut"))
+        output_warning("seq %" PRIu64 ": a line of type \"%s\" is left out", head->seq, head->type);
     if (!line_is(head, "scene")) return FEED_GOES_ON;
     cJSON_Delete(export->scene);
     export->scene = json_parse(line->text, line->size, error);

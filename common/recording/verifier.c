@@ -138,6 +138,8 @@ static bool take_other(Verifier *verifier, const RecordedLine *line, const LineH
     if (ok && line_is(head, "gap")) {
         ok = error_invalid(error, "", "a gap: seq %.0f to %.0f had expired on the server",
                            json_get_number(message, "from", 0), json_get_number(message, "to", 0));
+    } else if (ok && !entries.first && head->seq != NO_SEQ) {
+        ok = error_invalid(error, "type", "\"%s\" is no type that this release knows", head->type);
     } else if (ok && entries.first) {
         const Entry *entry = OWNER(entries.first, Entry, link);
         ok = compare_last_digits(line->text, error) && check_data(message, entry, error) &&

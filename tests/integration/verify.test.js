@@ -80,6 +80,8 @@ test('verifying a recording', async (t) => {
     await cli.fails(1, /differs/, 'verify', without(shot));
     await cli.fails(1, /repeat/, 'verify', twice(shot));
     await cli.fails(1, /repeat/, 'verify', path, path);
+    const misspelt = edited((messages) => (messages.at(-1).type = 'State'));
+    await cli.fails(1, /"State" is no type/, 'verify', misspelt);
   });
 
   await t.test('any one changed digit fails, even a last one that no double can tell', async () => {
