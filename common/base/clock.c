@@ -10,6 +10,16 @@ static uint64_t read_ns(clockid_t clock) {
 
 uint64_t clock_now_ns(void) { return read_ns(CLOCK_MONOTONIC); }
 
-int64_t clock_utc_ms(uint64_t time_ns) {
-    return (int64_t)((read_ns(CLOCK_REALTIME) - clock_now_ns() + time_ns) / NS_PER_MS);
+int64_t clock_utc_us(uint64_t time_ns) {
+    /* If the thread is put aside between the two clocks, they are not of one moment. */
+    uint64_t before, utc, after;
+    int tries = 0;
+    do {
+        before = clock_now_ns();
+        utc = read_ns(CLOCK_REALTIME);
+        after = clock_now_ns();
+    } while (after - before > 50000 && ++tries < 4);
+    return (int64_t)((utc - after + time_ns) / 1000);
 }
+
+int64_t clock_utc_ms(uint64_t time_ns) { return clock_utc_us(time_ns) / 1000; }

@@ -12,3 +12,4 @@
 uint64_t clock_now_ns(void);
 /* What a time from clock_now_ns() is in UTC milliseconds. */
 int64_t clock_utc_ms(uint64_t time_ns);
+int64_t clock_utc_us(uint64_t time_ns);

@@ -68,10 +68,23 @@ static Impact bounce(World *world, Event event) {
     return impact;
 }
 
+static double run_time(const World *world, double local) {
+    return world->origin.high + (world->origin.low + local);
+}
+
+/* Ball `id` has just had its stored state changed. */
+static void track(const World *world, uint32_t id) {
+    MotionLog *log = world->log;
+    if (!log || log->count++ >= log->capacity) return;
+    const Disk *disk = &world->disks[id];
+    log->motions[log->count - 1] =
+        (Motion){.t = run_time(world, disk->t), .start = disks_sample(disk, disk->t), .id = id};
+}
+
 static void report(const World *world, Event event, double impulse) {
     static const char *const WALLS[] = {"left", "right", "bottom", "top"};
     uint64_t rank = event_rank(event);
-    WorldImpact impact = {.t = world->origin.high + (world->origin.low + event.t),
+    WorldImpact impact = {.t = run_time(world, event.t),
                           .impulse = impulse,
                           .ball = (uint32_t)(rank >> 32),
                           .other = (uint32_t)rank,
@@ -90,6 +103,8 @@ static void hit(World *world, Event event) {
     Impact impact = event_is_pair(event) ? collide(world, event) : bounce(world, event);
     world->stats.safeguards += impact.safeguard;
     if (world->observe) report(world, event, impact.impulse);
+    track(world, event.ball);
+    if (event_is_pair(event)) track(world, event.other);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
     watch_for_wedge(world, most_cramped(world, event));
@@ -166,6 +181,7 @@ void world_launch(World *world, double t, uint32_t id, BallSample start) {
         disks_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
     disk->t = world->last_hit = greater(present(world, t), 0);
     origin_heed(&world->origin, disk);
+    track(world, id);
     world->stuck_ball = NOTHING;
     world->burst = 0;
     world_rebuild(world);
@@ -175,4 +191,10 @@ void world_observe(World *world, void (*observe)(void *user, const WorldImpact *
                    void *user) {
     world->observe = observe;
     world->observer = user;
+}
+
+MotionLog *world_track(World *world, MotionLog *log) {
+    MotionLog *old = world->log;
+    world->log = log;
+    return old;
 }

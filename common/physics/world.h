@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "physics/ball.h"
+#include "physics/motion.h"
 
 typedef struct World World;
 
@@ -77,3 +77,6 @@ typedef struct {
 /* Has `observe` called after each impact, or nothing if it is NULL. */
 void world_observe(World *world, void (*observe)(void *user, const WorldImpact *impact),
                    void *user);
+/* Adds every change of motion to `log`, which it borrows; or to none, if that is NULL. Returns the
+ * log that it had. */
+MotionLog *world_track(World *world, MotionLog *log);

@@ -23,6 +23,7 @@ struct World {
 
     void (*observe)(void *user, const WorldImpact *impact);
     void *observer;
+    MotionLog *log;
 };
 
 /* With its box and its balls, but no origin or schedule. */

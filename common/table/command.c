@@ -118,6 +118,11 @@ static bool read_rewind(const cJSON *arguments, Command *command, Error *error) 
     return true;
 }
 
+static bool read_sync(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *hz = json_get(arguments, "hz");
+    return !hz || json_number(hz, "hz", (Range){.least = 0.1, .most = 10000}, &command->hz, error);
+}
+
 static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
     return token_parse(json_get_string(arguments, "token", ""), &command->token, error);
 }
@@ -137,6 +142,8 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"}, .read = read_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},
+    [COMMAND_TIME] = {"time", "Read the server's clock", .for_server = true},
+    [COMMAND_SYNC] = {"sync", "Have a key frame sent", {"hz"}, read_sync, .for_server = true},
 };
 // clang-format on
 

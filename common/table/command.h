@@ -17,6 +17,8 @@ typedef enum {
     COMMAND_REWIND,
     COMMAND_AUTH,
     COMMAND_TABLES,
+    COMMAND_TIME,
+    COMMAND_SYNC,
     COMMAND_KINDS
 } CommandKind;
 
@@ -29,6 +31,7 @@ typedef struct {
     uint32_t ball;  /* shoot and place */
     double x, y;    /* Its new velocity, or its new position. */
     uint64_t seq;   /* rewind */
+    double hz;      /* sync; 0 to keep the rate. */
     Token token;    /* auth */
 } Command;
 

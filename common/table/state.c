@@ -2,13 +2,11 @@
 
 State *state_create(const TableStatus *status, Setup *setup, const World *world) {
     State *state = memory_resize(NULL, 1, sizeof *state + status->count * sizeof(BallSample));
+    *state = (State){.status = *status,
+                     .journaled_seq = status->seq,
+                     .stats = world_stats(world),
+                     .setup = setup_retain(setup)};
     atomic_init(&state->references, 1);
-    state->status = *status;
-    state->at_ms = 0;
-    state->journaled_seq = status->seq;
-    state->sprinting = false;
-    state->stats = world_stats(world);
-    state->setup = setup_retain(setup);
     world_sample(world, status->t, state->balls);
     return state;
 }
@@ -21,6 +19,7 @@ State *state_retain(State *state) {
 void state_release(State *state) {
     if (!state || atomic_fetch_sub(&state->references, 1) > 1) return;
     setup_release(state->setup);
+    free(state->changes.motions);
     free(state);
 }
 
@@ -35,4 +34,8 @@ Totals state_totals(const State *state) {
         totals.momentum_y += mass * ball->vy;
     }
     return totals;
+}
+
+Motion state_motion(const State *state, uint32_t id) {
+    return (Motion){.t = state->status.t, .start = state->balls[id], .id = id};
 }

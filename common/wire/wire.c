@@ -107,16 +107,30 @@ static void add_status(Buffer *out, const TableStatus *status) {
     if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
 }
 
-static void add_stats(Buffer *out, const State *state) {
+static void add_rounded(Buffer *out, const char *before, double value, int digits) {
+    buffer_add_text(out, before);
+    char *at = buffer_reserve(out, NUMBER_SIZE);
+    buffer_commit(out,
+                  digits ? number_write_significant(at, value, digits) : number_write(at, value));
+}
+
+/* `digits` is 0 for all of them. The wall impulse keeps more, since its use is in differences. */
+static void add_stats(Buffer *out, const State *state, int digits) {
     Totals totals = state_totals(state);
     buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
     buffer_add_count(out, ",\"wall_hits\":", state->stats.wall_hits);
-    buffer_add_number(out, ",\"energy\":", totals.energy);
-    buffer_add_number(out, ",\"momentum\":[", totals.momentum_x);
-    buffer_add_number(out, ",", totals.momentum_y);
-    buffer_add_number(out, "],\"wall_impulse\":", state->stats.wall_impulse);
+    add_rounded(out, ",\"energy\":", totals.energy, digits);
+    add_rounded(out, ",\"momentum\":[", totals.momentum_x, digits);
+    add_rounded(out, ",", totals.momentum_y, digits);
+    add_rounded(out, "],\"wall_impulse\":", state->stats.wall_impulse, digits ? digits + 5 : 0);
     buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
     buffer_add_text(out, "}");
+}
+
+void wire_add_summary(Buffer *out, const State *state) {
+    add_status(out, &state->status);
+    buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
+    add_stats(out, state, VELOCITY_DIGITS);
 }
 
 void wire_state(Buffer *out, const State *state, WireStyle style) {
@@ -127,7 +141,7 @@ void wire_state(Buffer *out, const State *state, WireStyle style) {
         buffer_printf(out, ",\"hash\":\"%016" PRIx64 "\"",
                       sample_hash(state->balls, state->status.count));
     }
-    add_stats(out, state);
+    add_stats(out, state, 0);
     if (!style.without_balls) add_state_balls(out, state, style.exact);
     buffer_add_text(out, "}\n");
 }
@@ -213,7 +227,11 @@ void wire_gap(Buffer *out, uint64_t from, uint64_t to) {
     buffer_add_text(out, "}\n");
 }
 
-void wire_heartbeat(Buffer *out) { buffer_add_text(out, "{\"type\":\"heartbeat\"}\n"); }
+void wire_heartbeat(Buffer *out, size_t watching) {
+    buffer_add_text(out, "{\"type\":\"heartbeat\"");
+    if (watching > 0) buffer_add_count(out, ",\"watching\":", watching);
+    buffer_add_text(out, "}\n");
+}
 
 void wire_builtins(Buffer *out) {
     BuiltinList list;

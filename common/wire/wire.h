@@ -19,6 +19,9 @@ typedef struct {
 void wire_scene(Buffer *out, const State *state, WireStyle style);
 void wire_state(Buffer *out, const State *state, WireStyle style);
 
+/* Part of a message: the state's members but `balls`, each after a comma, with rounded stats. */
+void wire_add_summary(Buffer *out, const State *state);
+
 /* The present moment, as a scene. */
 void wire_snapshot(Buffer *out, const State *state);
 /* An item of the list of tables, with no newline. */
@@ -34,7 +37,8 @@ void wire_refusal(Buffer *out, const char *id, const Error *error);
 
 void wire_pace(Buffer *out, bool late, double hz, double tick_hz);
 void wire_gap(Buffer *out, uint64_t from, uint64_t to);
-void wire_heartbeat(Buffer *out);
+/* `watching` is left out if it is 0. */
+void wire_heartbeat(Buffer *out, size_t watching);
 
 /* The built-in scenes, with their descriptions. */
 void wire_builtins(Buffer *out);

@@ -5,6 +5,7 @@
 #include "core/pacer.h"
 #include "core/rewind.h"
 #include "core/scribe.h"
+#include "core/tracker.h"
 
 /* How long a tick, a step or an advance may keep a command waiting. */
 #define PATIENCE_NS (100 * NS_PER_MS)
@@ -33,12 +34,14 @@ struct Runner {
     uint64_t sprint_began_ns, tick_began_ns, tick_due_ns;
     uint64_t shown_seq, shown_ns;
     Pacer pacer;
+    Tracker tracker;
 };
 
 static void publish(Runner *runner, uint64_t due_ns, uint64_t journaled_seq) {
     State *state = table_state(runner->table);
     state->at_ms = clock_utc_ms(due_ns);
     state->journaled_seq = journaled_seq;
+    tracker_fill(&runner->tracker, runner->table->world, state);
     runner->shown_seq = journaled_seq;
     runner->hooks.state(runner->hooks.owner, state);
     runner->shown_ns = clock_now_ns();
@@ -259,6 +262,9 @@ static uint64_t run(Job *job) {
         refuse_all(runner);
         return JOB_FINISHED;
     }
+    const Table *table = runner->table;
+    if (!table->in_tick && table->status.seq == runner->shown_seq)
+        tracker_arm(&runner->tracker, table->world);
 
     uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
     if (runner->sprint && now_ns >= runner->sprint_began_ns + PATIENCE_NS) look_for_cancel(runner);
@@ -273,6 +279,7 @@ static void finish(Job *job) {
     Runner *runner = OWNER(job, Runner, job);
     scribe_close(&runner->scribe, runner->table);
     table_destroy(runner->table);
+    tracker_clear(&runner->tracker);
     runner->hooks.stopped(runner->hooks.owner);
 }
 
@@ -283,6 +290,7 @@ Runner *runner_start(const Services *services, const Ledger *ledger, Table *tabl
                        .services = services,
                        .name = runner->scribe.ledger.name,
                        .hooks = hooks,
+                       .tracker = {.followers = hooks.followers},
                        .table = table};
     runner->pacer = (Pacer){.name = runner->name, .log = services->log, .meter = hooks.meter};
     hooks.meter->counted = world_stats(table->world);

@@ -17,6 +17,7 @@ typedef struct {
     void (*pace)(void *owner, Pace pace);
     void (*stopped)(void *owner); /* The last call; the runner may be destroyed from then on. */
     Meter *meter;                 /* Kept up until then. */
+    const atomic_uint *followers; /* Of the motion feed. */
 } RunnerHooks;
 
 /* Takes `table`, which is as far as the ledger's lease allows. */

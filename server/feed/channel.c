@@ -19,10 +19,8 @@ static void announce(Channel *channel) {
 static void leave_state(void *owner, State *state) {
     Channel *channel = owner;
     uv_mutex_lock(&channel->incoming.lock);
-    State *unseen = channel->incoming.state;
-    channel->incoming.state = state;
+    recent_add(&channel->incoming.states, state, channel->followers > 0);
     announce(channel);
-    state_release(unseen);
 }
 
 static void leave_pace(void *owner, Pace pace) {
@@ -35,15 +33,12 @@ static void leave_pace(void *owner, Pace pace) {
 
 static void collect(Channel *channel) {
     uv_mutex_lock(&channel->incoming.lock);
-    State *state = channel->incoming.state;
-    channel->incoming.state = NULL;
+    recent_move(&channel->recent, &channel->incoming.states, channel->followers > 0);
     channel->pace = channel->incoming.pace;
     channel->pace_reports += channel->incoming.has_pace;
     channel->incoming.has_pace = false;
     uv_mutex_unlock(&channel->incoming.lock);
-    if (!state) return;
-    state_release(channel->state);
-    channel->state = state;
+    channel->state = channel->recent.states[channel->recent.count - 1];
 }
 
 static void open_incoming(Letter *letter) {
@@ -69,13 +64,16 @@ static void open_stopped(Letter *letter) {
     channel_release(channel);
 }
 
-static void edition_ready(void *owner) {
+static void encoding_started(void *owner) { channel_retain(owner); }
+
+static void encoding_ended(void *owner) {
     wake_listeners(owner);
     channel_release(owner);
 }
 
 static RunnerHooks hooks_for(Channel *channel) {
-    return (RunnerHooks){channel, leave_state, leave_pace, leave_stopped, &channel->meter};
+    return (RunnerHooks){channel,       leave_state,     leave_pace,
+                         leave_stopped, &channel->meter, &channel->followers};
 }
 
 static Channel *prepare(const Services *services, const Ledger *ledger) {
@@ -85,8 +83,12 @@ static Channel *prepare(const Services *services, const Ledger *ledger) {
     channel->ledger = *ledger;
     for (int i = 0; i < EDITIONS; i++) {
         channel->editions[i] =
-            (Edition){.kind = (EditionKind)i, .owner = channel, .on_ready = edition_ready};
+            (Edition){.kind = (EditionKind)i, .owner = channel, .on_ready = encoding_ended};
     }
+    channel->reel = (Reel){.services = services,
+                           .owner = channel,
+                           .on_start = encoding_started,
+                           .on_ready = encoding_ended};
     uv_mutex_init(&channel->incoming.lock);
     channel->incoming.letter.open = open_incoming;
     channel->stopped.open = open_stopped;
@@ -129,7 +131,9 @@ Channel *channel_retain(Channel *channel) {
 void channel_release(Channel *channel) {
     if (!channel || --channel->references > 0) return;
     for (int i = 0; i < EDITIONS; i++) edition_clear(&channel->editions[i]);
-    state_release(channel->state);
+    reel_clear(&channel->reel);
+    recent_clear(&channel->recent);
+    recent_clear(&channel->incoming.states);
     uv_mutex_destroy(&channel->incoming.lock);
     free(channel);
 }

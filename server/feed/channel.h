@@ -3,6 +3,7 @@
 
 #include "core/runner.h"
 #include "feed/edition.h"
+#include "feed/reel.h"
 #include "replay/player.h"
 
 /* Someone who is told when a channel has news, or closes. */
@@ -23,19 +24,22 @@ typedef struct {
     const char *closed;            /* Why, or NULL. */
     size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
 
-    State *state;
+    State *state;  /* The newest of `recent`. */
+    Recent recent; /* More than one only while anyone follows the motion feed. */
+    atomic_uint followers;
+    Reel reel;
     Pace pace;
     uint64_t pace_reports;
     Edition editions[EDITIONS];
     List listeners;
     size_t subscribers;
 
-    /* What the runner has left for us. Only the newest state is kept. */
+    /* What the runner has left for us. */
     struct {
         uv_mutex_t lock;
         Letter letter;
         bool posted, has_pace;
-        State *state;
+        Recent states;
         Pace pace;
     } incoming;
     Letter stopped;

@@ -1,9 +1,11 @@
 #include "feed/feed.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "feed/log_feed.h"
+#include "feed/motion_feed.h"
 #include "feed/state_feed.h"
 
 static bool check_log(const Channel *channel, const Query *query, Error *error) {
@@ -37,10 +39,12 @@ bool feed_check(const Channel *channel, const Query *query, Error *error) {
 
 Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subscriber),
                   void *subscriber) {
-    Feed *feed =
-        query->feed == FEED_LOG ? log_feed_create(channel, query) : state_feed_create(channel);
+    Feed *feed = query->feed == FEED_LOG      ? log_feed_create(channel, query)
+                 : query->feed == FEED_MOTION ? motion_feed_create(channel)
+                                              : state_feed_create();
     feed->channel = channel_retain(channel);
     feed->query = *query;
+    feed->pace_reports = channel->pace_reports - channel->pace.late; /* Old news only if bad. */
     feed->listener = (ChannelListener){.wake = wake, .owner = subscriber};
     list_append(&channel->listeners, &feed->listener.link);
     channel->subscribers++;
@@ -53,4 +57,28 @@ void feed_destroy(Feed *feed) {
     channel->subscribers--;
     feed->kind->destroy(feed);
     channel_release(channel);
+}
+
+bool feed_has_pace(const Feed *feed) {
+    const Query *query = &feed->query;
+    bool awaits_first =
+        feed->seq == 0 && query_wants(query, query->feed == FEED_MOTION ? TYPE_MOTION : TYPE_STATE);
+    return feed->pace_reports != feed->channel->pace_reports && query_wants(query, TYPE_PACE) &&
+           !awaits_first;
+}
+
+Message *feed_pull_pace(Feed *feed) {
+    const Channel *channel = feed->channel;
+    feed->pace_reports = channel->pace_reports;
+    Buffer text = message_begin();
+    wire_pace(&text, channel->pace.late, channel->pace.hz, channel->pace.tick_hz);
+    return message_finish(&text);
+}
+
+/* Real time is cut into slots, and only the first tick of each is sent. Subscribers at one rate
+ * therefore want the same states, which are encoded once for all of them. */
+bool feed_is_due(const State *state, int64_t last_at_ms, double hz) {
+    if (!state->status.running && !state->sprinting)
+        return true; /* It may be the last for a while. */
+    return floor((double)state->at_ms * hz / 1000) != floor((double)last_at_ms * hz / 1000);
 }

@@ -20,6 +20,7 @@ struct Feed {
     Query query;
     ChannelListener listener; /* The subscriber's: woken when there may be news. */
     uint64_t seq;             /* Of the last state pulled. */
+    uint64_t pace_reports;    /* The channel's count when the last was pulled. */
     const char *ended; /* Set by pull() when nothing more will come: why, as a string literal. */
 };
 
@@ -30,3 +31,9 @@ bool feed_check(const Channel *channel, const Query *query, Error *error);
 Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subscriber),
                   void *subscriber);
 void feed_destroy(Feed *feed);
+
+/* For the feeds that follow the present. */
+bool feed_has_pace(const Feed *feed);
+Message *feed_pull_pace(Feed *feed);
+/* Whether a feed thinned to `hz`, whose last state was due at `last_at_ms`, should have `state`. */
+bool feed_is_due(const State *state, int64_t last_at_ms, double hz);

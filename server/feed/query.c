@@ -5,9 +5,10 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const TYPES[MESSAGE_TYPES] = {
-    "hello", "scene", "state", "reply", "pace", "heartbeat", "checkpoint", "command", "cut", "gap"};
-static const char *const FEEDS[] = {"state", "log"};
+static const char *const TYPES[MESSAGE_TYPES] = {"hello", "scene",     "state",      "reply",
+                                                 "pace",  "heartbeat", "checkpoint", "command",
+                                                 "cut",   "gap",       "motion"};
+static const char *const FEEDS[] = {"state", "log", "motion"};
 
 bool query_check_table_name(const char *name, Error *error) {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-");

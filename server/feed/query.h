@@ -14,10 +14,11 @@ typedef enum {
     TYPE_COMMAND,
     TYPE_CUT,
     TYPE_GAP,
+    TYPE_MOTION,
     MESSAGE_TYPES
 } MessageType;
 
-typedef enum { FEED_STATE, FEED_LOG } FeedName;
+typedef enum { FEED_STATE, FEED_LOG, FEED_MOTION } FeedName;
 
 typedef struct {
     char table[TABLE_NAME_SIZE];

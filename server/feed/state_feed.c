@@ -1,11 +1,9 @@
 #include "feed/state_feed.h"
 
-#include <math.h>
-
 typedef struct {
     Feed feed;
-    uint64_t scene_revision, pace_reports; /* The last that were pulled. */
-    TableStatus shown;                     /* Of the last state pulled, and when that was due. */
+    uint64_t scene_revision; /* The last that was pulled. */
+    TableStatus shown;       /* Of the last state pulled, and when that was due. */
     int64_t shown_at_ms;
     /* While a worker encodes a state for us, its seq. We take it even if a newer one has come, or a
      * table that ticks faster than it is encoded would never be seen. */
@@ -13,15 +11,11 @@ typedef struct {
     Message *state; /* Next to go, after its scene if that is new. */
 } StateFeed;
 
-/* Under `hz`, real time is cut into slots, and only the first tick of each is sent. Subscribers at
- * one rate therefore want the same states, which are encoded once for all of them. */
 static bool is_thinned_out(const StateFeed *self, const State *state) {
     const TableStatus *status = &state->status, *shown = &self->shown;
     double hz = self->feed.query.hz;
     bool only_ticked = status->seq - shown->seq == status->tick - shown->tick;
-    if (hz == 0 || shown->seq == 0 || !only_ticked) return false;
-    if (!status->running && !state->sprinting) return false; /* It may be the last for a while. */
-    return floor((double)state->at_ms * hz / 1000) == floor((double)self->shown_at_ms * hz / 1000);
+    return hz > 0 && shown->seq > 0 && only_ticked && !feed_is_due(state, self->shown_at_ms, hz);
 }
 
 static bool has_new_state(const StateFeed *self) {
@@ -34,23 +28,9 @@ static bool has_new_state(const StateFeed *self) {
            (self->awaited_seq || !is_thinned_out(self, state));
 }
 
-static bool has_new_pace(const StateFeed *self) {
-    return self->pace_reports != self->feed.channel->pace_reports &&
-           query_wants(&self->feed.query, TYPE_PACE) &&
-           (self->shown.seq > 0 || !has_new_state(self));
-}
-
 static bool has_news(Feed *feed) {
     const StateFeed *self = OWNER(feed, StateFeed, feed);
-    return self->state || has_new_state(self) || has_new_pace(self);
-}
-
-static Message *pull_pace(StateFeed *self) {
-    const Channel *channel = self->feed.channel;
-    self->pace_reports = channel->pace_reports;
-    Buffer text = message_begin();
-    wire_pace(&text, channel->pace.late, channel->pace.hz, channel->pace.tick_hz);
-    return message_finish(&text);
+    return self->state || has_new_state(self) || feed_has_pace(feed);
 }
 
 /* Ticks that the reader declined, or that ran at full speed, were never meant to reach it. */
@@ -82,7 +62,7 @@ static Message *fetch(StateFeed *self) {
 
 static Message *pull(Feed *feed) {
     StateFeed *self = OWNER(feed, StateFeed, feed);
-    if (!self->state && has_new_pace(self)) return pull_pace(self);
+    if (!self->state && feed_has_pace(feed)) return feed_pull_pace(feed);
     Message *scene = !self->state && has_new_state(self) ? fetch(self) : NULL;
     if (scene) return scene;
     Message *state = self->state;
@@ -97,10 +77,9 @@ static void destroy(Feed *feed) {
     free(self);
 }
 
-Feed *state_feed_create(const Channel *channel) {
+Feed *state_feed_create(void) {
     static const FeedKind KIND = {has_news, pull, destroy};
     StateFeed *self = NEW(StateFeed);
     self->feed.kind = &KIND;
-    self->pace_reports = channel->pace_reports - channel->pace.late; /* Old news only if bad. */
     return &self->feed;
 }

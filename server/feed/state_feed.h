@@ -4,4 +4,4 @@
 #include "feed/feed.h"
 
 /* For feed_create(), which fills in the rest. */
-Feed *state_feed_create(const Channel *channel);
+Feed *state_feed_create(void);

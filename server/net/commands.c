@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "net/http.h"
+#include "net/queries.h"
 #include "net/subscription.h"
 
 /* Longer commands are read on the table's worker, so as not to hold up the network. */
@@ -65,33 +66,10 @@ static bool admit(const Channel *channel, Request *request) {
                      "the limit of %" PRIu64 " bytes of waiting commands is reached", most_bytes);
 }
 
-static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
-    if (!access_check_token(&connection->site->access, token, error)) return false;
-    free(connection->token);
-    connection->token = memory_copy(token, sizeof *token);
-    subscription_review(connection);
-    buffer_add_string(more, ",\"role\":", role_name(connection->role));
-    return true;
-}
-
-static bool name_tables(const Connection *connection, Buffer *more, Error *error) {
-    const Site *site = connection->site;
-    if (!access_check_role(&site->access, connection->role, ROLE_WATCH, error)) return false;
-    buffer_add_text(more, ",\"names\":[");
-    for (size_t i = 0; i < site->tables.count; i++) {
-        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->ledger.name);
-    }
-    buffer_add_text(more, "]");
-    return true;
-}
-
 /* At once, so that the commands after an auth have its role. */
 static void answer_here(Connection *connection, Request *request) {
     Buffer more = {0};
-    bool ok = request->command.kind == COMMAND_AUTH
-                  ? authenticate(connection, &request->command.token, &more, &request->error)
-                  : name_tables(connection, &more, &request->error);
-    if (ok) {
+    if (queries_answer(connection, &request->command, &more, &request->error)) {
         Buffer text = message_begin();
         wire_reply(&text, request->id, NULL, more.data);
         send_reply(connection, &text, ERROR_NONE, 0);

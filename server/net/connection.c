@@ -136,7 +136,8 @@ static void beat(Connection *connection, uint64_t now_ns) {
     if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
     if (!query_wants(&connection->query, TYPE_HEARTBEAT)) return;
     Buffer text = message_begin();
-    wire_heartbeat(&text);
+    wire_heartbeat(&text,
+                   connection->query.feed == FEED_MOTION ? connection->channel->subscribers : 0);
     connection_send(connection, message_finish(&text), 0);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "core/pacer.h"
+#include "core/tracker.h"
 #include "replay/scout.h"
 
 /* How long a seek, a step or an advance goes on before a command may cancel it. */
@@ -34,6 +35,7 @@ struct Player {
     List queue;
     Task task;
     Pacer pacer;
+    Tracker tracker;
     uint64_t due_ns; /* Of the tick in progress; else 0. */
     uint64_t tick_began_ns;
     uint64_t shown_seq, shown_ns;
@@ -44,6 +46,7 @@ static void show(Player *player, uint64_t due_ns) {
     State *state = playhead_state(&player->playhead);
     state->at_ms = clock_utc_ms(due_ns);
     state->sprinting = player->task.request != NULL;
+    tracker_fill(&player->tracker, player->playhead.cursor.replay.table->world, state);
     player->shown_seq = state->status.seq;
     player->shown_ns = clock_now_ns();
     player->hooks.state(player->hooks.owner, state);
@@ -243,6 +246,7 @@ static void finish(Job *job) {
     Player *player = OWNER(job, Player, job);
     scout_dismiss(player->scout);
     playhead_clear(&player->playhead);
+    tracker_clear(&player->tracker);
     player->hooks.stopped(player->hooks.owner);
 }
 
@@ -251,6 +255,7 @@ Player *player_start(const Services *services, Playhead *playhead, RunnerHooks h
     *player = (Player){.job = {.run = run, .finish = finish},
                        .services = services,
                        .hooks = hooks,
+                       .tracker = {.followers = hooks.followers},
                        .pacer = {.name = "main", .log = services->log, .meter = hooks.meter},
                        .scout = scout_start(playhead->tape, services->background),
                        .playhead = *playhead};

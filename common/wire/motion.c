@@ -1,0 +1,104 @@
+#include "wire/motion.h"
+
+#include <math.h>
+
+#include "base/number.h"
+#include "wire/wire.h"
+
+/* Rounding a position, a velocity or a time each moves a ball by at most this share of the smallest
+ * radius. */
+#define TOLERANCE 2e-4
+enum { ROW_SIZE = 10 * NUMBER_SIZE, LEAST_TIME_DIGITS = 6, MOST_DIGITS = 15 };
+
+typedef struct {
+    double t0, tolerance;
+    int decimals, digits;
+} Rounding;
+
+/* The significant digits that keep a quantity which amounts to `distance` within the tolerance. */
+static int digits_for(double distance, double tolerance, int least) {
+    int digits = 1;
+    for (double error = distance / 2; error > tolerance && digits < MOST_DIGITS; digits++)
+        error /= 10;
+    return digits < least ? least : digits;
+}
+
+static Rounding rounding_for(const Setup *setup, double t0) {
+    Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->least_radius};
+    for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
+    /* No ball goes further than the table's length along an axis without a change. */
+    rounding.digits = digits_for(fmax(setup->width, setup->height), rounding.tolerance, 4);
+    return rounding;
+}
+
+static char *put_significant(char *out, double value, int digits) {
+    *out++ = ',';
+    return number_write_significant(out, value, digits);
+}
+
+static void add_row(Buffer *out, const Motion *motion, const Rounding *rounding, int time_digits) {
+    const BallSample *start = &motion->start;
+    char *at = buffer_reserve(out, ROW_SIZE);
+    if (at[-1] != '[') *at++ = ',';
+    *at++ = '[';
+    at = number_write_count(at, motion->id);
+    at = put_significant(at, motion->t - rounding->t0, time_digits);
+    *at++ = ',';
+    at = number_write_fixed(at, start->x, rounding->decimals);
+    *at++ = ',';
+    at = number_write_fixed(at, start->y, rounding->decimals);
+    at = put_significant(at, start->vx, rounding->digits);
+    at = put_significant(at, start->vy, rounding->digits);
+    if (motion->ax != 0 || motion->ay != 0) {
+        at = put_significant(at, motion->ax, rounding->digits);
+        at = put_significant(at, motion->ay, rounding->digits);
+    }
+    *at++ = ']';
+    buffer_commit(out, at);
+}
+
+static void begin(Buffer *out, const State *state, double t0, MotionStyle style) {
+    buffer_add_text(out, "{\"type\":\"motion\"");
+    wire_add_summary(out, state);
+    buffer_add_number(out, ",\"delay\":", round(style.delay_ms));
+    buffer_add_count(out, ",\"watching\":", style.watching);
+    buffer_add_number(out, ",\"t0\":", t0);
+}
+
+void wire_key_frame(Buffer *out, const State *state, MotionStyle style) {
+    Rounding rounding = rounding_for(state->setup, state->status.t);
+    begin(out, state, rounding.t0, style);
+    buffer_add_text(out, ",\"key\":true,\"changes\":[");
+    for (uint32_t id = 0; !style.without_balls && id < state->status.count; id++) {
+        Motion motion = state_motion(state, id);
+        add_row(out, &motion, &rounding, 1);
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+static double top_speed(State *const *states, size_t count) {
+    double speed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const MotionLog *log = &states[i]->changes;
+        for (const Motion *motion = log->motions; log->count && motion < log->motions + log->count;
+             motion++) {
+            speed = fmax(speed, fabs(motion->start.vx) + fabs(motion->start.vy));
+        }
+    }
+    return speed;
+}
+
+void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle style) {
+    const State *last = states[count - 1];
+    Rounding rounding = rounding_for(last->setup, states[0]->since_t);
+    double travel = 2 * top_speed(states, count) * (last->status.t - rounding.t0);
+    int time_digits = digits_for(travel, rounding.tolerance, LEAST_TIME_DIGITS);
+    begin(out, last, rounding.t0, style);
+    buffer_add_text(out, ",\"changes\":[");
+    for (size_t i = 0; !style.without_balls && i < count; i++) {
+        const MotionLog *log = &states[i]->changes;
+        for (size_t k = 0; k < log->count; k++)
+            add_row(out, &log->motions[k], &rounding, time_digits);
+    }
+    buffer_add_text(out, "]}\n");
+}

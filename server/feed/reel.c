@@ -1,0 +1,120 @@
+#include "feed/reel.h"
+
+#include <string.h>
+
+#include "wire/wire.h"
+
+/* Up to here, encoding takes less time than handing the work to another thread and back. */
+enum { MOST_ROWS_INLINE = 2000 };
+
+static void encode(Errand *errand) {
+    Clip *clip = OWNER(errand, Clip, errand);
+    Buffer text = message_begin();
+    if (clip->since_seq) {
+        wire_motion(&text, clip->states, clip->count, clip->style);
+    } else {
+        wire_key_frame(&text, clip->states[0], clip->style);
+    }
+    clip->motion = message_finish(&text);
+    if (clip->since_seq || clip->scene) return;
+    text = message_begin();
+    wire_scene(&text, clip->states[0], (WireStyle){.without_balls = clip->style.without_balls});
+    clip->scene = message_finish(&text);
+}
+
+static void finish(Clip *clip) {
+    for (size_t i = 0; i < clip->count; i++) state_release(clip->states[i]);
+    free(clip->states);
+    clip->ready = true;
+}
+
+static void encoded(Errand *errand) {
+    Clip *clip = OWNER(errand, Clip, errand);
+    Reel *reel = clip->reel;
+    finish(clip);
+    clip_release(clip);
+    reel->busy = false;
+    reel->on_ready(reel->owner);
+}
+
+static Clip *retain(Clip *clip) {
+    clip->references++;
+    return clip;
+}
+
+void clip_release(Clip *clip) {
+    if (!clip || --clip->references > 0) return;
+    message_release(clip->scene);
+    message_release(clip->motion);
+    free(clip);
+}
+
+/* A scene that an earlier key frame has already had encoded, or NULL. */
+static Message *find_scene(const Reel *reel, const Clip *wanted) {
+    for (size_t i = 0; i < REEL_CLIPS && reel->clips[i]; i++) {
+        const Clip *clip = reel->clips[i];
+        if (clip->ready && clip->scene &&
+            clip->status.scene_revision == wanted->status.scene_revision &&
+            clip->style.without_balls == wanted->style.without_balls) {
+            return message_retain(clip->scene);
+        }
+    }
+    return NULL;
+}
+
+static Clip *find(const Reel *reel, const Clip *wanted) {
+    for (size_t i = 0; i < REEL_CLIPS && reel->clips[i]; i++) {
+        Clip *clip = reel->clips[i];
+        if (clip->status.seq == wanted->status.seq && clip->since_seq == wanted->since_seq &&
+            clip->style.without_balls == wanted->style.without_balls &&
+            clip->style.delay_ms == wanted->style.delay_ms) {
+            return clip;
+        }
+    }
+    return NULL;
+}
+
+static size_t count_rows(Stretch stretch) {
+    size_t rows = stretch.key ? stretch.states[0]->status.count : 0;
+    for (size_t i = 0; !stretch.key && i < stretch.count; i++)
+        rows += stretch.states[i]->changes.count;
+    return rows;
+}
+
+Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style) {
+    Clip wanted = {.references = 1,
+                   .status = stretch.states[stretch.count - 1]->status,
+                   .since_seq = stretch.key ? 0 : stretch.states[0]->since_seq,
+                   .style = style,
+                   .reel = reel,
+                   .errand = {.work = encode, .done = encoded},
+                   .count = stretch.count};
+    Clip *clip = find(reel, &wanted);
+    if (clip) return retain(clip);
+    bool large = count_rows(stretch) > MOST_ROWS_INLINE;
+    if (large && reel->busy) return NULL;
+
+    clip = memory_copy(&wanted, sizeof wanted);
+    clip->states = memory_copy(stretch.states, stretch.count * sizeof(State *));
+    for (size_t i = 0; i < clip->count; i++) state_retain(clip->states[i]);
+    if (stretch.key) clip->scene = find_scene(reel, clip);
+    clip_release(reel->clips[REEL_CLIPS - 1]);
+    memmove(&reel->clips[1], &reel->clips[0], (REEL_CLIPS - 1) * sizeof(Clip *));
+    reel->clips[0] = clip;
+    if (large) {
+        reel->busy = true;
+        reel->on_start(reel->owner);
+        errand_start(reel->services, reel->services->pool, &retain(clip)->errand);
+    } else {
+        encode(&clip->errand);
+        finish(clip);
+    }
+    return retain(clip);
+}
+
+void reel_clear(Reel *reel) {
+    for (size_t i = 0; i < REEL_CLIPS; i++) {
+        clip_release(reel->clips[i]);
+        reel->clips[i] = NULL;
+    }
+}

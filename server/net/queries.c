@@ -1,0 +1,44 @@
+#include "net/queries.h"
+
+#include "feed/motion_feed.h"
+#include "net/subscription.h"
+
+static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
+    if (!access_check_token(&connection->site->access, token, error)) return false;
+    free(connection->token);
+    connection->token = memory_copy(token, sizeof *token);
+    subscription_review(connection);
+    buffer_add_string(more, ",\"role\":", role_name(connection->role));
+    return true;
+}
+
+static bool name_tables(const Connection *connection, Buffer *more, Error *error) {
+    const Site *site = connection->site;
+    if (!access_check_role(&site->access, connection->role, ROLE_WATCH, error)) return false;
+    buffer_add_text(more, ",\"names\":[");
+    for (size_t i = 0; i < site->tables.count; i++) {
+        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->ledger.name);
+    }
+    buffer_add_text(more, "]");
+    return true;
+}
+
+static bool restart_feed(const Connection *connection, double hz, Error *error) {
+    if (!connection->feed || connection->query.feed != FEED_MOTION) {
+        return error_set(error, ERROR_CONFLICT,
+                         "sync is for a WebSocket that follows the motion feed");
+    }
+    motion_feed_restart(connection->feed, hz);
+    return true;
+}
+
+bool queries_answer(Connection *connection, const Command *command, Buffer *more, Error *error) {
+    switch (command->kind) {
+    case COMMAND_AUTH: return authenticate(connection, &command->token, more, error);
+    case COMMAND_TABLES: return name_tables(connection, more, error);
+    case COMMAND_SYNC: return restart_feed(connection, command->hz, error);
+    default:
+        buffer_add_number(more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
+        return true;
+    }
+}
