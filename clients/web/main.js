@@ -1,6 +1,7 @@
 // Connects the parts of the page.
 /** @import { Command, Hello, Message } from './feed/messages.js' */
 import { frameRequester } from './draw/frames.js';
+import { ViewOptions } from './draw/options.js';
 import { Stage } from './draw/stage.js';
 import { Access } from './feed/access.js';
 import { fetchHistory, fetchPastState, fetchSnapshot, probeTable } from './feed/api.js';
@@ -21,9 +22,12 @@ const session = new Session();
 const playback = new Playback();
 const notify = createNotifier();
 const redraw = frameRequester(draw);
+const options = new ViewOptions();
+options.subscribe(redraw);
 const stage = new Stage(
   element('table', HTMLCanvasElement),
   element('balls', HTMLCanvasElement),
+  options,
   redraw,
 );
 const controls = new Controls(session, { send, notify, showArrows });
@@ -118,8 +122,7 @@ async function send(command) {
 
 /** @param {boolean} shown */
 function showArrows(shown) {
-  stage.showArrows = shown;
-  redraw();
+  options.set({ arrows: shown });
 }
 
 /** @param {number} now */

@@ -9,7 +9,7 @@ import { fit } from './geometry.js';
 import { paintTable } from './table.js';
 
 export class Stage {
-  showArrows = false;
+  #options;
   #table;
   #balls;
   #size = { width: 0, height: 0, density: 1 };
@@ -19,9 +19,11 @@ export class Stage {
   /**
    * @param {HTMLCanvasElement} table
    * @param {HTMLCanvasElement} balls
+   * @param {import('./options.js').ViewOptions} options
    * @param {() => void} onResize Should lead to another `draw`.
    */
-  constructor(table, balls, onResize) {
+  constructor(table, balls, options, onResize) {
+    this.#options = options;
     this.#table = penOf(table);
     this.#balls = penOf(balls);
     const measure = () => {
@@ -46,7 +48,7 @@ export class Stage {
     if (this.#layout?.scene !== picture.scene) this.#layout = this.#layOut(picture.scene);
     this.#balls.clearRect(0, 0, width, height);
     this.#layout.painter.paint(this.#balls, picture);
-    if (this.showArrows) paintArrows(this.#balls, this.#layout.view, picture);
+    if (this.#options.values.arrows) paintArrows(this.#balls, this.#layout.view, picture);
   }
 
   /** @param {Scene} scene */

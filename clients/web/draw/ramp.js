@@ -1,0 +1,19 @@
+// Colour by speed. The ramp rises steadily in lightness, so it reads the same with any colour vision.
+
+/** Evenly spaced, from rest to `topSpeed`. */
+export const SPEED_RAMP = ['#1b2a8f', '#7b35b5', '#d9598c', '#fba04b', '#fff7ae'];
+
+/**
+ * The speed at the ramp's far end: twice the root-mean-square speed, which 98% of a gas is below,
+ * rounded up to a round number so that the legend holds still.
+ * @param {{vx: number, vy: number}[]} balls
+ */
+export function topSpeed(balls) {
+  let sum = 0;
+  for (const { vx, vy } of balls) sum += vx * vx + vy * vy;
+  const speed = 2 * Math.sqrt(sum / balls.length);
+  if (!(speed > 0)) return 1;
+  const decade = 10 ** Math.floor(Math.log10(speed));
+  const round = [1, 1.5, 2, 3, 5, 7].find((step) => step * decade >= speed) ?? 10;
+  return Number((round * decade).toPrecision(2));
+}
