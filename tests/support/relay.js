@@ -1,0 +1,64 @@
+// A poor link to a local server: a TCP relay on loopback that delays, stalls or falls silent.
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { defer } from './programs.js';
+
+/** Numbers from 0 to 1, the same for the same seed. */
+function seeded(seed) {
+  let state = seed;
+  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}
+
+/** Passes on what `from` sends, in order, each piece after `delayMs()` unless the relay is held. */
+function carry(from, to, delayMs, relay) {
+  const queue = [];
+  let timer;
+  const flush = () => {
+    clearTimeout(timer);
+    while (!relay.held && queue.length > 0) {
+      const waitMs = queue[0].due - performance.now();
+      if (waitMs > 0) return void (timer = setTimeout(flush, waitMs));
+      const { data } = queue.shift();
+      if (data) to.write(data);
+      else to.end();
+    }
+  };
+  const add = (data) => {
+    queue.push({ data, due: performance.now() + delayMs() });
+    flush();
+  };
+  from.on('data', add).on('close', () => add(null));
+  from.on('error', () => {}); // A close follows.
+  return flush;
+}
+
+/**
+ * Relays to `server` for the length of test `t`, adding 0 to `jitterMs` each way. The result stands
+ * in for the server, with its own `url` and `port`. After `hold()` nothing passes, though nothing
+ * closes, until `release()`.
+ */
+export async function startRelay(t, server, { jitterMs = 40, seed = 1 } = {}) {
+  const random = seeded(seed);
+  const delayMs = () => random() * jitterMs;
+  const [sockets, flushes] = [[], []];
+  const relay = {
+    held: false,
+    hold: () => (relay.held = true),
+    release() {
+      relay.held = false;
+      for (const flush of flushes) flush();
+    },
+  };
+  const listener = createServer({ noDelay: true }, (near) => {
+    const far = connect({ port: server.port, host: '127.0.0.1', noDelay: true });
+    sockets.push(near, far);
+    flushes.push(carry(near, far, delayMs, relay), carry(far, near, delayMs, relay));
+  });
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  defer(t, () => {
+    listener.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  const { port } = listener.address();
+  return Object.assign(relay, { port, url: `http://127.0.0.1:${port}/` });
+}
