@@ -6,8 +6,9 @@ import { Stage } from './draw/stage.js';
 import { Access } from './feed/access.js';
 import { fetchHistory, fetchPastState, fetchSnapshot, probeTable } from './feed/api.js';
 import { Link } from './feed/link.js';
-import { Playback } from './feed/playback.js';
+import { Player } from './feed/player.js';
 import { Session } from './feed/session.js';
+import { TIMERS } from './feed/timers.js';
 import { feedUrl } from './feed/urls.js';
 import { Controls } from './ui/controls.js';
 import { element } from './ui/dom.js';
@@ -18,8 +19,8 @@ import { followTables } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
 import { tokenStore, watchFragment } from './ui/token.js';
 
-const session = new Session();
-const playback = new Playback();
+const player = new Player(TIMERS, ask);
+const session = new Session(() => player.serverNow());
 const notify = createNotifier();
 const redraw = frameRequester(draw);
 const options = new ViewOptions();
@@ -44,16 +45,17 @@ const refreshTables = followTables(ask);
 const link = new Link(
   {
     open: () => new WebSocket(feedUrl(location.href)),
-    now: () => performance.now(),
-    after: (ms, action) => {
-      const timer = setTimeout(action, ms);
-      return () => clearTimeout(timer);
-    },
+    ...TIMERS,
     random: Math.random,
     probe: () => probeTable(access.token),
   },
-  { message: receive, lost },
+  { message: receive, admit: (head) => player.admit(head), lost },
 );
+document.addEventListener('visibilitychange', () => {
+  if (document.hidden) return;
+  link.hurry();
+  player.wake();
+});
 watchFragment(offer);
 bindFiles(session, {
   send: ask,
@@ -71,10 +73,9 @@ function receive(message) {
     access.greet(message);
     timeline.greet();
   }
-  if (message.type === 'scene') playback.setScene(message);
-  if (message.type === 'state') playback.push(message, now);
+  player.receive(message);
   controls.show(now);
-  if (message.type !== 'heartbeat' && message.type !== 'reply') redraw();
+  if (message.type !== 'reply') redraw();
 }
 
 /** @param {'disconnected' | 'locked' | 'missing'} why */
@@ -86,7 +87,7 @@ function lost(why) {
 /** @param {'disconnected' | 'locked' | 'missing'} why */
 function stopShowing(why) {
   session.lose(why);
-  playback.interrupt();
+  player.interrupt();
   redraw();
 }
 
@@ -127,7 +128,8 @@ function showArrows(shown) {
 
 /** @param {number} now */
 function draw(now) {
-  const picture = playback.sample(now);
+  const picture = player.sample(now);
+  session.drawn = picture?.state;
   if (picture) {
     stage.draw(picture);
     showFigures(picture);
@@ -137,5 +139,5 @@ function draw(now) {
   controls.show(now);
   timeline.show(access.role === 'control');
   // No message marks the end of stepping.
-  if (playback.moving || session.mode(now) === 'stepping') redraw();
+  if (player.moving || session.mode(now) === 'stepping') redraw();
 }

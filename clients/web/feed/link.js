@@ -1,11 +1,11 @@
 // The connection to the server: messages in, commands out, and reconnecting for ever.
-/** @import { Command, Hello, Message, Reply } from './messages.js' */
+/** @import { Command, Hello, Message, MotionHead, Reply } from './messages.js' */
 import { backoffMs } from './backoff.js';
 import { Watchdog } from './watchdog.js';
 
 /** The server's reasons for closing when the table is not there. */
 const NO_TABLE = ['there is no such table', 'the table was removed'];
-/** States longer than this are costly to parse, so one that is overtaken is dropped unread. */
+/** States and key frames longer than this are costly to parse, so one that is overtaken is dropped unread. */
 const HEAVY_LENGTH = 200_000;
 
 /**
@@ -18,6 +18,7 @@ const HEAVY_LENGTH = 200_000;
  *
  * @typedef {object} Listener
  * @property {(message: Message) => void} message
+ * @property {(head: MotionHead) => boolean} admit Whether a `motion` is worth parsing.
  * @property {(why: 'disconnected' | 'locked' | 'missing') => void} lost
  */
 
@@ -27,6 +28,16 @@ const HEAVY_LENGTH = 200_000;
  */
 function offline(message) {
   return { type: 'reply', ok: false, error: { code: 'offline', message } };
+}
+
+/**
+ * All of a `motion` message but its changes, which come last.
+ * @param {string} text
+ * @returns {MotionHead | undefined}
+ */
+function motionHead(text) {
+  if (!text.startsWith('{"type":"motion"')) return undefined;
+  return JSON.parse(`${text.slice(0, text.indexOf(',"changes":'))}}`);
 }
 
 export class Link {
@@ -42,7 +53,7 @@ export class Link {
   #waiting = new Map();
   #watchdog;
   #cancelRetry = () => {};
-  /** The newest heavy state, not yet parsed. */
+  /** The newest heavy state or key frame, not yet parsed. */
   #held = '';
   #parseMs = 0;
 
@@ -112,7 +123,18 @@ export class Link {
 
   /** @param {string} text */
   #receive(text) {
-    if (text.length > HEAVY_LENGTH && text.startsWith('{"type":"state"')) {
+    const head = motionHead(text);
+    if (!head || this.#listener.admit(head))
+      this.#take(text, head?.key ?? text.startsWith('{"type":"state"'));
+    this.#watchdog.restart(this.#role !== 'none');
+  }
+
+  /**
+   * @param {string} text
+   * @param {boolean} whole Whether it replaces the balls of all messages before it.
+   */
+  #take(text, whole) {
+    if (whole && text.length > HEAVY_LENGTH) {
       // Resting as long as the last one took leaves time for the controls.
       if (!this.#held) this.#platform.after(this.#parseMs, () => this.#release());
       this.#held = text;
@@ -120,7 +142,6 @@ export class Link {
       this.#release();
       this.#deliver(JSON.parse(text));
     }
-    this.#watchdog.restart(this.#role !== 'none');
   }
 
   #release() {
@@ -135,7 +156,7 @@ export class Link {
   /** @param {Message} message */
   #deliver(message) {
     if (message.type === 'hello') this.#role = message.role;
-    if (message.type === 'state') this.#failures = 0;
+    if (message.type === 'state' || message.type === 'motion') this.#failures = 0;
     if (message.type === 'reply') this.#answer(message);
     this.#listener.message(message);
   }

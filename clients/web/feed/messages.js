@@ -8,13 +8,20 @@
  *   height: number, n: number, listed: number, seed: number, tick_hz: number,
  *   balls: SceneBall[]}} Scene
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number}} StateBall
- * @typedef {{type: 'state', seq: number, run: number, tick: number, t: number, dt: number,
+ * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
  *   running: boolean, at: number, reason?: string, recorded_seq?: number,
- *   stats: {energy: number, collisions: number, wall_hits: number}, balls: StateBall[]}} State
+ *   stats: {energy: number, collisions: number, wall_hits: number, wall_impulse: number}}} Status
+ * @typedef {Status & {type: 'state', balls: StateBall[]}} State
+ * @typedef {number[]} Change [id, s, x, y, vx, vy], and then ax and ay unless both are 0.
+ * @typedef {Status & {type: 'motion', key?: boolean, t0: number, delay: number,
+ *   watching: number}} MotionHead
+ * @typedef {MotionHead & {changes: Change[]}} Motion
+ * @typedef {State | Motion} Frame
  * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number}} Pace
  * @typedef {{code: string, message: string, field?: string}} Refusal
- * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[]}} Reply
- * @typedef {Hello | Scene | State | Pace | Reply | {type: 'heartbeat'}} Message
+ * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[],
+ *   now?: number}} Reply
+ * @typedef {Hello | Scene | Frame | Pace | Reply | {type: 'heartbeat', watching?: number}} Message
  * @typedef {{cmd: string, [key: string]: unknown}} Command
  */
 

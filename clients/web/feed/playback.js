@@ -1,78 +1,74 @@
-// Turns states that arrive unevenly into even motion, by playing them a little late.
-/** @import { Scene, State, StateBall } from './messages.js' */
-import { blend } from './blend.js';
+// Plays a feed a little behind the server's clock. tests/samples/playback.json gives the rules.
+/** @import { Frame, Motion, Scene, StateBall, Status } from './messages.js' */
+import { Paths } from './paths.js';
 
-/** How long, and for how many states, the timing of an arrival is remembered. */
-const MEMORY_MS = 2000;
-const MEMORY_STATES = 120;
-/** The most delay that is added for the sake of stragglers. */
-const JITTER_MS = 100;
-/** The playhead runs this much fast or slow to reach its place, unless it is far behind. */
-const SLEW = 0.1;
-const JUMP_MS = 250;
+/** For states, which name no delay, and the most that a paused table is kept waiting. */
+const USUAL_DELAY_MS = 150;
+const LONGEST_DELAY_MS = 2100;
+/** A message stamped this long before the last means that the server's clock was set back. */
+const SET_BACK_MS = 1000;
+/** Messages that nobody draws, as in a hidden tab, are played this long after their time. */
+const UNDRAWN_MS = 250;
+const MOST_WAITING = 4096;
 
 /**
  * @typedef {object} Picture One instant to draw. Its `balls` last until the next sample.
  * @property {Scene} scene
- * @property {State} state The last state at or before the instant.
+ * @property {Status} state Has the instant's `t`, `tick` and `at`, and the rest of `reached`.
+ * @property {Status} reached The last message at or before the instant, whose `stats` go with its `t`.
  * @property {StateBall[]} balls
+ *
+ * @typedef {{scene: Scene, frame: Frame, at: number, applied: number}} Entry
  */
 
-/** Every `now` is the caller's own steady clock in milliseconds; it need not match the server's. */
+/** Every `now` is on the server's clock, in milliseconds. */
 export class Playback {
-  /** @type {Scene | undefined} The scene of the states to come. */
+  /** @type {Scene | undefined} The scene of the messages to come. */
   #announced;
-  /** @type {Scene | undefined} The scene of the states in hand. */
-  #scene;
-  /** @type {State[]} From the one at or before the playhead. */
-  #states = [];
-  /** @type {{now: number, lag: number}[]} */
-  #arrivals = [];
-  /** The instant on show, on the server's clock, and our own time when it was set. */
-  #playhead = 0;
-  #movedAt = 0;
-  /** Our clock minus the playhead, when the playhead is where it should be. */
-  #lag = 0;
-  /** @type {StateBall[]} */
-  #blended = [];
+  /** @type {Entry[]} The last message reached, then those that wait. */
+  #entries = [];
+  #paths = new Paths();
+  #instant = -Infinity;
+  #delay = USUAL_DELAY_MS;
   #interrupted = true;
 
-  /** Whether a later sample may differ from the last without another state arriving. */
+  /** Whether a later sample may differ from the last without another message arriving. */
   get moving() {
-    return this.#states.length > 1;
+    return this.#entries.length > 1;
   }
 
-  /** The next state does not follow from the last, as after a new connection. */
+  /** What comes next does not follow from the last, so the next key frame shows at once. */
   interrupt() {
     this.#interrupted = true;
   }
 
-  /** @param {Scene} scene Takes effect with the next state. */
+  /** @param {Scene} scene Takes effect with the next key frame. */
   setScene(scene) {
     this.#announced = scene;
   }
 
   /**
-   * @param {State} state
+   * @param {Frame} frame
    * @param {number} now
    */
-  push(state, now) {
-    if (state.run !== this.#announced?.run) return;
-    this.#scene = this.#announced;
-    const last = this.#states[this.#states.length - 1];
-    if (this.#interrupted || !follows(last, state)) {
-      this.#interrupted = false;
-      this.#states = [state];
-      this.#arrivals = [];
-      this.#playhead = state.at;
+  push(frame, now) {
+    const scene = this.#announced;
+    if (frame.run !== scene?.run) return;
+    const delay = frame.type === 'motion' ? frame.delay : USUAL_DELAY_MS;
+    this.#delay = Math.min(delay, frame.running ? LONGEST_DELAY_MS : USUAL_DELAY_MS);
+    if (this.#interrupted) {
+      if (!changesOf(frame)) this.#restart({ scene, frame, at: frame.at, applied: 0 });
       return;
     }
-    if (this.#arrivals.length === 0) this.#movedAt = now;
-    this.#learnLag(now, now - last.at);
-    // A command's state can be stamped later than the tick that follows it.
-    if (state.at <= last.at) this.#states.pop();
-    this.#states.push(state);
-    this.#advance(now); // A hidden tab takes no samples, and must not hoard states.
+    const newest = this.#entries[this.#entries.length - 1];
+    // A command can be stamped later than the tick that follows it.
+    this.#entries.push({ scene, frame, at: Math.max(frame.at, newest.at), applied: 0 });
+    if (frame.at < newest.at - SET_BACK_MS) {
+      this.#advance(Infinity);
+      this.#instant = this.#entries[0].at = frame.at;
+    }
+    if (this.#entries.length > MOST_WAITING) this.#advance(this.#entries[1].at);
+    this.#advance(now - this.#delay - UNDRAWN_MS);
   }
 
   /**
@@ -80,49 +76,55 @@ export class Playback {
    * @returns {Picture | undefined}
    */
   sample(now) {
-    const scene = this.#scene;
-    if (!scene) return undefined;
-    this.#advance(now);
-    const [state, next] = this.#states;
-    if (!next || this.#playhead <= state.at) return { scene, state, balls: state.balls };
-    if (this.#blended.length !== state.balls.length)
-      this.#blended = state.balls.map((ball) => ({ ...ball }));
-    blend(scene, state, next, (this.#playhead - state.at) / (next.at - state.at), this.#blended);
-    return { scene, state, balls: this.#blended };
+    if (this.#entries.length === 0) return undefined;
+    this.#advance(now - this.#delay);
+    const [{ scene, frame: reached, at }, next] = this.#entries;
+    const state = { ...reached, at: this.#instant };
+    const motion = next && changesOf(next.frame);
+    if (motion && reached.running && motion.t > reached.t) {
+      const share = (this.#instant - at) / (next.at - at);
+      state.t += (motion.t - reached.t) * share;
+      state.tick += Math.floor((motion.tick - reached.tick) * share);
+      this.#apply(next, state.t);
+    }
+    return { scene, state, reached, balls: this.#paths.at(state.t) };
+  }
+
+  /** @param {Entry} entry */
+  #restart(entry) {
+    this.#interrupted = false;
+    this.#entries = [entry];
+    this.#instant = entry.at;
+    this.#paths.replace(entry.frame);
+  }
+
+  /** @param {number} instant */
+  #advance(instant) {
+    const entries = this.#entries;
+    this.#instant = Math.max(this.#instant, Math.min(instant, entries[entries.length - 1].at));
+    while (entries.length > 1 && entries[1].at <= this.#instant) {
+      entries.shift();
+      this.#apply(entries[0], Infinity);
+    }
   }
 
   /**
-   * @param {number} now
-   * @param {number} lag What would just have kept the playhead from running out of states.
+   * @param {Entry} entry
+   * @param {number} t Later changes are left for another call.
    */
-  #learnLag(now, lag) {
-    this.#arrivals = this.#arrivals.filter((a) => now - a.now < MEMORY_MS).slice(-MEMORY_STATES);
-    this.#arrivals.push({ now, lag });
-    const lags = this.#arrivals.map((a) => a.lag).sort((a, b) => a - b);
-    this.#lag = Math.min(lags[lags.length - 1], lags[(lags.length - 1) >> 1] + JITTER_MS);
-  }
-
-  /** @param {number} now */
-  #advance(now) {
-    const states = this.#states;
-    const elapsed = Math.max(0, now - this.#movedAt);
-    const behind = now - this.#lag - (this.#playhead + elapsed);
-    const reach = elapsed * SLEW;
-    const correction =
-      Math.abs(behind) > JUMP_MS ? behind : Math.min(Math.max(behind, -reach), reach);
-    this.#movedAt += elapsed;
-    this.#playhead += Math.max(0, elapsed + correction);
-    this.#playhead = Math.min(this.#playhead, states[states.length - 1].at);
-    while (states.length > 1 && states[1].at <= this.#playhead) states.shift();
+  #apply(entry, t) {
+    const motion = changesOf(entry.frame);
+    if (!motion) return this.#paths.replace(entry.frame);
+    const { t0, changes } = motion;
+    while (entry.applied < changes.length && t0 + changes[entry.applied][1] <= t)
+      this.#paths.change(t0, changes[entry.applied++]);
   }
 }
 
 /**
- * Whether to glide from one state to the other. A paused table shows its exact state at once, and
- * a server whose clock was set back starts afresh.
- * @param {State} last
- * @param {State} state
+ * @param {Frame} frame
+ * @returns {Motion | undefined} The frame, unless it is a key frame or a state.
  */
-function follows(last, state) {
-  return last.run === state.run && last.running && state.running && state.at > last.at - JUMP_MS;
+function changesOf(frame) {
+  return frame.type === 'motion' && !frame.key ? frame : undefined;
 }

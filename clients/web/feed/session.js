@@ -1,5 +1,5 @@
 // What the page knows of the table now, gathered from the server's messages.
-/** @import { Hello, Message, Pace, Scene, State } from './messages.js' */
+/** @import { Hello, Message, Pace, Scene, Status } from './messages.js' */
 
 /** A paused table is stepping once it has kept moving this long, with no gap as long. */
 const STEPPING_MS = 400;
@@ -14,14 +14,25 @@ export class Session {
   hello;
   /** @type {Scene | undefined} */
   scene;
-  /** @type {State | undefined} The newest on this connection. */
+  /** @type {Status | undefined} The newest on this connection. */
   state;
+  /** @type {Status | undefined} That of the instant drawn, which is a little older. */
+  drawn;
+  /** @type {number | undefined} The table's subscribers, which only the motion feed tells. */
+  watching;
+  /** The time by the server's clock, in UTC milliseconds. */
+  serverNow;
   /** @type {Pace | undefined} */
   pace;
   /** @type {Mode} Why there is no state, when there is none. */
   #absence = 'connecting';
   #firstStepAt = -Infinity;
   #lastStepAt = -Infinity;
+
+  /** @param {() => number} serverNow */
+  constructor(serverNow = Date.now) {
+    this.serverNow = serverNow;
+  }
 
   /**
    * @param {Message} message
@@ -31,13 +42,15 @@ export class Session {
     if (message.type === 'hello') this.hello = message;
     else if (message.type === 'scene') this.scene = message;
     else if (message.type === 'pace') this.pace = message;
-    else if (message.type === 'state') this.#receiveState(message, now);
+    else if (message.type === 'state' || message.type === 'motion')
+      this.#receiveState(message, now);
+    if ('watching' in message) this.watching = message.watching;
   }
 
   /** @param {'disconnected' | 'locked' | 'missing'} why */
   lose(why = 'disconnected') {
     this.#absence = why;
-    this.state = this.pace = undefined;
+    this.state = this.pace = this.watching = undefined;
   }
 
   /**
@@ -46,9 +59,8 @@ export class Session {
    */
   mode(now) {
     if (!this.state) return this.#absence;
-    if (this.state.running) return this.pace?.late ? 'late' : 'running';
-    const lasting = this.#lastStepAt - this.#firstStepAt >= STEPPING_MS;
-    return lasting && now - this.#lastStepAt < STEPPING_MS ? 'stepping' : 'paused';
+    if ((this.drawn ?? this.state).running) return this.pace?.late ? 'late' : 'running';
+    return this.#stepping(now) ? 'stepping' : 'paused';
   }
 
   /**
@@ -56,11 +68,17 @@ export class Session {
    * @param {number} now
    */
   moving(now) {
-    return ['running', 'late', 'stepping'].includes(this.mode(now));
+    return this.state !== undefined && (this.state.running || this.#stepping(now));
+  }
+
+  /** @param {number} now */
+  #stepping(now) {
+    const lasting = this.#lastStepAt - this.#firstStepAt >= STEPPING_MS;
+    return lasting && now - this.#lastStepAt < STEPPING_MS;
   }
 
   /**
-   * @param {State} state
+   * @param {Status} state
    * @param {number} now
    */
   #receiveState(state, now) {

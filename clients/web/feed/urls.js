@@ -21,7 +21,8 @@ export function urlBeside(pageUrl, path, table = tableOf(pageUrl)) {
 
 /** @param {string} pageUrl */
 export function feedUrl(pageUrl) {
-  return urlBeside(pageUrl, 'ws').replace(/^http/, 'ws');
+  const plain = new URL(pageUrl).searchParams.get('feed') === 'state';
+  return urlBeside(pageUrl, plain ? 'ws' : 'ws?feed=motion').replace(/^http/, 'ws');
 }
 
 /**

@@ -3,10 +3,10 @@
 /** @import { Platform } from './link.js' */
 
 /** Silence is counted in beats, so that a long stall of the page itself counts as only one. */
-const BEAT_MS = 1000;
+const BEAT_MS = 900;
 const BEATS_TO_ASK = 3;
 const BEATS_TO_GIVE_UP = 5;
-/** A ball takes about 100 bytes, so this allows for a link of 250 kB a second. */
+/** A ball takes about 100 bytes, so this allows for a link of 280 kB a second. */
 const BALLS_PER_BEAT = 2500;
 
 export class Watchdog {

@@ -1,6 +1,6 @@
 // The timeline: it rewinds a live table, or seeks in a replay.
 /** @import { Range } from '../feed/history.js' */
-/** @import { Command, Reply, State } from '../feed/messages.js' */
+/** @import { Command, Reply, State, Status } from '../feed/messages.js' */
 /** @import { Session } from '../feed/session.js' */
 import { formatAge, Previewer, spanOf } from '../feed/history.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
@@ -20,7 +20,7 @@ const REFRESH_MS = 5000;
  * @property {(seq: number) => Promise<State | undefined>} pastState
  */
 
-/** @param {State} state */
+/** @param {Status} state */
 const placeOf = (state) => `Time ${formatTime(state.t, state.dt)} · run ${state.run}`;
 
 export class Timeline {
@@ -49,7 +49,7 @@ export class Timeline {
     this.#actions = actions;
     const previewer = new Previewer(actions.pastState, (seq, state) => {
       this.#preview = state
-        ? `${placeOf(state)} · ${formatAge(Date.now() - state.at)}`
+        ? `${placeOf(state)} · ${formatAge(session.serverNow() - state.at)}`
         : `State ${seq} · no preview`;
       redraw();
     });
@@ -106,7 +106,7 @@ export class Timeline {
   }
 
   /**
-   * @param {State} state
+   * @param {Status} state
    * @param {Range} history
    */
   #describe(state, { first, last }) {

@@ -46,8 +46,11 @@ test('the back-off doubles up to five seconds, and half of it is random', () => 
 });
 
 test('the feed lies beside the page, under any path', () => {
-  assert.equal(feedUrl('http://localhost:8642/#x'), 'ws://localhost:8642/ws');
-  assert.equal(feedUrl('https://localhost/pool/?table=b&x=1'), 'wss://localhost/pool/ws?table=b');
+  assert.equal(feedUrl('http://localhost:8642/#x'), 'ws://localhost:8642/ws?feed=motion');
+  assert.equal(
+    feedUrl('https://localhost/pool/?table=b&feed=state'),
+    'wss://localhost/pool/ws?table=b',
+  );
 });
 
 test('a link to a table or with a token is read and written as it stands', () => {

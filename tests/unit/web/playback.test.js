@@ -1,110 +1,104 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { blend } from '../../../clients/web/feed/blend.js';
+import { ServerClock } from '../../../clients/web/feed/clock.js';
 import { Playback } from '../../../clients/web/feed/playback.js';
+import { Throttle } from '../../../clients/web/feed/throttle.js';
 
-const SCENE = { run: 1, width: 1000, height: 100, balls: [{ id: 0, radius: 5 }] };
+const CASES = JSON.parse(readFileSync(new URL('../../samples/playback.json', import.meta.url)));
+const rounded = (key, value) => (typeof value === 'number' ? Number(value.toFixed(9)) : value);
 
-/** A ball that rolls one unit a tick, from x = 10. */
-function state(tick, at, fields = {}) {
-  const balls = [{ id: 0, x: 10 + tick, y: 50, vx: 1, vy: 0 }];
-  return { run: 1, tick, t: tick, at: 1.8e12 + at, running: true, balls, ...fields };
+for (const { name, steps } of CASES.playback) {
+  test(name, () => {
+    const playback = new Playback();
+    for (const { now, message, expect } of steps) {
+      if (message) {
+        playback.setScene({ run: message.run });
+        playback.push(message, now);
+        continue;
+      }
+      const { scene, state, balls } = playback.sample(now);
+      const { tick, t, running } = state;
+      const rows = balls.map(({ x, y, vx, vy }) => [x, y, vx, vy]);
+      const shown = JSON.stringify({ run: scene.run, tick, t, running, balls: rows }, rounded);
+      assert.deepEqual(JSON.parse(shown), expect, `at ${now}: ${shown}`);
+    }
+  });
 }
 
-function playing(...arrivals) {
+for (const { name, trips, offset } of CASES.clock) {
+  test(name, () => {
+    const clock = new ServerClock();
+    for (const { sent, server, received } of trips) clock.addTrip(sent, server, received);
+    assert.equal(clock.offset, offset);
+  });
+}
+
+/** Plays a ball that rolls one unit a tick from x = 0. Returns a way to tell it of a tick. */
+function rolling(playback) {
+  const common = { type: 'motion', run: 1, running: true, delay: 150 };
+  const changes = [[0, 0, 0, 0, 1, 0]];
+  playback.setScene({ run: 1 });
+  playback.push({ ...common, tick: 0, t: 0, t0: 0, at: 0, key: true, changes }, 0);
+  return (t, at) => playback.push({ ...common, tick: t, t, t0: t - 1, at, changes: [] }, at);
+}
+
+test('messages are not hoarded while nothing is drawn', () => {
   const playback = new Playback();
-  playback.setScene(SCENE);
-  for (const [message, now] of arrivals) playback.push(message, now);
-  return playback;
-}
+  const tell = rolling(playback);
+  for (let tick = 1; tick <= 1000; tick++) tell(tick, 50 * tick);
+  assert.equal(playback.sample(-Infinity).balls[0].x, 992);
+  assert.equal(playback.sample(50_000).balls[0].x, 997);
+});
 
-const xAt = (playback, now) => playback.sample(now).balls[0].x;
+test("play goes on when the server's clock is set back", () => {
+  const playback = new Playback();
+  const tell = rolling(playback);
+  tell(1, 50);
+  tell(2, -60_000);
+  tell(3, -59_950);
+  assert.equal(playback.sample(-59_825).balls[0].x, 2.5);
+});
 
-function between(a, b, span, share) {
-  const out = [{ id: 0 }];
-  blend(SCENE, { t: 0, balls: [a] }, { t: span, balls: [b] }, share, out);
-  return out[0];
-}
+test('a small correction to the clock is slewed, and a large one is not', () => {
+  const clock = new ServerClock();
+  clock.addTrip(0, 5020, 40);
+  assert.equal(clock.read(100), 5100);
+  clock.addTrip(100, 5090, 100);
+  assert.deepEqual([clock.read(200), clock.read(400)], [5195, 5390]);
+  clock.addTrip(500, 9500, 500);
+  assert.equal(clock.read(500), 9500);
+});
 
-test('a ball glides from one state to the next and waits there', () => {
-  const playback = playing([state(0, 0), 7], [state(1, 1000), 1007]);
-  assert.deepEqual(
-    [1007, 1257, 1507, 2007, 9000].map((now) => xAt(playback, now)),
-    [10, 10.25, 10.5, 11, 11],
+test('a message from the future shows that our clock stood still', () => {
+  const clock = new ServerClock();
+  clock.addTrip(0, 5001, 2);
+  assert.equal(clock.witness(5090, 100), false);
+  assert.equal(clock.witness(65_200, 200), true);
+  assert.equal(clock.read(200), 65_200);
+});
+
+test('a stall costs a key frame, lasting lateness lowers the rate, and calm restores it', async () => {
+  const rates = [];
+  let now = 0;
+  const throttle = new Throttle(
+    async ({ hz }) => rates.push(hz),
+    () => now,
   );
-  assert.equal(playback.moving, false);
-});
-
-test('states that arrive unevenly play at an even speed', () => {
-  const playback = playing();
-  const delays = [0, 35, 20, 5, 40, 25, 10];
-  let tick = 0;
-  let last;
-  for (let now = 0; now < 5000; now += 10) {
-    for (; tick * 20 + delays[tick % 7] <= now; tick++) playback.push(state(tick, tick * 20), now);
-    const x = xAt(playback, now);
-    if (now > 1000) assert.ok(Math.abs(x - last - 0.5) < 0.06, `moved ${x - last} at ${now}`);
-    last = x;
+  const [change, key] = [{ running: true }, { running: true, key: true }];
+  assert.equal(await throttle.admit(change, 50), true);
+  for (let i = 0; i < 3; i++) {
+    assert.equal(await throttle.admit(change, 2000), false);
+    assert.equal(await throttle.admit(change, 50), false);
+    assert.equal(await throttle.admit(key, 50), true);
   }
+  for (; now < 60_000; now += 1000) assert.equal(await throttle.admit(change, 50), true);
+  assert.deepEqual(rates, [20, 10, 5, 10, 20]);
 });
 
-test('a pause shows its exact state at once', () => {
-  const paused = state(2, 200, { running: false });
-  const playback = playing([state(0, 0), 0], [state(1, 100), 100], [paused, 150]);
-  assert.equal(playback.sample(150).balls, paused.balls);
-});
-
-test('a new run waits for its first state and is never blended with the old', () => {
-  const playback = playing([state(500, 0), 0]);
-  playback.setScene({ ...SCENE, run: 2 });
-  assert.equal(playback.sample(50).scene.run, 1);
-  playback.push(state(0, 100, { run: 2 }), 100);
-  assert.equal(playback.sample(150).scene.run, 2);
-  assert.equal(xAt(playback, 150), 10);
-});
-
-test('a restarted server is not blended with the old one', () => {
-  const playback = playing([state(500, 0), 0]);
-  playback.interrupt();
-  playback.push(state(0, 100), 100);
-  assert.equal(xAt(playback, 150), 10);
-});
-
-test('a tab that was hidden shows the present', () => {
-  const playback = playing();
-  for (let tick = 0; tick <= 900; tick++) playback.push(state(tick, tick * 20), tick * 20);
-  assert.equal(playback.sample(18_000).state.tick, 899);
-});
-
-test('a stall leaves no lasting delay', () => {
-  const playback = playing();
-  for (let tick = 0; tick < 100; tick++) {
-    const at = tick * 20 + (tick >= 90 ? 3000 : 0);
-    playback.push(state(tick, at), at);
-  }
-  assert.ok(playback.sample(4980).state.tick >= 93);
-});
-
-test('a single bounce is drawn at the cushion', () => {
-  const [a, b] = [
-    { x: 15, y: 50, vx: -10, vy: 1 },
-    { x: 35, y: 54, vx: 10, vy: 1 },
-  ];
-  assert.deepEqual(between(a, b, 4, 0.25), { id: 0, x: 5, y: 51, vx: 10, vy: 1 });
-});
-
-test('a ball is never drawn outside the table', () => {
-  const [a, b] = [
-    { x: 15, y: 50, vx: -10, vy: 0 },
-    { x: 15, y: 50, vx: 10, vy: 0 },
-  ];
-  assert.equal(between(a, b, 8, 0.5).x, 5);
-});
-
-test('a ball that bounced many times is drawn only where it really was', () => {
-  const [a, b] = [
-    { x: 15, y: 20, vx: -10, vy: 3 },
-    { x: 700, y: 80, vx: 4, vy: 9 },
-  ];
-  assert.deepEqual(between(a, b, 1e4, 0.4), { id: 0, ...a });
+test("neither an old pause nor a slow table is taken for the link's fault", () => {
+  const throttle = new Throttle(assert.fail, () => 0);
+  assert.equal(throttle.admit({ running: false }, 1e6), true);
+  throttle.pace = { late: true, hz: 0.5 };
+  assert.equal(throttle.admit({ running: true }, 3000), true);
 });

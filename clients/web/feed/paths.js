@@ -1,0 +1,53 @@
+// Each ball's latest change of motion, and the formula that carries it on from there.
+/** @import { Change, Frame, StateBall } from './messages.js' */
+
+/** A ball's numbers: the time of its change, then x, y, vx, vy, ax and ay at that time. */
+const STRIDE = 7;
+
+export class Paths {
+  #numbers = new Float64Array(0);
+  /** @type {StateBall[]} */
+  #balls = [];
+
+  /** @param {Frame} frame A key frame or a state. */
+  replace(frame) {
+    const count = frame.type === 'state' ? frame.balls.length : frame.changes.length;
+    if (count !== this.#balls.length) {
+      this.#numbers = new Float64Array(count * STRIDE);
+      this.#balls = Array.from({ length: count }, (_, id) => ({ id, x: 0, y: 0, vx: 0, vy: 0 }));
+    }
+    if (frame.type === 'motion') for (const change of frame.changes) this.change(frame.t0, change);
+    else
+      for (const { id, x, y, vx, vy } of frame.balls) this.change(frame.t, [id, 0, x, y, vx, vy]);
+  }
+
+  /**
+   * @param {number} t0
+   * @param {Change} change
+   */
+  change(t0, change) {
+    const first = change[0] * STRIDE;
+    this.#numbers[first] = t0 + change[1];
+    for (let i = 1; i < STRIDE; i++) this.#numbers[first + i] = change[i + 1] ?? 0;
+  }
+
+  /**
+   * The balls at time `t`. The next call writes over them.
+   * @param {number} t
+   */
+  at(t) {
+    const numbers = this.#numbers;
+    const balls = this.#balls;
+    for (let id = 0, i = 0; id < balls.length; id++, i += STRIDE) {
+      const ball = balls[id];
+      const since = t - numbers[i];
+      const gainX = numbers[i + 5] * since;
+      const gainY = numbers[i + 6] * since;
+      ball.x = numbers[i + 1] + (numbers[i + 3] + gainX / 2) * since;
+      ball.y = numbers[i + 2] + (numbers[i + 4] + gainY / 2) * since;
+      ball.vx = numbers[i + 3] + gainX;
+      ball.vy = numbers[i + 4] + gainY;
+    }
+    return balls;
+  }
+}
