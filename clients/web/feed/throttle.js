@@ -3,7 +3,7 @@
 /** @import { Command, MotionHead, Pace, Reply } from './messages.js' */
 
 const FULL_HZ = 20;
-const LEAST_HZ = 0.05;
+const LEAST_HZ = 0.1;
 /** A message is late at this age, and later on a large table, which takes time to write and send. */
 const LATE_MS = 400;
 const LATE_MS_PER_BALL = 0.01;
