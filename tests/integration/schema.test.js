@@ -46,6 +46,10 @@ async function firstGap(t) {
 test('every type of message on a feed is as described, and has no other field', async (t) => {
   const { server, client } = await pausedTable(t);
   const quiet = await watch(t, await startServer(t, ['--paused']));
+  const viewer = await connect(t, server, '?feed=motion');
+  const idle = await connect(t, await startServer(t, ['--paused']), '?feed=motion');
+  await viewer.must('time');
+  await viewer.must('sync', { hz: 5 });
   await client.must('load', { scene: WEDGED });
   await client.command('step');
   await client.sees('state', (state) => state.reason);
@@ -64,8 +68,9 @@ test('every type of message on a feed is as described, and has no other field', 
   await until(() => log.messages.some(({ seq }) => seq === last), 'the whole log');
   const gap = await firstGap(t);
   await quiet.sees('heartbeat');
+  await idle.sees('heartbeat');
 
-  const messages = [...client.messages, ...quiet.messages, ...log.messages, gap];
+  const messages = [client, quiet, viewer, idle, log].flatMap((feed) => feed.messages).concat(gap);
   for (const message of messages) assertValid(MESSAGE, message);
   assert.deepEqual(distinct(messages.map(({ type }) => type)), distinct(FEED_TYPES));
   assert.equal(OPENAPI.info.version, client.latest('hello').version);
@@ -150,6 +155,7 @@ const WRONG_COMMANDS = [
   ...[undefined, 2e12, null].map((y) => ({ cmd: 'place', ball: 0, x: 100, y })),
   ...[undefined, 0, 1.5, '1'].map((seq) => ({ cmd: 'rewind', seq })),
   ...[undefined, '', 'two words', 7].map((token) => ({ cmd: 'auth', token })),
+  ...[0.09, 10_001, '5'].map((hz) => ({ cmd: 'sync', hz })),
   ...alternatives(COMMAND).map((cmd) => ({ cmd, more: 1 })),
   ...wrongScenes().flatMap((scene) => [
     { cmd: 'set', ...scene },
