@@ -42,6 +42,7 @@ const timeline = new Timeline(session, {
   pastState: (seq) => fetchPastState(access.token, seq),
 });
 const refreshTables = followTables(ask);
+/** @type {Link} */
 const link = new Link(
   {
     open: () => new WebSocket(feedUrl(location.href)),

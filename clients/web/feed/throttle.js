@@ -45,7 +45,7 @@ export class Throttle {
       const ticksMs = this.pace?.late ? 2000 / this.pace.hz : 0;
       if (ageMs > LATE_MS + this.balls * LATE_MS_PER_BALL + ticksMs) {
         this.#needsKey = !key;
-        this.#sync(calm ? this.#hz : this.#hz / 2);
+        this.#sync(calm ? this.#hz : this.#hz / 4);
       } else if (calm && this.#hz < FULL_HZ) {
         this.#sync(this.#hz * 2);
       }

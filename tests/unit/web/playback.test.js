@@ -93,7 +93,7 @@ test('a stall costs a key frame, lasting lateness lowers the rate, and calm rest
     assert.equal(await throttle.admit(key, 50), true);
   }
   for (; now < 60_000; now += 1000) assert.equal(await throttle.admit(change, 50), true);
-  assert.deepEqual(rates, [20, 10, 5, 10, 20]);
+  assert.deepEqual(rates, [20, 5, 1.25, 2.5, 5, 10, 20]);
 });
 
 test("neither an old pause nor a slow table is taken for the link's fault", () => {
