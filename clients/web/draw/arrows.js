@@ -2,7 +2,7 @@
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Pen } from './canvas.js' */
 /** @import { View } from './geometry.js' */
-import { arrowTime } from './geometry.js';
+import { arrowTime, toCanvas } from './geometry.js';
 
 /** More arrows than this would only hide the table, so a crowd gets an even sample. */
 const MOST_ARROWS = 2000;
@@ -13,9 +13,15 @@ const MOST_ARROWS = 2000;
  * @param {Picture} picture
  */
 export function paintArrows(pen, view, { scene, balls }) {
-  const stride = Math.ceil(balls.length / MOST_ARROWS);
-  const chosen = balls.filter((_, id) => id % stride === 0);
-  const pixelsPerSpeed = arrowTime(scene, chosen) * view.scale;
+  const { width, height } = pen.canvas;
+  const inSight = balls.filter((ball) => {
+    const { x, y } = toCanvas(view, ball);
+    return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
+  });
+  // A power of two, so that the sample does not change with each ball that comes into sight.
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, inSight.length / MOST_ARROWS)));
+  const chosen = inSight.filter(({ id }) => id % stride === 0);
+  const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
   const weight = (balls.length > 100 ? 1 : 2) * view.density;
   pen.strokeStyle = '#fff6dc';
   pen.lineWidth = weight;

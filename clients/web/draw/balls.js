@@ -1,90 +1,49 @@
-// The balls, in as much detail as their size and number allow.
-/** @import { Scene } from '../feed/messages.js' */
-/** @import { Picture } from '../feed/playback.js' */
+// The balls on a 2D canvas, in as much detail as their size and number allow.
 /** @import { Pen } from './canvas.js' */
-/** @import { View } from './geometry.js' */
+/** @import { Discs } from './discs.js' */
 import { fillDisc, sprite, withStops } from './canvas.js';
+import { cssColor, FIELDS, SHADED_RADIUS } from './discs.js';
 import { numberSize } from './geometry.js';
+import { Specks } from './specks.js';
 
-/** Balls of this radius in CSS pixels are shaded, up to a count, the largest first. */
-const SHADED_RADIUS = 4;
-const SHADED_COUNT = 1200;
-/** No ball is drawn with a smaller radius, in CSS pixels, unless the table is crowded. */
-const VISIBLE_RADIUS = 1.5;
-/** Below this radius in device pixels, a square cannot be told from a disc, and is quicker. */
-const SPECK_RADIUS = 1.2;
+/** With more balls than this in sight, those up to a radius in CSS pixels are drawn as specks. */
+const CROWD = 1200;
+const SPECK_RADIUS = 10;
 
 export class BallPainter {
-  #view;
-  /** @type {Map<string, number[]>} The ids of the flat balls by colour: changing colour is slow. */
-  #flat = new Map();
-  /** @type {number[]} */
-  #shaded = [];
-  #radii;
-  #gloss;
+  #specks = new Specks();
+  #gloss = glossSprite(512);
+  #smallGloss = glossSprite(64);
   #shadow = shadowSprite();
 
   /**
-   * @param {Scene} scene
-   * @param {View} view
+   * @param {Pen} pen Of a clear canvas.
+   * @param {Discs} discs
+   * @param {number} density
    */
-  constructor(scene, view) {
-    this.#view = view;
-    const room = Math.sqrt((view.width * view.height) / scene.balls.length);
-    const smallest = Math.min(VISIBLE_RADIUS * view.density, room / 5);
-    this.#radii = scene.balls.map((ball) => Math.max(ball.radius * view.scale, smallest));
-
-    const bySize = [...this.#radii].sort((a, b) => b - a);
-    const flatUpTo = Math.max(SHADED_RADIUS * view.density, bySize[SHADED_COUNT] ?? 0);
-    scene.balls.forEach(({ color }, id) => {
-      if (this.#radii[id] > flatUpTo) this.#shaded.push(id);
-      else if (this.#flat.has(color)) this.#flat.get(color)?.push(id);
-      else this.#flat.set(color, [id]);
-    });
-    this.#gloss = glossSprite(Math.ceil(2 * Math.max(bySize[0] ?? 0, SHADED_RADIUS)));
-  }
-
-  /**
-   * @param {Pen} pen
-   * @param {Picture} picture
-   */
-  paint(pen, { scene, balls }) {
-    const { left, bottom, scale } = this.#view;
-    const shaded = this.#shaded.map((id) => ({
-      id,
-      x: left + balls[id].x * scale,
-      y: bottom - balls[id].y * scale,
-      r: this.#radii[id],
-    }));
-    for (const { x, y, r } of shaded)
-      pen.drawImage(this.#shadow, x - 1.15 * r, y - 1.05 * r, 2.6 * r, 2.6 * r);
-
-    for (const [color, ids] of this.#flat) {
-      pen.fillStyle = color;
-      for (const id of ids)
-        paintFlat(pen, left + balls[id].x * scale, bottom - balls[id].y * scale, this.#radii[id]);
+  paint(pen, discs, density) {
+    const { data } = discs;
+    let ids = discs.within(pen.canvas);
+    if (ids.length > CROWD) {
+      const isSpeck = (/** @type {number} */ id) => data[FIELDS * id + 2] <= SPECK_RADIUS * density;
+      this.#specks.paint(pen, data, ids.filter(isSpeck));
+      ids = ids.filter((id) => !isSpeck(id));
     }
+    const balls = ids.map((id) => discs.at(id));
+    const shadedFrom = SHADED_RADIUS * density;
+    for (const { x, y, r } of balls)
+      if (r > shadedFrom) pen.drawImage(this.#shadow, x - 1.15 * r, y - 1.05 * r, 2.6 * r, 2.6 * r);
 
     pen.textAlign = 'center';
-    for (const ball of shaded) {
-      const { id, x, y, r } = ball;
-      pen.fillStyle = scene.balls[id].color;
+    for (const ball of balls) {
+      const { x, y, r } = ball;
+      pen.fillStyle = cssColor(ball.color);
       fillDisc(pen, x, y, r);
-      paintNumber(pen, ball, this.#view.density);
-      pen.drawImage(this.#gloss, x - r, y - r, 2 * r, 2 * r);
+      if (r <= shadedFrom) continue;
+      paintNumber(pen, ball, density);
+      pen.drawImage(r > 48 ? this.#gloss : this.#smallGloss, x - r, y - r, 2 * r, 2 * r);
     }
   }
-}
-
-/**
- * @param {Pen} pen
- * @param {number} x
- * @param {number} y
- * @param {number} r
- */
-function paintFlat(pen, x, y, r) {
-  if (r < SPECK_RADIUS) pen.fillRect(x - 0.9 * r, y - 0.9 * r, 1.8 * r, 1.8 * r);
-  else fillDisc(pen, x, y, r);
 }
 
 /**

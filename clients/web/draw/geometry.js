@@ -2,6 +2,11 @@
 /** @import { StateBall } from '../feed/messages.js' */
 
 /**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{width: number, height: number, density: number}} Size Of a canvas.
+ */
+
+/**
  * @typedef {object} View The point (x, y) is at (left + x·scale, bottom − y·scale).
  * @property {number} scale Pixels for one unit of the scene, on both axes.
  * @property {number} left
@@ -16,12 +21,13 @@
  * The largest centred view of a table that leaves room for its rails and their shadow.
  * @param {{width: number, height: number}} table
  * @param {{width: number, height: number, density: number}} canvas
+ * @param {number} [widestRail]
  * @returns {View}
  */
-export function fit(table, canvas) {
+export function fit(table, canvas, widestRail = 44 * canvas.density) {
   const { density } = canvas;
   const short = Math.min(canvas.width, canvas.height);
-  const rail = Math.min(short * 0.052, 44 * density);
+  const rail = Math.min(short * 0.052, widestRail);
   const border = 2 * (rail + short * 0.025);
   const scale = Math.min(
     (canvas.width - border) / table.width,
@@ -31,6 +37,31 @@ export function fit(table, canvas) {
   const height = table.height * scale;
   const left = (canvas.width - width) / 2;
   return { scale, left, bottom: (canvas.height + height) / 2, width, height, rail, density };
+}
+
+/**
+ * @param {View} view
+ * @param {Point} point On the table.
+ */
+export function toCanvas({ left, bottom, scale }, { x, y }) {
+  return { x: left + x * scale, y: bottom - y * scale };
+}
+
+/**
+ * @param {View} view
+ * @param {Point} point On the canvas.
+ */
+export function toTable({ left, bottom, scale }, { x, y }) {
+  return { x: (x - left) / scale, y: (bottom - y) / scale };
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
 }
 
 /**
@@ -49,7 +80,8 @@ export function arrowTime(table, balls) {
 }
 
 /**
- * The font size of the number on a ball, or 0 if it would be too small to read.
+ * The font size of the number on a ball, or 0 if it would be too small to read. The vertex
+ * shader follows the same rule.
  * @param {number} id
  * @param {number} radius
  * @param {number} density

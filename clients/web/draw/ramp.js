@@ -17,3 +17,19 @@ export function topSpeed(balls) {
   const round = [1, 1.5, 2, 3, 5, 7].find((step) => step * decade >= speed) ?? 10;
   return Number((round * decade).toPrecision(2));
 }
+
+/**
+ * The ramp in even steps, each as 0xrrggbb.
+ * @param {number} length
+ */
+export function rampSteps(length) {
+  const stops = SPEED_RAMP.map((color) => parseInt(color.slice(1), 16));
+  return Array.from({ length }, (_, step) => {
+    const place = (step / (length - 1)) * (stops.length - 1);
+    const stop = Math.min(Math.floor(place), stops.length - 2);
+    return [16, 8, 0].reduce((color, shift) => {
+      const [from, to] = [(stops[stop] >> shift) & 255, (stops[stop + 1] >> shift) & 255];
+      return color | (Math.round(from + (to - from) * (place - stop)) << shift);
+    }, 0);
+  });
+}

@@ -1,78 +1,132 @@
-// Two stacked canvases, one pixel for each of the screen's: the still table and the moving balls.
-/** @import { Scene } from '../feed/messages.js' */
+// Stacked canvases, one pixel for each of the screen's. From the bottom: the still table, trails,
+// the balls in WebGL, and one for the marks, which also takes the balls when there is no WebGL.
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { View } from './geometry.js' */
+/** @import { Pen } from './canvas.js' */
+/** @import { Size, View } from './geometry.js' */
+/** @import { ViewOptions } from './options.js' */
 import { paintArrows } from './arrows.js';
 import { BallPainter } from './balls.js';
-import { penOf } from './canvas.js';
+import { through } from './camera.js';
+import { Layer, penOf, watchSize } from './canvas.js';
+import { Discs } from './discs.js';
 import { fit } from './geometry.js';
+import { paintRing } from './marks.js';
 import { paintTable } from './table.js';
+import { Trails } from './trails.js';
+import { BatchPainter } from './webgl.js';
+
+/**
+ * @typedef {object} Shown What is on the stage.
+ * @property {Picture} picture
+ * @property {View} whole The view without zoom.
+ * @property {View} view
+ * @property {Discs} discs
+ * @property {Trails} trails
+ */
 
 export class Stage {
+  /** @type {Shown | undefined} */
+  shown;
+  /** @type {((pen: Pen, shown: Shown) => void) | undefined} Paints a gesture that is under way. */
+  overlay;
+  /** @type {(table: {width: number, height: number}, canvas: Size) => View} Places the table. */
+  fit = fit;
   #options;
+  #canvases;
   #table;
-  #balls;
+  #under;
+  #over;
+  #batch;
+  #batchCanvas = document.createElement('canvas');
+  /** @type {BallPainter | undefined} */
+  #fallback;
   #size = { width: 0, height: 0, density: 1 };
-  /** @type {{scene: Scene, view: View, painter: BallPainter} | undefined} */
-  #layout;
+  /** The size and view for which the table was painted. */
+  #painted = '';
 
   /**
    * @param {HTMLCanvasElement} table
-   * @param {HTMLCanvasElement} balls
-   * @param {import('./options.js').ViewOptions} options
-   * @param {() => void} onResize Should lead to another `draw`.
+   * @param {HTMLCanvasElement} balls The canvas above it. Others are put between the two.
+   * @param {ViewOptions} options
+   * @param {() => void} redraw Should lead to another `draw`.
    */
-  constructor(table, balls, options, onResize) {
+  constructor(table, balls, options, redraw) {
+    const trails = document.createElement('canvas');
+    this.#batchCanvas.id = 'batch';
+    table.after(trails, this.#batchCanvas);
     this.#options = options;
+    this.#canvases = [table, trails, this.#batchCanvas, balls];
     this.#table = penOf(table);
-    this.#balls = penOf(balls);
-    const measure = () => {
-      const { width, height } = table.getBoundingClientRect();
-      const density = devicePixelRatio;
-      this.#size = {
-        width: Math.round(width * density),
-        height: Math.round(height * density),
-        density,
-      };
-      this.#layout = undefined;
-      onResize();
-    };
-    new ResizeObserver(measure).observe(table);
-    watchDensity(measure);
+    this.#under = new Layer(trails);
+    this.#over = new Layer(balls);
+    if (new URLSearchParams(location.search).get('draw') !== '2d')
+      this.#batch = new BatchPainter(this.#batchCanvas, redraw);
+    watchSize(table, (size) => {
+      this.#size = size;
+      redraw();
+    });
   }
 
   /** @param {Picture} picture */
   draw(picture) {
-    const { width, height } = this.#size;
-    if (width === 0 || height === 0) return;
-    if (this.#layout?.scene !== picture.scene) this.#layout = this.#layOut(picture.scene);
-    this.#balls.clearRect(0, 0, width, height);
-    this.#layout.painter.paint(this.#balls, picture);
-    if (this.#options.values.arrows) paintArrows(this.#balls, this.#layout.view, picture);
-  }
+    if (this.#size.width === 0 || this.#size.height === 0) return;
+    const shown = (this.shown = this.#arrange(picture));
+    const { view, discs } = shown;
+    const { arrows, colorBySpeed, selected } = this.#options.values;
+    this.#showTable(view);
+    discs.update(picture, view, colorBySpeed);
+    this.#showTrails(shown);
 
-  /** @param {Scene} scene */
-  #layOut(scene) {
-    for (const { canvas } of [this.#table, this.#balls]) {
-      canvas.width = this.#size.width;
-      canvas.height = this.#size.height;
+    const batched = this.#batch?.paint(discs, view.density) ?? false;
+    this.#batchCanvas.toggleAttribute('hidden', !batched);
+    /** @type {((pen: Pen) => void)[]} */
+    const painters = [];
+    if (!batched) {
+      const fallback = (this.#fallback ??= new BallPainter());
+      painters.push((pen) => fallback.paint(pen, discs, view.density));
     }
-    const view = fit(scene, this.#size);
-    paintTable(this.#table, view);
-    return { scene, view, painter: new BallPainter(scene, view) };
+    if (arrows) painters.push((pen) => paintArrows(pen, view, picture));
+    if (selected !== null) painters.push((pen) => paintRing(pen, discs.at(selected), view.density));
+    if (this.overlay) painters.push((pen) => this.overlay?.(pen, shown));
+    this.#over.show(painters);
   }
-}
 
-/**
- * A window that moves to another screen changes density without changing size.
- * @param {() => void} onChange
- */
-function watchDensity(onChange) {
-  const changed = () => {
-    onChange();
-    watchDensity(onChange);
-  };
-  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', changed, {
-    once: true,
-  });
+  /**
+   * @param {Picture} picture
+   * @returns {Shown}
+   */
+  #arrange(picture) {
+    const { scene } = picture;
+    const last = this.shown?.picture.scene ?? scene;
+    if (last.width !== scene.width || last.height !== scene.height) this.#options.resetView();
+    if (last.name !== scene.name || (this.#options.values.selected ?? -1) >= scene.balls.length)
+      this.#options.set({ selected: null });
+    const { discs, trails } =
+      this.shown && last === scene
+        ? this.shown
+        : { discs: new Discs(scene), trails: new Trails(scene) };
+    const whole = this.fit(scene, this.#size);
+    return { picture, whole, view: through(whole, this.#options.values), discs, trails };
+  }
+
+  /** @param {View} view */
+  #showTable(view) {
+    const { width, height } = this.#size;
+    const wanted = JSON.stringify([width, height, view]);
+    if (wanted === this.#painted) return;
+    this.#painted = wanted;
+    for (const canvas of this.#canvases)
+      if (canvas.width !== width || canvas.height !== height)
+        Object.assign(canvas, { width, height });
+    this.#table.clearRect(0, 0, width, height);
+    paintTable(this.#table, view);
+  }
+
+  /** @param {Shown} shown */
+  #showTrails({ picture, view, discs, trails }) {
+    const { trails: wanted, selected } = this.#options.values;
+    if (wanted) trails.record(picture, selected);
+    else trails.clear();
+    this.#under.show(wanted ? [(pen) => trails.paint(pen, view, discs)] : []);
+  }
 }

@@ -1,0 +1,100 @@
+// The balls of one frame as discs on the canvas, packed so that WebGL takes them as they are.
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { Scene } from '../feed/messages.js' */
+/** @import { View } from './geometry.js' */
+import { rampSteps, topSpeed } from './ramp.js';
+
+/** The numbers for each disc: x, y and radius in device pixels, and the colour as 0xrrggbb. */
+export const FIELDS = 4;
+/** The data is padded to whole rows of this many discs, to serve as a texture. */
+export const ROW = 1024;
+/** Larger balls than this, in CSS pixels, are shaded and cast a shadow. */
+export const SHADED_RADIUS = 4;
+/** No ball is drawn with a smaller radius, in CSS pixels, unless the table is crowded. */
+const VISIBLE_RADIUS = 1.5;
+const RAMP = rampSteps(256);
+
+export class Discs {
+  #radii;
+  #colors;
+
+  /** @param {Scene} scene */
+  constructor({ balls }) {
+    this.count = balls.length;
+    this.data = new Float32Array(FIELDS * ROW * Math.ceil(this.count / ROW));
+    /** The largest radius drawn. */
+    this.largest = 0;
+    this.#radii = balls.map(({ radius }) => radius);
+    this.#colors = balls.map(({ color }) => parseInt(color.slice(1), 16));
+  }
+
+  /**
+   * @param {Picture} picture Of the same scene.
+   * @param {View} view
+   * @param {boolean} colorBySpeed
+   */
+  update({ balls }, view, colorBySpeed) {
+    const { data, count } = this;
+    const { left, bottom, scale } = view;
+    const room = Math.sqrt((view.width * view.height) / count);
+    const smallest = Math.min(VISIBLE_RADIUS * view.density, room / 5);
+    const last = RAMP.length - 1;
+    const stepsPerSpeed = colorBySpeed ? last / topSpeed(balls) : 0;
+    let largest = 0;
+    for (let id = 0, at = 0; id < count; id++, at += FIELDS) {
+      const { x, y, vx, vy } = balls[id];
+      const radius = Math.max(this.#radii[id] * scale, smallest);
+      if (radius > largest) largest = radius;
+      data[at] = left + x * scale;
+      data[at + 1] = bottom - y * scale;
+      data[at + 2] = radius;
+      data[at + 3] = colorBySpeed
+        ? RAMP[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
+        : this.#colors[id];
+    }
+    this.largest = largest;
+  }
+
+  /** @param {number} id */
+  at(id) {
+    const { data } = this;
+    const at = FIELDS * id;
+    return { id, x: data[at], y: data[at + 1], r: data[at + 2], color: data[at + 3] };
+  }
+
+  /**
+   * The ids of the discs that show on a canvas, if only by their shadow.
+   * @param {{width: number, height: number}} canvas
+   */
+  within({ width, height }) {
+    const { data } = this;
+    const ids = [];
+    for (let id = 0, at = 0; id < this.count; id++, at += FIELDS) {
+      const x = data[at];
+      const y = data[at + 1];
+      const reach = 1.6 * data[at + 2];
+      if (x > -reach && y > -reach && x < width + reach && y < height + reach) ids.push(id);
+    }
+    return ids;
+  }
+
+  /**
+   * The disc whose rim is nearest to a point, unless that is over `reach` outside it.
+   * @param {{x: number, y: number}} point
+   * @param {number} reach
+   */
+  nearest({ x, y }, reach) {
+    const { data } = this;
+    let found = -1;
+    for (let id = 0, at = 0, least = reach; id < this.count; id++, at += FIELDS) {
+      const gap = Math.hypot(data[at] - x, data[at + 1] - y) - data[at + 2];
+      if (gap <= least) [found, least] = [id, gap];
+    }
+    return found < 0 ? undefined : this.at(found);
+  }
+}
+
+/** @param {number} color As 0xrrggbb. */
+export function cssColor(color) {
+  return `#${color.toString(16).padStart(6, '0')}`;
+}

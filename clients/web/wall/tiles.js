@@ -1,0 +1,72 @@
+// A wall is one large picture, gaps included, of which each screen shows its own rectangle.
+/** @import { Size, View } from '../draw/geometry.js' */
+import { fit } from '../draw/geometry.js';
+
+/** @typedef {{columns: number, rows: number, tile: number, bezel: number, pattern: boolean}} Wall */
+
+const MOST_SCREENS = 16;
+
+/**
+ * @param {string} query
+ * @returns {Wall | undefined} Nothing if the address asks for no wall.
+ * @throws {RangeError} With words for the person who wrote the address.
+ */
+export function wallIn(query) {
+  const given = new URLSearchParams(query);
+  if (!given.has('wall')) {
+    const stray = ['tile', 'bezel', 'pattern'].find((name) => given.has(name));
+    if (stray) throw new RangeError(`${stray} needs a wall, such as wall=2x2`);
+    return undefined;
+  }
+  /** @type {(name: string, wanted: string, valid: (text: string) => boolean, usual?: string) => string} */
+  const read = (name, wanted, valid, usual = '') => {
+    const text = given.get(name) ?? usual;
+    if (!valid(text)) throw new RangeError(`${name} must be ${wanted}, got "${text}"`);
+    return text;
+  };
+  /** @type {(most: number) => (text: string) => boolean} */
+  const upTo = (most) => (text) => /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most;
+  /** @param {string} text */
+  const isShape = (text) => /^\d+x\d+$/.test(text) && text.split('x').every(upTo(MOST_SCREENS));
+  /** @param {string} text */
+  const isShare = (text) => /^\d*\.?\d+$/.test(text) && Number(text) <= 1;
+
+  const shape = read('wall', `COLUMNSxROWS, each from 1 to ${MOST_SCREENS}, such as 2x2`, isShape);
+  const [columns, rows] = shape.split('x').map(Number);
+  return {
+    columns,
+    rows,
+    tile: Number(read('tile', `from 1 to ${columns * rows}`, upTo(columns * rows), '1')),
+    bezel: Number(read('bezel', "a share of a screen's width, from 0 to 1", isShare, '0')),
+    pattern: read('pattern', '0 or 1', (text) => /^[01]$/.test(text), '0') === '1',
+  };
+}
+
+/**
+ * The size of the whole picture, and where in it this screen's top left corner is.
+ * @param {Wall} wall
+ * @param {{width: number, height: number}} screen
+ */
+export function layOut({ columns, rows, tile, bezel }, { width, height }) {
+  const gap = bezel * width;
+  return {
+    width: columns * (width + gap) - gap,
+    height: rows * (height + gap) - gap,
+    x: ((tile - 1) % columns) * (width + gap),
+    y: Math.floor((tile - 1) / columns) * (height + gap),
+  };
+}
+
+/**
+ * The table as this screen sees it. Every length is in proportion to the screen, rails included,
+ * so screens of one shape join whatever their resolutions.
+ * @param {Wall} wall
+ * @param {{width: number, height: number}} table
+ * @param {Size} screen
+ * @returns {View}
+ */
+export function fitTile(wall, table, screen) {
+  const { width, height, x, y } = layOut(wall, screen);
+  const view = fit(table, { width, height, density: screen.density }, Infinity);
+  return { ...view, left: view.left - x, bottom: view.bottom - y };
+}
