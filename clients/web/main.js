@@ -10,6 +10,7 @@ import { Player } from './feed/player.js';
 import { Session } from './feed/session.js';
 import { TIMERS } from './feed/timers.js';
 import { feedUrl } from './feed/urls.js';
+import { bindGestures } from './touch/gestures.js';
 import { Controls } from './ui/controls.js';
 import { element } from './ui/dom.js';
 import { bindFiles } from './ui/files.js';
@@ -18,6 +19,7 @@ import { createNotifier, showFigures, showStatus } from './ui/status.js';
 import { followTables } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
 import { tokenStore, watchFragment } from './ui/token.js';
+import { joinWall } from './wall/wall.js';
 
 const player = new Player(TIMERS, ask);
 const session = new Session(() => player.serverNow());
@@ -58,6 +60,10 @@ document.addEventListener('visibilitychange', () => {
   player.wake();
 });
 watchFragment(offer);
+if (!joinWall(stage)) {
+  const mayControl = () => access.role === 'control' && !session.hello?.replay;
+  bindGestures(element('stage', HTMLElement), stage, options, { send, mayControl, redraw });
+}
 bindFiles(session, {
   send: ask,
   notify,

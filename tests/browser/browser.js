@@ -14,7 +14,10 @@ export function launchBrowser() {
       .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
       .find(existsSync);
   if (!executablePath) throw new Error('chromium is not on PATH: install it, or set CHROMIUM');
-  return chromium.launch({ executablePath, args: ['--disable-gpu'] });
+  return chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--enable-unsafe-swiftshader'],
+  });
 }
 
 /**
@@ -62,7 +65,7 @@ export function shows(page, selector, expected) {
 
 /** The picture of the balls, as text to compare. */
 export function drawing(page) {
-  return page.$eval('#balls', (canvas) => canvas.toDataURL());
+  return page.$$eval('#batch, #balls', (all) => all.map((canvas) => canvas.toDataURL()).join());
 }
 
 /** The count and bounds of the screen's pixels that pass `test(red, green, blue)`. */

@@ -22,7 +22,6 @@ export function bindGestures(surface, stage, options, page) {
   const hand = new Hand(stage, options, page);
   new Pointers(surface, hand);
   surface.tabIndex = 0;
-  surface.style.outlineOffset = '-4px';
   surface.setAttribute('role', 'application');
   surface.setAttribute(
     'aria-description',
@@ -62,7 +61,7 @@ function pressArrow({ key, shiftKey, altKey }, hand) {
  * @returns {boolean} Whether the key is one of the table's.
  */
 function pressKey(key, hand, options, centre) {
-  if (key === '+' || key === '=') hand.look(centre, centre, ZOOM_STEP);
+  if (key === '+' || key === '=') hand.look(hand.selection ?? centre, centre, ZOOM_STEP);
   else if (key === '-') hand.look(centre, centre, 1 / ZOOM_STEP);
   else if (key === '0') options.resetView();
   else if (key === '[' || key === ']') hand.selectNext(key === ']' ? 1 : -1, centre);

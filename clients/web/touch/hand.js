@@ -32,6 +32,12 @@ export class Hand {
     return this.#held !== undefined;
   }
 
+  /** Where the selected ball is. */
+  get selection() {
+    const { selected } = this.#options.values;
+    return selected === null ? undefined : this.#stage.shown?.discs.at(selected);
+  }
+
   get zoomed() {
     return this.#options.values.zoom > 1;
   }
