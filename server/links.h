@@ -1,9 +1,17 @@
-/* Telling the user where the server is. */
+/* Telling people where the server is. */
 #pragma once
 
 #include "core/access.h"
 #include "core/services.h"
 #include "net/listener.h"
+
+/* Adds the page's address, which ends in a slash: `public_url`; else `reached`, the URL of a page
+ * that a client has open (or ""), unless that is loopback; else the LAN address. Returns whether
+ * other machines can use it. */
+bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
+                    const char *reached);
+/* Adds the fragment that hands a page `token`, unless that is empty. */
+void links_add_token(Buffer *out, const Token *token);
 
 /* Prints the "listening on" line. Links that hold a token go only to a terminal, never to a log. */
 void links_announce(const Services *services, const Access *access, const Listener *listener);

@@ -53,8 +53,10 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
 
 static bool serve_tables(Services services, Startup *startup, const Listener *listener,
                          Error *error) {
-    Site site = {
-        .services = &services, .loopback = listener->loopback, .tables = {.services = &services}};
+    Site site = {.services = &services,
+                 .listener = listener,
+                 .loopback = listener->loopback,
+                 .tables = {.services = &services}};
     if (!access_open(&site.access, services.config, listener->loopback, error)) return false;
     Mailbox mailbox;
     Usage usage = {0};

@@ -22,6 +22,7 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_RADIUS] = {"radius", 25, RANGE_LENGTH},
     [KEY_MASS] = {"mass", 1, RANGE_MASS},
     [KEY_COLOR] = {.name = "color", .fallback = NO_COLOR},
+    [KEY_LEFT_COLOR] = {.name = "left_color", .fallback = NO_COLOR},
     [KEY_TEMPERATURE] = {"temperature", -1, {.most = 1e30}},
     [KEY_RESTITUTION] = {"restitution", 1, RANGE_FRACTION},
     [KEY_WALL_RESTITUTION] = {"wall_restitution", 1, RANGE_FRACTION},
@@ -55,6 +56,12 @@ static bool read_color(const cJSON *item, double *value, Error *error) {
     return true;
 }
 
+static bool read_left_color(const cJSON *item, double *value, Error *error) {
+    if (read_color(item, value, error)) return true;
+    Error cause = *error;
+    return error_invalid(error, "left_color", "left_color: %s", cause.message);
+}
+
 static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error) {
     const char *name = KEYS[key].name;
     double *number = &scene->numbers[key];
@@ -70,6 +77,7 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
                json_unexpected(item, name,
                                "a whole number from 0 to max_balls (1000000 by default)", error);
     case KEY_COLOR: return read_color(item, number, error);
+    case KEY_LEFT_COLOR: return read_left_color(item, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);
     }
@@ -172,7 +180,7 @@ static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
     } else if (key == KEY_MODEL) {
         buffer_add_string(out, ":", scene_model_name(scene));
-    } else if (key == KEY_COLOR) {
+    } else if (key == KEY_COLOR || key == KEY_LEFT_COLOR) {
         color_write(out, ":", (Color)number);
     } else if (key == KEY_SEED && number == SEED_RANDOM) {
         buffer_add_string(out, ":", "random");

@@ -17,6 +17,8 @@ ListedBall setup_ball(const Setup *setup, uint32_t id) {
         id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
     if (ball.def.radius == 0) ball.def.radius = scene_number(scene, KEY_RADIUS);
     if (ball.def.mass == 0) ball.def.mass = scene_number(scene, KEY_MASS);
+    if (id >= setup->listed && id - setup->listed < (setup->count - setup->listed) / 2)
+        ball.color = (Color)scene_number(scene, KEY_LEFT_COLOR);
     if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
     if (ball.color == NO_COLOR) ball.color = color_for_ball(id);
     return ball;
@@ -130,6 +132,11 @@ bool setup_check_listed(const Setup *setup, Error *error) {
     return ok;
 }
 
+static int compare_places(const void *first, const void *second) {
+    const BallDef *a = first, *b = second;
+    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
+}
+
 static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     Random random = random_seeded(setup->seed);
     for (uint32_t id = setup->listed; id < setup->count; id++) {
@@ -137,9 +144,14 @@ static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
     if (!check_listed(setup, balls, error)) return false;
-    return setup->listed == setup->count ||
-           placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
-                          error);
+    if (setup->listed == setup->count) return true;
+    if (!placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
+                        error))
+        return false;
+    /* Numbered from left to right, a ball's colour follows from its id alone. */
+    if (scene_has(&setup->scene, KEY_LEFT_COLOR))
+        qsort(balls + setup->listed, setup->count - setup->listed, sizeof *balls, compare_places);
+    return true;
 }
 
 WorldDef setup_world_def(const Setup *setup, BallDef **balls) {

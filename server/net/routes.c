@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "net/commands.h"
 #include "net/http.h"
+#include "net/join_route.h"
 #include "net/monitor_routes.h"
 #include "net/readings.h"
 #include "net/subscription.h"
@@ -62,6 +63,7 @@ static const Route ROUTES[] = {
     {"/api/snapshot", "GET", ROLE_WATCH, readings_snapshot},
     {"/api/history", "GET", ROLE_WATCH, readings_history},
     {"/api/scenes", "GET", ROLE_WATCH, get_scenes},
+    {"/api/join", "GET", ROLE_WATCH, join_route_get},
     {"/api/tables", "GET", ROLE_WATCH, table_routes_list},
     {TABLE_PATH, "PUT", ROLE_CONTROL, table_routes_create},
     {TABLE_PATH, "DELETE", ROLE_CONTROL, table_routes_remove},

@@ -3,9 +3,11 @@
 
 #include "core/access.h"
 #include "feed/tables.h"
+#include "net/listener.h"
 
 typedef struct {
     const Services *services;
+    const Listener *listener;
     bool loopback; /* It listens to this machine alone. */
     Access access;
     Tables tables;

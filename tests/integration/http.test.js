@@ -35,7 +35,7 @@ test('/api/scenes describes the scenes that hello names', async (t) => {
   const { scenes } = JSON.parse(text);
   const names = scenes.map(({ name }) => name);
   assert.deepEqual(names, client.latest('hello').scenes);
-  for (const name of ['brownian', 'classic', 'cradle', 'gas', 'pi']) {
+  for (const name of ['brownian', 'classic', 'cooling', 'cradle', 'diffusion', 'gas', 'pi']) {
     assert.match(scenes[names.indexOf(name)].description, /\w/);
   }
 });
