@@ -4,18 +4,30 @@ import { frameRequester } from './draw/frames.js';
 import { ViewOptions } from './draw/options.js';
 import { Stage } from './draw/stage.js';
 import { Access } from './feed/access.js';
-import { fetchHistory, fetchPastState, fetchSnapshot, probeTable } from './feed/api.js';
+import {
+  fetchHistory,
+  fetchInvitation,
+  fetchPastState,
+  fetchSnapshot,
+  probeTable,
+} from './feed/api.js';
 import { Link } from './feed/link.js';
 import { Player } from './feed/player.js';
 import { Session } from './feed/session.js';
 import { TIMERS } from './feed/timers.js';
 import { feedUrl } from './feed/urls.js';
 import { bindGestures } from './touch/gestures.js';
+import { BallCard } from './ui/ball.js';
 import { Controls } from './ui/controls.js';
 import { element } from './ui/dom.js';
 import { bindFiles } from './ui/files.js';
 import { Gate } from './ui/gate.js';
+import { bindJoin, showAudience } from './ui/join.js';
+import { Panel } from './ui/panel.js';
+import { Physics } from './ui/physics.js';
+import { Plots } from './ui/plots.js';
 import { createNotifier, showFigures, showStatus } from './ui/status.js';
+import { bindSwitches, showLegend } from './ui/switches.js';
 import { followTables } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
 import { tokenStore, watchFragment } from './ui/token.js';
@@ -33,7 +45,11 @@ const stage = new Stage(
   options,
   redraw,
 );
-const controls = new Controls(session, { send, notify, showArrows });
+const controls = new Controls(session, { send, notify });
+const physics = new Physics(session, { send, notify });
+const ballCard = new BallCard(options, { send, notify });
+const panel = new Panel(redraw);
+const plots = new Plots();
 const access = new Access({ store: tokenStore, send: ask, changed: followRole });
 const gate = new Gate(access, { offer, redraw });
 const timeline = new Timeline(session, {
@@ -64,6 +80,8 @@ if (!joinWall(stage)) {
   const mayControl = () => access.role === 'control' && !session.hello?.replay;
   bindGestures(element('stage', HTMLElement), stage, options, { send, mayControl, redraw });
 }
+bindSwitches(options);
+bindJoin(() => fetchInvitation(access.token));
 bindFiles(session, {
   send: ask,
   notify,
@@ -82,6 +100,7 @@ function receive(message) {
   }
   player.receive(message);
   controls.show(now);
+  showAudience(session.watching);
   if (message.type !== 'reply') redraw();
 }
 
@@ -128,11 +147,6 @@ async function send(command) {
   return reply;
 }
 
-/** @param {boolean} shown */
-function showArrows(shown) {
-  options.set({ arrows: shown });
-}
-
 /** @param {number} now */
 function draw(now) {
   const picture = player.sample(now);
@@ -140,10 +154,14 @@ function draw(now) {
   if (picture) {
     stage.draw(picture);
     showFigures(picture);
+    showLegend(options, picture);
+    ballCard.show(picture);
+    plots.show(picture, now, panel.page === 'plots');
   }
   showStatus(session, now);
   gate.show(session.mode(now));
   controls.show(now);
+  physics.show();
   timeline.show(access.role === 'control');
   // No message marks the end of stepping.
   if (player.moving || session.mode(now) === 'stepping') redraw();

@@ -63,6 +63,13 @@ export function shows(page, selector, expected) {
   }, `${selector} to show ${expected}`);
 }
 
+/** Presses a button of the panel's More page, which it opens for the purpose. */
+export async function press(page, selector) {
+  await page.click('#show-more');
+  await page.click(selector, { force: true });
+  await page.click('#panel-close');
+}
+
 /** The picture of the balls, as text to compare. */
 export function drawing(page) {
   return page.$$eval('#batch, #balls', (all) => all.map((canvas) => canvas.toDataURL()).join());

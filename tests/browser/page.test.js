@@ -3,7 +3,7 @@ import { after, before, describe, test } from 'node:test';
 import { connect } from '../support/client.js';
 import { startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { drawing, findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
+import { drawing, findPixels, isFelt, launchBrowser, openPage, press, shows } from './browser.js';
 
 describe('the page', () => {
   let browser;
@@ -93,7 +93,7 @@ describe('the page', () => {
   test('every shortcut works, also after a click on a button', async (t) => {
     const { client, page } = await setUp(t);
     const atStart = await drawing(page);
-    await page.getByRole('button', { name: 'Step' }).click();
+    await press(page, '#step');
     await shows(page, '#tick', 1);
     for (const [key, selector, text] of [
       ['s', '#tick', 2],
@@ -133,7 +133,7 @@ describe('the page', () => {
       assert.equal(await page.isDisabled('#shuffle'), scene.listed === scene.n);
     }
     await page.selectOption('#scene', 'cradle');
-    await page.locator('#shuffle[aria-disabled=true]').click({ force: true });
+    await press(page, '#shuffle[aria-disabled=true]');
     await shows(page, '#notice', /places every ball itself/);
   });
 

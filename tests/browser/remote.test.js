@@ -8,7 +8,7 @@ import { connect } from '../support/client.js';
 import { request } from '../support/http.js';
 import { defer, LONG, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { launchBrowser, openPage, shows } from './browser.js';
+import { launchBrowser, openPage, press, shows } from './browser.js';
 
 const CONTROL = 'control+secret/0123456789';
 const WATCH = 'watch-secret-0123456789';
@@ -35,12 +35,12 @@ describe('the page, with tokens, tables and files', () => {
   }
 
   async function steps(page, tick) {
-    await page.click('#step');
+    await press(page, '#step');
     await shows(page, '#tick', tick);
   }
 
   async function saved(page) {
-    const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, '#save')]);
     return readFileSync(await download.path(), 'utf8');
   }
 
@@ -79,10 +79,24 @@ describe('the page, with tokens, tables and files', () => {
     const { server, folder } = await guarded(t);
     const page = await openPage(t, browser, server);
     await page.locator('#watching').waitFor();
+    await page.click('#show-more');
     const offered = await page.$$eval(':is(button, input, select):visible:enabled', (all) =>
       all.map(({ id }) => id),
     );
-    assert.deepEqual(offered, ['save', 'watching', 'arrows', 'help']);
+    assert.deepEqual(offered, [
+      'show-join',
+      'watching',
+      'show-plots',
+      'show-more',
+      'panel-close',
+      'arrows',
+      'trails',
+      'by-speed',
+      'ball',
+      'help',
+      'save',
+    ]);
+    await page.click('#panel-close');
     await drop(page, 'a.json', '{}');
     await shows(page, '#notice', /takes the control token/);
     await page.click('#watching');
@@ -97,7 +111,9 @@ describe('the page, with tokens, tables and files', () => {
     server.child.kill('SIGHUP');
     await shows(page, '#token-problem', /was changed/);
     await page.click('#gate-close');
+    await page.click('#show-more');
     for (const id of ['#step', '#show-timeline']) assert.equal(await page.isVisible(id), false);
+    await page.click('#panel-close');
     assert.match(await saved(page), /"balls"/);
   });
 
@@ -122,7 +138,7 @@ describe('the page, with tokens, tables and files', () => {
     await table(server, 'PUT', 'lab');
     await page.reload();
     await Promise.all([page.waitForURL(/\?table=lab$/), page.selectOption('#tables', 'lab')]);
-    await page.click('#reset');
+    await press(page, '#reset');
     await shows(page, '#tables', 'lab');
     await table(server, 'DELETE', 'lab');
     await shows(page, '#gate-title', 'There is no table “lab”');

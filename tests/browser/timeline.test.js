@@ -5,7 +5,7 @@ import { follow } from '../support/api.js';
 import { connect } from '../support/client.js';
 import { scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { launchBrowser, openPage, shows } from './browser.js';
+import { launchBrowser, openPage, press, shows } from './browser.js';
 
 describe('the timeline', () => {
   let browser;
@@ -20,7 +20,7 @@ describe('the timeline', () => {
     const page = await openPage(t, browser, server, options);
     await shows(page, '#tick', ticks);
     assert.ok(await page.isHidden('#timeline'));
-    await page.getByRole('button', { name: 'Timeline' }).click();
+    await press(page, '#show-timeline');
     await shows(page, '#seek-hint', /^Drag/);
     const box = await page.locator('#seek').boundingBox();
     const along = (part) => ({ x: box.x + box.width * part, y: box.y + box.height / 2 });
@@ -77,7 +77,10 @@ describe('the timeline', () => {
     const server = await startServer(t, ['--paused', '--replay', join(folder, 'log')]);
     const [page, other] = [await openPage(t, browser, server), await openPage(t, browser, server)];
     await shows(page, '#seek-place', 'State 1 of 101');
-    for (const id of ['#shuffle', '#n', '#dt', '#open']) assert.ok(await page.isHidden(id), id);
+    await page.click('#show-more');
+    for (const id of ['#shuffle', '#n', '#dt', '#open', '#slow'])
+      assert.ok(await page.isHidden(id), id);
+    await page.click('#panel-close');
     assert.ok(await page.isDisabled('#scene'));
     for (const [key, tick] of [
       ['PageUp', 10],

@@ -12,7 +12,14 @@ const PROBE_MS = 5000;
  */
 function get(path, token, signal) {
   const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
-  return fetch(urlBeside(location.href, path), { headers, signal, cache: 'no-store' });
+  // The referrer tells the server by what address it was reached. It never holds a fragment.
+  const referrerPolicy = 'same-origin';
+  return fetch(urlBeside(location.href, path), {
+    headers,
+    signal,
+    referrerPolicy,
+    cache: 'no-store',
+  });
 }
 
 /**
@@ -38,8 +45,23 @@ export async function probeTable(token) {
  * @param {string} token
  */
 export async function fetchSnapshot(token) {
-  const response = await get('api/snapshot', token);
-  if (response.ok) return response.blob();
+  return (await accepted(await get('api/snapshot', token))).blob();
+}
+
+/** @typedef {{link: string, local: boolean, modules: string[]}} Invitation */
+
+/**
+ * The watch link and its QR code. Rejects with the server's words.
+ * @param {string} token
+ * @returns {Promise<Invitation>}
+ */
+export async function fetchInvitation(token) {
+  return (await accepted(await get('api/join', token, AbortSignal.timeout(PROBE_MS)))).json();
+}
+
+/** @param {Response} response */
+async function accepted(response) {
+  if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error?.message ?? `the server answered ${response.status}`);
 }

@@ -6,7 +6,7 @@
  * @typedef {{id: number, radius: number, mass: number, color: string}} SceneBall
  * @typedef {{type: 'scene', run: number, name: string, description?: string, width: number,
  *   height: number, n: number, listed: number, seed: number, tick_hz: number,
- *   balls: SceneBall[]}} Scene
+ *   restitution: number, wall_restitution: number, balls: SceneBall[]}} Scene
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number}} StateBall
  * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
  *   running: boolean, at: number, reason?: string, recorded_seq?: number,

@@ -12,7 +12,6 @@ const NOTHING_RANDOM = 'This scene places every ball itself. Raise N to add rand
  * @typedef {object} Actions
  * @property {(command: Command) => Promise<Reply>} send
  * @property {(text: string) => void} notify
- * @property {(shown: boolean) => void} showArrows
  */
 
 /** @param {string} id */
@@ -73,7 +72,7 @@ export class Controls {
  * @param {Session} session
  * @param {Actions} actions
  */
-function bindButtons(session, { send, notify, showArrows }) {
+function bindButtons(session, { send, notify }) {
   const help = element('keys', HTMLDialogElement);
   const handlers = {
     toggle: () => send({ cmd: session.moving(performance.now()) ? 'pause' : 'start' }),
@@ -83,11 +82,6 @@ function bindButtons(session, { send, notify, showArrows }) {
       allListed(session.scene)
         ? notify(NOTHING_RANDOM)
         : send({ cmd: 'reset', seed: Math.floor(Math.random() * 2 ** 32) }),
-    arrows: () => {
-      const shown = button('arrows').getAttribute('aria-pressed') !== 'true';
-      setAttribute(button('arrows'), 'aria-pressed', shown);
-      showArrows(shown);
-    },
     help: () => (help.open ? help.close() : help.showModal()),
   };
   bindShortcuts(button('step'), help);

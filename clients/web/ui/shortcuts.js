@@ -1,13 +1,17 @@
-// Keys that press buttons. A button names its own in `aria-keyshortcuts`.
+// Keys that press buttons and switches, also those in the closed panel. Each names
+// its own in `aria-keyshortcuts`.
+
+const PRESSABLE = 'button, [type=checkbox]';
 
 /**
  * @param {HTMLButtonElement} repeatable The one button that a held key presses again and again.
  * @param {HTMLDialogElement} help
  */
 export function bindShortcuts(repeatable, help) {
-  /** @type {Map<string, HTMLButtonElement>} */
+  /** @type {Map<string, HTMLElement>} */
   const buttons = new Map();
-  for (const button of Array.from(document.querySelectorAll('button'))) {
+  for (const button of Array.from(document.querySelectorAll(PRESSABLE))) {
+    if (!(button instanceof HTMLElement)) continue;
     for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
       buttons.set(key === 'Space' ? ' ' : key.toLowerCase(), button);
     // A button that kept the focus after a click would take the next Space for itself.
@@ -17,16 +21,24 @@ export function bindShortcuts(repeatable, help) {
   document.addEventListener('keydown', (event) => {
     const button = buttons.get(event.key?.toLowerCase()); // Autofill sends events with no key.
     const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
-    // A button that is not laid out is one that this role does not have.
-    if (!button?.offsetParent || belongsElsewhere(event) || covered) return;
+    if (!button || !offered(button) || belongsElsewhere(event) || covered) return;
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
   });
 }
 
+/**
+ * The styles take away what a role does not have, and the footer when there are no controls at all.
+ * @param {HTMLElement} button
+ */
+function offered(button) {
+  const footer = document.querySelector('footer');
+  return Boolean(footer?.offsetParent) && getComputedStyle(button).display !== 'none';
+}
+
 /** @param {KeyboardEvent} event */
 function belongsElsewhere({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return true;
-  if (target instanceof HTMLButtonElement) return key === ' ';
+  if (target instanceof Element && target.matches(PRESSABLE)) return key === ' ';
   return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
 }

@@ -1,0 +1,23 @@
+// Round numbers for the ends of an axis, and short ones for its labels.
+
+/**
+ * The least round number that is at least `value`, so that an axis holds still. 1 for nothing.
+ * @param {number} value
+ */
+export function roundUp(value) {
+  if (!(value > 0 && value < Infinity)) return 1;
+  const [mantissa, exponent] = value.toExponential(9).split('e');
+  const step = [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step >= Number(mantissa)) ?? 10;
+  return Number(`${step}e${exponent}`);
+}
+
+/**
+ * @param {number} value
+ * @param {number} [digits]
+ */
+export function formatShort(value, digits = 3) {
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  const plain = size === 0 || (size >= 1e-3 && size < 1e6);
+  return plain ? String(rounded) : rounded.toExponential().replace('+', '');
+}

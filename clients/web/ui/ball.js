@@ -1,0 +1,75 @@
+// The selected ball: its figures, and fields that select, shoot and place it without a pointer.
+/** @import { ViewOptions } from '../draw/options.js' */
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { Actions } from './controls.js' */
+import { formatShort } from '../plots/axis.js';
+import { element, setHidden, setText } from './dom.js';
+import { parseNumber } from './numbers.js';
+
+const FORMS = { shoot: ['vx', 'vy'], place: ['x', 'y'] };
+
+export class BallCard {
+  #options;
+  #number = element('ball', HTMLInputElement);
+
+  /**
+   * @param {ViewOptions} options
+   * @param {Actions} actions
+   */
+  constructor(options, actions) {
+    this.#options = options;
+    this.#number.addEventListener('input', () => {
+      const typed = this.#number.value.trim();
+      options.set({ selected: /^\d+$/.test(typed) ? Number(typed) : null });
+    });
+    element('ball-close', HTMLElement).addEventListener('click', () =>
+      options.set({ selected: null }),
+    );
+    for (const [cmd, keys] of Object.entries(FORMS)) {
+      element(`${cmd}-form`, HTMLElement).addEventListener('submit', (event) => {
+        event.preventDefault();
+        this.#submit(cmd, keys, actions);
+      });
+    }
+  }
+
+  /** @param {Picture} picture */
+  show({ scene, balls }) {
+    const { selected } = this.#options.values;
+    if (document.activeElement !== this.#number) this.#number.value = String(selected ?? '');
+    const ball = selected === null ? undefined : balls[selected];
+    setHidden('ball-card', !ball);
+    setHidden('ball-forms', !ball);
+    setText('ball-range', scene.n ? `Click one, or type 0 to ${scene.n - 1}.` : 'There are none.');
+    if (selected === null || !ball) return;
+    const { mass, radius } = scene.balls[selected];
+    const speed = Math.hypot(ball.vx, ball.vy);
+    const figures = {
+      position: [ball.x, ball.y],
+      velocity: [ball.vx, ball.vy],
+      speed: [speed],
+      energy: [(mass * speed * speed) / 2],
+      mass: [mass],
+      radius: [radius],
+    };
+    setText('ball-name', `Ball ${selected}`);
+    for (const [name, values] of Object.entries(figures))
+      setText(`ball-${name}`, values.map((value) => formatShort(value, 4)).join(', '));
+  }
+
+  /**
+   * @param {string} cmd
+   * @param {string[]} keys
+   * @param {Actions} actions
+   */
+  #submit(cmd, keys, { send, notify }) {
+    /** @type {Record<string, number>} */
+    const values = {};
+    for (const key of keys) {
+      const parsed = parseNumber(element(`ball-${key}`, HTMLInputElement).value);
+      if ('problem' in parsed) return notify(`${key}: ${parsed.problem}.`);
+      values[key] = parsed.value;
+    }
+    send({ cmd, ball: this.#options.values.selected, ...values });
+  }
+}

@@ -1,0 +1,75 @@
+// The live plots. Their past is kept at all times, but they are drawn only while they are open.
+/** @import { Scene } from '../feed/messages.js' */
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { Mixture } from '../plots/speeds.js' */
+import { formatShort, roundUp } from '../plots/axis.js';
+import { drawChart } from '../plots/chart.js';
+import { histogram, maxwell, mixtureOf, rmsSpeed } from '../plots/speeds.js';
+import { pressures, Trace } from '../plots/trace.js';
+import { element, setText } from './dom.js';
+import { formatMeasure } from './numbers.js';
+
+const REDRAW_MS = 200;
+const CURVE_POINTS = 60;
+
+/** @param {string} name */
+const chart = (name) => element(`${name}-plot`, HTMLElement).children[0];
+
+export class Plots {
+  #trace = new Trace();
+  #drawnAt = -Infinity;
+  #drawnSeq = 0;
+  /** @type {{scene: Scene, mixture: Mixture} | undefined} */
+  #masses;
+
+  /**
+   * @param {Picture} picture
+   * @param {number} now
+   * @param {boolean} open
+   */
+  show(picture, now, open) {
+    const { state, scene } = picture;
+    this.#trace.add(state, now);
+    const fresh = state.running ? now - this.#drawnAt < REDRAW_MS : state.seq === this.#drawnSeq;
+    if (!open || (fresh && this.#masses?.scene === scene)) return;
+    [this.#drawnAt, this.#drawnSeq] = [now, state.seq];
+    this.#drawPast(picture);
+    this.#drawSpeeds(picture);
+  }
+
+  /** @param {Picture} picture */
+  #drawPast({ scene, state }) {
+    const { samples } = this.#trace;
+    const from = samples[0].t;
+    const time = { from, to: state.t > from ? state.t : from + state.dt, across: 'time' };
+    drawChart(chart('energy'), { ...time, line: samples.map(({ t, energy }) => [t, energy]) });
+    setText('energy-figure', formatMeasure(state.stats.energy));
+
+    // In two dimensions NkT is the energy.
+    const area = scene.width * scene.height;
+    const line = pressures(samples, scene);
+    const theory = samples.map(({ t, energy }) => [t, energy / area]);
+    drawChart(chart('pressure'), { ...time, line, theory });
+    const last = line.at(-1);
+    setText('pressure-figure', last ? formatShort(last[1]) : '–');
+    setText('ideal-figure', formatShort(state.stats.energy / area));
+  }
+
+  /** @param {Picture} picture */
+  #drawSpeeds({ scene, state, balls }) {
+    if (this.#masses?.scene !== scene) this.#masses = { scene, mixture: mixtureOf(scene.balls) };
+    const { mixture } = this.#masses;
+    const kT = state.stats.energy / (scene.n || 1);
+    const rms = rmsSpeed(balls);
+    const to = roundUp(2.5 * rms);
+    const bins = Math.min(32, Math.max(8, Math.round(Math.sqrt(scene.n))));
+    const theory = Array.from({ length: kT > 0 ? CURVE_POINTS + 1 : 0 }, (_, i) => {
+      const speed = (to * i) / CURVE_POINTS;
+      return [speed, (100 * maxwell(mixture, kT, speed) * to) / bins];
+    });
+    const bars = histogram(balls, to, bins).map((share) => 100 * share);
+    drawChart(chart('speeds'), { from: 0, to, across: 'speed', bars, theory });
+    setText('speeds-figure', `rms ${formatShort(rms)}`);
+    setText('maxwell-figure', formatShort(kT));
+  }
+}

@@ -1,0 +1,41 @@
+// The switches for how this page looks at the table, and the legend of the colours of speed.
+/** @import { ViewOptions } from '../draw/options.js' */
+/** @import { Picture } from '../feed/playback.js' */
+import { SPEED_RAMP, topSpeed } from '../draw/ramp.js';
+import { formatShort } from '../plots/axis.js';
+import { element, setHidden, setText } from './dom.js';
+
+const SWITCHES = /** @type {const} */ ([
+  ['arrows', 'arrows'],
+  ['trails', 'trails'],
+  ['by-speed', 'colorBySpeed'],
+]);
+const TOOLS = /** @type {const} */ (['shoot', 'move']);
+
+/** @param {ViewOptions} options */
+export function bindSwitches(options) {
+  const input = (/** @type {string} */ id) => element(id, HTMLInputElement);
+  for (const [id, key] of SWITCHES)
+    input(id).addEventListener('change', () => options.set({ [key]: input(id).checked }));
+  for (const tool of TOOLS)
+    input(`tool-${tool}`).addEventListener('change', () => options.set({ tool }));
+  element('whole', HTMLElement).addEventListener('click', () => options.resetView());
+  element('ramp', HTMLElement).style.background = `linear-gradient(90deg, ${SPEED_RAMP.join()})`;
+  const follow = () => {
+    const { values } = options;
+    for (const [id, key] of SWITCHES) input(id).checked = values[key];
+    input(`tool-${values.tool}`).checked = true;
+    setHidden('legend', !values.colorBySpeed);
+    setHidden('whole', values.zoom === 1);
+  };
+  options.subscribe(follow);
+  follow();
+}
+
+/**
+ * @param {ViewOptions} options
+ * @param {Picture} picture
+ */
+export function showLegend(options, { balls }) {
+  if (options.values.colorBySpeed) setText('top-speed', `${formatShort(topSpeed(balls))}+`);
+}
