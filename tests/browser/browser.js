@@ -7,7 +7,10 @@ import { PNG } from 'pngjs';
 import { defer } from '../support/programs.js';
 import { DEADLINE_MS, until } from '../support/wait.js';
 
-export function launchBrowser() {
+/** Options for `openPage`. */
+export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
+
+export function launchBrowser(args = []) {
   const executablePath =
     process.env.CHROMIUM ??
     process.env.PATH.split(delimiter)
@@ -16,7 +19,7 @@ export function launchBrowser() {
   if (!executablePath) throw new Error('chromium is not on PATH: install it, or set CHROMIUM');
   return chromium.launch({
     executablePath,
-    args: ['--disable-gpu', '--enable-unsafe-swiftshader'],
+    args: ['--disable-gpu', '--enable-unsafe-swiftshader', ...args],
   });
 }
 

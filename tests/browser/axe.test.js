@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import axe from 'axe-core';
+import { guardedServer, TOKENS } from '../support/access.js';
+import { launchBrowser, openPage, PHONE, shows } from './browser.js';
+
+async function check(page, view) {
+  const { violations, passes } = await page.evaluate(() => globalThis.axe.run());
+  assert.ok(passes.length > 0);
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`);
+  assert.deepEqual(serious, [], view);
+  const overflow = await page.$eval('html', (root) => root.scrollWidth - root.clientWidth);
+  assert.equal(overflow, 0, `${view} is wider than the screen`);
+}
+
+describe('axe-core finds nothing serious', () => {
+  let browser;
+  before(async () => (browser = await launchBrowser()));
+  after(() => browser?.close());
+
+  for (const [device, options] of Object.entries({ desktop: {}, phone: PHONE })) {
+    for (const [role, link] of Object.entries({ controller: `#token=${TOKENS.control}`, watcher: '' })) {
+      test(`for a ${role} on a ${device}`, async (t) => {
+        const server = await guardedServer(t, { control: TOKENS.control });
+        const page = await openPage(t, browser, server, { link, ...options });
+        await page.evaluate(axe.source);
+        await check(page, 'the first view');
+        await page.click('#show-join');
+        await shows(page, '#join-link', /^http/);
+        await check(page, 'the code');
+        await page.keyboard.press('Escape');
+        await page.click('#show-more');
+        await page.check('#by-speed');
+        await page.fill('#ball', '3');
+        await shows(page, '#ball-name', 'Ball 3');
+        await page.click(link ? '#show-timeline' : '#watching');
+        await page.locator(link ? '#timeline' : '#gate').waitFor();
+        await check(page, 'more');
+        await page.click('#help');
+        await check(page, 'the keys');
+        await page.keyboard.press('Escape');
+        await page.click('#show-plots');
+        await shows(page, '#speeds-figure', /^rms/);
+        await check(page, 'the plots');
+      });
+    }
+  }
+});

@@ -1,0 +1,59 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { formatShort, roundUp } from '../../../clients/web/plots/axis.js';
+import { histogram, maxwell, mixtureOf, rmsSpeed } from '../../../clients/web/plots/speeds.js';
+import { pressures, Trace } from '../../../clients/web/plots/trace.js';
+
+const state = (t, more) => ({ run: 1, t, running: true, stats: { energy: 5, wall_impulse: 60 * t }, ...more });
+const times = (trace) => trace.samples.map(({ t }) => t);
+const near = (value, expected) => assert.ok(Math.abs(value / expected - 1) < 1e-3, `${value}`);
+
+/** The mean of `weight(speed)` under the curve. */
+function moment(mixture, kT, weight) {
+  let sum = 0;
+  for (let v = 0.005; v < 30; v += 0.01) sum += weight(v) * maxwell(mixture, kT, v) * 0.01;
+  return sum;
+}
+
+test('an axis ends at a round number, and its labels are short', () => {
+  assert.deepEqual([0, NaN, 0.3, 0.31, 7, 81, 1e-20].map(roundUp), [1, 1, 0.3, 0.4, 8, 100, 1e-20]);
+  const labels = [0, -12.345, 1234, 2e7, 5e-5].map((value) => formatShort(value));
+  assert.deepEqual(labels, ['0', '-12.3', '1230', '2e7', '5e-5']);
+});
+
+test('the Maxwell curve holds every ball, and gives each mass kT of energy', () => {
+  const mixture = mixtureOf([1, 1, 1, 8].map((mass) => ({ mass })));
+  near(moment(mixture, 3, () => 1), 1);
+  near(moment(mixture, 3, (v) => v * v), 2 * 3 * (0.75 + 0.25 / 8));
+  near(moment(mixtureOf([{ mass: 2 }]), 3, (v) => v), Math.sqrt((Math.PI * 3) / (2 * 2)));
+});
+
+test('a few masses stand for 100,000 different ones', () => {
+  const mixture = mixtureOf(Array.from({ length: 1e5 }, (_, i) => ({ mass: 2 - i / 1e5 })));
+  assert.ok(mixture.length <= 128);
+  near(moment(mixture, 1, (v) => v * v), 2 * Math.LN2);
+});
+
+test('a histogram gives shares of all the balls, also when some are off its end', () => {
+  const balls = [[0, 0], [3, -4], [0, 5.5], [60, 0]].map(([vx, vy]) => ({ vx, vy }));
+  assert.deepEqual(histogram(balls, 8, 4), [0.25, 0, 0.5, 0]);
+  assert.deepEqual(histogram([], 8, 2), [0, 0]);
+  assert.deepEqual([rmsSpeed([{ vx: 3, vy: 4 }]), rmsSpeed([])], [5, 0]);
+});
+
+test('pressure is impulse per time and length of wall, however uneven the samples', () => {
+  const trace = new Trace();
+  [0, 1, 1, 5].forEach((t, i) => trace.add(state(t), 1000 * i));
+  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }), [[1, 2], [5, 2]]);
+});
+
+test('a trace is thinned and bounded, ends where a pause does, and holds one run', () => {
+  const trace = new Trace();
+  for (let t = 0; t < 5; t++) trace.add(state(t), 50 * t);
+  trace.add(state(5, { running: false }), 201);
+  assert.deepEqual(times(trace), [0, 2, 4, 5]);
+  trace.add(state(6, { run: 2 }), 202);
+  assert.deepEqual(times(trace), [6]);
+  for (let t = 0; t < 1000; t++) trace.add(state(t, { run: 2 }), 1000 * t);
+  assert.deepEqual([times(trace)[0], times(trace).at(-1)], [700, 999]);
+});
