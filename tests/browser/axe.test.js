@@ -21,7 +21,10 @@ describe('axe-core finds nothing serious', () => {
   after(() => browser?.close());
 
   for (const [device, options] of Object.entries({ desktop: {}, phone: PHONE })) {
-    for (const [role, link] of Object.entries({ controller: `#token=${TOKENS.control}`, watcher: '' })) {
+    for (const [role, link] of Object.entries({
+      controller: `#token=${TOKENS.control}`,
+      watcher: '',
+    })) {
       test(`for a ${role} on a ${device}`, async (t) => {
         const server = await guardedServer(t, { control: TOKENS.control });
         const page = await openPage(t, browser, server, { link, ...options });

@@ -43,14 +43,18 @@ async function scan(t, page) {
   await shows(page, '#join-link', /^http/);
   const path = join(scratch(t), 'screen.png');
   await page.screenshot({ path });
-  const link = execFileSync('zbarimg', ['-q', '--raw', '--nodbus', path], { encoding: 'utf8' }).trim();
+  const link = execFileSync('zbarimg', ['-q', '--raw', '--nodbus', path], {
+    encoding: 'utf8',
+  }).trim();
   await shows(page, '#join-link', link);
   return link;
 }
 
 describe('joining', () => {
   let browser;
-  before(async () => (browser = await launchBrowser([`--host-resolver-rules=MAP ${HOST} 127.0.0.1`])));
+  before(
+    async () => (browser = await launchBrowser([`--host-resolver-rules=MAP ${HOST} 127.0.0.1`])),
+  );
   after(() => browser?.close());
 
   test('a code that is good only on this machine says so, and watchers are counted', async (t) => {
@@ -64,10 +68,15 @@ describe('joining', () => {
   });
 
   test("under a sub-path and plain HTTP, a controller's code lets a phone watch", async (t) => {
-    const server = await guardedServer(t, { control: TOKENS.control, watch: TOKENS.watch }, ['--allow-host', HOST]);
+    const server = await guardedServer(t, { control: TOKENS.control, watch: TOKENS.watch }, [
+      '--allow-host',
+      HOST,
+    ]);
     await call(server, 'PUT', '/api/tables/lab', {}, bearer(TOKENS.control));
     const front = await proxy(t, server);
-    const teacher = await openPage(t, browser, front, { link: `?table=lab#token=${TOKENS.control}` });
+    const teacher = await openPage(t, browser, front, {
+      link: `?table=lab#token=${TOKENS.control}`,
+    });
     assert.equal(await teacher.evaluate('isSecureContext'), false);
     const link = await scan(t, teacher);
     assert.equal(link, `${front.url}?table=lab#token=${TOKENS.watch}`);

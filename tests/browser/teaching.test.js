@@ -21,10 +21,14 @@ describe('teaching with the page', () => {
 
   test('the first view is calm, and a phone keeps the table in sight of the panel', async (t) => {
     const { page } = await setUp(t, PHONE);
-    const ids = await page.$$eval(':is(button, input, select):visible', (all) => all.map((e) => e.id));
+    const ids = await page.$$eval(':is(button, input, select):visible', (all) =>
+      all.map((e) => e.id),
+    );
     assert.deepEqual(ids, ['scene', 'show-join', 'toggle', 'n', 'dt', 'show-plots', 'show-more']);
     await page.tap('#show-plots');
-    const [stage, panel] = await Promise.all(['#stage', '#panel'].map((id) => page.locator(id).boundingBox()));
+    const [stage, panel] = await Promise.all(
+      ['#stage', '#panel'].map((id) => page.locator(id).boundingBox()),
+    );
     assert.ok(stage.height > 200 && stage.y + stage.height <= panel.y);
     assert.ok(panel.y + panel.height <= PHONE.viewport.height + 1);
   });

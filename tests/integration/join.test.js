@@ -10,14 +10,15 @@ import { until } from '../support/wait.js';
 const PRIVATE = { control: TOKENS.control, watch: TOKENS.watch };
 const LAN = '192.0.2.7';
 /** Runs what follows it in a network of its own, which has a LAN address and leads nowhere. */
-const SET_UP = `PATH=$PATH:/usr/sbin; ip link set lo up && ip link add a type veth peer name b &&
-  ip address add ${LAN}/24 dev a && ip link set a up && ip link set b up && exec "$@"`;
+const SET_UP = `PATH=$PATH:/usr/sbin; ip link set lo up && ip link add name lan0 type veth peer name lan1 &&
+  ip address add ${LAN}/24 dev lan0 && ip link set lan0 up && ip link set lan1 up && exec "$@"`;
 const ISOLATED = ['unshare', '-rn', 'sh', '-c', SET_UP, 'sh'];
 const NAMESPACE = {
   skip: spawnSync('env', [...ISOLATED, 'true']).status !== 0 && 'it takes unshare -rn, ip and veth',
 };
 
-const ask = (server, query, headers) => call(server, 'GET', `/api/join${query}`, undefined, headers);
+const ask = (server, query, headers) =>
+  call(server, 'GET', `/api/join${query}`, undefined, headers);
 
 /** What a private caromd prints as it starts, up to `last`. It is run by way of `prefix`. */
 async function announcement(t, { prefix = [], flags = '', terminal = true, last }) {
@@ -39,7 +40,7 @@ function scanTerminal(t, text) {
   const rows = text.match(/(?<=231m)[ ▀▄█]+/g);
   const image = new PNG({ width: 4 * rows[0].length, height: 8 * rows.length });
   for (let i = 0; i < image.width * image.height; i++) {
-    const [x, y] = [(i % image.width) >> 2, Math.floor(i / image.width) >> 2];
+    const [x, y] = [i % image.width >> 2, Math.floor(i / image.width) >> 2];
     const dark = (y % 2 ? '▄█' : '▀█').includes(rows[y >> 1][x]);
     image.data.writeUInt32BE(dark ? 0xff : 0xffffffff, 4 * i);
   }

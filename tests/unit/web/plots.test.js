@@ -4,7 +4,13 @@ import { formatShort, roundUp } from '../../../clients/web/plots/axis.js';
 import { histogram, maxwell, mixtureOf, rmsSpeed } from '../../../clients/web/plots/speeds.js';
 import { pressures, Trace } from '../../../clients/web/plots/trace.js';
 
-const state = (t, more) => ({ run: 1, t, running: true, stats: { energy: 5, wall_impulse: 60 * t }, ...more });
+const state = (t, more) => ({
+  run: 1,
+  t,
+  running: true,
+  stats: { energy: 5, wall_impulse: 60 * t },
+  ...more,
+});
 const times = (trace) => trace.samples.map(({ t }) => t);
 const near = (value, expected) => assert.ok(Math.abs(value / expected - 1) < 1e-3, `${value}`);
 
@@ -23,19 +29,36 @@ test('an axis ends at a round number, and its labels are short', () => {
 
 test('the Maxwell curve holds every ball, and gives each mass kT of energy', () => {
   const mixture = mixtureOf([1, 1, 1, 8].map((mass) => ({ mass })));
-  near(moment(mixture, 3, () => 1), 1);
-  near(moment(mixture, 3, (v) => v * v), 2 * 3 * (0.75 + 0.25 / 8));
-  near(moment(mixtureOf([{ mass: 2 }]), 3, (v) => v), Math.sqrt((Math.PI * 3) / (2 * 2)));
+  near(
+    moment(mixture, 3, () => 1),
+    1,
+  );
+  near(
+    moment(mixture, 3, (v) => v * v),
+    2 * 3 * (0.75 + 0.25 / 8),
+  );
+  near(
+    moment(mixtureOf([{ mass: 2 }]), 3, (v) => v),
+    Math.sqrt((Math.PI * 3) / (2 * 2)),
+  );
 });
 
 test('a few masses stand for 100,000 different ones', () => {
   const mixture = mixtureOf(Array.from({ length: 1e5 }, (_, i) => ({ mass: 2 - i / 1e5 })));
   assert.ok(mixture.length <= 128);
-  near(moment(mixture, 1, (v) => v * v), 2 * Math.LN2);
+  near(
+    moment(mixture, 1, (v) => v * v),
+    2 * Math.LN2,
+  );
 });
 
 test('a histogram gives shares of all the balls, also when some are off its end', () => {
-  const balls = [[0, 0], [3, -4], [0, 5.5], [60, 0]].map(([vx, vy]) => ({ vx, vy }));
+  const balls = [
+    [0, 0],
+    [3, -4],
+    [0, 5.5],
+    [60, 0],
+  ].map(([vx, vy]) => ({ vx, vy }));
   assert.deepEqual(histogram(balls, 8, 4), [0.25, 0, 0.5, 0]);
   assert.deepEqual(histogram([], 8, 2), [0, 0]);
   assert.deepEqual([rmsSpeed([{ vx: 3, vy: 4 }]), rmsSpeed([])], [5, 0]);
@@ -44,7 +67,10 @@ test('a histogram gives shares of all the balls, also when some are off its end'
 test('pressure is impulse per time and length of wall, however uneven the samples', () => {
   const trace = new Trace();
   [0, 1, 1, 5].forEach((t, i) => trace.add(state(t), 1000 * i));
-  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }), [[1, 2], [5, 2]]);
+  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }), [
+    [1, 2],
+    [5, 2],
+  ]);
 });
 
 test('a trace is thinned and bounded, ends where a pause does, and holds one run', () => {
