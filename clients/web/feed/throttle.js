@@ -20,6 +20,8 @@ export class Throttle {
   #syncedAt = -Infinity;
   #asking = false;
   #needsKey = false;
+  /** Whether the next message is the key frame that we asked for. */
+  #answerDue = false;
   #now;
 
   /**
@@ -39,13 +41,16 @@ export class Throttle {
    */
   admit({ key, running }, ageMs) {
     if (key) this.#needsKey = false;
-    if (running && !this.#asking && !this.#needsKey) {
+    // To ask again because a key frame was slow to come would only bring a stream of them.
+    const excused = key && this.#answerDue;
+    this.#answerDue = false;
+    if (running && !excused && !this.#asking && !this.#needsKey) {
       const calm = this.#now() - this.#syncedAt > Math.max(CALM_MS, 3000 / this.#hz);
       // A table that runs late is itself up to a couple of ticks behind.
       const ticksMs = this.pace?.late ? 2000 / this.pace.hz : 0;
       if (ageMs > LATE_MS + this.balls * LATE_MS_PER_BALL + ticksMs) {
         this.#needsKey = !key;
-        this.#sync(calm ? this.#hz : this.#hz / 4);
+        if (!key || this.#hz > LEAST_HZ) this.#sync(calm ? this.#hz : this.#hz / 4);
       } else if (calm && this.#hz < FULL_HZ) {
         this.#sync(this.#hz * 2);
       }
@@ -60,6 +65,7 @@ export class Throttle {
     this.#asking = true;
     await this.#send({ cmd: 'sync', hz: this.#hz });
     this.#asking = false;
+    this.#answerDue = true;
     this.#syncedAt = this.#now();
   }
 }

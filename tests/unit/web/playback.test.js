@@ -102,3 +102,17 @@ test("neither an old pause nor a slow table is taken for the link's fault", () =
   throttle.pace = { late: true, hz: 0.5 };
   assert.equal(throttle.admit({ running: true }, 3000), true);
 });
+
+test('key frames that are always late lower the rate, but set off no stream of requests', async () => {
+  const rates = [];
+  const throttle = new Throttle(
+    async ({ hz }) => rates.push(hz),
+    () => 0,
+  );
+  const arrive = async () => assert.ok(await throttle.admit({ running: true, key: true }, 3000));
+  await arrive();
+  await arrive();
+  assert.deepEqual(rates, [20]);
+  for (let i = 0; i < 50; i++) await arrive();
+  assert.deepEqual(rates, [20, 5, 1.25, 0.3125, 0.1]);
+});
