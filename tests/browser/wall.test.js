@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import { PNG } from 'pngjs';
+import { startServer } from '../support/programs.js';
+import { until } from '../support/wait.js';
+import { findPixels, isFelt, launchBrowser, openPage } from './browser.js';
+
+const SCREEN = { width: 320, height: 240 };
+
+/** The share of a tile's pixels that plainly differ from those of `whole` from (left, top) on. */
+function mismatch(tile, whole, left, top) {
+  const part = new PNG(SCREEN);
+  PNG.bitblt(whole, part, left, top, SCREEN.width, SCREEN.height, 0, 0);
+  let count = 0;
+  for (let at = 0; at < part.data.length; at += 4)
+    if ([0, 1, 2].some((k) => Math.abs(part.data[at + k] - tile.data[at + k]) > 40)) count++;
+  return count / (SCREEN.width * SCREEN.height);
+}
+
+describe('a wall', () => {
+  let browser;
+  before(async () => (browser = await launchBrowser()));
+  after(() => browser?.close());
+
+  async function openTile(t, server, link, viewport = SCREEN) {
+    const page = await openPage(t, browser, server, { link, viewport });
+    await page.locator('header').first().waitFor({ state: 'hidden' });
+    const fills = (canvas) => canvas.width === innerWidth && canvas.height === innerHeight;
+    await until(() => page.$eval('#table', fills), 'the table to fill the screen');
+    return page;
+  }
+
+  for (const [bezel, draw] of [
+    [0, 'webgl'],
+    [0.1, '2d'],
+  ]) {
+    test(`four tiles join into the whole table, with bezel ${bezel}, in ${draw}`, async (t) => {
+      const server = await startServer(t, ['--paused']);
+      const shoot = async (query, viewport) => {
+        const page = await openTile(t, server, `?${query}&draw=${draw}`, viewport);
+        return PNG.sync.read(await page.screenshot());
+      };
+      const [across, down] = [SCREEN.width, SCREEN.height].map((l) => l + bezel * SCREEN.width);
+      const size = { width: across + SCREEN.width, height: down + SCREEN.height };
+      const whole = await shoot('wall=1x1', size);
+      for (const tile of [1, 2, 3, 4]) {
+        const shot = await shoot(`wall=2x2&tile=${tile}&bezel=${bezel}`);
+        const [left, top] = [tile % 2 ? 0 : across, tile > 2 ? down : 0];
+        assert.ok(mismatch(shot, whole, left, top) < 0.001, `tile ${tile} is out of place`);
+        assert.ok(mismatch(shot, whole, Math.abs(left - 2), top) > 0.002, 'a slip goes unseen');
+      }
+    });
+  }
+
+  test('a tile shows no controls, fills the screen, stays awake and says when it is cut off', async (t) => {
+    const server = await startServer(t, ['--paused']);
+    const page = await openTile(t, server, '?wall=2x1&tile=2&pattern=1');
+    const felt = async () => (await findPixels(page, isFelt)).count;
+    assert.equal(await page.locator(':is(button, input, select, p):visible').count(), 0);
+    assert.equal(await page.$eval('#balls', (e) => getComputedStyle(e).cursor), 'none');
+    await until(async () => (await felt()) === 0, 'the pattern');
+    await page.keyboard.press('p');
+    await until(async () => (await felt()) > 10_000, 'the table');
+    await page.waitForFunction(() => document.fullscreenElement);
+
+    const locks = await page.evaluate(() => {
+      const asked = [];
+      navigator.wakeLock.request = async (kind) => asked.push(kind);
+      document.dispatchEvent(new Event('visibilitychange'));
+      return asked;
+    });
+    assert.deepEqual(locks, ['screen']);
+    await server.stop();
+    await page.locator('#wall-sign').waitFor();
+  });
+
+  test('a bad address is explained, as text', async (t) => {
+    const page = await openTile(t, await startServer(t, ['--paused']), '?wall=2x2&tile=<b>5');
+    assert.match(await page.innerText('#wall-problem'), /tile must be from 1 to 4, got "<b>5"/);
+  });
+});

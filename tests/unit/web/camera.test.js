@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { moved, through } from '../../../clients/web/draw/camera.js';
+import { fit, toCanvas, toTable } from '../../../clients/web/draw/geometry.js';
+import { rampSteps, topSpeed } from '../../../clients/web/draw/ramp.js';
+import { TOOLS } from '../../../clients/web/touch/tools.js';
+
+const whole = fit({ width: 500, height: 400 }, { width: 900, height: 600, density: 1 });
+const HOME = { zoom: 1, panX: 0, panY: 0 };
+const near = (a, b) => assert.ok(Math.abs(a - b) < 1e-9, `${a} is not ${b}`);
+
+test('what is under the fingers stays under them', () => {
+  const [from, to] = [
+    { x: 300, y: 200 },
+    { x: 340, y: 170 },
+  ];
+  let camera = HOME;
+  for (const factor of [3, 1, 2.5, 0.5]) {
+    const held = toTable(through(whole, camera), from);
+    camera = moved(whole, camera, { from, to, factor }, 100);
+    const { x, y } = toCanvas(through(whole, camera), held);
+    near(Math.hypot(x - to.x, y - to.y), 0);
+  }
+});
+
+test('the table cannot be lost from sight', () => {
+  const fling = { from: { x: 0, y: 0 }, to: { x: 1e6, y: -1e6 } };
+  const far = moved(whole, HOME, { ...fling, factor: 1e9 }, 20);
+  assert.equal(far.zoom, 20);
+  near(through(whole, far).left, whole.left);
+  near(through(whole, far).bottom, whole.bottom);
+  assert.deepEqual(moved(whole, far, { ...fling, factor: 1e-9 }, 20), HOME);
+});
+
+test('a shot covers its arrow in 30 ticks at any size and dt, and none starts within the ball', () => {
+  for (const [size, dt] of [
+    [1e-6, 10],
+    [500, 0.001],
+  ]) {
+    const scene = { balls: [{ radius: size / 10 }] };
+    const picture = { scene, state: { dt }, balls: [{ x: size, y: size }] };
+    const { vx, vy } = TOOLS.shoot.command(picture, 0, { x: 2 * size, y: size });
+    near((30 * dt * vx) / size, 1);
+    assert.equal(vy, 0);
+    assert.equal(TOOLS.shoot.command(picture, 0, { x: 1.05 * size, y: size }), undefined);
+  }
+});
+
+test('faster is always lighter, on a scale that ends at a round number', () => {
+  const lightness = rampSteps(32).map(
+    (rgb) => 0.21 * (rgb >> 16) + 0.72 * ((rgb >> 8) & 255) + 0.07 * (rgb & 255),
+  );
+  assert.ok(lightness.every((value, i) => i === 0 || value > lightness[i - 1]));
+  assert.equal(topSpeed([{ vx: 0.05, vy: 0.12 }]), 0.3);
+  assert.equal(topSpeed([]), 1);
+});
