@@ -10,6 +10,7 @@ import { findPixels, launchBrowser, openPage } from './browser.js';
 const RADIUS = 6;
 const BALL = { x: 45, y: 32, radius: RADIUS, color: 'magenta' };
 const SCENE = { width: 100, height: 60, dt: 0.1, balls: [BALL] };
+const WEBGL = { link: '?draw=webgl' };
 const isBall = (r, g, b) => r > g + 40 && b > g + 40;
 
 function near(value, wanted, slack) {
@@ -44,7 +45,7 @@ async function touch(page, ...steps) {
   }
 }
 
-/** Waits until a ring or an arrow is drawn over the balls, or until none is. */
+/** Waits until a ring or an arrow is drawn over the balls, or until none is. Needs `WEBGL`. */
 function marked(page, wanted) {
   const any = (canvas) =>
     canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
@@ -85,7 +86,7 @@ describe('the table in the page', () => {
   }
 
   test('the balls outlive the loss of WebGL, and its return', async (t) => {
-    const { page, ball } = await setUp(t);
+    const { page, ball } = await setUp(t, WEBGL);
     const gpu = await page.evaluateHandle(() =>
       document.getElementById('batch').getContext('webgl2').getExtension('WEBGL_lose_context'),
     );
@@ -100,7 +101,7 @@ describe('the table in the page', () => {
   });
 
   test('a click selects, a drag shoots along its arrow, and Escape thinks better of it', async (t) => {
-    const { page, ball, served } = await setUp(t);
+    const { page, ball, served } = await setUp(t, WEBGL);
     await page.mouse.click(ball.x, ball.y);
     await marked(page, true);
     await page.mouse.click(ball.x + 3 * ball.r, ball.y);
@@ -123,7 +124,7 @@ describe('the table in the page', () => {
 
   test('fingers tap, shoot and pinch on a phone', async (t) => {
     const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
-    const { page, ball, served } = await setUp(t, phone);
+    const { page, ball, served } = await setUp(t, { ...phone, ...WEBGL });
     const { x, y, r } = ball;
     await page.touchscreen.tap(x, y);
     await marked(page, true);

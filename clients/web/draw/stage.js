@@ -59,8 +59,8 @@ export class Stage {
     this.#table = penOf(table);
     this.#under = new Layer(trails);
     this.#over = new Layer(balls);
-    if (new URLSearchParams(location.search).get('draw') !== '2d')
-      this.#batch = new BatchPainter(this.#batchCanvas, redraw);
+    const way = new URLSearchParams(location.search).get('draw');
+    if (way !== '2d') this.#batch = new BatchPainter(this.#batchCanvas, way === 'webgl', redraw);
     watchSize(table, (size) => {
       this.#size = size;
       redraw();
@@ -72,7 +72,7 @@ export class Stage {
     if (this.#size.width === 0 || this.#size.height === 0) return;
     const shown = (this.shown = this.#arrange(picture));
     const { view, discs } = shown;
-    const { arrows, colorBySpeed, selected } = this.#options.values;
+    const { arrows, trails, colorBySpeed, selected } = this.#options.values;
     this.#showTable(view);
     discs.update(picture, view, colorBySpeed);
     this.#showTrails(shown);
@@ -85,6 +85,7 @@ export class Stage {
       const fallback = (this.#fallback ??= new BallPainter());
       painters.push((pen) => fallback.paint(pen, discs, view.density));
     }
+    if (trails) painters.push((pen) => shown.trails.paintOver(pen, view));
     if (arrows) painters.push((pen) => paintArrows(pen, view, picture));
     if (selected !== null) painters.push((pen) => paintRing(pen, discs.at(selected), view.density));
     if (this.overlay) painters.push((pen) => this.overlay?.(pen, shown));
@@ -127,6 +128,6 @@ export class Stage {
     const { trails: wanted, selected } = this.#options.values;
     if (wanted) trails.record(picture, selected);
     else trails.clear();
-    this.#under.show(wanted ? [(pen) => trails.paint(pen, view, discs)] : []);
+    this.#under.show(wanted ? [(pen) => trails.paintUnder(pen, view, discs)] : []);
   }
 }

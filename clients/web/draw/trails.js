@@ -15,9 +15,12 @@ const LONG_LENGTH = 900;
 /** No line is drawn across a leap of more ticks than this. */
 const LEAP_TICKS = 60;
 const FADE_STEPS = 6;
+const GIANT_COLOR = '#ffb000';
+
+/** @typedef {{x: number, y: number, joined: boolean}[]} Path The oldest point first. */
 
 export class Trails {
-  /** @type {Map<number, {x: number, y: number, joined: boolean}[]>} By id, the oldest first. */
+  /** @type {Map<number, Path>} By id. */
   #paths = new Map();
   #last = { run: 0, tick: 0 };
   #sample;
@@ -27,8 +30,10 @@ export class Trails {
   constructor({ balls }) {
     const stride = Math.ceil(balls.length / MOST_TRAILS);
     const mean = balls.reduce((sum, { radius }) => sum + radius, 0) / balls.length;
-    this.#sample = balls.filter(({ id }) => id % stride === 0).map(({ id }) => id);
     this.#giants = balls.flatMap(({ id, radius }) => (radius > 2.5 * mean ? id : [])).slice(0, 3);
+    // Among giants, the trails of the rest would hide those that matter.
+    const sampled = this.#giants.length > 0 ? [] : balls.filter(({ id }) => id % stride === 0);
+    this.#sample = sampled.map(({ id }) => id);
   }
 
   clear() {
@@ -61,23 +66,44 @@ export class Trails {
    * @param {View} view
    * @param {Discs} discs
    */
-  paint(pen, { left, bottom, scale, density }, discs) {
-    pen.lineJoin = 'bevel';
+  paintUnder(pen, view, discs) {
     for (const [id, path] of this.#paths) {
+      if (this.#giants.includes(id)) continue;
       const { color, r } = discs.at(id);
       pen.strokeStyle = cssColor(color);
-      pen.lineWidth = clamp(r / 5, density, 4 * density);
-      for (let step = 0; step < FADE_STEPS; step++) {
-        const place = (/** @type {number} */ k) => Math.round(((path.length - 1) * k) / FADE_STEPS);
-        pen.globalAlpha = (0.9 * (step + 1)) / FADE_STEPS;
-        pen.beginPath();
-        for (const { x, y, joined } of path.slice(place(step), place(step + 1) + 1)) {
-          if (joined) pen.lineTo(left + x * scale, bottom - y * scale);
-          else pen.moveTo(left + x * scale, bottom - y * scale);
-        }
-        pen.stroke();
-      }
+      pen.lineWidth = clamp(r / 5, view.density, 4 * view.density);
+      strokeFading(pen, view, path);
     }
-    pen.globalAlpha = 1;
   }
+
+  /**
+   * A giant wanders so little that its trail would be hidden beneath it.
+   * @param {Pen} pen
+   * @param {View} view
+   */
+  paintOver(pen, view) {
+    pen.strokeStyle = GIANT_COLOR;
+    pen.lineWidth = 2.5 * view.density;
+    for (const id of this.#giants) strokeFading(pen, view, this.#paths.get(id) ?? []);
+  }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {View} view
+ * @param {Path} path
+ */
+function strokeFading(pen, { left, bottom, scale }, path) {
+  const place = (/** @type {number} */ step) => Math.round(((path.length - 1) * step) / FADE_STEPS);
+  pen.lineJoin = 'bevel';
+  for (let step = 0; step < FADE_STEPS; step++) {
+    pen.globalAlpha = (0.9 * (step + 1)) / FADE_STEPS;
+    pen.beginPath();
+    for (const { x, y, joined } of path.slice(place(step), place(step + 1) + 1)) {
+      if (joined) pen.lineTo(left + x * scale, bottom - y * scale);
+      else pen.moveTo(left + x * scale, bottom - y * scale);
+    }
+    pen.stroke();
+  }
+  pen.globalAlpha = 1;
 }

@@ -14,13 +14,15 @@ export class BatchPainter {
 
   /**
    * @param {HTMLCanvasElement} canvas
+   * @param {boolean} insist Take WebGL even with no GPU, where the 2D canvas is quicker.
    * @param {() => void} onChange Called when the browser takes WebGL away, or gives it back.
    */
-  constructor(canvas, onChange) {
+  constructor(canvas, insist, onChange) {
     // The buffer is kept so that a paused table can be printed or saved as a picture.
     const gl = canvas.getContext('webgl2', {
       antialias: false,
       depth: false,
+      failIfMajorPerformanceCaveat: !insist,
       preserveDrawingBuffer: true,
     });
     this.#gl = gl;
