@@ -26,7 +26,7 @@ export class BatchPainter {
       preserveDrawingBuffer: true,
     });
     this.#gl = gl;
-    if (!gl) return;
+    if (!gl || (!insist && isEmulated(gl))) return;
     this.#uniforms = prepare(gl);
     canvas.addEventListener('webglcontextlost', (event) => {
       event.preventDefault(); // This asks for it back.
@@ -65,6 +65,15 @@ export class BatchPainter {
     gl.drawArrays(gl.TRIANGLES, 0, 6 * (shadows + count));
     return true;
   }
+}
+
+/**
+ * Not every browser counts these renderers as a caveat.
+ * @param {Gl} gl
+ */
+function isEmulated(gl) {
+  const info = gl.getExtension('WEBGL_debug_renderer_info');
+  return /SwiftShader|llvmpipe/.test(info ? gl.getParameter(info.UNMASKED_RENDERER_WEBGL) : '');
 }
 
 /**
