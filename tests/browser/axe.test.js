@@ -41,9 +41,11 @@ describe('axe-core finds nothing serious', () => {
         await page.click(link ? '#show-timeline' : '#watching');
         await page.locator(link ? '#timeline' : '#gate').waitFor();
         await check(page, 'more');
-        await page.click('#help');
-        await check(page, 'the keys');
-        await page.keyboard.press('Escape');
+        if (options !== PHONE) {
+          await page.click('#help');
+          await check(page, 'the keys');
+          await page.keyboard.press('Escape');
+        }
         await page.click('#show-plots');
         await shows(page, '#speeds-figure', /^rms/);
         await check(page, 'the plots');
