@@ -70,7 +70,14 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
               "; --scene, --set and --paused do not apply",
               startup->count, startup->count == 1 ? "" : "s", config->data_dir,
               startup->tables[0]->status.seq);
-    return journal_accept(journal, error);
+    if (!journal_accept(journal, error)) return false;
+    if (!journal_may_be_behind(journal)) return true;
+    log_event(log, LOG_WARNING, "restored",
+              "the journal had no count of its commits beside it, so it may lack the latest; every "
+              "table has a new history id");
+    free(startup->ledgers);
+    size_t count;
+    return journal_list(journal, &startup->ledgers, &count, error);
 }
 
 void startup_launch(Startup *startup, Tables *tables) {

@@ -59,11 +59,16 @@ const char *unpack_text(Unpacker *in, size_t *length) {
     return text ? text : "";
 }
 
+/* A product carries a change only towards higher bits, so the shift brings it down again. */
+static uint64_t mix(uint64_t sum, uint64_t value) {
+    sum = (sum ^ value) * UINT64_C(0x100000001b3);
+    return sum ^ sum >> 32;
+}
+
 uint64_t pack_checksum(const char *bytes, size_t size) {
-    const uint64_t prime = UINT64_C(0x100000001b3);
     uint64_t sum = UINT64_C(0xcbf29ce484222325);
     Unpacker in = {.at = bytes, .left = size};
-    while (in.left >= 8) sum = (sum ^ unpack_u64(&in)) * prime;
-    for (size_t i = 0; i < in.left; i++) sum = (sum ^ (unsigned char)in.at[i]) * prime;
+    while (in.left >= 8) sum = mix(sum, unpack_u64(&in));
+    for (size_t i = 0; i < in.left; i++) sum = mix(sum, (unsigned char)in.at[i]);
     return sum;
 }

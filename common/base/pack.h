@@ -24,5 +24,6 @@ double unpack_double(Unpacker *in, double least, double most);
 /* Points into the input; there is no terminator. */
 const char *unpack_text(Unpacker *in, size_t *length);
 
-/* Tells damage, not forgery: FNV-1a's step on eight bytes at a time, then on the rest. */
+/* Tells damage, not forgery: FNV-1a's step on eight bytes at a time, then on the rest, each
+ * step followed by `sum ^= sum >> 32`. */
 uint64_t pack_checksum(const char *bytes, size_t size);

@@ -9,7 +9,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/entropy.h"
 #include "base/file.h"
+#include "journal/tally.h"
 
 #define FILE_NAME "journal.sqlite"
 
@@ -25,7 +27,8 @@ static const char SCHEMA[] =
     "  table_id INTEGER NOT NULL, seq INTEGER NOT NULL, kind INTEGER NOT NULL, at INTEGER NOT NULL,"
     "  sender TEXT NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL,"
     "  PRIMARY KEY (table_id, seq, kind));"
-    "CREATE INDEX checkpoints ON entries (table_id, seq, at) WHERE kind >= 4;";
+    "CREATE INDEX checkpoints ON entries (table_id, seq, at) WHERE kind >= 4;"
+    "CREATE TABLE commits (count INTEGER NOT NULL); INSERT INTO commits VALUES (0);";
 
 static void note_failure(Journal *journal) {
     if (journal->failed) return;
@@ -45,12 +48,24 @@ static void execute(Journal *journal, const char *sql) {
 void database_enter(Journal *journal, bool writing) {
     pthread_mutex_lock(&journal->lock);
     journal->failed = false;
+    journal->changes = journal->db ? sqlite3_total_changes64(journal->db) : 0;
     if (writing) execute(journal, "BEGIN IMMEDIATE");
+}
+
+static void commit(Journal *journal) {
+    /* A transaction that has changed nothing must not cost a write. */
+    bool changed = sqlite3_total_changes64(journal->db) != journal->changes;
+    int64_t count =
+        changed ? DATABASE_RUN(journal, "UPDATE commits SET count = count + 1 RETURNING count", "")
+                : 0;
+    execute(journal, "COMMIT");
+    /* If this write fails the tally only lags, as it may. */
+    if (changed && !journal->failed && journal->tally >= 0) tally_write(journal->tally, count);
 }
 
 bool database_leave(Journal *journal, Error *error) {
     for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_reset(journal->cache[i].statement);
-    if (journal->db && !sqlite3_get_autocommit(journal->db)) execute(journal, "COMMIT");
+    if (journal->db && !sqlite3_get_autocommit(journal->db)) commit(journal);
     if (journal->db && !sqlite3_get_autocommit(journal->db))
         sqlite3_exec(journal->db, "ROLLBACK", NULL, NULL, NULL);
     bool ok = !journal->failed;
@@ -196,24 +211,67 @@ static bool check_contents(Journal *journal, bool has_log, Error *error) {
            (sound || error_invalid(error, "", "%s is damaged", journal->path));
 }
 
+static bool count_commits(Journal *journal, int64_t *count, Error *error) {
+    database_enter(journal, false);
+    *count = DATABASE_RUN(journal, "SELECT count FROM commits", "");
+    return database_leave(journal, error);
+}
+
+static bool check_tally(Journal *journal, const char *folder, int64_t count, Error *error) {
+    int64_t made = 0;
+    journal->untallied = !tally_read(journal->folder, &made);
+    return journal->untallied || count >= made ||
+           error_invalid(error, "",
+                         "the journal is damaged or is an older copy: it has %lld of %lld commits. "
+                         "To go on without the rest, under new history ids, delete %s/" TALLY_NAME,
+                         (long long)count, (long long)made, folder);
+}
+
 static bool open_file(Journal *journal, const char *folder, Error *error) {
     if (!lock_folder(journal, folder, error)) return false;
     bool has_log = faccessat(journal->folder, FILE_NAME "-wal", F_OK, 0) == 0;
     bool is_new = !has_log && access(journal->path, F_OK) != 0 && errno == ENOENT;
-    return (!is_new || create_file(journal, error)) && check_header(journal, error) &&
-           check_contents(journal, has_log, error);
+    if (is_new && !(check_tally(journal, folder, 0, error) && create_file(journal, error)))
+        return false;
+    int64_t count = 0;
+    return check_header(journal, error) && check_contents(journal, has_log, error) &&
+           count_commits(journal, &count, error) && check_tally(journal, folder, count, error);
 }
 
 Journal *journal_open(const char *folder, Error *error) {
     Journal *journal = NEW(Journal);
     pthread_mutex_init(&journal->lock, NULL);
-    journal->folder = -1;
+    journal->folder = journal->tally = -1;
     snprintf(journal->path, sizeof journal->path, "%s%s", folder ? folder : "the journal in memory",
              folder ? "/" FILE_NAME : "");
     if (folder ? open_file(journal, folder, error) : create_database(journal, ":memory:", error))
         return journal;
     journal_close(journal);
     return NULL;
+}
+
+bool journal_may_be_behind(const Journal *journal) { return journal->untallied; }
+
+static bool renew_histories(Journal *journal, Error *error) {
+    database_enter(journal, true);
+    for (int64_t id = 0;
+         (id = DATABASE_RUN(journal, "SELECT min(id) FROM tables WHERE id > ?", "i", id));) {
+        char history[HISTORY_SIZE];
+        entropy_hex(history, sizeof history);
+        DATABASE_RUN(journal, "UPDATE tables SET history = ? WHERE id = ?", "si", history, id);
+    }
+    return database_leave(journal, error);
+}
+
+/* The new ids come first, so that a crash cannot leave a tally that vouches for the old ones. */
+static bool begin_tally(Journal *journal, Error *error) {
+    int64_t count = 0;
+    if (journal->untallied && !renew_histories(journal, error)) return false;
+    if (!count_commits(journal, &count, error)) return false;
+    journal->tally = tally_open(journal->folder, count);
+    return journal->tally >= 0 ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot write " TALLY_NAME " beside %s: %s",
+                     journal->path, strerror(errno));
 }
 
 bool journal_accept(Journal *journal, Error *error) {
@@ -223,12 +281,13 @@ bool journal_accept(Journal *journal, Error *error) {
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
             "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000");
-    return database_leave(journal, error);
+    return database_leave(journal, error) && (journal->folder < 0 || begin_tally(journal, error));
 }
 
 void journal_close(Journal *journal) {
     if (!journal) return;
     disconnect(journal);
+    if (journal->tally >= 0) close(journal->tally);
     if (journal->folder >= 0) close(journal->folder);
     pthread_mutex_destroy(&journal->lock);
     free(journal);

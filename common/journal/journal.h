@@ -23,8 +23,12 @@ typedef struct {
 } Ledger;
 
 /* In `folder`, or in memory if that is NULL. Refuses a folder that another server has, and a
- * journal that is damaged or newer. One that exists is not written to until journal_accept(). */
+ * journal that is damaged, newer, or has lost commits. One that exists is not written to until
+ * journal_accept(). */
 Journal *journal_open(const char *folder, Error *error);
+/* Whether nothing shows that it has all its commits. If so, journal_accept() gives every table a
+ * new history id, so list them again after that. */
+bool journal_may_be_behind(const Journal *journal);
 bool journal_accept(Journal *journal, Error *error);
 /* Accepts NULL. */
 void journal_close(Journal *journal);

@@ -1,7 +1,7 @@
 // The journal on disk: restarts, a disk that refuses writes, and journals that must be left alone.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { call, must, post, read } from '../support/api.js';
@@ -233,6 +233,50 @@ test('a journal with a bit flipped in how far a table has run is refused', async
   const path = join(folder, 'journal.sqlite');
   writeFileSync(path, flip(readFileSync(path), history, history.length));
   await assertLeftAlone(folder, /damaged at table main/);
+});
+
+test('a journal that has lost commits', async (t) => {
+  const folder = scratch(t);
+  const first = await serve(t, folder, '--paused');
+  const historyOf = async (server) => (await read(server, '/api/history')).history;
+  const history = await historyOf(first);
+  await first.stop();
+  const { 'journal.sqlite': older, 'journal.commits': lagging } = contentsOf(folder);
+  const second = await serve(t, folder);
+  for (let i = 0; i < 3; i++) await must(second, 'step');
+  await second.kill();
+  const files = contentsOf(folder);
+  const { 'journal.commits': tally, 'journal.sqlite-wal': log } = files;
+  const spoilt = { ...files, 'journal.sqlite-wal': Buffer.from(log).fill(~log[200], 200, 201) };
+
+  await t.test('is refused untouched', async (t) => {
+    const alone = { 'journal.commits': tally };
+    for (const left of [spoilt, { ...alone, 'journal.sqlite': older }, alone])
+      await assertLeftAlone(scratch(t, left), /has \d+ of \d+ commits.*delete .*journal\.commits/);
+  });
+
+  await t.test('opens without its count, under a new history that then lasts', async (t) => {
+    const copy = scratch(t, spoilt);
+    rmSync(join(copy, 'journal.commits'));
+    const server = await serve(t, copy);
+    await until(() => /new history id/.test(server.stderr));
+    const renewed = await historyOf(server);
+    assert.notEqual(renewed, history);
+    await server.kill();
+    assert.equal(await historyOf(await serve(t, copy)), renewed);
+  });
+
+  await t.test(
+    'is not suspected for a count that lags, but is for one that is damaged',
+    async (t) => {
+      const withCount = (count) => serve(t, scratch(t, { ...files, 'journal.commits': count }));
+      assert.equal(await historyOf(await withCount(lagging)), history);
+      assert.notEqual(
+        await historyOf(await withCount(Buffer.from(tally).fill('0', 0, 20))),
+        history,
+      );
+    },
+  );
 });
 
 for (const end of ['stop', 'kill']) {
