@@ -22,12 +22,14 @@
 typedef struct {
     RecordOptions options; /* `after` moves to where a recording without a state is to start. */
     Writer *writer;
-    Ending ending;   /* Kept up to date, but for its size. */
-    Buffer group;    /* Lines that wait for their state. */
-    bool new_file;   /* The next group begins a file. */
-    bool checking;   /* The server has yet to repeat our last state. */
-    bool greeted;    /* Some connection has worked. */
-    uint64_t losses; /* Since the last that brought a state. */
+    Ending ending;       /* Kept up to date, but for its size and opening. */
+    Buffer group;        /* Lines that wait for their state. */
+    bool new_file;       /* The next group begins a file. */
+    bool checking;       /* The server has yet to repeat our last state. */
+    bool displaced;      /* The feed was left because the file is not in place. */
+    bool greeted;        /* Some connection has worked. */
+    uint64_t checkpoint; /* The seq of the latest. */
+    uint64_t losses;     /* Since the last that brought a state. */
     Error last_loss;
 } Recorder;
 
@@ -92,10 +94,40 @@ static bool is_full(const Recorder *recorder) {
            (options->rotate_seconds > 0 && (double)age_ms >= options->rotate_seconds * 1000);
 }
 
+/* The seq after which states are wanted. */
+static uint64_t position(const Recorder *recorder) {
+    return recorder->ending.seq > 0 ? recorder->ending.seq : recorder->options.after;
+}
+
+static FeedStatus begin_file(Recorder *recorder, Error *error) {
+    if (writer_place(recorder->writer) != FILE_IN_PLACE) return FEED_DONE;
+    if (!writer_rotate(recorder->writer, error)) return FEED_FAILED;
+    recorder->ending.after = position(recorder);
+    recorder->new_file = false;
+    return FEED_GOES_ON;
+}
+
+/* The first state may be long in coming. Unless a finished file says where to carry on from, the
+ * checkpoint and scene must, so they are written at once. */
+static FeedStatus keep_opening(Recorder *recorder, Error *error) {
+    uint64_t seq = recorder->checkpoint;
+    bool state_follows = seq > position(recorder) && seq % recorder->options.every == 0;
+    bool rotating = recorder->ending.seq > 0 && writer_has_states(recorder->writer);
+    if (!recorder->new_file || recorder->checking || state_follows || rotating ||
+        !writer_is_file(recorder->writer))
+        return FEED_GOES_ON;
+    FeedStatus status = begin_file(recorder, error);
+    if (status != FEED_GOES_ON) return status;
+    if (!writer_add_opening(recorder->writer, &recorder->group, error)) return FEED_FAILED;
+    buffer_clear(&recorder->group);
+    return FEED_GOES_ON;
+}
+
 static FeedStatus keep_state(Recorder *recorder, const RecordedLine *line, uint64_t seq,
                              Error *error) {
     Writer *writer = recorder->writer;
-    if (recorder->new_file && !writer_rotate(writer, error)) return FEED_FAILED;
+    FeedStatus status = recorder->new_file ? begin_file(recorder, error) : FEED_GOES_ON;
+    if (status != FEED_GOES_ON) return status;
     if (!writer_add(writer, &recorder->group, error)) return FEED_FAILED;
     buffer_clear(&recorder->group);
     recorder->ending.seq = seq;
@@ -120,12 +152,14 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
         cJSON_Delete(message);
         return status;
     }
+    if (line_is(head, "checkpoint")) recorder->checkpoint = head->seq;
     if (line_is(head, "checkpoint") && !recorder->options.has_after) {
         recorder->options.has_after = true; /* "Now" must not move if the link breaks. */
         recorder->options.after = head->seq - 1;
     }
     buffer_add(&recorder->group, line->text, line->size);
     buffer_add_text(&recorder->group, "\n");
+    if (line_is(head, "scene")) return keep_opening(recorder, error);
     if (!line_is(head, "state")) return FEED_GOES_ON;
     if (recorder->losses > 0) output_warning("connected; going on from seq %" PRIu64, head->seq);
     recorder->losses = 0;
@@ -134,27 +168,53 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
 }
 
 static bool on_pause(void *user, Error *error) {
-    const Recorder *recorder = user;
-    return writer_tend(recorder->writer, clock_now_ns(), error);
+    Recorder *recorder = user;
+    recorder->displaced = writer_place(recorder->writer) != FILE_IN_PLACE;
+    return !recorder->displaced && writer_tend(recorder->writer, clock_now_ns(), error);
+}
+
+/* Begins the file anew if someone has moved or deleted it. */
+static bool keep_place(Recorder *recorder, Error *error) {
+    FilePlace place = writer_place(recorder->writer);
+    recorder->displaced = false;
+    if (place == FILE_IN_PLACE) return true;
+    if (place == FILE_LOST && recorder->ending.seq > 0 && writer_has_states(recorder->writer)) {
+        recorder->ending.seq = 0;
+        recorder->options.has_after = true;
+        recorder->options.after = recorder->ending.after;
+        recorder->checking = false;
+    }
+    output_warning(
+        "WARNING: %s HAS BEEN %s. Going on in a new file of that name, after seq %" PRIu64,
+        recorder->options.path, place == FILE_LOST ? "DELETED OR CUT SHORT" : "MOVED AWAY",
+        position(recorder));
+    recorder->new_file = true;
+    return writer_replace(recorder->writer, error);
 }
 
 static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     const RecordOptions *options = &recorder->options;
+    if (!keep_place(recorder, error)) return FEED_FAILED;
     uint64_t last = recorder->ending.seq;
+    if (last == 0) recorder->new_file = true; /* The feed's opening takes the place of ours. */
     Buffer query = {0};
     buffer_add_count(&query, "every=", options->every);
     if (last > 0 || options->has_after)
         buffer_add_count(&query, "&after=", last > 0 ? last - recorder->checking : options->after);
+    /* So that another history is refused as that, and not for its seq. */
+    const char *history = recorder->ending.label.history;
+    if (history[0] && !history[strspn(history, "0123456789abcdef")])
+        buffer_printf(&query, "&history=%s", history);
     buffer_clear(&recorder->group);
     LogFeed feed = {options->address, query.data, signals, on_line, on_pause, recorder};
     FeedStatus status = log_feed_follow(&feed, error);
     buffer_free(&query);
-    return status;
+    return recorder->displaced ? FEED_DONE : status;
 }
 
 /* Decides what a lost link means, and waits if it is worth trying again. */
 static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
-    bool begun = recorder->greeted || recorder->ending.seq > 0;
+    bool begun = recorder->greeted || recorder->ending.seq > 0 || recorder->ending.opening > 0;
     if (error->code == ERROR_CONFLICT && begun) return start_over(recorder, error->message);
     bool may_pass = error->code == ERROR_UNAVAILABLE || (error->code == ERROR_NOT_FOUND && begun);
     if (!may_pass) return FEED_FAILED;
@@ -166,6 +226,15 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
     int wait_ms = (int)backoff_ms(recorder->losses++, entropy_u32());
     bool stopped = poll(&(struct pollfd){.fd = signals, .events = POLLIN}, 1, wait_ms) > 0;
     return stopped ? FEED_STOPPED : FEED_DONE;
+}
+
+/* At the end it is too late to fetch anything again. */
+static bool check_kept(const Recorder *recorder, Error *error) {
+    const char *path = recorder->options.path;
+    FilePlace place = writer_place(recorder->writer);
+    if (place == FILE_MOVED) output_warning("WARNING: %s HAS BEEN MOVED AWAY", path);
+    return place != FILE_LOST ||
+           error_set(error, ERROR_NOT_FOUND, "%s has been deleted or cut short", path);
 }
 
 static bool keep_recording(Recorder *recorder, Error *error) {
@@ -185,7 +254,8 @@ static bool keep_recording(Recorder *recorder, Error *error) {
     close(signals);
     Error lesser;
     bool stopped = status == FEED_STOPPED;
-    return writer_sync(recorder->writer, stopped ? error : &lesser) && stopped;
+    return writer_sync(recorder->writer, stopped ? error : &lesser) && stopped &&
+           check_kept(recorder, error);
 }
 
 static bool check_fit(const Recorder *recorder, Error *error) {
@@ -215,9 +285,11 @@ bool record_table(const RecordOptions *options, Error *error) {
     if (ok) {
         recorder.checking = recorder.ending.seq > 0;
         recorder.new_file = writer_is_empty(recorder.writer) || is_full(&recorder);
-        if (recorder.checking) {
+        if (recorder.checking || recorder.ending.opening > 0) {
+            recorder.options.has_after = true;
+            recorder.options.after = recorder.ending.after;
             output_warning("carrying on %s after seq %" PRIu64 "%s", options->path,
-                           recorder.ending.seq,
+                           position(&recorder),
                            options->has_after ? "; --after is only for a new recording" : "");
         }
         ok = keep_recording(&recorder, error);

@@ -72,6 +72,11 @@ static bool verify_file(Verifier *verifier, const char *path, Error *error) {
 }
 
 static void print_findings(const Verifier *verifier) {
+    if (verifier->states == 0) {
+        output_line("ok: no state yet, only the checkpoint of seq %" PRIu64 " of table %s",
+                    verifier->entry_seq, verifier->label.table);
+        return;
+    }
     char thinning[48] = "";
     if (verifier->label.every > 1)
         snprintf(thinning, sizeof thinning, ", every %" PRIu64, verifier->label.every);
@@ -87,7 +92,9 @@ static bool run_verify(Invocation *invocation, Error *error) {
     bool ok = true;
     for (const char **path = invocation->words; ok && *path; path++)
         ok = verify_file(&verifier, *path, error);
-    ok = ok && (verifier.states > 0 || error_invalid(error, "", "there is no state to verify"));
+    bool opened = verifier.scene_revision > 0 && verifier.commands == 0;
+    ok = ok &&
+         (verifier.states > 0 || opened || error_invalid(error, "", "there is no state to verify"));
     if (ok) print_findings(&verifier);
     verifier_clear(&verifier);
     return ok;

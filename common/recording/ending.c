@@ -10,6 +10,7 @@ typedef struct {
     Ending *ending;
     uint64_t loose_bytes;  /* Text after the ending. */
     uint64_t loose_states; /* How much of that leads up to a state. */
+    uint64_t first;        /* The seq of the first line. */
 } Search;
 
 static bool take(Search *search, const RecordedLine *line, uint64_t boundary, Error *error) {
@@ -20,11 +21,18 @@ static bool take(Search *search, const RecordedLine *line, uint64_t boundary, Er
         return false;
     if (ending->label.every == 0) return error_invalid(error, "", "expected a checkpoint");
     search->loose_bytes += line->size;
+    if (line->number == 1 && head.seq != NO_SEQ) ending->after = search->first = head.seq;
+    if (line->number == 2 && line_is(&head, "scene") && boundary > 0) {
+        ending->opening = search->first;
+        ending->size = boundary;
+        search->loose_bytes = 0;
+    }
     if (!line_is(&head, "state")) return true;
     if (head.seq == NO_SEQ) return error_invalid(error, "seq", "a state has no seq");
+    if (head.seq > 0 && head.seq == search->first) ending->after = head.seq - 1;
     search->loose_states = search->loose_bytes;
     if (boundary == 0) return true;
-    *search = (Search){.ending = ending};
+    search->loose_bytes = search->loose_states = 0;
     ending->seq = head.seq;
     ending->size = boundary;
     buffer_clear(&ending->state);
@@ -69,5 +77,10 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
         break;
     }
     reader_close(reader);
+    /* What was torn from an opening may have been the checkpoint's own state. */
+    bool torn = status == READ_TORN || search.loose_bytes > 0;
+    if (torn && ending->seq == 0 && ending->opening > 0 &&
+        ending->opening % ending->label.every == 0)
+        ending->after = ending->opening - 1;
     return (status == READ_END || status == READ_TORN) && judge(&search, status, path, error);
 }

@@ -20,7 +20,7 @@
 struct Writer {
     char *path; /* Absolute and without links, if it is a file. */
     int descriptor;
-    bool is_file, unsynced;
+    bool is_file, unsynced, has_states;
     ZSTD_CCtx *zstd; /* NULL for plain text. */
     Buffer waiting, frame;
     uint64_t size, flush_ns, sync_ns;
@@ -54,6 +54,25 @@ static int64_t birth_ms(int descriptor) {
                  : clock_utc_ms(clock_now_ns());
 }
 
+/* For a file without a state. Its own opening stands, unless that is where the other file ends. */
+static bool look_back(Writer *writer, uint64_t number, Ending *ending, Error *error) {
+    Buffer name = {0};
+    series_name(writer->path, number, &name);
+    Ending before = {0};
+    bool ok = ending_find(name.data, &before, error);
+    buffer_free(&name);
+    bool follows =
+        ending->opening == 0 ||
+        (ending->opening == before.seq && strcmp(ending->label.history, before.label.history) == 0);
+    if (ok && follows) {
+        *ending = before;
+        writer->size = 0;
+    } else {
+        buffer_free(&before.state);
+    }
+    return ok;
+}
+
 static bool find_ending(Writer *writer, Ending *ending, Error *error) {
     if (!ending_find(writer->path, ending, error)) return false;
     char *real = realpath(writer->path, NULL);
@@ -61,14 +80,10 @@ static bool find_ending(Writer *writer, Ending *ending, Error *error) {
     free(writer->path);
     writer->path = real;
     writer->size = ending->size;
+    writer->has_states = ending->seq > 0;
     writer->begun_ms = birth_ms(writer->descriptor);
     uint64_t number = ending->seq == 0 ? series_last(writer->path) : 0;
-    if (number == 0) return true;
-    Buffer name = {0};
-    series_name(writer->path, number, &name);
-    bool ok = ending_find(name.data, ending, error);
-    buffer_free(&name);
-    return ok;
+    return number == 0 || look_back(writer, number, ending, error);
 }
 
 static bool start_compressing(Writer *writer, Error *error) {
@@ -105,9 +120,15 @@ bool writer_trim(Writer *writer, Error *error) {
 }
 
 bool writer_add(Writer *writer, const Buffer *lines, Error *error) {
-    if (writer_is_empty(writer)) writer->begun_ms = clock_utc_ms(clock_now_ns());
+    if (!writer->has_states) writer->begun_ms = clock_utc_ms(clock_now_ns());
+    writer->has_states = true;
     buffer_add(&writer->waiting, lines->data, lines->size);
     return writer->waiting.size < FRAME_BYTES || writer_flush(writer, error);
+}
+
+bool writer_add_opening(Writer *writer, const Buffer *lines, Error *error) {
+    buffer_add(&writer->waiting, lines->data, lines->size);
+    return writer_sync(writer, error);
 }
 
 static bool compress(Writer *writer, Error *error) {
@@ -167,14 +188,30 @@ bool writer_is_file(const Writer *writer) { return writer->is_file; }
 
 bool writer_is_empty(const Writer *writer) { return writer->size + writer->waiting.size == 0; }
 
+bool writer_has_states(const Writer *writer) { return writer->has_states; }
+
 uint64_t writer_size(const Writer *writer) { return writer->size; }
 
 uint64_t writer_waiting(const Writer *writer) { return writer->waiting.size; }
 
 int64_t writer_begun_ms(const Writer *writer) { return writer->begun_ms; }
 
+static bool open_next(Writer *writer, Error *error) {
+    close(writer->descriptor);
+    buffer_clear(&writer->waiting);
+    writer->size = 0;
+    writer->has_states = writer->unsynced = false;
+    return open_locked(writer, error) &&
+           (lseek(writer->descriptor, 0, SEEK_END) == 0 ||
+            error_set(error, ERROR_CONFLICT, "something else has written %s", writer->path));
+}
+
 bool writer_rotate(Writer *writer, Error *error) {
     if (!writer->is_file || writer_is_empty(writer)) return true;
+    if (!writer->has_states) {
+        writer->size = 0;
+        return writer_trim(writer, error);
+    }
     if (!writer_sync(writer, error)) return false;
     Buffer name = {0};
     series_name(writer->path, series_last(writer->path) + 1, &name);
@@ -182,8 +219,19 @@ bool writer_rotate(Writer *writer, Error *error) {
     bool ok =
         rename(writer->path, name.data) == 0 || errno == ENOENT || fail(writer, "rename", error);
     buffer_free(&name);
-    if (!ok) return false;
-    close(writer->descriptor);
-    writer->size = 0;
-    return open_locked(writer, error);
+    return ok && open_next(writer, error);
+}
+
+FilePlace writer_place(const Writer *writer) {
+    struct stat opened, named;
+    if (!writer->is_file || fstat(writer->descriptor, &opened) != 0) return FILE_IN_PLACE;
+    if (opened.st_nlink == 0 || (uint64_t)opened.st_size < writer->size) return FILE_LOST;
+    if (stat(writer->path, &named) != 0) return errno == ENOENT ? FILE_MOVED : FILE_IN_PLACE;
+    return named.st_ino == opened.st_ino && named.st_dev == opened.st_dev ? FILE_IN_PLACE
+                                                                          : FILE_MOVED;
+}
+
+bool writer_replace(Writer *writer, Error *error) {
+    return (writer_place(writer) == FILE_LOST || writer_sync(writer, error)) &&
+           open_next(writer, error);
 }

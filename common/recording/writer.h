@@ -6,8 +6,8 @@
 typedef struct Writer Writer;
 
 /* Opens or makes the file, locks it, and fills the zeroed `ending` from it or, if it has no state
- * yet, from the finished file before it. Changes nothing that is there. A pipe or a device is only
- * written to. Returns NULL on failure. */
+ * yet, from the finished file that it follows on. Changes nothing that is there. A pipe or a device
+ * is only written to. Returns NULL on failure. */
 Writer *writer_open(const char *path, Ending *ending, Error *error);
 /* Loses whatever has not been flushed. */
 void writer_close(Writer *writer);
@@ -17,6 +17,8 @@ bool writer_trim(Writer *writer, Error *error);
 
 /* Takes whole lines, of which the last is a state. */
 bool writer_add(Writer *writer, const Buffer *lines, Error *error);
+/* Takes the checkpoint and scene that an empty file opens with, and syncs. */
+bool writer_add_opening(Writer *writer, const Buffer *lines, Error *error);
 /* A failure leaves the file whole, as it was. */
 bool writer_flush(Writer *writer, Error *error);
 /* Flushes, and waits for the disk. */
@@ -26,11 +28,25 @@ bool writer_tend(Writer *writer, uint64_t now_ns, Error *error);
 
 bool writer_is_file(const Writer *writer);
 bool writer_is_empty(const Writer *writer);
+bool writer_has_states(const Writer *writer);
 /* Bytes in the file, and bytes of text that wait for it. */
 uint64_t writer_size(const Writer *writer);
 uint64_t writer_waiting(const Writer *writer);
 /* When the file was begun, in UTC. */
 int64_t writer_begun_ms(const Writer *writer);
 
-/* Gives the file the next name of its series and begins another, unless it is empty. */
+/* Gives the file the next name of its series and begins another. One without a state is only
+ * emptied. */
 bool writer_rotate(Writer *writer, Error *error);
+
+typedef enum {
+    FILE_IN_PLACE,
+    FILE_MOVED, /* It is whole, under another name. */
+    FILE_LOST,  /* Deleted, or cut short. */
+} FilePlace;
+
+/* What others have done to the file. */
+FilePlace writer_place(const Writer *writer);
+/* Leaves a file that is not in place, and begins another under its name. Fails if something else
+ * has been written there. */
+bool writer_replace(Writer *writer, Error *error);

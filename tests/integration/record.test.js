@@ -2,9 +2,11 @@
 import assert from 'node:assert/strict';
 import {
   cpSync,
+  existsSync,
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   truncateSync,
   writeFileSync,
 } from 'node:fs';
@@ -23,6 +25,9 @@ const filesIn = (folder) =>
     .map((name) => join(folder, name));
 const untimed = (path) =>
   jsonLines(textOf(path)).map((line) => (line.type === 'state' ? { ...line, at: 0 } : line));
+
+/** Waits until a file that has no state yet has its checkpoint and scene. */
+const opens = (path) => until(() => existsSync(path) && textOf(path).includes('{"type":"scene"'));
 
 test('recording one server', async (t) => {
   const server = await startServer(t, ['--paused']);
@@ -53,7 +58,14 @@ test('recording one server', async (t) => {
     await recordTo(t, cli, path, last, '--after', 0);
     const [text, whole] = [textOf(path), untimed(path)];
     const command = text.indexOf('"cmd":"reset"');
-    const places = [5, text.indexOf('\n') + 1, command, text.indexOf('\n', command) + 1, 30_000];
+    const places = [
+      5,
+      text.indexOf('\n') + 1,
+      text.indexOf('{"type":"state"') + 5,
+      command,
+      text.indexOf('\n', command) + 1,
+      30_000,
+    ];
     for (const size of places) {
       writeFileSync(path, text.slice(0, size));
       await recordTo(t, cli, path, last, '--after', 0);
@@ -83,6 +95,47 @@ test('recording one server', async (t) => {
     assert.deepEqual(seqsIn(...files), span(1, last, 3));
     for (const file of files) await cli.ok('verify', file);
     assert.match(await cli.ok('verify', ...files), /every 3/);
+  });
+
+  await t.test('one stopped before its first state carries on from where it began', async (t) => {
+    for (const name of ['log.jsonl', 'log.jsonl.zst']) {
+      const path = join(scratch(t), name);
+      const start = (last = await step(server, 11 - (last % 10)));
+      const recorder = cli.start(t, 'record', path, '--every', 10);
+      await until(() => existsSync(path) && readFileSync(path).length > 0);
+      assert.equal((await recorder.stop()).code, 0);
+      assert.match(await cli.ok('verify', path), /^ok: no state yet/);
+      last = await step(server, 39);
+      await recordTo(t, cli, path, last, '--every', 10);
+      assert.deepEqual(seqsIn(path), span(start, last, 10));
+      assert.match(await cli.ok('verify', path), /^ok: 4 states .* 1 command/);
+    }
+  });
+
+  await t.test('a file that is deleted or emptied is fetched again', async (t) => {
+    const path = join(scratch(t), 'log.jsonl');
+    await recordTo(t, cli, path, last, '--after', 20);
+    const recorder = cli.start(t, 'record', path);
+    for (const lose of [rmSync, truncateSync]) {
+      await reaches(recorder, path, (last = await step(server, 2)));
+      lose(path);
+      await reaches(recorder, path, last);
+      assert.deepEqual(seqsIn(path), span(21, last));
+    }
+    assert.match((await recorder.stop()).stderr, /WARNING: .*log.jsonl HAS BEEN DELETED/);
+    await cli.ok('verify', path);
+  });
+
+  await t.test('a file that is moved away is carried on in a new one', async (t) => {
+    const [path, moved] = ['log.jsonl', 'moved.jsonl'].map((name) => join(scratch(t), name));
+    const recorder = cli.start(t, 'record', path, '--after', 0);
+    await reaches(recorder, path, last);
+    renameSync(path, moved);
+    await opens(path);
+    assert.match((await recorder.stop()).stderr, /WARNING: .*log.jsonl HAS BEEN MOVED AWAY/);
+    await recordTo(t, cli, path, (last = await step(server, 5)), '--after', 0);
+    assert.deepEqual(seqsIn(moved, path), span(1, last));
+    await cli.ok('verify', moved, path);
   });
 
   await t.test('rotates by time', async (t) => {
@@ -162,8 +215,11 @@ test('it outlasts a server, and begins a new file for another history', async (t
   await reaches(recorder, path, last);
   assert.doesNotMatch(recorder.stderr, /WARNING/);
 
+  const ours = (await read(server, '/api/history')).history;
   await server.stop();
   server = await startServer(t, ['--port', server.port, '--paused']);
+  const theirs = (await read(server, '/api/history')).history;
+  await until(() => recorder.stderr.includes(`history is ${theirs}, not ${ours}`));
   await reaches(recorder, path, await step(server, last + 10));
   assert.match(recorder.stderr, /WARNING: THE SERVER'S HISTORY IS NOT THE ONE RECORDED/);
   const files = filesIn(folder);
