@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { DEFAULT_COLOR = 0xf0ead8 };
+enum { DEFAULT_COLOR = 0xf0ead8, STATE_DELAY_MS = 150, SHORT_ROW = 6, LONG_ROW = 8 };
 
 static void copy_words(char *out, size_t capacity, const char *text) {
     text_copy(out, capacity, text);
@@ -32,11 +32,13 @@ static bool read_look(const cJSON *json, void *out) {
     return look->radius > 0 && look->mass > 0;
 }
 
-static bool read_motion(const cJSON *json, void *out) {
-    BallMotion *motion = out;
-    *motion = (BallMotion){get_finite(json, "x", NAN), get_finite(json, "y", NAN),
-                           get_finite(json, "vx", 0), get_finite(json, "vy", 0)};
-    return !isnan(motion->x) && !isnan(motion->y);
+static bool read_ball(const cJSON *json, void *out) {
+    BallChange *ball = out;
+    *ball = (BallChange){.x = get_finite(json, "x", NAN),
+                         .y = get_finite(json, "y", NAN),
+                         .vx = get_finite(json, "vx", 0),
+                         .vy = get_finite(json, "vy", 0)};
+    return !isnan(ball->x) && !isnan(ball->y);
 }
 
 /* Returns an array of `*n` elements, or NULL unless every ball is sound and in order of id. */
@@ -82,20 +84,62 @@ static bool read_scene(const cJSON *json, Message *message) {
     return scene->balls && scene->width > 0 && scene->height > 0;
 }
 
-static bool read_state(const cJSON *json, Message *message) {
-    StateMessage *state = &message->state;
-    state->run = get_finite(json, "run", 0);
-    state->tick = get_finite(json, "tick", 0);
-    state->t = get_finite(json, "t", 0);
-    state->dt = get_finite(json, "dt", 0);
-    state->at_ms = get_finite(json, "at", 0);
+static void read_figures(const cJSON *json, Frame *frame) {
+    frame->run = get_finite(json, "run", 0);
+    frame->tick = get_finite(json, "tick", 0);
+    frame->t = get_finite(json, "t", 0);
+    frame->dt = get_finite(json, "dt", 0);
+    frame->at_ms = get_finite(json, "at", 0);
+    frame->delay_ms = get_finite(json, "delay", STATE_DELAY_MS);
     const cJSON *stats = json_get(json, "stats");
-    state->energy = get_finite(stats, "energy", 0);
-    state->hits = get_finite(stats, "collisions", 0) + get_finite(stats, "wall_hits", 0);
-    state->running = cJSON_IsTrue(json_get(json, "running"));
-    copy_words(state->reason, sizeof state->reason, json_get_string(json, "reason", ""));
-    state->balls = read_balls(json, sizeof *state->balls, read_motion, &state->n);
-    return state->balls != NULL;
+    frame->energy = get_finite(stats, "energy", 0);
+    frame->hits = get_finite(stats, "collisions", 0) + get_finite(stats, "wall_hits", 0);
+    frame->running = cJSON_IsTrue(json_get(json, "running"));
+    copy_words(frame->reason, sizeof frame->reason, json_get_string(json, "reason", ""));
+}
+
+static bool read_state(const cJSON *json, Message *message) {
+    Frame *frame = &message->frame;
+    read_figures(json, frame);
+    frame->key = true;
+    frame->changes = read_balls(json, sizeof *frame->changes, read_ball, &frame->count);
+    if (!frame->changes) return false;
+    for (size_t id = 0; id < frame->count; id++) {
+        frame->changes[id].id = id;
+        frame->changes[id].t = frame->t;
+    }
+    return true;
+}
+
+static bool read_change(const cJSON *row, double t0, BallChange *change) {
+    double cells[LONG_ROW] = {0};
+    size_t count = 0;
+    const cJSON *cell = cJSON_IsArray(row) ? row->child : NULL;
+    for (; cell && count < LONG_ROW; cell = cell->next) {
+        if (!cJSON_IsNumber(cell) || !isfinite(cell->valuedouble)) return false;
+        cells[count++] = cell->valuedouble;
+    }
+    if (count < SHORT_ROW || cells[0] < 0 || cells[0] > UINT32_MAX) return false;
+    *change = (BallChange){(size_t)cells[0], t0 + cells[1], cells[2], cells[3],
+                           cells[4],         cells[5],      cells[6], cells[7]};
+    return true;
+}
+
+static bool read_motion(const cJSON *json, Message *message) {
+    Frame *frame = &message->frame;
+    const cJSON *rows = json_get(json, "changes");
+    if (!cJSON_IsArray(rows)) return false;
+    read_figures(json, frame);
+    frame->motion = true;
+    frame->key = cJSON_IsTrue(json_get(json, "key"));
+    frame->changes = memory_zeroed((size_t)cJSON_GetArraySize(rows), sizeof(BallChange));
+    double t0 = get_finite(json, "t0", frame->t);
+    for (const cJSON *row = rows->child; row; row = row->next, frame->count++) {
+        BallChange *change = &frame->changes[frame->count];
+        if (!read_change(row, t0, change) || (frame->key && change->id != frame->count))
+            return false;
+    }
+    return true;
 }
 
 static bool read_pace(const cJSON *json, Message *message) {
@@ -121,6 +165,11 @@ static bool read_tables(const cJSON *list, Message *message) {
 static bool read_reply(const cJSON *json, Message *message) {
     const cJSON *names = json_get(json, "names");
     if (cJSON_IsArray(names)) return read_tables(names, message);
+    if (json_get(json, "id")) {
+        message->type = MESSAGE_TIME;
+        message->time = (TimeReply){get_finite(json, "id", NAN), get_finite(json, "now", NAN)};
+        return !isnan(message->time.sent_ms) && !isnan(message->time.server_ms);
+    }
     const char *words = json_get_string(json_get(json, "error"), "message", "the server said no");
     copy_words(message->words, sizeof message->words, words);
     return cJSON_IsFalse(json_get(json, "ok"));
@@ -128,19 +177,21 @@ static bool read_reply(const cJSON *json, Message *message) {
 
 static const struct {
     const char *name;
+    MessageType type;
     bool (*read)(const cJSON *json, Message *message);
 } READERS[] = {
-    [MESSAGE_HELLO] = {"hello", read_hello},   [MESSAGE_SCENE] = {"scene", read_scene},
-    [MESSAGE_STATE] = {"state", read_state},   [MESSAGE_PACE] = {"pace", read_pace},
-    [MESSAGE_REFUSAL] = {"reply", read_reply},
+    {"hello", MESSAGE_HELLO, read_hello},   {"scene", MESSAGE_SCENE, read_scene},
+    {"state", MESSAGE_FRAME, read_state},   {"motion", MESSAGE_FRAME, read_motion},
+    {"pace", MESSAGE_PACE, read_pace},      {"reply", MESSAGE_REFUSAL, read_reply},
+    {"heartbeat", MESSAGE_HEARTBEAT, NULL},
 };
 
 static Message *read_message(const cJSON *json) {
-    int type = names_find(NAMES(READERS), json_get_string(json, "type", ""));
-    if (type < 0) return NULL;
+    int row = names_find(NAMES(READERS), json_get_string(json, "type", ""));
+    if (row < 0) return NULL;
     Message *message = NEW(Message);
-    message->type = (MessageType)type;
-    if (READERS[type].read(json, message)) return message;
+    message->type = READERS[row].type;
+    if (!READERS[row].read || READERS[row].read(json, message)) return message;
     message_destroy(message);
     return NULL;
 }
@@ -160,10 +211,15 @@ Message *message_lost(const char *reason) {
     return message;
 }
 
-void message_destroy(Message *message) {
+static void free_one(Message *message) {
     if (!message) return;
     if (message->type == MESSAGE_SCENE) free(message->scene.balls);
-    if (message->type == MESSAGE_STATE) free(message->state.balls);
+    if (message->type == MESSAGE_FRAME) free(message->frame.changes);
     if (message->type == MESSAGE_TABLES) free(message->tables.names);
     free(message);
+}
+
+void message_destroy(Message *message) {
+    if (message && message->type == MESSAGE_FRAME) free_one(message->frame.scene);
+    free_one(message);
 }

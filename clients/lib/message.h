@@ -36,18 +36,29 @@ typedef struct {
     BallLook *balls; /* By id. */
 } SceneMessage;
 
+/* How a ball moves from time `t` on. */
 typedef struct {
-    double x, y, vx, vy;
-} BallMotion;
+    size_t id;
+    double t, x, y, vx, vy, ax, ay;
+} BallChange;
 
+/* A `motion` message, or a state, which is a key frame. */
 typedef struct {
-    double run, tick, t, dt, at_ms, energy;
+    double run, tick, t, dt, at_ms, delay_ms, energy;
     double hits; /* Collisions and wall hits. */
     bool running;
+    bool motion;                /* It is of that feed. */
+    bool key;                   /* The changes are one for each ball, in order of id. */
     char reason[SENTENCE_SIZE]; /* Why the table paused itself, or "". */
-    size_t n;
-    BallMotion *balls; /* By id. */
-} StateMessage;
+    size_t count;
+    BallChange *changes;   /* In order of time. */
+    struct Message *scene; /* Owned. The receiver may attach one that starts with this frame. */
+} Frame;
+
+typedef struct {
+    double sent_ms; /* The command's id. */
+    double server_ms;
+} TimeReply;
 
 typedef struct {
     bool late;
@@ -57,10 +68,12 @@ typedef struct {
 typedef enum {
     MESSAGE_HELLO,
     MESSAGE_SCENE,
-    MESSAGE_STATE,
+    MESSAGE_FRAME,
+    MESSAGE_HEARTBEAT,
     MESSAGE_PACE,
     MESSAGE_REFUSAL,
     MESSAGE_TABLES, /* The reply to `tables`. */
+    MESSAGE_TIME,   /* The reply to `time`. */
     MESSAGE_LOST,   /* Not from the server: the link ended, or could not be made. */
 } MessageType;
 
@@ -71,15 +84,16 @@ typedef struct Message {
     union {
         Hello hello;
         SceneMessage scene;
-        StateMessage state;
+        Frame frame;
+        TimeReply time;
         Pace pace;
         TableList tables;
         char words[SENTENCE_SIZE]; /* Of a refusal or a loss. */
     };
 } Message;
 
-/* NULL for rubbish, and for what a viewer has no use for: a heartbeat, a reply that only says yes,
- * a type that it does not know. */
+/* NULL for rubbish, and for what a viewer has no use for: a reply that only says yes, the
+ * refusal of a command with an id (the user's have none), a type that it does not know. */
 Message *message_decode(const char *text, size_t size);
 Message *message_lost(const char *reason);
 void message_destroy(Message *message);

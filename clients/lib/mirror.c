@@ -9,28 +9,31 @@ static void replace(Message **slot, Message *message) {
 
 void mirror_free(Mirror *mirror) {
     playback_clear(&mirror->playback);
-    replace(&mirror->scene, NULL);
     replace(&mirror->next_scene, NULL);
     replace(&mirror->tables, NULL);
 }
 
-static bool fits(const Message *scene, const StateMessage *state) {
-    return scene && scene->scene.run == state->run && scene->scene.n == state->n;
+static bool fits(const Frame *frame, double run, size_t n) {
+    return frame->run == run && (!frame->key || frame->count == n);
 }
 
-static void take_state(Mirror *mirror, Message *message) {
-    if (fits(mirror->next_scene, &message->state)) {
+static void take_frame(Mirror *mirror, Message *message) {
+    Frame *frame = &message->frame;
+    const SceneMessage *next = mirror->next_scene ? &mirror->next_scene->scene : NULL;
+    if (next && frame->key && fits(frame, next->run, next->n)) {
         /* A restarted server counts its runs from 1 again, so a new link is always a new start. */
         if (!mirror->live) playback_clear(&mirror->playback);
-        replace(&mirror->scene, mirror->next_scene);
+        mirror->run = next->run;
+        mirror->n = next->n;
+        frame->scene = mirror->next_scene;
         mirror->next_scene = NULL;
         mirror->live = true;
     }
-    if (!mirror->live || !fits(mirror->scene, &message->state)) {
+    if (!mirror->live || !fits(frame, mirror->run, mirror->n)) {
         message_destroy(message);
         return;
     }
-    if (!message->state.running) mirror->pace.late = false;
+    if (!frame->running) mirror->pace.late = false;
     playback_add(&mirror->playback, message);
 }
 
@@ -60,20 +63,22 @@ static void take_loss(Mirror *mirror, const char *reason) {
 void mirror_take(Mirror *mirror, Message *message) {
     switch (message->type) {
     case MESSAGE_SCENE: replace(&mirror->next_scene, message); return;
-    case MESSAGE_STATE: take_state(mirror, message); return;
+    case MESSAGE_FRAME: take_frame(mirror, message); return;
     case MESSAGE_TABLES: replace(&mirror->tables, message); return;
     case MESSAGE_HELLO: take_hello(mirror, &message->hello); break;
     case MESSAGE_PACE: mirror->pace = message->pace; break;
     case MESSAGE_REFUSAL: text_copy(mirror->refusal, sizeof mirror->refusal, message->words); break;
     case MESSAGE_LOST: take_loss(mirror, message->words); break;
+    case MESSAGE_HEARTBEAT:
+    case MESSAGE_TIME: break;
     }
     message_destroy(message);
 }
 
 const SceneMessage *mirror_scene(const Mirror *mirror) {
-    return mirror->scene ? &mirror->scene->scene : NULL;
+    return mirror->playback.scene ? &mirror->playback.scene->scene : NULL;
 }
 
-const StateMessage *mirror_state(const Mirror *mirror) {
-    return playback_newest(&mirror->playback);
+const Frame *mirror_state(const Mirror *mirror) {
+    return mirror->playback.scene ? &mirror->playback.shown : NULL;
 }

@@ -10,16 +10,17 @@ typedef struct {
     bool locked;                 /* The fault is that the server is private. */
     Hello hello;
     Pace pace;
-    Playback playback;
-    Message *scene;      /* Fits every state in `playback`. Both outlast a lost link. */
-    Message *next_scene; /* Waits for its first state. */
+    Playback playback;   /* Outlasts a lost link. */
+    Message *next_scene; /* Waits for its first frame. */
+    double run;          /* Of the newest scene in `playback`, */
+    size_t n;            /* and its number of balls. */
     Message *tables;     /* The server's, as last listed, or NULL. */
 } Mirror;
 
 void mirror_free(Mirror *mirror);
-/* Takes over `message`. A state that does not fit the scene is dropped. */
+/* Takes over `message`. A frame that does not fit the scene is dropped. */
 void mirror_take(Mirror *mirror, Message *message);
 
-/* Both are NULL until there is something to show. */
+/* Those of the instant shown. Both are NULL until there is something to show. */
 const SceneMessage *mirror_scene(const Mirror *mirror);
-const StateMessage *mirror_state(const Mirror *mirror);
+const Frame *mirror_state(const Mirror *mirror);

@@ -1,94 +1,116 @@
 #include "lib/playback.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-#include "base/clock.h"
+static const double LONGEST_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
+/* Beyond these, frames are played whatever the clock says, so that memory stays bounded. */
+static const double LONGEST_QUEUE_MS = 3000;
+enum { MOST_WAITING = 4096 };
 
-static const double LONGEST_BLEND_MS = 2000;
-/* Each state corrects this share of the schedule's error, so that jitter averages out, unless the
- * error is too large to be jitter. */
-static const double CORRECTION = 0.05, LARGEST_JITTER_MS = 100;
-
-static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
-
-static void drop_oldest(Playback *playback) {
-    message_destroy(playback->entries[0].message);
-    playback->count--;
-    memmove(playback->entries, playback->entries + 1, playback->count * sizeof(PlaybackEntry));
+static Message *take_first(Playback *playback) {
+    Message *message = playback->first;
+    playback->first = message->next;
+    if (!playback->first) playback->last = NULL;
+    playback->waiting--;
+    playback->applied = 0;
+    return message;
 }
 
 void playback_clear(Playback *playback) {
-    while (playback->count > 0) drop_oldest(playback);
+    while (playback->first) message_destroy(take_first(playback));
+    message_destroy(playback->scene);
+    free(playback->shown.changes);
+    *playback = (Playback){0};
 }
 
-static bool follows(const StateMessage *before, const StateMessage *state) {
-    return before && before->running && state->running && before->run == state->run &&
-           before->n == state->n && before->t <= state->t;
+static void apply_changes(Playback *playback, double until) {
+    const Frame *next = &playback->first->frame;
+    for (; playback->applied < next->count; playback->applied++) {
+        const BallChange *change = &next->changes[playback->applied];
+        if (change->t > until) return;
+        if (change->id < playback->shown.count) playback->shown.changes[change->id] = *change;
+    }
 }
 
-static double schedule(const Playback *playback, double at_ms, double now_ms) {
-    const PlaybackEntry *last = &playback->entries[playback->count - 1];
-    double gap_ms = fmin(fmax(at_ms - last->at_ms, 0), LONGEST_BLEND_MS);
-    double ideal_ms = now_ms + gap_ms + PLAYBACK_MARGIN_MS;
-    double steady_ms = last->show_ms + gap_ms;
-    double error_ms = ideal_ms - steady_ms;
-    bool in_step = playback->count > 1 && fabs(error_ms) < LARGEST_JITTER_MS;
-    return in_step ? steady_ms + CORRECTION * error_ms : ideal_ms;
+static void reach_first(Playback *playback) {
+    Frame *frame = &playback->first->frame, before = playback->shown;
+    if (!frame->key) apply_changes(playback, INFINITY);
+    playback->shown = *frame;
+    playback->shown.scene = NULL;
+    if (frame->key) {
+        frame->changes = before.changes; /* To be freed with the message. */
+    } else {
+        playback->shown.changes = before.changes;
+        playback->shown.count = before.count;
+    }
+    if (frame->scene) {
+        message_destroy(playback->scene);
+        playback->scene = frame->scene;
+        frame->scene = NULL;
+    }
+    playback->reached.at_ms = frame->at_ms;
+    playback->reached.t = frame->t;
+    playback->reached.tick = frame->tick;
+    playback->instant_ms = fmax(playback->instant_ms, frame->at_ms);
+    message_destroy(take_first(playback));
 }
 
-/* Drops the states that are of no more use once another is to be shown at `show_ms`. */
-static void make_way(Playback *playback, double show_ms, double now_ms) {
-    /* When states come faster again, as after a stall, the picture skips ahead to the newest. */
-    bool overtaken = playback->entries[playback->count - 1].show_ms > show_ms;
-    while (playback->count == PLAYBACK_CAPACITY ||
-           (playback->count > 1 && (overtaken || playback->entries[1].show_ms <= now_ms)))
-        drop_oldest(playback);
-    /* The picture has been waiting on the only state, so the blend starts from now. */
-    if (playback->count == 1) playback->entries[0].show_ms = now_ms;
+static bool overfull(const Playback *playback) {
+    return playback->waiting > MOST_WAITING ||
+           playback->last->frame.at_ms - playback->first->frame.at_ms > LONGEST_QUEUE_MS;
 }
 
 void playback_add(Playback *playback, Message *message) {
-    const StateMessage *state = &message->state, *before = playback_newest(playback);
-    double now_ms = to_ms(message->arrived_ns), show_ms = now_ms;
-    if (!follows(before, state)) {
-        playback_clear(playback);
-    } else if (before->t == state->t) { /* A command made it, between ticks. */
-        PlaybackEntry *last = &playback->entries[playback->count - 1];
-        message_destroy(last->message);
-        last->message = message;
+    const Frame *newest = playback_newest(playback);
+    Frame *frame = &message->frame;
+    if (!frame->key && (!newest || newest->run != frame->run)) {
+        message_destroy(message);
         return;
-    } else {
-        show_ms = schedule(playback, state->at_ms, now_ms);
-        make_way(playback, show_ms, now_ms);
     }
-    playback->entries[playback->count++] = (PlaybackEntry){message, show_ms, state->at_ms};
+    if (newest) frame->at_ms = fmax(frame->at_ms, newest->at_ms);
+    message->next = NULL;
+    *(playback->last ? &playback->last->next : &playback->first) = message;
+    playback->last = message;
+    playback->waiting++;
+    if (!newest) reach_first(playback);
+    while (playback->first && overfull(playback)) reach_first(playback);
 }
 
-const StateMessage *playback_newest(const Playback *playback) {
-    return playback->count > 0 ? &playback->entries[playback->count - 1].message->state : NULL;
+static void move_towards(Playback *playback, const Frame *next) {
+    double gone_ms = playback->instant_ms - playback->reached.at_ms;
+    double span_ms = next->at_ms - playback->reached.at_ms;
+    double t = playback->reached.t, tick = playback->reached.tick;
+    playback->shown.t = t + (next->t - t) * gone_ms / span_ms;
+    playback->shown.tick = tick + floor((next->tick - tick) * gone_ms / span_ms);
+    apply_changes(playback, playback->shown.t);
 }
 
-bool playback_moving(const Playback *playback, uint64_t now_ns) {
-    return playback->count > 1 && playback->entries[playback->count - 1].show_ms > to_ms(now_ns);
+void playback_advance(Playback *playback, double now_ms) {
+    if (!playback->last) return;
+    const Frame *newest = &playback->last->frame;
+    double delay_ms = fmin(newest->delay_ms, newest->running ? LONGEST_DELAY_MS : PAUSED_DELAY_MS);
+    playback->instant_ms = fmax(playback->instant_ms, fmin(now_ms - delay_ms, newest->at_ms));
+    while (playback->first && playback->first->frame.at_ms <= playback->instant_ms)
+        reach_first(playback);
+
+    /* Nothing is told of the time before a key frame, and a command takes none. */
+    const Frame *next = playback->first ? &playback->first->frame : NULL;
+    if (next && !next->key && playback->shown.running && next->t > playback->reached.t)
+        move_towards(playback, next);
 }
 
-Blend playback_blend(const Playback *playback, uint64_t now_ns) {
-    double now_ms = to_ms(now_ns);
-    const PlaybackEntry *from = playback->entries, *last = from + playback->count - 1;
-    while (from < last && from[1].show_ms <= now_ms) from++;
-    if (from == last || now_ms <= from->show_ms)
-        return (Blend){&from->message->state, &from->message->state, 0};
-    const PlaybackEntry *to = from + 1;
-    double share = (now_ms - from->show_ms) / (to->show_ms - from->show_ms);
-    return (Blend){&from->message->state, &to->message->state, share};
+const Frame *playback_newest(const Playback *playback) {
+    if (playback->last) return &playback->last->frame;
+    return playback->shown.changes ? &playback->shown : NULL;
 }
 
-BallMotion blend_ball(Blend blend, size_t id) {
-    BallMotion from = blend.from->balls[id], to = blend.to->balls[id];
-    /* A velocity changes all at once, so the ball never had the values in between. */
-    BallMotion ball = blend.share < 0.5 ? from : to;
-    ball.x = from.x * (1 - blend.share) + to.x * blend.share;
-    ball.y = from.y * (1 - blend.share) + to.y * blend.share;
-    return ball;
+bool playback_moving(const Playback *playback) { return playback->first != NULL; }
+
+BallMotion playback_ball(const Playback *playback, size_t id) {
+    const BallChange *from = &playback->shown.changes[id];
+    double since = playback->shown.t - from->t;
+    return (BallMotion){from->x + (from->vx + from->ax * since / 2) * since,
+                        from->y + (from->vy + from->ay * since / 2) * since,
+                        from->vx + from->ax * since, from->vy + from->ay * since};
 }

@@ -1,44 +1,40 @@
-/* Smooth motion from states that arrive unevenly. Each state of a running table is shown a little
- * after it arrives, at the spacing that the server gave them, and frames blend the two around them.
- * A paused table and a new run are shown at once, as they are.
+/* The table at an instant a little behind the server's clock, from a key frame and the changes that
+ * follow it. tests/samples/playback.json has the rules, which the page's player keeps too.
  *
- * `Playback playback = {0}` is an empty one. All times are on one clock of the caller's. */
+ * `Playback playback = {0}` is an empty one. Times are milliseconds on the server's clock. */
 #pragma once
 
 #include "lib/message.h"
 
-enum {
-    PLAYBACK_CAPACITY = 32,
-    PLAYBACK_MARGIN_MS = 25, /* How late a state may be without a stutter. */
-};
-
 typedef struct {
-    Message *message;
-    double show_ms; /* When it is shown unblended. */
-    double at_ms;   /* When the server first had the table at this `t`. */
-} PlaybackEntry;
+    Frame shown;    /* The figures of the instant. Its `changes` hold each ball's latest, by id. */
+    Message *scene; /* The last that came with a frame that has been reached, or NULL. */
 
-typedef struct {
-    PlaybackEntry entries[PLAYBACK_CAPACITY]; /* Oldest first. */
-    int count;
+    double instant_ms;
+    struct {
+        double at_ms, t, tick;
+    } reached;             /* Of the last frame at or before the instant. */
+    Message *first, *last; /* The frames after it. */
+    size_t waiting;
+    size_t applied; /* How many changes of `first` have taken effect. */
 } Playback;
 
-/* A moment between two states of one run. Valid until the playback next changes. */
-typedef struct {
-    const StateMessage *from, *to;
-    double share; /* From 0, at `from`, to 1. */
-} Blend;
-
-/* Frees the states and leaves an empty playback. */
+/* Frees everything and leaves an empty playback. */
 void playback_clear(Playback *playback);
-/* Takes over `message`, a state whose `arrived_ns` is set. */
+/* Takes over `message`, a frame. One that does not follow from those before it is dropped. */
 void playback_add(Playback *playback, Message *message);
+/* Goes to the instant to show at `now_ms`. It never goes back, nor guesses past the newest frame.
+ */
+void playback_advance(Playback *playback, double now_ms);
 
 /* NULL if there is none. */
-const StateMessage *playback_newest(const Playback *playback);
-/* Whether a later frame would differ from the one at `now_ns`, even with no more states. */
-bool playback_moving(const Playback *playback, uint64_t now_ns);
-/* What to show at `now_ns`; it never guesses past the newest state. Needs at least one. */
-Blend playback_blend(const Playback *playback, uint64_t now_ns);
+const Frame *playback_newest(const Playback *playback);
+/* Whether a later instant may differ from this one, even with no more frames. */
+bool playback_moving(const Playback *playback);
 
-BallMotion blend_ball(Blend blend, size_t id);
+typedef struct {
+    double x, y, vx, vy;
+} BallMotion;
+
+/* `id` is less than `shown.count`. */
+BallMotion playback_ball(const Playback *playback, size_t id);

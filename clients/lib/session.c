@@ -1,13 +1,19 @@
 #include "lib/session.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "lib/connection.h"
+#include "lib/follower.h"
 
-enum { BACKLOG = 8 };
+enum {
+    BACKLOG = 8,
+    LONGEST_WAIT_MS = 2000, /* Of a frame in the queue. */
+    SILENCE_MS = 4500,      /* Two heartbeats, and time to say so within 5 s. */
+};
 
 struct Session {
     Connection *connection;
@@ -15,14 +21,15 @@ struct Session {
     bool started;
     void (*wake)(void);
 
-    pthread_mutex_t lock; /* For the queue below. */
+    pthread_mutex_t lock; /* For all below. */
+    Follower follower;
     Message *first;
     size_t waiting;
 };
 
 /* Whether `message` leaves nothing worth knowing in the one just before it. */
 static bool supersedes(const Message *message, const Message *before) {
-    return message->type == before->type && message->type != MESSAGE_SCENE;
+    return message->type == before->type && message->type != MESSAGE_FRAME;
 }
 
 static void post(Session *session, Message *message) {
@@ -42,9 +49,45 @@ static void post(Session *session, Message *message) {
     if (was_empty) session->wake();
 }
 
-static void on_message(void *session, const char *text, size_t size) {
+static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
+
+/* If nobody is taking frames, throws them all away and says so. Of scenes it leaves the last. */
+static bool drop_unwanted(Session *session, uint64_t now_ns) {
+    const Message *oldest = session->first, *scene = NULL;
+    while (oldest && oldest->type != MESSAGE_FRAME) oldest = oldest->next;
+    if (!oldest || to_ms(now_ns - oldest->arrived_ns) < LONGEST_WAIT_MS) return false;
+    for (const Message *message = session->first; message; message = message->next) {
+        if (message->type == MESSAGE_SCENE) scene = message;
+    }
+    for (Message **slot = &session->first, *message; (message = *slot);) {
+        if (message->type != MESSAGE_FRAME &&
+            (message->type != MESSAGE_SCENE || message == scene)) {
+            slot = &message->next;
+            continue;
+        }
+        *slot = message->next;
+        session->waiting--;
+        message_destroy(message);
+    }
+    return true;
+}
+
+static void on_message(void *user, const char *text, size_t size) {
+    Session *session = user;
     Message *message = message_decode(text, size);
-    if (message) post(session, message);
+    if (!message) return;
+    pthread_mutex_lock(&session->lock);
+    uint64_t now_ns = clock_now_ns();
+    bool missed = message->type == MESSAGE_FRAME && drop_unwanted(session, now_ns);
+    Verdict verdict = follower_hear(&session->follower, message, missed, to_ms(now_ns));
+    pthread_mutex_unlock(&session->lock);
+
+    Error ignored; /* A lost link is reported by other means. */
+    if (*verdict.command) session_send(session, verdict.command, &ignored);
+    if (verdict.keep)
+        post(session, message);
+    else
+        message_destroy(message);
 }
 
 static void on_lost(void *session, const char *reason) { post(session, message_lost(reason)); }
@@ -57,6 +100,7 @@ static void *run(void *connection) {
 static bool start(Session *session, const Address *address, Error *error) {
     ConnectionDef def = connection_default_def();
     def.address = *address;
+    def.silence_ms = SILENCE_MS;
     def.on_message = on_message;
     def.on_lost = on_lost;
     def.user = session;
@@ -102,4 +146,11 @@ Message *session_take(Session *session) {
 
 bool session_send(Session *session, const char *text, Error *error) {
     return connection_send(session->connection, text, error);
+}
+
+double session_now_ms(Session *session) {
+    pthread_mutex_lock(&session->lock);
+    double now_ms = server_clock_read(&session->follower.clock, to_ms(clock_now_ns()));
+    pthread_mutex_unlock(&session->lock);
+    return isnan(now_ms) ? INFINITY : now_ms;
 }

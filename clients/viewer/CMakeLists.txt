@@ -1,5 +1,5 @@
 # The parts that need no display are built, and tested, everywhere.
-add_library(carom_viewer_core STATIC field.c layout.c)
+add_library(carom_viewer_core STATIC camera.c field.c layout.c wall.c)
 target_link_libraries(carom_viewer_core PUBLIC carom_client)
 
 pkg_check_modules(SDL IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)
@@ -8,8 +8,11 @@ if(NOT SDL_FOUND)
   return()
 endif()
 
-add_executable(carom-view
-  app.c balls.c canvas.c controls.c header.c input.c lettering.c main.c options.c overlays.c
-  sprites.c table.c view.c window.c)
-target_link_libraries(carom-view PRIVATE carom_viewer_core PkgConfig::SDL)
+add_library(carom_viewer STATIC
+  app.c balls.c canvas.c controls.c header.c input.c lettering.c options.c overlays.c pattern.c
+  sprites.c stage.c table.c view.c window.c)
+target_link_libraries(carom_viewer PUBLIC carom_viewer_core PkgConfig::SDL)
+
+add_executable(carom-view main.c)
+target_link_libraries(carom-view PRIVATE carom_viewer)
 install(TARGETS carom-view)

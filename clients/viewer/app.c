@@ -27,7 +27,9 @@ void app_close(App *app) {
 static void list_tables(App *app) {
     uint64_t now_ns = clock_now_ns();
     if (!app->mirror.live) app->next_listing_ns = 0;
-    if (!app->mirror.live || app->focus == CONTROL_TABLE || now_ns < app->next_listing_ns) return;
+    if (!app->mirror.live || app->wall.columns || app->focus == CONTROL_TABLE ||
+        now_ns < app->next_listing_ns)
+        return;
     app->next_listing_ns = now_ns + (uint64_t)LISTING_PERIOD_MS * NS_PER_MS;
     Error ignored; /* A lost link is reported by other means. */
     session_send(app->session, "{\"cmd\":\"tables\"}", &ignored);
@@ -37,6 +39,8 @@ bool app_update(App *app) {
     bool any = false;
     for (Message *message; (message = session_take(app->session)); any = true)
         mirror_take(&app->mirror, message);
+    any |= playback_moving(&app->mirror.playback);
+    playback_advance(&app->mirror.playback, session_now_ms(app->session));
     list_tables(app);
     /* What is being typed outlasts a lost link, but not the loss of the field itself. */
     bool stays =
@@ -59,7 +63,7 @@ Offer app_offer(const App *app) {
 }
 
 bool app_enabled(const App *app, Control control) {
-    if (control == CONTROL_NONE || control == CONTROL_WATCHING) return false;
+    if (app->wall.columns || control == CONTROL_NONE || control == CONTROL_WATCHING) return false;
     if (!layout_offers(app_offer(app), control)) return false;
     if (control == CONTROL_ARROWS || control == CONTROL_HELP || control == CONTROL_TABLE)
         return true;
@@ -72,8 +76,7 @@ bool app_enabled(const App *app, Control control) {
 bool app_typing(const App *app) { return app->focus == CONTROL_N || app->focus == CONTROL_DT; }
 
 double app_value(const App *app, Control field) {
-    const StateMessage *state = mirror_state(&app->mirror);
-    return field == CONTROL_N ? (double)state->n : state->dt;
+    return field == CONTROL_N ? (double)app->mirror.n : playback_newest(&app->mirror.playback)->dt;
 }
 
 const char *app_status(const App *app) {
@@ -103,6 +106,15 @@ static void send_number(App *app, const char *name, const char *key, double valu
     buffer_add_string(&fields, ",", key);
     buffer_add_number(&fields, ":", value);
     send_command(app, name, fields);
+}
+
+void app_shoot(App *app, size_t ball, double vx, double vy) {
+    Buffer fields = {0};
+    buffer_add_count(&fields, ",\"ball\":", ball);
+    buffer_add_number(&fields, ",\"vx\":", vx);
+    buffer_add_number(&fields, ",\"vy\":", vy);
+    show_refusal(app, "");
+    send_command(app, "shoot", fields);
 }
 
 static void send_field(App *app) {
@@ -183,6 +195,7 @@ static void go_to_table(App *app, const char *name) {
     app_close(app);
     app->mirror = kept;
     app->address = address;
+    app->camera = (Camera){0};
     app->session = session;
 }
 
@@ -196,7 +209,7 @@ void app_choose(App *app) {
 }
 
 static void command_table(App *app, Control control) {
-    const char *toggle = mirror_state(&app->mirror)->running ? "pause" : "start";
+    const char *toggle = playback_newest(&app->mirror.playback)->running ? "pause" : "start";
     if (control == CONTROL_RUN) send_command(app, toggle, (Buffer){0});
     if (control == CONTROL_STEP) send_command(app, "step", (Buffer){0});
     if (control == CONTROL_RESET) send_command(app, "reset", (Buffer){0});
@@ -219,7 +232,9 @@ void app_activate(App *app, Control control) {
 }
 
 void app_escape(App *app) {
-    if (app->help)
+    if (app->drag.kind != DRAG_NONE)
+        app->drag.kind = DRAG_NONE;
+    else if (app->help)
         app->help = false;
     else if (app->focus != CONTROL_NONE)
         app->focus = CONTROL_NONE;

@@ -3,8 +3,16 @@
 
 #include "lib/mirror.h"
 #include "lib/session.h"
+#include "viewer/camera.h"
 #include "viewer/field.h"
-#include "viewer/layout.h"
+#include "viewer/wall.h"
+
+typedef struct {
+    enum { DRAG_NONE, DRAG_TABLE, DRAG_BALL } kind;
+    Point from, to;
+    size_t ball;
+    double run; /* In which the ball has that id. */
+} Drag;
 
 typedef struct {
     Address address;
@@ -13,19 +21,23 @@ typedef struct {
     uint64_t next_listing_ns; /* When to ask again which tables there are. */
     Mirror mirror;
     Layout layout;
+    Wall wall;
+    Camera camera;
+    Drag drag;
+    Point pointer;
 
     Control hovered, pressed;
     Control focus; /* A field, a picker while its list is open, or none. */
     Field field;   /* The focused field's text, which no state touches. */
     int menu_row;  /* The highlighted name in the open list. */
     int menu_top;  /* The first name in sight. */
-    bool arrows, help, quit;
+    bool arrows, pattern, help, quit;
 } App;
 
 /* Starts connecting; `wake` is as for session_create(). Close the app even if this fails. */
 bool app_open(App *app, const Address *address, void (*wake)(void), Error *error);
 void app_close(App *app);
-/* Takes in what has arrived, and says whether anything had. */
+/* Takes in what has arrived, goes to the present, and says whether the picture may have changed. */
 bool app_update(App *app);
 
 Offer app_offer(const App *app);
@@ -39,6 +51,7 @@ const char *app_status(const App *app);
 
 /* Does what a click on `control` does, if it is enabled. */
 void app_activate(App *app, Control control);
+void app_shoot(App *app, size_t ball, double vx, double vy);
 /* Moves the focus, first sending the field that had it, if that was edited. */
 void app_focus(App *app, Control control);
 
@@ -53,5 +66,5 @@ Menu app_menu(const App *app);
 void app_highlight(App *app, int row);
 /* Loads the highlighted scene, or goes to the highlighted table, and closes the list. */
 void app_choose(App *app);
-/* Closes the topmost of: the help, the list, an edit (which is dropped), a refusal. */
+/* Closes the topmost of: a drag, the help, the list, an edit (which is dropped), a refusal. */
 void app_escape(App *app);

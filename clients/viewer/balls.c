@@ -10,10 +10,11 @@ enum { IVORY = 0xf8f4e8, NUMERAL = 0x16191c };
 /* In pixels: the least radius of any ball, the least with a shadow and gloss, the least em. */
 static const float LEAST_RADIUS = 0.8F, LEAST_SHADED = 4, LEAST_LEGIBLE = 7.5F;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
+static const float AIM_WIDTH = 4;         /* In points. */
 static const double LONGEST_ARROW = 4;    /* In typical arrows. */
 
 static Point centre_of(const Moment *moment, size_t id) {
-    BallMotion ball = blend_ball(moment->blend, id);
+    BallMotion ball = playback_ball(moment->playback, id);
     return layout_project(&moment->place, ball.x, ball.y);
 }
 
@@ -41,6 +42,7 @@ static void draw_shadows(const Sprites *sprites, const Moment *moment, float pix
         float radius = radius_of(moment, id);
         if (radius < LEAST_SHADED * pixel) continue;
         Point centre = centre_of(moment, id);
+        if (!box_holds(box_grown(moment->sight, 2 * radius), centre)) continue;
         Point fallen = {centre.x + radius * 0.14F, centre.y + radius * 0.2F};
         sprites_draw(sprites, SPRITE_SHADOW, fallen, radius * 2.45F, color_of(BLACK, 0.42F));
     }
@@ -58,6 +60,7 @@ void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *mome
     for (size_t id = 0; id < scene->n; id++) {
         Point centre = centre_of(moment, id);
         float radius = fmaxf(radius_of(moment, id), LEAST_RADIUS * pixel);
+        if (!box_holds(box_grown(moment->sight, radius), centre)) continue;
         bool shaded = radius >= LEAST_SHADED * pixel;
         sprites_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
                      color_of(scene->balls[id].color, 1));
@@ -76,12 +79,19 @@ static void draw_arrow(Canvas *canvas, Point from, Point way, float length, floa
                     (Point){neck.x + way.y * half, neck.y - way.x * half}, color);
 }
 
+void balls_draw_aim(Canvas *canvas, Point from, Point to) {
+    float length = hypotf(to.x - from.x, to.y - from.y);
+    if (length < 1) return;
+    Point way = {(to.x - from.x) / length, (to.y - from.y) / length};
+    draw_arrow(canvas, from, way, length, AIM_WIDTH);
+}
+
 /* The speed that would give the table its energy if every ball had it. Unlike the mean speed, no
  * elastic collision changes it, so the arrows of other balls hold still. */
 static double typical_speed(const Moment *moment) {
     double mass = 0;
     for (size_t id = 0; id < moment->scene->n; id++) mass += moment->scene->balls[id].mass;
-    return sqrt(2 * moment->blend.to->energy / mass);
+    return sqrt(2 * moment->playback->shown.energy / mass);
 }
 
 void balls_draw_arrows(Canvas *canvas, const Moment *moment) {
@@ -93,13 +103,14 @@ void balls_draw_arrows(Canvas *canvas, const Moment *moment) {
     float typical_length = fminf(fmaxf(spacing * 0.4F, 4), 56);
     float width = fminf(fmaxf(typical_length / 16, 1), 2.5F);
     for (size_t id = 0; id < n; id++) {
-        BallMotion ball = blend_ball(moment->blend, id);
+        BallMotion ball = playback_ball(moment->playback, id);
         double speed = hypot(ball.vx, ball.vy);
         float length = typical_length * (float)fmin(speed / typical, LONGEST_ARROW);
         if (length < 1) continue;
         Point way = {(float)(ball.vx / speed), (float)(-ball.vy / speed)};
         Point centre = layout_project(&moment->place, ball.x, ball.y);
         float radius = radius_of(moment, id);
+        if (!box_holds(box_grown(moment->sight, radius + length), centre)) continue;
         Point edge = {centre.x + way.x * radius, centre.y + way.y * radius};
         draw_arrow(canvas, edge, way, length, width);
     }

@@ -7,10 +7,13 @@
 
 typedef struct {
     const SceneMessage *scene;
-    Blend blend;
+    const Playback *playback;
     TablePlace place;
+    Box sight; /* What lies outside it need not be drawn. */
 } Moment;
 
 void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *moment);
 /* Lengths are in proportion to speed, up to a limit. */
 void balls_draw_arrows(Canvas *canvas, const Moment *moment);
+/* The arrow of a shot that is being aimed. */
+void balls_draw_aim(Canvas *canvas, Point from, Point to);

@@ -31,6 +31,15 @@ void canvas_flush(Canvas *canvas) {
     canvas->vertex_count = canvas->index_count = 0;
 }
 
+void canvas_clip(Canvas *canvas, const Box *box) {
+    canvas_flush(canvas);
+    Box area = box ? *box : (Box){0};
+    float density = canvas->density;
+    SDL_Rect pixels = {(int)(area.x * density), (int)(area.y * density),
+                       (int)ceilf(area.w * density), (int)ceilf(area.h * density)};
+    SDL_RenderSetClipRect(canvas->renderer, box ? &pixels : NULL);
+}
+
 /* Makes room for a shape, and returns the index that its first vertex will have. No shape has more
  * than two triangles for each vertex. */
 static int begin_shape(Canvas *canvas, SDL_Texture *texture, int vertices) {

@@ -40,5 +40,7 @@ void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color co
  * the next flush. */
 void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint);
 
+/* Keeps later shapes inside `box`, or with NULL lets them go anywhere. */
+void canvas_clip(Canvas *canvas, const Box *box);
 /* Hands what has been gathered to the renderer. */
 void canvas_flush(Canvas *canvas);

@@ -49,7 +49,7 @@ static void draw_heading(Window *window, const App *app) {
 }
 
 /* A fixed number of decimals keeps the digits from jumping about; `dt` says how many matter. */
-static void write_time(char *out, const StateMessage *state) {
+static void write_time(char *out, const Frame *state) {
     double decimals = fmax(ceil(-log10(state->dt)), 1);
     if (decimals <= 6 && fabs(state->t) < pow(10, 9 - decimals))
         snprintf(out, NUMBER_SIZE, "%.*f", (int)decimals, state->t);
@@ -60,7 +60,7 @@ static void write_time(char *out, const StateMessage *state) {
 static void draw_figures(Window *window, const App *app) {
     static const char *const NAMES[LAYOUT_FIGURES] = {"TIME", "TICK", "ENERGY", "HITS"};
     char values[][NUMBER_SIZE] = {"–", "–", "–", "–"};
-    const StateMessage *state = mirror_state(&app->mirror);
+    const Frame *state = mirror_state(&app->mirror);
     if (state) {
         write_time(values[0], state);
         snprintf(values[1], NUMBER_SIZE, "%.10g", state->tick);

@@ -3,6 +3,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "viewer/stage.h"
+
+/* In doublings of the table's size. */
+static const float KEY_ZOOM = 0.5F, WHEEL_ZOOM = 0.25F;
 
 static const struct {
     SDL_Keycode key;
@@ -57,6 +61,7 @@ static void on_menu_key(App *app, SDL_Keycode key) {
 }
 
 static void on_shortcut(App *app, SDL_Keycode key, bool repeated) {
+    if (key == SDLK_p && !repeated) app->pattern = !app->pattern;
     for (size_t i = 0; i < COUNT_OF(SHORTCUTS); i++) {
         Control control = SHORTCUTS[i].control;
         if (SHORTCUTS[i].key == key && (!repeated || control == CONTROL_STEP))
@@ -82,12 +87,29 @@ static void on_key(App *app, const SDL_KeyboardEvent *event) {
         on_shortcut(app, key, event->repeat);
 }
 
-/* "?" is taken as text because its key differs between keyboards. */
+/* Signs are taken as text because their keys differ between keyboards. */
 static void on_text(App *app, const char *text) {
-    if (app_typing(app))
+    if (app_typing(app)) {
         field_type(&app->field, text);
-    else if (strcmp(text, "?") == 0)
-        app_activate(app, CONTROL_HELP);
+        return;
+    }
+    if (app->wall.columns) return;
+    Point centre = box_centre(app->layout.stage);
+    if (*text == '?') app_activate(app, CONTROL_HELP);
+    if (*text == '+' || *text == '=') stage_zoom(app, centre, KEY_ZOOM);
+    if (*text == '-') stage_zoom(app, centre, -KEY_ZOOM);
+    if (*text == '0') app->camera = (Camera){0};
+}
+
+static bool on_stage(const App *app, Point point) {
+    return !app->wall.columns && !app->help && box_holds(app->layout.stage, point);
+}
+
+static void on_wheel(App *app, const SDL_MouseWheelEvent *wheel) {
+    if (app_menu(app).count > 0)
+        app_highlight(app, app->menu_row - wheel->y);
+    else if (on_stage(app, app->pointer))
+        stage_zoom(app, app->pointer, WHEEL_ZOOM * wheel->preciseY);
 }
 
 /* Highlights the name under `point`, if a list is open and there is one. */
@@ -102,6 +124,11 @@ static bool point_at_menu(App *app, Point point) {
 }
 
 static bool on_motion(App *app, Point point) {
+    app->pointer = point;
+    if (app->drag.kind != DRAG_NONE) {
+        stage_drag(app, point);
+        return true;
+    }
     Control hovered = app->hovered;
     int row = app->menu_row;
     app->hovered =
@@ -118,11 +145,15 @@ static void on_press(App *app, Point point) {
         app->pressed = control;
     else if (app_typing(app))
         app_focus(app, CONTROL_NONE);
+    else if (!covered && on_stage(app, point))
+        stage_grab(app, point);
     else
         app_escape(app);
 }
 
 static void on_release(App *app, Point point) {
+    stage_drag(app, point);
+    stage_release(app);
     if (app->pressed == layout_control_at(&app->layout, point)) app_activate(app, app->pressed);
     app->pressed = CONTROL_NONE;
 }
@@ -138,7 +169,7 @@ bool input_handle(App *app, const SDL_Event *event, float to_points) {
     case SDL_TEXTINPUT: on_text(app, event->text.text); return true;
     case SDL_MOUSEMOTION:
         return on_motion(app, point_of(event->motion.x, event->motion.y, to_points));
-    case SDL_MOUSEWHEEL: app_highlight(app, app->menu_row - event->wheel.y); return true;
+    case SDL_MOUSEWHEEL: on_wheel(app, &event->wheel); return true;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
         if (event->button.button != SDL_BUTTON_LEFT) return false;

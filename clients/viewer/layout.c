@@ -117,6 +117,10 @@ Box layout_menu_row(const Layout *layout, Control picker, int row, int rows) {
 
 TablePlace layout_table(Box stage, double width, double height) {
     float rail = roundf(fminf(fmaxf(fminf(stage.w, stage.h) * 0.05F, 8), 40));
+    return layout_fit(stage, rail, width, height);
+}
+
+TablePlace layout_fit(Box stage, float rail, double width, double height) {
     Box room = box_grown(stage, -rail);
     double scale = fmin(room.w / width, room.h / height);
     Box cloth = box_around(box_centre(room), (float)(width * scale), (float)(height * scale));

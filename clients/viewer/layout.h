@@ -54,5 +54,7 @@ typedef struct {
 
 /* The largest table of that proportion that fits `stage` with its rails. */
 TablePlace layout_table(Box stage, double width, double height);
+/* The same, with rails of a given width. */
+TablePlace layout_fit(Box stage, float rail, double width, double height);
 /* Where a position of the scene, whose y points up, is shown. */
 Point layout_project(const TablePlace *place, double x, double y);

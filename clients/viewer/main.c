@@ -29,8 +29,9 @@ static void watch(Window *window, App *app) {
         uint64_t now_ns = clock_now_ns();
         bool visible = window_visible(window);
         if (stale && visible && now_ns >= next_frame_ns) {
-            view_draw(window, app, now_ns);
-            stale = playback_moving(&app->mirror.playback, now_ns);
+            view_draw(window, app);
+            window_end_frame(window);
+            stale = playback_moving(&app->mirror.playback);
             /* A little early, so that where the screen's refresh is waited for, it sets the pace.
              */
             next_frame_ns = now_ns + window_frame_ns(window) - NS_PER_MS;
@@ -47,6 +48,8 @@ static bool run(const Options *options, Error *error) {
     App app;
     bool opened = app_open(&app, &options->address, wake, error);
     if (opened) {
+        app.wall = options->wall;
+        app.pattern = options->pattern;
         view_set_title(window, &app);
         watch(window, &app);
     }

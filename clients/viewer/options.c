@@ -7,70 +7,139 @@
 #include "base/number.h"
 #include "lib/address_flags.h"
 
-enum { SIZE = ADDRESS_FLAG_COUNT, SCALE, VERSION, HELP };
+/* Those from WALL to FEED may be in the link too. */
+enum { WALL = ADDRESS_FLAG_COUNT, TILE, BEZEL, PATTERN, DISPLAY, FEED, SIZE, SCALE, VERSION, HELP };
 
 static const Flag FLAGS[] = {
     ADDRESS_FLAGS,
+    [WALL] = {"--wall", "COLUMNSxROWS", "Be one screen of a video wall, such as 2x2"},
+    [TILE] = {"--tile", "N", "Which screen, from 1, in reading order (1)"},
+    [BEZEL] = {"--bezel", "F", "The gap between screens, as a fraction of a screen's width (0)"},
+    [PATTERN] = {"--pattern", NULL, "Start with the test pattern, which P turns on and off"},
+    [DISPLAY] = {"--display", "N", "The display to open on, from 1 (1)"},
+    [FEED] = {"--feed", "NAME", "motion or state (motion)"},
     [SIZE] = {"--size", "WxH", "The window's size, such as 1280x720"},
     [SCALE] = {"--scale", "FACTOR", "The size of text and controls, from 0.5 to 4 (the screen's)"},
     [VERSION] = {"--version", NULL, "Print the version"},
     [HELP] = {"--help", NULL, "Print this help"},
 };
 
+enum { MOST_SCREENS = 16, MOST_DISPLAYS = 64 };
+
 static bool read_number(const char *text, const char *name, Range range, double *value,
                         Error *error) {
+    if (!text) return true;
     if (number_parse(text, value)) return range_check(range, *value, name, error);
     return error_invalid(error, name, "%s must be a number, got \"%s\"", name, text);
 }
 
-static bool read_size(const char *text, WindowDef *window, Error *error) {
-    const Range side = {.least = 100, .most = 16384, .whole = true};
+typedef struct {
+    const char *flag, *example, *first, *second;
+    Range range;
+} PairForm;
+
+static bool read_pair(const char *text, PairForm form, int *first, int *second, Error *error) {
+    if (!text) return true;
     const char *cross = strchr(text, 'x');
-    if (!cross)
-        return error_invalid(error, "--size", "--size must be like 1280x720, got \"%s\"", text);
-    char *first = memory_copy(text, (size_t)(cross - text));
-    double width, height;
-    bool valid = read_number(first, "the width in --size", side, &width, error) &&
-                 read_number(cross + 1, "the height in --size", side, &height, error);
-    free(first);
+    if (!cross) {
+        return error_invalid(error, form.flag, "%s must be like %s, got \"%s\"", form.flag,
+                             form.example, text);
+    }
+    char *head = memory_copy(text, (size_t)(cross - text));
+    double a = 0, b = 0;
+    bool valid = read_number(head, form.first, form.range, &a, error) &&
+                 read_number(cross + 1, form.second, form.range, &b, error);
+    free(head);
     if (!valid) return false;
-    window->width = (int)width;
-    window->height = (int)height;
+    *first = (int)a;
+    *second = (int)b;
     return true;
 }
 
-static bool read_scale(const char *text, WindowDef *window, Error *error) {
-    double scale;
-    if (!read_number(text, "--scale", (Range){.least = 0.5, .most = 4}, &scale, error))
+static Range counting_to(int most) { return (Range){.least = 1, .most = most, .whole = true}; }
+
+static bool read_wall(const char *const *values, Wall *wall, Error *error) {
+    if (!values[WALL] && (values[TILE] || values[BEZEL]))
+        return error_invalid(error, "--wall", "--tile and --bezel need --wall, as in --wall 2x2");
+    PairForm form = {"--wall", "2x2", "the columns in --wall", "the rows in --wall",
+                     counting_to(MOST_SCREENS)};
+    double tile = 1;
+    bool valid = read_pair(values[WALL], form, &wall->columns, &wall->rows, error) &&
+                 read_number(values[TILE], "--tile", counting_to(wall->columns * wall->rows), &tile,
+                             error) &&
+                 read_number(values[BEZEL], "--bezel", (Range){.most = 1}, &wall->bezel, error);
+    if (valid) wall->tile = (int)tile;
+    return valid;
+}
+
+static bool read_window(const char *const *values, WindowDef *window, Error *error) {
+    PairForm form = {"--size",
+                     "1280x720",
+                     "the width in --size",
+                     "the height in --size",
+                     {.least = 100, .most = 16384, .whole = true}};
+    double scale = 0, display = 1;
+    if (!read_pair(values[SIZE], form, &window->width, &window->height, error) ||
+        !read_number(values[SCALE], "--scale", (Range){.least = 0.5, .most = 4}, &scale, error) ||
+        !read_number(values[DISPLAY], "--display", counting_to(MOST_DISPLAYS), &display, error))
         return false;
     window->scale = (float)scale;
+    window->display = (int)display - 1;
+    window->exhibit = values[WALL] != NULL;
     return true;
 }
 
-static bool read_flag(int flag, const char *value, Options *options, Error *error) {
-    switch (flag) {
-    case SIZE: return read_size(value, &options->window, error);
-    case SCALE: return read_scale(value, &options->window, error);
-    case VERSION: options->version = true; return true;
-    case HELP: options->help = true; return true;
-    case FLAG_WORD:
-        return error_invalid(error, "", "unexpected \"%s\": an address goes after --url", value);
-    default: return false;
+static bool read_feed(const char *name, Address *address, Error *error) {
+    if (!name || strcmp(name, "motion") == 0)
+        return address_add_query(address, "feed=motion", error);
+    return strcmp(name, "state") == 0 ||
+           error_invalid(error, "--feed", "--feed must be motion or state, got \"%s\"", name);
+}
+
+/* Returns which of the flags that a link may hold `part` names, or -1. */
+static int flag_in_link(const char *part) {
+    size_t size = strcspn(part, "=");
+    for (int flag = WALL; flag <= FEED; flag++) {
+        const char *name = FLAGS[flag].name + strlen("--");
+        if (strlen(name) == size && strncmp(name, part, size) == 0) return flag;
     }
+    return -1;
+}
+
+/* Cuts up `query`. The viewer's parameters fill the gaps in `values`; the rest are the server's. */
+static bool read_link(char *query, const char **values, Address *address, Error *error) {
+    *address->query = '\0';
+    for (char *rest, *part = strtok_r(query, "&", &rest); part; part = strtok_r(NULL, "&", &rest)) {
+        int flag = flag_in_link(part);
+        const char *equals = strchr(part, '=');
+        if (flag < 0 && !address_add_query(address, part, error)) return false;
+        if (flag >= 0 && !values[flag]) values[flag] = equals ? equals + 1 : "";
+    }
+    return true;
 }
 
 bool options_read(char **arguments, Options *options, Error *error) {
     *options = (Options){0};
     FlagReader reader = {.flags = FLAGS, .count = COUNT_OF(FLAGS), .rest = arguments};
-    const char *value, *where[ADDRESS_FLAG_COUNT] = {0};
+    const char *value, *values[COUNT_OF(FLAGS)] = {0};
     for (int flag; (flag = flags_next(&reader, &value, error)) != FLAG_END;) {
-        if (flag >= 0 && flag < ADDRESS_FLAG_COUNT)
-            where[flag] = value;
-        else if (!read_flag(flag, value, options, error))
-            return false;
+        if (flag == FLAG_WORD)
+            return error_invalid(error, "", "unexpected \"%s\": an address goes after --url",
+                                 value);
+        if (flag < 0) return false;
+        values[flag] = FLAGS[flag].value ? value : "";
     }
-    return options->help || options->version ||
-           address_resolve(where, arguments, &options->address, error);
+    options->help = values[HELP] != NULL;
+    options->version = values[VERSION] != NULL;
+    if (options->help || options->version) return true;
+
+    Address *address = &options->address;
+    if (!address_resolve(values, arguments, address, error)) return false;
+    Address link = *address;
+    if (!read_link(link.query, values, address, error)) return false;
+    options->pattern = values[PATTERN] && strcmp(values[PATTERN], "0") != 0;
+    return read_wall(values, &options->wall, error) &&
+           read_window(values, &options->window, error) && read_feed(values[FEED], address, error);
 }
 
 void options_print_help(FILE *out) {

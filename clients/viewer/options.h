@@ -4,12 +4,14 @@
 #include <stdio.h>
 
 #include "lib/address.h"
+#include "viewer/wall.h"
 #include "viewer/window.h"
 
 typedef struct {
     Address address;
     WindowDef window;
-    bool help, version;
+    Wall wall;
+    bool pattern, help, version;
 } Options;
 
 /* `arguments` is argv + 1. */

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "viewer/theme.h"
 
-enum { RADIUS = 12, PADDING = 18, LINE = 26 };
+enum { RADIUS = 12, PADDING = 18, LINE = 26, KEY_LINE = 23 };
 
 typedef struct {
     const char *key, *effect;
@@ -19,6 +19,8 @@ static const KeyHelp KEYS[] = {
     {"R", "Reset", CONTROL_RESET},
     {"N", "New random balls", CONTROL_SHUFFLE},
     {"V", "Velocity arrows", CONTROL_ARROWS},
+    {"Drag", "Shoot, from a ball", CONTROL_DT},
+    {"+ − 0", "Zoom in, out, to fit", CONTROL_HELP},
     {"T", "Choose a table", CONTROL_TABLE},
     {"Tab", "Go to N, dt, the scenes", CONTROL_N},
     {"Enter", "Send what you typed", CONTROL_N},
@@ -49,7 +51,7 @@ static void draw_no_link(Window *window, const App *app) {
     buffer_add_text(&words, app->address.authority);
     if (*fault) buffer_printf(&words, ": %s.", fault);
     if (*fault && !app->mirror.locked) buffer_add_text(&words, " Trying again…");
-    if (*fault && !app->mirror.locked && app_offer(app).tables)
+    if (*fault && !app->mirror.locked && app_enabled(app, CONTROL_TABLE))
         buffer_add_text(&words, " Press T for another table.");
 
     TextStyle style = {.size = 13, .color = INK_SOFT, .wrap = true};
@@ -90,13 +92,13 @@ static void draw_help(Window *window, const App *app) {
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         if (layout_offers(app_offer(app), KEYS[i].needs)) listed[rows++] = &KEYS[i];
     }
-    Box inside = box_around(box_centre(all), 280, (float)(rows + 1) * LINE + 8);
+    Box inside = box_around(box_centre(all), 280, (float)(rows + 1) * KEY_LINE + 8);
     canvas_fill(&window->canvas, box_grown(all, 1), 0, color_of(BLACK, 0.55F));
     draw_card(window, box_grown(inside, PADDING), PANEL, OUTLINE);
     lettering_draw(window->lettering, "Keys", (TextStyle){.size = 18, .color = INK, .bold = true},
                    (Box){inside.x, inside.y, inside.w, LINE});
     for (size_t row = 0; row < rows; row++) {
-        Box cap = {inside.x, inside.y + (float)(row + 1) * LINE + 10, 68, LINE - 4};
+        Box cap = {inside.x, inside.y + (float)(row + 1) * KEY_LINE + 10, 68, KEY_LINE - 3};
         canvas_panel(&window->canvas, cap, 5, RAISED, OUTLINE);
         lettering_draw(window->lettering, listed[row]->key,
                        (TextStyle){.size = 12, .color = INK, .align = ALIGN_CENTRE}, cap);

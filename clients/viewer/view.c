@@ -7,34 +7,60 @@
 #include "viewer/controls.h"
 #include "viewer/header.h"
 #include "viewer/overlays.h"
+#include "viewer/pattern.h"
+#include "viewer/stage.h"
 #include "viewer/table.h"
 #include "viewer/theme.h"
 
-static void draw_stage(Window *window, const App *app, uint64_t now_ns) {
+static void draw_stage(Window *window, const App *app, Box sight) {
     Canvas *canvas = &window->canvas;
-    const SceneMessage *scene = mirror_scene(&app->mirror);
-    TablePlace place =
-        layout_table(app->layout.stage, scene ? scene->width : 5, scene ? scene->height : 4);
+    Moment moment = {mirror_scene(&app->mirror), &app->mirror.playback, stage_place(app), sight};
+    canvas_clip(canvas, &sight);
     canvas->drained = !app->mirror.live;
-    table_draw(canvas, &place);
-    if (scene) {
-        Moment moment = {scene, playback_blend(&app->mirror.playback, now_ns), place};
-        balls_draw(canvas, window->sprites, &moment);
-        if (app->arrows) balls_draw_arrows(canvas, &moment);
-    }
+    table_draw(canvas, &moment.place);
+    if (moment.scene) balls_draw(canvas, window->sprites, &moment);
+    if (moment.scene && app->arrows) balls_draw_arrows(canvas, &moment);
+    Point ball;
+    if (stage_aiming(app, &ball)) balls_draw_aim(canvas, ball, app->drag.to);
     canvas->drained = false;
+    canvas_clip(canvas, NULL);
 }
 
-void view_draw(Window *window, App *app, uint64_t now_ns) {
-    Point size = window_begin_frame(window);
-    app->layout = layout_make(size.x, size.y, app_offer(app));
-    canvas_paint(&window->canvas, box_grown(app->layout.window, 1),
+static void draw_room(Canvas *canvas, Box room) {
+    canvas_paint(canvas, box_grown(room, 1),
                  (Paint){0, 0, color_of(ROOM_TOP, 1), color_of(ROOM_BOTTOM, 1)});
-    draw_stage(window, app, now_ns);
+}
+
+static void draw_tile(Window *window, const App *app, Point size) {
+    draw_room(&window->canvas, wall_picture(app->wall, size));
+    if (app->pattern) {
+        pattern_draw(window, app->wall, size);
+        return;
+    }
+    draw_stage(window, app, app->layout.window);
+    if (!app->mirror.live) overlays_draw(window, app);
+}
+
+static void draw_desk(Window *window, const App *app) {
+    Box all = app->layout.window, stage = app->layout.stage;
+    draw_room(&window->canvas, all);
+    if (app->pattern)
+        pattern_draw(window, (Wall){1, 1, 1, 0}, (Point){all.w, all.h});
+    else /* Only a table that is shown whole may cast its shadow beyond the stage. */
+        draw_stage(window, app,
+                   app->camera.doublings > 0 ? (Box){0, stage.y, all.w, stage.h} : all);
     header_draw(window, app);
     controls_draw(window, app);
     overlays_draw(window, app);
-    window_end_frame(window);
+}
+
+void view_draw(Window *window, App *app) {
+    Point size = window_begin_frame(window);
+    app->layout = layout_make(size.x, size.y, app_offer(app));
+    if (app->wall.columns)
+        draw_tile(window, app, size);
+    else
+        draw_desk(window, app);
 }
 
 void view_set_title(Window *window, const App *app) {

@@ -4,7 +4,7 @@
 #include "viewer/app.h"
 #include "viewer/window.h"
 
-/* Lays `app` out for the window's present size, and draws it as it is at `now_ns`. */
-void view_draw(Window *window, App *app, uint64_t now_ns);
+/* Lays `app` out for the window's present size, and draws a frame for the caller to end. */
+void view_draw(Window *window, App *app);
 /* Says the status, the scene and any notice in the window's title. */
 void view_set_title(Window *window, const App *app);

@@ -18,6 +18,7 @@ static bool driver_is(const char *name) { return strcmp(SDL_GetCurrentVideoDrive
 static bool start_video(Error *error) {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     /* With no display SDL falls back on a driver that shows nothing. */
     bool started = SDL_Init(SDL_INIT_VIDEO) == 0;
@@ -37,18 +38,30 @@ static float desktop_scale(int display) {
 }
 
 static bool open_window(Window *window, const WindowDef *def, Error *error) {
-    int width = def->width, height = def->height;
+    int width = def->width, height = def->height, displays = SDL_GetNumVideoDisplays();
+    if (def->display >= displays) {
+        return error_set(error, ERROR_UNAVAILABLE, "there is no display %d: the last is %d",
+                         def->display + 1, displays);
+    }
+    bool full = def->exhibit && width == 0;
     if (width == 0) {
         SDL_Rect screen = {0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT};
-        SDL_GetDisplayUsableBounds(0, &screen);
-        float scale = def->scale > 0 ? def->scale : desktop_scale(0);
+        SDL_GetDisplayUsableBounds(def->display, &screen);
+        float scale = def->scale > 0 ? def->scale : desktop_scale(def->display);
         width = (int)fminf(DEFAULT_WIDTH * scale, (float)screen.w * 0.9F);
         height = (int)fminf(DEFAULT_HEIGHT * scale, (float)screen.h * 0.9F);
     }
+    SDL_Rect bounds; /* Without a window manager, asking for the full screen does not resize. */
+    if (full && SDL_GetDisplayBounds(def->display, &bounds) == 0) {
+        width = bounds.w;
+        height = bounds.h;
+    }
+    int middle = (int)SDL_WINDOWPOS_CENTERED_DISPLAY(def->display);
     /* Hidden until it has a renderer, for which SDL may have to make it again. */
     window->handle =
-        SDL_CreateWindow("Carom", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, width, height,
-                         SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+        SDL_CreateWindow("Carom", middle, middle, width, height,
+                         SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI |
+                             (full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0));
     if (!window->handle) return sdl_failed("open a window", error);
     window->canvas.renderer = SDL_CreateRenderer(window->handle, -1, SDL_RENDERER_PRESENTVSYNC);
     if (!window->canvas.renderer) return sdl_failed("draw in the window", error);
@@ -69,6 +82,10 @@ Window *window_create(const WindowDef *def, Error *error) {
     if (!equip(window, def, error)) {
         window_destroy(window);
         return NULL;
+    }
+    if (def->exhibit) {
+        SDL_ShowCursor(SDL_DISABLE);
+        SDL_DisableScreenSaver();
     }
     SDL_ShowWindow(window->handle);
     return window;

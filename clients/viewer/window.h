@@ -6,6 +6,8 @@
 typedef struct {
     int width, height; /* In the desktop's units, or 0 to suit the screen. */
     float scale;       /* Pixels per point, or 0 to follow the screen. */
+    int display;       /* Counted from 0. */
+    bool exhibit;      /* No cursor and no screen saver; full screen, unless it has a size. */
 } WindowDef;
 
 typedef struct {

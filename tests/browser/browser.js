@@ -10,7 +10,7 @@ import { DEADLINE_MS, until } from '../support/wait.js';
 /** Options for `openPage`. */
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
-export function launchBrowser(args = []) {
+export function launchBrowser(args = [], options = {}) {
   const executablePath =
     process.env.CHROMIUM ??
     process.env.PATH.split(delimiter)
@@ -20,6 +20,7 @@ export function launchBrowser(args = []) {
   return chromium.launch({
     executablePath,
     args: ['--disable-gpu', '--enable-unsafe-swiftshader', ...args],
+    ...options,
   });
 }
 

@@ -1,13 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { connect } from '../support/client.js';
-import { openViewer } from '../support/desktop.js';
-import { BIN, defer, run, scratch, startServer } from '../support/programs.js';
+import { BUILT, blue, cloth, openViewer } from '../support/desktop.js';
+import { defer, run, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-
-const BUILT = { skip: !existsSync(join(BIN, 'carom-view')) && 'carom-view was not built' };
 
 // The middles of the controls, in a window of 1000 by 700 points.
 const [RUN, STEP, RESET, NEW_BALLS, N, DT, SCENE, ARROWS, HELP] = [
@@ -22,8 +19,6 @@ const ONE_BALL = {
   height: 400,
   balls: [{ x: 125, y: 100, vx: 4, vy: 3, radius: 30, color: '#0000ff' }],
 };
-const cloth = (r, g, b) => r < 48 && g > 85 && g > 1.3 * b && g > 3 * r;
-const blue = (r, g, b) => b > 90 && b > r + 60 && b > g + 60;
 const ivory = (r, g, b) => r > 225 && g > 225 && b > 205 && r > b + 8;
 const red = (r, g, b) => r > 200 && g < 135 && b < 125;
 

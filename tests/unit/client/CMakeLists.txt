@@ -1,7 +1,10 @@
 carom_test(address carom_client)
 carom_test(backoff carom_client)
 carom_test(mirror carom_client)
+carom_test(follower carom_client)
 carom_test(playback carom_client)
+target_compile_definitions(test_client_playback PRIVATE
+  PLAYBACK_CASES="${PROJECT_SOURCE_DIR}/tests/samples/playback.json")
 carom_test(field carom_viewer_core)
 carom_test(layout carom_viewer_core)
 

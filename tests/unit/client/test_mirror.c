@@ -22,6 +22,7 @@ static void hear(Mirror *mirror, const char *text) {
     Message *message = decode(text, strlen(text));
     assert_non_null(message);
     mirror_take(mirror, message);
+    playback_advance(&mirror->playback, INFINITY);
 }
 
 static Mirror watching(void) {
@@ -40,7 +41,7 @@ TEST(a_scene_and_its_state_are_read) {
     assert_int_equal(scene->balls[0].color, 0xf2c200);
     assert_exactly(scene->balls[0].radius, 0.5);
     assert_exactly(mirror_state(&mirror)->energy, 29);
-    assert_exactly(mirror_state(&mirror)->balls[0].vx, -3);
+    assert_exactly(playback_ball(&mirror.playback, 0).vx, -3);
     mirror_free(&mirror);
 }
 
@@ -70,7 +71,11 @@ TEST(rubbish_and_news_of_no_use_are_dropped) {
         "null",
         "[1]",
         "{'type':7}",
-        "{'type':'heartbeat'}",
+        "{'type':'reply','id':1,'ok':false}",
+        "{'type':'motion','changes':[[0,0,1,1,1]]}",
+        "{'type':'motion','changes':[[-1,0,1,1,1,1]]}",
+        "{'type':'motion','changes':[[0,0,1,1,1,1e999]]}",
+        "{'type':'motion','key':true,'changes':[[1,0,1,1,1,1]]}",
         "{'type':'reply','ok':true}",
         "{'type':'state'}",
         "{'type':'state','balls':{'a':1}}",
@@ -122,11 +127,11 @@ TEST(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh) {
     mirror_take(&mirror, message_lost("gone"));
     assert_false(mirror.live);
     assert_string_equal(mirror.fault, "gone");
-    assert_exactly(mirror_state(&mirror)->balls[0].x, 1);
+    assert_exactly(playback_ball(&mirror.playback, 0).x, 1);
     hear(&mirror, SCENE(1, 5));
     hear(&mirror, STATE(1, 8, 3));
     assert_true(mirror.live);
-    assert_exactly(blend_ball(playback_blend(&mirror.playback, 0), 0).x, 3);
+    assert_exactly(playback_ball(&mirror.playback, 0).x, 3);
     mirror_free(&mirror);
 }
 

@@ -1,114 +1,117 @@
-#include "base/clock.h"
+#include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "lib/playback.h"
+#include "lib/server_clock.h"
 #include "support/check.h"
 
-/* Adds a state that was due at `at_ms`, when its one ball had come as far. */
-static void add(Playback *playback, int run, bool running, int at_ms, int arrived_ms) {
-    Message *message = NEW(Message);
-    message->type = MESSAGE_STATE;
-    message->arrived_ns = arrived_ms * NS_PER_MS;
-    message->state = (StateMessage){.run = run,
-                                    .t = at_ms,
-                                    .at_ms = at_ms,
-                                    .running = running,
-                                    .n = 1,
-                                    .balls = NEW(BallMotion)};
-    message->state.balls[0].x = at_ms;
+static const double TOLERANCE = 1e-9;
+
+static int read_cases(void **state) {
+    Buffer text = {0};
+    Error error;
+    if (file_read(PLAYBACK_CASES, 1 << 20, &text, &error))
+        *state = json_parse(text.data, text.size, &error);
+    buffer_free(&text);
+    return *state ? 0 : -1;
+}
+
+static int free_cases(void **state) {
+    cJSON_Delete(*state);
+    return 0;
+}
+
+static double number(const cJSON *object, const char *key) {
+    return json_get_number(object, key, NAN);
+}
+
+static void add_json(Playback *playback, const cJSON *json) {
+    Buffer text = {0};
+    json_write(&text, json);
+    Message *message = message_decode(text.data, text.size);
+    buffer_free(&text);
+    assert_non_null(message);
     playback_add(playback, message);
 }
 
-static double x_at(const Playback *playback, int ms) {
-    return blend_ball(playback_blend(playback, ms * NS_PER_MS), 0).x;
+static void check_picture(const Playback *playback, const cJSON *expected) {
+    const Frame *shown = &playback->shown;
+    assert_exactly(shown->run, number(expected, "run"));
+    assert_exactly(shown->tick, number(expected, "tick"));
+    assert_near(shown->t, number(expected, "t"), TOLERANCE);
+    assert_int_equal(shown->running, cJSON_IsTrue(json_get(expected, "running")));
+    const cJSON *balls = json_get(expected, "balls");
+    assert_int_equal(shown->count, cJSON_GetArraySize(balls));
+    size_t id = 0;
+    for (const cJSON *row = balls->child; row; row = row->next) {
+        BallMotion ball = playback_ball(playback, id++);
+        double cells[] = {ball.x, ball.y, ball.vx, ball.vy};
+        for (int i = 0; i < 4; i++)
+            assert_near(cells[i], cJSON_GetArrayItem(row, i)->valuedouble, TOLERANCE);
+    }
 }
 
-static Playback two_ticks(void) {
-    Playback playback = {0};
-    add(&playback, 1, true, 0, 0);
-    add(&playback, 1, true, 75, 100);
-    return playback;
+static const cJSON *first_of(const cJSON *object, const char *key) {
+    const cJSON *list = json_get(object, key);
+    assert_true(cJSON_GetArraySize(list) > 0);
+    return list->child;
 }
 
-TEST(frames_blend_between_states_and_stop_at_the_newest) {
-    Playback playback = two_ticks();
-    assert_exactly(x_at(&playback, 100), 0);
-    assert_near(x_at(&playback, 150), 37.5, 1e-9);
-    assert_true(playback_moving(&playback, 150 * NS_PER_MS));
-    assert_exactly(x_at(&playback, 9000), 75);
-    assert_false(playback_moving(&playback, 200 * NS_PER_MS));
-    playback_clear(&playback);
-}
-
-TEST(a_new_run_is_never_blended_with_the_last) {
-    Playback playback = two_ticks();
-    add(&playback, 2, true, 500, 110);
-    assert_exactly(x_at(&playback, 110), 500);
-    playback_clear(&playback);
-}
-
-TEST(a_pause_and_each_step_show_at_once) {
-    Playback playback = two_ticks();
-    add(&playback, 1, false, 75, 110);
-    assert_exactly(x_at(&playback, 110), 75);
-    add(&playback, 1, false, 150, 111);
-    assert_exactly(x_at(&playback, 111), 150);
-    assert_false(playback_moving(&playback, 111 * NS_PER_MS));
-    playback_clear(&playback);
-}
-
-TEST(a_command_between_ticks_does_not_disturb_the_motion) {
-    Playback playback = two_ticks();
-    add(&playback, 1, true, 75, 120);
-    assert_near(x_at(&playback, 150), 37.5, 1e-9);
-    playback_clear(&playback);
-}
-
-TEST(uneven_arrival_gives_even_motion) {
-    static const int PERIODS_MS[] = {16, 100, 1000};
-    for (size_t i = 0; i < COUNT_OF(PERIODS_MS); i++) {
+TEST(it_passes_the_shared_cases_of_playback) {
+    for (const cJSON *one = first_of(*state, "playback"); one; one = one->next) {
+        print_message("%s\n", json_get_string(one, "name", ""));
         Playback playback = {0};
-        int period = PERIODS_MS[i], tick = 0;
-        double last = 0;
-        for (int ms = 0; ms < 100 * period; ms++) {
-            if (ms == tick * period + tick * 7 % 15) add(&playback, 1, true, tick++ * period, ms);
-            double x = x_at(&playback, ms);
-            if (tick > 5) assert_near(x - last, 1, 0.1);
-            if (tick > 5) assert_near(ms - x, period + PLAYBACK_MARGIN_MS, 20);
-            last = x;
+        for (const cJSON *step = first_of(one, "steps"); step; step = step->next) {
+            if (json_get(step, "message")) {
+                add_json(&playback, json_get(step, "message"));
+                continue;
+            }
+            playback_advance(&playback, number(step, "now"));
+            check_picture(&playback, json_get(step, "expect"));
         }
         playback_clear(&playback);
     }
 }
 
-TEST(after_a_stall_it_returns_to_the_present_without_going_back) {
-    Playback playback = two_ticks();
-    double last = 0;
-    for (int ms = 4000; ms < 4500; ms++) {
-        if (ms % 16 == 0) add(&playback, 1, true, ms, ms);
-        assert_true(x_at(&playback, ms) >= last);
-        last = x_at(&playback, ms);
+TEST(it_passes_the_shared_cases_of_the_clock) {
+    for (const cJSON *one = first_of(*state, "clock"); one; one = one->next) {
+        ServerClock clock = {0};
+        for (const cJSON *trip = first_of(one, "trips"); trip; trip = trip->next) {
+            server_clock_add(&clock, number(trip, "sent"), number(trip, "server"),
+                             number(trip, "received"));
+        }
+        assert_near(clock.best.offset_ms, number(one, "offset"), TOLERANCE);
     }
-    assert_near(last, 4500, 100);
-    playback_clear(&playback);
 }
 
-TEST(a_flood_of_states_takes_bounded_room) {
+TEST(a_small_correction_of_the_clock_is_gradual) {
+    ServerClock clock = {0};
+    assert_true(isnan(server_clock_read(&clock, 0)));
+    server_clock_add(&clock, 0, 5040, 40);
+    server_clock_add(&clock, 98, 5099, 100);
+    assert_near(server_clock_read(&clock, 100), 5120, TOLERANCE);
+    assert_near(server_clock_read(&clock, 200), 5215, TOLERANCE);
+    assert_near(server_clock_read(&clock, 600), 5600, TOLERANCE);
+}
+
+TEST(frames_do_not_pile_up_when_nothing_is_drawn) {
     Playback playback = {0};
-    for (int at_ms = 0; at_ms <= 1000; at_ms++) add(&playback, 1, true, at_ms, 5);
-    assert_in_range(playback.count, 1, PLAYBACK_CAPACITY);
-    assert_exactly(x_at(&playback, 1000), 1000);
+    for (int i = 0; i < 1000; i++) {
+        Message *message = NEW(Message);
+        message->type = MESSAGE_FRAME;
+        message->frame = (Frame){.at_ms = 50 * i, .key = i == 0, .changes = NEW(BallChange)};
+        playback_add(&playback, message);
+    }
+    assert_int_equal(playback.waiting, 61);
     playback_clear(&playback);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(frames_blend_between_states_and_stop_at_the_newest),
-        cmocka_unit_test(a_new_run_is_never_blended_with_the_last),
-        cmocka_unit_test(a_pause_and_each_step_show_at_once),
-        cmocka_unit_test(a_command_between_ticks_does_not_disturb_the_motion),
-        cmocka_unit_test(uneven_arrival_gives_even_motion),
-        cmocka_unit_test(after_a_stall_it_returns_to_the_present_without_going_back),
-        cmocka_unit_test(a_flood_of_states_takes_bounded_room),
+        cmocka_unit_test(it_passes_the_shared_cases_of_playback),
+        cmocka_unit_test(it_passes_the_shared_cases_of_the_clock),
+        cmocka_unit_test(a_small_correction_of_the_clock_is_gradual),
+        cmocka_unit_test(frames_do_not_pile_up_when_nothing_is_drawn),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, read_cases, free_cases);
 }

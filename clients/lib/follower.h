@@ -1,0 +1,25 @@
+/* Keeps a link at the present. It asks the server the time, and when frames arrive stale it drops
+ * them and asks for a key frame, at a lower rate if that keeps happening. It does no I/O: times are
+ * milliseconds on the caller's steady clock. `Follower follower = {0}` is a new one. */
+#pragma once
+
+#include "lib/message.h"
+#include "lib/server_clock.h"
+
+typedef struct {
+    ServerClock clock;
+    enum { FOLLOWING, DRAINING, AWAITING_KEY } phase;
+    bool motion;        /* Whether the frames are of the motion feed. */
+    int answers;        /* To `time`, on this link. */
+    double asked_ms;    /* When `time` was last sent. */
+    double changed_ms;  /* When it last fell behind or raised the rate, or 0. */
+    double hz, full_hz; /* The rate to ask for, and the one to return to; 0 until it is lowered. */
+} Follower;
+
+typedef struct {
+    bool keep;        /* Whether the message is to be passed on. */
+    char command[96]; /* To be sent at once, unless it is "". */
+} Verdict;
+
+/* Give it every message. `missed` says that frames before this one were thrown away unplayed. */
+Verdict follower_hear(Follower *follower, const Message *message, bool missed, double now_ms);
