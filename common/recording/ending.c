@@ -79,8 +79,9 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
     reader_close(reader);
     /* What was torn from an opening may have been the checkpoint's own state. */
     bool torn = status == READ_TORN || search.loose_bytes > 0;
-    if (torn && ending->seq == 0 && ending->opening > 0 &&
-        ending->opening % ending->label.every == 0)
+    uint64_t every = ending->label.every;
+    if (torn && ending->seq == 0 && ending->opening > 0 && every > 0 &&
+        ending->opening % every == 0)
         ending->after = ending->opening - 1;
     return (status == READ_END || status == READ_TORN) && judge(&search, status, path, error);
 }
