@@ -88,3 +88,10 @@ void buffer_add_string(Buffer *buffer, const char *before, const char *text) {
     }
     buffer_add_text(buffer, "\"");
 }
+
+void buffer_add_rounded(Buffer *buffer, const char *before, double value, int digits) {
+    buffer_add_text(buffer, before);
+    char *at = buffer_reserve(buffer, NUMBER_SIZE);
+    buffer_commit(buffer,
+                  digits ? number_write_significant(at, value, digits) : number_write(at, value));
+}

@@ -31,3 +31,5 @@ void buffer_add_number(Buffer *buffer, const char *before, double value);
 void buffer_add_count(Buffer *buffer, const char *before, uint64_t value);
 void buffer_add_bool(Buffer *buffer, const char *before, bool value);
 void buffer_add_string(Buffer *buffer, const char *before, const char *text);
+/* To so many significant digits, or exactly if that is 0. */
+void buffer_add_rounded(Buffer *buffer, const char *before, double value, int digits);

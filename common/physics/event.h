@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 /* What a ball can meet besides another. These rank after every ball's id. */
+#define FIRST_FIXTURE (UINT32_MAX - 64) /* The cloth's begin here. */
 #define WALL_LEFT (UINT32_MAX - 4)
 #define WALL_RIGHT (UINT32_MAX - 3)
 #define WALL_BOTTOM (UINT32_MAX - 2)
@@ -17,7 +18,7 @@ typedef struct {
     uint32_t ball, other;
 } Event;
 
-static inline bool event_is_pair(Event event) { return event.other < WALL_LEFT; }
+static inline bool event_is_pair(Event event) { return event.other < FIRST_FIXTURE; }
 
 static inline uint64_t event_rank(Event event) {
     uint64_t a = event.ball, b = event.other;

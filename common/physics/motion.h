@@ -14,6 +14,7 @@ typedef struct {
     BallSample start;
     double ax, ay;
     uint32_t id;
+    bool pocketed;
 } Motion;
 
 /* In order of time. Its owner supplies the room; what does not fit is only counted. */

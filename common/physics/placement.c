@@ -1,6 +1,7 @@
 #include "physics/placement.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #include "base/number.h"
 #include "physics/lattice.h"
@@ -76,13 +77,18 @@ bool placement_check(double width, double height, const BallDef *balls, uint32_t
     for (uint32_t id = 0; id < count; id++) {
         if (!check_inside(width, height, &balls[id], id, error)) return false;
     }
-    Overlaps overlaps = find_overlaps(balls, count, greater(width, height));
+    return placement_check_apart(balls, NULL, count, greater(width, height), error);
+}
+
+bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t count,
+                           double longer_side, Error *error) {
+    Overlaps overlaps = find_overlaps(balls, count, longer_side);
     if (overlaps.pairs == 0) return true;
     const BallDef *a = &balls[overlaps.a], *b = &balls[overlaps.b];
     double depth = a->radius + b->radius - sqrt(square(a->x - b->x) + square(a->y - b->y));
     return error_invalid(error, "balls", "balls %u and %u overlap by %.3g (%s%u %s in all)",
-                         overlaps.a, overlaps.b, depth,
-                         overlaps.pairs == MOST_PAIRS ? "at least " : "", overlaps.pairs,
+                         ids ? ids[overlaps.a] : overlaps.a, ids ? ids[overlaps.b] : overlaps.b,
+                         depth, overlaps.pairs == MOST_PAIRS ? "at least " : "", overlaps.pairs,
                          overlaps.pairs == 1 ? "pair" : "pairs");
 }
 
@@ -193,12 +199,16 @@ bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed,
 
 bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
                          uint32_t id, Error *error) {
+    return check_inside(width, height, &balls[id], id, error) &&
+           placement_check_clear(balls, count, id, greater(width, height), error);
+}
+
+bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
+                           Error *error) {
     const BallDef *ball = &balls[id];
-    if (!check_inside(width, height, ball, id, error)) return false;
     for (uint32_t other = 0; other < count; other++) {
-        double least =
-            ball->radius + balls[other].radius -
-            touch_tolerance(lesser(ball->radius, balls[other].radius), greater(width, height));
+        double least = ball->radius + balls[other].radius -
+                       touch_tolerance(lesser(ball->radius, balls[other].radius), longer_side);
         if (other != id &&
             square(ball->x - balls[other].x) + square(ball->y - balls[other].y) < square(least)) {
             return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,

@@ -21,3 +21,10 @@ bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed,
 /* Fails, naming the other ball, unless balls[id] is inside the box and clear of the rest. */
 bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
                          uint32_t id, Error *error);
+
+/* The two checks above without the box, for a table of another shape. `ids`, if not NULL, gives the
+ * numbers by which errors call the balls. */
+bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t count,
+                           double longer_side, Error *error);
+bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
+                           Error *error);

@@ -4,14 +4,15 @@
  * gives the same impacts as the one it replaces. */
 #pragma once
 
+#include "physics/cloth.h"
 #include "physics/grid.h"
 
 typedef struct Schedule Schedule;
 
-/* Borrows `disks` and `box`. No impact may be outstanding before `t`. `range` is the origin's,
- * which bounds the rounding of positions. */
-Schedule *schedule_create(const Disk *disks, uint32_t count, const Box *box, double t,
-                          double range);
+/* Borrows `disks`, `box` and `cloth`, which is NULL for the law of disks. No impact may be
+ * outstanding before `t`. `range` is the origin's, which bounds the rounding of positions. */
+Schedule *schedule_create(const Disk *disks, uint32_t count, const Box *box, const Cloth *cloth,
+                          double t, double range);
 void schedule_destroy(Schedule *schedule);
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "physics/aligned.h"
+#include "physics/cloth_impact.h"
 #include "physics/wedge.h"
 #include "physics/world_parts.h"
 
@@ -16,6 +17,8 @@ World *world_allocate(const WorldDef *def) {
     world->count = def->count;
     world->disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
     for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disks_from_def(&def->balls[id]);
+    if (def->cloth)
+        world->cloth = cloth_create(def->cloth, &world->box, world->disks, def->spins, def->count);
     return world;
 }
 
@@ -31,13 +34,14 @@ World *world_create(const WorldDef *def) {
 void world_destroy(World *world) {
     if (!world) return;
     schedule_destroy(world->schedule);
+    cloth_destroy(world->cloth);
     free(world->disks_block);
     free(world);
 }
 
 void world_rebuild(World *world) {
     schedule_destroy(world->schedule);
-    world->schedule = schedule_create(world->disks, world->count, &world->box,
+    world->schedule = schedule_create(world->disks, world->count, &world->box, world->cloth,
                                       greater(world->last_hit, 0), world->origin.range);
 }
 
@@ -52,44 +56,69 @@ static void watch_for_wedge(World *world, uint32_t id) {
     }
 }
 
-static Impact collide(World *world, Event event) {
-    Disk *a = &world->disks[event.ball], *b = &world->disks[event.other];
-    Impact impact = disks_hit_pair(a, b, event.t, &world->box);
-    world->stats.collisions++;
-    origin_heed(&world->origin, a);
-    origin_heed(&world->origin, b);
-    return impact;
-}
-
-static Impact bounce(World *world, Event event) {
-    Impact impact = disks_hit_wall(&world->disks[event.ball], event.other, event.t, &world->box);
-    world->stats.wall_hits++;
-    world->stats.wall_impulse += impact.impulse;
-    return impact;
-}
-
 static double run_time(const World *world, double local) {
     return world->origin.high + (world->origin.low + local);
 }
 
 /* Ball `id` has just had its stored state changed. */
-static void track(const World *world, uint32_t id) {
+static void note_change(World *world, uint32_t id) {
+    const Disk *disk = &world->disks[id];
+    origin_heed(&world->origin, disk);
     MotionLog *log = world->log;
     if (!log || log->count++ >= log->capacity) return;
-    const Disk *disk = &world->disks[id];
-    log->motions[log->count - 1] =
+    Motion *motion = &log->motions[log->count - 1];
+    *motion =
         (Motion){.t = run_time(world, disk->t), .start = disks_sample(disk, disk->t), .id = id};
+    if (!world->cloth) return;
+    const Roll *roll = &world->cloth->rolls[id];
+    motion->ax = roll->ax;
+    motion->ay = roll->ay;
+    motion->pocketed = roll->pocketed;
 }
 
-static void report(const World *world, Event event, double impulse) {
-    static const char *const WALLS[] = {"left", "right", "bottom", "top"};
+static void report(const World *world, Event event, WorldImpact impact) {
+    if (!world->observe) return;
     uint64_t rank = event_rank(event);
-    WorldImpact impact = {.t = run_time(world, event.t),
-                          .impulse = impulse,
-                          .ball = (uint32_t)(rank >> 32),
-                          .other = (uint32_t)rank,
-                          .wall = event_is_pair(event) ? NULL : WALLS[event.other - WALL_LEFT]};
+    impact.t = run_time(world, event.t);
+    impact.ball = (uint32_t)(rank >> 32);
+    if (!impact.dropped) impact.other = (uint32_t)rank;
     world->observe(world->observer, &impact);
+}
+
+static void collide(World *world, Event event) {
+    Disk *disks = world->disks;
+    Impact impact =
+        world->cloth
+            ? cloth_hit_pair(world->cloth, disks, event.ball, event.other, event.t, &world->box)
+            : disks_hit_pair(&disks[event.ball], &disks[event.other], event.t, &world->box);
+    world->stats.collisions++;
+    world->stats.safeguards += impact.safeguard;
+    note_change(world, event.other);
+    report(world, event, (WorldImpact){.impulse = impact.impulse});
+}
+
+static void bounce(World *world, Event event) {
+    static const char *const WALLS[] = {"left", "right", "bottom", "top"};
+    Cloth *cloth = world->cloth;
+    Impact impact =
+        cloth
+            ? cloth_hit_cushion(cloth, world->disks, event.ball, event.other, event.t, &world->box)
+            : disks_hit_wall(&world->disks[event.ball], event.other, event.t, &world->box);
+    world->stats.wall_hits++;
+    world->stats.safeguards += impact.safeguard;
+    world->stats.wall_impulse += impact.impulse;
+    const char *wall =
+        cloth ? cloth_cushion(cloth, event.other)->side : WALLS[event.other - WALL_LEFT];
+    report(world, event, (WorldImpact){.impulse = impact.impulse, .wall = wall});
+}
+
+static void drop(World *world, Event event) {
+    Roll *roll = &world->cloth->rolls[event.ball];
+    cloth_drop(world->cloth, &world->disks[event.ball], roll, event.t,
+               event.other - CLOTH_POCKET(0));
+    roll->drop = (uint32_t)++world->stats.drops;
+    roll->dropped_at = run_time(world, event.t);
+    report(world, event, (WorldImpact){.other = roll->pocket, .dropped = true});
 }
 
 /* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
@@ -100,14 +129,21 @@ static uint32_t most_cramped(const World *world, Event event) {
 }
 
 static void hit(World *world, Event event) {
-    Impact impact = event_is_pair(event) ? collide(world, event) : bounce(world, event);
-    world->stats.safeguards += impact.safeguard;
-    if (world->observe) report(world, event, impact.impulse);
-    track(world, event.ball);
-    if (event_is_pair(event)) track(world, event.other);
+    if (event_is_pair(event)) {
+        collide(world, event);
+    } else if (event.other == CLOTH_PHASE_END) {
+        cloth_end_phase(world->cloth, &world->disks[event.ball], &world->cloth->rolls[event.ball],
+                        event.t);
+        world->stats.phase_ends++;
+    } else if (event.other >= CLOTH_POCKET(0) && event.other < CLOTH_PHASE_END) {
+        drop(world, event);
+    } else {
+        bounce(world, event);
+    }
+    note_change(world, event.ball);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
-    watch_for_wedge(world, most_cramped(world, event));
+    if (!world->cloth) watch_for_wedge(world, most_cramped(world, event)); /* Cloth stops them. */
 }
 
 static void move_origin(World *world) {
@@ -166,6 +202,26 @@ void world_sample(const World *world, double t, BallSample *samples) {
     for (uint32_t id = 0; id < world->count; id++) {
         samples[id] = disks_sample(&world->disks[id], local);
     }
+    for (uint32_t id = 0; world->cloth && id < world->count; id++) {
+        Path path = cloth_path(&world->disks[id], &world->cloth->rolls[id], local);
+        samples[id] = (BallSample){path.x, path.y, path.vx, path.vy};
+    }
+}
+
+void world_sample_spins(const World *world, double t, SpinSample *samples) {
+    double local = present(world, t);
+    for (uint32_t id = 0; id < world->count; id++) {
+        samples[id] = cloth_spin(world->cloth, &world->disks[id], &world->cloth->rolls[id], local);
+    }
+}
+
+bool world_is_at_rest(const World *world, double *since) {
+    if (!world->cloth || world->cloth->restless > 0) return false;
+    double latest = -INFINITY;
+    for (uint32_t id = 0; since && id < world->count; id++)
+        latest = greater(latest, world->disks[id].t);
+    if (since) *since = greater(run_time(world, latest), 0);
+    return true;
 }
 
 WorldStats world_stats(const World *world) { return world->stats; }
@@ -176,12 +232,16 @@ void world_set_restitution(World *world, double restitution, double wall_restitu
 }
 
 void world_launch(World *world, double t, uint32_t id, BallSample start) {
+    world_launch_spinning(world, t, id, start, (Spin){0});
+}
+
+void world_launch_spinning(World *world, double t, uint32_t id, BallSample start, Spin spin) {
     Disk *disk = &world->disks[id];
     *disk =
         disks_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
     disk->t = world->last_hit = greater(present(world, t), 0);
-    origin_heed(&world->origin, disk);
-    track(world, id);
+    if (world->cloth) cloth_set_spin(world->cloth, disk, &world->cloth->rolls[id], spin);
+    note_change(world, id);
     world->stuck_ball = NOTHING;
     world->burst = 0;
     world_rebuild(world);

@@ -16,22 +16,28 @@ typedef struct {
     double restitution, wall_restitution;
     const BallDef *balls; /* Inside the box and apart, as placement_check() demands. */
     uint32_t count;
+    const ClothDef *cloth; /* NULL for frictionless disks. */
+    const Spin *spins;     /* For each ball on cloth, or NULL. */
 } WorldDef;
 
 /* Totals since time 0. */
 typedef struct {
     uint64_t collisions, wall_hits;
-    uint64_t safeguards; /* Hits made elastic against endless collisions. */
-    double wall_impulse; /* The sum of the impulses' sizes, over all walls. */
+    uint64_t safeguards;        /* Hits made elastic against endless collisions. */
+    double wall_impulse;        /* The sum of the impulses' sizes, over all walls. */
+    uint64_t drops, phase_ends; /* On cloth. */
 } WorldStats;
 
-static inline uint64_t world_hits(WorldStats stats) { return stats.collisions + stats.wall_hits; }
+/* Every event that has changed a ball. */
+static inline uint64_t world_hits(WorldStats stats) {
+    return stats.collisions + stats.wall_hits + stats.drops + stats.phase_ends;
+}
 
 #define WORLD_NO_LIMIT UINT64_MAX
 
 typedef struct {
     double t;      /* Events at exactly `t` happen. */
-    uint64_t hits; /* Stop before an impact that would take collisions + wall_hits above this. */
+    uint64_t hits; /* Stop before an event that would take world_hits() above this. */
     uint64_t work; /* Yield after about this many units, each the cost of one ordinary event. */
 } WorldGoal;
 
@@ -55,6 +61,10 @@ uint32_t world_stuck_ball(const World *world);
 
 /* Fills `samples` in order of id. `t` is the goal last reached, or world_time() when stuck. */
 void world_sample(const World *world, double t, BallSample *samples);
+/* Likewise, for a world with cloth. */
+void world_sample_spins(const World *world, double t, SpinSample *samples);
+/* For a world with cloth: whether every ball is still; and if so, since when. */
+bool world_is_at_rest(const World *world, double *since);
 WorldStats world_stats(const World *world);
 
 /* Applies to every impact from now on. */
@@ -67,11 +77,14 @@ void world_rebuild(World *world);
 /* Gives a ball a new position and velocity at `t`, the time that world_sample() takes. The ball
  * must be clear of the others. A stuck world gets another chance. */
 void world_launch(World *world, double t, uint32_t id, BallSample start);
+/* The same on cloth. It takes a ball out of its pocket. */
+void world_launch_spinning(World *world, double t, uint32_t id, BallSample start, Spin spin);
 
 typedef struct {
     double t, impulse;
     uint32_t ball, other; /* Two balls, the lower id first; or a ball and a wall. */
     const char *wall;     /* "left", "right", "bottom" or "top"; NULL between balls. */
+    bool dropped;         /* No impact: the ball fell into pocket `other`. */
 } WorldImpact;
 
 /* Has `observe` called after each impact, or nothing if it is NULL. */

@@ -10,6 +10,7 @@ struct World {
     Disk *disks;
     void *disks_block;
     uint32_t count;
+    Cloth *cloth; /* NULL under the law of disks. */
     Origin origin;
     WorldStats stats;
     uint64_t burst;      /* Cramped hits in a row, since we last looked for a wedge. */

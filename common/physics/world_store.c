@@ -7,6 +7,37 @@
 enum { QUICK_BITS = 4 };
 #define MOST_SPEED 1e100
 
+static void save_cloth(const World *world, Buffer *out) {
+    pack_u64(out, world->stats.drops);
+    pack_u64(out, world->stats.phase_ends);
+    for (const Roll *roll = world->cloth->rolls; roll < world->cloth->rolls + world->count;
+         roll++) {
+        pack_double(out, roll->wx);
+        pack_double(out, roll->wy);
+        pack_double(out, roll->wz);
+        pack_u32(out, roll->pocketed);
+        pack_double(out, roll->dropped_at);
+        pack_u32(out, roll->pocket);
+        pack_u32(out, roll->drop);
+    }
+}
+
+static void restore_cloth(World *world, Unpacker *in) {
+    world->stats.drops = unpack_u64(in);
+    world->stats.phase_ends = unpack_u64(in);
+    for (uint32_t id = 0; id < world->count; id++) {
+        Roll *roll = &world->cloth->rolls[id];
+        roll->wx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
+        roll->wy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
+        roll->wz = unpack_double(in, -MOST_SPEED, MOST_SPEED);
+        roll->pocketed = unpack_u32(in) != 0;
+        roll->dropped_at = unpack_double(in, -DBL_MAX, DBL_MAX);
+        roll->pocket = unpack_u32(in);
+        roll->drop = unpack_u32(in);
+        cloth_plan(world->cloth, &world->disks[id], roll);
+    }
+}
+
 void world_save(const World *world, Buffer *out) {
     const double numbers[] = {world->origin.high,  world->origin.low, world->origin.due,
                               world->origin.range, world->last_hit,   world->stats.wall_impulse};
@@ -24,11 +55,13 @@ void world_save(const World *world, Buffer *out) {
         pack_double(out, disk->t);
         pack_u32(out, (uint32_t)disk->cramped << QUICK_BITS | disk->quick);
     }
+    if (world->cloth) save_cloth(world, out);
 }
 
-static void restore_disk(Disk *disk, const Box *box, Unpacker *in) {
-    disk->x = unpack_double(in, 0, box->width);
-    disk->y = unpack_double(in, 0, box->height);
+static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
+    double margin = world->cloth ? OUTLINE_MARGIN * world->cloth->def.radius : 0;
+    disk->x = unpack_double(in, -margin, world->box.width + margin);
+    disk->y = unpack_double(in, -margin, world->box.height + margin);
     disk->vx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
     disk->vy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
     disk->t = unpack_double(in, -DBL_MAX, DBL_MAX);
@@ -51,7 +84,8 @@ World *world_restore(const WorldDef *def, double t, Unpacker *in) {
     world->burst = unpack_u64(in);
     world->stuck_ball = unpack_u32(in);
     world->passed = t;
-    for (uint32_t id = 0; id < world->count; id++) restore_disk(&world->disks[id], &world->box, in);
+    for (uint32_t id = 0; id < world->count; id++) restore_disk(world, &world->disks[id], in);
+    if (world->cloth) restore_cloth(world, in);
     if (in->broken) {
         world_destroy(world);
         return NULL;

@@ -4,8 +4,8 @@
 #include "base/pack.h"
 #include "physics/world.h"
 
-/* Names the laws in disks.h, origin.h and wedge.h. Stored runs replay them, so after a release any
- * change to their results is a new version, kept beside this one. */
+/* Names the laws in disks.h, cloth.h, origin.h and wedge.h. Stored runs replay them, so after a
+ * release any change to their results is a new version, kept beside this one. */
 enum { PHYSICS_VERSION = 1 };
 
 /* All that `WorldDef` does not say. */

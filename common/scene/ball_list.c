@@ -7,21 +7,25 @@
 
 typedef struct {
     const char *name;
-    size_t offset; /* In BallDef. */
+    size_t offset; /* In ListedBall. */
     Range range;
     bool required;
 } BallKey;
 
-enum { NUMERIC_KEYS = 6, COLOR_KEY = NUMERIC_KEYS, ID_KEY };
+enum { NUMERIC_KEYS = 9, COLOR_KEY = NUMERIC_KEYS, POCKETED_KEY, ID_KEY };
 
 static const BallKey KEYS[] = {
-    {"x", offsetof(BallDef, x), RANGE_SIGNED, true},
-    {"y", offsetof(BallDef, y), RANGE_SIGNED, true},
-    {"vx", offsetof(BallDef, vx), RANGE_SIGNED, false},
-    {"vy", offsetof(BallDef, vy), RANGE_SIGNED, false},
-    {"radius", offsetof(BallDef, radius), RANGE_LENGTH, false},
-    {"mass", offsetof(BallDef, mass), RANGE_MASS, false},
+    {"x", offsetof(ListedBall, def.x), RANGE_SIGNED, true},
+    {"y", offsetof(ListedBall, def.y), RANGE_SIGNED, true},
+    {"vx", offsetof(ListedBall, def.vx), RANGE_SIGNED, false},
+    {"vy", offsetof(ListedBall, def.vy), RANGE_SIGNED, false},
+    {"radius", offsetof(ListedBall, def.radius), RANGE_LENGTH, false},
+    {"mass", offsetof(ListedBall, def.mass), RANGE_MASS, false},
+    {"wx", offsetof(ListedBall, spin.wx), RANGE_SIGNED, false},
+    {"wy", offsetof(ListedBall, spin.wy), RANGE_SIGNED, false},
+    {"wz", offsetof(ListedBall, spin.wz), RANGE_SIGNED, false},
     [COLOR_KEY] = {.name = "color"},
+    [POCKETED_KEY] = {.name = "pocketed"},
     [ID_KEY] = {.name = "id"}, /* So that the balls of a state can be pasted into a scene. */
 };
 
@@ -60,12 +64,15 @@ bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
     ListedBall ball = {.color = NO_COLOR};
     for (size_t i = 0; i < NUMERIC_KEYS; i++) {
         if (!is_given(members[i]) && !KEYS[i].required) continue;
-        double *value = (double *)((char *)&ball.def + KEYS[i].offset);
+        double *value = (double *)((char *)&ball + KEYS[i].offset);
         if (!json_number(members[i], KEYS[i].name, KEYS[i].range, value, error)) return false;
     }
     if (is_given(members[COLOR_KEY]) && !color_read(members[COLOR_KEY], &ball.color, error)) {
         return false;
     }
+    if (is_given(members[POCKETED_KEY]) &&
+        !json_bool(members[POCKETED_KEY], "pocketed", &ball.spin.pocketed, error))
+        return false;
     if (!check_id(members[ID_KEY], list->count, error)) return false;
 
     if (list->count == list->capacity) {
@@ -113,7 +120,8 @@ BallList *ball_list_read(const cJSON *balls, Error *error) {
 static bool same_ball(const ListedBall *a, const ListedBall *b) {
     return a->def.x == b->def.x && a->def.y == b->def.y && a->def.vx == b->def.vx &&
            a->def.vy == b->def.vy && a->def.radius == b->def.radius && a->def.mass == b->def.mass &&
-           a->color == b->color;
+           a->color == b->color && a->spin.wx == b->spin.wx && a->spin.wy == b->spin.wy &&
+           a->spin.wz == b->spin.wz && a->spin.pocketed == b->spin.pocketed;
 }
 
 bool ball_list_equal(const BallList *a, const BallList *b) {

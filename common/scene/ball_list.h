@@ -11,6 +11,8 @@
 typedef struct {
     BallDef def; /* A radius or mass of 0 stands for the scene's. */
     Color color;
+    Spin spin;
+    bool striped; /* Only setup_ball() sets this. */
 } ListedBall;
 
 typedef struct {

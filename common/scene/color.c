@@ -92,3 +92,12 @@ void color_write(Buffer *out, const char *before, Color color) {
 }
 
 Color color_for_ball(uint32_t id) { return PALETTE[id % COUNT_OF(PALETTE)]; }
+
+Color color_for_pool_ball(uint32_t id, bool *striped) {
+    static const Color SET[] = {0xf2c200, 0x1f5fd0, 0xd6352b, 0x7a3fb5,
+                                0xf47b20, 0x0b5d34, 0x8c2334, 0x1b1d21};
+    if (id == 0) return 0xf7f4ea;
+    uint32_t place = (id - 1) % 15;
+    *striped = place >= COUNT_OF(SET);
+    return SET[place % COUNT_OF(SET)];
+}

@@ -15,3 +15,5 @@ bool color_read(const cJSON *item, Color *color, Error *error);
 void color_write(Buffer *out, const char *before, Color color);
 /* For a ball that was given none. */
 Color color_for_ball(uint32_t id);
+/* Likewise on cloth, where ball 0 is the cue ball and the rest are a pool set. */
+Color color_for_pool_ball(uint32_t id, bool *striped);

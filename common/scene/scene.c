@@ -29,9 +29,28 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_SEED] = {"seed", 1, {.most = UINT32_MAX, .whole = true}},
     [KEY_DT] = {"dt", 0.3, {.most = 1e12, .above = true}},
     [KEY_TICK_HZ] = {"tick_hz", 60, {.least = 0.01, .most = 10000}},
+    [KEY_JITTER] = {"jitter", 0, {.most = 1e12}},
+    [KEY_SLIDE_FRICTION] = {"slide_friction", 0.2, {.most = 10}},
+    [KEY_ROLL_FRICTION] = {"roll_friction", 0.01, {.most = 10}},
+    [KEY_WALL_FRICTION] = {"wall_friction", 0.2, {.most = 10}},
+    [KEY_BALL_FRICTION] = {"ball_friction", -1, {.most = 10}},
+    [KEY_SPIN_DECAY] = {"spin_decay", 10.9, {.most = 1e12}},
+    [KEY_POCKETS] = {.name = "pockets", .fallback = true},
+    [KEY_RESTART_AFTER] = {"restart_after", -1, {.most = 1e6}},
 };
 
-static const char *const MODELS[] = {"disks"};
+/* Where they differ from the above: a 9-foot table in SI units, in real time. */
+static const double CLOTH_FALLBACKS[SCENE_KEYS] = {
+    [KEY_WIDTH] = 2.54,
+    [KEY_HEIGHT] = 1.27,
+    [KEY_RADIUS] = 0.028575,
+    [KEY_MASS] = 0.170097,
+    [KEY_DT] = 1.0 / 60,
+    [KEY_RESTITUTION] = 0.95,
+    [KEY_WALL_RESTITUTION] = 0.85,
+};
+
+static const char *const MODELS[] = {[MODEL_DISKS] = "disks", [MODEL_CLOTH] = "cloth"};
 
 Names scene_keys(void) { return NAMES(KEYS); }
 
@@ -62,6 +81,13 @@ static bool read_left_color(const cJSON *item, double *value, Error *error) {
     return error_invalid(error, "left_color", "left_color: %s", cause.message);
 }
 
+static bool read_switch(const cJSON *item, const char *name, double *value, Error *error) {
+    bool on = false;
+    bool ok = json_bool(item, name, &on, error);
+    *value = on;
+    return ok;
+}
+
 static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error) {
     const char *name = KEYS[key].name;
     double *number = &scene->numbers[key];
@@ -78,6 +104,7 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
                                "a whole number from 0 to max_balls (1000000 by default)", error);
     case KEY_COLOR: return read_color(item, number, error);
     case KEY_LEFT_COLOR: return read_left_color(item, number, error);
+    case KEY_POCKETS: return read_switch(item, name, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);
     }
@@ -137,7 +164,11 @@ static bool same_value(const Scene *a, const Scene *b, SceneKey key) {
     case KEY_HEIGHT: /* Left out, these are not fixed: the table may grow. */
         return scene_has(a, key) == scene_has(b, key) &&
                scene_number(a, key) == scene_number(b, key);
-    default: return scene_number(a, key) == scene_number(b, key);
+    default: /* Even a default value of the cloth's is an error under another model. */
+        if ((CLOTH_KEYS & KEY_BIT(key)) && scene_has(a, key) &&
+            scene_number(a, KEY_MODEL) != MODEL_CLOTH)
+            return false;
+        return scene_number(a, key) == scene_number(b, key);
     }
 }
 
@@ -153,6 +184,8 @@ bool scene_has(const Scene *scene, SceneKey key) { return scene->given & KEY_BIT
 
 double scene_number(const Scene *scene, SceneKey key) {
     if (scene_has(scene, key)) return scene->numbers[key];
+    bool cloth = scene_has(scene, KEY_MODEL) && scene->numbers[KEY_MODEL] == MODEL_CLOTH;
+    if (cloth && CLOTH_FALLBACKS[key] != 0) return CLOTH_FALLBACKS[key];
     return key == KEY_N && scene->balls ? scene->balls->count : KEYS[key].fallback;
 }
 
@@ -168,6 +201,8 @@ void scene_default_name(Scene *scene, const char *name) {
     text_make_printable(scene->name);
 }
 
+const char *scene_key_name(SceneKey key) { return KEYS[key].name; }
+
 const char *scene_model_name(const Scene *scene) {
     return MODELS[(size_t)scene_number(scene, KEY_MODEL)];
 }
@@ -180,6 +215,8 @@ static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
     } else if (key == KEY_MODEL) {
         buffer_add_string(out, ":", scene_model_name(scene));
+    } else if (key == KEY_POCKETS) {
+        buffer_add_bool(out, ":", number != 0);
     } else if (key == KEY_COLOR || key == KEY_LEFT_COLOR) {
         color_write(out, ":", (Color)number);
     } else if (key == KEY_SEED && number == SEED_RANDOM) {

@@ -23,6 +23,14 @@ typedef enum {
     KEY_SEED,
     KEY_DT,
     KEY_TICK_HZ,
+    KEY_JITTER,
+    KEY_SLIDE_FRICTION, /* From here on, only for the cloth model. */
+    KEY_ROLL_FRICTION,
+    KEY_WALL_FRICTION,
+    KEY_BALL_FRICTION,
+    KEY_SPIN_DECAY,
+    KEY_POCKETS,
+    KEY_RESTART_AFTER,
     SCENE_KEYS
 } SceneKey;
 
@@ -35,6 +43,9 @@ typedef uint32_t KeySet;
     (KEY_BIT(KEY_DT) | KEY_BIT(KEY_TICK_HZ) | KEY_BIT(KEY_RESTITUTION) |                           \
      KEY_BIT(KEY_WALL_RESTITUTION))
 
+#define CLOTH_KEYS (KEY_BIT(SCENE_KEYS) - KEY_BIT(KEY_SLIDE_FRICTION))
+
+enum { MODEL_DISKS, MODEL_CLOTH };
 enum { SEED_RANDOM = -1 };
 
 typedef struct {
@@ -64,6 +75,7 @@ double scene_number(const Scene *scene, SceneKey key);
 void scene_set_number(Scene *scene, SceneKey key, double value);
 /* Names a scene that has no name. */
 void scene_default_name(Scene *scene, const char *name);
+const char *scene_key_name(SceneKey key);
 const char *scene_model_name(const Scene *scene);
 
 /* Writes the keys that are given or null, but not a list of `balls`, as the members of an object

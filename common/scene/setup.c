@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "physics/placement.h"
+#include "scene/cloth_setup.h"
 #include "scene/ranges.h"
 
 #define GREATEST_COVER 0.4
@@ -20,7 +21,8 @@ ListedBall setup_ball(const Setup *setup, uint32_t id) {
     if (id >= setup->listed && id - setup->listed < (setup->count - setup->listed) / 2)
         ball.color = (Color)scene_number(scene, KEY_LEFT_COLOR);
     if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
-    if (ball.color == NO_COLOR) ball.color = color_for_ball(id);
+    if (ball.color != NO_COLOR) return ball;
+    ball.color = setup->on_cloth ? color_for_pool_ball(id, &ball.striped) : color_for_ball(id);
     return ball;
 }
 
@@ -78,7 +80,7 @@ Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error
     double given_seed = scene_number(scene, KEY_SEED);
     setup->seed = given_seed == SEED_RANDOM ? seed : (uint32_t)given_seed;
     size_table(setup);
-    if (check_proportions(setup, error)) return setup;
+    if (check_proportions(setup, error) && cloth_setup_prepare(setup, error)) return setup;
     setup_release(setup);
     return NULL;
 }
@@ -120,6 +122,7 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
 }
 
 static bool check_listed(const Setup *setup, const BallDef *balls, Error *error) {
+    if (setup->on_cloth) return cloth_setup_check(setup, balls, error);
     return placement_check(setup->width, setup->height, balls, setup->listed, error) ||
            advise_on_size(setup, balls, error);
 }
@@ -137,17 +140,28 @@ static int compare_places(const void *first, const void *second) {
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
+/* To anywhere in a square whose corners are `jitter` away. */
+static void jitter_listed(const Setup *setup, BallDef *balls, Random *random) {
+    double side = scene_number(&setup->scene, KEY_JITTER) * M_SQRT2;
+    for (uint32_t id = 0; side > 0 && id < setup->listed; id++) {
+        balls[id].x += (random_uniform(random) - 0.5) * side;
+        balls[id].y += (random_uniform(random) - 0.5) * side;
+    }
+}
+
 static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     Random random = random_seeded(setup->seed);
     for (uint32_t id = setup->listed; id < setup->count; id++) {
         balls[id].vx = draw_velocity(&setup->scene, &random);
         balls[id].vy = draw_velocity(&setup->scene, &random);
     }
+    jitter_listed(setup, balls, &random);
     if (!check_listed(setup, balls, error)) return false;
     if (setup->listed == setup->count) return true;
-    if (!placement_fill(setup->width, setup->height, balls, setup->listed, setup->count, &random,
-                        error))
-        return false;
+    bool placed = setup->on_cloth ? cloth_setup_fill(setup, balls, &random, error)
+                           : placement_fill(setup->width, setup->height, balls, setup->listed,
+                                            setup->count, &random, error);
+    if (!placed) return false;
     /* Numbered from left to right, a ball's colour follows from its id alone. */
     if (scene_has(&setup->scene, KEY_LEFT_COLOR))
         qsort(balls + setup->listed, setup->count - setup->listed, sizeof *balls, compare_places);
@@ -164,13 +178,18 @@ WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
         .wall_restitution = scene_number(&setup->scene, KEY_WALL_RESTITUTION),
         .balls = *balls,
         .count = setup->count,
+        .cloth = setup->on_cloth ? &setup->cloth : NULL,
     };
 }
 
 World *setup_create_world(const Setup *setup, Error *error) {
     BallDef *balls;
     WorldDef def = setup_world_def(setup, &balls);
+    Spin *spins = setup->on_cloth ? memory_zeroed(setup->count, sizeof *spins) : NULL;
+    for (uint32_t id = 0; spins && id < setup->listed; id++) spins[id] = setup_ball(setup, id).spin;
+    def.spins = spins;
     World *world = place_balls(setup, balls, error) ? world_create(&def) : NULL;
     free(balls);
+    free(spins);
     return world;
 }

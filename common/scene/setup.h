@@ -12,6 +12,8 @@ typedef struct {
     uint32_t count;
     uint32_t listed; /* So many balls come from the scene's list; the rest are random. */
     uint32_t seed;
+    bool on_cloth;
+    ClothDef cloth;
 } Setup;
 
 /* `seed` is used if the scene asks for a random one. NULL if the scene has more than `max_balls`,
@@ -24,7 +26,8 @@ void setup_release(Setup *setup);
 /* A ball's radius, mass and colour, and the start of a listed one. */
 ListedBall setup_ball(const Setup *setup, uint32_t id);
 
-/* Its random balls are not yet placed. The caller frees `*balls`, which the result points to. */
+/* Its random balls are not yet placed, and it has no spins. The caller frees `*balls`, which the
+ * result points to. */
 WorldDef setup_world_def(const Setup *setup, BallDef **balls);
 /* Fails if listed balls overlap or are outside the table. */
 bool setup_check_listed(const Setup *setup, Error *error);

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "physics/placement.h"
+#include "table/launch.h"
 
 static bool plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
                      Error *error) {
@@ -32,12 +32,24 @@ static bool check_can_move(const Table *table, Error *error) {
                                       table->status.reason);
 }
 
-static bool plan_advance(const Table *table, double until, Change *change, Error *error) {
-    if (isinf(until)) {
+static bool plan_rest(const Table *table, Change *change, Error *error) {
+    const ClothDef *cloth = &table->setup->cloth;
+    if (!table->setup->on_cloth) {
         return error_invalid(error, "until",
-                             "nothing slows the balls of the disks model, so they "
-                             "never come to rest; give until a time");
+                             "nothing slows the balls of the disks model, so they never come to "
+                             "rest; give until a time");
     }
+    if (cloth->slide_friction == 0 || cloth->roll_friction == 0 || cloth->spin_decay == 0) {
+        return error_invalid(error, "until",
+                             "balls never come to rest unless slide_friction, roll_friction and "
+                             "spin_decay are above 0; give until a time");
+    }
+    if (table->in_tick || !world_is_at_rest(table->world, NULL)) change->until = INFINITY;
+    return true;
+}
+
+static bool plan_advance(const Table *table, double until, Change *change, Error *error) {
+    if (isinf(until)) return plan_rest(table, change, error);
     if (until < table->status.t) {
         return error_invalid(error, "until", "until must be at least the present t, %s, got %s",
                              number_text(table->status.t).text, number_text(until).text);
@@ -45,39 +57,6 @@ static bool plan_advance(const Table *table, double until, Change *change, Error
     if (until == table->status.t) return true;
     change->until = until;
     return check_can_move(table, error);
-}
-
-static bool check_room(const State *state, uint32_t id, BallSample start, Error *error) {
-    const Setup *setup = state->setup;
-    BallDef *balls = memory_resize(NULL, setup->count, sizeof *balls);
-    for (uint32_t i = 0; i < setup->count; i++) {
-        BallSample at = i == id ? start : state->balls[i];
-        balls[i] = (BallDef){.x = at.x, .y = at.y, .radius = setup_ball(setup, i).def.radius};
-    }
-    bool ok = placement_check_one(setup->width, setup->height, balls, setup->count, id, error);
-    if (!ok) error->field[0] = '\0'; /* The command has no key "balls" to blame. */
-    free(balls);
-    return ok;
-}
-
-static bool plan_launch(const Table *table, const Command *command, Change *change, Error *error) {
-    uint32_t id = change->ball = command->ball;
-    if (table->status.count == 0) return error_invalid(error, "ball", "the table has no balls");
-    Range ids = {.most = table->status.count - 1, .whole = true};
-    if (!range_check(ids, id, "ball", error)) return false;
-    change->launches = true;
-    if (table->in_tick) return true;
-
-    State *state = table_state(table);
-    BallSample now = state->balls[id];
-    bool placing = command->kind == COMMAND_PLACE;
-    BallSample start = change->start = placing ? (BallSample){command->x, command->y, 0, 0}
-                                               : (BallSample){now.x, now.y, command->x, command->y};
-    change->launches =
-        start.x != now.x || start.y != now.y || start.vx != now.vx || start.vy != now.vy;
-    bool ok = !placing || check_room(state, id, start, error);
-    state_release(state);
-    return ok;
 }
 
 static bool plan(const Table *table, const Command *command, Change *change, Error *error) {
@@ -95,7 +74,7 @@ static bool plan(const Table *table, const Command *command, Change *change, Err
     case COMMAND_SET:
     case COMMAND_RESET: return plan_merge(table, command, change, error);
     case COMMAND_SHOOT:
-    case COMMAND_PLACE: return plan_launch(table, command, change, error);
+    case COMMAND_PLACE: return launch_plan(table, command, change, error);
     default: return error_invalid(error, "cmd", "only a server takes this command");
     }
 }
@@ -126,6 +105,7 @@ bool change_is_empty(const Table *table, const Change *change) {
 static Table with_run(const Table *table, const Table *run) {
     Table next = *run;
     next.max_balls = table->max_balls;
+    next.drops_at_start = world_stats(run->world).drops;
     next.status.seq = table->status.seq;
     next.status.run = table->status.run + 1;
     next.status.scene_revision = table->status.scene_revision + 1;
@@ -173,7 +153,9 @@ void change_apply(Table *table, Change *change) {
     const Scene *scene = &table->setup->scene;
     world_set_restitution(table->world, scene_number(scene, KEY_RESTITUTION),
                           scene_number(scene, KEY_WALL_RESTITUTION));
-    if (change->launches) world_launch(table->world, table->status.t, change->ball, change->start);
+    if (change->launches)
+        world_launch_spinning(table->world, table->status.t, change->ball, change->start,
+                              change->spin);
     *change = (Change){0};
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     bool launches;      /* If `ball` is to go on from `start`. */
     uint32_t ball;
     BallSample start;
+    Spin spin;
 } Change;
 
 /* On success the caller applies or discards `change`. A plan made in the middle of a tick is only a

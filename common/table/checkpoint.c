@@ -25,6 +25,12 @@ static void write_scene(Buffer *out, const Scene *scene) {
         const double numbers[] = {def->x, def->y, def->vx, def->vy, def->radius, def->mass};
         for (size_t i = 0; i < COUNT_OF(numbers); i++) pack_double(out, numbers[i]);
         pack_u32(out, (uint32_t)scene->balls->balls[id].color);
+        if (scene_number(scene, KEY_MODEL) != MODEL_CLOTH) continue;
+        Spin spin = scene->balls->balls[id].spin;
+        pack_double(out, spin.wx);
+        pack_double(out, spin.wy);
+        pack_double(out, spin.wz);
+        pack_u32(out, spin.pocketed);
     }
 }
 
@@ -46,13 +52,13 @@ void checkpoint_write(Buffer *out, const Table *table) {
     pack_u64(out, pack_checksum(out->data + start, out->size - start));
 }
 
-static BallList *read_list(Unpacker *in) {
+static BallList *read_list(Unpacker *in, bool with_spin) {
     uint32_t count = unpack_u32(in);
     if (count == NO_LIST) return NULL;
     in->broken |= count > in->left / LISTED_BALL_SIZE;
     if (in->broken) return NULL;
     BallList *list = ball_list_create();
-    list->balls = memory_resize(NULL, count, sizeof(ListedBall));
+    list->balls = memory_zeroed(count, sizeof(ListedBall));
     list->count = list->capacity = count;
     const Range any = RANGE_SIGNED, length = RANGE_LENGTH, mass = RANGE_MASS;
     for (ListedBall *ball = list->balls; ball < list->balls + count; ball++) {
@@ -63,6 +69,11 @@ static BallList *read_list(Unpacker *in) {
         ball->def.radius = unpack_double(in, 0, length.most);
         ball->def.mass = unpack_double(in, 0, mass.most);
         ball->color = (Color)unpack_u32(in);
+        if (!with_spin) continue;
+        ball->spin.wx = unpack_double(in, any.least, any.most);
+        ball->spin.wy = unpack_double(in, any.least, any.most);
+        ball->spin.wz = unpack_double(in, any.least, any.most);
+        ball->spin.pocketed = unpack_u32(in) != 0;
     }
     return list;
 }
@@ -76,7 +87,7 @@ static Setup *read_setup(Unpacker *in) {
     bool ok = json && !json_get(json, "balls") && scene_read(json, &scene, &error);
     cJSON_Delete(json);
     if (!ok) return NULL;
-    scene.balls = read_list(in);
+    scene.balls = read_list(in, scene_number(&scene, KEY_MODEL) == MODEL_CLOTH);
     if (scene.balls) scene.given |= KEY_BIT(KEY_BALLS);
     uint32_t seed = unpack_u32(in);
     /* No more balls than the bytes could hold, so that a false count costs no memory. */

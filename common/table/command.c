@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/entropy.h"
 #include "base/text.h"
+#include "physics/elementary.h"
 #include "scene/builtin.h"
 #include "scene/ranges.h"
 #include "scene/scene_file.h"
@@ -91,23 +92,54 @@ static bool read_advance(const cJSON *arguments, Command *command, Error *error)
     return json_number(until, "until", (Range)RANGE_TIME, &command->until, error);
 }
 
-static bool read_ball_vector(const cJSON *arguments, const char *x, const char *y, Command *command,
-                             Error *error) {
-    Range ids = {.most = MOST_BALLS, .whole = true};
+static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
     double ball = 0;
-    bool ok = json_number(json_get(arguments, "ball"), "ball", ids, &ball, error) &&
-              json_number(json_get(arguments, x), x, (Range)RANGE_SIGNED, &command->x, error) &&
-              json_number(json_get(arguments, y), y, (Range)RANGE_SIGNED, &command->y, error);
+    bool ok = json_number(json_get(arguments, "ball"), "ball",
+                          (Range){.most = MOST_BALLS, .whole = true}, &ball, error);
     command->ball = (uint32_t)ball;
     return ok;
 }
 
+static bool read_vector(const cJSON *arguments, const char *x, const char *y, Command *command,
+                        Error *error) {
+    return json_number(json_get(arguments, x), x, (Range)RANGE_SIGNED, &command->x, error) &&
+           json_number(json_get(arguments, y), y, (Range)RANGE_SIGNED, &command->y, error);
+}
+
+static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
+    if (json_get(arguments, "vx") || json_get(arguments, "vy")) {
+        return error_invalid(error, "aim", "give vx and vy, or aim and speed, but not both");
+    }
+    double degrees = 0, speed = 0;
+    bool ok =
+        json_number(json_get(arguments, "aim"), "aim", (Range){.least = -360, .most = 360},
+                    &degrees, error) &&
+        json_number(json_get(arguments, "speed"), "speed", (Range){.most = 1e12}, &speed, error);
+    Direction direction = direction_of(degrees);
+    command->x = speed * direction.x + 0.0;
+    command->y = speed * direction.y + 0.0;
+    return ok;
+}
+
+static bool read_offset(const cJSON *arguments, const char *key, double *offset, Error *error) {
+    const cJSON *item = json_get(arguments, key);
+    return !item || json_number(item, key, (Range){.least = -1, .most = 1}, offset, error);
+}
+
 static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
-    return read_ball_vector(arguments, "vx", "vy", command, error);
+    bool aimed = json_get(arguments, "aim") || json_get(arguments, "speed");
+    return read_ball(arguments, command, error) &&
+           (aimed ? read_aim(arguments, command, error)
+                  : read_vector(arguments, "vx", "vy", command, error)) &&
+           read_offset(arguments, "follow", &command->follow, error) &&
+           read_offset(arguments, "side", &command->side, error) &&
+           (command->follow * command->follow + command->side * command->side <= 1 ||
+            error_invalid(error, "side",
+                          "follow and side together miss the ball: their squares may add up to 1"));
 }
 
 static bool read_place(const cJSON *arguments, Command *command, Error *error) {
-    return read_ball_vector(arguments, "x", "y", command, error);
+    return read_ball(arguments, command, error) && read_vector(arguments, "x", "y", command, error);
 }
 
 static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
@@ -128,6 +160,8 @@ static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
 }
 
 // clang-format off
+#define SHOT_KEYS {"ball", "vx", "vy", "aim", "speed", "follow", "side"}
+
 static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_START] = {"start", "Set the table running", .read = NULL},
     [COMMAND_PAUSE] = {"pause", "Stop it where it is", .cancels = true},
@@ -137,8 +171,9 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
                       .cancels = true},
     [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"}, .read = read_step},
     [COMMAND_ADVANCE] = {"advance", "Run to a time at full speed", {"until"}, .read = read_advance},
-    [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", {"ball", "vx", "vy"}, .read = read_shoot},
+    [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", SHOT_KEYS, .read = read_shoot},
     [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"}, .read = read_place},
+    [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS, .read = read_shoot},
     [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"}, .read = read_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},

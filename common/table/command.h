@@ -14,6 +14,7 @@ typedef enum {
     COMMAND_ADVANCE,
     COMMAND_SHOOT,
     COMMAND_PLACE,
+    COMMAND_PREVIEW,
     COMMAND_REWIND,
     COMMAND_AUTH,
     COMMAND_TABLES,
@@ -24,15 +25,16 @@ typedef enum {
 
 typedef struct {
     CommandKind kind;
-    Scene scene;    /* load: the scene. set and reset: the keys to merge. */
-    uint32_t seed;  /* Drawn on arrival, for a scene that asks for a random one. */
-    uint64_t ticks; /* step */
-    double until;   /* advance */
-    uint32_t ball;  /* shoot and place */
-    double x, y;    /* Its new velocity, or its new position. */
-    uint64_t seq;   /* rewind */
-    double hz;      /* sync; 0 to keep the rate. */
-    Token token;    /* auth */
+    Scene scene;         /* load: the scene. set and reset: the keys to merge. */
+    uint32_t seed;       /* Drawn on arrival, for a scene that asks for a random one. */
+    uint64_t ticks;      /* step */
+    double until;        /* advance */
+    uint32_t ball;       /* shoot and place */
+    double x, y;         /* Its new velocity, or its new position. */
+    double follow, side; /* Where the tip strikes, in radii above and right of the centre. */
+    uint64_t seq;        /* rewind */
+    double hz;           /* sync; 0 to keep the rate. */
+    Token token;         /* auth */
 } Command;
 
 enum { COMMAND_ID_SIZE = 259 };

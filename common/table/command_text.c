@@ -1,4 +1,6 @@
 /* Commands as text again. */
+#include <math.h>
+
 #include "table/command.h"
 
 static void add_keys(Buffer *out, const char *before, const Scene *scene) {
@@ -15,6 +17,8 @@ static void add_ball_vector(Buffer *out, const Command *command) {
     buffer_add_number(out, ":", command->x);
     buffer_add_string(out, ",", keys[2]);
     buffer_add_number(out, ":", command->y);
+    if (command->follow != 0) buffer_add_number(out, ",\"follow\":", command->follow);
+    if (command->side != 0) buffer_add_number(out, ",\"side\":", command->side);
 }
 
 void command_write(Buffer *out, const Command *command) {
@@ -28,7 +32,10 @@ void command_write(Buffer *out, const Command *command) {
         buffer_add_text(out, "}");
         break;
     case COMMAND_STEP: buffer_add_count(out, ",\"ticks\":", command->ticks); break;
-    case COMMAND_ADVANCE: buffer_add_number(out, ",\"until\":", command->until); break;
+    case COMMAND_ADVANCE:
+        if (isinf(command->until)) buffer_add_string(out, ",\"until\":", "rest");
+        if (!isinf(command->until)) buffer_add_number(out, ",\"until\":", command->until);
+        break;
     case COMMAND_SHOOT:
     case COMMAND_PLACE: add_ball_vector(out, command); break;
     case COMMAND_REWIND: buffer_add_count(out, ",\"seq\":", command->seq); break;

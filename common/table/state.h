@@ -27,7 +27,8 @@ typedef struct {
 
     WorldStats stats;
     Setup *setup;
-    BallSample balls[];
+    uint64_t drops_at_start; /* Of its run, which a rewind may have begun. */
+    BallSample balls[];      /* On cloth, followed by as many SpinSamples. */
 } State;
 
 State *state_create(const TableStatus *status, Setup *setup, const World *world);
@@ -35,8 +36,14 @@ State *state_retain(State *state);
 /* Accepts NULL. */
 void state_release(State *state);
 
+/* In bytes, without its changes. */
+size_t state_size(const State *state);
+/* NULL but on cloth. */
+const SpinSample *state_spins(const State *state);
+uint64_t state_hash(const State *state);
+
 typedef struct {
-    double energy; /* Kinetic. */
+    double energy; /* Kinetic, of spin too. */
     double momentum_x, momentum_y;
 } Totals;
 

@@ -63,7 +63,10 @@ static void end_tick(Table *table, double t, WorldStatus outcome) {
                  "ball %u is wedged: it collides without end while no time passes",
                  world_stuck_ball(table->world));
     }
-    if (table->stuck || status->tick == table->sprint.last_tick || t >= table->sprint.until) {
+    bool rests = table->sprint.active && !table->sprint.last_tick && isinf(table->sprint.until) &&
+                 world_is_at_rest(table->world, NULL);
+    if (table->stuck || rests || status->tick == table->sprint.last_tick ||
+        t >= table->sprint.until) {
         table_end_sprint(table);
     }
 }
@@ -105,10 +108,19 @@ bool table_repeat_cut(Table *table, Cut cut, uint64_t work) {
     return true;
 }
 
+bool table_is_due_to_restart(const Table *table) {
+    const Scene *scene = &table->setup->scene;
+    double since, per_second = table->status.dt * scene_number(scene, KEY_TICK_HZ);
+    return table->status.running && scene_has(scene, KEY_RESTART_AFTER) &&
+           world_is_at_rest(table->world, &since) &&
+           table->status.t - since >= scene_number(scene, KEY_RESTART_AFTER) * per_second;
+}
+
 void table_end_sprint(Table *table) { table->sprint = (Sprint){0}; }
 
 State *table_state(const Table *table) {
     State *state = state_create(&table->status, table->setup, table->world);
+    state->drops_at_start = table->drops_at_start;
     state->sprinting = table->sprint.active;
     return state;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     bool active;
     uint64_t last_tick;
-    double until;
+    double until; /* With no last tick, infinity means until all is still. */
 } Sprint;
 
 /* Where a tick ended, if not where `dt` alone would have put it. Such a tick can be repeated only
@@ -31,6 +31,7 @@ typedef struct {
     bool was_cut;       /* The last tick ended early: see table_last_cut(). */
     uint64_t hit_limit; /* The owner's to set: no tick goes on, or ends, with so many hits. */
     Sprint sprint;
+    uint64_t drops_at_start; /* As in State. */
 } Table;
 
 /* The first state of the first run. `seed` is used if the scene asks for a random one. */
@@ -48,6 +49,8 @@ Cut table_last_cut(const Table *table);
 /* As table_tick(), for a tick that once ended at `cut`. */
 bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
 bool table_at_hit_limit(const Table *table);
+/* Whether it has been at rest for as long as its scene asks, before starting again. */
+bool table_is_due_to_restart(const Table *table);
 /* Abandons a step or an advance, between ticks. */
 void table_end_sprint(Table *table);
 

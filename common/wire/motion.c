@@ -26,8 +26,10 @@ static int digits_for(double distance, double tolerance, int least) {
 static Rounding rounding_for(const Setup *setup, double t0) {
     Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->least_radius};
     for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
-    /* No ball goes further than the table's length along an axis without a change. */
-    rounding.digits = digits_for(fmax(setup->width, setup->height), rounding.tolerance, 4);
+    /* No ball goes further than the table's length along an axis without a change; on cloth, the
+     * two terms of its formula may each be larger. */
+    rounding.digits = digits_for(fmax(setup->width, setup->height) * (setup->on_cloth ? 8 : 1),
+                                 rounding.tolerance, 4);
     return rounding;
 }
 
@@ -49,10 +51,11 @@ static void add_row(Buffer *out, const Motion *motion, const Rounding *rounding,
     at = number_write_fixed(at, start->y, rounding->decimals);
     at = put_significant(at, start->vx, rounding->digits);
     at = put_significant(at, start->vy, rounding->digits);
-    if (motion->ax != 0 || motion->ay != 0) {
+    if (motion->ax != 0 || motion->ay != 0 || motion->pocketed) {
         at = put_significant(at, motion->ax, rounding->digits);
         at = put_significant(at, motion->ay, rounding->digits);
     }
+    if (motion->pocketed) at = put_significant(at, 1, 1);
     *at++ = ']';
     buffer_commit(out, at);
 }
@@ -101,4 +104,12 @@ void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle st
             add_row(out, &log->motions[k], &rounding, time_digits);
     }
     buffer_add_text(out, "]}\n");
+}
+
+void wire_add_changes(Buffer *out, const Setup *setup, double t0, const MotionLog *log) {
+    Rounding rounding = rounding_for(setup, t0);
+    buffer_add_number(out, ",\"t0\":", t0);
+    buffer_add_text(out, ",\"changes\":[");
+    for (size_t i = 0; i < log->count; i++) add_row(out, &log->motions[i], &rounding, 9);
+    buffer_add_text(out, "]");
 }

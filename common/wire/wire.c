@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "physics/sample.h"
 #include "scene/builtin.h"
+#include "wire/cloth.h"
 
 enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
 
@@ -35,6 +35,7 @@ static void add_scene_balls(Buffer *out, const Setup *setup) {
         buffer_add_number(out, ",\"radius\":", ball.def.radius);
         buffer_add_number(out, ",\"mass\":", ball.def.mass);
         color_write(out, ",\"color\":", ball.color);
+        if (ball.striped) buffer_add_text(out, ",\"striped\":true");
         buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]");
@@ -55,6 +56,7 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
+    if (setup->on_cloth) wire_add_cloth(out, setup);
     if (!style.without_balls) add_scene_balls(out, setup);
     buffer_add_text(out, "}\n");
 }
@@ -82,6 +84,7 @@ static char *put_rounded_ball(char *out, const BallSample *ball, int decimals) {
 
 static void add_state_balls(Buffer *out, const State *state, bool exact) {
     int decimals = position_decimals(state->setup);
+    const SpinSample *spins = state_spins(state);
     buffer_add_text(out, ",\"balls\":[");
     buffer_reserve(out, (size_t)state->status.count * (exact ? 120 : 80));
     for (uint32_t id = 0; id < state->status.count; id++) {
@@ -91,7 +94,10 @@ static void add_state_balls(Buffer *out, const State *state, bool exact) {
         *at++ = ',';
         const BallSample *ball = &state->balls[id];
         at = exact ? put_exact_ball(at, ball) : put_rounded_ball(at, ball, decimals);
-        buffer_commit(out, PUT(at, "}"));
+        buffer_commit(out, spins ? at : PUT(at, "}"));
+        if (!spins) continue;
+        wire_add_spin(out, spins[id].spin, exact ? 0 : VELOCITY_DIGITS);
+        buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]");
 }
@@ -107,23 +113,18 @@ static void add_status(Buffer *out, const TableStatus *status) {
     if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
 }
 
-static void add_rounded(Buffer *out, const char *before, double value, int digits) {
-    buffer_add_text(out, before);
-    char *at = buffer_reserve(out, NUMBER_SIZE);
-    buffer_commit(out,
-                  digits ? number_write_significant(at, value, digits) : number_write(at, value));
-}
-
 /* `digits` is 0 for all of them. The wall impulse keeps more, since its use is in differences. */
 static void add_stats(Buffer *out, const State *state, int digits) {
     Totals totals = state_totals(state);
     buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
     buffer_add_count(out, ",\"wall_hits\":", state->stats.wall_hits);
-    add_rounded(out, ",\"energy\":", totals.energy, digits);
-    add_rounded(out, ",\"momentum\":[", totals.momentum_x, digits);
-    add_rounded(out, ",", totals.momentum_y, digits);
-    add_rounded(out, "],\"wall_impulse\":", state->stats.wall_impulse, digits ? digits + 5 : 0);
+    buffer_add_rounded(out, ",\"energy\":", totals.energy, digits);
+    buffer_add_rounded(out, ",\"momentum\":[", totals.momentum_x, digits);
+    buffer_add_rounded(out, ",", totals.momentum_y, digits);
+    buffer_add_rounded(out, "],\"wall_impulse\":", state->stats.wall_impulse,
+                       digits ? digits + 5 : 0);
     buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
+    if (state->setup->on_cloth) buffer_add_count(out, ",\"pocketed\":", state->stats.drops);
     buffer_add_text(out, "}");
 }
 
@@ -138,8 +139,7 @@ void wire_state(Buffer *out, const State *state, WireStyle style) {
     add_status(out, &state->status);
     if (state->at_ms > 0) buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
     if (style.exact) {
-        buffer_printf(out, ",\"hash\":\"%016" PRIx64 "\"",
-                      sample_hash(state->balls, state->status.count));
+        buffer_printf(out, ",\"hash\":\"%016" PRIx64 "\"", state_hash(state));
     }
     add_stats(out, state, 0);
     if (!style.without_balls) add_state_balls(out, state, style.exact);
@@ -154,7 +154,9 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
         buffer_commit(out, put_exact_ball(buffer_reserve(out, BALL_TEXT_SIZE), &state->balls[id]));
         buffer_add_number(out, ",\"radius\":", ball.def.radius);
         buffer_add_number(out, ",\"mass\":", ball.def.mass);
-        color_write(out, ",\"color\":", ball.color);
+        if (!ball.striped)
+            color_write(out, ",\"color\":", ball.color); /* Else its id gives both. */
+        if (state_spins(state)) wire_add_spin(out, state_spins(state)[id].spin, 0);
         buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]");
@@ -162,7 +164,7 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
 
 void wire_snapshot(Buffer *out, const State *state) {
     Scene scene = state->setup->scene;
-    scene.given &= ~KEY_BIT(KEY_N);
+    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER));
     scene_set_number(&scene, KEY_WIDTH, state->setup->width);
     scene_set_number(&scene, KEY_HEIGHT, state->setup->height);
     scene_set_number(&scene, KEY_DT, state->status.dt);

@@ -14,6 +14,7 @@ Request *request_create(Buffer *text, void *sender, void (*on_answer)(Letter *le
 
 void request_destroy(Request *request) {
     buffer_free(&request->text);
+    buffer_free(&request->more);
     command_clear(&request->command);
     free(request);
 }
@@ -37,7 +38,7 @@ void request_log(const Request *request, Log *log, const char *table) {
 
 void request_write_reply(const Request *request, Buffer *out) {
     if (request->error.code == ERROR_NONE) {
-        wire_reply(out, request->id, &request->status, NULL);
+        wire_reply(out, request->id, &request->status, request->more.data);
     } else {
         wire_refusal(out, request->id, &request->error);
     }

@@ -18,6 +18,7 @@ typedef struct {
     char id[COMMAND_ID_SIZE];
 
     Error error;        /* ERROR_NONE unless it is refused. */
+    Buffer more;        /* Further members of its reply. */
     TableStatus status; /* Otherwise, the table after it. */
 } Request;
 

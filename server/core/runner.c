@@ -6,6 +6,8 @@
 #include "core/rewind.h"
 #include "core/scribe.h"
 #include "core/tracker.h"
+#include "table/preview.h"
+#include "wire/motion.h"
 
 /* How long a tick, a step or an advance may keep a command waiting. */
 #define PATIENCE_NS (100 * NS_PER_MS)
@@ -172,11 +174,23 @@ static bool plan(Runner *runner, const Command *command, Change *change, Error *
     return true;
 }
 
+static void foresee(const Table *table, Request *request) {
+    Preview preview;
+    if (!preview_shot(table, &request->command, &preview, &request->error)) return;
+    buffer_add_bool(&request->more, ",\"at_rest\":", preview.at_rest);
+    wire_add_changes(&request->more, table->setup, table->status.t, &preview.log);
+    free(preview.log.motions);
+}
+
 static void obey(Runner *runner, Request *request) {
     Table *table = runner->table;
     Error *error = &request->error;
     Change change;
     if (runner->retry_ns && !save(runner, error)) return;
+    if (request->command.kind == COMMAND_PREVIEW) {
+        foresee(table, request);
+        return;
+    }
     if (!plan(runner, &request->command, &change, error)) return;
     int64_t at_ms = clock_utc_ms(clock_now_ns());
     if (change_is_empty(table, &change) || (runner->retry_ns && !save(runner, error)) ||
@@ -203,6 +217,17 @@ static void serve(Runner *runner, Request *request) {
         show(runner, now_ns);
         answer(runner, request);
     }
+}
+
+/* For an exhibit: the same scene again, with the next seed. */
+static void restart(Runner *runner, uint64_t now_ns) {
+    const Setup *setup = runner->table->setup;
+    Request request = {.peer = SENDER_SERVER,
+                       .command = {.kind = COMMAND_RESET, .seed = setup->seed + 1}};
+    if (scene_number(&setup->scene, KEY_SEED) != SEED_RANDOM)
+        scene_set_number(&request.command.scene, KEY_SEED, request.command.seed);
+    obey(runner, &request);
+    show(runner, now_ns);
 }
 
 static bool can_serve(const Runner *runner, uint64_t now_ns) {
@@ -242,6 +267,7 @@ static void work(Runner *runner) {
         meter_count_hits(runner->hooks.meter, world_stats(runner->table->world));
         now_ns = clock_now_ns();
         if (ended) after_tick(runner, now_ns);
+        if (ended && table_is_due_to_restart(runner->table)) restart(runner, now_ns);
         if (can_serve(runner, now_ns)) break;
     }
     update_ticker(runner, now_ns);

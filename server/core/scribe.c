@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A lease covers this long of running, or so many ticks of a step or an advance. */
-enum { LEASE_SECONDS = 4, SPRINT_TICKS = 2000000 };
+enum { LEASE_SECONDS = 4, SPRINT_TICKS = 2000000, TICKS_TO_REST = 2000 };
 /* And about the hits that a restart can compute in a few seconds. */
 enum { LEASE_HITS = 2000000, LEASE_HITS_PER_BALL = 16 };
 /* A checkpoint is due after this much work, counted in ticks and hits; or after this long. */
@@ -19,6 +19,7 @@ static uint64_t ticks_ahead(const Table *table) {
     const TableStatus *status = &table->status;
     const Sprint *sprint = &table->sprint;
     if (sprint->active) {
+        if (!sprint->last_tick && isinf(sprint->until)) return TICKS_TO_REST;
         double left = sprint->last_tick ? (double)(sprint->last_tick - status->tick)
                                         : (sprint->until - status->t) / status->dt;
         return (uint64_t)fmax(1, fmin(left, SPRINT_TICKS));

@@ -7,6 +7,7 @@
 #include "feed/log_feed.h"
 #include "feed/motion_feed.h"
 #include "feed/state_feed.h"
+#include "wire/cloth.h"
 
 static bool check_log(const Channel *channel, const Query *query, Error *error) {
     uint64_t newest = channel->state->status.seq, most = channel->services->config->max_loggers;
@@ -44,6 +45,8 @@ Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subsc
                                               : state_feed_create();
     feed->channel = channel_retain(channel);
     feed->query = *query;
+    feed->drops_run = channel->state->status.run;
+    feed->drops = channel->state->stats.drops;
     feed->pace_reports = channel->pace_reports - channel->pace.late; /* Old news only if bad. */
     feed->listener = (ChannelListener){.wake = wake, .owner = subscriber};
     list_append(&channel->listeners, &feed->listener.link);
@@ -59,7 +62,7 @@ void feed_destroy(Feed *feed) {
     channel_release(channel);
 }
 
-bool feed_has_pace(const Feed *feed) {
+static bool has_pace(const Feed *feed) {
     const Query *query = &feed->query;
     bool awaits_first =
         feed->seq == 0 && query_wants(query, query->feed == FEED_MOTION ? TYPE_MOTION : TYPE_STATE);
@@ -67,7 +70,34 @@ bool feed_has_pace(const Feed *feed) {
            !awaits_first;
 }
 
-Message *feed_pull_pace(Feed *feed) {
+static uint64_t drops_told(const Feed *feed) {
+    const State *state = feed->channel->state;
+    return feed->drops_run == state->status.run ? feed->drops : state->drops_at_start;
+}
+
+/* Only once the reader has heard of the run, if it hears of runs at all. */
+static bool has_drop(const Feed *feed) {
+    const State *state = feed->channel->state;
+    const Query *query = &feed->query;
+    return state->stats.drops > drops_told(feed) && query_wants(query, TYPE_POCKET) &&
+           (feed->run == state->status.run || !query_wants(query, TYPE_SCENE));
+}
+
+bool feed_has_notice(const Feed *feed) { return has_pace(feed) || has_drop(feed); }
+
+static Message *pull_drop(Feed *feed) {
+    const State *state = feed->channel->state;
+    feed->drops = drops_told(feed) + 1;
+    feed->drops_run = state->status.run;
+    Buffer text = message_begin();
+    if (wire_drop(&text, state, feed->drops)) return message_finish(&text);
+    buffer_free(&text);
+    feed->listener.wake(feed->listener.owner); /* There may be more behind it. */
+    return NULL;
+}
+
+Message *feed_pull_notice(Feed *feed) {
+    if (!has_pace(feed)) return pull_drop(feed);
     const Channel *channel = feed->channel;
     feed->pace_reports = channel->pace_reports;
     Buffer text = message_begin();

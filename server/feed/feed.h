@@ -18,9 +18,11 @@ struct Feed {
     const FeedKind *kind;
     Channel *channel;
     Query query;
-    ChannelListener listener; /* The subscriber's: woken when there may be news. */
-    uint64_t seq;             /* Of the last state pulled. */
-    uint64_t pace_reports;    /* The channel's count when the last was pulled. */
+    ChannelListener listener;  /* The subscriber's: woken when there may be news. */
+    uint64_t seq;              /* Of the last state pulled. */
+    uint64_t pace_reports;     /* The channel's count when the last was pulled. */
+    uint64_t run;              /* Of the last state pulled. */
+    uint64_t drops_run, drops; /* The last drop into a pocket that was told. */
     const char *ended; /* Set by pull() when nothing more will come: why, as a string literal. */
 };
 
@@ -32,8 +34,8 @@ Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subsc
                   void *subscriber);
 void feed_destroy(Feed *feed);
 
-/* For the feeds that follow the present. */
-bool feed_has_pace(const Feed *feed);
-Message *feed_pull_pace(Feed *feed);
+/* For the feeds that follow the present: `pace` and `pocket` messages. Pulling may give NULL. */
+bool feed_has_notice(const Feed *feed);
+Message *feed_pull_notice(Feed *feed);
 /* Whether a feed thinned to `hz`, whose last state was due at `last_at_ms`, should have `state`. */
 bool feed_is_due(const State *state, int64_t last_at_ms, double hz);

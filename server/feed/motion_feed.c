@@ -33,7 +33,7 @@ static bool is_due(const MotionFeed *self) {
 
 static bool has_news(Feed *feed) {
     const MotionFeed *self = OWNER(feed, MotionFeed, feed);
-    if (feed_has_pace(feed)) return true;
+    if (feed_has_notice(feed)) return true;
     if (self->clip) return self->clip->ready;
     return is_due(self);
 }
@@ -57,7 +57,7 @@ static void take_clip(MotionFeed *self) {
 
 static Message *pull(Feed *feed) {
     MotionFeed *self = OWNER(feed, MotionFeed, feed);
-    if (feed_has_pace(feed)) return feed_pull_pace(feed);
+    if (feed_has_notice(feed)) return feed_pull_notice(feed);
     if (!self->clip && is_due(self)) take_clip(self);
     Clip *clip = self->clip;
     if (!clip || !clip->ready) return NULL;
@@ -67,6 +67,7 @@ static Message *pull(Feed *feed) {
     }
     Message *motion = query_wants(&feed->query, TYPE_MOTION) ? message_retain(clip->motion) : NULL;
     feed->seq = clip->status.seq;
+    feed->run = clip->status.run;
     self->clip = NULL;
     clip_release(clip);
     return motion;

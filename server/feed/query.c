@@ -7,7 +7,7 @@
 
 static const char *const TYPES[MESSAGE_TYPES] = {"hello", "scene",     "state",      "reply",
                                                  "pace",  "heartbeat", "checkpoint", "command",
-                                                 "cut",   "gap",       "motion"};
+                                                 "cut",   "gap",       "motion",     "pocket"};
 static const char *const FEEDS[] = {"state", "log", "motion"};
 
 bool query_check_table_name(const char *name, Error *error) {

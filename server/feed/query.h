@@ -15,6 +15,7 @@ typedef enum {
     TYPE_CUT,
     TYPE_GAP,
     TYPE_MOTION,
+    TYPE_POCKET,
     MESSAGE_TYPES
 } MessageType;
 

@@ -7,8 +7,7 @@ enum { KEPT_MS = 1200, MOST_STATES = 4096, MOST_BYTES = 32 << 20 };
 enum { MOST_LAG_MS = 1000 };
 
 static size_t size_of(const State *state) {
-    return sizeof *state + state->status.count * sizeof(BallSample) +
-           state->changes.count * sizeof(Motion);
+    return state_size(state) + state->changes.count * sizeof(Motion);
 }
 
 void recent_add(Recent *recent, State *state, bool keep_earlier) {

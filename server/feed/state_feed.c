@@ -30,7 +30,7 @@ static bool has_new_state(const StateFeed *self) {
 
 static bool has_news(Feed *feed) {
     const StateFeed *self = OWNER(feed, StateFeed, feed);
-    return self->state || has_new_state(self) || feed_has_pace(feed);
+    return self->state || has_new_state(self) || feed_has_notice(feed);
 }
 
 /* Ticks that the reader declined, or that ran at full speed, were never meant to reach it. */
@@ -54,6 +54,7 @@ static Message *fetch(StateFeed *self) {
     self->awaited_seq = 0;
     channel->services->usage->skipped_states += count_skipped(self, &edition->status);
     self->shown = edition->status;
+    self->feed.run = edition->status.run;
     if (query_wants(query, TYPE_STATE)) self->state = message_retain(edition->state);
     bool new_scene = edition->status.scene_revision != self->scene_revision;
     self->scene_revision = edition->status.scene_revision;
@@ -62,7 +63,7 @@ static Message *fetch(StateFeed *self) {
 
 static Message *pull(Feed *feed) {
     StateFeed *self = OWNER(feed, StateFeed, feed);
-    if (!self->state && feed_has_pace(feed)) return feed_pull_pace(feed);
+    if (!self->state && feed_has_notice(feed)) return feed_pull_notice(feed);
     Message *scene = !self->state && has_new_state(self) ? fetch(self) : NULL;
     if (scene) return scene;
     Message *state = self->state;

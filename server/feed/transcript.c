@@ -1,6 +1,7 @@
 #include "feed/transcript.h"
 
 #include "journal/entry_text.h"
+#include "wire/cloth.h"
 
 #define BATCH_NS (5 * NS_PER_MS)
 enum { BATCH_BYTES = 1 << 18, WORK_PER_STEP = 2000 };
@@ -80,6 +81,22 @@ static void add_state(Transcript *transcript) {
     state_release(state);
 }
 
+/* The balls that fell during the last step; or, if `told`, only notes how many have. */
+static void add_drops(Transcript *transcript, bool told) {
+    const Replay *replay = &transcript->cursor.replay;
+    uint64_t drops = world_stats(replay->table->world).drops;
+    if (!told && transcript->drops < drops && query_wants(&transcript->query, TYPE_POCKET)) {
+        State *state = replay_state(replay);
+        while (transcript->drops < drops) {
+            Buffer text = message_begin();
+            if (wire_drop(&text, state, ++transcript->drops)) add_line(transcript, &text);
+            buffer_free(&text);
+        }
+        state_release(state);
+    }
+    transcript->drops = drops;
+}
+
 static void announce(Transcript *transcript) {
     uint64_t seq = cursor_seq(&transcript->cursor);
     if (seq > transcript->delivered + 1 && query_wants(&transcript->query, TYPE_GAP)) {
@@ -89,6 +106,7 @@ static void announce(Transcript *transcript) {
     }
     transcript->announced = true;
     transcript->scene_revision = 0;
+    add_drops(transcript, true);
     add_checkpoint(transcript);
     add_state(transcript);
 }
@@ -104,6 +122,7 @@ static void add_step(Transcript *transcript) {
         entry_write(&text, entry);
         add_line(transcript, &text);
     }
+    add_drops(transcript, entries_find(&transcript->cursor.replay.latest, ENTRY_RUN) != NULL);
     add_state(transcript);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     uint64_t start;     /* The seq of its first checkpoint, unless that has expired. */
     uint64_t delivered; /* The reader needs no state up to this one. */
     bool announced;     /* That checkpoint has been written. */
-    uint64_t scene_revision;
+    uint64_t scene_revision, drops;
     size_t batch_bytes;
 } Transcript;
 

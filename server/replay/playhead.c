@@ -114,8 +114,7 @@ bool playhead_read_speed(const Scene *keys, double *tick_hz, Error *error) {
 
 State *playhead_state(const Playhead *playhead) {
     const State *recorded = playhead->recorded;
-    State *state =
-        memory_copy(recorded, sizeof *recorded + recorded->status.count * sizeof(BallSample));
+    State *state = memory_copy(recorded, state_size(recorded));
     atomic_init(&state->references, 1);
     state->status = playhead->status;
     state->journaled_seq = playhead->status.seq;

@@ -1,0 +1,184 @@
+#include "physics/cloth.h"
+
+#include "base/memory.h"
+
+/* Slip below this share of the speed is rounding. So is any speed below STILL_SPEED radii a second.
+ */
+#define NO_SLIP 0x1p-40
+#define STILL_SPEED 0x1p-60
+
+static double length(double x, double y) { return sqrt(x * x + y * y); }
+
+static void plan_phase(const Cloth *cloth, const Disk *disk, Roll *roll) {
+    const ClothDef *def = &cloth->def;
+    double slip_x = disk->vx - disk->radius * roll->wy, slip_y = disk->vy + disk->radius * roll->wx;
+    double speed = length(disk->vx, disk->vy), slip = length(slip_x, slip_y);
+    double least = STILL_SPEED * disk->radius;
+    roll->ax = roll->ay = 0;
+    if (slip > greater(NO_SLIP * speed, least)) {
+        double drag = def->slide_friction * GRAVITY;
+        roll->phase = PHASE_SLIDING;
+        roll->ax = -drag * (slip_x / slip);
+        roll->ay = -drag * (slip_y / slip);
+        roll->duration = 2 * slip / (7 * drag);
+    } else if (speed > 0) {
+        double drag = def->roll_friction * GRAVITY;
+        roll->phase = PHASE_ROLLING;
+        roll->ax = -drag * (disk->vx / speed);
+        roll->ay = -drag * (disk->vy / speed);
+        roll->duration = speed / drag;
+    } else {
+        roll->phase = roll->wz != 0 ? PHASE_SPINNING : PHASE_STILL;
+        roll->duration = roll->wz != 0 ? fabs(roll->wz) / def->spin_decay : INFINITY;
+    }
+    /* Without friction a phase has no end, but a cushion will cut it short before this. */
+    if (roll->duration == INFINITY && speed > 0) roll->duration = 2 * cloth->reach / speed;
+}
+
+void cloth_plan(Cloth *cloth, const Disk *disk, Roll *roll) {
+    cloth->restless -= roll->phase != PHASE_STILL;
+    plan_phase(cloth, disk, roll);
+    cloth->restless += roll->phase != PHASE_STILL;
+}
+
+void cloth_set_spin(Cloth *cloth, const Disk *disk, Roll *roll, Spin spin) {
+    *roll = (Roll){spin.wx, spin.wy, spin.wz, spin.pocketed, .phase = roll->phase};
+    cloth_plan(cloth, disk, roll);
+}
+
+Cloth *cloth_create(const ClothDef *def, const Box *box, const Disk *disks, const Spin *spins,
+                    uint32_t count) {
+    Cloth *cloth = NEW(Cloth);
+    cloth->def = *def;
+    cloth->outline = outline_make(box->width, box->height, def->pockets, def->radius);
+    cloth->reach = box->width + box->height + 4 * OUTLINE_MARGIN * def->radius;
+    cloth->rolls = memory_zeroed(count, sizeof(Roll));
+    for (uint32_t id = 0; id < count; id++)
+        cloth_set_spin(cloth, &disks[id], &cloth->rolls[id], spins ? spins[id] : (Spin){0});
+    return cloth;
+}
+
+void cloth_destroy(Cloth *cloth) {
+    if (cloth) free(cloth->rolls);
+    free(cloth);
+}
+
+SpinSample cloth_spin(const Cloth *cloth, const Disk *disk, const Roll *roll, double t) {
+    double elapsed = t - disk->t;
+    Spin spin = {roll->wx, roll->wy, 0, roll->pocketed};
+    /* Friction at the lowest point turns a sliding ball 5/2 as fast as it does a rolling one, and
+     * the other way. */
+    double turn = (roll->phase == PHASE_SLIDING ? -2.5 : 1) * elapsed / disk->radius;
+    spin.wx -= roll->ay * turn;
+    spin.wy += roll->ax * turn;
+    double left = fabs(roll->wz) - cloth->def.spin_decay * greater(elapsed, 0);
+    if (left > 0) spin.wz = roll->wz > 0 ? left : -left;
+    return (SpinSample){spin, roll->ax, roll->ay, roll->dropped_at, roll->pocket, roll->drop};
+}
+
+void cloth_arrive(const Cloth *cloth, Disk *disk, Roll *roll, double t) {
+    Path path = cloth_path(disk, roll, t);
+    Spin spin = cloth_spin(cloth, disk, roll, t).spin;
+    disk->x = path.x;
+    disk->y = path.y;
+    disk->vx = path.vx;
+    disk->vy = path.vy;
+    roll->wx = spin.wx;
+    roll->wy = spin.wy;
+    roll->wz = spin.wz;
+    disk->t = t;
+    disk->hits++;
+}
+
+static double phase_end(const Disk *disk, const Roll *roll) { return disk->t + roll->duration; }
+
+static bool moves(const Roll *roll) { return roll->phase >= PHASE_ROLLING; }
+
+double cloth_pair_time(const Cloth *cloth, const Disk *disks, uint32_t a, uint32_t b,
+                       double horizon) {
+    const Roll *roll_a = &cloth->rolls[a], *roll_b = &cloth->rolls[b];
+    if (a == b || roll_a->pocketed || roll_b->pocketed || !(moves(roll_a) || moves(roll_b)))
+        return INFINITY;
+    double start = greater(greater(disks[a].t, disks[b].t), 0);
+    double end = lesser(phase_end(&disks[a], roll_a), phase_end(&disks[b], roll_b));
+    Path p = cloth_path(&disks[a], roll_a, start), q = cloth_path(&disks[b], roll_b, start);
+    Path between = {q.x - p.x, q.y - p.y, q.vx - p.vx, q.vy - p.vy, q.ax - p.ax, q.ay - p.ay};
+    return start + contact_with_circle(&between, disks[a].radius + disks[b].radius, end - start,
+                                       horizon - start);
+}
+
+static double cushion_time(const Cushion *cushion, const Path *path, double radius, double span) {
+    Spot normal = cushion->normal;
+    double gap =
+        (path->x - cushion->from.x) * normal.x + (path->y - cushion->from.y) * normal.y - radius;
+    double s = contact_with_line(gap, path->vx * normal.x + path->vy * normal.y,
+                                 path->ax * normal.x + path->ay * normal.y, radius, span);
+    if (s == INFINITY) return s;
+    /* The line goes on past the cushion's ends, and a ball may be behind it. */
+    Path at = path_after(path, s);
+    double dx = at.x - cushion->from.x, dy = at.y - cushion->from.y;
+    double ahead = dx * normal.y - dy * normal.x, before = dx * normal.x + dy * normal.y;
+    return ahead >= 0 && ahead <= cushion->length && before > radius / 2 ? s : INFINITY;
+}
+
+static double spot_time(Spot spot, const Path *path, double radius, double span, double horizon) {
+    Path from_spot = *path;
+    from_spot.x -= spot.x;
+    from_spot.y -= spot.y;
+    return contact_with_circle(&from_spot, radius, span, horizon);
+}
+
+static void keep_first(Event *first, double t, uint32_t other) {
+    Event event = {t, first->ball, other};
+    if (event_before(event, *first)) *first = event;
+}
+
+Event cloth_own_event(const Cloth *cloth, const Disk *disk, uint32_t id, double horizon) {
+    const Roll *roll = &cloth->rolls[id];
+    const Outline *outline = &cloth->outline;
+    Event first = {greater(phase_end(disk, roll), 0), id, CLOTH_PHASE_END};
+    if (!moves(roll)) return first;
+
+    double start = greater(disk->t, 0), span = first.t - start;
+    Path path = cloth_path(disk, roll, start);
+    for (uint32_t i = 0; i < outline->cushion_count; i++) {
+        keep_first(&first, start + cushion_time(&outline->cushions[i], &path, disk->radius, span),
+                   CLOTH_CUSHION(i));
+    }
+    horizon = lesser(horizon, first.t) - start;
+    for (uint32_t i = 0; i < outline->pocket_count; i++) {
+        const Pocket *pocket = &outline->pockets[i];
+        keep_first(&first, start + spot_time(pocket->centre, &path, pocket->radius, span, horizon),
+                   CLOTH_POCKET(i));
+        for (uint32_t k = 3 * i; k < 3 * i + 2; k++) { /* Where a rail and its jaws meet. */
+            keep_first(&first,
+                       start +
+                           spot_time(outline->cushions[k].to, &path, disk->radius, span, horizon),
+                       CLOTH_POINT(k));
+        }
+    }
+    return first;
+}
+
+void cloth_end_phase(Cloth *cloth, Disk *disk, Roll *roll, double t) {
+    double speed = disks_speed(disk);
+    cloth_arrive(cloth, disk, roll, t);
+    if (roll->phase == PHASE_SPINNING) roll->wz = 0;
+    /* A slide, too, can end at a standstill, but for rounding. */
+    if (roll->phase == PHASE_ROLLING || disks_speed(disk) <= NO_SLIP * speed)
+        disk->vx = disk->vy = 0;
+    roll->wx = -disk->vy / disk->radius;
+    roll->wy = disk->vx / disk->radius;
+    cloth_plan(cloth, disk, roll);
+}
+
+void cloth_drop(Cloth *cloth, Disk *disk, Roll *roll, double t, uint32_t pocket) {
+    Spot centre = cloth->outline.pockets[pocket].centre;
+    cloth_arrive(cloth, disk, roll, t);
+    disk->x = centre.x;
+    disk->y = centre.y;
+    disk->vx = disk->vy = roll->wx = roll->wy = roll->wz = 0;
+    roll->pocketed = true;
+    roll->pocket = pocket;
+    cloth_plan(cloth, disk, roll);
+}

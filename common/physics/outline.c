@@ -1,0 +1,129 @@
+#include "physics/outline.h"
+
+#include <math.h>
+
+#include "physics/elementary.h"
+#include "physics/scalar.h"
+
+/* In inches, for balls of 1.125 inches' radius, after the World Pool-Billiard Association. */
+typedef struct {
+    double mouth;     /* Between the points where the rails end. */
+    double jaw_angle; /* Between a rail and its jaw, in degrees. */
+    double shelf;     /* From the mouth to where balls drop. */
+    /* Ours: the hole's radius, and jaws long enough to end inside it, so that no ball gets past. */
+    double hole, jaw;
+} PocketShape;
+
+static const PocketShape CORNER = {4.5, 142, 1.75, 2.5, 3}, SIDE = {5, 104, 0.25, 2.6, 2};
+#define BALL_RADIUS_INCHES 1.125
+#define ROOT_HALF 0.7071067811865476
+
+static Spot along(Spot start, Spot direction, double distance) {
+    return (Spot){start.x + direction.x * distance, start.y + direction.y * distance};
+}
+
+static void add_cushion(Outline *outline, Spot from, Spot to, const char *side) {
+    double length = sqrt(square(to.x - from.x) + square(to.y - from.y));
+    Spot normal = {(from.y - to.y) / length, (to.x - from.x) / length};
+    outline->cushions[outline->cushion_count++] = (Cushion){from, to, normal, length, side};
+}
+
+/* Where a pocket is on the rectangle, and which way it opens. */
+typedef struct {
+    Spot place, outward;
+    const PocketShape *shape;
+} Site;
+
+/* The end of a rail that leaves `site` in `direction`, and the far end of its jaw. */
+static void find_jaw(const Site *site, Spot direction, Spot outward, double inch, Spot *point,
+                     Spot *back) {
+    const PocketShape *shape = site->shape;
+    Direction turn = direction_of(shape->jaw_angle);
+    *point =
+        along(site->place, direction, shape->mouth * inch * (shape == &CORNER ? ROOT_HALF : 0.5));
+    *back = along(along(*point, direction, turn.x * shape->jaw * inch), outward,
+                  turn.y * shape->jaw * inch);
+}
+
+static void add_pocket(Outline *outline, const Site *site, double inch) {
+    const PocketShape *shape = site->shape;
+    double to_mouth = shape == &CORNER ? -shape->mouth / 2 : 0;
+    outline->pockets[outline->pocket_count++] =
+        (Pocket){along(site->place, site->outward, (to_mouth + shape->shelf + shape->hole) * inch),
+                 shape->hole * inch};
+}
+
+static const char *side_facing(Spot outward) {
+    return outward.x < 0 ? "left" : outward.x > 0 ? "right" : outward.y < 0 ? "bottom" : "top";
+}
+
+static double sign(double value) { return (value > 0) - (value < 0); }
+
+static void add_rail(Outline *outline, const Site *from, const Site *to, bool pockets,
+                     double inch) {
+    Spot forward = {sign(to->place.x - from->place.x), sign(to->place.y - from->place.y)};
+    Spot outward = {forward.y, -forward.x};
+    const char *side = side_facing(outward);
+    if (!pockets) {
+        add_cushion(outline, from->place, to->place, side);
+        return;
+    }
+    Spot start, start_back, end, end_back;
+    find_jaw(from, forward, outward, inch, &start, &start_back);
+    find_jaw(to, (Spot){-forward.x, -forward.y}, outward, inch, &end, &end_back);
+    add_pocket(outline, from, inch);
+    add_cushion(outline, start_back, start, side);
+    add_cushion(outline, start, end, side);
+    add_cushion(outline, end, end_back, side);
+}
+
+Outline outline_make(double width, double height, bool pockets, double radius) {
+    const Site all[MOST_POCKETS] = {
+        {{0, 0}, {-ROOT_HALF, -ROOT_HALF}, &CORNER},
+        {{width / 2, 0}, {0, -1}, &SIDE},
+        {{width, 0}, {ROOT_HALF, -ROOT_HALF}, &CORNER},
+        {{width, height}, {ROOT_HALF, ROOT_HALF}, &CORNER},
+        {{width / 2, height}, {0, 1}, &SIDE},
+        {{0, height}, {-ROOT_HALF, ROOT_HALF}, &CORNER},
+    };
+    const Site *sites[MOST_POCKETS];
+    int count = 0;
+    for (int i = 0; i < MOST_POCKETS; i++) {
+        if (pockets || all[i].shape == &CORNER) sites[count++] = &all[i];
+    }
+    Outline outline = {0};
+    for (int i = 0; i < count; i++) {
+        add_rail(&outline, sites[i], sites[(i + 1) % count], pockets, radius / BALL_RADIUS_INCHES);
+    }
+    return outline;
+}
+
+static double distance_squared(const Cushion *cushion, Spot spot) {
+    Spot forward = {cushion->normal.y, -cushion->normal.x};
+    double ahead = (spot.x - cushion->from.x) * forward.x + (spot.y - cushion->from.y) * forward.y;
+    Spot nearest = along(cushion->from, forward, lesser(greater(ahead, 0), cushion->length));
+    return square(spot.x - nearest.x) + square(spot.y - nearest.y);
+}
+
+/* Whether the ray from `spot` towards +x crosses the line from `a` to `b`. */
+static bool crosses(Spot spot, Spot a, Spot b) {
+    return (a.y > spot.y) != (b.y > spot.y) &&
+           spot.x < a.x + (spot.y - a.y) / (b.y - a.y) * (b.x - a.x);
+}
+
+bool outline_holds(const Outline *outline, Spot centre, double radius, double tolerance) {
+    bool inside = false;
+    for (uint32_t i = 0; i < outline->cushion_count; i++) {
+        const Cushion *cushion = &outline->cushions[i];
+        if (distance_squared(cushion, centre) < square(radius - tolerance)) return false;
+        inside ^= crosses(centre, cushion->from, cushion->to);
+        inside ^=
+            crosses(centre, cushion->to, outline->cushions[(i + 1) % outline->cushion_count].from);
+    }
+    for (uint32_t i = 0; i < outline->pocket_count; i++) {
+        const Pocket *pocket = &outline->pockets[i];
+        double apart = square(centre.x - pocket->centre.x) + square(centre.y - pocket->centre.y);
+        inside &= apart >= square(pocket->radius - tolerance);
+    }
+    return inside;
+}

@@ -1,0 +1,44 @@
+#include "table/preview.h"
+
+#include "table/change.h"
+#include "table/checkpoint.h"
+
+/* Far longer than any roll, and so an end for balls that meet nothing. */
+#define LOOK_AHEAD 1e6
+
+static Table *copy_table(const Table *table, Error *error) {
+    if (table->in_tick) {
+        error_set(error, ERROR_BUSY, "the table is in the middle of a long tick");
+        return NULL;
+    }
+    if (table->status.count > PREVIEW_MOST_BALLS) {
+        error_set(error, ERROR_TOO_LARGE, "a preview takes a table of at most %d balls",
+                  PREVIEW_MOST_BALLS);
+        return NULL;
+    }
+    Buffer bytes = {0};
+    checkpoint_write(&bytes, table);
+    Table *copy = checkpoint_read(bytes.data, bytes.size, error);
+    buffer_free(&bytes);
+    return copy;
+}
+
+bool preview_shot(const Table *table, const Command *shot, Preview *preview, Error *error) {
+    Table *copy = copy_table(table, error);
+    Command shoot = *shot;
+    shoot.kind = COMMAND_SHOOT;
+    Change change;
+    bool ok = copy && change_plan(copy, &shoot, &change, error);
+    if (ok) {
+        size_t room = 2 * PREVIEW_MOST_EVENTS + 1;
+        *preview = (Preview){.log = {memory_resize(NULL, room, sizeof(Motion)), 0, room}};
+        world_track(copy->world, &preview->log);
+        change_apply(copy, &change);
+        uint64_t hits = world_hits(world_stats(copy->world)) + PREVIEW_MOST_EVENTS;
+        world_advance(copy->world,
+                      (WorldGoal){copy->status.t + LOOK_AHEAD, hits, 100 * PREVIEW_MOST_EVENTS});
+        preview->at_rest = world_is_at_rest(copy->world, NULL);
+    }
+    table_destroy(copy);
+    return ok;
+}

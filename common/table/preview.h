@@ -1,0 +1,15 @@
+/* Where a shot would go, found on a copy of the table. */
+#pragma once
+
+#include "table/command.h"
+#include "table/table.h"
+
+enum { PREVIEW_MOST_BALLS = 2000, PREVIEW_MOST_EVENTS = 1000 };
+
+typedef struct {
+    MotionLog log; /* The shot itself comes first. The caller frees the motions. */
+    bool at_rest;  /* Otherwise it was broken off, after PREVIEW_MOST_EVENTS. */
+} Preview;
+
+/* `shot` has the arguments of a `shoot`. */
+bool preview_shot(const Table *table, const Command *shot, Preview *preview, Error *error);
