@@ -19,7 +19,7 @@ import { feedUrl } from './feed/urls.js';
 import { bindGestures } from './touch/gestures.js';
 import { BallCard } from './ui/ball.js';
 import { Controls } from './ui/controls.js';
-import { element } from './ui/dom.js';
+import { element, setAttribute } from './ui/dom.js';
 import { bindFiles } from './ui/files.js';
 import { Gate } from './ui/gate.js';
 import { bindJoin, showAudience } from './ui/join.js';
@@ -30,6 +30,7 @@ import { createNotifier, showFigures, showStatus } from './ui/status.js';
 import { bindSwitches, showLegend } from './ui/switches.js';
 import { followTables } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
+import { bindTip } from './ui/tip.js';
 import { tokenStore, watchFragment } from './ui/token.js';
 import { joinWall } from './wall/wall.js';
 
@@ -78,9 +79,10 @@ document.addEventListener('visibilitychange', () => {
 watchFragment(offer);
 if (!joinWall(stage)) {
   const mayControl = () => access.role === 'control' && !session.hello?.replay;
-  bindGestures(element('stage', HTMLElement), stage, options, { send, mayControl, redraw });
+  bindGestures(element('stage', HTMLElement), stage, options, { send, ask, mayControl, redraw });
 }
 bindSwitches(options);
+bindTip(options);
 bindJoin(() => fetchInvitation(access.token));
 bindFiles(session, {
   send: ask,
@@ -152,6 +154,7 @@ function draw(now) {
   const picture = player.sample(now);
   session.drawn = picture?.state;
   if (picture) {
+    setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
     stage.draw(picture);
     showFigures(picture);
     showLegend(options, picture);

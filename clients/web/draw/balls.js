@@ -2,13 +2,14 @@
 /** @import { Pen } from './canvas.js' */
 /** @import { Discs } from './discs.js' */
 import { fillDisc, sprite, withStops } from './canvas.js';
-import { cssColor, FIELDS, SHADED_RADIUS } from './discs.js';
+import { cssColor, FIELDS, SHADED_RADIUS, STRIPE } from './discs.js';
 import { numberSize } from './geometry.js';
 import { Specks } from './specks.js';
 
 /** With more balls than this in sight, those up to a radius in CSS pixels are drawn as specks. */
 const CROWD = 1200;
 const SPECK_RADIUS = 10;
+const IVORY = '#fbf7ea';
 
 export class BallPainter {
   #specks = new Specks();
@@ -39,10 +40,26 @@ export class BallPainter {
       const { x, y, r } = ball;
       pen.fillStyle = cssColor(ball.color);
       fillDisc(pen, x, y, r);
+      if (ball.striped) paintCaps(pen, ball);
       if (r <= shadedFrom) continue;
-      paintNumber(pen, ball, density);
+      if (ball.id >= discs.firstNumbered) paintNumber(pen, ball, density);
       pen.drawImage(r > 48 ? this.#gloss : this.#smallGloss, x - r, y - r, 2 * r, 2 * r);
     }
+  }
+}
+
+/**
+ * The white on either side of a stripe.
+ * @param {Pen} pen
+ * @param {{x: number, y: number, r: number}} ball
+ */
+function paintCaps(pen, { x, y, r }) {
+  const half = Math.acos(STRIPE);
+  pen.fillStyle = IVORY;
+  for (const pole of [-Math.PI / 2, Math.PI / 2]) {
+    pen.beginPath();
+    pen.arc(x, y, r, pole - half, pole + half);
+    pen.fill();
   }
 }
 
@@ -54,7 +71,7 @@ export class BallPainter {
 function paintNumber(pen, { id, x, y, r }, density) {
   const size = numberSize(id, r, density);
   if (!size) return;
-  pen.fillStyle = '#fbf7ea';
+  pen.fillStyle = IVORY;
   fillDisc(pen, x, y, r * 0.52);
   pen.fillStyle = '#17191b';
   pen.font = `600 ${size.toFixed(1)}px system-ui, sans-serif`;

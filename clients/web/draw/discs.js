@@ -2,14 +2,21 @@
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { View } from './geometry.js' */
+import { trayOf } from './geometry.js';
 import { rampSteps, topSpeed } from './ramp.js';
+import { pocketedPlace } from './sinking.js';
 
-/** The numbers for each disc: x, y and radius in device pixels, and the colour as 0xrrggbb. */
+/**
+ * The numbers for each disc: x, y and radius in device pixels, and the colour as 0xrrggbb, with
+ * every bit inverted if the ball is striped.
+ */
 export const FIELDS = 4;
 /** The data is padded to whole rows of this many discs, to serve as a texture. */
 export const ROW = 1024;
 /** Larger balls than this, in CSS pixels, are shaded and cast a shadow. */
 export const SHADED_RADIUS = 4;
+/** Half the width of a stripe, in radii. */
+export const STRIPE = 0.58;
 /** No ball is drawn with a smaller radius, in CSS pixels, unless the table is crowded. */
 const VISIBLE_RADIUS = 1.5;
 const RAMP = rampSteps(256);
@@ -17,15 +24,22 @@ const RAMP = rampSteps(256);
 export class Discs {
   #radii;
   #colors;
+  #tray;
 
   /** @param {Scene} scene */
-  constructor({ balls }) {
+  constructor(scene) {
+    const { balls } = scene;
+    /** On cloth ball 0 is the cue ball, which has no number. */
+    this.firstNumbered = scene.model === 'cloth' ? 1 : 0;
+    this.#tray = trayOf(scene);
     this.count = balls.length;
     this.data = new Float32Array(FIELDS * ROW * Math.ceil(this.count / ROW));
     /** The largest radius drawn. */
     this.largest = 0;
     this.#radii = balls.map(({ radius }) => radius);
-    this.#colors = balls.map(({ color }) => parseInt(color.slice(1), 16));
+    this.#colors = balls.map(
+      ({ color, striped }) => parseInt(color.slice(1), 16) ^ (striped ? -1 : 0),
+    );
   }
 
   /**
@@ -33,7 +47,7 @@ export class Discs {
    * @param {View} view
    * @param {boolean} colorBySpeed
    */
-  update({ balls }, view, colorBySpeed) {
+  update({ scene, state, balls }, view, colorBySpeed) {
     const { data, count } = this;
     const { left, bottom, scale } = view;
     const room = Math.sqrt((view.width * view.height) / count);
@@ -51,6 +65,12 @@ export class Discs {
       data[at + 3] = colorBySpeed
         ? RAMP[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
         : this.#colors[id];
+      if (!balls[id].pocketed) continue;
+      // No ball is left hanging in its pocket when the table stops.
+      const since = state.running ? state.t - (balls[id].droppedAt ?? -Infinity) : Infinity;
+      const place = pocketedPlace(scene, this.#tray, balls[id], since < 0 ? Infinity : since);
+      const color = dimmed(data[at + 3], place.size ** 2);
+      data.set([left + place.x * scale, bottom - place.y * scale, radius * place.size, color], at);
     }
     this.largest = largest;
   }
@@ -59,7 +79,8 @@ export class Discs {
   at(id) {
     const { data } = this;
     const at = FIELDS * id;
-    return { id, x: data[at], y: data[at + 1], r: data[at + 2], color: data[at + 3] };
+    const [color, striped] = [plainColor(data[at + 3]), data[at + 3] < 0];
+    return { id, x: data[at], y: data[at + 1], r: data[at + 2], color, striped };
   }
 
   /**
@@ -97,4 +118,19 @@ export class Discs {
 /** @param {number} color As 0xrrggbb. */
 export function cssColor(color) {
   return `#${color.toString(16).padStart(6, '0')}`;
+}
+
+/** @param {number} packed A disc's colour, striped or not. */
+export function plainColor(packed) {
+  return packed < 0 ? ~packed : packed;
+}
+
+/**
+ * @param {number} packed
+ * @param {number} light From 0 to 1.
+ */
+function dimmed(packed, light) {
+  const channel = (/** @type {number} */ shift) =>
+    (((plainColor(packed) >> shift) & 255) * light) << shift;
+  return (channel(16) | channel(8) | channel(0)) ^ (packed < 0 ? -1 : 0);
 }

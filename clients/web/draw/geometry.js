@@ -1,9 +1,12 @@
 // Where the table lies on a canvas. Lengths are in device pixels unless they are the scene's.
-/** @import { StateBall } from '../feed/messages.js' */
+/** @import { Outline, SceneBall, StateBall } from '../feed/messages.js' */
 
 /**
  * @typedef {{x: number, y: number}} Point
  * @typedef {{width: number, height: number, density: number}} Size Of a canvas.
+ * @typedef {{width: number, height: number, outline?: Outline, balls?: SceneBall[]}} Table
+ * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray In the
+ *   scene's units. Ball i lies at (left + i·pitch, y), and none is larger than `radius`.
  */
 
 /**
@@ -17,26 +20,76 @@
  * @property {number} density Device pixels for one CSS pixel.
  */
 
+/** Around pockets, a rail is this many times as wide as the furthest of them reaches. */
+const RAIL_PER_REACH = 1.2;
+/** In radii: from the rail down to the tray's middle, to its far edge, and from ball to ball. */
+const TRAY = { middle: 2.3, edge: 3.9, pitch: 2.3 };
+
 /**
- * The largest centred view of a table that leaves room for its rails and their shadow.
- * @param {{width: number, height: number}} table
- * @param {{width: number, height: number, density: number}} canvas
- * @param {number} [widestRail]
+ * The largest centred view of a table that leaves room for its rails, their shadow and any tray.
+ * @param {Table} table
+ * @param {Size} canvas
+ * @param {number} [widestRail] Of a table without pockets.
  * @returns {View}
  */
 export function fit(table, canvas, widestRail = 44 * canvas.density) {
   const { density } = canvas;
   const short = Math.min(canvas.width, canvas.height);
-  const rail = Math.min(short * 0.052, widestRail);
-  const border = 2 * (rail + short * 0.025);
+  const rim = railOf(table);
+  const tray = rim ? TRAY.edge * trayOf(table).radius : 0;
+  const plainRail = rim ? 0 : Math.min(short * 0.052, widestRail);
+  const border = 2 * (plainRail + short * 0.025);
   const scale = Math.min(
-    (canvas.width - border) / table.width,
-    (canvas.height - border) / table.height,
+    (canvas.width - border) / (table.width + 2 * rim),
+    (canvas.height - border) / (table.height + 2 * rim + tray),
   );
   const width = table.width * scale;
   const height = table.height * scale;
   const left = (canvas.width - width) / 2;
-  return { scale, left, bottom: (canvas.height + height) / 2, width, height, rail, density };
+  const bottom = (canvas.height + height - tray * scale) / 2;
+  return { scale, left, bottom, width, height, rail: plainRail + rim * scale, density };
+}
+
+/**
+ * The width of cushion and wood that holds a table's pockets, in the scene's units; 0 with none.
+ * @param {Table} table
+ */
+export function railOf(table) {
+  const reaches = table.outline?.pockets.map(([x, y, radius]) => beyond(table, x, y) + radius);
+  return RAIL_PER_REACH * Math.max(0, ...(reaches ?? []));
+}
+
+/**
+ * From the cushions' noses back to the wood, which is as far as the jaws go, in the scene's units.
+ * @param {Table} table
+ * @param {Outline} outline
+ */
+export function cushionDepth(table, { cushions }) {
+  return Math.max(...cushions.map(([x, y]) => beyond(table, x, y)));
+}
+
+/**
+ * The tray under a table with pockets, where each ball has a place of its own.
+ * @param {Table} table
+ * @returns {Tray}
+ */
+export function trayOf(table) {
+  const { width, balls = [] } = table;
+  const radius = balls.reduce((most, ball) => Math.max(most, ball.radius), 0);
+  const gaps = Math.max(1, balls.length - 1);
+  const pitch = Math.min(TRAY.pitch * radius, width / gaps);
+  const left = (width - gaps * pitch) / 2;
+  return { left, right: width - left, y: -railOf(table) - TRAY.middle * radius, pitch, radius };
+}
+
+/**
+ * How far a point lies outside the playing area, along the axis on which that is furthest.
+ * @param {Table} table
+ * @param {number} x
+ * @param {number} y
+ */
+function beyond({ width, height }, x, y) {
+  return Math.max(-x, -y, x - width, y - height);
 }
 
 /**

@@ -6,6 +6,8 @@
  * @property {boolean} trails
  * @property {boolean} colorBySpeed
  * @property {'shoot' | 'move'} tool What dragging a ball does, for those who may control.
+ * @property {number} follow Where the cue's tip strikes, in radii above the ball's centre.
+ * @property {number} side The same, to the right.
  * @property {number | null} selected A ball's id.
  * @property {number} zoom 1 shows the whole table.
  * @property {number} panX From the table's centre to the view's, as a share of the table's width.
@@ -19,6 +21,8 @@ export class ViewOptions {
     trails: false,
     colorBySpeed: false,
     tool: 'shoot',
+    follow: 0,
+    side: 0,
     selected: null,
     zoom: 1,
     panX: 0,

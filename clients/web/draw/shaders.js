@@ -1,5 +1,5 @@
 // The look of a ball in WebGL, which matches that of balls.js. Within a ball, lengths are in radii.
-import { ROW, SHADED_RADIUS } from './discs.js';
+import { ROW, SHADED_RADIUS, STRIPE } from './discs.js';
 
 /** A digit's cell in the strip of digits: its size in pixels, of which the height is the font size. */
 export const DIGIT = { width: 160, height: 256 };
@@ -8,6 +8,7 @@ export const DIGIT = { width: 160, height: 256 };
 export const VERTEX_SHADER = `#version 300 es
 uniform highp sampler2D discs;
 uniform int count;
+uniform int firstNumbered;
 uniform vec2 canvas;
 uniform float density;
 out vec2 point;
@@ -17,6 +18,7 @@ flat out float fontSize;
 flat out int id;
 flat out int digits;
 flat out int kind;
+flat out int striped;
 
 const vec2 CORNERS[6] = vec2[6](
   vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(-1, 1), vec2(1, -1), vec2(1, 1));
@@ -26,7 +28,8 @@ void main() {
   bool shadow = square < count;
   id = shadow ? square : square - count;
   vec4 disc = texelFetch(discs, ivec2(id % ${ROW}, id / ${ROW}), 0);
-  int rgb = int(disc.w);
+  striped = int(disc.w < 0.0);
+  int rgb = striped == 1 ? ~int(disc.w) : int(disc.w);
   color = vec3(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0;
   radius = disc.z;
   bool shaded = radius > ${SHADED_RADIUS.toFixed(1)} * density;
@@ -35,7 +38,7 @@ void main() {
   digits = 1;
   for (int rest = id; shaded && rest > 9; rest /= 10) digits++;
   fontSize = min(0.7, 1.3 / (float(digits) + 0.3));
-  if (fontSize * radius < 6.0 * density) digits = 0;
+  if (fontSize * radius < 6.0 * density || id < firstNumbered) digits = 0;
 
   point = CORNERS[gl_VertexID % 6] * (shadow ? float(shaded) : 1.0 + 0.5 / radius);
   vec2 pixel = disc.xy + radius * (shadow ? vec2(0.15, 0.25) + 1.3 * point : point);
@@ -53,7 +56,10 @@ flat in float fontSize;
 flat in int id;
 flat in int digits;
 flat in int kind;
+flat in int striped;
 out vec4 result;
+
+const vec3 IVORY = vec3(0.984, 0.969, 0.918);
 
 float rise(float from, float to, float value) {
   return clamp((value - from) / (to - from), 0.0, 1.0);
@@ -73,9 +79,14 @@ float ink() {
   return textureLod(strip, vec2((float(rest % 10) + fract(place.x)) / 10.0, place.y), level).a;
 }
 
+vec3 body() {
+  float cap = clamp((abs(point.y) - ${STRIPE}) * radius + 0.5, 0.0, 1.0);
+  return mix(color, IVORY, float(striped) * cap);
+}
+
 vec3 numbered(vec3 paint) {
   if (digits == 0) return paint;
-  return mix(paint, mix(vec3(0.984, 0.969, 0.918), vec3(0.1), ink()), inside(0.52));
+  return mix(paint, mix(IVORY, vec3(0.1), ink()), inside(0.52));
 }
 
 vec3 lit(vec3 paint) {
@@ -89,6 +100,6 @@ vec3 lit(vec3 paint) {
 void main() {
   float away = length(point);
   if (kind == 0) result = vec4(0, 0, 0, 0.31 * rise(0.8, 0.55, away) + 0.16 * rise(1.0, 0.8, away));
-  else if (kind == 1) result = vec4(color, 1) * inside(1.0);
-  else result = vec4(lit(numbered(color)), 1) * inside(1.0);
+  else if (kind == 1) result = vec4(body(), 1) * inside(1.0);
+  else result = vec4(lit(numbered(body())), 1) * inside(1.0);
 }`;

@@ -1,6 +1,6 @@
 // A crowd of small flat discs, written pixel by pixel: far quicker than a path for each.
 /** @import { Pen } from './canvas.js' */
-import { FIELDS } from './discs.js';
+import { FIELDS, plainColor } from './discs.js';
 
 export class Specks {
   #image = new ImageData(1, 1);
@@ -32,7 +32,7 @@ function stamp(pixels, width, height, data, at) {
   const x = data[at] - 0.5;
   const y = data[at + 1] - 0.5;
   const reach = data[at + 2] + 0.5;
-  const rgb = data[at + 3];
+  const rgb = plainColor(data[at + 3]);
   const color = (rgb >> 16) | (rgb & 0xff00) | ((rgb & 0xff) << 16);
   const left = Math.max(0, Math.ceil(x - reach));
   const right = Math.min(width - 1, Math.floor(x + reach));

@@ -1,8 +1,9 @@
 // Stacked canvases, one pixel for each of the screen's. From the bottom: the still table, trails,
 // the balls in WebGL, and one for the marks, which also takes the balls when there is no WebGL.
 /** @import { Picture } from '../feed/playback.js' */
+/** @import { Scene } from '../feed/messages.js' */
 /** @import { Pen } from './canvas.js' */
-/** @import { Size, View } from './geometry.js' */
+/** @import { Size, Table, View } from './geometry.js' */
 /** @import { ViewOptions } from './options.js' */
 import { paintArrows } from './arrows.js';
 import { BallPainter } from './balls.js';
@@ -11,6 +12,7 @@ import { Layer, penOf, watchSize } from './canvas.js';
 import { Discs } from './discs.js';
 import { fit } from './geometry.js';
 import { paintRing } from './marks.js';
+import { paintPoolTable } from './pool.js';
 import { paintTable } from './table.js';
 import { Trails } from './trails.js';
 import { BatchPainter } from './webgl.js';
@@ -29,7 +31,7 @@ export class Stage {
   shown;
   /** @type {((pen: Pen, shown: Shown) => void) | undefined} Paints a gesture that is under way. */
   overlay;
-  /** @type {(table: {width: number, height: number}, canvas: Size) => View} Places the table. */
+  /** @type {(table: Table, canvas: Size) => View} Places the table. */
   fit = fit;
   #options;
   #canvases;
@@ -41,7 +43,7 @@ export class Stage {
   /** @type {BallPainter | undefined} */
   #fallback;
   #size = { width: 0, height: 0, density: 1 };
-  /** The size and view for which the table was painted. */
+  /** The size, view and furniture for which the table was painted. */
   #painted = '';
 
   /**
@@ -73,7 +75,7 @@ export class Stage {
     const shown = (this.shown = this.#arrange(picture));
     const { view, discs } = shown;
     const { arrows, trails, colorBySpeed, selected } = this.#options.values;
-    this.#showTable(view);
+    this.#showTable(view, picture.scene);
     discs.update(picture, view, colorBySpeed);
     this.#showTrails(shown);
 
@@ -110,17 +112,21 @@ export class Stage {
     return { picture, whole, view: through(whole, this.#options.values), discs, trails };
   }
 
-  /** @param {View} view */
-  #showTable(view) {
+  /**
+   * @param {View} view
+   * @param {Scene} scene
+   */
+  #showTable(view, scene) {
     const { width, height } = this.#size;
-    const wanted = JSON.stringify([width, height, view]);
+    const wanted = JSON.stringify([width, height, view, scene.model, scene.outline && scene.run]);
     if (wanted === this.#painted) return;
     this.#painted = wanted;
     for (const canvas of this.#canvases)
       if (canvas.width !== width || canvas.height !== height)
         Object.assign(canvas, { width, height });
     this.#table.clearRect(0, 0, width, height);
-    paintTable(this.#table, view);
+    if (scene.outline?.pockets.length) paintPoolTable(this.#table, view, scene, scene.outline);
+    else paintTable(this.#table, view, scene);
   }
 
   /** @param {Shown} shown */

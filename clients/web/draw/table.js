@@ -1,6 +1,7 @@
 // The furniture: wooden rails, cushions and felt. It is painted only when the view changes.
 /** @import { Pen } from './canvas.js' */
 /** @import { View } from './geometry.js' */
+/** @import { Scene } from '../feed/messages.js' */
 import { fillDisc, sprite, withStops } from './canvas.js';
 
 /** The share of a rail's width that is cushion. */
@@ -9,14 +10,15 @@ const CUSHION = 0.3;
 /**
  * @param {Pen} pen
  * @param {View} view
+ * @param {Scene} scene Of a table without pockets.
  */
-export function paintTable(pen, view) {
+export function paintTable(pen, view, { model }) {
   pen.save();
   pen.translate(view.left, view.bottom - view.height);
   paintWood(pen, view);
-  paintSights(pen, view);
+  paintSights(pen, view, view.rail * CUSHION, model === 'cloth');
   paintCushions(pen, view);
-  paintFelt(pen, view);
+  paintFelt(pen, view, 0);
   pen.restore();
 }
 
@@ -36,7 +38,7 @@ function outline(pen, { width, height }, margin, corner) {
  * @param {Pen} pen
  * @param {View} view
  */
-function paintWood(pen, view) {
+export function paintWood(pen, view) {
   const { width, height, rail, density } = view;
   pen.save();
   outline(pen, view, rail, rail * 0.6);
@@ -66,22 +68,32 @@ function paintWood(pen, view) {
 }
 
 /**
- * The inlaid dots, about as far apart on the short rails as on the long ones.
+ * The inlaid marks, about as far apart on the short rails as on the long ones.
  * @param {Pen} pen
  * @param {View} view
+ * @param {number} cushion How much of the rail is not wood.
+ * @param {boolean} diamonds Or else dots.
  */
-function paintSights(pen, { width, height, rail }) {
-  const out = (rail * (1 + CUSHION)) / 2;
+export function paintSights(pen, { width, height, rail }, cushion, diamonds) {
+  const out = (rail + cushion) / 2;
+  /** @type {(x: number, y: number, wide: number, tall: number) => void} */
+  const mark = (x, y, wide, tall) => {
+    if (!diamonds) return fillDisc(pen, x, y, rail * 0.075);
+    pen.beginPath();
+    for (const side of [-rail, rail]) {
+      pen.lineTo(x + side * wide, y);
+      pen.lineTo(x, y + side * tall);
+    }
+    pen.fill();
+  };
   /** @param {number} length */
   const places = (length) => {
     const parts = 2 * Math.round((4 * length) / Math.max(width, height));
     return Array.from({ length: Math.max(0, parts - 1) }, (_, i) => (length * (i + 1)) / parts);
   };
   pen.fillStyle = '#e9dcbc';
-  for (const x of places(width))
-    for (const y of [-out, height + out]) fillDisc(pen, x, y, rail * 0.075);
-  for (const y of places(height))
-    for (const x of [-out, width + out]) fillDisc(pen, x, y, rail * 0.075);
+  for (const x of places(width)) for (const y of [-out, height + out]) mark(x, y, 0.06, 0.1);
+  for (const y of places(height)) for (const x of [-out, width + out]) mark(x, y, 0.1, 0.06);
 }
 
 /**
@@ -111,11 +123,13 @@ function paintCushions(pen, view) {
 /**
  * @param {Pen} pen
  * @param {View} view
+ * @param {number} margin How far it runs on under the cushions.
  */
-function paintFelt(pen, view) {
+export function paintFelt(pen, view, margin) {
   const { width, height, rail } = view;
   const [x, y] = [width / 2, height / 2];
-  outline(pen, view, 0, 0);
+  pen.save();
+  outline(pen, view, margin, 0);
   pen.clip();
   pen.fillStyle = withStops(pen.createRadialGradient(x, y, 0, x, y, Math.hypot(x, y)), [
     [0, '#218a5d'],
@@ -127,12 +141,13 @@ function paintFelt(pen, view) {
   pen.fill();
 
   // The stroke falls outside the clip, leaving only the shadow that the cushions cast.
-  outline(pen, view, rail / 2 + 1, 0);
+  outline(pen, view, margin + rail / 2 + 1, 0);
   pen.lineWidth = rail;
   pen.strokeStyle = '#000';
   pen.shadowColor = '#000a';
   pen.shadowBlur = rail * 0.3;
   pen.stroke();
+  pen.restore();
 }
 
 /** A tile of faint specks, the same on every screen. */

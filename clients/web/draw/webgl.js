@@ -45,7 +45,7 @@ export class BatchPainter {
    * @param {number} density
    * @returns {boolean} False if WebGL is not to be had just now.
    */
-  paint({ data, count, largest }, density) {
+  paint({ data, count, largest, firstNumbered }, density) {
     const [gl, uniforms] = [this.#gl, this.#uniforms];
     if (!gl || !uniforms || gl.isContextLost()) return false;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
@@ -60,6 +60,7 @@ export class BatchPainter {
 
     const shadows = largest > SHADED_RADIUS * density ? count : 0;
     gl.uniform1i(uniforms.count, shadows);
+    gl.uniform1i(uniforms.firstNumbered, firstNumbered);
     gl.uniform2f(uniforms.canvas, gl.canvas.width, gl.canvas.height);
     gl.uniform1f(uniforms.density, density);
     gl.drawArrays(gl.TRIANGLES, 0, 6 * (shadows + count));
@@ -100,7 +101,12 @@ function prepare(gl) {
   gl.generateMipmap(gl.TEXTURE_2D);
   gl.uniform1i(uniform('strip'), 1);
   addTexture(gl, 0, gl.NEAREST, gl.NEAREST);
-  return { count: uniform('count'), canvas: uniform('canvas'), density: uniform('density') };
+  return {
+    count: uniform('count'),
+    firstNumbered: uniform('firstNumbered'),
+    canvas: uniform('canvas'),
+    density: uniform('density'),
+  };
 }
 
 /**

@@ -4,6 +4,11 @@
 /** A ball's numbers: the time of its change, then x, y, vx, vy, ax and ay at that time. */
 const STRIDE = 7;
 
+/** @param {Change} change */
+export function isPocketed(change) {
+  return change[8] === 1;
+}
+
 export class Paths {
   #numbers = new Float64Array(0);
   /** @type {StateBall[]} */
@@ -16,9 +21,10 @@ export class Paths {
       this.#numbers = new Float64Array(count * STRIDE);
       this.#balls = Array.from({ length: count }, (_, id) => ({ id, x: 0, y: 0, vx: 0, vy: 0 }));
     }
-    if (frame.type === 'motion') for (const change of frame.changes) this.change(frame.t0, change);
+    if (frame.type === 'motion') for (const change of frame.changes) this.#set(frame.t0, change);
     else
-      for (const { id, x, y, vx, vy } of frame.balls) this.change(frame.t, [id, 0, x, y, vx, vy]);
+      for (const { id, x, y, vx, vy, pocketed } of frame.balls)
+        this.#set(frame.t, [id, 0, x, y, vx, vy, 0, 0, pocketed ? 1 : 0]);
   }
 
   /**
@@ -26,6 +32,19 @@ export class Paths {
    * @param {Change} change
    */
   change(t0, change) {
+    const ball = this.#balls[change[0]];
+    if (isPocketed(change) && !ball.pocketed) ball.droppedAt = t0 + change[1];
+    this.#set(t0, change);
+  }
+
+  /**
+   * @param {number} t0
+   * @param {Change} change
+   */
+  #set(t0, change) {
+    const ball = this.#balls[change[0]];
+    if (isPocketed(change)) ball.pocketed = true;
+    else if (ball.pocketed) Object.assign(ball, { pocketed: false, droppedAt: undefined });
     const first = change[0] * STRIDE;
     this.#numbers[first] = t0 + change[1];
     for (let i = 1; i < STRIDE; i++) this.#numbers[first + i] = change[i + 1] ?? 0;

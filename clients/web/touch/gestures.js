@@ -6,11 +6,19 @@ import { Hand } from './hand.js';
 import { Pointers } from './pointers.js';
 
 /** @type {Record<string, [number, number] | undefined>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 /** One press of a key: the zoom's factor, and the pan's and the aim's steps in CSS pixels. */
 const ZOOM_STEP = Math.SQRT2;
 const PAN_STEP = 60;
 const AIM_STEP = 20;
+/** The same for the cue, with Shift and without: its turn in degrees, and the speed's factor. */
+const COARSE = { turn: 5, factor: 1.25 };
+const FINE = { turn: 0.2, factor: 1.03 };
 
 /**
  * @param {HTMLElement} surface The element that the stage fills.
@@ -33,6 +41,7 @@ export function bindGestures(surface, stage, options, page) {
     const half = devicePixelRatio / 2;
     const centre = { x: surface.clientWidth * half, y: surface.clientHeight * half };
     if (!pressArrow(event, hand) && !pressKey(event.key, hand, options, centre)) return;
+    page.redraw();
     event.preventDefault();
     event.stopPropagation();
   });
@@ -48,7 +57,9 @@ function pressArrow({ key, shiftKey, altKey }, hand) {
   if (!direction || altKey) return false;
   const [dx, dy] = direction.map((sign) => sign * devicePixelRatio);
   if (shiftKey && !hand.holding) hand.take();
-  if (hand.holding) hand.drag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
+  const { turn, factor } = shiftKey ? COARSE : FINE;
+  if (hand.cue) hand.cue.adjust(-direction[0] * turn, factor ** -direction[1]);
+  else if (hand.holding) hand.drag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
   else hand.look({ x: dx * PAN_STEP, y: dy * PAN_STEP }, { x: 0, y: 0 });
   return shiftKey || hand.holding || hand.zoomed;
 }

@@ -49,7 +49,7 @@ export class Pointers {
     const to = this.#place(event);
     if (this.#pressed) {
       if (distance(from, to) < leeway(event).slip) return;
-      if (this.#pressed.takes) this.#hand.take(this.#pressed.ball);
+      if (this.#pressed.takes) this.#hand.take(this.#pressed.ball, from);
       this.#pressed = undefined;
     }
     const other = [...this.#points.values()].find((point) => point !== from);

@@ -6,6 +6,10 @@ import { formatShort } from '../plots/axis.js';
 import { element, setHidden, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
+/** Only cloth has units. */
+const UNITS = new Map(
+  Object.entries({ position: 'm', velocity: 'm/s', speed: 'm/s', mass: 'kg', radius: 'm' }),
+);
 const FORMS = { shoot: ['vx', 'vy'], place: ['x', 'y'] };
 
 export class BallCard {
@@ -52,9 +56,13 @@ export class BallCard {
       mass: [mass],
       radius: [radius],
     };
-    setText('ball-name', `Ball ${selected}`);
-    for (const [name, values] of Object.entries(figures))
-      setText(`ball-${name}`, values.map((value) => formatShort(value, 4)).join(', '));
+    const cloth = scene.model === 'cloth';
+    setText('ball-name', cloth && selected === 0 ? 'Cue ball' : `Ball ${selected}`);
+    setText('ball-state', ball.pocketed ? 'Pocketed' : speed > 0 ? 'Moving' : 'Still');
+    for (const [name, values] of Object.entries(figures)) {
+      const text = values.map((value) => formatShort(value, cloth ? 3 : 4)).join(', ');
+      setText(`ball-${name}`, cloth && UNITS.has(name) ? `${text} ${UNITS.get(name)}` : text);
+    }
   }
 
   /**

@@ -29,7 +29,7 @@ export class Plots {
    */
   show(picture, now, open) {
     const { state, scene } = picture;
-    this.#trace.add(state, now);
+    this.#trace.add(picture.reached, now);
     const fresh = state.running ? now - this.#drawnAt < REDRAW_MS : state.seq === this.#drawnSeq;
     if (!open || (fresh && this.#masses?.scene === scene)) return;
     [this.#drawnAt, this.#drawnSeq] = [now, state.seq];
@@ -56,20 +56,25 @@ export class Plots {
   }
 
   /** @param {Picture} picture */
-  #drawSpeeds({ scene, state, balls }) {
+  #drawSpeeds({ scene, state, balls: all }) {
+    // Balls on cloth are no gas, so they get no Maxwell curve, and the fastest sets the range.
+    const cloth = scene.model === 'cloth';
+    const balls = cloth ? all.filter(({ pocketed }) => !pocketed) : all;
     if (this.#masses?.scene !== scene) this.#masses = { scene, mixture: mixtureOf(scene.balls) };
     const { mixture } = this.#masses;
     const kT = state.stats.energy / (scene.n || 1);
     const rms = rmsSpeed(balls);
-    const to = roundUp(2.5 * rms);
+    const to = roundUp(
+      cloth ? balls.reduce((top, b) => Math.max(top, Math.hypot(b.vx, b.vy)), 1) : 2.5 * rms,
+    );
     const bins = Math.min(32, Math.max(8, Math.round(Math.sqrt(scene.n))));
-    const theory = Array.from({ length: kT > 0 ? CURVE_POINTS + 1 : 0 }, (_, i) => {
+    const theory = Array.from({ length: kT > 0 && !cloth ? CURVE_POINTS + 1 : 0 }, (_, i) => {
       const speed = (to * i) / CURVE_POINTS;
       return [speed, (100 * maxwell(mixture, kT, speed) * to) / bins];
     });
     const bars = histogram(balls, to, bins).map((share) => 100 * share);
     drawChart(chart('speeds'), { from: 0, to, across: 'speed', bars, theory });
-    setText('speeds-figure', `rms ${formatShort(rms)}`);
+    setText('speeds-figure', `rms ${formatShort(rms)}${cloth ? ' m/s' : ''}`);
     setText('maxwell-figure', formatShort(kT));
   }
 }

@@ -1,5 +1,5 @@
 // A wall is one large picture, gaps included, of which each screen shows its own rectangle.
-/** @import { Size, View } from '../draw/geometry.js' */
+/** @import { Size, Table, View } from '../draw/geometry.js' */
 import { fit } from '../draw/geometry.js';
 
 /** @typedef {{columns: number, rows: number, tile: number, bezel: number, pattern: boolean}} Wall */
@@ -61,7 +61,7 @@ export function layOut({ columns, rows, tile, bezel }, { width, height }) {
  * The table as this screen sees it. Every length is in proportion to the screen, rails included,
  * so screens of one shape join whatever their resolutions.
  * @param {Wall} wall
- * @param {{width: number, height: number}} table
+ * @param {Table} table
  * @param {Size} screen
  * @returns {View}
  */
