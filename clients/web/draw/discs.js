@@ -47,7 +47,7 @@ export class Discs {
    * @param {View} view
    * @param {boolean} colorBySpeed
    */
-  update({ scene, state, balls }, view, colorBySpeed) {
+  update({ state, balls }, view, colorBySpeed) {
     const { data, count } = this;
     const { left, bottom, scale } = view;
     const room = Math.sqrt((view.width * view.height) / count);
@@ -66,9 +66,7 @@ export class Discs {
         ? RAMP[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
         : this.#colors[id];
       if (!balls[id].pocketed) continue;
-      // No ball is left hanging in its pocket when the table stops.
-      const since = state.running ? state.t - (balls[id].droppedAt ?? -Infinity) : Infinity;
-      const place = pocketedPlace(scene, this.#tray, balls[id], since < 0 ? Infinity : since);
+      const place = pocketedPlace(this.#tray, balls[id], state);
       const color = dimmed(data[at + 3], place.size ** 2);
       data.set([left + place.x * scale, bottom - place.y * scale, radius * place.size, color], at);
     }

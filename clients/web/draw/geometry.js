@@ -141,5 +141,5 @@ export function arrowTime(table, balls) {
  */
 export function numberSize(id, radius, density) {
   const size = radius * Math.min(0.7, 1.3 / (String(id).length + 0.3));
-  return size >= 6 * density ? size : 0;
+  return size >= 5 * density ? size : 0;
 }

@@ -38,7 +38,7 @@ void main() {
   digits = 1;
   for (int rest = id; shaded && rest > 9; rest /= 10) digits++;
   fontSize = min(0.7, 1.3 / (float(digits) + 0.3));
-  if (fontSize * radius < 6.0 * density || id < firstNumbered) digits = 0;
+  if (fontSize * radius < 5.0 * density || id < firstNumbered) digits = 0;
 
   point = CORNERS[gl_VertexID % 6] * (shadow ? float(shaded) : 1.0 + 0.5 / radius);
   vec2 pixel = disc.xy + radius * (shadow ? vec2(0.15, 0.25) + 1.3 * point : point);

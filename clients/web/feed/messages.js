@@ -10,7 +10,8 @@
  *   restitution: number, wall_restitution: number, model?: string, outline?: Outline,
  *   balls: SceneBall[]}} Scene
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number, pocketed?: boolean,
- *   droppedAt?: number}} StateBall Playback adds the time at which it saw the ball drop.
+ *   drop?: {t: number, x: number, y: number}}} StateBall Playback adds `drop`: when and where it
+ *   saw the ball go over the pocket's edge.
  * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
  *   running: boolean, at: number, reason?: string, recorded_seq?: number,
  *   stats: {energy: number, collisions: number, wall_hits: number, wall_impulse: number}}} Status

@@ -33,7 +33,11 @@ export class Paths {
    */
   change(t0, change) {
     const ball = this.#balls[change[0]];
-    if (isPocketed(change) && !ball.pocketed) ball.droppedAt = t0 + change[1];
+    if (isPocketed(change) && !ball.pocketed) {
+      const t = t0 + change[1];
+      this.#carry(ball, t);
+      ball.drop = { t, x: ball.x, y: ball.y };
+    }
     this.#set(t0, change);
   }
 
@@ -44,7 +48,7 @@ export class Paths {
   #set(t0, change) {
     const ball = this.#balls[change[0]];
     if (isPocketed(change)) ball.pocketed = true;
-    else if (ball.pocketed) Object.assign(ball, { pocketed: false, droppedAt: undefined });
+    else if (ball.pocketed) Object.assign(ball, { pocketed: false, drop: undefined });
     const first = change[0] * STRIDE;
     this.#numbers[first] = t0 + change[1];
     for (let i = 1; i < STRIDE; i++) this.#numbers[first + i] = change[i + 1] ?? 0;
@@ -55,18 +59,23 @@ export class Paths {
    * @param {number} t
    */
   at(t) {
+    for (const ball of this.#balls) this.#carry(ball, t);
+    return this.#balls;
+  }
+
+  /**
+   * @param {StateBall} ball
+   * @param {number} t
+   */
+  #carry(ball, t) {
     const numbers = this.#numbers;
-    const balls = this.#balls;
-    for (let id = 0, i = 0; id < balls.length; id++, i += STRIDE) {
-      const ball = balls[id];
-      const since = t - numbers[i];
-      const gainX = numbers[i + 5] * since;
-      const gainY = numbers[i + 6] * since;
-      ball.x = numbers[i + 1] + (numbers[i + 3] + gainX / 2) * since;
-      ball.y = numbers[i + 2] + (numbers[i + 4] + gainY / 2) * since;
-      ball.vx = numbers[i + 3] + gainX;
-      ball.vy = numbers[i + 4] + gainY;
-    }
-    return balls;
+    const i = ball.id * STRIDE;
+    const since = t - numbers[i];
+    const gainX = numbers[i + 5] * since;
+    const gainY = numbers[i + 6] * since;
+    ball.x = numbers[i + 1] + (numbers[i + 3] + gainX / 2) * since;
+    ball.y = numbers[i + 2] + (numbers[i + 4] + gainY / 2) * since;
+    ball.vx = numbers[i + 3] + gainX;
+    ball.vy = numbers[i + 4] + gainY;
   }
 }
