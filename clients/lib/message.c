@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { DEFAULT_COLOR = 0xf0ead8, STATE_DELAY_MS = 150, SHORT_ROW = 6, LONG_ROW = 8 };
+enum { DEFAULT_COLOR = 0xf0ead8, STATE_DELAY_MS = 150, SHORT_ROW = 6, LONG_ROW = 9 };
 
 static void copy_words(char *out, size_t capacity, const char *text) {
     text_copy(out, capacity, text);
@@ -29,6 +29,7 @@ static bool read_look(const cJSON *json, void *out) {
     look->radius = get_finite(json, "radius", 0);
     look->mass = get_finite(json, "mass", 1);
     look->color = read_color(json_get_string(json, "color", ""));
+    look->striped = cJSON_IsTrue(json_get(json, "striped"));
     return look->radius > 0 && look->mass > 0;
 }
 
@@ -37,7 +38,8 @@ static bool read_ball(const cJSON *json, void *out) {
     *ball = (BallChange){.x = get_finite(json, "x", NAN),
                          .y = get_finite(json, "y", NAN),
                          .vx = get_finite(json, "vx", 0),
-                         .vy = get_finite(json, "vy", 0)};
+                         .vy = get_finite(json, "vy", 0),
+                         .pocketed = cJSON_IsTrue(json_get(json, "pocketed"))};
     return !isnan(ball->x) && !isnan(ball->y);
 }
 
@@ -79,6 +81,8 @@ static bool read_scene(const cJSON *json, Message *message) {
     copy_words(scene->description, SENTENCE_SIZE, json_get_string(json, "description", ""));
     scene->width = get_finite(json, "width", 0);
     scene->height = get_finite(json, "height", 0);
+    scene->cloth = strcmp(json_get_string(json, "model", ""), "cloth") == 0;
+    scene->outline = table_outline_read(json_get(json, "outline"), scene->width, scene->height);
     scene->balls = read_balls(json, sizeof *scene->balls, read_look, &scene->n);
     scene->listed = (size_t)fmin(fmax(get_finite(json, "listed", 0), 0), (double)scene->n);
     return scene->balls && scene->width > 0 && scene->height > 0;
@@ -120,8 +124,8 @@ static bool read_change(const cJSON *row, double t0, BallChange *change) {
         cells[count++] = cell->valuedouble;
     }
     if (count < SHORT_ROW || cells[0] < 0 || cells[0] > UINT32_MAX) return false;
-    *change = (BallChange){(size_t)cells[0], t0 + cells[1], cells[2], cells[3],
-                           cells[4],         cells[5],      cells[6], cells[7]};
+    *change = (BallChange){(size_t)cells[0], t0 + cells[1], cells[2], cells[3],     cells[4],
+                           cells[5],         cells[6],      cells[7], cells[8] == 1};
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/table_outline.h"
+
 enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, SENTENCE_SIZE = 512 };
 
 typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
@@ -26,12 +28,15 @@ typedef struct {
 typedef struct {
     double radius, mass;
     uint32_t color; /* 0xrrggbb */
+    bool striped;
 } BallLook;
 
 typedef struct {
     double run;
     char name[NAME_SIZE], description[SENTENCE_SIZE];
     double width, height; /* Above 0. */
+    bool cloth;           /* That model: lengths are metres, and ball 0 is the cue ball. */
+    TableOutline outline;
     size_t n, listed;
     BallLook *balls; /* By id. */
 } SceneMessage;
@@ -40,6 +45,7 @@ typedef struct {
 typedef struct {
     size_t id;
     double t, x, y, vx, vy, ax, ay;
+    bool pocketed;
 } BallChange;
 
 /* A `motion` message, or a state, which is a key frame. */

@@ -112,5 +112,5 @@ BallMotion playback_ball(const Playback *playback, size_t id) {
     double since = playback->shown.t - from->t;
     return (BallMotion){from->x + (from->vx + from->ax * since / 2) * since,
                         from->y + (from->vy + from->ay * since / 2) * since,
-                        from->vx + from->ax * since, from->vy + from->ay * since};
+                        from->vx + from->ax * since, from->vy + from->ay * since, from->pocketed};
 }

@@ -34,6 +34,7 @@ bool playback_moving(const Playback *playback);
 
 typedef struct {
     double x, y, vx, vy;
+    bool pocketed;
 } BallMotion;
 
 /* `id` is less than `shown.count`. */

@@ -9,13 +9,22 @@ enum { IVORY = 0xf8f4e8, NUMERAL = 0x16191c };
 
 /* In pixels: the least radius of any ball, the least with a shadow and gloss, the least em. */
 static const float LEAST_RADIUS = 0.8F, LEAST_SHADED = 4, LEAST_LEGIBLE = 7.5F;
+/* A player needs the numbers, and the colours help to read them. */
+static const float LEAST_ON_CLOTH = 5;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
 static const float AIM_WIDTH = 4;         /* In points. */
 static const double LONGEST_ARROW = 4;    /* In typical arrows. */
 
-static Point centre_of(const Moment *moment, size_t id) {
+/* Whether the ball, on the table or in the tray, has its centre within `margin` of what can be
+ * seen. */
+static bool find_in_sight(const Moment *moment, size_t id, float margin, Point *centre) {
     BallMotion ball = playback_ball(moment->playback, id);
-    return layout_project(&moment->place, ball.x, ball.y);
+    const Tray *tray = &moment->tray;
+    if (ball.pocketed && tray->room == 0) return false;
+    *centre = ball.pocketed
+                  ? layout_project(&moment->place, tray->left + (double)id * tray->pitch, tray->y)
+                  : layout_project(&moment->place, ball.x, ball.y);
+    return box_holds(box_grown(moment->sight, margin), *centre);
 }
 
 static float radius_of(const Moment *moment, size_t id) {
@@ -41,11 +50,19 @@ static void draw_shadows(const Sprites *sprites, const Moment *moment, float pix
     for (size_t id = 0; id < moment->scene->n; id++) {
         float radius = radius_of(moment, id);
         if (radius < LEAST_SHADED * pixel) continue;
-        Point centre = centre_of(moment, id);
-        if (!box_holds(box_grown(moment->sight, 2 * radius), centre)) continue;
+        Point centre;
+        if (!find_in_sight(moment, id, 2 * radius, &centre)) continue;
         Point fallen = {centre.x + radius * 0.14F, centre.y + radius * 0.2F};
         sprites_draw(sprites, SPRITE_SHADOW, fallen, radius * 2.45F, color_of(BLACK, 0.42F));
     }
+}
+
+static void draw_body(const Sprites *sprites, BallLook look, Point centre, float radius,
+                      bool shaded) {
+    sprites_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
+                 color_of(look.striped ? IVORY : look.color, 1));
+    if (look.striped)
+        sprites_draw(sprites, SPRITE_STRIPE, centre, 2 * radius, color_of(look.color, 1));
 }
 
 void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *moment) {
@@ -54,17 +71,17 @@ void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *mome
     /* Judged by the longest id, so that equal balls all have numbers or none does. */
     char digits[NUMBER_SIZE];
     size_t longest = (size_t)(number_write_count(digits, scene->n ? scene->n - 1 : 0) - digits);
-    float least_numbered = LEAST_LEGIBLE * pixel / em_for(longest);
+    float least_em = scene->cloth ? LEAST_ON_CLOTH : LEAST_LEGIBLE;
+    float least_numbered = least_em * pixel / em_for(longest);
 
     draw_shadows(sprites, moment, pixel);
     for (size_t id = 0; id < scene->n; id++) {
-        Point centre = centre_of(moment, id);
+        Point centre;
         float radius = fmaxf(radius_of(moment, id), LEAST_RADIUS * pixel);
-        if (!box_holds(box_grown(moment->sight, radius), centre)) continue;
-        bool shaded = radius >= LEAST_SHADED * pixel;
-        sprites_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
-                     color_of(scene->balls[id].color, 1));
-        if (radius >= least_numbered) draw_number(sprites, id, centre, radius);
+        if (!find_in_sight(moment, id, radius, &centre)) continue;
+        bool shaded = radius >= LEAST_SHADED * pixel, cue = scene->cloth && id == 0;
+        draw_body(sprites, scene->balls[id], centre, radius, shaded);
+        if (radius >= least_numbered && !cue) draw_number(sprites, id, centre, radius);
         if (shaded) sprites_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
     }
 }
@@ -108,9 +125,9 @@ void balls_draw_arrows(Canvas *canvas, const Moment *moment) {
         float length = typical_length * (float)fmin(speed / typical, LONGEST_ARROW);
         if (length < 1) continue;
         Point way = {(float)(ball.vx / speed), (float)(-ball.vy / speed)};
-        Point centre = layout_project(&moment->place, ball.x, ball.y);
+        Point centre;
         float radius = radius_of(moment, id);
-        if (!box_holds(box_grown(moment->sight, radius + length), centre)) continue;
+        if (!find_in_sight(moment, id, radius + length, &centre)) continue;
         Point edge = {centre.x + way.x * radius, centre.y + way.y * radius};
         draw_arrow(canvas, edge, way, length, width);
     }

@@ -10,6 +10,7 @@ typedef struct {
     const Playback *playback;
     TablePlace place;
     Box sight; /* What lies outside it need not be drawn. */
+    Tray tray;
 } Moment;
 
 void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *moment);

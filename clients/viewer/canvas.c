@@ -4,7 +4,7 @@
 
 #include "viewer/theme.h"
 
-enum { CORNER_POINTS = 9, RING_POINTS = 4 * CORNER_POINTS };
+enum { CORNER_POINTS = 9, RING_POINTS = 4 * CORNER_POINTS, DISC_POINTS = 96 };
 
 static Uint8 mix(Uint8 from, Uint8 to, float share) {
     return (Uint8)lroundf((float)from + (float)(to - from) * share);
@@ -129,10 +129,44 @@ void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color)
     add_convex(canvas, rims, 3);
 }
 
+/* Of length 1, or 0 if the points are the same. */
+static Point normal_of(Point from, Point to) {
+    float length = hypotf(to.x - from.x, to.y - from.y);
+    return length > 0 ? (Point){(from.y - to.y) / length, (to.x - from.x) / length} : (Point){0};
+}
+
+void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color) {
+    Point first = normal_of(corners[0], corners[1]);
+    bool inward =
+        first.x * (corners[2].x - corners[0].x) + first.y * (corners[2].y - corners[0].y) > 0;
+    float fade = (inward ? -0.5F : 0.5F) / canvas->density;
+    Rim rims[4];
+    for (int i = 0; i < 4; i++) {
+        Point at = corners[i];
+        Point a = normal_of(corners[(i + 3) % 4], at), b = normal_of(at, corners[(i + 1) % 4]);
+        float mitre = fade / fmaxf(1 + a.x * b.x + a.y * b.y, 0.1F);
+        Point out = {(a.x + b.x) * mitre, (a.y + b.y) * mitre};
+        rims[i] = (Rim){{at.x - out.x, at.y - out.y}, {at.x + out.x, at.y + out.y}, color};
+    }
+    add_convex(canvas, rims, 4);
+}
+
+void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color) {
+    float fade = fminf(fmaxf(blur, 1 / canvas->density) / 2, radius);
+    float inner = radius - fade, outer = radius + fade;
+    Rim rims[DISC_POINTS];
+    for (int i = 0; i < DISC_POINTS; i++) {
+        float turn = 2 * (float)M_PI * (float)i / DISC_POINTS, dx = cosf(turn), dy = sinf(turn);
+        rims[i] = (Rim){{centre.x + dx * inner, centre.y + dy * inner},
+                        {centre.x + dx * outer, centre.y + dy * outer},
+                        color};
+    }
+    add_convex(canvas, rims, DISC_POINTS);
+}
+
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color) {
-    float length = hypotf(to.x - from.x, to.y - from.y), pixel = 1 / canvas->density;
-    if (!(length > 0)) return;
-    Point across = {(from.y - to.y) / length, (to.x - from.x) / length};
+    float pixel = 1 / canvas->density;
+    Point across = normal_of(from, to);
     Rim rims[4];
     for (int i = 0; i < 4; i++) {
         Point end = i == 0 || i == 3 ? from : to;

@@ -35,6 +35,10 @@ void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity);
 /* A rounded box with a line around it. */
 void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t outline);
 void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color);
+/* Convex, with its corners in order either way round. */
+void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color);
+/* Stays round at any size, unlike a rounded box. `blur` is as for a Paint. */
+void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color);
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color);
 /* Stretches `part` of `texture`, in fractions of its size, over `box`. The texture must last until
  * the next flush. */

@@ -115,16 +115,20 @@ Box layout_menu_row(const Layout *layout, Control picker, int row, int rows) {
                  MENU_ROW_HEIGHT};
 }
 
-TablePlace layout_table(Box stage, double width, double height) {
+TablePlace layout_table(Box stage, Extent extent) {
     float rail = roundf(fminf(fmaxf(fminf(stage.w, stage.h) * 0.05F, 8), 40));
-    return layout_fit(stage, rail, width, height);
+    return layout_fit(stage, rail, extent);
 }
 
-TablePlace layout_fit(Box stage, float rail, double width, double height) {
+TablePlace layout_fit(Box stage, float rail, Extent extent) {
+    if (extent.rail > 0) rail = 0;
     Box room = box_grown(stage, -rail);
-    double scale = fmin(room.w / width, room.h / height);
-    Box cloth = box_around(box_centre(room), (float)(width * scale), (float)(height * scale));
-    return (TablePlace){cloth, rail, scale};
+    double scale = fmin(room.w / (extent.width + 2 * extent.rail),
+                        room.h / (extent.height + 2 * extent.rail + extent.tray.room));
+    Box cloth =
+        box_around(box_centre(room), (float)(extent.width * scale), (float)(extent.height * scale));
+    return (TablePlace){box_moved(cloth, 0, (float)(-extent.tray.room * scale / 2)),
+                        rail + (float)(extent.rail * scale), scale};
 }
 
 Point layout_project(const TablePlace *place, double x, double y) {

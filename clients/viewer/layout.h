@@ -1,6 +1,7 @@
 /* Where everything goes in a window of a given size. */
 #pragma once
 
+#include "viewer/extent.h"
 #include "viewer/shape.h"
 
 /* In the order that they appear. */
@@ -52,9 +53,9 @@ typedef struct {
     double scale; /* Points per unit of the scene. */
 } TablePlace;
 
-/* The largest table of that proportion that fits `stage` with its rails. */
-TablePlace layout_table(Box stage, double width, double height);
-/* The same, with rails of a given width. */
-TablePlace layout_fit(Box stage, float rail, double width, double height);
+/* The largest table of that proportion that fits `stage` with its rails and tray. */
+TablePlace layout_table(Box stage, Extent extent);
+/* The same, with rails of a given width unless `extent` has its own. */
+TablePlace layout_fit(Box stage, float rail, Extent extent);
 /* Where a position of the scene, whose y points up, is shown. */
 Point layout_project(const TablePlace *place, double x, double y);

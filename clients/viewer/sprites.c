@@ -15,6 +15,8 @@ enum {
     BORDER = 2, /* Pixels around each picture, for its soft edge and for filtering. */
 };
 
+static const float STRIPE_REACH = 0.6F; /* From the middle, in radii. */
+
 struct Sprites {
     Canvas *canvas;
     SDL_Texture *texture;
@@ -42,6 +44,7 @@ static Texel shade(Sprite sprite, float x, float y, float radius_pixels) {
         float shine = 0.62F * ease(1.25F - from_lamp / 0.15F) + 0.22F * ease(1 - from_lamp / 0.7F);
         return (Texel){1, cover * shine};
     }
+    if (sprite == SPRITE_STRIPE) cover *= clamp((STRIPE_REACH - fabsf(y)) * radius_pixels + 0.5F);
     float z = sqrtf(clamp(1 - r * r));
     float lit = clamp(-0.33F * x - 0.42F * y + 0.845F * z);
     return (Texel){clamp(0.42F + 0.62F * lit), cover};

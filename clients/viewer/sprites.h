@@ -9,6 +9,7 @@ typedef struct Sprites Sprites;
 typedef enum {
     SPRITE_SHADOW,
     SPRITE_SPHERE,
+    SPRITE_STRIPE, /* A band across the sphere, lit like it. */
     SPRITE_DISC,
     SPRITE_GLOSS,
     SPRITE_ZERO, /* The other digits follow. Each is drawn in a square one em wide. */

@@ -6,13 +6,15 @@
 static const float REACH = 6, LEAST_DRAG = 8;
 /* A shot ball covers the length of its arrow in this many ticks. */
 static const double SHOT_TICKS = 30;
+/* On cloth it sets off to cover it in this many seconds, but no faster than a hard break, in m/s.
+ */
+static const double CLOTH_SHOT_SECONDS = 0.25, FASTEST_ON_CLOTH = 12;
 
 static TablePlace whole_table(const App *app) {
-    const SceneMessage *scene = mirror_scene(&app->mirror);
-    double width = scene ? scene->width : 5, height = scene ? scene->height : 4;
-    if (!app->wall.columns) return layout_table(app->layout.stage, width, height);
+    Extent extent = extent_of(mirror_scene(&app->mirror));
+    if (!app->wall.columns) return layout_table(app->layout.stage, extent);
     Point screen = {app->layout.window.w, app->layout.window.h};
-    return wall_table(wall_picture(app->wall, screen), width, height);
+    return wall_table(wall_picture(app->wall, screen), extent);
 }
 
 TablePlace stage_place(const App *app) { return camera_place(app->camera, whole_table(app)); }
@@ -21,9 +23,11 @@ void stage_zoom(App *app, Point pivot, float doublings) {
     camera_zoom(&app->camera, whole_table(app), pivot, doublings);
 }
 
-static Point centre_of(const App *app, const TablePlace *place, size_t id) {
+/* Whether it is on the table. */
+static bool find_ball(const App *app, const TablePlace *place, size_t id, Point *centre) {
     BallMotion ball = playback_ball(&app->mirror.playback, id);
-    return layout_project(place, ball.x, ball.y);
+    *centre = layout_project(place, ball.x, ball.y);
+    return !ball.pocketed;
 }
 
 static bool may_shoot(const App *app) { return app_enabled(app, CONTROL_DT); }
@@ -35,7 +39,8 @@ void stage_grab(App *app, Point point) {
     TablePlace place = stage_place(app);
     double nearest = REACH;
     for (size_t id = 0; id < scene->n; id++) {
-        Point centre = centre_of(app, &place, id);
+        Point centre;
+        if (!find_ball(app, &place, id, &centre)) continue;
         double gap =
             hypotf(centre.x - point.x, centre.y - point.y) - scene->balls[id].radius * place.scale;
         if (gap >= nearest) continue;
@@ -56,15 +61,24 @@ bool stage_aiming(const App *app, Point *ball) {
     const SceneMessage *scene = mirror_scene(&app->mirror);
     if (scene->run != drag->run || drag->ball >= scene->n) return false;
     TablePlace place = stage_place(app);
-    *ball = centre_of(app, &place, drag->ball);
+    if (!find_ball(app, &place, drag->ball, ball)) return false;
     return hypotf(drag->to.x - drag->from.x, drag->to.y - drag->from.y) >= LEAST_DRAG;
+}
+
+/* The time in which a shot would cover its arrow, of `length` in the scene, if nothing slowed it.
+ */
+static double shot_time(const App *app, double length) {
+    if (!mirror_scene(&app->mirror)->cloth) return SHOT_TICKS * app_value(app, CONTROL_DT);
+    return fmax(CLOTH_SHOT_SECONDS, length / FASTEST_ON_CLOTH);
 }
 
 void stage_release(App *app) {
     Point ball, tip = app->drag.to;
     if (stage_aiming(app, &ball)) {
-        double unit = stage_place(app).scale * SHOT_TICKS * app_value(app, CONTROL_DT);
-        app_shoot(app, app->drag.ball, (tip.x - ball.x) / unit, (ball.y - tip.y) / unit);
+        double scale = stage_place(app).scale;
+        double x = (tip.x - ball.x) / scale, y = (ball.y - tip.y) / scale;
+        double time = shot_time(app, hypot(x, y));
+        app_shoot(app, app->drag.ball, x / time, y / time);
     }
     app->drag.kind = DRAG_NONE;
 }

@@ -14,12 +14,14 @@
 
 static void draw_stage(Window *window, const App *app, Box sight) {
     Canvas *canvas = &window->canvas;
-    Moment moment = {mirror_scene(&app->mirror), &app->mirror.playback, stage_place(app), sight};
+    const SceneMessage *scene = mirror_scene(&app->mirror);
+    Moment moment = {scene, &app->mirror.playback, stage_place(app), sight, extent_of(scene).tray};
     canvas_clip(canvas, &sight);
     canvas->drained = !app->mirror.live;
-    table_draw(canvas, &moment.place);
-    if (moment.scene) balls_draw(canvas, window->sprites, &moment);
-    if (moment.scene && app->arrows) balls_draw_arrows(canvas, &moment);
+    table_draw(canvas, &moment.place, scene ? &scene->outline : NULL);
+    table_draw_tray(canvas, &moment.place, &moment.tray);
+    if (scene) balls_draw(canvas, window->sprites, &moment);
+    if (scene && app->arrows) balls_draw_arrows(canvas, &moment);
     Point ball;
     if (stage_aiming(app, &ball)) balls_draw_aim(canvas, ball, app->drag.to);
     canvas->drained = false;

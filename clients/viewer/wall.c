@@ -13,7 +13,7 @@ Box wall_picture(Wall wall, Point screen) {
                  step.y * (float)wall.rows - gap};
 }
 
-TablePlace wall_table(Box picture, double width, double height) {
+TablePlace wall_table(Box picture, Extent extent) {
     float side = fminf(picture.w, picture.h);
-    return layout_fit(box_grown(picture, -side * MARGIN), side * RAIL, width, height);
+    return layout_fit(box_grown(picture, -side * MARGIN), side * RAIL, extent);
 }

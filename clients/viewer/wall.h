@@ -12,4 +12,4 @@ typedef struct {
 /* The whole picture, as placed from the corner of this tile, whose size is `screen`. */
 Box wall_picture(Wall wall, Point screen);
 /* The table in that picture. The page places it likewise, so that the two can share a wall. */
-TablePlace wall_table(Box picture, double width, double height);
+TablePlace wall_table(Box picture, Extent extent);

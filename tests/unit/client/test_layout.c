@@ -9,7 +9,7 @@ static void assert_inside(Box inner, Box outer) {
 }
 
 static void check_table(Box stage, double width, double height) {
-    TablePlace place = layout_table(stage, width, height);
+    TablePlace place = layout_table(stage, (Extent){.width = width, .height = height});
     assert_inside(box_grown(place.cloth, place.rail), stage);
     assert_near(place.cloth.w / place.cloth.h * height / width, 1, 1e-5);
 }
@@ -49,7 +49,7 @@ TEST(a_replay_offers_only_what_plays_it) {
 }
 
 TEST(the_origin_is_at_the_bottom_left) {
-    TablePlace place = layout_table((Box){10, 20, 600, 400}, 500, 400);
+    TablePlace place = layout_table((Box){10, 20, 600, 400}, (Extent){.width = 500, .height = 400});
     Point origin = layout_project(&place, 0, 0), far = layout_project(&place, 500, 400);
     assert_near(origin.x, place.cloth.x, 1e-3);
     assert_near(origin.y, place.cloth.y + place.cloth.h, 1e-3);
@@ -57,10 +57,21 @@ TEST(the_origin_is_at_the_bottom_left) {
     assert_near(far.y, place.cloth.y, 1e-3);
 }
 
+TEST(pockets_widen_the_rails_and_add_a_tray) {
+    BallLook ball = {.radius = 1};
+    SceneMessage scene = {.width = 88, .height = 34.1, .outline.reach = 5, .n = 1, .balls = &ball};
+    TablePlace place = layout_table((Box){0, 0, 1000, 500}, extent_of(&scene));
+    assert_near(place.scale, 10, 1e-6);
+    assert_near(place.rail, 60, 1e-3);
+    assert_near(place.cloth.x, 60, 1e-3);
+    assert_near(place.cloth.y, 60, 1e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_fits_in_any_window),
         cmocka_unit_test(a_replay_offers_only_what_plays_it),
+        cmocka_unit_test(pockets_widen_the_rails_and_add_a_tray),
         cmocka_unit_test(the_origin_is_at_the_bottom_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

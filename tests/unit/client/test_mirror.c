@@ -91,6 +91,53 @@ TEST(rubbish_and_news_of_no_use_are_dropped) {
         assert_null(decode(SCENE(1, 5), size));
 }
 
+#define POOL(outline)                                                                              \
+    "{'type':'scene','run':1,'model':'cloth','width':2,'height':1,'outline':" outline              \
+    ",'balls':[{'id':0,'radius':0.03,'striped':true}]}"
+#define JAWED "'cushions':[[0,-0.125,0.1,0],[0.1,0,0.9,0],[0.9,0,1,-0.125]]"
+
+TEST(a_pool_table_and_its_pocketed_balls_are_read) {
+    Mirror mirror = {0};
+    hear(&mirror, POOL("{" JAWED ",'pockets':[[1,-0.25,0.125]]}"));
+    hear(&mirror, "{'type':'state','run':1,'balls':[{'id':0,'x':1,'y':0,'pocketed':true}]}");
+    const SceneMessage *scene = mirror_scene(&mirror);
+    assert_true(scene->cloth && scene->balls[0].striped);
+    assert_int_equal(scene->outline.nose_count, 3);
+    assert_exactly(scene->outline.jaw_depth, 0.125);
+    assert_exactly(scene->outline.reach, 0.375);
+    assert_true(playback_ball(&mirror.playback, 0).pocketed);
+    hear(&mirror, "{'type':'motion','run':1,'changes':[[0,0,1,-0.05,0,0,0,1]]}");
+    assert_false(playback_ball(&mirror.playback, 0).pocketed);
+    assert_exactly(playback_ball(&mirror.playback, 0).y, -0.05);
+    hear(&mirror, "{'type':'motion','run':1,'changes':[[0,0,1,-0.2,0,0,0,0,1]]}");
+    assert_true(playback_ball(&mirror.playback, 0).pocketed);
+    mirror_free(&mirror);
+}
+
+#define FOUR(text) text text text text
+
+TEST(a_rubbish_outline_leaves_a_plain_table) {
+    static const char *const TEXTS[] = {
+        (POOL("7")),
+        (POOL("{'cushions':[[0,0,1]]}")),
+        (POOL("{'cushions':[[0,0,1,'a']]}")),
+        (POOL("{'cushions':[[1,1,1,1]]}")),
+        (POOL("{'cushions':[[0,0,1e300,0]]}")),
+        (POOL("{'cushions':[" FOUR(FOUR(FOUR("[0,0,1,0],"))) "[0,0,1,0]]}")),
+        (POOL("{'cushions':[[0,0,1,0]],'pockets':[[0,0,0.1]]}")),
+        (POOL("{" JAWED ",'pockets':{}}")),
+        (POOL("{" JAWED ",'pockets':[[0,0,-1]]}")),
+        (POOL("{" JAWED ",'pockets':[[0,0,1e30]]}")),
+        (POOL("{" JAWED ",'pockets':[" FOUR(FOUR("[0,0,0.1],")) "[0,0,0.1]]}")),
+    };
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
+        Message *message = decode(TEXTS[i], strlen(TEXTS[i]));
+        assert_non_null(message);
+        assert_int_equal(message->scene.outline.nose_count + message->scene.outline.hole_count, 0);
+        message_destroy(message);
+    }
+}
+
 TEST(a_scene_waits_for_its_first_state) {
     Mirror mirror = watching();
     hear(&mirror, SCENE(2, 9));
@@ -141,6 +188,8 @@ int main(void) {
         cmocka_unit_test(a_table_may_be_empty),
         cmocka_unit_test(names_pace_and_refusals_are_kept),
         cmocka_unit_test(rubbish_and_news_of_no_use_are_dropped),
+        cmocka_unit_test(a_pool_table_and_its_pocketed_balls_are_read),
+        cmocka_unit_test(a_rubbish_outline_leaves_a_plain_table),
         cmocka_unit_test(a_scene_waits_for_its_first_state),
         cmocka_unit_test(a_state_that_does_not_fit_the_scene_is_dropped),
         cmocka_unit_test(tables_are_sorted_and_a_private_server_is_not_a_lost_one),
