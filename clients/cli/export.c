@@ -19,6 +19,8 @@ typedef struct {
     uint64_t first, last; /* The seqs met so far, or 0. */
     uint64_t count;       /* States written. */
     bool reader_gone;
+    bool with_spin; /* The CSV has those columns. */
+    Buffer waiting; /* Lines that are written with the next state. */
     Buffer text;
 } Export;
 
@@ -43,17 +45,36 @@ static bool add_ball(Buffer *out, const cJSON *ball, const cJSON *listed, Error 
     const char *color = json_get_string(listed, "color", "");
     if (color[0] != '#' || color[1 + strspn(color + 1, "0123456789abcdefABCDEF")] != 0)
         return json_unexpected(json_get(listed, "color"), "color", "like #ff8000", error);
-    buffer_printf(out, "%s\n", color);
+    buffer_printf(out, "%s", color);
     return true;
+}
+
+/* A disk has none. */
+static void add_spin(Buffer *out, const cJSON *ball) {
+    rows_add_spin(out,
+                  (Spin){json_get_number(ball, "wx", 0), json_get_number(ball, "wy", 0),
+                         json_get_number(ball, "wz", 0), cJSON_IsTrue(json_get(ball, "pocketed"))});
+}
+
+/* The first state settles the columns. */
+static bool fit_columns(Export *export, const cJSON *state, Error *error) {
+    bool on_cloth = strcmp(json_get_string(export->scene, "model", ""), "cloth") == 0;
+    if (export->count == 0) {
+        export->with_spin = on_cloth;
+        buffer_add_text(&export->text, "seq,run,");
+        rows_add_header(&export->text, on_cloth);
+    }
+    return export->with_spin || !on_cloth ||
+           error_invalid(error, "",
+                         "the table changes to cloth, whose rows have more columns: export the "
+                         "rest with --from %.0f",
+                         json_get_number(state, "seq", 0));
 }
 
 /* The recorded numbers themselves, not computed ones: a file that fails to verify still exports. */
 static bool add_rows(Export *export, const cJSON *state, Error *error) {
     static const char *const MOMENT[] = {"seq", "run", "tick", "t"};
-    if (export->count == 0) {
-        buffer_add_text(&export->text, "seq,run,");
-        rows_add_header(&export->text);
-    }
+    if (!fit_columns(export, state, error)) return false;
     const cJSON *balls = json_get(state, "balls"), *list = json_get(export->scene, "balls");
     if (!cJSON_IsArray(balls)) return json_unexpected(balls, "balls", "a list", error);
     const cJSON *listed = list ? list->child : NULL;
@@ -62,20 +83,22 @@ static bool add_rows(Export *export, const cJSON *state, Error *error) {
     for (const cJSON *ball = balls->child; ok && ball; ball = ball->next) {
         buffer_add(&export->text, moment.data, moment.size);
         ok = add_ball(&export->text, ball, listed, error);
+        if (export->with_spin) add_spin(&export->text, ball);
+        buffer_add_text(&export->text, "\n");
         if (listed) listed = listed->next;
     }
     buffer_free(&moment);
     return ok;
 }
 
-static void add_lines(Export *export, const RecordedLine *line) {
+static void add_line(Export *export, const RecordedLine *line) {
     if (export->scene_is_new) {
-        json_write(&export->text, export->scene);
-        buffer_add_text(&export->text, "\n");
+        json_write(&export->waiting, export->scene);
+        buffer_add_text(&export->waiting, "\n");
     }
     export->scene_is_new = false;
-    buffer_add(&export->text, line->text, line->size);
-    buffer_add_text(&export->text, "\n");
+    buffer_add(&export->waiting, line->text, line->size);
+    buffer_add_text(&export->waiting, "\n");
 }
 
 static bool flush(void *user, Error *error) {
@@ -88,7 +111,11 @@ static bool flush(void *user, Error *error) {
 static bool write_state(Export *export, const RecordedLine *line, Error *error) {
     cJSON *state = json_parse(line->text, line->size, error);
     buffer_clear(&export->text);
-    if (!export->options.csv) add_lines(export, line);
+    if (!export->options.csv) {
+        add_line(export, line);
+        buffer_add(&export->text, export->waiting.data, export->waiting.size);
+        buffer_clear(&export->waiting);
+    }
     bool ok = state && (!export->options.csv || add_rows(export, state, error));
     cJSON_Delete(state);
     if (!ok) return false;
@@ -119,6 +146,10 @@ static FeedStatus take_state(Export *export, const RecordedLine *line, uint64_t 
     warn_of_jump(export, seq);
     if (export->first == 0) export->first = seq;
     export->last = seq;
+    if (seq<options->from &&export->waiting.size> 0) {
+        buffer_clear(&export->waiting);
+        export->scene_is_new = true;
+    }
     bool wanted = seq >= options->from && seq <= options->to && seq % options->every == 0;
     if (wanted && !write_state(export, line, error)) return FEED_FAILED;
     return seq < options->to ? FEED_GOES_ON : FEED_DONE;
@@ -133,6 +164,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
                                                                           : FEED_FAILED;
     if (head->seq != NO_SEQ && !line_is(head, "command") && !line_is(head, "cut"))
         output_warning("seq %" PRIu64 ": a line of type \"%s\" is left out", head->seq, head->type);
+    if (line_is(head, "pocket") && !export->options.csv) add_line(export, line);
     if (!line_is(head, "scene")) return FEED_GOES_ON;
     cJSON_Delete(export->scene);
     export->scene = json_parse(line->text, line->size, error);
@@ -145,6 +177,7 @@ static bool finish(Export *export, bool ok, Error *error) {
     clearerr(stdout); /* Any failure to write is judged. */
     cJSON_Delete(export->scene);
     buffer_free(&export->text);
+    buffer_free(&export->waiting);
     if (!ok || export->count > 0) return ok;
     if (export->first == 0) return error_set(error, ERROR_NOT_FOUND, "there are no states");
     return error_set(error, ERROR_NOT_FOUND,
@@ -190,9 +223,9 @@ bool export_history(const ExportOptions *options, const Address *address, Error 
     export.options.to = to - to % options->every;
 
     Buffer query = {0};
-    buffer_printf(&query,
-                  "types=scene,state,heartbeat&every=%" PRIu64 "&after=%" PRIu64 "&history=%s",
-                  options->every, from - 1, json_get_string(history, "history", ""));
+    buffer_printf(
+        &query, "types=scene,state,pocket,heartbeat&every=%" PRIu64 "&after=%" PRIu64 "&history=%s",
+        options->every, from - 1, json_get_string(history, "history", ""));
     cJSON_Delete(history);
     LogFeed feed = {address, query.data, -1, on_line, flush, &export};
     bool ok =

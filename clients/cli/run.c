@@ -38,7 +38,7 @@ static void print_heading(Output *output, const Table *table) {
     } else if (output->options->events) {
         impacts_add_header(&output->text);
     } else {
-        rows_add_header(&output->text);
+        rows_add_header(&output->text, table->setup->on_cloth);
     }
     write_text(output, true);
 }

@@ -63,7 +63,7 @@ void local_verbs(Verbs *verbs) {
              TAKES(FLAG_FORMAT) | TAKES(FLAG_EVENTS) | TAKES(FLAG_MAX_BALLS),
          run_run,
          {"classic --ticks 1000", "gas --set n=500 --until 100 --every 10 --format csv > gas.csv",
-          "./mine.json --until 20 --events"}},
+          "eight-ball --until rest --events"}},
     };
     verbs_add(verbs, VERBS, COUNT_OF(VERBS));
 }

@@ -6,17 +6,33 @@
 #include "base/encoding.h"
 #include "journal/entry_text.h"
 #include "recording/compare.h"
+#include "wire/cloth.h"
 #include "wire/wire.h"
 
 enum { WORK_PER_STEP = 1 << 20 };
 
 static uint64_t present(const Verifier *verifier) { return verifier->replay.table->status.seq; }
 
-static bool compute_to(Verifier *verifier, uint64_t seq, Error *error) {
-    while (present(verifier) < seq) {
-        if (replay_step(&verifier->replay, WORK_PER_STEP, error) == REPLAY_FAILED) return false;
+static uint64_t drops_computed(const Verifier *verifier) {
+    return world_stats(verifier->replay.table->world).drops;
+}
+
+/* Computes up to `seq`, but stops after a tick with a drop whose line has not been met. */
+static bool compute_to_drop(Verifier *verifier, uint64_t seq, Error *error) {
+    Replay *replay = &verifier->replay;
+    while (present(verifier) < seq &&
+           (replay->stepping || verifier->drops == drops_computed(verifier))) {
+        if (replay_step(replay, WORK_PER_STEP, error) == REPLAY_FAILED) return false;
+        if (entries_find(&replay->latest, ENTRY_RUN)) verifier->drops = drops_computed(verifier);
     }
     return true;
+}
+
+static bool compute_to(Verifier *verifier, uint64_t seq, Error *error) {
+    return compute_to_drop(verifier, seq, error) &&
+           (verifier->drops == drops_computed(verifier) ||
+            error_invalid(error, "", "a pocket line of seq %" PRIu64 " is missing",
+                          present(verifier)));
 }
 
 static const char *written(const Replay *replay, void (*write)(Buffer *, const State *, WireStyle),
@@ -65,6 +81,22 @@ static bool take_scene(Verifier *verifier, const char *text, Error *error) {
            error_prefix(error, "the scene of seq %" PRIu64 " differs: ", present(verifier));
 }
 
+/* Nor has a pocket line: it is the next drop, which must come by the next state. */
+static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
+    uint64_t latest = verifier->due + (verifier->optional ? verifier->label.every : 0);
+    if (!compute_to_drop(verifier, latest, error)) return false;
+    State *state = replay_state(&verifier->replay);
+    buffer_clear(&verifier->expected);
+    bool dropped = verifier->drops < state->stats.drops &&
+                   wire_drop(&verifier->expected, state, ++verifier->drops);
+    state_release(state);
+    if (!dropped)
+        return error_invalid(error, "", "a pocket line too many: no ball drops by seq %" PRIu64,
+                             latest);
+    return compare_lines(text, verifier->expected.data, error) ||
+           error_prefix(error, "a pocket line of seq %" PRIu64 " differs: ", present(verifier));
+}
+
 /* Base64 has bits to spare at its end, which decoding drops. */
 static bool check_data(const cJSON *message, const Entry *entry, Error *error) {
     if (entry->kind != ENTRY_RUN) return true;
@@ -80,7 +112,9 @@ static bool begin(Verifier *verifier, const Entry *checkpoint, const Label *labe
     verifier->label = *label;
     verifier->due = (checkpoint->seq + label->every - 1) / label->every * label->every;
     verifier->optional = verifier->due == checkpoint->seq;
-    return replay_begin(&verifier->replay, checkpoint, error);
+    if (!replay_begin(&verifier->replay, checkpoint, error)) return false;
+    verifier->drops = drops_computed(verifier);
+    return true;
 }
 
 /* A checkpoint of the present state, as a further file starts with, must be what was computed. */
@@ -166,6 +200,7 @@ bool verifier_take(Verifier *verifier, const RecordedLine *line, Error *error) {
     verifier->file_begun = true;
     if (line_is(&head, "state")) return take_state(verifier, line->text, head.seq, error);
     if (line_is(&head, "scene")) return take_scene(verifier, line->text, error);
+    if (line_is(&head, "pocket")) return take_pocket(verifier, line->text, error);
     return take_other(verifier, line, &head, error);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t entry_seq;      /* Of the latest command, cut or checkpoint, */
     EntryKind entry_kind;    /* and which of them it was. */
     uint64_t scene_revision; /* Of the latest scene line. */
+    uint64_t drops;          /* How many of the run's have been accounted for. */
     Buffer expected;
     uint64_t first, last, states, commands; /* What has been checked. */
 } Verifier;

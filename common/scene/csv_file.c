@@ -1,5 +1,7 @@
 #include "scene/csv_file.h"
 
+#include <strings.h>
+
 #include "base/number.h"
 #include "scene/csv_header.h"
 #include "scene/csv_number.h"
@@ -52,12 +54,21 @@ static bool check_moment(Reader *reader, Column column, double value, Error *err
                          number_text(*first).text);
 }
 
+/* pandas writes True, and spreadsheets TRUE. */
+static bool read_switch(const char *cell, const char *name, cJSON *ball, Error *error) {
+    bool on = strcasecmp(cell, "1") == 0 || strcasecmp(cell, "true") == 0;
+    if (on || strcasecmp(cell, "0") == 0 || strcasecmp(cell, "false") == 0)
+        return cJSON_AddBoolToObject(ball, name, on) != NULL;
+    return error_invalid(error, name, "%s must be 0, 1, true or false, got \"%.40s\"", name, cell);
+}
+
 static bool read_cell(Reader *reader, size_t index, const char *cell, cJSON *ball, Error *error) {
     Column column = reader->header.columns[index];
     if (!cell[0]) return true;
     if (column == COLUMN_UNNAMED) return check_unnamed(reader, index, cell, error);
     const char *name = csv_column_name(column);
     if (column == COLUMN_COLOR) return cJSON_AddStringToObject(ball, name, cell) != NULL;
+    if (column == COLUMN_POCKETED) return read_switch(cell, name, ball, error);
     double value = 0;
     if (!csv_number_read(reader->marks, cell, name, &value, error)) return false;
     if (column == COLUMN_TICK || column == COLUMN_T)

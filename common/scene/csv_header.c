@@ -9,8 +9,9 @@
 
 enum { MOST_TITLE_LINES = 100, NAME_SIZE = 32 };
 
-static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",    "y",     "vx", "vy",   "radius",
-                                                    "mass", "color", "id", "tick", "t"};
+static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",   "vy", "radius",
+                                                    "mass",     "color", "wx",   "wy", "wz",
+                                                    "pocketed", "id",    "tick", "t"};
 
 const char *csv_column_name(Column column) { return COLUMNS[column]; }
 

@@ -44,8 +44,9 @@ static bool plan_rest(const Table *table, Change *change, Error *error) {
                              "balls never come to rest unless slide_friction, roll_friction and "
                              "spin_decay are above 0; give until a time");
     }
-    if (table->in_tick || !world_is_at_rest(table->world, NULL)) change->until = INFINITY;
-    return true;
+    if (!table->in_tick && world_is_at_rest(table->world, NULL)) return true;
+    change->until = INFINITY;
+    return check_can_move(table, error);
 }
 
 static bool plan_advance(const Table *table, double until, Change *change, Error *error) {

@@ -40,15 +40,19 @@ void wire_add_spin(Buffer *out, Spin spin, int digits) {
     if (spin.pocketed) buffer_add_text(out, ",\"pocketed\":true");
 }
 
+void wire_pocket(Buffer *out, uint64_t run, double t, uint32_t ball, uint32_t pocket) {
+    buffer_add_count(out, "{\"type\":\"pocket\",\"run\":", run);
+    buffer_add_number(out, ",\"t\":", t);
+    buffer_add_count(out, ",\"ball\":", ball);
+    buffer_add_count(out, ",\"pocket\":", pocket);
+    buffer_add_text(out, "}\n");
+}
+
 bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
     const SpinSample *spins = state_spins(state);
     for (uint32_t id = 0; id < state->status.count; id++) {
         if (spins[id].drop != drop) continue;
-        buffer_add_count(out, "{\"type\":\"pocket\",\"run\":", state->status.run);
-        buffer_add_number(out, ",\"t\":", spins[id].dropped_at);
-        buffer_add_count(out, ",\"ball\":", id);
-        buffer_add_count(out, ",\"pocket\":", spins[id].pocket);
-        buffer_add_text(out, "}\n");
+        wire_pocket(out, state->status.run, spins[id].dropped_at, id, spins[id].pocket);
         return true;
     }
     return false;

@@ -1,4 +1,4 @@
-/* Collisions and wall hits, a line each, with exact numbers. */
+/* The collisions, wall hits and drops of a table's first run, a line each, with exact numbers. */
 #pragma once
 
 #include "base/buffer.h"

@@ -4,5 +4,7 @@
 
 #include "table/state.h"
 
-void rows_add_header(Buffer *out);
+void rows_add_header(Buffer *out, bool on_cloth);
+/* The cells that end a row on cloth, each after a comma. */
+void rows_add_spin(Buffer *out, Spin spin);
 void rows_add_state(Buffer *out, const State *state);

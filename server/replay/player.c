@@ -1,6 +1,7 @@
 #include "replay/player.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "base/number.h"
 #include "core/pacer.h"
@@ -86,6 +87,9 @@ static bool check(const Player *player, const Command *command, Error *error) {
     case COMMAND_SET:
     case COMMAND_RESET: return playhead_read_speed(&command->scene, &tick_hz, error);
     case COMMAND_REWIND: return tape_check_seq(playhead->tape, command->seq, error);
+    case COMMAND_PREVIEW:
+        return error_set(error, ERROR_CONFLICT,
+                         "this server plays a recording, so it previews no shots");
     case COMMAND_ADVANCE:
         return command->until >= playhead->status.t ||
                error_invalid(error, "until", "t is already %s; rewind goes back",
@@ -95,6 +99,10 @@ static bool check(const Player *player, const Command *command, Error *error) {
                          "this server plays a recording, which %s would change",
                          command_spec(command->kind)->name);
     }
+}
+
+static bool has_reached(const Playhead *playhead, double until) {
+    return isinf(until) ? playhead->at_rest : playhead->status.t >= until * (1 - 2 * DBL_EPSILON);
 }
 
 /* Does what takes no time, and says whether `task` is left to do. */
@@ -117,7 +125,7 @@ static bool obey(Playhead *playhead, const Command *command, Task *task) {
         playhead_set_running(playhead, false, "");
         task->ticks = command->ticks;
         return command->kind == COMMAND_STEP ||
-               (command->kind == COMMAND_ADVANCE && command->until > playhead->status.t);
+               (command->kind == COMMAND_ADVANCE && !has_reached(playhead, command->until));
     }
 }
 
@@ -167,8 +175,7 @@ static bool sprint(Player *player, Task *task, Error *error) {
     if (outcome != REPLAY_STEPPED) return outcome == REPLAY_FAILED;
 
     const Command *command = &task->request->command;
-    if (command->kind == COMMAND_ADVANCE)
-        return status->t >= command->until * (1 - 2 * DBL_EPSILON);
+    if (command->kind == COMMAND_ADVANCE) return has_reached(playhead, command->until);
     task->ticks -= status->tick != tick || status->run != run; /* A recorded command is no tick. */
     return task->ticks == 0;
 }

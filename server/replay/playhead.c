@@ -22,10 +22,12 @@ static void renew_scene(Playhead *playhead) {
 static void arrive(Playhead *playhead, bool jumped) {
     State *before = playhead->recorded;
     playhead->recorded = table_state(playhead->cursor.replay.table);
+    playhead->at_rest = world_is_at_rest(playhead->cursor.replay.table->world, NULL);
     const TableStatus *now = &playhead->recorded->status;
     TableStatus *status = &playhead->status;
     bool new_run = jumped || now->run != before->status.run;
     if (new_run || now->scene_revision != before->status.scene_revision) renew_scene(playhead);
+    if (new_run) playhead->drops_at_start = playhead->recorded->stats.drops;
     state_release(before);
     status->seq++;
     status->run += new_run;
@@ -117,6 +119,7 @@ State *playhead_state(const Playhead *playhead) {
     State *state = memory_copy(recorded, state_size(recorded));
     atomic_init(&state->references, 1);
     state->status = playhead->status;
+    state->drops_at_start = playhead->drops_at_start;
     state->journaled_seq = playhead->status.seq;
     state->setup = setup_retain(playhead->setup);
     return state;

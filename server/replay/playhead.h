@@ -14,6 +14,8 @@ typedef struct {
     Cursor cursor;
     Cursor seeker; /* On its way to `target`. */
     uint64_t target;
+    bool at_rest;
+    uint64_t drops_at_start; /* Of the run as it is played, which each jump begins anew. */
 } Playhead;
 
 /* At the start of the tape. Call playhead_clear() whatever the result. */

@@ -53,6 +53,10 @@ const EVERY_COMMAND = [
     { tick: 6, t: 3 },
   ],
   [{ cmd: 'shoot', ball: 0, vx: 1, vy: 0 }, { tick: 6 }],
+  [
+    { cmd: 'preview', ball: 0, aim: 90, speed: 1 },
+    { t0: 3, at_rest: false },
+  ],
   [{ cmd: 'place', ball: 1, x: 300, y: 300 }, { tick: 6 }],
   [
     { cmd: 'reset', seed: 2 },
@@ -66,6 +70,7 @@ const EVERY_COMMAND = [
   [{ cmd: 'pause' }, { running: false }],
   [{ cmd: 'auth', token: 'any' }, { role: 'control' }],
   [{ cmd: 'tables' }, { names: ['main'] }],
+  [{ cmd: 'time' }, {}],
 ];
 
 const WAYS_TO_POST = {
@@ -77,7 +82,8 @@ const WAYS_TO_POST = {
 
 test('every command works over POST', async (t) => {
   const server = await startServer(t, ['--paused']);
-  assert.equal(EVERY_COMMAND.length, readApiFile(COMMAND).oneOf.length);
+  assert.equal(EVERY_COMMAND.length + 1, readApiFile(COMMAND).oneOf.length);
+  assertStatus(await post(server, { cmd: 'sync' }), 409, 'conflict', /motion/);
   for (const [way, flags] of Object.entries(WAYS_TO_POST)) {
     await t.test(way, async () => {
       for (const [id, [command, expected]] of EVERY_COMMAND.entries()) {

@@ -11,7 +11,7 @@ import { jsonExamples, PAGES, readPage } from '../support/manual.js';
 import { jsonLines, ROOT, run, scratch, startServer } from '../support/programs.js';
 import { API_FOLDER, assertValid, faults, readApiFile } from '../support/schema.js';
 import { COMMAND, MESSAGE, SCENE } from '../support/schema.js';
-import { assertHas, pausedTable, watch, WEDGED } from '../support/table.js';
+import { assertHas, pausedTable, POT, watch, WEDGED } from '../support/table.js';
 import { until } from '../support/wait.js';
 
 const alternatives = (schema) => readApiFile(schema).oneOf.map(({ $ref }) => $ref.split('/').pop());
@@ -50,6 +50,10 @@ test('every type of message on a feed is as described, and has no other field', 
   const idle = await connect(t, await startServer(t, ['--paused']), '?feed=motion');
   await viewer.must('time');
   await viewer.must('sync', { hz: 5 });
+  await client.must('load', { scene: POT });
+  await client.must('preview', { ball: 0, aim: 12, speed: 3 });
+  await client.must('advance', { until: 'rest' });
+  await client.sees('pocket');
   await client.must('load', { scene: WEDGED });
   await client.command('step');
   await client.sees('state', (state) => state.reason);
@@ -80,6 +84,8 @@ test('so is what carom run prints', async () => {
   const { stdout } = await run('carom', ['run', 'classic', '--until', 20, '--events']);
   const types = jsonLines(stdout).map((message) => assertValid(MESSAGE, message).type);
   assert.deepEqual(distinct(types), ['collision', 'scene', 'state', 'wall_hit']);
+  const pool = await run('carom', ['run', 'eight-ball', '--ticks', 100, '--events']);
+  assert.equal(jsonLines(pool.stdout).map((line) => assertValid(MESSAGE, line))[0].model, 'cloth');
 });
 
 test('a message may gain fields, but a scene or a command may not', () => {
@@ -125,13 +131,18 @@ const BEYOND_THE_EDGE = {
   seed: [-1, 0.5, 2 ** 32],
   dt: [0, 1.1e12],
   tick_hz: [0.009, 10_001],
+  jitter: [-0.1],
+  slide_friction: [-0.1, 10.1],
+  spin_decay: [-0.1],
+  pockets: [1],
+  restart_after: [-1, 1.1e6],
   balls: [[{ x: 100 }], [{ ...BALL, x: null }], [{ ...BALL, z: 1 }], [{ ...BALL, radius: 0 }]],
 };
 
 function wrongScenes() {
   return Object.keys(readApiFile(SCENE).properties).flatMap((key) => {
-    const takesAnyText = key === 'name' || key === 'description';
-    const values = WRONG_VALUES.filter((value) => !takesAnyText || typeof value !== 'string');
+    const takesAny = { name: 'string', description: 'string', pockets: 'boolean' }[key];
+    const values = WRONG_VALUES.filter((value) => typeof value !== takesAny);
     return [...values, ...(BEYOND_THE_EDGE[key] ?? [])].map((value) => ({ [key]: value }));
   });
 }
@@ -152,6 +163,14 @@ const WRONG_COMMANDS = [
   ...[0, 1.5, 2e15, '1', null].map((ticks) => ({ cmd: 'step', ticks })),
   ...[undefined, -1, 2e18, 'noon'].map((until) => ({ cmd: 'advance', until })),
   ...[undefined, -1, 0.5].map((ball) => ({ cmd: 'shoot', ball, vx: 1, vy: 1 })),
+  ...[
+    {},
+    { aim: 1 },
+    { aim: 361, speed: 1 },
+    { aim: 1, speed: -1 },
+    { aim: 1, speed: 1, vx: 1 },
+    { vx: 1, vy: 1, side: 1.1 },
+  ].flatMap((shot) => ['shoot', 'preview'].map((cmd) => ({ cmd, ball: 0, ...shot }))),
   ...[undefined, 2e12, null].map((y) => ({ cmd: 'place', ball: 0, x: 100, y })),
   ...[undefined, 0, 1.5, '1'].map((seq) => ({ cmd: 'rewind', seq })),
   ...[undefined, '', 'two words', 7].map((token) => ({ cmd: 'auth', token })),
@@ -169,6 +188,7 @@ const AT_THE_EDGE = [
   { n: 0, width: 1e12, height: 1e12, radius: 1e12, mass: 1e30, dt: 1e12, tick_hz: 10_000 },
   { restitution: 0, wall_restitution: 0, temperature: 0, seed: 0, color: '#AbC' },
   { restitution: 1, wall_restitution: 1, seed: 2 ** 32 - 1, color: 'Teal' },
+  { model: 'cloth', n: 0, slide_friction: 10, spin_decay: 0, pockets: false, restart_after: 1e6 },
   { seed: 'random', balls: [{ ...BALL, id: 0, vx: -1e12, vy: null, color: '#123456' }] },
   Object.fromEntries(Object.keys(readApiFile(SCENE).properties).map((key) => [key, null])),
 ];

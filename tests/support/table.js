@@ -1,7 +1,8 @@
 // A server with a client on it, and scenes and checks that several test files use.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { connect } from './client.js';
-import { startServer } from './programs.js';
+import { scratch, startServer } from './programs.js';
 
 /** A row that touches both walls and is pushed along its length, so that time cannot pass. */
 export const WEDGED = {
@@ -10,6 +11,22 @@ export const WEDGED = {
   radius: 1,
   balls: [1, 3, 5].map((x) => ({ x, y: 5, vx: x === 1 ? 1 : 0, vy: 0 })),
 };
+
+/** On cloth: ball 1 drops in the first second, then ball 2, while ball 0 spins and rolls on. */
+export const POT = {
+  model: 'cloth',
+  balls: [
+    { x: 0.6, y: 0.6, vx: 0.7, vy: 0.1, wy: -20, wz: 15 },
+    { x: 0.3, y: 0.3, vx: -1, vy: -1 },
+    { x: 1.27, y: 0.8, vy: 0.6 },
+    { x: 1.1, y: 0.69 },
+  ],
+};
+
+/** The path of a file that holds `scene` for the length of test `t`. */
+export function sceneFile(t, scene) {
+  return join(scratch(t, { 'scene.json': JSON.stringify(scene) }), 'scene.json');
+}
 
 /** Flags that set these scene keys. */
 export function setFlags(keys) {

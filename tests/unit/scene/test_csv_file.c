@@ -20,8 +20,8 @@ TEST(every_layout_gives_the_same_balls) {
         Scene scene;
         Error error;
         if (!csv_file_read(CASES[i], &scene, &error)) fail_msg("%s: %s", CASES[i], error.message);
-        ListedBall balls[] = {{{.x = 1.125, .y = 2, .vx = -0.5}, NO_COLOR},
-                              {{.x = 3, .y = 4}, NO_COLOR}};
+        ListedBall balls[] = {{.def = {.x = 1.125, .y = 2, .vx = -0.5}, .color = NO_COLOR},
+                              {.def = {.x = 3, .y = 4}, .color = NO_COLOR}};
         assert_true(ball_list_equal(scene.balls, &(BallList){.count = 2, .balls = balls}));
         scene_clear(&scene);
     }
