@@ -107,18 +107,34 @@ double cloth_pair_time(const Cloth *cloth, const Disk *disks, uint32_t a, uint32
                                        horizon - start);
 }
 
+/* With x along the cushion from its start, and y out from it. */
+static Path path_by_cushion(const Cushion *cushion, const Path *path) {
+    Spot n = cushion->normal;
+    double x = path->x - cushion->from.x, y = path->y - cushion->from.y;
+    return (Path){x * n.y - y * n.x,
+                  x * n.x + y * n.y,
+                  path->vx * n.y - path->vy * n.x,
+                  path->vx * n.x + path->vy * n.y,
+                  path->ax * n.y - path->ay * n.x,
+                  path->ax * n.x + path->ay * n.y};
+}
+
 static double cushion_time(const Cushion *cushion, const Path *path, double radius, double span) {
-    Spot normal = cushion->normal;
-    double gap =
-        (path->x - cushion->from.x) * normal.x + (path->y - cushion->from.y) * normal.y - radius;
-    double s = contact_with_line(gap, path->vx * normal.x + path->vy * normal.y,
-                                 path->ax * normal.x + path->ay * normal.y, radius, span);
+    Path by = path_by_cushion(cushion, path);
+    double s = contact_with_line(by.y - radius, by.vy, by.ay, radius, span);
     if (s == INFINITY) return s;
     /* The line goes on past the cushion's ends, and a ball may be behind it. */
-    Path at = path_after(path, s);
-    double dx = at.x - cushion->from.x, dy = at.y - cushion->from.y;
-    double ahead = dx * normal.y - dy * normal.x, before = dx * normal.x + dy * normal.y;
-    return ahead >= 0 && ahead <= cushion->length && before > radius / 2 ? s : INFINITY;
+    Path at = path_after(&by, s);
+    if (at.y <= radius / 2) return INFINITY;
+    if (at.x >= 0 && at.x <= cushion->length) return s;
+
+    /* A ball that crosses the line just short of an end may brush that point too lightly for a
+     * contact. It then meets the cushion as soon as it is alongside. */
+    s += at.x < 0 ? contact_with_line(-at.x, -at.vx, -at.ax, 0, span - s)
+                  : contact_with_line(at.x - cushion->length, at.vx, at.ax, 0, span - s);
+    if (s == INFINITY) return s;
+    at = path_after(&by, s);
+    return at.y > radius / 2 && at.vy < 0 ? s : INFINITY;
 }
 
 static double spot_time(Spot spot, const Path *path, double radius, double span, double horizon) {
