@@ -1,8 +1,10 @@
-
 add_executable(bench_engine engine.c ../unit/physics/trial.c)
-target_include_directories(bench_engine PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(bench_engine PRIVATE carom_physics)
-set_target_properties(bench_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_executable(bench_cloth cloth.c ../unit/physics/pool.c)
+foreach(bench bench_engine bench_cloth)
+  target_include_directories(${bench} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${bench} PRIVATE carom_physics)
+  set_target_properties(${bench} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endforeach()
 
 # viewer.bench.js finds it beside the programs. It is not installed.
 if(TARGET carom_viewer)

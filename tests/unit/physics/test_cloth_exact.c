@@ -1,0 +1,156 @@
+/* A shot on cloth has the same bits however it is scheduled, cut up or stored. */
+#include "support/check.h"
+
+#include "physics/cloth_impact.h"
+#include "physics/sample.h"
+#include "physics/world_parts.h"
+#include "physics/world_store.h"
+#include "pool.h"
+
+#define END 20.0
+
+static uint64_t seed_count(void) { return testing_long() ? 1000 : 40; }
+
+static Pool varied(uint64_t seed) {
+    Pool pool = seed % 5 == 0 ? pool_mixed(seed) : pool_any_break(seed);
+    if (seed % 5 == 1) pool.restitution = 0.6;
+    if (seed % 5 == 2) { /* Lively, so that balls are in motion when the origin moves. */
+        pool.cloth.pockets = false;
+        pool.cloth.roll_friction = 0.001;
+        pool.restitution = pool.wall_restitution = 1;
+    }
+    return pool;
+}
+
+static Event first_of_all_pairs(const World *world) {
+    Event first = {INFINITY, NOTHING, NOTHING};
+    for (uint32_t a = 0; a < world->count; a++) {
+        Event own = cloth_own_event(world->cloth, &world->disks[a], a, INFINITY);
+        if (event_before(own, first)) first = own;
+        for (uint32_t b = a + 1; b < world->count; b++) {
+            Event pair = {cloth_pair_time(world->cloth, world->disks, a, b, INFINITY), a, b};
+            if (event_before(pair, first)) first = pair;
+        }
+    }
+    return first;
+}
+
+static void apply(World *world, Event event) {
+    Cloth *cloth = world->cloth;
+    Disk *disk = &world->disks[event.ball];
+    Roll *roll = &cloth->rolls[event.ball];
+    if (event_is_pair(event)) {
+        cloth_hit_pair(cloth, world->disks, event.ball, event.other, event.t, &world->box);
+        origin_heed(&world->origin, &world->disks[event.other]);
+    } else if (event.other == CLOTH_PHASE_END) {
+        cloth_end_phase(cloth, disk, roll, event.t);
+    } else if (event.other >= CLOTH_POCKET(0)) {
+        cloth_drop(cloth, disk, roll, event.t, event.other - CLOTH_POCKET(0));
+    } else {
+        cloth_hit_cushion(cloth, world->disks, event.ball, event.other, event.t, &world->box);
+    }
+    origin_heed(&world->origin, disk);
+}
+
+/* The world only holds the balls: its schedule is never asked. */
+static uint64_t hash_by_all_pairs(const Pool *pool, int *moves_in_motion) {
+    World *world = pool_start(pool);
+    Origin *origin = &world->origin;
+    for (;;) {
+        Event event = first_of_all_pairs(world);
+        if (lesser(event.t, origin->due) > origin_local(origin, END)) break;
+        if (origin->due <= event.t) {
+            origin_move(origin, world->disks, world->count);
+            *moves_in_motion += event.t < INFINITY;
+        } else {
+            apply(world, event);
+        }
+    }
+    BallSample balls[POOL_MOST_BALLS];
+    SpinSample spins[POOL_MOST_BALLS];
+    world_sample(world, END, balls);
+    world_sample_spins(world, END, spins);
+    world_destroy(world);
+    return sample_hash_spinning(balls, spins, pool->count);
+}
+
+static uint64_t finish(World *world, const Pool *pool) {
+    uint64_t hash = pool_hash_at(world, pool->count, END);
+    world_destroy(world);
+    return hash;
+}
+
+TEST(an_all_pairs_engine_gives_the_same_bits) {
+    int moves_in_motion = 0;
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        Pool pool = varied(seed);
+        assert_int_equal(finish(pool_start(&pool), &pool),
+                         hash_by_all_pairs(&pool, &moves_in_motion));
+    }
+    assert_true(moves_in_motion > 0);
+}
+
+/* Takes a world that has come to `t`, and gives the one to go on with. */
+typedef World *Interruption(World *world, const Pool *pool, double t);
+
+static World *rebuilt(World *world, const Pool *pool, double t) {
+    (void)pool;
+    (void)t;
+    world_rebuild(world);
+    return world;
+}
+
+static World *restored(World *world, const Pool *pool, double t) {
+    Buffer bytes = {0};
+    world_save(world, &bytes);
+    world_destroy(world);
+    WorldDef def = pool_def(pool);
+    Unpacker in = {bytes.data, bytes.size, false};
+    world = world_restore(&def, t, &in);
+    assert_non_null(world);
+    buffer_free(&bytes);
+    return world;
+}
+
+static void check_in_steps(Interruption *interrupt) {
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        Pool pool = varied(seed);
+        World *world = pool_start(&pool);
+        int steps = 1 + (int)random_below(&pool.random, 300);
+        for (int step = 0; step < steps; step++) {
+            WorldGoal goal = {END * square((double)step / steps), WORLD_NO_LIMIT, 1 + seed % 7 * 9};
+            while (world_advance(world, goal) == WORLD_YIELDED) continue;
+            if (interrupt) world = interrupt(world, &pool, goal.t);
+        }
+        assert_int_equal(finish(world, &pool), finish(pool_start(&pool), &pool));
+    }
+}
+
+TEST(steps_and_work_budgets_change_no_bit) { check_in_steps(NULL); }
+
+TEST(rebuilding_changes_no_bit) { check_in_steps(rebuilt); }
+
+TEST(saving_and_restoring_changes_no_bit) { check_in_steps(restored); }
+
+TEST(rebuilding_between_the_hits_of_one_instant_changes_no_bit) {
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        Pool pool = varied(seed);
+        World *world = pool_start(&pool);
+        for (uint64_t hits = 0; hits < 60; hits++) {
+            world_advance(world, (WorldGoal){END, hits, WORLD_NO_LIMIT});
+            world_rebuild(world);
+        }
+        assert_int_equal(finish(world, &pool), finish(pool_start(&pool), &pool));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_all_pairs_engine_gives_the_same_bits),
+        cmocka_unit_test(steps_and_work_budgets_change_no_bit),
+        cmocka_unit_test(rebuilding_changes_no_bit),
+        cmocka_unit_test(saving_and_restoring_changes_no_bit),
+        cmocka_unit_test(rebuilding_between_the_hits_of_one_instant_changes_no_bit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
