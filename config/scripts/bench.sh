@@ -16,7 +16,7 @@ done
 ((${#chosen[@]} > 0)) || misuse "no such benchmark; choose from ${names[*]}"
 
 folder=$BUILD/bench
-install_packages build
+install_packages build bench
 say "building in $folder"
 mkdir -p "$folder"
 quietly "$folder/build.log" configure "$folder" -DCMAKE_BUILD_TYPE=RelWithDebInfo

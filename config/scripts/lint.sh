@@ -21,7 +21,7 @@ while IFS= read -rd '' file; do
     file=${file#./}
     case $file in
     *.c) c_files+=("$file") c_units+=("$file") ;;
-    *.h) c_files+=("$file") ;;
+    *.h | *.cpp) c_files+=("$file") ;;
     clients/web/*.js) web_files+=("$file") scripts+=("$file") page_scripts+=("$file") ;;
     *.js) web_files+=("$file") scripts+=("$file") ;;
     *.css | *.html) web_files+=("$file") ;;

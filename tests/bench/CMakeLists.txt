@@ -1,6 +1,21 @@
-add_executable(bench_engine engine.c ../unit/physics/trial.c)
+add_executable(bench_engine engine.c cliffs.c measure.c ../unit/physics/trial.c)
 add_executable(bench_cloth cloth.c ../unit/physics/pool.c)
-foreach(bench bench_engine bench_cloth)
+set(benches bench_engine bench_cloth)
+
+# Only this one needs C++. Box2D 3 has another interface.
+pkg_check_modules(BOX2D QUIET IMPORTED_TARGET box2d>=2.4.1 box2d<3)
+if(BOX2D_FOUND)
+  include(CheckLanguage)
+  check_language(CXX)
+endif()
+if(BOX2D_FOUND AND CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  add_executable(bench_box2d EXCLUDE_FROM_ALL box2d.cpp measure.c ../unit/physics/trial.c)
+  target_link_libraries(bench_box2d PRIVATE PkgConfig::BOX2D)
+  list(APPEND benches bench_box2d)
+endif()
+
+foreach(bench IN LISTS benches)
   target_include_directories(${bench} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${bench} PRIVATE carom_physics)
   set_target_properties(${bench} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

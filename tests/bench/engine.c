@@ -1,87 +1,83 @@
-/* The engine's speed as the number of balls grows, and on scenes that are hard for a grid. */
-#include <malloc.h>
-#include <math.h>
+/* The engine's speed, memory and start, and its cost on hard scenes.
+ * Usage: ./run bench engine [gas | size | cliffs | N COVER] */
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "unit/physics/trial.h"
+#include "base/memory.h"
+#include "cliffs.h"
+#include "measure.h"
 
-enum { MEASURED_HITS = 500000, SCENE_BALLS = 100000 };
+enum { MOST_BALLS = 1000000 };
+static const double COVERS[] = {0.1, 0.3, 0.5, 0.7};
 
-static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
-
-static double heap_bytes(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return (double)(heap.uordblks + heap.hblkhd);
-}
-
-static void run_hits(Trial *trial, uint64_t hits) {
-    world_advance(trial->world, (WorldGoal){INFINITY, trial_hits(trial) + hits, WORLD_NO_LIMIT});
-}
-
-/* Collisions per CPU second, after one hit a ball. Frees the trial. */
-static double measure(Trial *trial) {
-    if (!trial->world) trial_start(trial);
-    run_hits(trial, trial->def.count);
-    uint64_t before = world_stats(trial->world).collisions;
-    double start = cpu_seconds();
-    run_hits(trial, MEASURED_HITS);
-    double rate = (double)(world_stats(trial->world).collisions - before) / (cpu_seconds() - start);
-    trial_free(trial);
-    return rate;
-}
-
-static void report_sizes(void) {
-    puts("Gas at cover 0.3\n    balls  collisions/s  cost, x first  start, s  bytes/ball");
-    double first = 0;
-    for (uint32_t count = 1000; count <= 1000000; count *= 10) {
-        double start = cpu_seconds();
-        Trial trial = trial_gas(count, 0.3, 1);
-        double bytes = heap_bytes();
-        trial.world = world_create(&trial.def);
-        run_hits(&trial, 0);
-        bytes = heap_bytes() - bytes;
-        start = cpu_seconds() - start;
-        double rate = measure(&trial);
-        if (first == 0) first = rate;
-        printf("%9u  %12.0f  %13.2f  %8.3f  %10.0f\n", count, rate, first / rate, start,
-               bytes / count);
+static void report_gas(void) {
+    printf("Million collisions per CPU second, equal elastic disks\n%9s", "N \\ cover");
+    for (size_t i = 0; i < COUNT_OF(COVERS); i++) printf("%8.1f", COVERS[i]);
+    for (uint32_t count = 1000; count <= MOST_BALLS; count *= 10) {
+        printf("\n%9u", count);
+        for (size_t i = 0; i < COUNT_OF(COVERS); i++) {
+            printf("%8.2f", measure_gas_rate(count, COVERS[i]) / 1e6);
+        }
     }
+    putchar('\n');
 }
 
-static void report_scene(const char *name, Trial trial, double plain_rate) {
-    printf("  %-32s %5.2f\n", name, plain_rate / measure(&trial));
+static void report_size(void) {
+    double start = measure_cpu_seconds();
+    Trial trial = trial_gas(MOST_BALLS, 0.3, 1);
+    double placing = measure_cpu_seconds() - start;
+    double bytes = measure_resident_bytes();
+    start = measure_cpu_seconds();
+    trial.world = world_create(&trial.def);
+    measure_run_hits(&trial, 1);
+    double starting = measure_cpu_seconds() - start;
+    measure_warm_up(&trial);
+    bytes = measure_resident_bytes() - bytes;
+    trial_free(&trial);
+    printf("A world of %d balls at cover 0.3\n", MOST_BALLS);
+    printf("%9.0f resident bytes a ball after warm-up (target: at most 160)\n", bytes / MOST_BALLS);
+    printf("%9.2f CPU s to the first hit, %.2f of them placing balls (target: under 2)\n",
+           placing + starting, placing);
 }
 
-static void report_scenes(void) {
-    Trial trial = trial_gas(SCENE_BALLS, 0.3, 1);
-    double side = trial.def.width, plain_rate = measure(&trial);
-    printf("\nCost of a collision among %d balls, x that gas\n", SCENE_BALLS);
-    report_scene("cover 0.7", trial_gas(SCENE_BALLS, 0.7, 1), plain_rate);
-    report_scene("cover 0.1", trial_gas(SCENE_BALLS, 0.1, 1), plain_rate);
-    report_scene("cover 0.01", trial_gas(SCENE_BALLS, 0.01, 1), plain_rate);
+static const struct {
+    const char *name;
+    void (*report)(void);
+} PARTS[] = {{"gas", report_gas}, {"size", report_size}, {"cliffs", cliffs_report}};
 
-    trial = trial_box(1.2 * side, 1.2 * side, 1);
-    trial_scatter(&trial, 20, 20, 1600, 0.025);
-    trial_scatter(&trial, SCENE_BALLS, 0.5, 1, 1);
-    report_scene("radii 40-fold apart", trial, plain_rate);
-
-    trial = trial_box(side * side / 4, 4, 1);
-    trial_scatter(&trial, SCENE_BALLS, 0.5, 1, 1);
-    report_scene("a table 4 balls wide", trial, plain_rate);
-
-    trial = trial_gas(SCENE_BALLS, 0.3, 1);
-    trial.def.restitution = 0.5;
-    report_scene("cooling", trial, plain_rate);
-
-    trial = trial_box(side, side, 1);
-    trial_scatter(&trial, 1, 0.5, 1, 1000);
-    trial_scatter(&trial, SCENE_BALLS, 0.5, 1, 0);
-    report_scene("one fast ball, the rest at rest", trial, plain_rate);
+/* All of them for a NULL name. False if there is none of that name. */
+static bool report_parts(const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        if (name && strcmp(name, PARTS[i].name) != 0) continue;
+        if (found) putchar('\n');
+        PARTS[i].report();
+        found = true;
+    }
+    return found;
 }
 
-int main(void) {
-    report_sizes();
-    report_scenes();
-    return 0;
+static bool parse_within(const char *text, double least, double most, double *value) {
+    char *end;
+    *value = strtod(text, &end);
+    return *end == '\0' && *value >= least && *value <= most;
+}
+
+static bool report_cell(const char *count_text, const char *cover_text) {
+    double count, cover;
+    if (!parse_within(count_text, 100, 1e7, &count)) return false;
+    if (!parse_within(cover_text, 1e-6, 0.75, &cover)) return false;
+    printf("%.3f\n", measure_gas_rate((uint32_t)count, cover) / 1e6);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (argc <= 2 && report_parts(argv[1])) return 0;
+    if (argc == 3 && report_cell(argv[1], argv[2])) return 0;
+    fputs("usage: bench_engine [gas | size | cliffs | N COVER]\n"
+          "N is from 100 to 1e7, and COVER from 1e-6 to 0.75\n",
+          stderr);
+    return 2;
 }

@@ -4,8 +4,8 @@ import WebSocket from 'ws';
 import { defer } from './programs.js';
 
 /** Notes when each tick arrives. It reads only a state's start, to leave the server its cores. */
-export async function subscribe(scope, server, table = 'main') {
-  const socket = new WebSocket(`ws://127.0.0.1:${server.port}/ws?table=${table}`, {
+export async function subscribe(scope, server, table = 'main', query = '') {
+  const socket = new WebSocket(`ws://127.0.0.1:${server.port}/ws?table=${table}${query}`, {
     skipUTF8Validation: true,
   });
   defer(scope, () => socket.terminate());
