@@ -3,14 +3,15 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { guardedServer, TOKENS } from '../support/access.js';
 import { must, read } from '../support/api.js';
-import { scratch, startServer } from '../support/programs.js';
+import { LONG, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import { findPixels, launchBrowser, openPage } from './browser.js';
 
 const RADIUS = 6;
 const BALL = { x: 45, y: 32, radius: RADIUS, color: 'magenta' };
 const SCENE = { width: 100, height: 60, dt: 0.1, balls: [BALL] };
-const WEBGL = { link: '?draw=webgl' };
+/** Emulated WebGL costs by the pixel. */
+const WEBGL = { link: '?draw=webgl', viewport: { width: 600, height: 500 } };
 const isBall = (r, g, b) => r > g + 40 && b > g + 40;
 
 function near(value, wanted, slack) {
@@ -66,8 +67,8 @@ describe('the table in the page', () => {
     return { server, page, served, ball: await ballOn(page) };
   }
 
-  for (const draw of ['webgl', '2d']) {
-    test(`the wheel, a drag and the keys zoom and pan, in ${draw}`, async (t) => {
+  for (const [draw, when] of Object.entries({ webgl: LONG, '2d': {} })) {
+    test(`the wheel, a drag and the keys zoom and pan, in ${draw}`, when, async (t) => {
       const { page, ball } = await setUp(t, { link: `?draw=${draw}` });
       const { x, y, r } = ball;
       assert.equal(await page.isVisible('#batch'), draw === 'webgl');
@@ -123,8 +124,8 @@ describe('the table in the page', () => {
   });
 
   test('fingers tap, shoot and pinch on a phone', async (t) => {
-    const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
-    const { page, ball, served } = await setUp(t, { ...phone, ...WEBGL });
+    const phone = { viewport: { width: 390, height: 560 }, hasTouch: true, isMobile: true };
+    const { page, ball, served } = await setUp(t, { ...WEBGL, ...phone });
     const { x, y, r } = ball;
     await page.touchscreen.tap(x, y);
     await marked(page, true);

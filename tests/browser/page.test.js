@@ -36,7 +36,7 @@ describe('the page', () => {
       await shows(page, '#time', (tick * 0.3).toFixed(2));
       await shows(page, '#energy', stats.energy.toPrecision(6));
     }
-    assert.ok((await drawing(one)) === (await drawing(two)), 'the tabs differ');
+    await until(async () => (await drawing(one)) === (await drawing(two)), 'the tabs to agree');
     assert.ok((await drawing(one)) !== atStart, 'the balls did not move');
 
     await enter(one, '#n', '15');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { PNG } from 'pngjs';
-import { startServer } from '../support/programs.js';
+import { LONG, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import { findPixels, isFelt, launchBrowser, openPage } from './browser.js';
 
@@ -30,12 +30,12 @@ describe('a wall', () => {
     return page;
   }
 
-  for (const [bezel, draw] of [
-    [0, 'webgl'],
-    [0.1, '2d'],
+  for (const [bezel, draw, when] of [
+    [0, 'webgl', LONG],
+    [0.1, '2d', {}],
   ]) {
-    test(`four tiles join into the whole table, with bezel ${bezel}, in ${draw}`, async (t) => {
-      const server = await startServer(t, ['--paused']);
+    test(`four tiles join into a pool table, with bezel ${bezel}, in ${draw}`, when, async (t) => {
+      const server = await startServer(t, ['--paused', '--scene', 'eight-ball']);
       const shoot = async (query, viewport) => {
         const page = await openTile(t, server, `?${query}&draw=${draw}`, viewport);
         return PNG.sync.read(await page.screenshot());
