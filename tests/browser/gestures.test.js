@@ -10,8 +10,9 @@ import { findPixels, launchBrowser, openPage } from './browser.js';
 const RADIUS = 6;
 const BALL = { x: 45, y: 32, radius: RADIUS, color: 'magenta' };
 const SCENE = { width: 100, height: 60, dt: 0.1, balls: [BALL] };
-/** Emulated WebGL costs by the pixel. */
-const WEBGL = { link: '?draw=webgl', viewport: { width: 600, height: 500 } };
+/** Screenshots and emulated WebGL cost by the pixel. */
+const SMALL = { viewport: { width: 600, height: 500 } };
+const WEBGL = { link: '?draw=webgl' };
 const isBall = (r, g, b) => r > g + 40 && b > g + 40;
 
 function near(value, wanted, slack) {
@@ -61,7 +62,7 @@ describe('the table in the page', () => {
   async function setUp(t, options) {
     const server = await startServer(t, ['--paused']);
     await must(server, 'load', { scene: SCENE });
-    const page = await openPage(t, browser, server, options);
+    const page = await openPage(t, browser, server, { ...SMALL, ...options });
     const served = (test) =>
       until(async () => (await read(server, '/api/state')).balls.find(test), String(test));
     return { server, page, served, ball: await ballOn(page) };
@@ -149,7 +150,7 @@ describe('the table in the page', () => {
   test('a watcher who drags a ball pans the view', async (t) => {
     const scene = join(scratch(t, { 'one.json': JSON.stringify(SCENE) }), 'one.json');
     const server = await guardedServer(t, { control: TOKENS.control }, ['--scene', scene]);
-    const page = await openPage(t, browser, server);
+    const page = await openPage(t, browser, server, SMALL);
     const { x, y, r } = await ballOn(page);
     await page.mouse.move(x, y);
     await page.mouse.wheel(0, -300);

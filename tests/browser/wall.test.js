@@ -3,7 +3,7 @@ import { after, before, describe, test } from 'node:test';
 import { PNG } from 'pngjs';
 import { LONG, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { findPixels, isFelt, launchBrowser, openPage } from './browser.js';
+import { findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
 
 const SCREEN = { width: 320, height: 240 };
 
@@ -22,12 +22,15 @@ describe('a wall', () => {
   before(async () => (browser = await launchBrowser()));
   after(() => browser?.close());
 
-  async function openTile(t, server, link, viewport = SCREEN) {
-    const page = await openPage(t, browser, server, { link, viewport });
+  async function filled(page) {
     await page.locator('header').first().waitFor({ state: 'hidden' });
     const fills = (canvas) => canvas.width === innerWidth && canvas.height === innerHeight;
     await until(() => page.$eval('#table', fills), 'the table to fill the screen');
     return page;
+  }
+
+  async function openTile(t, server, link, viewport = SCREEN) {
+    return filled(await openPage(t, browser, server, { link, viewport }));
   }
 
   for (const [bezel, draw, when] of [
@@ -36,15 +39,16 @@ describe('a wall', () => {
   ]) {
     test(`four tiles join into a pool table, with bezel ${bezel}, in ${draw}`, when, async (t) => {
       const server = await startServer(t, ['--paused', '--scene', 'eight-ball']);
-      const shoot = async (query, viewport) => {
-        const page = await openTile(t, server, `?${query}&draw=${draw}`, viewport);
-        return PNG.sync.read(await page.screenshot());
-      };
       const [across, down] = [SCREEN.width, SCREEN.height].map((l) => l + bezel * SCREEN.width);
       const size = { width: across + SCREEN.width, height: down + SCREEN.height };
-      const whole = await shoot('wall=1x1', size);
+      const page = await openTile(t, server, `?wall=1x1&draw=${draw}`, size);
+      const whole = PNG.sync.read(await page.screenshot());
+      await page.setViewportSize(SCREEN);
       for (const tile of [1, 2, 3, 4]) {
-        const shot = await shoot(`wall=2x2&tile=${tile}&bezel=${bezel}`);
+        await page.goto(`${server.url}?wall=2x2&tile=${tile}&bezel=${bezel}&draw=${draw}`);
+        await shows(page, '#status', 'Paused');
+        await filled(page);
+        const shot = PNG.sync.read(await page.screenshot());
         const [left, top] = [tile % 2 ? 0 : across, tile > 2 ? down : 0];
         assert.ok(mismatch(shot, whole, left, top) < 0.001, `tile ${tile} is out of place`);
         assert.ok(mismatch(shot, whole, Math.abs(left - 2), top) > 0.002, 'a slip goes unseen');
