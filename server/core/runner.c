@@ -37,6 +37,7 @@ struct Runner {
     uint64_t shown_seq, shown_ns;
     Pacer pacer;
     Tracker tracker;
+    uint32_t seeds_refused; /* Since a restart fell due. */
 };
 
 static void publish(Runner *runner, uint64_t due_ns, uint64_t journaled_seq) {
@@ -219,14 +220,24 @@ static void serve(Runner *runner, Request *request) {
     }
 }
 
-/* For an exhibit: the same scene again, with the next seed. */
-static void restart(Runner *runner, uint64_t now_ns) {
+/* For an exhibit: the same scene again, with the next seed. One whose balls cannot be placed is
+ * passed over at the next tick. */
+static void restart_if_due(Runner *runner, uint64_t now_ns) {
+    if (!table_is_due_to_restart(runner->table)) {
+        runner->seeds_refused = 0;
+        return;
+    }
     const Setup *setup = runner->table->setup;
-    Request request = {.peer = SENDER_SERVER,
-                       .command = {.kind = COMMAND_RESET, .seed = setup->seed + 1}};
+    Request request = {
+        .peer = SENDER_SERVER,
+        .command = {.kind = COMMAND_RESET, .seed = setup->seed + 1 + runner->seeds_refused}};
     if (scene_number(&setup->scene, KEY_SEED) != SEED_RANDOM)
         scene_set_number(&request.command.scene, KEY_SEED, request.command.seed);
     obey(runner, &request);
+    if (request.error.code == ERROR_NONE)
+        runner->seeds_refused = 0;
+    else if (request.error.code != ERROR_UNAVAILABLE)
+        runner->seeds_refused++;
     show(runner, now_ns);
 }
 
@@ -267,7 +278,7 @@ static void work(Runner *runner) {
         meter_count_hits(runner->hooks.meter, world_stats(runner->table->world));
         now_ns = clock_now_ns();
         if (ended) after_tick(runner, now_ns);
-        if (ended && table_is_due_to_restart(runner->table)) restart(runner, now_ns);
+        if (ended) restart_if_due(runner, now_ns);
         if (can_serve(runner, now_ns)) break;
     }
     update_ticker(runner, now_ns);

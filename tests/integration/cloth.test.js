@@ -225,3 +225,26 @@ test('restart_after moves to the next seed, and goes on after a kill', async (t)
   for (const { stats } of ended) assert.equal(stats.energy, 0);
   assert.equal(new Set(ended.map(({ hash }) => hash)).size, ended.length);
 });
+
+test('restart_after passes over a seed whose balls would overlap', async (t) => {
+  const server = await startServer(t, ['--paused']);
+  const balls = [1, 1 + 2 * RADIUS].map((x) => ({ x, y: 0.5 }));
+  const scene = { model: 'cloth', balls, jitter: 0.001, tick_hz: 200, restart_after: 0 };
+  const usable = [];
+  for (let seed = 12; seed > 0; seed--) {
+    const { json } = await post(server, { cmd: 'load', scene: { ...scene, seed } });
+    if (json.ok) usable.unshift(seed);
+  }
+  assert.ok(usable.at(-1) - usable[0] >= usable.length, 'some seed between is refused');
+  const log = await connect(t, server, '?feed=log');
+  await log.sees('state');
+  await must(server, 'start');
+  await log.sees('scene', ({ seed }) => seed > 12);
+  assert.deepEqual(
+    log
+      .all('scene')
+      .map(({ seed }) => seed)
+      .filter((seed) => seed <= 12),
+    usable,
+  );
+});
