@@ -1,5 +1,9 @@
 #include "help.h"
 
+#include <string.h>
+
+enum { USAGE_WIDTH = 26 };
+
 static void print_flags(FILE *out, unsigned flags) {
     fputs("\nFlags:\n", out);
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
@@ -15,7 +19,9 @@ void help_print_all(FILE *out, const Verbs *verbs) {
     for (const Verb *verb = verbs->rows; verb < verbs->rows + verbs->count; verb++) {
         char usage[96];
         snprintf(usage, sizeof usage, "%s %s", verb->name, verb->arguments);
-        fprintf(out, "  %-26s %s\n", usage, verb->summary);
+        bool fits = strlen(usage) <= USAGE_WIDTH;
+        if (!fits) fprintf(out, "  %s\n", usage);
+        fprintf(out, "  %-*s %s\n", USAGE_WIDTH, fits ? usage : "", verb->summary);
     }
     print_flags(out, TAKES_ADDRESS | TAKES(FLAG_HELP) | TAKES(FLAG_VERSION));
     fputs("\nExamples:\n"

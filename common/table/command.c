@@ -170,7 +170,7 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"}, read_load,
                       .cancels = true},
     [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"}, .read = read_step},
-    [COMMAND_ADVANCE] = {"advance", "Run to a time at full speed", {"until"}, .read = read_advance},
+    [COMMAND_ADVANCE] = {"advance", "Run to a time, or to rest, at full speed", {"until"}, .read = read_advance},
     [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", SHOT_KEYS, .read = read_shoot},
     [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"}, .read = read_place},
     [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS, .read = read_shoot},
