@@ -108,6 +108,15 @@ unpack_promtool() {
     ) || die "could not unpack promtool"
 }
 
+# Debian has no Bun. The broadcast benchmark goes on without it.
+install_bun() {
+    local folder=$BUILD/tools/bun
+    [[ ! -x $folder/bin/bun ]] || return 0
+    have micromamba || { say "there is no micromamba to install Bun with" && return; }
+    say "installing Bun from conda-forge into $folder"
+    micromamba create -q -y -p "$folder" -c conda-forge bun >&2 || say "could not install Bun"
+}
+
 # configure FOLDER [CMAKE_FLAG...]. A folder that someone has configured keeps its generator.
 configure() {
     local folder=$1 generator=()

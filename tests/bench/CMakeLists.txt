@@ -27,3 +27,16 @@ if(TARGET carom_viewer)
   target_link_libraries(view-probe PRIVATE carom_viewer)
   add_dependencies(programs view-probe)
 endif()
+
+add_executable(bench_encode encode.c)
+target_link_libraries(bench_encode PRIVATE carom_wire)
+set_target_properties(bench_encode PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+# broadcast.bench.js finds these beside the programs. They are not installed.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  foreach(name audience bare)
+    add_executable(bench-${name} broadcast/${name}.c)
+    target_link_libraries(bench-${name} PRIVATE carom_base)
+    add_dependencies(programs bench-${name})
+  endforeach()
+endif()

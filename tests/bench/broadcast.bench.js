@@ -1,0 +1,121 @@
+// What a delivered state costs the server, beside Bun, Node's ws and a bare send() loop; how well
+// it keeps up with 1,000 subscribers; and what an idle one weighs.
+// Usage: ./run bench broadcast [ROUNDS]
+import { existsSync } from 'node:fs';
+import { cpus, loadavg } from 'node:os';
+import { join } from 'node:path';
+import { printRow, withScope } from '../support/bench.js';
+import { defer, launch, ROOT, startServer } from '../support/programs.js';
+import { setFlags } from '../support/table.js';
+import { residentBytes } from '../support/usage.js';
+import { until } from '../support/wait.js';
+
+const ROUNDS = Number(process.argv[2] ?? 2);
+const BUN = join(ROOT, 'build/tools/bun/bin/bun');
+
+// The rates leave room on two cores for both the server and its audience.
+const LOADS = [
+  { subscribers: 100, balls: 11, hz: 60 },
+  { subscribers: 1000, balls: 11, hz: 60 },
+  { subscribers: 5000, balls: 11, hz: 10 },
+  { subscribers: 100, balls: 435, hz: 60 },
+  { subscribers: 1000, balls: 435, hz: 20 },
+  { subscribers: 5000, balls: 435, hz: 4 },
+];
+
+const script = (name) => join(ROOT, 'tests/bench/broadcast', name);
+const PEERS = {
+  ...(existsSync(BUN) && { Bun: [BUN, script('bun.js')] }),
+  ws: [process.execPath, script('ws.js')],
+  'send()': ['bench-bare'],
+};
+
+function startCarom(scope, flags) {
+  return startServer(scope, ['--max-clients', 6000, ...flags]);
+}
+
+async function startPeer(scope, [program, ...args], bytes, { hz, subscribers }) {
+  const peer = launch(program, [...args, bytes, hz, subscribers]);
+  defer(scope, () => peer.stop());
+  await until(() => peer.stdout.includes('\n') || peer.ended, `${program} to listen`);
+  if (peer.ended) throw new Error(`${program} did not start: ${peer.stderr}`);
+  return Object.assign(peer, { port: Number(peer.stdout) });
+}
+
+/** Counts what `subscribers` get in `seconds`. `atStart` is called once they have all settled. */
+async function attend(server, subscribers, seconds, atStart = () => {}) {
+  const audience = launch('bench-audience', [server.port, subscribers, seconds, server.child.pid]);
+  const started = new Promise((done) => audience.child.stdout.once('data', done)).then(atStart);
+  const { code, stdout, stderr } = await audience.done;
+  if (code !== 0) throw new Error(`the audience failed: ${stderr}`);
+  return { ...JSON.parse(stdout.split('\n')[1]), start: await started };
+}
+
+/** Each server's microseconds a message, one after another. The peers match Carom's size. */
+async function runRound(load) {
+  const measure = (start) =>
+    withScope(async (scope) => attend(await start(scope), load.subscribers, 1));
+  const flags = setFlags({ n: load.balls, tick_hz: load.hz });
+  const counts = { Carom: await measure((scope) => startCarom(scope, flags)) };
+  const bytes = Math.round(counts.Carom.bytes / counts.Carom.states);
+  for (const [name, command] of Object.entries(PEERS))
+    counts[name] = await measure((scope) => startPeer(scope, command, bytes, load));
+  return { bytes, costs: Object.values(counts).map(({ cpu, states }) => (1e6 * cpu) / states) };
+}
+
+function geometricMeans(rows) {
+  const mean = (i) => rows.reduce((product, row) => product * row[i], 1) ** (1 / rows.length);
+  return rows[0].map((_, i) => mean(i));
+}
+
+async function compareCosts() {
+  const names = Object.keys(PEERS);
+  console.log('\nServer CPU in µs a delivered message, and Carom’s as a multiple of each peer’s');
+  printRow('readers', 'bytes', 'Hz', 'Carom', ...names, ...names.map((name) => `× ${name}`));
+  const print = (labels, costs) => {
+    const ratios = costs.slice(1).map((cost) => costs[0] / cost);
+    printRow(...labels, ...[...costs, ...ratios].map((value) => value.toFixed(2)));
+  };
+  const rows = [];
+  for (const load of LOADS) {
+    const rounds = [];
+    while (rounds.length < ROUNDS) rounds.push(await runRound(load));
+    rows.push(geometricMeans(rounds.map(({ costs }) => costs)));
+    print([load.subscribers, rounds[0].bytes, load.hz], rows.at(-1));
+  }
+  print(['geom. mean', '', ''], geometricMeans(rows));
+  console.log(PEERS.Bun ? 'Target: at most 1.1 × Bun' : 'Bun is not installed, and was left out');
+}
+
+/** The histogram of lateness, as rows of [bound in ms, ticks up to it]. */
+async function readLateness(server) {
+  const text = await (await fetch(`http://127.0.0.1:${server.port}/metrics`)).text();
+  const buckets = text.matchAll(/^carom_tick_lateness_seconds_bucket{le="(.+)"} (\d+)/gm);
+  return [...buckets].map(([, le, count]) => [le === '+Inf' ? Infinity : 1000 * le, +count]);
+}
+
+async function keepUp(scope, seconds = 10) {
+  const server = await startCarom(scope, []);
+  const { least, start } = await attend(server, 1000, seconds, () => readLateness(server));
+  const ticks = (await readLateness(server)).map(([ms, count], i) => [ms, count - start[i][1]]);
+  const [p99] = ticks.find(([, count]) => count >= 0.99 * ticks.at(-1)[1]);
+  const share = (100 * least) / (60 * seconds);
+  console.log(`\n1,000 subscribers of classic for ${seconds} s`);
+  console.log(`  The least served got ${share.toFixed(1)}% of the states (target: 99%)`);
+  console.log(`  The tick's p99 lateness was at most ${p99} ms (target: under 4 ms)`);
+}
+
+async function weigh(scope, subscribers = 5000) {
+  const server = await startCarom(scope, ['--paused']);
+  const before = residentBytes(server);
+  const { start, cpu } = await attend(server, subscribers, 2, () => residentBytes(server));
+  const kilobytes = (start - before) / subscribers / 1000;
+  console.log(`\n5,000 subscribers of a paused table take ${(50 * cpu).toFixed(1)}% of a core`);
+  console.log(`  Each holds ${kilobytes.toFixed(1)} KB of resident memory (target: at most 16 KB)`);
+}
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}, ${ROUNDS} rounds`);
+if (ROUNDS > 0) await compareCosts();
+await withScope(keepUp);
+await withScope(weigh);
+console.log(`\nLoad average: ${loadavg()[0].toFixed(1)}`);
