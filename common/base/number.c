@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,25 +26,70 @@ static char *write_backwards(char *end, uint64_t value) {
     return end + (value < 10);
 }
 
+/* Most numbers fit in a group of eight digits on each side of the point. A group is worked out in
+ * one word, a byte a digit, with no branch that depends on its length. */
+enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
+#define GROUP_OF_ZEROS UINT64_C(0x3030303030303030)
+
+/* The first digit is in the lowest byte. Each step halves every part of the word at once. */
+static uint64_t group_of(uint64_t value) {
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = (fours * 5243 >> 19) & 0x0000007f0000007f; /* 5243 / 2^19 is 1/100. */
+    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f; /* 103 / 2^10 is 1/10. */
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+static void store_group(char *out, uint64_t group) {
+    uint64_t text = htole64(group | GROUP_OF_ZEROS);
+    memcpy(out, &text, sizeof text);
+}
+
+/* Without leading zeros. */
+static char *write_whole_group(char *out, uint64_t value) {
+    uint64_t group = group_of(value);
+    int zeros = __builtin_ctzll(group | UINT64_C(1) << 56) / 8;
+    store_group(out, group >> 8 * zeros);
+    return out + GROUP_DIGITS - zeros;
+}
+
+/* With its point, and without trailing zeros. */
+static char *write_fraction_group(char *out, uint64_t value) {
+    if (value == 0) return out;
+    uint64_t group = group_of(value);
+    *out++ = '.';
+    store_group(out, group);
+    return out + GROUP_DIGITS - __builtin_clzll(group) / 8;
+}
+
 char *number_write_count(char *out, uint64_t value) {
+    if (value < GROUP_LIMIT) return write_whole_group(out, value);
     char digits[20];
     const char *start = write_backwards(digits + sizeof digits, value);
     return mempcpy(out, start, (size_t)(digits + sizeof digits - start));
 }
 
-/* Writes `scaled` / 10^`decimals` without trailing zeros. */
-static char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
+static char *write_long_decimal(char *out, uint64_t scaled, int decimals) {
     char digits[32], *end = digits + sizeof digits, *point = end - decimals;
     memset(digits, '0', sizeof digits);
     char *start = write_backwards(end, scaled);
     if (start >= point) start = point - 1;
     while (end > point && end[-1] == '0') end--;
 
-    if (negative && scaled != 0) *out++ = '-';
     while (start < point) *out++ = *start++;
     if (end > point) *out++ = '.';
     while (start < end) *out++ = *start++;
     return out;
+}
+
+/* Writes `scaled` / 10^`decimals` without trailing zeros. */
+static char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
+    *out = '-';
+    out += negative & (scaled != 0); /* A branch on the sign would be a coin toss. */
+    if (decimals > GROUP_DIGITS) return write_long_decimal(out, scaled, decimals);
+    uint64_t unit = (uint32_t)POWERS[decimals];
+    out = number_write_count(out, scaled / unit);
+    return write_fraction_group(out, scaled % unit * (uint32_t)POWERS[GROUP_DIGITS - decimals]);
 }
 
 /* floor(log10(magnitude)), or one less. */
@@ -57,7 +103,7 @@ static int estimate_exponent(double magnitude) {
 static int decimals_for(double magnitude, int digits) {
     int decimals = digits - 1 - estimate_exponent(magnitude);
     if (decimals < 1 || decimals >= EXACT_POWERS) return -1;
-    return magnitude * POWERS[decimals] >= POWERS[digits] ? decimals - 1 : decimals;
+    return decimals - (magnitude * POWERS[decimals] >= POWERS[digits]);
 }
 
 /* Rounds to `decimals` places in whole-number arithmetic, and says whether the result is nearer to
