@@ -4,7 +4,7 @@ import { guardedServer, TOKENS } from '../support/access.js';
 import { must } from '../support/api.js';
 import { startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
+import { findPixels, isFelt, launchBrowser, openPage, PHONE, shows } from './browser.js';
 
 /** The purple stripe of a pool set. The balls before it are grey, and out of the way. */
 const STRIPE = 12;
@@ -31,10 +31,10 @@ describe('a pool table in the page', () => {
   after(() => browser?.close());
 
   /** `sent(cmd)` waits for the page to send that command, and gives the latest. */
-  async function setUp(t, link = '') {
+  async function setUp(t, link = '', options = {}) {
     const server = await startServer(t, ['--paused']);
     await must(server, 'load', { scene: SCENE });
-    const page = await openPage(t, browser, server, { link });
+    const page = await openPage(t, browser, server, { link, ...options });
     const commands = await page.evaluateHandle(() => {
       const [all, { send }] = [[], WebSocket.prototype];
       WebSocket.prototype.send = function (text) {
@@ -73,6 +73,23 @@ describe('a pool table in the page', () => {
     assert.deepEqual([shot.ball, shot.aim, shot.follow, shot.side], [0, 0, -0.45, 0]);
     await shows(page, '#status', /^Running/);
     await shows(page, '#hits', /^[1-9]/);
+  });
+
+  test("on a phone, a finger's pull of 100 pixels breaks at well under full speed", async (t) => {
+    const { server, page, sent } = await setUp(t, '', PHONE);
+    await must(server, 'load', { scene: 'nine-ball' });
+    await shows(page, '#n', 10);
+    const felt = await findPixels(page, isFelt);
+    const [x, y] = [felt.left + felt.width / 2, felt.top + felt.height / 2].map(Math.round);
+    const screen = await page.context().newCDPSession(page);
+    const touch = (type, ...touchPoints) =>
+      screen.send('Input.dispatchTouchEvent', { type, touchPoints });
+    await touch('touchStart', { x, y });
+    for (const back of [50, 100]) await touch('touchMove', { x: x - back, y });
+    await touch('touchEnd');
+    const { ball, aim, speed } = await sent('shoot');
+    assert.deepEqual([ball, aim], [0, 0]);
+    assert.ok(speed > 2 && speed < 6, `the speed is ${speed}`);
   });
 
   for (const draw of ['2d', 'webgl']) {

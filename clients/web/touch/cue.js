@@ -13,6 +13,8 @@ import { Preview } from '../feed/preview.js';
 const SPEED = { least: 0.05, usual: 2, most: 12 };
 /** Pulls, in radii of the ball as the whole table shows it: the least that shoots, and the fullest. */
 const PULL = { least: 1.5, most: 26 };
+/** On a small screen, a radius counts as about this many CSS pixels, so a finger can dose a shot. */
+const LEAST_RADIUS = 8;
 
 export class Cue {
   #options;
@@ -38,7 +40,9 @@ export class Cue {
    * @param {number} ball
    */
   pull({ x, y }, { width, balls }, ball) {
-    const unit = Math.max(balls[ball].radius, width / 100) / this.#options.values.zoom;
+    const pixel = width / Math.min(innerWidth, innerHeight);
+    const unit =
+      Math.max(balls[ball].radius, width / 100, LEAST_RADIUS * pixel) / this.#options.values.zoom;
     const share = (Math.hypot(x, y) / unit - PULL.least) / (PULL.most - PULL.least);
     this.#aim = (Math.atan2(-y, -x) * 180) / Math.PI;
     this.#speed = share > 0 ? clamp(SPEED.most * share ** 2, SPEED.least, SPEED.most) : 0;
