@@ -40,6 +40,8 @@ static void print_status(const cJSON *status) {
     output_line("events   %.0f collisions, %.0f wall hits, %.0f safeguards",
                 json_get_number(stats, "collisions", 0), json_get_number(stats, "wall_hits", 0),
                 json_get_number(stats, "safeguards", 0));
+    if (json_get(stats, "pocketed"))
+        output_line("drops    %.0f into pockets", json_get_number(stats, "pocketed", 0));
     output_line("energy   %.10g", json_get_number(stats, "energy", 0));
     output_line("hash     %s", json_get_string(status, "hash", ""));
 }

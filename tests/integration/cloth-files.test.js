@@ -75,6 +75,10 @@ test('a recording of cloth', async (t) => {
   await recordTo(t, cli, thin, last, '--after', 0, '--every', 50);
   const drops = dropsOf(jsonLines(textOf(whole)));
 
+  await t.test('is of a table whose status counts the drops', async () => {
+    assert.match(await cli.ok('status'), /^drops +2 into pockets$/m);
+  });
+
   await t.test('has every drop, thinned or not, and verifies', async () => {
     assert.deepEqual(
       drops.map(({ run, ball }) => `${run}:${ball}`),
