@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "run.h"
 #include "scene/ranges.h"
 #include "verbs.h"
@@ -14,6 +15,9 @@ static bool read_stop(const Invocation *invocation, cJSON *command, Error *error
         return error_invalid(error, "", "run needs either --until T or --ticks K");
     bool rest = until && strcmp(until, "rest") == 0;
     double value = 0;
+    if (until && !rest && !number_parse(until, &value))
+        return error_invalid(error, "--until", "--until must be a number or rest, got \"%s\"",
+                             until);
     if (!invocation_number(invocation, FLAG_TICKS, COUNT_FROM(0, 1e15), &value, error) ||
         (!rest &&
          !invocation_number(invocation, FLAG_UNTIL, (Range){.most = 1e15}, &value, error))) {

@@ -85,11 +85,12 @@ static bool read_step(const cJSON *arguments, Command *command, Error *error) {
 
 static bool read_advance(const cJSON *arguments, Command *command, Error *error) {
     const cJSON *until = json_get(arguments, "until");
-    if (cJSON_IsString(until) && strcmp(until->valuestring, "rest") == 0) {
-        command->until = INFINITY;
-        return true;
-    }
-    return json_number(until, "until", (Range)RANGE_TIME, &command->until, error);
+    if (cJSON_IsNumber(until))
+        return json_number(until, "until", (Range)RANGE_TIME, &command->until, error);
+    if (!cJSON_IsString(until) || strcmp(until->valuestring, "rest") != 0)
+        return json_unexpected(until, "until", "a number or \"rest\"", error);
+    command->until = INFINITY;
+    return true;
 }
 
 static bool read_ball(const cJSON *arguments, Command *command, Error *error) {

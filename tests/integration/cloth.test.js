@@ -122,6 +122,8 @@ test('a table with cloth', async (t) => {
     await refused({ ...shoot, side: 0.1 }, 'invalid', /only the cloth model has spin/);
     await refused({ cmd: 'set', pockets: true }, 'invalid', /pockets needs "model": "cloth"/);
     await cli.fails(2, /speed/, 'shoot', 0, 'aim=1', 'sped=1');
+    await refused({ cmd: 'advance', until: 'still' }, 'invalid', /a number or "rest"/);
+    await cli.fails(2, /a number or rest/, 'run', 'carom', '--until', 'still');
     await cli.fails(2, /VX is missing/, 'preview', 0);
     await cli.fails(2, /unexpected "4"/, 'shoot', 0, 1, 2, 4);
   });
