@@ -5,12 +5,11 @@
 #include "base/number.h"
 #include "viewer/theme.h"
 
-enum { IVORY = 0xf8f4e8, NUMERAL = 0x16191c };
+/* A ball looks as it does in the page, so that it can cross a wall that mixes the two. */
+enum { IVORY = 0xfbf7ea, NUMERAL = 0x17191b };
 
-/* In pixels: the least radius of any ball, the least with a shadow and gloss, the least em. */
-static const float LEAST_RADIUS = 0.8F, LEAST_SHADED = 4, LEAST_LEGIBLE = 7.5F;
-/* A player needs the numbers, and the colours help to read them. */
-static const float LEAST_ON_CLOTH = 5;
+/* In pixels: the least radius outside a crowd, the least with a shadow and gloss, the least em. */
+static const float LEAST_RADIUS = 1.5F, LEAST_SHADED = 4, LEAST_LEGIBLE = 5;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
 static const float AIM_WIDTH = 4;         /* In points. */
 static const double LONGEST_ARROW = 4;    /* In typical arrows. */
@@ -32,13 +31,15 @@ static float radius_of(const Moment *moment, size_t id) {
 }
 
 /* The size at which `digits` fill the spot on a ball of radius 1. */
-static float em_for(size_t digits) { return fminf(0.74F, 1.5F / ((float)digits + 0.5F)); }
+static float em_for(size_t digits) { return fminf(0.7F, 1.3F / ((float)digits + 0.3F)); }
 
-static void draw_number(const Sprites *sprites, size_t id, Point centre, float radius) {
+static void draw_number(const Sprites *sprites, size_t id, Point centre, float radius,
+                        float pixel) {
     char digits[NUMBER_SIZE];
     size_t count = (size_t)(number_write_count(digits, id) - digits);
     float em = radius * em_for(count);
-    sprites_draw(sprites, SPRITE_DISC, centre, radius * 1.08F, color_of(IVORY, 1));
+    if (em < LEAST_LEGIBLE * pixel) return;
+    sprites_draw(sprites, SPRITE_DISC, centre, radius * 1.04F, color_of(IVORY, 1));
     for (size_t i = 0; i < count; i++) {
         Point at = {centre.x + ((float)i - (float)(count - 1) / 2) * em * DIGIT_ADVANCE, centre.y};
         sprites_draw(sprites, SPRITE_ZERO + (digits[i] - '0'), at, em, color_of(NUMERAL, 1));
@@ -52,8 +53,8 @@ static void draw_shadows(const Sprites *sprites, const Moment *moment, float pix
         if (radius < LEAST_SHADED * pixel) continue;
         Point centre;
         if (!find_in_sight(moment, id, 2 * radius, &centre)) continue;
-        Point fallen = {centre.x + radius * 0.14F, centre.y + radius * 0.2F};
-        sprites_draw(sprites, SPRITE_SHADOW, fallen, radius * 2.45F, color_of(BLACK, 0.42F));
+        Point fallen = {centre.x + radius * 0.15F, centre.y + radius * 0.25F};
+        sprites_draw(sprites, SPRITE_SHADOW, fallen, radius * 2.6F, color_of(BLACK, 1));
     }
 }
 
@@ -68,20 +69,18 @@ static void draw_body(const Sprites *sprites, BallLook look, Point centre, float
 void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *moment) {
     const SceneMessage *scene = moment->scene;
     float pixel = 1 / canvas->density;
-    /* Judged by the longest id, so that equal balls all have numbers or none does. */
-    char digits[NUMBER_SIZE];
-    size_t longest = (size_t)(number_write_count(digits, scene->n ? scene->n - 1 : 0) - digits);
-    float least_em = scene->cloth ? LEAST_ON_CLOTH : LEAST_LEGIBLE;
-    float least_numbered = least_em * pixel / em_for(longest);
+    Box cloth = moment->place.cloth;
+    float spacing = sqrtf(cloth.w * cloth.h / fmaxf((float)scene->n, 1));
+    float least = fminf(LEAST_RADIUS * pixel, spacing / 5);
 
     draw_shadows(sprites, moment, pixel);
     for (size_t id = 0; id < scene->n; id++) {
         Point centre;
-        float radius = fmaxf(radius_of(moment, id), LEAST_RADIUS * pixel);
+        float radius = fmaxf(radius_of(moment, id), least);
         if (!find_in_sight(moment, id, radius, &centre)) continue;
         bool shaded = radius >= LEAST_SHADED * pixel, cue = scene->cloth && id == 0;
         draw_body(sprites, scene->balls[id], centre, radius, shaded);
-        if (radius >= least_numbered && !cue) draw_number(sprites, id, centre, radius);
+        if (shaded && !cue) draw_number(sprites, id, centre, radius, pixel);
         if (shaded) sprites_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
     }
 }

@@ -82,6 +82,21 @@ static void add_convex(Canvas *canvas, const Rim *rims, int count) {
     }
 }
 
+/* The way out from the rounded corner that point `i` of a ring is on. */
+static Point ring_way(int i) {
+    int corner = i / CORNER_POINTS;
+    float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
+    return (Point){cosf(turn * (float)M_PI_2), sinf(turn * (float)M_PI_2)};
+}
+
+/* Point `i` of a ring at `radius` around `pivots`, clockwise from the bottom right. */
+static Point ring_point(Box pivots, int i, float radius) {
+    int corner = i / CORNER_POINTS;
+    Point way = ring_way(i);
+    return (Point){pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0) + way.x * radius,
+                   pivots.y + (corner < 2 ? pivots.h : 0) + way.y * radius};
+}
+
 void canvas_paint(Canvas *canvas, Box box, Paint paint) {
     if (!(box.w > 0 && box.h > 0)) return;
     float half = fminf(box.w, box.h) / 2;
@@ -90,13 +105,8 @@ void canvas_paint(Canvas *canvas, Box box, Paint paint) {
     Box pivots = box_grown(box, -radius);
     Rim rims[RING_POINTS];
     for (int i = 0; i < RING_POINTS; i++) {
-        int corner = i / CORNER_POINTS; /* Clockwise from the bottom right. */
-        float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
-        float dx = cosf(turn * (float)M_PI_2), dy = sinf(turn * (float)M_PI_2);
-        float x = pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0);
-        float y = pivots.y + (corner < 2 ? pivots.h : 0);
-        rims[i].inner = (Point){x + dx * (radius - fade), y + dy * (radius - fade)};
-        rims[i].outer = (Point){x + dx * (radius + fade), y + dy * (radius + fade)};
+        rims[i].inner = ring_point(pivots, i, radius - fade);
+        rims[i].outer = ring_point(pivots, i, radius + fade);
         rims[i].color = blend(paint.top, paint.bottom, (rims[i].inner.y - box.y) / box.h);
     }
     add_convex(canvas, rims, RING_POINTS);
@@ -166,17 +176,38 @@ void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Col
 
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color) {
     float pixel = 1 / canvas->density;
+    if (width < pixel) {
+        color.a = (Uint8)((float)color.a * width / pixel);
+        width = pixel;
+    }
     Point across = normal_of(from, to);
     Rim rims[4];
     for (int i = 0; i < 4; i++) {
         Point end = i == 0 || i == 3 ? from : to;
         float side = i < 2 ? 0.5F : -0.5F;
-        float inner = side * fmaxf(width - pixel, 0), outer = side * (width + pixel);
+        float inner = side * (width - pixel), outer = side * (width + pixel);
         rims[i] = (Rim){{end.x + across.x * inner, end.y + across.y * inner},
                         {end.x + across.x * outer, end.y + across.y * outer},
                         color};
     }
     add_convex(canvas, rims, 4);
+}
+
+void canvas_frame(Canvas *canvas, Box box, float radius, float width, SDL_Color color) {
+    Box pivots = box_grown(box, -radius);
+    Point from = ring_point(pivots, RING_POINTS - 1, radius);
+    for (int i = 0; i < RING_POINTS; i++) {
+        Point to = ring_point(pivots, i, radius);
+        canvas_line(canvas, from, to, width, color);
+        from = to;
+    }
+}
+
+void canvas_patch(Canvas *canvas, const Point corners[4], const SDL_Color colors[4]) {
+    int first = begin_shape(canvas, NULL, 4);
+    for (int i = 0; i < 4; i++) add_vertex(canvas, corners[i], colors[i], (Point){0});
+    add_triangle(canvas, first, first + 1, first + 2);
+    add_triangle(canvas, first, first + 2, first + 3);
 }
 
 void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint) {

@@ -40,6 +40,10 @@ void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color);
 /* Stays round at any size, unlike a rounded box. `blur` is as for a Paint. */
 void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color);
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color);
+/* A line along the edge of a rounded box. */
+void canvas_frame(Canvas *canvas, Box box, float radius, float width, SDL_Color color);
+/* A quad with a colour at each corner. Its edges are hard, so that neighbours meet with no seam. */
+void canvas_patch(Canvas *canvas, const Point corners[4], const SDL_Color colors[4]);
 /* Stretches `part` of `texture`, in fractions of its size, over `box`. The texture must last until
  * the next flush. */
 void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint);

@@ -108,6 +108,15 @@ static void draw_help(Window *window, const App *app) {
     }
 }
 
+void overlays_draw_reconnecting(Window *window, Box screen) {
+    const char *words = "Reconnecting";
+    TextStyle style = {.size = 14, .color = INK, .align = ALIGN_CENTRE};
+    float width = lettering_measure(window->lettering, words, style, screen.w).x + 24, height = 28;
+    Box sign = {screen.w - width - 16, screen.h - height - 16, width, height};
+    canvas_fill(&window->canvas, sign, height / 2, color_of(BLACK, 0.73F));
+    lettering_draw(window->lettering, words, style, sign);
+}
+
 const char *overlays_notice(const App *app) {
     const Mirror *mirror = &app->mirror;
     if (*mirror->refusal) return mirror->refusal;

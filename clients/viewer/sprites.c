@@ -15,7 +15,7 @@ enum {
     BORDER = 2, /* Pixels around each picture, for its soft edge and for filtering. */
 };
 
-static const float STRIPE_REACH = 0.6F; /* From the middle, in radii. */
+static const float STRIPE_REACH = 0.58F; /* From the middle, in radii. */
 
 struct Sprites {
     Canvas *canvas;
@@ -29,25 +29,23 @@ typedef struct {
 
 static float clamp(float value) { return fminf(fmaxf(value, 0), 1); }
 
-static float ease(float value) {
-    float x = clamp(value);
-    return x * x * (3 - 2 * x);
-}
+/* 0 at `from`, 1 at `to`, and level beyond them. */
+static float rise(float from, float to, float value) { return clamp((value - from) / (to - from)); }
 
-/* The picture at (x, y), for a ball of radius 1 lit from the upper left. */
+/* The picture at (x, y), for a ball of radius 1 lit as in the page's draw/shaders.js. */
 static Texel shade(Sprite sprite, float x, float y, float radius_pixels) {
     float r = hypotf(x, y), cover = clamp((1 - r) * radius_pixels + 0.5F);
-    if (sprite == SPRITE_SHADOW) return (Texel){1, ease((1 - r) / 0.4F)};
+    if (sprite == SPRITE_SHADOW)
+        return (Texel){1, 0.31F * rise(0.8F, 0.55F, r) + 0.16F * rise(1, 0.8F, r)};
     if (sprite == SPRITE_DISC) return (Texel){1, cover};
+    float away = hypotf(x + 0.18F, y + 0.22F) / 1.2F;
     if (sprite == SPRITE_GLOSS) {
-        float from_lamp = hypotf(x + 0.40F, y + 0.48F);
-        float shine = 0.62F * ease(1.25F - from_lamp / 0.15F) + 0.22F * ease(1 - from_lamp / 0.7F);
-        return (Texel){1, cover * shine};
+        float from_lamp = hypotf(x + 0.43F, y + 0.54F) / 0.28F, glow = 0.16F * rise(0.4F, 0, away);
+        float glint = 0.56F * rise(1, 0.3F, from_lamp) + 0.32F * rise(0.3F, 0, from_lamp);
+        return (Texel){1, cover * (glow + glint - glow * glint)};
     }
     if (sprite == SPRITE_STRIPE) cover *= clamp((STRIPE_REACH - fabsf(y)) * radius_pixels + 0.5F);
-    float z = sqrtf(clamp(1 - r * r));
-    float lit = clamp(-0.33F * x - 0.42F * y + 0.845F * z);
-    return (Texel){clamp(0.42F + 0.62F * lit), cover};
+    return (Texel){1 - 0.19F * rise(0.45F, 0.75F, away) - 0.41F * rise(0.75F, 1.03F, away), cover};
 }
 
 static Uint8 *pixel_at(SDL_Surface *atlas, int x, int y) {

@@ -17,7 +17,7 @@ static void draw_stage(Window *window, const App *app, Box sight) {
     const SceneMessage *scene = mirror_scene(&app->mirror);
     Moment moment = {scene, &app->mirror.playback, stage_place(app), sight, extent_of(scene).tray};
     canvas_clip(canvas, &sight);
-    canvas->drained = !app->mirror.live;
+    canvas->drained = !app->mirror.live && !app->wall.columns;
     table_draw(canvas, &moment.place, scene ? &scene->outline : NULL);
     table_draw_tray(canvas, &moment.place, &moment.tray);
     if (scene) balls_draw(canvas, window->sprites, &moment);
@@ -34,13 +34,18 @@ static void draw_room(Canvas *canvas, Box room) {
 }
 
 static void draw_tile(Window *window, const App *app, Point size) {
-    draw_room(&window->canvas, wall_picture(app->wall, size));
     if (app->pattern) {
         pattern_draw(window, app->wall, size);
         return;
     }
-    draw_stage(window, app, app->layout.window);
-    if (!app->mirror.live) overlays_draw(window, app);
+    canvas_fill(&window->canvas, box_grown(app->layout.window, 1), 0, color_of(BLACK, 1));
+    bool has_picture = mirror_scene(&app->mirror) && !app->mirror.locked;
+    if (has_picture) draw_stage(window, app, app->layout.window);
+    if (app->mirror.live) return;
+    if (has_picture)
+        overlays_draw_reconnecting(window, app->layout.window);
+    else
+        overlays_draw(window, app);
 }
 
 static void draw_desk(Window *window, const App *app) {

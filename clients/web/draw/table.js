@@ -1,4 +1,5 @@
 // The furniture: wooden rails, cushions and felt. It is painted only when the view changes.
+// carom-view's table.c follows this file and pool.js, so that a wall may mix the two.
 /** @import { Pen } from './canvas.js' */
 /** @import { View } from './geometry.js' */
 /** @import { Scene } from '../feed/messages.js' */
@@ -39,12 +40,11 @@ function outline(pen, { width, height }, margin, corner) {
  * @param {View} view
  */
 export function paintWood(pen, view) {
-  const { width, height, rail, density } = view;
+  const { height, rail, density } = view;
   pen.save();
   outline(pen, view, rail, rail * 0.6);
-  pen.fillStyle = withStops(pen.createLinearGradient(0, -rail, width * 0.3, height + rail), [
+  pen.fillStyle = withStops(pen.createLinearGradient(0, -rail, 0, height + rail), [
     [0, '#754526'],
-    [0.5, '#5d341c'],
     [1, '#4a2815'],
   ]);
   pen.shadowColor = '#000a';

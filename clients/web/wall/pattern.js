@@ -1,4 +1,5 @@
 // The test pattern. Its lines run across the whole wall, so they break where a screen is out of line.
+// carom-view's pattern.c draws the same.
 /** @import { Pen } from '../draw/canvas.js' */
 /** @import { Wall } from './tiles.js' */
 import { layOut } from './tiles.js';
@@ -56,8 +57,8 @@ function paintLabel(pen, { columns, rows, tile, bezel }, cell) {
   pen.fillRect(x - 1.3 * cell, y - cell, 2.6 * cell, 2 * cell);
   pen.fillStyle = '#fff';
   pen.textAlign = 'center';
-  pen.font = `600 ${1.3 * cell}px system-ui, sans-serif`;
-  pen.fillText(String(tile), x, y + 0.3 * cell, 2.4 * cell);
+  pen.font = `600 ${1.1 * cell}px system-ui, sans-serif`;
+  pen.fillText(String(tile), x, y + 0.3 * cell);
   pen.font = `${0.24 * cell}px system-ui, sans-serif`;
   pen.fillText(`${columns}x${rows}, bezel ${bezel}`, x, y + 0.75 * cell);
 }
