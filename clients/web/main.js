@@ -159,6 +159,7 @@ function draw(now) {
     showFigures(picture);
     showLegend(options, picture);
     ballCard.show(picture);
+    if (stage.shown) ballCard.giveWay(stage.shown);
     plots.show(picture, now, panel.page === 'plots');
   }
   showStatus(session, now);

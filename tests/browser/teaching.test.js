@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { PNG } from 'pngjs';
 import { connect } from '../support/client.js';
 import { jsonLines, run, startServer } from '../support/programs.js';
 import { launchBrowser, openPage, PHONE, shows } from './browser.js';
@@ -33,6 +34,36 @@ describe('teaching with the page', () => {
     assert.ok(panel.y + panel.height <= PHONE.viewport.height + 1);
   });
 
+  test('on a phone, the card with its figures gives way to a ball', async (t) => {
+    const { client, page } = await setUp(t, PHONE);
+    const balls = [190, 10].map((y) => ({ x: 30, y, radius: 5, color: '#ff00ff' }));
+    await client.must('load', { scene: { width: 100, height: 200, balls } });
+    await shows(page, '#n', 2);
+    await page.getByLabel('A table with 2 balls').focus();
+    const stage = await page.locator('#stage').boundingBox();
+    for (const [id, low] of [true, false].entries()) {
+      await page.keyboard.press(']');
+      await shows(page, '#ball-position', `30, ${balls[id].y}`);
+      const card = await page.locator('#ball-card').boundingBox();
+      assert.equal(card.y > stage.y + stage.height / 2, low);
+    }
+  });
+
+  test('coloured by speed, a ball at rest stands out from the cloth', async (t) => {
+    const { client, page } = await setUp(t);
+    await client.must('load', { scene: { balls: [{ x: 250, y: 200, radius: 3 }] } });
+    await page.keyboard.press('c');
+    await page.getByLabel('A table with 1 ball').waitFor();
+    await page.locator('#legend').waitFor();
+    const { x, y, width, height } = await page.locator('#stage').boundingBox();
+    const clip = { x: x + width / 2, y: y + height / 2, width: 20, height: 1 };
+    const { data } = PNG.sync.read(await page.screenshot({ clip }));
+    const [ball, cloth] = [0, 4 * 19].map((at) =>
+      [0.21, 0.72, 0.07].reduce((sum, share, i) => sum + share * (data[at + i] / 255) ** 2.2, 0.05),
+    );
+    assert.ok(ball / cloth > 2.5, `a contrast of ${ball / cloth}`);
+  });
+
   test('slow motion divides dt and gives it back, and restitution keeps the run', async (t) => {
     const { client, page } = await setUp(t);
     await page.keyboard.press('m');
@@ -40,6 +71,11 @@ describe('teaching with the page', () => {
       await page.selectOption('#slow', String(by));
       await shows(page, '#dt', 0.3 / by);
     }
+    await page.reload();
+    await shows(page, '#slow', 4);
+    await page.keyboard.press('m');
+    await page.selectOption('#slow', '2');
+    await shows(page, '#dt', 0.3 / 2);
     await client.must('set', { dt: 1, wall_restitution: 0.25 });
     await shows(page, '#slow', 1);
     await shows(page, '#wall_restitution', 0.25);

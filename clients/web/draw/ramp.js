@@ -1,7 +1,7 @@
 // Colour by speed. The ramp rises steadily in lightness, so it reads the same with any colour vision.
 
 /** Evenly spaced, from rest to `topSpeed`. */
-export const SPEED_RAMP = ['#1b2a8f', '#7b35b5', '#d9598c', '#fba04b', '#fff7ae'];
+export const SPEED_RAMP = ['#5f7dff', '#b67cf5', '#f78bb5', '#ffbd6b', '#fff7ae'];
 
 /**
  * The speed at the ramp's far end: twice the root-mean-square speed, which 98% of a gas is below,

@@ -12,6 +12,17 @@ export function roundUp(value) {
 }
 
 /**
+ * A span widened to round ends, each by under a quarter of its length.
+ * @param {number} from
+ * @param {number} to Above `from`.
+ */
+export function roundSpan(from, to) {
+  const [mantissa, exponent] = ((to - from) / 10).toExponential(9).split('e');
+  const step = Number(`${[1, 2, 5].find((step) => step >= Number(mantissa)) ?? 10}e${exponent}`);
+  return { from: Math.floor(from / step) * step, to: Math.ceil(to / step) * step };
+}
+
+/**
  * @param {number} value
  * @param {number} [digits]
  */

@@ -31,13 +31,28 @@ export class Trace {
 }
 
 /**
- * The impulse on the walls per time and length, as [t, pressure], from the second sample on.
+ * From the second sample on, as [t, pressure]: the impulse on the walls per time and length, and
+ * what an ideal gas would give. Both are means over the same span, or a cooling gas would seem to
+ * press harder than it does.
  * @param {Sample[]} samples
  * @param {{width: number, height: number}} table
  */
 export function pressures(samples, { width, height }) {
-  return samples.slice(1).map(({ t, impulse }, i) => {
-    const from = samples[Math.max(0, i + 1 - PRESSURE_SAMPLES)];
-    return [t, (impulse - from.impulse) / (t - from.t) / (2 * (width + height))];
-  });
+  const spans = samples
+    .slice(1)
+    .map((_, i) => samples.slice(Math.max(0, i + 1 - PRESSURE_SAMPLES), i + 2));
+  /** @param {(from: Sample, to: Sample) => number} gain */
+  const means = (gain) =>
+    spans.map((span) => {
+      const { t } = span[span.length - 1];
+      const total = span.slice(1).reduce((sum, to, i) => sum + gain(span[i], to), 0);
+      return [t, total / (t - span[0].t)];
+    });
+  return {
+    measured: means((from, to) => (to.impulse - from.impulse) / (2 * (width + height))),
+    // In two dimensions NkT is the energy.
+    ideal: means(
+      (from, to) => (((from.energy + to.energy) / 2) * (to.t - from.t)) / (width * height),
+    ),
+  };
 }

@@ -32,7 +32,12 @@ export const TOOLS = {
   move: {
     target({ scene: { width, height, balls } }, ball, { x, y }) {
       const { radius } = balls[ball];
-      return { x: clamp(x, radius, width - radius), y: clamp(y, radius, height - radius) };
+      // A pointer is no finer than a hundredth of a radius, and a refusal repeats these numbers.
+      const decimals = clamp(Math.ceil(2 - Math.log10(radius)), 0, 100);
+      /** @type {(value: number, length: number) => number} */
+      const place = (value, length) =>
+        clamp(Number(value.toFixed(decimals)), radius, length - radius);
+      return { x: place(x, width), y: place(y, height) };
     },
     paint: paintGhost,
     command: (_picture, ball, { x, y }) => ({ cmd: 'place', ball, x, y }),

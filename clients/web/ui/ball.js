@@ -1,9 +1,10 @@
 // The selected ball: its figures, and fields that select, shoot and place it without a pointer.
 /** @import { ViewOptions } from '../draw/options.js' */
+/** @import { Shown } from '../draw/stage.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Actions } from './controls.js' */
 import { formatShort } from '../plots/axis.js';
-import { element, setHidden, setText } from './dom.js';
+import { element, setAttribute, setHidden, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
 /** Only cloth has units. */
@@ -11,6 +12,8 @@ const UNITS = new Map(
   Object.entries({ position: 'm', velocity: 'm/s', speed: 'm/s', mass: 'kg', radius: 'm' }),
 );
 const FORMS = { shoot: ['vx', 'vy'], place: ['x', 'y'] };
+/** The card gives way to a ball that comes this near, in CSS pixels. */
+const CLEARANCE = 16;
 
 export class BallCard {
   #options;
@@ -63,6 +66,23 @@ export class BallCard {
       const text = values.map((value) => formatShort(value, cloth ? 3 : 4)).join(', ');
       setText(`ball-${name}`, cloth && UNITS.has(name) ? `${text} ${UNITS.get(name)}` : text);
     }
+  }
+
+  /**
+   * Goes to the top or the bottom of the stage when it would hide its ball, and otherwise stays put.
+   * @param {Shown} shown
+   */
+  giveWay({ discs, view }) {
+    const { selected } = this.#options.values;
+    if (selected === null || selected >= discs.count) return;
+    const card = element('ball-card', HTMLElement);
+    const stage = element('stage', HTMLElement).getBoundingClientRect();
+    const { left, right, top, bottom } = card.getBoundingClientRect();
+    const disc = discs.at(selected);
+    const [x, y] = [stage.left + disc.x / view.density, stage.top + disc.y / view.density];
+    const reach = disc.r / view.density + CLEARANCE;
+    if (x > left - reach && x < right + reach && y > top - reach && y < bottom + reach)
+      setAttribute(card, 'data-low', y < stage.top + stage.height / 2);
   }
 
   /**

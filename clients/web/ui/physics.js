@@ -3,14 +3,16 @@
 /** @import { Actions } from './controls.js' */
 import { element } from './dom.js';
 import { NumberField } from './field.js';
+import { tabStore } from './storage.js';
 
 const RESTITUTIONS = /** @type {const} */ (['restitution', 'wall_restitution']);
 
 export class Physics {
   #session;
   #slow = element('slow', HTMLSelectElement);
-  /** What this page last divided dt by. It holds until someone sets another dt. */
-  #slowed = { by: 1, dt: NaN };
+  #store = tabStore(`slow ${new URLSearchParams(location.search).get('table') ?? 'main'}`);
+  /** What this tab last divided dt by. It holds until someone sets another dt. */
+  #slowed;
   #sending = 0;
   #fields;
 
@@ -20,6 +22,8 @@ export class Physics {
    */
   constructor(session, { send, notify }) {
     this.#session = session;
+    const [by, dt = NaN] = (this.#store.read() || '1').split(' ').map(Number);
+    this.#slowed = { by, dt };
     this.#fields = RESTITUTIONS.map(
       (key) =>
         new NumberField(element(key, HTMLInputElement), {
@@ -51,7 +55,7 @@ export class Physics {
     this.#sending++;
     const { ok } = await send({ cmd: 'set', dt });
     this.#sending--;
-    if (ok) return;
+    if (ok) return this.#store.write(`${by} ${dt}`);
     this.#slowed = before;
     this.show();
   }

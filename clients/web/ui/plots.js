@@ -2,7 +2,7 @@
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Mixture } from '../plots/speeds.js' */
-import { formatShort, roundUp } from '../plots/axis.js';
+import { formatShort, roundSpan, roundUp } from '../plots/axis.js';
 import { drawChart } from '../plots/chart.js';
 import { histogram, maxwell, mixtureOf, rmsSpeed } from '../plots/speeds.js';
 import { pressures, Trace } from '../plots/trace.js';
@@ -41,18 +41,16 @@ export class Plots {
   #drawPast({ scene, state }) {
     const { samples } = this.#trace;
     const from = samples[0].t;
-    const time = { from, to: state.t > from ? state.t : from + state.dt, across: 'time' };
+    const time = { ...roundSpan(from, state.t > from ? state.t : from + state.dt), across: 'time' };
     drawChart(chart('energy'), { ...time, line: samples.map(({ t, energy }) => [t, energy]) });
     setText('energy-figure', formatMeasure(state.stats.energy));
 
-    // In two dimensions NkT is the energy.
-    const area = scene.width * scene.height;
-    const line = pressures(samples, scene);
-    const theory = samples.map(({ t, energy }) => [t, energy / area]);
-    drawChart(chart('pressure'), { ...time, line, theory });
-    const last = line.at(-1);
-    setText('pressure-figure', last ? formatShort(last[1]) : '–');
-    setText('ideal-figure', formatShort(state.stats.energy / area));
+    const { measured, ideal } = pressures(samples, scene);
+    drawChart(chart('pressure'), { ...time, line: measured, theory: ideal });
+    for (const [name, points] of Object.entries({ pressure: measured, ideal })) {
+      const last = points.at(-1);
+      setText(`${name}-figure`, last ? formatShort(last[1]) : '–');
+    }
   }
 
   /** @param {Picture} picture */

@@ -19,6 +19,7 @@ export function bindShortcuts(repeatable, help) {
   }
 
   document.addEventListener('keydown', (event) => {
+    if (wouldPickUnseen(event)) event.preventDefault();
     const button = buttons.get(event.key?.toLowerCase()); // Autofill sends events with no key.
     const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
     if (!button || !offered(button) || belongsElsewhere(event) || covered) return;
@@ -36,9 +37,19 @@ function offered(button) {
   return Boolean(footer?.offsetParent) && getComputedStyle(button).display !== 'none';
 }
 
+/**
+ * A closed list jumps to the entry that begins with a typed letter, and sideways arrows move it
+ * too. Here that would change the table for everyone.
+ * @param {KeyboardEvent} event
+ */
+function wouldPickUnseen({ target, key, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey || altKey) return false;
+  return target instanceof HTMLSelectElement && /^(\S|ArrowLeft|ArrowRight)$/u.test(key);
+}
+
 /** @param {KeyboardEvent} event */
 function belongsElsewhere({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return true;
-  if (target instanceof Element && target.matches(PRESSABLE)) return key === ' ';
-  return target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+  if (target instanceof Element && target.matches(`${PRESSABLE}, select`)) return key === ' ';
+  return target instanceof HTMLInputElement;
 }

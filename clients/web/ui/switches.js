@@ -3,7 +3,7 @@
 /** @import { Picture } from '../feed/playback.js' */
 import { SPEED_RAMP, topSpeed } from '../draw/ramp.js';
 import { formatShort } from '../plots/axis.js';
-import { element, setHidden, setText } from './dom.js';
+import { element, setAttribute, setHidden, setText } from './dom.js';
 
 const SWITCHES = /** @type {const} */ ([
   ['arrows', 'arrows'],
@@ -25,6 +25,7 @@ export function bindSwitches(options) {
     const { values } = options;
     for (const [id, key] of SWITCHES) input(id).checked = values[key];
     input(`tool-${values.tool}`).checked = true;
+    setAttribute(document.body, 'data-by-speed', values.colorBySpeed);
     setHidden('legend', !values.colorBySpeed);
     setHidden('whole', values.zoom === 1);
   };

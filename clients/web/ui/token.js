@@ -1,27 +1,8 @@
 // Where a token comes from and where it is kept: the link's fragment, and the tab's storage.
 import { tokenIn } from '../feed/urls.js';
+import { tabStore } from './storage.js';
 
-/** Servers under different paths of one host share the storage. */
-const key = () => `carom-token ${new URL('.', location.href).pathname}`;
-
-/** Where a browser forbids storage, a token lasts until the page is left. */
-export const tokenStore = {
-  read() {
-    try {
-      return sessionStorage.getItem(key()) ?? '';
-    } catch {
-      return '';
-    }
-  },
-  /** @param {string} token */
-  write(token) {
-    try {
-      sessionStorage.setItem(key(), token);
-    } catch {
-      // See above.
-    }
-  },
-};
+export const tokenStore = tabStore('token');
 
 /**
  * Takes the token out of the address bar, now and whenever a link is pasted into this tab.

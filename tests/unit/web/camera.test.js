@@ -54,3 +54,9 @@ test('faster is always lighter, on a scale that ends at a round number', () => {
   assert.equal(topSpeed([{ vx: 0.05, vy: 0.12 }]), 0.3);
   assert.equal(topSpeed([]), 1);
 });
+
+test('a moved ball goes to short numbers, and may still touch a cushion', () => {
+  const scene = { width: 2, height: 1, balls: [{ radius: 0.028575 }] };
+  const target = TOOLS.move.target({ scene }, 0, { x: 1 / 3, y: -1 });
+  assert.deepEqual(target, { x: 0.3333, y: 0.028575 });
+});

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { formatShort, roundUp } from '../../../clients/web/plots/axis.js';
+import { formatShort, roundSpan, roundUp } from '../../../clients/web/plots/axis.js';
 import { histogram, maxwell, mixtureOf, rmsSpeed } from '../../../clients/web/plots/speeds.js';
 import { pressures, Trace } from '../../../clients/web/plots/trace.js';
 
@@ -67,10 +67,28 @@ test('a histogram gives shares of all the balls, also when some are off its end'
 test('pressure is impulse per time and length of wall, however uneven the samples', () => {
   const trace = new Trace();
   [0, 1, 1, 5].forEach((t, i) => trace.add(state(t), 1000 * i));
-  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }), [
+  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }).measured, [
     [1, 2],
     [5, 2],
   ]);
+});
+
+test('an ideal gas lies on its line while it cools', () => {
+  // On a table of 4 by 4, the walls take impulse at a rate equal to the energy.
+  const samples = Array.from({ length: 60 }, (_, i) => {
+    const t = i + 0.3 * (i % 2);
+    const energy = Math.exp(-t / 20);
+    return { t, energy, impulse: 20 * (1 - energy) };
+  });
+  const { measured, ideal } = pressures(samples, { width: 4, height: 4 });
+  assert.equal(ideal.length, 59);
+  ideal.forEach(([, pressure], i) => near(pressure, measured[i][1]));
+});
+
+test('a span of time starts and ends at round numbers', () => {
+  assert.deepEqual(roundSpan(13.7, 94.2), { from: 10, to: 100 });
+  assert.deepEqual(roundSpan(0, 90), { from: 0, to: 90 });
+  assert.deepEqual(roundSpan(100_003.3, 100_021), { from: 100_002, to: 100_022 });
 });
 
 test('a trace is thinned and bounded, ends where a pause does, and holds one run', () => {
