@@ -172,7 +172,7 @@ describe('the table in the page', () => {
     assert.ok((await findPixels(page, isBall)).width > 2.8 * ball.r, 'there is no trail');
     await must(server, 'shoot', { ball: 0, vx: 0, vy: 0 });
     await page.keyboard.press('c');
-    const isSlowest = (r, g, b) => b > 100 && r < 40 && g < 55;
-    await until(async () => (await findPixels(page, isSlowest)).count > ball.r ** 2, 'dark blue');
+    const isSlowest = (r, g, b) => b > 200 && r < 110 && g < 140;
+    await until(async () => (await findPixels(page, isSlowest)).count > ball.r ** 2, 'blue');
   });
 });

@@ -1,9 +1,25 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { PNG } from 'pngjs';
 import { connect } from '../support/client.js';
 import { startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import { drawing, findPixels, isFelt, launchBrowser, openPage, press, shows } from './browser.js';
+
+/**
+ * How many pixels differ plainly between two results of `drawing`. A tab that fell behind has had
+ * a key frame of its own, rounded otherwise, so the edges of its balls may differ a little.
+ */
+function pixelsApart(...drawings) {
+  const [a, b] = drawings.map(
+    (text) => PNG.sync.read(Buffer.from(text.split(',').at(-1), 'base64')).data,
+  );
+  const lit = (data, at, k) => (data[at + k] * data[at + 3]) / 255;
+  let count = 0;
+  for (let at = 0; at < a.length; at += 4)
+    if ([0, 1, 2].some((k) => Math.abs(lit(a, at, k) - lit(b, at, k)) > 96)) count++;
+  return count;
+}
 
 describe('the page', () => {
   let browser;
@@ -36,8 +52,9 @@ describe('the page', () => {
       await shows(page, '#time', (tick * 0.3).toFixed(2));
       await shows(page, '#energy', stats.energy.toPrecision(6));
     }
-    await until(async () => (await drawing(one)) === (await drawing(two)), 'the tabs to agree');
-    assert.ok((await drawing(one)) !== atStart, 'the balls did not move');
+    const paused = await drawing(one);
+    assert.ok(pixelsApart(paused, await drawing(two)) < 20, 'the tabs differ');
+    assert.ok(pixelsApart(paused, atStart) > 100, 'the balls did not move');
 
     await enter(one, '#n', '15');
     await shows(two, '#n', '15');
