@@ -26,8 +26,8 @@ static char *write_backwards(char *end, uint64_t value) {
     return end + (value < 10);
 }
 
-/* Most numbers fit in a group of eight digits on each side of the point. A group is worked out in
- * one word, a byte a digit, with no branch that depends on its length. */
+/* Most rounded numbers fit in a group of eight digits. A group is worked out in one word, a byte a
+ * digit, with no branch that depends on its length. */
 enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
 #define GROUP_OF_ZEROS UINT64_C(0x3030303030303030)
 
@@ -45,25 +45,24 @@ static void store_group(char *out, uint64_t group) {
     memcpy(out, &text, sizeof text);
 }
 
-/* Without leading zeros. */
-static char *write_whole_group(char *out, uint64_t value) {
-    uint64_t group = group_of(value);
-    int zeros = __builtin_ctzll(group | UINT64_C(1) << 56) / 8;
+/* The first `count` digits of `group`, which is at least one, without leading zeros. */
+static char *write_whole(char *out, uint64_t group, int count) {
+    int zeros = __builtin_ctzll(group | UINT64_C(1) << 8 * (count - 1)) / 8;
     store_group(out, group >> 8 * zeros);
-    return out + GROUP_DIGITS - zeros;
+    return out + count - zeros;
 }
 
-/* With its point, and without trailing zeros. */
-static char *write_fraction_group(char *out, uint64_t value) {
-    if (value == 0) return out;
-    uint64_t group = group_of(value);
+/* The digits of `group` that follow its first `skipped`: with a point, without trailing zeros. */
+static char *write_fraction(char *out, uint64_t group, int skipped) {
+    uint64_t fraction = group >> 8 * skipped;
+    if (fraction == 0) return out;
     *out++ = '.';
-    store_group(out, group);
-    return out + GROUP_DIGITS - __builtin_clzll(group) / 8;
+    store_group(out, fraction);
+    return out + GROUP_DIGITS - __builtin_clzll(fraction) / 8;
 }
 
 char *number_write_count(char *out, uint64_t value) {
-    if (value < GROUP_LIMIT) return write_whole_group(out, value);
+    if (value < GROUP_LIMIT) return write_whole(out, group_of(value), GROUP_DIGITS);
     char digits[20];
     const char *start = write_backwards(digits + sizeof digits, value);
     return mempcpy(out, start, (size_t)(digits + sizeof digits - start));
@@ -87,9 +86,13 @@ static char *write_scaled(char *out, bool negative, uint64_t scaled, int decimal
     *out = '-';
     out += negative & (scaled != 0); /* A branch on the sign would be a coin toss. */
     if (decimals > GROUP_DIGITS) return write_long_decimal(out, scaled, decimals);
-    uint64_t unit = (uint32_t)POWERS[decimals];
-    out = number_write_count(out, scaled / unit);
-    return write_fraction_group(out, scaled % unit * (uint32_t)POWERS[GROUP_DIGITS - decimals]);
+    if (decimals == 0) return number_write_count(out, scaled);
+    uint64_t high = scaled / GROUP_LIMIT, group = group_of(scaled % GROUP_LIMIT);
+    int whole = GROUP_DIGITS - decimals;
+    if (high == 0 && whole > 0) return write_fraction(write_whole(out, group, whole), group, whole);
+    out = number_write_count(out, high);
+    store_group(out, group);
+    return write_fraction(out + whole, group, whole);
 }
 
 /* floor(log10(magnitude)), or one less. */
