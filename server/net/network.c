@@ -205,9 +205,11 @@ static void fit_descriptors(Network *network) {
 
 static bool create_context(Network *network) {
     const Config *config = network->site->services->config;
-    /* Without a large tx_packet_size, messages go out 4 KB at a time. */
+    /* Without a large tx_packet_size, messages go out in small pieces. Without an
+     * rx_buffer_size, each WebSocket is allotted a buffer of pt_serv_buf_size. */
     static const struct lws_protocols PROTOCOLS[] = {
-        {.name = "carom", .callback = on_event, .tx_packet_size = 1 << 20}, {0}};
+        {.name = "carom", .callback = on_event, .rx_buffer_size = 8192, .tx_packet_size = 1 << 20},
+        {0}};
     /* No pings: a reader may stall for as long as it likes, and heartbeats find dead links. */
     static const lws_retry_bo_t NO_PINGS = {0};
     struct lws_context_creation_info info = {
