@@ -1,10 +1,10 @@
 // What a delivered state costs the server, beside Bun, Node's ws and a bare send() loop; how well
 // it keeps up with 1,000 subscribers; and what an idle one weighs.
 // Usage: ./run bench broadcast [ROUNDS]
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
-import { printRow, withScope } from '../support/bench.js';
+import { withScope } from '../support/bench.js';
 import { defer, launch, ROOT, startServer } from '../support/programs.js';
 import { setFlags } from '../support/table.js';
 import { residentBytes } from '../support/usage.js';
@@ -68,23 +68,32 @@ function geometricMeans(rows) {
   return rows[0].map((_, i) => mean(i));
 }
 
+const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+
 async function compareCosts() {
   const names = Object.keys(PEERS);
-  console.log('\nServer CPU in µs a delivered message, and Carom’s as a multiple of each peer’s');
-  printRow('readers', 'bytes', 'Hz', 'Carom', ...names, ...names.map((name) => `× ${name}`));
+  console.log('\nServer CPU in µs a delivered message, and Carom’s as a multiple of each peer’s\n');
+  const heads = ['Subscribers', 'Bytes', 'Hz', 'Carom', ...names, ...names.map((n) => `× ${n}`)];
+  printRow(...heads);
+  printRow(...heads.map(() => '---'));
   const print = (labels, costs) => {
     const ratios = costs.slice(1).map((cost) => costs[0] / cost);
-    printRow(...labels, ...[...costs, ...ratios].map((value) => value.toFixed(2)));
+    printRow(...labels, ...costs.map((c) => c.toFixed(1)), ...ratios.map((r) => r.toFixed(2)));
   };
   const rows = [];
   for (const load of LOADS) {
     const rounds = [];
     while (rounds.length < ROUNDS) rounds.push(await runRound(load));
     rows.push(geometricMeans(rounds.map(({ costs }) => costs)));
-    print([load.subscribers, rounds[0].bytes, load.hz], rows.at(-1));
+    print(
+      [load.subscribers, rounds[0].bytes, load.hz].map((n) => n.toLocaleString('en')),
+      rows.at(-1),
+    );
   }
-  print(['geom. mean', '', ''], geometricMeans(rows));
-  console.log(PEERS.Bun ? 'Target: at most 1.1 × Bun' : 'Bun is not installed, and was left out');
+  print(['Geometric mean', '', ''], geometricMeans(rows));
+  console.log(
+    PEERS.Bun ? '\nTarget: at most 1.1 × Bun' : '\nBun is not installed, and was left out',
+  );
 }
 
 /** The histogram of lateness, as rows of [bound in ms, ticks up to it]. */
@@ -98,20 +107,31 @@ async function keepUp(scope, seconds = 10) {
   const server = await startCarom(scope, []);
   const { least, start } = await attend(server, 1000, seconds, () => readLateness(server));
   const ticks = (await readLateness(server)).map(([ms, count], i) => [ms, count - start[i][1]]);
-  const [p99] = ticks.find(([, count]) => count >= 0.99 * ticks.at(-1)[1]);
+  const p99 = ticks.findIndex(([, count]) => count >= 0.99 * ticks.at(-1)[1]);
+  const range = `${ticks[p99 - 1]?.[0] ?? 0} to ${ticks[p99][0]} ms`;
   const share = (100 * least) / (60 * seconds);
   console.log(`\n1,000 subscribers of classic for ${seconds} s`);
   console.log(`  The least served got ${share.toFixed(1)}% of the states (target: 99%)`);
-  console.log(`  The tick's p99 lateness was at most ${p99} ms (target: under 4 ms)`);
+  console.log(`  The tick's p99 lateness was in the bucket from ${range} (target: under 4 ms)`);
+}
+
+/** The private memory that the server has asked for, whether it has touched it or not. */
+function allottedBytes({ child }) {
+  return (
+    1024 * Number(readFileSync(`/proc/${child.pid}/status`, 'utf8').match(/VmData:\s*(\d+)/)[1])
+  );
 }
 
 async function weigh(scope, subscribers = 5000) {
   const server = await startCarom(scope, ['--paused']);
-  const before = residentBytes(server);
-  const { start, cpu } = await attend(server, subscribers, 2, () => residentBytes(server));
-  const kilobytes = (start - before) / subscribers / 1000;
+  const memory = () => [residentBytes(server), allottedBytes(server)];
+  const before = memory();
+  const { start, cpu } = await attend(server, subscribers, 2, memory);
+  const [resident, allotted] = start.map((n, i) =>
+    ((n - before[i]) / subscribers / 1000).toFixed(1),
+  );
   console.log(`\n5,000 subscribers of a paused table take ${(50 * cpu).toFixed(1)}% of a core`);
-  console.log(`  Each holds ${kilobytes.toFixed(1)} KB of resident memory (target: at most 16 KB)`);
+  console.log(`  Each has ${resident} KB resident, of ${allotted} KB allotted (target: 16 KB)`);
 }
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, ${ROUNDS} rounds`);
