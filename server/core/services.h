@@ -8,7 +8,7 @@
 /* Counts that belong to the network's thread. */
 typedef struct {
     size_t loggers;
-    uint64_t sent_bytes, command_bytes, skipped_states;
+    uint64_t sent_bytes, command_bytes, encoded_states, skipped_states;
     uint64_t refusals[ERROR_UNAVAILABLE + 1]; /* Of commands, by code. */
 } Usage;
 

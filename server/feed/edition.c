@@ -48,6 +48,7 @@ static void encoded(Errand *errand) {
 bool edition_update(Edition *edition, const Services *services, State *state) {
     if (edition->source) return false;
     edition->source = state_retain(state);
+    services->usage->encoded_states++;
     if (state->status.count <= MOST_BALLS_INLINE) {
         encode(&edition->errand);
         adopt(edition);

@@ -98,6 +98,8 @@ void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
     add_scalar(out, "loggers", usage->loggers, "Clients that read the log feed.");
     add_scalar(out, "sent_bytes_total", usage->sent_bytes, "Bytes of messages and responses.");
     add_scalar(out, "command_bytes_total", usage->command_bytes, "Bytes of commands received.");
+    add_scalar(out, "encoded_states_total", usage->encoded_states,
+               "States encoded for the state feed or a request.");
     add_scalar(out, "skipped_states_total", usage->skipped_states,
                "States of running tables that slow readers missed.");
     add_refusals(out, usage);

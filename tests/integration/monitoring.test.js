@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
 import { call, must, post, read } from '../support/api.js';
+import { connect } from '../support/client.js';
 import { request } from '../support/http.js';
 import { readPage } from '../support/manual.js';
 import { jsonLines, LONG, ROOT, run, scratch, startServer } from '../support/programs.js';
@@ -99,6 +100,34 @@ test('the states that a slow reader misses are counted', async (t) => {
   const missed = seen.at(-1).seq - seen[0].seq + 1 - seen.length;
   assert.equal((await scrape(server)).skipped_states_total, missed);
 });
+
+for (const [where, n] of [
+  ['at once', 500],
+  ['on a worker', 2500],
+]) {
+  test(`a state is encoded ${where} only for a reader who is ready, and once`, async (t) => {
+    const server = await startServer(t, setFlags({ n, radius: 2, dt: 1e-3, tick_hz: 1000 }));
+    const ticks = async () => (await scrape(server))['ticks_total{table="main"}'];
+    await until(async () => (await ticks()) > 20);
+    assert.equal((await scrape(server)).encoded_states_total, 0);
+
+    const clients = await Promise.all([1, 2].map(() => connect(t, server, '?types=state')));
+    for (const client of clients) await client.sees('state');
+    for (const { socket } of clients) socket.pause();
+    let before = {};
+    await until(async () => {
+      const now = { ticks: await ticks(), encoded: (await scrape(server)).encoded_states_total };
+      if (now.encoded !== before.encoded) before = now;
+      return now.ticks > before.ticks + 50;
+    }, 'ticks to pass with nothing encoded');
+    for (const { socket } of clients) socket.resume();
+    const { seq } = await must(server, 'pause');
+    for (const client of clients) await client.sees('state', (state) => state.seq === seq);
+
+    const received = clients.flatMap((client) => client.all('state').map((state) => state.seq));
+    assert.equal((await scrape(server)).encoded_states_total, new Set(received).size);
+  });
+}
 
 test('health fails while the journal cannot be written, and tells strangers no more', async (t) => {
   const cwd = scratch(t, { control: 'boss', watch: 'guest' });
