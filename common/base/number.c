@@ -31,13 +31,18 @@ static char *write_backwards(char *end, uint64_t value) {
 enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
 #define GROUP_OF_ZEROS UINT64_C(0x3030303030303030)
 
-/* The first digit is in the lowest byte. Each step halves every part of the word at once. */
-static uint64_t group_of(uint64_t value) {
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = (fours * 5243 >> 19) & 0x0000007f0000007f; /* 5243 / 2^19 is 1/100. */
-    uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000f; /* 103 / 2^10 is 1/10. */
-    return tens | (pairs - 10 * tens) << 8;
+static uint64_t pair_of(uint32_t value) {
+    uint16_t text;
+    memcpy(&text, DIGIT_PAIRS + 2 * (size_t)value, sizeof text);
+    return le16toh(text);
+}
+
+/* The first digit is in the lowest byte. No division waits for another. */
+static inline uint64_t group_of(uint32_t value) {
+    uint32_t two = value / 1000000, four = value / 10000, six = value / 100;
+    uint64_t first = pair_of(two) | pair_of(four - 100 * two) << 16;
+    uint64_t last = pair_of(six - 100 * four) << 32 | pair_of(value - 100 * six) << 48;
+    return (first | last) ^ GROUP_OF_ZEROS;
 }
 
 static void store_group(char *out, uint64_t group) {
@@ -62,7 +67,7 @@ static char *write_fraction(char *out, uint64_t group, int skipped) {
 }
 
 char *number_write_count(char *out, uint64_t value) {
-    if (value < GROUP_LIMIT) return write_whole(out, group_of(value), GROUP_DIGITS);
+    if (value < GROUP_LIMIT) return write_whole(out, group_of((uint32_t)value), GROUP_DIGITS);
     char digits[20];
     const char *start = write_backwards(digits + sizeof digits, value);
     return mempcpy(out, start, (size_t)(digits + sizeof digits - start));
@@ -82,15 +87,18 @@ static char *write_long_decimal(char *out, uint64_t scaled, int decimals) {
 }
 
 /* Writes `scaled` / 10^`decimals` without trailing zeros. */
-static char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
+static inline char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
     *out = '-';
     out += negative & (scaled != 0); /* A branch on the sign would be a coin toss. */
     if (decimals > GROUP_DIGITS) return write_long_decimal(out, scaled, decimals);
     if (decimals == 0) return number_write_count(out, scaled);
-    uint64_t high = scaled / GROUP_LIMIT, group = group_of(scaled % GROUP_LIMIT);
     int whole = GROUP_DIGITS - decimals;
-    if (high == 0 && whole > 0) return write_fraction(write_whole(out, group, whole), group, whole);
-    out = number_write_count(out, high);
+    if (scaled < GROUP_LIMIT && whole > 0) {
+        uint64_t group = group_of((uint32_t)scaled);
+        return write_fraction(write_whole(out, group, whole), group, whole);
+    }
+    uint64_t group = group_of((uint32_t)(scaled % GROUP_LIMIT));
+    out = number_write_count(out, scaled / GROUP_LIMIT);
     store_group(out, group);
     return write_fraction(out + whole, group, whole);
 }
