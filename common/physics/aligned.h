@@ -2,13 +2,18 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 /* A zeroed array that starts on a cache line. Release it with free(*block). */
 static inline void *aligned_array(size_t count, size_t size, void **block) {
     *block = memory_zeroed(count * size + CACHE_LINE, 1);
+    /* Random access to many megabytes otherwise spends much of its time on page tables. */
+    size_t skipped = -(uintptr_t)*block % HUGE_PAGE;
+    if (count * size > 2 * HUGE_PAGE)
+        madvise((char *)*block + skipped, count * size - skipped, MADV_HUGEPAGE);
     return (char *)*block + -(uintptr_t)*block % CACHE_LINE;
 }

@@ -6,15 +6,26 @@
 #include "physics/aligned.h"
 
 #define NONE UINT32_MAX
-enum { CELL_IDS = 6 };
+enum { CELL_IDS = 6, EXPECTED_BALLS = 12 };
+/* Whole cells are copied, so a list of ids needs this much room after its end. */
+enum { SPARE_IDS = 8 };
+_Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + SPARE_IDS,
+               "a block holds nine cells");
 /* A search of more rows than this follows the ball's outline instead of covering a rectangle. */
 enum { OUTLINE_ROWS = 6 };
+
+/* Balls to a cell. Where each has more than so many squared radii to itself, a ball crosses many
+ * cells between hits, but a search need take in only the two or three that its path is near. */
+static const double FILL = 0.8, SPARSE_FILL = 2.5, SPARSE_SHARE = 120;
 
 /* Half a cache line. Balls beyond `ids` are chained through their homes. */
 typedef struct {
     uint32_t ids[CELL_IDS];
     uint32_t count, chain;
 } Cell;
+
+/* A cell, for copying by one instruction. */
+typedef uint32_t Slots __attribute__((vector_size(sizeof(Cell)), aligned(4), may_alias));
 
 typedef struct {
     uint32_t cell;
@@ -23,12 +34,12 @@ typedef struct {
 
 typedef struct {
     uint32_t count;
-    double size, inverse;
+    double size, inverse, last;
 } Axis;
 
 typedef struct {
     Axis x, y;
-    uint32_t first_cell;
+    uint32_t first_cell, end_cell;
     double radius; /* Of its largest ball. */
     double stride; /* How far its balls go on one search, so as to cross few of any finer cells. */
 } Level;
@@ -36,9 +47,10 @@ typedef struct {
 struct Grid {
     Level levels[SIZE_CLASSES]; /* Smallest balls first. */
     int level_count;
+    bool by_blocks; /* Whether grid_search_block() serves. */
     double slack;
     Cell *cells;
-    void *cells_block;
+    void *cells_block, *homes_block;
     Home *homes;
     uint32_t *found;
     Neighbours search;
@@ -46,11 +58,11 @@ struct Grid {
 
 static Axis axis_make(double length, double cell_size, uint32_t most) {
     uint32_t count = (uint32_t)greater(lesser(length / cell_size, most), 1);
-    return (Axis){count, length / count, count / length};
+    return (Axis){count, length / count, count / length, count - 1};
 }
 
 static uint32_t axis_index(const Axis *axis, double position) {
-    return (uint32_t)lesser(greater(position * axis->inverse, 0), axis->count - 1);
+    return (uint32_t)lesser(greater(position * axis->inverse, 0), axis->last);
 }
 
 static void cell_add(Grid *grid, uint32_t index, uint32_t id) {
@@ -90,20 +102,48 @@ static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const 
 
     uint32_t cells = 0;
     double stride = INFINITY;
+    bool sparse = false;
     for (int k = 0; k < SIZE_CLASSES; k++) {
         if (members[k] == 0) continue;
-        double size = greater(2 * largest[k], sqrt(box->width * box->height / members[k]));
+        double share = box->width * box->height / members[k];
+        sparse = share > SPARSE_SHARE * square(largest[k]);
+        double size =
+            greater(2 * largest[k] + 4 * grid->slack, sqrt(share * (sparse ? SPARSE_FILL : FILL)));
         Level level = {axis_make(box->width, size, members[k]),
-                       axis_make(box->height, size, members[k]), cells, largest[k], stride};
+                       axis_make(box->height, size, members[k]),
+                       cells,
+                       0,
+                       largest[k],
+                       stride};
+        /* With empty cells before and after, every cell has eight neighbours to read. Those beyond
+         * the end of a row are in the next, and do no harm. */
+        level.first_cell += level.x.count + 1;
+        cells = level.end_cell = level.first_cell + level.x.count * (level.y.count + 1) + 1;
         grid->levels[grid->level_count++] = level;
-        cells += level.x.count * level.y.count;
         stride = lesser(stride, greater(level.x.size, level.y.size));
     }
+    grid->by_blocks = grid->level_count == 1 && !sparse;
     return cells;
 }
 
 static uint32_t cell_index(const Level *level, uint32_t column, uint32_t row) {
     return level->first_cell + row * level->x.count + column;
+}
+
+static const Level *level_for(const Grid *grid, double radius) {
+    const Level *level = grid->levels;
+    while (level->radius < radius) level++;
+    return level;
+}
+
+static const Level *level_of(const Grid *grid, uint32_t cell) {
+    const Level *level = grid->levels;
+    while (level->end_cell <= cell) level++;
+    return level;
+}
+
+static uint32_t cell_at(const Level *level, double x, double y) {
+    return cell_index(level, axis_index(&level->x, x), axis_index(&level->y, y));
 }
 
 Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack) {
@@ -112,15 +152,12 @@ Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, d
     uint32_t cells = lay_levels(grid, disks, count, box);
     grid->cells = aligned_array(cells, sizeof(Cell), &grid->cells_block);
     for (uint32_t i = 0; i < cells; i++) grid->cells[i] = (Cell){.chain = NONE};
-    grid->homes = memory_zeroed(count, sizeof(Home));
-    grid->found = memory_zeroed((size_t)count + CELL_IDS, sizeof(uint32_t));
+    grid->homes = aligned_array(count, sizeof(Home), &grid->homes_block);
+    grid->found = memory_zeroed((size_t)count + SPARE_IDS, sizeof(uint32_t));
 
     for (uint32_t id = 0; id < count; id++) {
-        const Level *level = grid->levels;
-        while (level->radius < disks[id].radius) level++;
         BallSample at = disks_sample(&disks[id], t);
-        uint32_t column = axis_index(&level->x, at.x), row = axis_index(&level->y, at.y);
-        cell_add(grid, cell_index(level, column, row), id);
+        cell_add(grid, cell_at(level_for(grid, disks[id].radius), at.x, at.y), id);
     }
     return grid;
 }
@@ -128,15 +165,14 @@ Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, d
 void grid_destroy(Grid *grid) {
     if (!grid) return;
     free(grid->cells_block);
-    free(grid->homes);
+    free(grid->homes_block);
     free(grid->found);
     free(grid);
 }
 
 Rect grid_place(Grid *grid, uint32_t id, double x, double y) {
     uint32_t old_cell = grid->homes[id].cell;
-    const Level *level = &grid->levels[grid->level_count - 1];
-    while (level->first_cell > old_cell) level--;
+    const Level *level = level_of(grid, old_cell);
 
     uint32_t column = axis_index(&level->x, x), row = axis_index(&level->y, y);
     if (cell_index(level, column, row) != old_cell) {
@@ -203,8 +239,68 @@ static void search_level(Grid *grid, const Level *level, Rect path, double radiu
     for (uint32_t row = first_row; row < end_row; row++) gather(grid, level, row, first, end);
 }
 
-Neighbours grid_search(Grid *grid, Rect path, double radius) {
+static inline Neighbours padded(uint32_t *ids, uint32_t count, uint32_t cells, uint32_t id) {
+    for (size_t i = 0; i < 4; i++) (ids + count)[i] = id;
+    return (Neighbours){ids, count, cells};
+}
+
+RARE Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius) {
     grid->search = (Neighbours){.ids = grid->found};
     for (int k = 0; k < grid->level_count; k++) search_level(grid, &grid->levels[k], path, radius);
-    return grid->search;
+    return padded(grid->found, grid->search.count, grid->search.cells, id);
 }
+
+/* Copies the slots of the nine cells round `centre`, and says whether any has a chain as well. All
+ * places are worked out first, or each read would have to wait for the copy before it. */
+static bool copy_block(const Cell *centre, size_t row_length, uint32_t *found, uint32_t *count) {
+    const Cell *below = centre - row_length, *above = centre + row_length;
+    const Cell *cells[9] = {below - 1, below, below + 1, centre - 1, centre + 1,
+                            above - 1, above, above + 1, centre};
+    size_t places[9], total = 0;
+    uint32_t no_chain = NONE;
+#pragma GCC unroll 9
+    for (size_t i = 0; i < 9; i++) {
+        places[i] = total;
+        total += cells[i]->count;
+        no_chain &= cells[i]->chain;
+    }
+#pragma GCC unroll 9
+    for (size_t i = 0; i < 9; i++) *(Slots *)&found[places[i]] = *(const Slots *)cells[i];
+    /* A ball that has its cell to itself is left out. */
+    *count = (uint32_t)total - (centre->count == 1);
+    return no_chain != NONE;
+}
+
+bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near) {
+    uint32_t count;
+    if (!grid->by_blocks ||
+        copy_block(&grid->cells[grid->homes[id].cell], grid->levels[0].x.count, block->ids, &count))
+        return false;
+    *near = padded(block->ids, count, 9, id);
+    return true;
+}
+
+bool grid_has_blocks(const Grid *grid) { return grid->by_blocks; }
+
+void grid_expect_cells(const Grid *grid, Circle circle) {
+    const Level *level = level_for(grid, circle.radius);
+    const Cell *row = &grid->cells[cell_at(level, circle.x, circle.y) - level->x.count];
+    for (int i = 0; i < 3; i++, row += level->x.count) {
+        __builtin_prefetch(row - 1);
+        __builtin_prefetch(row + 1);
+    }
+}
+
+void grid_expect_balls(const Grid *grid, const Disk *disks, Circle circle) {
+    const Level *level = level_for(grid, circle.radius);
+    Block block;
+    uint32_t *ids = block.ids;
+    uint32_t count = 0;
+    copy_block(&grid->cells[cell_at(level, circle.x, circle.y)], level->x.count, ids, &count);
+    /* A fixed number, since the end of a loop over `count` could not be predicted. */
+#pragma GCC unroll 12
+    for (uint32_t i = 0; i < EXPECTED_BALLS; i++)
+        __builtin_prefetch(&disks[ids[i < count ? i : 0]]);
+}
+
+void grid_expect_ball(const Grid *grid, uint32_t id) { __builtin_prefetch(&grid->homes[id]); }

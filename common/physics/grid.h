@@ -1,4 +1,4 @@
-/* Which balls are near a place. Each size class has its own level of cells, never more cells than
+/* Which balls are near a place. Each size class has its own level of cells, about as many as
  * it has balls, and a cell holds any number. A ball is listed in one cell, by its centre. */
 #pragma once
 
@@ -10,12 +10,19 @@ typedef struct {
     double left, bottom, right, top;
 } Rect;
 
-/* Borrowed from the grid until its next search. */
+/* Borrowed from the grid until its next search. A ball may be listed twice. The list is
+ * followed by the id of the ball that searched, a few times, so that it can be read four at once.
+ */
 typedef struct {
     const uint32_t *ids;
     uint32_t count;
     uint32_t cells; /* How many were searched. */
 } Neighbours;
+
+/* Room for the neighbours that grid_search_block() finds. */
+typedef struct {
+    uint32_t ids[64];
+} Block;
 
 /* Lists each ball where it is at `t`. Searches allow for a centre being `slack` out of its cell. */
 Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack);
@@ -25,6 +32,22 @@ void grid_destroy(Grid *grid);
  * listed again; they are at least half the slack away on every side. */
 Rect grid_place(Grid *grid, uint32_t id, double x, double y);
 
-/* Every ball that, from within its cell, could touch one of `radius` whose centre stays in `path`.
- * That ball itself may be among them. */
-Neighbours grid_search(Grid *grid, Rect path, double radius);
+/* Every ball that, from within its cell, could touch ball `id`, of `radius`, while its centre stays
+ * in `path`. That ball itself may be among them. */
+Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius);
+/* The same for a ball just placed, while it keeps within its bounds: all in the nine cells round
+ * it. That is more balls, for much less work. Returns false where that would not serve. */
+bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near);
+/* False if that would hardly ever serve. */
+bool grid_has_blocks(const Grid *grid);
+
+typedef struct {
+    double x, y, radius;
+} Circle;
+
+/* Hints of a search to come round `circle`: the first asks memory for the cells, and the second,
+ * some time later, for the balls in them. */
+void grid_expect_cells(const Grid *grid, Circle circle);
+void grid_expect_balls(const Grid *grid, const Disk *disks, Circle circle);
+/* And of placing ball `id`. */
+void grid_expect_ball(const Grid *grid, uint32_t id);

@@ -1,171 +1,338 @@
 #include "physics/queue.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
-#include "physics/scalar.h"
+#include "physics/aligned.h"
+#include "physics/heap.h"
 
-enum { EVENTS_PER_BUCKET = 6, SPARE_BUCKETS = 64 };
-/* Buckets to a unit of time. The first era is this fine: it ends at once, and the next one fits. */
-static const double FINEST = 1e300;
+/* A bucket is meant for a 24th of the predictions, within these bounds; an era, for so many times
+ * all of them. */
+enum { LEAST_PER_BUCKET = 8, MOST_PER_BUCKET = 1024, BUCKETS_PER_ROUND = 24, ROUNDS_PER_ERA = 5 };
+/* A bucket with more than this, or with so many at nearly one time, goes into the heap instead. */
+enum { MOST_SORTED = 3 * MOST_PER_BUCKET, MOST_TIED = 24 };
+enum { CHUNK_ITEMS = 21, SAMPLES = 64, MOST_FRESH = 64 };
+/* Buckets to a unit of time, when many predictions share the first moment. */
+#define FINEST 1e300
 
-#define NONE UINT32_MAX
-/* An entry's `place` is one of these, or else its bucket. */
-#define UNFILED UINT32_MAX
-#define IN_HEAP (UINT32_MAX - 1)
+typedef struct Chunk {
+    struct Chunk *next;
+    Prediction items[CHUNK_ITEMS];
+} Chunk;
 
+/* An allocation of many chunks. */
+typedef struct Slab {
+    void *block;
+    struct Slab *next;
+} Slab;
+
+/* Only its first chunk is not full. */
 typedef struct {
-    Event event;
-    uint32_t note, place;
-    uint32_t next;
-    union {
-        uint32_t previous; /* In a bucket. */
-        uint32_t index;    /* In the heap. */
-    };
-} Entry;
+    Chunk *chunks;
+    uint32_t room, count;
+} Bucket;
 
 struct Queue {
-    Entry *entries; /* By ball. */
-    uint32_t count;
-    uint32_t pending; /* Entries with a finite time. */
+    const Disk *disks;
+    Prediction *next, *end; /* What is left of the open bucket, in `sorted`. */
+    Heap heap;
+    bool first_in_heap;
 
-    Event *heap;
-    uint32_t heap_size;
+    Bucket *buckets; /* Those of the era, then one for all that is later. */
+    uint32_t bucket_count, opened;
+    double start, buckets_per_time, open_end, era_end; /* The ends are as place_of() gives them. */
+    size_t stored, most_stored; /* Beyond that, it is time to drop those out of date. */
+    /* How many more may come from the heap before the buckets are judged too long for the rate. */
+    size_t patience;
 
-    uint32_t *buckets; /* The first ball of each. */
-    uint32_t bucket_count;
-    uint32_t opened; /* Buckets before this one have gone into the heap. */
-    double start, buckets_per_time;
-    uint64_t served; /* Events that left the heap in this era. */
+    /* New predictions wait here, to be filed many at a time. Filed at once, each would hold up all
+     * later work until its time was known. */
+    Prediction fresh[MOST_FRESH];
+    uint32_t fresh_count;
+
+    Chunk *spare;
+    Slab *slabs;
+    size_t slab_chunks;
+    uint32_t most_sorted;
+    Prediction sorted[]; /* And QUEUE_FORESIGHT more. */
 };
 
-Queue *queue_create(uint32_t count) {
-    Queue *queue = NEW(Queue);
-    queue->count = count;
-    queue->entries = memory_zeroed(count, sizeof(Entry));
-    queue->heap = memory_zeroed(count, sizeof(Event));
-    queue->bucket_count = count / 2 + SPARE_BUCKETS;
-    queue->buckets = memory_zeroed(queue->bucket_count, sizeof(uint32_t));
+static uint32_t per_bucket(size_t count) {
+    return (uint32_t)lesser(greater((double)count / BUCKETS_PER_ROUND, LEAST_PER_BUCKET),
+                            MOST_PER_BUCKET);
+}
+
+static uint32_t buckets_for(size_t count) {
+    return (uint32_t)(ROUNDS_PER_ERA * count / per_bucket(count)) + 1;
+}
+
+Queue *queue_create(const Disk *disks, uint32_t count) {
+    uint32_t most_sorted = (uint32_t)lesser(MOST_SORTED, 2.0 * count + CHUNK_ITEMS);
+    Queue *queue =
+        memory_zeroed(1, sizeof *queue + (most_sorted + QUEUE_FORESIGHT) * sizeof(Prediction));
+    queue->most_sorted = most_sorted;
+    queue->disks = disks;
+    queue->slab_chunks = count / CHUNK_ITEMS / 4 + 16;
+    /* Rounding makes buckets_for() a little uneven. */
+    queue->buckets =
+        memory_zeroed(buckets_for(count) + ROUNDS_PER_ERA * BUCKETS_PER_ROUND, sizeof(Bucket));
     queue_clear(queue);
     return queue;
 }
 
 void queue_destroy(Queue *queue) {
     if (!queue) return;
-    free(queue->entries);
-    free(queue->heap);
+    for (Slab *slab = queue->slabs, *next; slab; slab = next) {
+        next = slab->next;
+        free(slab->block);
+        free(slab);
+    }
+    free(queue->heap.items);
     free(queue->buckets);
     free(queue);
 }
 
+static void give_back(Queue *queue, Chunk *chunk) {
+    chunk->next = queue->spare;
+    queue->spare = chunk;
+}
+
+static void add_slab(Queue *queue) {
+    Slab *slab = NEW(Slab);
+    slab->next = queue->slabs;
+    queue->slabs = slab;
+    Chunk *chunks = aligned_array(queue->slab_chunks, sizeof(Chunk), &slab->block);
+    give_back(queue, chunks);
+    for (size_t i = 1; i < queue->slab_chunks; i++) give_back(queue, &chunks[i]);
+}
+
+RARE static void add_chunk(Queue *queue, Bucket *bucket) {
+    if (!queue->spare) add_slab(queue);
+    Chunk *chunk = queue->spare;
+    queue->spare = chunk->next;
+    chunk->next = bucket->chunks;
+    bucket->chunks = chunk;
+    bucket->room = CHUNK_ITEMS;
+}
+
+static inline void append(Queue *queue, Bucket *bucket, Prediction prediction) {
+    if (bucket->room == 0) add_chunk(queue, bucket);
+    bucket->chunks->items[--bucket->room] = prediction;
+    bucket->count++;
+}
+
+/* Moves a chunk's worth out of a bucket that is not empty, and says how many. */
+static uint32_t take_some(Queue *queue, Bucket *bucket, Prediction out[CHUNK_ITEMS]) {
+    Chunk *chunk = bucket->chunks;
+    uint32_t count = CHUNK_ITEMS - bucket->room;
+    for (size_t offset = 0; chunk->next && offset < sizeof(Chunk); offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)chunk->next + offset);
+    }
+    memcpy(out, &chunk->items[bucket->room], count * sizeof *out);
+    *bucket = (Bucket){chunk->next, 0, bucket->count - count};
+    give_back(queue, chunk);
+    return count;
+}
+
+static void close_sorted(Queue *queue, size_t count) {
+    queue->next = queue->sorted;
+    queue->end = queue->sorted + count;
+    for (int i = 0; i < QUEUE_FORESIGHT; i++)
+        queue->end[i] = (Prediction){.event = {INFINITY, 0, NOTHING}};
+}
+
 void queue_clear(Queue *queue) {
-    for (uint32_t ball = 0; ball < queue->count; ball++) {
-        queue->entries[ball] = (Entry){.event = {INFINITY, ball, NOTHING}, .place = UNFILED};
+    Prediction unused[CHUNK_ITEMS];
+    for (Bucket *bucket = queue->buckets; bucket <= queue->buckets + queue->bucket_count;
+         bucket++) {
+        while (bucket->chunks) take_some(queue, bucket, unused);
     }
-    queue->pending = queue->heap_size = 0;
-    queue->served = 0;
-    /* An era that is over, and before every event. */
-    queue->opened = queue->bucket_count;
-    queue->start = -1;
-    queue->buckets_per_time = FINEST;
+    close_sorted(queue, 0);
+    /* An era of no buckets, which is over. */
+    queue->heap.count = queue->stored = queue->most_stored = 0;
+    queue->bucket_count = queue->opened = queue->fresh_count = 0;
+    queue->start = queue->buckets_per_time = queue->open_end = queue->era_end = 0;
 }
 
-static void heap_put(Queue *queue, uint32_t index, Event event) {
-    queue->heap[index] = event;
-    queue->entries[event.ball].index = index;
+/* In buckets from the start of the era. */
+static inline double place_of(const Queue *queue, double t) {
+    return (t - queue->start) * queue->buckets_per_time;
 }
 
-/* Fills the hole at `index` with `event`, which rises or sinks to where it belongs. */
-static void heap_settle(Queue *queue, uint32_t index, Event event) {
-    const Event *heap = queue->heap;
-    for (; index > 0 && event_before(event, heap[(index - 1) / 2]); index = (index - 1) / 2) {
-        heap_put(queue, index, heap[(index - 1) / 2]);
-    }
-    for (uint32_t child = 2 * index + 1; child < queue->heap_size; child = 2 * index + 1) {
-        if (child + 1 < queue->heap_size) child += event_before(heap[child + 1], heap[child]);
-        if (!event_before(heap[child], event)) break;
-        heap_put(queue, index, heap[child]);
-        index = child;
-    }
-    heap_put(queue, index, event);
-}
-
-static void heap_add(Queue *queue, Entry *entry) {
-    entry->place = IN_HEAP;
-    heap_settle(queue, queue->heap_size++, entry->event);
-}
-
-static void file(Queue *queue, Entry *entry) {
-    double bucket = (entry->event.t - queue->start) * queue->buckets_per_time;
-    if (bucket < queue->opened) {
-        heap_add(queue, entry);
-    } else if (bucket < queue->bucket_count) {
-        entry->place = (uint32_t)bucket;
-        entry->previous = NONE;
-        entry->next = queue->buckets[entry->place];
-        if (entry->next != NONE) queue->entries[entry->next].previous = entry->event.ball;
-        queue->buckets[entry->place] = entry->event.ball;
+static inline void file(Queue *queue, Prediction prediction) {
+    double place = place_of(queue, prediction.event.t);
+    if (place < queue->open_end) {
+        heap_add(&queue->heap, prediction);
     } else {
-        entry->place = UNFILED;
+        append(queue, &queue->buckets[(uint32_t)lesser(place, queue->era_end)], prediction);
     }
 }
 
-static void unfile(Queue *queue, const Entry *entry) {
-    if (entry->place == IN_HEAP) {
-        queue->served++;
-        Event last = queue->heap[--queue->heap_size];
-        if (entry->index < queue->heap_size) heap_settle(queue, entry->index, last);
-    } else if (entry->place != UNFILED) {
-        if (entry->next != NONE) queue->entries[entry->next].previous = entry->previous;
-        if (entry->previous != NONE) {
-            queue->entries[entry->previous].next = entry->next;
-        } else {
-            queue->buckets[entry->place] = entry->next;
+RARE FLAT static void file_fresh(Queue *queue) {
+    for (uint32_t i = 0; i < queue->fresh_count; i++) file(queue, queue->fresh[i]);
+    queue->fresh_count = 0;
+}
+
+void queue_add(Queue *queue, Event event, uint32_t ball_hits, uint32_t other_hits) {
+    queue->stored++;
+    if (place_of(queue, event.t) < queue->open_end) {
+        heap_add(&queue->heap, (Prediction){event, ball_hits, other_hits});
+        return;
+    }
+    queue->fresh[queue->fresh_count++] = (Prediction){event, ball_hits, other_hits};
+    if (queue->fresh_count == MOST_FRESH) file_fresh(queue);
+}
+
+static bool stands(const Queue *queue, const Prediction *prediction) {
+    return queue->disks[prediction->event.ball].hits == prediction->ball_hits;
+}
+
+/* All predictions that still stand, and the times of an even sample of them. */
+typedef struct {
+    Bucket all;
+    double earliest, times[SAMPLES];
+    size_t sampled, stride;
+} Census;
+
+static void enrol(Queue *queue, Census *census, const Prediction *items, size_t count) {
+    for (size_t i = 0; count <= CHUNK_ITEMS && i < count; i++)
+        __builtin_prefetch(&queue->disks[items[i].event.ball]);
+    for (const Prediction *item = items; count > 0 && item < items + count; item++) {
+        if (!stands(queue, item)) continue;
+        if (census->all.count == census->sampled * census->stride)
+            census->times[census->sampled++] = item->event.t;
+        census->earliest = lesser(census->earliest, item->event.t);
+        append(queue, &census->all, *item);
+    }
+}
+
+/* The rate of events, judged by the earliest eighth. An era therefore takes in at least that many,
+ * which pays for beginning it. */
+static double estimate_rate(Census *census) {
+    size_t rank = census->sampled / 8 + (census->sampled > 1);
+    double *times = census->times;
+    for (size_t i = 0; i <= rank; i++) {
+        for (size_t k = i + 1; k < census->sampled; k++) {
+            double earlier = lesser(times[i], times[k]);
+            times[k] = greater(times[i], times[k]);
+            times[i] = earlier;
         }
     }
+    return (double)(rank + 1) / (double)census->sampled * census->all.count /
+           (times[rank] - census->earliest);
 }
 
-void queue_set(Queue *queue, Event event, uint32_t note) {
-    Entry *entry = &queue->entries[event.ball];
-    unfile(queue, entry);
-    queue->pending += (event.t < INFINITY) - (entry->event.t < INFINITY);
-    entry->event = event;
-    entry->note = note;
-    file(queue, entry);
-}
-
-uint32_t queue_note(const Queue *queue, uint32_t ball) { return queue->entries[ball].note; }
-
-/* This visits every ball. An era too short to pay for that makes the next many times longer. */
-static void begin_era(Queue *queue) {
-    double start = INFINITY;
-    for (uint32_t ball = 0; ball < queue->count; ball++) {
-        start = lesser(start, queue->entries[ball].event.t);
+RARE static void begin_era(Queue *queue) {
+    Census census = {.earliest = INFINITY, .stride = queue->stored / SAMPLES + 1};
+    Prediction items[CHUNK_ITEMS];
+    enrol(queue, &census, queue->next, (size_t)(queue->end - queue->next));
+    enrol(queue, &census, queue->fresh, queue->fresh_count);
+    enrol(queue, &census, queue->heap.items, queue->heap.count);
+    for (Bucket *bucket = queue->buckets + queue->opened;
+         bucket <= queue->buckets + queue->bucket_count; bucket++) {
+        while (bucket->chunks) enrol(queue, &census, items, take_some(queue, bucket, items));
     }
-    if (queue->served > 0 && start > queue->start) {
-        double rate = (double)queue->served / (start - queue->start);
-        queue->buckets_per_time = lesser(rate / EVENTS_PER_BUCKET, FINEST);
+    queue_clear(queue);
+    size_t count = queue->stored = census.all.count;
+    if (count == 0) return;
+    queue->most_stored = 2 * count + 64;
+    queue->patience = count / 16 + 8 * (size_t)MOST_PER_BUCKET;
+    queue->start = census.earliest;
+    queue->era_end = queue->bucket_count = buckets_for(count);
+    queue->buckets_per_time = lesser(estimate_rate(&census) / per_bucket(count), FINEST);
+    while (census.all.chunks) {
+        for (uint32_t i = 0, taken = take_some(queue, &census.all, items); i < taken; i++)
+            file(queue, items[i]);
     }
-    queue->start = start;
-    queue->served = 0;
-    queue->opened = queue->heap_size = 0;
-    memset(queue->buckets, 0xff, queue->bucket_count * sizeof(uint32_t));
-    for (uint32_t ball = 0; ball < queue->count; ball++) file(queue, &queue->entries[ball]);
 }
 
-static void open_bucket(Queue *queue) {
-    uint32_t ball = queue->buckets[queue->opened++];
-    for (; ball != NONE; ball = queue->entries[ball].next) heap_add(queue, &queue->entries[ball]);
+/* Into `sorted`, by dealing them to as many finer buckets and then tidying up. Returns false,
+ * having done nothing, if they are too bunched for that. */
+static bool sort(Queue *queue, const Prediction *items, uint32_t count) {
+    uint16_t keys[MOST_SORTED], starts[2 * MOST_SORTED + 2];
+    uint32_t bins = 2 * count, fullest = 0;
+    memset(starts, 0, (bins + 2) * sizeof *starts);
+    for (uint32_t i = 0; i < count; i++) {
+        double place = place_of(queue, items[i].event.t) - (queue->opened - 1);
+        keys[i] = (uint16_t)(place * bins);
+        uint32_t tied = ++starts[keys[i] + 1];
+        fullest = tied > fullest ? tied : fullest;
+    }
+    if (fullest > MOST_TIED) return false;
+    for (uint32_t bin = 0, sum = 0; bin <= bins; bin++)
+        starts[bin] = (uint16_t)(sum += starts[bin]);
+
+    Prediction *sorted = queue->sorted;
+    for (uint32_t i = 0; i < count; i++) sorted[starts[keys[i]]++] = items[i];
+    for (uint32_t i = 1; i < count; i++) {
+        if (sorted[i - 1].event.t < sorted[i].event.t) continue;
+        Prediction item = sorted[i];
+        uint32_t hole = i;
+        for (; hole > 0 && event_before(item.event, sorted[hole - 1].event); hole--)
+            sorted[hole] = sorted[hole - 1];
+        sorted[hole] = item;
+    }
+    close_sorted(queue, count);
+    return true;
 }
 
-Event queue_first(Queue *queue) {
-    if (queue->pending == 0) return (Event){INFINITY, NOTHING, NOTHING};
-    /* Events are coming far faster than the buckets were cut for. */
-    if (queue->served > (uint64_t)queue->bucket_count * EVENTS_PER_BUCKET * 2) begin_era(queue);
-    while (queue->heap_size == 0) {
-        if (queue->opened == queue->bucket_count) begin_era(queue);
-        open_bucket(queue);
+/* Returns how many are left. Done here, it needs no branch that could not be predicted. */
+static uint32_t drop_outdated(Queue *queue, Prediction *items, uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Prediction item = items[i];
+        items[kept] = item;
+        kept += stands(queue, &item);
     }
-    return queue->heap[0];
+    queue->stored -= count - kept;
+    return kept;
 }
+
+RARE static void open_bucket(Queue *queue) {
+    file_fresh(queue);
+    Bucket *bucket = &queue->buckets[queue->opened++];
+    queue->open_end = queue->opened;
+    Prediction items[MOST_SORTED + CHUNK_ITEMS];
+    bool whole = bucket->count <= queue->most_sorted;
+    while (bucket->chunks) {
+        uint32_t count = 0;
+        while (bucket->chunks && count < MOST_SORTED)
+            count += take_some(queue, bucket, items + count);
+        count = drop_outdated(queue, items, count);
+        if (whole && sort(queue, items, count)) return;
+        for (uint32_t i = 0; i < count; i++) heap_add(&queue->heap, items[i]);
+    }
+}
+
+const Prediction *queue_first(Queue *queue) {
+    while (queue->stored > 0) {
+        bool open = queue->next < queue->end || queue->heap.count > 0;
+        if (queue->stored > queue->most_stored || (!open && queue->opened == queue->bucket_count)) {
+            begin_era(queue);
+        } else if (!open) {
+            open_bucket(queue);
+        } else {
+            queue->first_in_heap =
+                queue->heap.count > 0 && event_before(queue->heap.items->event, queue->next->event);
+            const Prediction *first = queue->first_in_heap ? queue->heap.items : queue->next;
+            if (stands(queue, first)) return first;
+            queue_pop(queue);
+        }
+    }
+    return NULL;
+}
+
+void queue_pop(Queue *queue) {
+    queue->stored--;
+    if (queue->first_in_heap) {
+        heap_pop(&queue->heap);
+        if (--queue->patience == 0) queue->most_stored = 0;
+    } else {
+        /* An impact that both its balls foresaw is queued twice, side by side. */
+        const Prediction *next = ++queue->next;
+        bool outdated = (next < queue->end) & !stands(queue, next);
+        queue->next += outdated;
+        queue->stored -= outdated;
+    }
+}
+
+const Prediction *queue_upcoming(const Queue *queue) { return queue->next; }

@@ -1,21 +1,34 @@
-/* Each ball's next event, earliest first, at a constant cost an event.
+/* Predictions, earliest first, at a constant cost each.
  *
- * The near future, an era, is cut into buckets of equal length. An event waits unsorted in its
- * bucket, and enters a small heap when that bucket's turn comes. Events beyond the era are filed
- * when the next begins, with buckets fitted to the rate of events in the last. */
+ * The near future, an era, is cut into buckets of equal length. A prediction is appended to its
+ * bucket and never moved: one whose ball has been hit since is simply passed over in its turn. A
+ * bucket is sorted when it is reached, which also shows what is coming, so that memory can be asked
+ * for early. Predictions that fall in the bucket already open go into a small heap. */
 #pragma once
 
-#include "physics/event.h"
+#include "physics/disks.h"
+
+typedef struct {
+    Event event;
+    uint32_t ball_hits, other_hits; /* The balls' counts when it was made. */
+} Prediction;
 
 typedef struct Queue Queue;
 
-/* For balls 0 to `count` - 1, none of which has an event yet. */
-Queue *queue_create(uint32_t count);
+/* Borrows `disks`, to tell which predictions are out of date. */
+Queue *queue_create(const Disk *disks, uint32_t count);
 void queue_destroy(Queue *queue);
 void queue_clear(Queue *queue);
 
-/* Replaces the event of `event.ball`. `note` is the caller's, and is kept with it. */
-void queue_set(Queue *queue, Event event, uint32_t note);
-uint32_t queue_note(const Queue *queue, uint32_t ball);
-/* The first event by event_before(), which stays queued. Its time is infinite if there is none. */
-Event queue_first(Queue *queue);
+/* Its time must be finite. */
+void queue_add(Queue *queue, Event event, uint32_t ball_hits, uint32_t other_hits);
+/* The first by event_before() whose own ball has not been hit since, or NULL. It stays queued, and
+ * the pointer holds until the queue is next changed. */
+const Prediction *queue_first(Queue *queue);
+/* Removes the one that queue_first() last gave. Call it after counting any hit that it foretold. */
+void queue_pop(Queue *queue);
+
+enum { QUEUE_FORESIGHT = 12 };
+/* The next QUEUE_FORESIGHT predictions, as far as they are known; for hints only. Those that are
+ * not have an infinite time and name ball 0. */
+const Prediction *queue_upcoming(const Queue *queue);

@@ -1,6 +1,10 @@
 /* Small arithmetic for inner loops. fmin and fmax would be library calls, for the sake of NaN. */
 #pragma once
 
+/* A FLAT function takes in all that it calls, except what is RARE. */
+#define FLAT __attribute__((flatten))
+#define RARE __attribute__((noinline))
+
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
 static inline double square(double a) { return a * a; }

@@ -7,10 +7,21 @@
 #include "physics/schedule.h"
 
 #include "base/memory.h"
+#include "physics/pairs.h"
 #include "physics/queue.h"
 
 /* How many balls or cells can be visited for the cost of an ordinary event. */
 enum { VISITS_PER_WORK = 32 };
+/* How many balls look again before schedule_next() returns. */
+enum { LOOKS_AT_ONCE = 16 };
+/* From this many balls on, they outgrow the caches, and memory is asked for them so many events
+ * ahead: the event's own balls, then their cells, then their neighbours. */
+enum { MANY_BALLS = 12000, AHEAD_BALLS = 9, AHEAD_CELLS = 6, AHEAD_NEIGHBOURS = 2 };
+
+typedef struct {
+    void (*one)(Schedule *schedule, uint32_t id, double now);
+    void (*both)(Schedule *schedule, Event impact);
+} Looks;
 
 struct Schedule {
     const Disk *disks;
@@ -18,56 +29,64 @@ struct Schedule {
     const Box *box;
     const Cloth *cloth;
     Grid *grid;
+    double slack;
     Queue *queue;
-    uint32_t started; /* Balls from this id on have yet to take their first look, */
-    double start;     /* at this time. */
+    Looks looks;
+    const Prediction *hinted; /* How far into the queue hints have been given. */
+    uint32_t started;         /* Balls from this id on have yet to take their first look, */
+    double start;             /* at this time. */
     uint64_t work;
 };
-
-Schedule *schedule_create(const Disk *disks, uint32_t count, const Box *box, const Cloth *cloth,
-                          double t, double range) {
-    Schedule *schedule = NEW(Schedule);
-    *schedule = (Schedule){.disks = disks, .count = count, .box = box, .cloth = cloth, .start = t};
-    /* Thousands of times the rounding of a position, and more than touch_tolerance(). */
-    schedule->grid = grid_create(disks, count, box, t, 0x1p-39 * range);
-    schedule->queue = queue_create(count);
-    return schedule;
-}
-
-void schedule_destroy(Schedule *schedule) {
-    if (!schedule) return;
-    grid_destroy(schedule->grid);
-    queue_destroy(schedule->queue);
-    free(schedule);
-}
 
 static Rect rect_between(double x0, double y0, double x1, double y1) {
     return (Rect){lesser(x0, x1), lesser(y0, y1), greater(x0, x1), greater(y0, y1)};
 }
 
-static Neighbours search(Schedule *schedule, Rect path, double radius) {
-    Neighbours near = grid_search(schedule->grid, path, radius);
+static Neighbours charge(Schedule *schedule, Neighbours near) {
     schedule->work += 1 + (near.count + near.cells) / VISITS_PER_WORK;
     return near;
 }
 
-static Event look_straight(Schedule *schedule, uint32_t id, double now) {
-    const Disk *disks = schedule->disks, *disk = &disks[id];
+static Neighbours search(Schedule *schedule, uint32_t id, Rect path, double radius) {
+    return charge(schedule, grid_search(schedule->grid, id, path, radius));
+}
+
+/* Without a branch on the direction, which could not be predicted. */
+static double time_within(double position, double velocity, double low, double high) {
+    double inverse = 1 / velocity;
+    return greater((low - position) * inverse, (high - position) * inverse);
+}
+
+static bool is_near_wall(Rect bounds, const Box *box, double reach) {
+    return lesser(lesser(bounds.left, box->width - bounds.right),
+                  lesser(bounds.bottom, box->height - bounds.top)) < reach;
+}
+
+/* Lists a disk where it is, and gives what it will meet if it meets no other. */
+static Event survey(Schedule *schedule, uint32_t id, double now) {
+    const Disk *disk = &schedule->disks[id];
     BallSample at = disks_sample(disk, now);
     Rect bounds = grid_place(schedule->grid, id, at.x, at.y);
-    double leaves = now + lesser(disks_time_to_leave(at.x, at.vx, bounds.left, bounds.right),
-                                 disks_time_to_leave(at.y, at.vy, bounds.bottom, bounds.top));
-    Event first = disks_wall_event(disk, id, schedule->box);
-    if (leaves < first.t) first = (Event){leaves, id, NOTHING};
-
-    BallSample end = first.t < INFINITY ? disks_sample(disk, first.t) : at;
-    Neighbours near = search(schedule, rect_between(at.x, at.y, end.x, end.y), disk->radius);
-    for (uint32_t i = 0; i < near.count; i++) {
-        /* A ball does not approach itself, so it needs no skipping. */
-        Event pair = {disks_pair_time(disk, &disks[near.ids[i]]), id, near.ids[i]};
-        if (event_before(pair, first)) first = pair;
+    double stay = lesser(time_within(at.x, at.vx, bounds.left, bounds.right),
+                         time_within(at.y, at.vy, bounds.bottom, bounds.top));
+    Event first = {now + greater(stay, 0), id, NOTHING};
+    if (is_near_wall(bounds, schedule->box, disk->radius + schedule->slack)) {
+        Event wall = disks_wall_event(disk, id, schedule->box);
+        if (wall.t <= first.t) first = wall;
     }
     return first;
+}
+
+static Neighbours find_neighbours(Schedule *schedule, Event alone, double now, Block *block) {
+    Neighbours near;
+    if (grid_search_block(schedule->grid, alone.ball, block, &near)) {
+        schedule->work++;
+        return near;
+    }
+    const Disk *disk = &schedule->disks[alone.ball];
+    BallSample at = disks_sample(disk, now),
+               end = alone.t < INFINITY ? disks_sample(disk, alone.t) : at;
+    return search(schedule, alone.ball, rect_between(at.x, at.y, end.x, end.y), disk->radius);
 }
 
 static double clamp(double value, double most) { return lesser(greater(value, 0), most); }
@@ -96,7 +115,7 @@ static Rect curve_bounds(const Path *path, double span, const Box *box) {
         clamp(greater(ends.right, x), box->width), clamp(greater(ends.top, y), box->height)};
 }
 
-static Event look_curved(Schedule *schedule, uint32_t id, double now) {
+static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
     const Cloth *cloth = schedule->cloth;
     const Box *box = schedule->box;
     const Disk *disk = &schedule->disks[id];
@@ -113,7 +132,7 @@ static Event look_curved(Schedule *schedule, uint32_t id, double now) {
     if (leaves < first.t) first = (Event){leaves, id, NOTHING};
 
     Neighbours near = search(
-        schedule, curve_bounds(&at, first.t < INFINITY ? first.t - now : 0, box), disk->radius);
+        schedule, id, curve_bounds(&at, first.t < INFINITY ? first.t - now : 0, box), disk->radius);
     for (uint32_t i = 0; i < near.count; i++) {
         Event pair = {cloth_pair_time(cloth, schedule->disks, id, near.ids[i], first.t), id,
                       near.ids[i]};
@@ -123,10 +142,86 @@ static Event look_curved(Schedule *schedule, uint32_t id, double now) {
     return first;
 }
 
-static void look(Schedule *schedule, uint32_t id, double now) {
-    Event first =
-        schedule->cloth ? look_curved(schedule, id, now) : look_straight(schedule, id, now);
-    queue_set(schedule->queue, first, event_is_pair(first) ? schedule->disks[first.other].hits : 0);
+/* The other ball; or, if there is none, the ball itself. */
+static uint32_t partner(Event event) { return event_is_pair(event) ? event.other : event.ball; }
+
+static void predict(Schedule *schedule, Event first) {
+    const Disk *disks = schedule->disks;
+    if (first.t < INFINITY)
+        queue_add(schedule->queue, first, disks[first.ball].hits, disks[partner(first)].hits);
+}
+
+static void look_on_cloth(Schedule *schedule, uint32_t id, double now) {
+    predict(schedule, first_on_cloth(schedule, id, now));
+}
+
+FLAT static void look_plainly(Schedule *schedule, uint32_t id, double now) {
+    Block block;
+    Event alone = survey(schedule, id, now);
+    Neighbours near = find_neighbours(schedule, alone, now, &block);
+    predict(schedule, pairs_first(schedule->disks, near, alone));
+}
+
+static void look_in_turn(Schedule *schedule, Event impact) {
+    schedule->looks.one(schedule, impact.ball, impact.t);
+    schedule->looks.one(schedule, impact.other, impact.t);
+}
+
+#ifdef HAS_VECTORS
+AVX2 FLAT static void look_with_vectors(Schedule *schedule, uint32_t id, double now) {
+    Block block;
+    Event alone = survey(schedule, id, now);
+    Neighbours near = find_neighbours(schedule, alone, now, &block);
+    predict(schedule, pairs_first_by_fours(schedule->disks, near, alone));
+}
+
+/* Each look is a long chain of arithmetic, so two side by side take little longer than one. */
+AVX2 FLAT static void look_together(Schedule *schedule, Event impact) {
+    Block blocks[2];
+    Event first[2];
+    first[0] = survey(schedule, impact.ball, impact.t);
+    first[1] = survey(schedule, impact.other, impact.t);
+    Neighbours near[2];
+    if (!grid_search_block(schedule->grid, impact.ball, &blocks[0], &near[0]) ||
+        !grid_search_block(schedule->grid, impact.other, &blocks[1], &near[1])) {
+        look_in_turn(schedule, impact);
+        return;
+    }
+    schedule->work += 2;
+    pairs_first_after_impact(schedule->disks, near, first);
+    predict(schedule, first[0]);
+    predict(schedule, first[1]);
+}
+#endif
+
+static Looks choose_looks(const Schedule *schedule) {
+    if (schedule->cloth) return (Looks){look_on_cloth, look_in_turn};
+#ifdef HAS_VECTORS
+    if (__builtin_cpu_supports("avx2") && !getenv("CAROM_NO_VECTORS")) {
+        return (Looks){look_with_vectors,
+                       grid_has_blocks(schedule->grid) ? look_together : look_in_turn};
+    }
+#endif
+    return (Looks){look_plainly, look_in_turn};
+}
+
+Schedule *schedule_create(const Disk *disks, uint32_t count, const Box *box, const Cloth *cloth,
+                          double t, double range) {
+    Schedule *schedule = NEW(Schedule);
+    *schedule = (Schedule){.disks = disks, .count = count, .box = box, .cloth = cloth, .start = t};
+    /* Thousands of times the rounding of a position, and more than touch_tolerance(). */
+    schedule->slack = 0x1p-39 * range;
+    schedule->grid = grid_create(disks, count, box, t, schedule->slack);
+    schedule->queue = queue_create(disks, count);
+    schedule->looks = choose_looks(schedule);
+    return schedule;
+}
+
+void schedule_destroy(Schedule *schedule) {
+    if (!schedule) return;
+    grid_destroy(schedule->grid);
+    queue_destroy(schedule->queue);
+    free(schedule);
 }
 
 static bool is_still(const Schedule *schedule, uint32_t id) {
@@ -139,13 +234,44 @@ static void start_some(Schedule *schedule) {
     schedule->work++;
     for (int i = 0; i < VISITS_PER_WORK && schedule->started < schedule->count; i++) {
         uint32_t id = schedule->started++;
-        if (!is_still(schedule, id)) look(schedule, id, schedule->start);
+        if (!is_still(schedule, id)) schedule->looks.one(schedule, id, schedule->start);
     }
 }
 
-static bool is_impact(const Schedule *schedule, Event event) {
-    if (!event_is_pair(event)) return event.other != NOTHING;
-    return queue_note(schedule->queue, event.ball) == schedule->disks[event.other].hits;
+static Circle circle_of(const Disk *disk, double t) {
+    BallSample at = disks_sample(disk, t);
+    return (Circle){at.x, at.y, disk->radius};
+}
+
+/* Where the balls of a prediction that still stands will be. Returns how many there are. */
+static int foresee(const Disk *disks, const Prediction *prediction, Circle circles[2]) {
+    Event event = prediction->event;
+    if (event.t == INFINITY || disks[event.ball].hits != prediction->ball_hits) return 0;
+    circles[0] = circle_of(&disks[event.ball], event.t);
+    circles[1] = circle_of(&disks[partner(event)], event.t);
+    return event_is_pair(event) && disks[event.other].hits == prediction->other_hits ? 2 : 1;
+}
+
+static void hint(const Schedule *schedule, const Prediction *upcoming) {
+    const Disk *disks = schedule->disks;
+    const Grid *grid = schedule->grid;
+    Event event = upcoming[AHEAD_BALLS].event;
+    __builtin_prefetch(&disks[event.ball]);
+    __builtin_prefetch(&disks[partner(event)]);
+    grid_expect_ball(grid, event.ball);
+    grid_expect_ball(grid, partner(event));
+
+    Circle circles[2];
+    for (int i = foresee(disks, &upcoming[AHEAD_CELLS], circles); i-- > 0;)
+        grid_expect_cells(grid, circles[i]);
+    for (int i = foresee(disks, &upcoming[AHEAD_NEIGHBOURS], circles); i-- > 0;)
+        grid_expect_balls(grid, disks, circles[i]);
+}
+
+static void give_hints(Schedule *schedule) {
+    const Prediction *upcoming = queue_upcoming(schedule->queue);
+    if (!schedule->hinted || schedule->hinted > upcoming + 1) schedule->hinted = upcoming;
+    while (schedule->hinted <= upcoming) hint(schedule, schedule->hinted++);
 }
 
 ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact) {
@@ -153,19 +279,26 @@ ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact) {
         start_some(schedule);
         return SCHEDULE_BUSY;
     }
-    Event event = queue_first(schedule->queue);
-    if (event.t > until || event.t == INFINITY) return SCHEDULE_CLEAR;
-    if (is_impact(schedule, event)) {
-        *impact = event;
-        return SCHEDULE_IMPACT;
+    for (int i = 0; i < LOOKS_AT_ONCE; i++) {
+        const Prediction *first = queue_first(schedule->queue);
+        if (!first || first->event.t > until) return SCHEDULE_CLEAR;
+        if (schedule->count >= MANY_BALLS) give_hints(schedule);
+        Event event = *impact = first->event;
+        if (event.other != NOTHING && schedule->disks[partner(event)].hits == first->other_hits)
+            return SCHEDULE_IMPACT;
+        queue_pop(schedule->queue);
+        schedule->looks.one(schedule, event.ball, event.t);
     }
-    look(schedule, event.ball, event.t);
     return SCHEDULE_BUSY;
 }
 
 void schedule_renew(Schedule *schedule, Event impact) {
-    look(schedule, impact.ball, impact.t);
-    if (event_is_pair(impact)) look(schedule, impact.other, impact.t);
+    queue_pop(schedule->queue);
+    if (event_is_pair(impact)) {
+        schedule->looks.both(schedule, impact);
+    } else {
+        schedule->looks.one(schedule, impact.ball, impact.t);
+    }
 }
 
 void schedule_restart(Schedule *schedule) {
@@ -179,5 +312,5 @@ uint64_t schedule_work(const Schedule *schedule) { return schedule->work; }
 
 Neighbours schedule_neighbours(Schedule *schedule, uint32_t id, double t) {
     BallSample at = disks_sample(&schedule->disks[id], t);
-    return search(schedule, (Rect){at.x, at.y, at.x, at.y}, schedule->disks[id].radius);
+    return search(schedule, id, (Rect){at.x, at.y, at.x, at.y}, schedule->disks[id].radius);
 }

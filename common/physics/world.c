@@ -60,12 +60,10 @@ static double run_time(const World *world, double local) {
     return world->origin.high + (world->origin.low + local);
 }
 
-/* Ball `id` has just had its stored state changed. */
-static void note_change(World *world, uint32_t id) {
+static void log_motion(World *world, uint32_t id) {
     const Disk *disk = &world->disks[id];
-    origin_heed(&world->origin, disk);
     MotionLog *log = world->log;
-    if (!log || log->count++ >= log->capacity) return;
+    if (log->count++ >= log->capacity) return;
     Motion *motion = &log->motions[log->count - 1];
     *motion =
         (Motion){.t = run_time(world, disk->t), .start = disks_sample(disk, disk->t), .id = id};
@@ -74,6 +72,12 @@ static void note_change(World *world, uint32_t id) {
     motion->ax = roll->ax;
     motion->ay = roll->ay;
     motion->pocketed = roll->pocketed;
+}
+
+/* Ball `id` has just had its stored state changed. */
+static void note_change(World *world, uint32_t id) {
+    origin_heed(&world->origin, &world->disks[id]);
+    if (world->log) log_motion(world, id);
 }
 
 static void report(const World *world, Event event, WorldImpact impact) {
@@ -159,7 +163,7 @@ static bool move_is_imminent(const World *world) {
     return world->origin.due <= origin_local(&world->origin, world_time(world));
 }
 
-WorldStatus world_advance(World *world, WorldGoal goal) {
+FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
     uint64_t work_before = schedule_work(world->schedule);
     while (world->stuck_ball == NOTHING) {
         uint64_t spent = schedule_work(world->schedule) - work_before;
@@ -167,8 +171,12 @@ WorldStatus world_advance(World *world, WorldGoal goal) {
         if (tired && !move_is_imminent(world)) return WORLD_YIELDED;
 
         double until = origin_local(&world->origin, goal.t), due = world->origin.due;
+        /* A ball made fast long after the origin's last move brings the next one to the present.
+         * Until then, times are too coarse for it to get out of its cell. */
         Event event;
-        ScheduleStatus status = schedule_next(world->schedule, lesser(until, due), &event);
+        ScheduleStatus status = world->last_hit >= due
+                                    ? SCHEDULE_CLEAR
+                                    : schedule_next(world->schedule, lesser(until, due), &event);
         if (status == SCHEDULE_BUSY) continue;
         if (status == SCHEDULE_IMPACT && event.t < due) {
             if (world_hits(world->stats) >= goal.hits) return WORLD_REACHED;

@@ -93,7 +93,7 @@ done
 if step "build with -Werror" build check all; then
     step "C tests" c_tests check
     step "page, server and viewer tests" node_tests check \
-        tests/{browser,integration,unit}/**/*.test.js
+        tests/{browser,deploy,integration,unit}/**/*.test.js
 fi
 if step "build with ASan and UBSan" build asan all -DCAROM_SANITIZE=address,undefined \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then

@@ -41,6 +41,7 @@ static Trial thin(uint32_t count) {
     return warmed_up(trial);
 }
 
+static Trial sparse(uint32_t count) { return warmed_up(trial_gas(count, 0.01, 1)); }
 static Trial nearly_empty(uint32_t count) { return warmed_up(trial_gas(count, 0.001, 1)); }
 
 /* Only the first schedule is left out, since a warm-up would make a plain gas of it. */
@@ -63,6 +64,7 @@ static const Cliff CLIFFS[] = {
     {"brownian, radii 40-fold apart", brownian, false},
     {"a cooling gas, clustered", clustered, false},
     {"a table 4 balls wide", thin, false},
+    {"cover 0.01", sparse, false},
     {"cover 0.001", nearly_empty, false},
     {"one fast ball, the rest at rest", one_fast, true},
 };

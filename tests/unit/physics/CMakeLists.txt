@@ -4,3 +4,9 @@ target_link_libraries(physics_fixtures PUBLIC carom_physics)
 foreach(name cloth_exact cloth_law cloth_shots contact exact launch limits pinned placement queue statistics)
   carom_test(${name} physics_fixtures)
 endforeach()
+
+# Once more without vector instructions, which must change no bit.
+foreach(name exact launch pinned)
+  add_test(NAME physics.${name}_without_vectors COMMAND test_physics_${name})
+  set_tests_properties(physics.${name}_without_vectors PROPERTIES ENVIRONMENT CAROM_NO_VECTORS=1)
+endforeach()

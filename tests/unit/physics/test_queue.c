@@ -3,40 +3,64 @@
 #include "physics/queue.h"
 #include "physics/random.h"
 
-enum { BALLS = 200 };
+enum { MOST_BALLS = 4000 };
 
-TEST(the_first_event_is_right_through_bursts_and_lulls) {
-    Random random = random_seeded(1);
-    Queue *queue = queue_create(BALLS);
-    Event events[BALLS];
-    for (uint32_t ball = 0; ball < BALLS; ball++) events[ball] = (Event){INFINITY, ball, NOTHING};
+static Event earliest(const Event *events, uint32_t count) {
+    Event first = events[0];
+    for (uint32_t i = 1; i < count; i++) {
+        if (event_before(events[i], first)) first = events[i];
+    }
+    return first;
+}
 
-    const double waits[] = {1, 0, 1e-12, 1e3, 1e-6, 1e9};
+/* Half of the steps serve the first event, and the others hit some ball, which outdates its own. */
+static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
+    static const double WAITS[] = {0, 1, 0, 1e-12, 1e3, 1e-6, 1e9};
+    static Disk disks[MOST_BALLS];
+    static Event events[MOST_BALLS];
+    Random random = random_seeded(count);
+    Queue *queue = queue_create(disks, count);
+    for (uint32_t ball = 0; ball < count; ball++) {
+        events[ball] = (Event){1, ball, WALL_LEFT};
+        queue_add(queue, events[ball], disks[ball].hits, 0);
+    }
+
     double now = 0;
-    uint32_t ball = 0;
-    for (int step = 0; step < 60000; step++) {
-        double wait = step % 50 ? waits[step / 10000] * random_uniform(&random) : INFINITY;
-        events[ball] = (Event){now + wait, ball, WALL_LEFT};
-        queue_set(queue, events[ball], 0);
+    for (uint32_t step = 0; step < steps_a_spell * (sizeof WAITS / sizeof *WAITS); step++) {
+        Event expected = earliest(events, count);
+        const Prediction *first = queue_first(queue);
+        assert_true((first ? first->event.t : INFINITY) == expected.t);
+        if (first) assert_int_equal(first->event.ball, expected.ball);
 
-        Event expected = events[0];
-        for (int i = 1; i < BALLS; i++) {
-            if (event_before(events[i], expected)) expected = events[i];
+        uint32_t ball = random_below(&random, count);
+        if (step % 2 && first) {
+            now = expected.t;
+            ball = expected.ball;
+            queue_pop(queue);
+        } else {
+            disks[ball].hits++;
         }
-        Event first = queue_first(queue);
-        assert_true(first.t == expected.t);
-        if (first.t < INFINITY) assert_int_equal(first.ball, expected.ball);
-
-        bool serve = step % 2 && first.t < INFINITY;
-        if (serve) now = first.t;
-        ball = serve ? first.ball : random_below(&random, BALLS);
+        double wait = WAITS[step / steps_a_spell] * random_uniform(&random);
+        events[ball] = (Event){step % 50 ? now + wait : INFINITY, ball, WALL_LEFT};
+        if (events[ball].t < INFINITY) queue_add(queue, events[ball], disks[ball].hits, 0);
     }
     queue_destroy(queue);
+}
+
+TEST(the_first_event_is_right_through_bursts_and_lulls) {
+    check_against_a_list(1, 200);
+    check_against_a_list(7, 2000);
+    check_against_a_list(200, 10000);
+}
+
+TEST(and_when_more_share_a_moment_than_a_bucket_can_sort) {
+    check_against_a_list(MOST_BALLS, 3000);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_event_is_right_through_bursts_and_lulls),
+        cmocka_unit_test(and_when_more_share_a_moment_than_a_bucket_can_sort),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
