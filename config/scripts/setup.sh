@@ -3,6 +3,7 @@
 
 # shellcheck disable=SC2034 # The scripts that source this one use it.
 BUILD=$ROOT/build
+TOOLS=$BUILD/tools
 JOBS=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 
 say() { printf 'run: %s\n' "$*" >&2; }
@@ -91,26 +92,40 @@ install_node_tools() {
     PATH=$ROOT/tests/node_modules/.bin:$PATH
 }
 
-# Debian has promtool only in the package of the Prometheus server, which installing would start.
-unpack_promtool() {
-    local folder=$BUILD/tools
-    PATH=$PATH:$folder
-    have promtool && return
-    have apt-get || { say "the tests need promtool, from Prometheus, on the PATH" && return; }
-    say "unpacking promtool into $folder"
-    mkdir -p "$folder"
+# unpack PACKAGE FILE: puts one file of a Debian package in $TOOLS, and installs nothing.
+unpack() {
+    local package=$1 file=$2
+    have apt-get || { say "the tests need ${file##*/}, from $package" && return; }
+    say "unpacking ${file##*/} into $TOOLS"
     (
-        cd "$folder" || exit
-        trap 'rm -rf prometheus_*.deb usr' EXIT
-        apt-get -qq download prometheus 2>/dev/null ||
-            { apt_get update; apt-get -qq download prometheus; } || exit
-        dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool && mv usr/bin/promtool .
-    ) || die "could not unpack promtool"
+        cd "$TOOLS" || exit
+        trap 'rm -rf "$package"_*.deb usr' EXIT
+        apt-get -qq download "$package" 2>/dev/null ||
+            { apt_get update; apt-get -qq download "$package"; } || exit
+        dpkg-deb --fsys-tarfile "$package"_*.deb | tar -x ".$file" && mv ".$file" .
+    ) || die "could not unpack ${file##*/}"
+}
+
+# Puts on the PATH the programs whose packages would start a service if they were installed.
+unpack_servers() {
+    local nchan=/usr/lib/nginx/modules/ngx_nchan_module.so
+    mkdir -p "$TOOLS"
+    PATH=$TOOLS:$PATH:/usr/sbin
+    have promtool || unpack prometheus /usr/bin/promtool
+    # A module fits only the nginx that it was built for, so the two come together.
+    if ! have nginx || [[ ! -e $nchan && ! -e $TOOLS/${nchan##*/} ]]; then
+        unpack nginx /usr/sbin/nginx
+        unpack libnginx-mod-nchan "$nchan"
+    fi
+    # The checker in redis-tools is the server, when it is called by that name.
+    if ! have redis-server && have redis-check-rdb; then
+        ln -sf "$(command -v redis-check-rdb)" "$TOOLS/redis-server"
+    fi
 }
 
 # Debian has no Bun. The broadcast benchmark goes on without it.
 install_bun() {
-    local folder=$BUILD/tools/bun
+    local folder=$TOOLS/bun
     [[ ! -x $folder/bin/bun ]] || return 0
     have micromamba || { say "there is no micromamba to install Bun with" && return; }
     say "installing Bun from conda-forge into $folder"

@@ -79,7 +79,7 @@ build_without_sdl() {
 
 install_packages build test
 install_node_tools
-unpack_promtool
+unpack_servers
 cd "$ROOT" || exit
 
 # The viewer is left out under the sanitizers, which would mostly report on the graphics drivers.
