@@ -53,7 +53,7 @@ static Vector arm_of(const Meeting *meeting, const Party *party) {
 /* Of the first surface over the second, where they touch. */
 static Vector surface_velocity(const Meeting *meeting) {
     Vector sum = {0};
-    EACH_PARTY(party, meeting) {
+    EACH_PARTY (party, meeting) {
         Vector own = plus((Vector){party->disk->vx, party->disk->vy, 0},
                           cross(spin_of(party), arm_of(meeting, party)));
         sum = plus(sum, scaled(own, party->side));
@@ -63,21 +63,21 @@ static Vector surface_velocity(const Meeting *meeting) {
 
 static double parting_speed(const Meeting *meeting) {
     double speed = 0;
-    EACH_PARTY(party, meeting)
-    speed += party->side * dot((Vector){party->disk->vx, party->disk->vy, 0}, meeting->apart);
+    EACH_PARTY (party, meeting)
+        speed += party->side * dot((Vector){party->disk->vx, party->disk->vy, 0}, meeting->apart);
     return speed;
 }
 
 static bool is_pressed(const Meeting *meeting) {
     double parting = 0;
-    EACH_PARTY(party, meeting)
-    parting += party->side * dot((Vector){party->roll->ax, party->roll->ay, 0}, meeting->apart);
+    EACH_PARTY (party, meeting)
+        parting += party->side * dot((Vector){party->roll->ax, party->roll->ay, 0}, meeting->apart);
     return parting < 0;
 }
 
 static double energy_of(const Meeting *meeting) {
     double energy = 0;
-    EACH_PARTY(party, meeting) {
+    EACH_PARTY (party, meeting) {
         const Disk *disk = party->disk;
         energy += disk->mass *
                   (square(disk->vx) + square(disk->vy) +
@@ -89,7 +89,7 @@ static double energy_of(const Meeting *meeting) {
 
 /* The ball stays on the cloth, so any vertical velocity is dropped; the spin keeps all. */
 static void push(Cloth *cloth, const Meeting *meeting, Vector impulse, bool turning) {
-    EACH_PARTY(party, meeting) {
+    EACH_PARTY (party, meeting) {
         Disk *disk = party->disk;
         Vector change = scaled(impulse, party->side / disk->mass);
         disk->vx += change.x;
@@ -105,7 +105,7 @@ static void push(Cloth *cloth, const Meeting *meeting, Vector impulse, bool turn
 }
 
 static void slow(Cloth *cloth, const Meeting *meeting, double factor) {
-    EACH_PARTY(party, meeting) {
+    EACH_PARTY (party, meeting) {
         party->disk->vx *= factor;
         party->disk->vy *= factor;
         party->roll->wx *= factor;
@@ -141,7 +141,7 @@ static double strike(Cloth *cloth, const Meeting *meeting, double restitution) {
 static Impact meet(Cloth *cloth, const Meeting *meeting, double restitution) {
     double energy = energy_of(meeting), closing = -parting_speed(meeting), radius = INFINITY;
     bool wedged = false;
-    EACH_PARTY(party, meeting) {
+    EACH_PARTY (party, meeting) {
         radius = lesser(radius, party->disk->radius);
         wedged |= party->disk->cramped >= WEDGED_HITS;
     }
@@ -187,8 +187,8 @@ Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double 
 
 Impact cloth_hit_cushion(Cloth *cloth, Disk *disks, uint32_t id, uint32_t fixture, double t,
                          const Box *box) {
-    Meeting meeting = {
-        .parties = {arrive(cloth, disks, id, t, 1)}, .count = 1, .mass = disks[id].mass};
+    Party party = arrive(cloth, disks, id, t, 1);
+    Meeting meeting = {.parties = {party, party}, .count = 1, .mass = disks[id].mass};
     const Cushion *cushion = cloth_cushion(cloth, fixture);
     meeting.apart = fixture >= CLOTH_POINT(0)
                         ? direction(disks[id].x - cushion->to.x, disks[id].y - cushion->to.y)
