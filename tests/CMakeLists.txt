@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

@@ -1,6 +1,7 @@
 # Compiler settings for every target.
 
 option(CAROM_WERROR "Treat warnings as errors" OFF)
+option(CAROM_FUZZ "Build the targets of tests/fuzz for libFuzzer, which needs clang" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,4 +26,7 @@ if(CAROM_SANITIZE)
   add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -UNDEBUG)
   add_link_options(-fsanitize=${CAROM_SANITIZE})
+endif()
+if(CAROM_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

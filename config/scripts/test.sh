@@ -6,6 +6,7 @@ shopt -s globstar nullglob
 ROOT=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 source "$ROOT/config/scripts/setup.sh"
 source "$ROOT/config/scripts/steps.sh"
+source "$ROOT/config/scripts/sanitizers.sh"
 
 # Tests spend much of their time waiting, so one more than the cores keeps all of those busy. The
 # long ones include checks against the clock, which need the machine to themselves.
@@ -17,15 +18,6 @@ case $* in
     ;;
 *) misuse "test takes only --long" ;;
 esac
-
-# A sanitizer's report must not pass for a failure that a test expects, which exits with 1.
-export ASAN_OPTIONS=exitcode=99 LSAN_OPTIONS=exitcode=99
-export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99:halt_on_error=1
-
-# Debian 12's sanitizers crash at random on kernels that spread addresses over more than 28 bits.
-# Some containers forbid the cure.
-fixed_addresses=()
-if setarch -R true 2>/dev/null; then fixed_addresses=(setarch -R); fi
 
 # build NAME TARGET [CMAKE_FLAG...]
 build() {
@@ -77,7 +69,7 @@ build_without_sdl() {
     [[ ! -e $BUILD/no-sdl/bin/carom-view ]] || { echo "SDL2 was not hidden" && return 1; }
 }
 
-install_packages build test
+install_packages build test fuzz
 install_node_tools
 unpack_servers
 cd "$ROOT" || exit
@@ -103,6 +95,9 @@ fi
 if step "build with TSan" build_with_tsan; then
     step "the server's C tests under TSan" c_tests tsan --tests-regex '^server\.'
     step "server tests under TSan" node_tests tsan "${threaded[@]}"
+fi
+if step "build the fuzz targets" build_fuzzers; then
+    step "seeded fuzzing" c_tests fuzz --tests-regex '^fuzz\.'
 fi
 for compiler in gcc clang; do
     for level in -O0 -O2; do

@@ -1,0 +1,62 @@
+/* Commands, one a line: each is parsed, answered, and planned and applied to a small table. */
+#include "laws.h"
+#include "table/change.h"
+#include "table/preview.h"
+#include "wire/wire.h"
+
+enum { MOST_BALLS = 16, MOST_COMMANDS = 12, MOST_TICKS = 3, WORK_PER_TICK = 50 };
+
+static bool preview(const Table *table, const Command *command, Error *error) {
+    Preview path;
+    if (!preview_shot(table, command, &path, error)) return false;
+    free(path.log.motions);
+    return true;
+}
+
+static bool obey(Table *table, const Command *command, Error *error) {
+    if (command->kind == COMMAND_PREVIEW) return preview(table, command, error);
+    Change change;
+    if (!change_plan(table, command, &change, error)) return false;
+    change_apply(table, &change);
+    for (int i = 0; i < MOST_TICKS && (table->sprint.active || table->status.running); i++)
+        laws_tick(table, WORK_PER_TICK);
+    table_end_sprint(table);
+    laws_require_sound(table);
+    return true;
+}
+
+static void take(Table *table, const char *text, size_t size) {
+    Command command;
+    Error error = {0};
+    Buffer lines = {0};
+    char id[COMMAND_ID_SIZE];
+    bool ok = command_parse(text, size, &command, id, &error) && obey(table, &command, &error);
+    if (fuzz_accepted(ok, &error)) {
+        wire_reply(&lines, id, &table->status, NULL);
+        command_write(&lines, &command);
+    } else {
+        wire_refusal(&lines, id, &error);
+    }
+    fuzz_require_json(&lines);
+    command_clear(&command);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Scene scene = {0};
+    Error error;
+    scene_set_number(&scene, KEY_N, 3);
+    Table *table = table_create(&scene, 1, MOST_BALLS, false, &error);
+    Input input = {data, size};
+    for (int i = 0; i < MOST_COMMANDS && input.left > 0; i++) {
+        size_t length;
+        char *line = input_line(&input, &length);
+        take(table, line, length);
+        free(line);
+    }
+    if (table->status.seq > 1) {
+        laws_require_messages(table);
+        table_destroy(laws_restored(table));
+    }
+    table_destroy(table);
+    return 0;
+}

@@ -1,0 +1,97 @@
+#include "laws.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "physics/scalar.h"
+#include "scene/cloth_setup.h"
+#include "table/checkpoint.h"
+#include "wire/motion.h"
+#include "wire/wire.h"
+
+bool laws_tick(Table *table, uint64_t work) {
+    if (table_tick(table, work)) return !table->stuck;
+    /* With no further hit allowed, a cut costs nothing, even in the middle of a burst. */
+    table->hit_limit = world_hits(world_stats(table->world));
+    table_cut_tick(table);
+    table->hit_limit = WORLD_NO_LIMIT;
+    return false;
+}
+
+/* How far rounding may misplace a ball: that of its position, and that of the time of a cut. */
+static double slack_of(const State *state, uint32_t id) {
+    const Setup *setup = state->setup;
+    BallSample ball = state->balls[id];
+    return (setup->on_cloth ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
+           1e-12 * fmax(setup->width, setup->height) +
+           4 * DBL_EPSILON * state->status.t * hypot(ball.vx, ball.vy);
+}
+
+static void require_inside(const State *state, uint32_t id) {
+    const Setup *setup = state->setup;
+    BallSample at = state->balls[id];
+    double radius = setup_ball(setup, id).def.radius, slack = slack_of(state, id);
+    double room = fmin(fmin(at.x, setup->width - at.x), fmin(at.y, setup->height - at.y));
+    if (room >= radius - slack) return;
+    Outline outline = cloth_setup_outline(setup);
+    REQUIRE(setup->on_cloth && outline_holds(&outline, (Spot){at.x, at.y}, radius, slack),
+            "at t = %.17g ball %u, of radius %g, is at (%.17g, %.17g)", state->status.t, id, radius,
+            at.x, at.y);
+}
+
+static void require_apart(const State *state, uint32_t a, uint32_t b) {
+    double reach = setup_ball(state->setup, a).def.radius + setup_ball(state->setup, b).def.radius;
+    BallSample p = state->balls[a], q = state->balls[b];
+    double depth = reach - sqrt(square(p.x - q.x) + square(p.y - q.y));
+    REQUIRE(depth <= 0 || depth <= slack_of(state, a) + slack_of(state, b),
+            "at t = %.17g balls %u and %u overlap by %g of %g", state->status.t, a, b, depth,
+            reach);
+}
+
+double laws_require_sound(const Table *table) {
+    State *state = table_state(table);
+    const SpinSample *spins = state_spins(state);
+    double energy = state_totals(state).energy;
+    REQUIRE(isfinite(energy + state->status.t + state->stats.wall_impulse), "energy %g", energy);
+    for (uint32_t a = 0; a < state->status.count; a++) {
+        REQUIRE(isfinite(state->balls[a].x + state->balls[a].y), "ball %u", a);
+        if (spins && spins[a].spin.pocketed) continue;
+        require_inside(state, a);
+        for (uint32_t b = 0; b < a; b++) {
+            if (!spins || !spins[b].spin.pocketed) require_apart(state, a, b);
+        }
+    }
+    state_release(state);
+    return energy;
+}
+
+void laws_require_messages(const Table *table) {
+    State *state = table_state(table);
+    Buffer lines = {0};
+    wire_scene(&lines, state, (WireStyle){0});
+    wire_state(&lines, state, (WireStyle){.exact = true});
+    wire_key_frame(&lines, state, (MotionStyle){0});
+    wire_snapshot(&lines, state);
+    fuzz_require_json(&lines);
+    state_release(state);
+}
+
+void laws_require_same(const Table *a, const Table *b, const char *what) {
+    State *p = table_state(a), *q = table_state(b);
+    REQUIRE(state_hash(p) == state_hash(q) && world_hits(p->stats) == world_hits(q->stats),
+            "%s differs at t = %.17g: %g hits and %g", what, a->status.t,
+            (double)world_hits(p->stats), (double)world_hits(q->stats));
+    state_release(p);
+    state_release(q);
+}
+
+Table *laws_restored(const Table *table) {
+    Buffer bytes = {0};
+    Error error;
+    checkpoint_write(&bytes, table);
+    Table *copy = checkpoint_read(bytes.data, bytes.size, &error);
+    REQUIRE(copy, "%s", error.message);
+    buffer_free(&bytes);
+    laws_require_same(table, copy, "a restored table");
+    return copy;
+}

@@ -1,0 +1,8 @@
+/* Any bytes as a scene that is likely to be accepted, and hard: touching balls, ties, and sizes,
+ * masses and speeds far apart. Changing the digits of JSON would seldom come upon those. */
+#pragma once
+
+#include "fuzz.h"
+
+/* Adds the scene to `out`, as JSON. */
+void recipe_write(Input input, Buffer *out);
