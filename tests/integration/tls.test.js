@@ -1,34 +1,13 @@
 // How the C clients get in: TLS and tokens, over HTTP (carom) and the WebSocket (link-probe).
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { guardedServer, TOKENS } from '../support/access.js';
+import { certify } from '../support/certificates.js';
 import { cliFor, envFor } from '../support/cli.js';
 import { run, scratch, startServer } from '../support/programs.js';
 import { assertHas } from '../support/table.js';
 import { until } from '../support/wait.js';
-
-/** A certificate and its key: an authority's own, or one for `names` that `issuer` signs. */
-function certify(t, names, issuer) {
-  const folder = scratch(t);
-  const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const common = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'.split(' ');
-  const subject = issuer
-    ? [
-        '-subj',
-        '/CN=server',
-        '-addext',
-        `subjectAltName=${names}`,
-        '-CA',
-        issuer.cert,
-        '-CAkey',
-        issuer.key,
-      ]
-    : ['-subj', '/CN=authority'];
-  execFileSync('openssl', [...common, ...subject, '-out', cert, '-keyout', key], { stdio: 'pipe' });
-  return { cert, key, flags: ['--tls-cert', cert, '--tls-key', key] };
-}
 
 function probe(url, flags) {
   return run('link-probe', flags, { env: envFor({ url }) });
