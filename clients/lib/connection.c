@@ -105,6 +105,8 @@ static const char *refusal_words(unsigned status) {
     case HTTP_STATUS_UNAUTHORIZED: return "the server does not accept the token";
     case HTTP_STATUS_FORBIDDEN: return "the server does not allow this address or role";
     case HTTP_STATUS_NOT_FOUND: return "there is no such table";
+    case HTTP_STATUS_BAD_GATEWAY:
+    case HTTP_STATUS_GATEWAY_TIMEOUT: return "the proxy gets no answer from the server";
     case HTTP_STATUS_SERVICE_UNAVAILABLE: return "the server is full or unavailable";
     default: return "the server refused the connection";
     }

@@ -73,7 +73,7 @@ void connection_release(Connection *connection) {
 }
 
 static bool has_output(Connection *connection) {
-    return connection->sending || connection->outbox.first || connection->parting == LEAVING ||
+    return connection->sending || connection->outbox.first || connection->ping_due || connection->parting == LEAVING ||
            (connection->feed && connection->feed->kind->has_news(connection->feed));
 }
 
@@ -134,7 +134,11 @@ void connection_count_input(Connection *connection) {
 static void beat(Connection *connection, uint64_t now_ns) {
     if (!connection->feed || connection->sending || connection->outbox.first) return;
     if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
-    if (!query_wants(&connection->query, TYPE_HEARTBEAT)) return;
+    if (!query_wants(&connection->query, TYPE_HEARTBEAT)) {
+        connection->ping_due = connection->framing == FRAMING_WEBSOCKET;
+        wake(connection);
+        return;
+    }
     Buffer text = message_begin();
     wire_heartbeat(&text,
                    connection->query.feed == FEED_MOTION ? connection->channel->subscribers : 0);
@@ -216,6 +220,16 @@ static bool write_fragment(Connection *connection) {
     return written >= 0;
 }
 
+/* Keeps a proxy from taking the link for idle. Nothing waits for the pong. */
+static bool write_ping(Connection *connection) {
+    unsigned char frame[LWS_PRE + 1];
+    connection->ping_due = false;
+    connection->last_sent_ns = clock_now_ns();
+    if (lws_write(connection->wsi, frame + LWS_PRE, 0, LWS_WRITE_PING) < 0) return false;
+    wake(connection);
+    return true;
+}
+
 static bool leave(Connection *connection) {
     /* Closing on a client that is still sending would lose it our answer. The sweep comes back. */
     if (body_is_open(&connection->body)) return true;
@@ -233,6 +247,7 @@ bool connection_write(Connection *connection) {
     /* A close frame may interrupt a long message, which would otherwise hold it up. */
     if (leaving && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0)
         return leave(connection);
+    if (connection->ping_due) return write_ping(connection);
     if (!connection->sending) connection->sending = next_message(connection);
     if (!connection->sending) return !leaving || leave(connection);
     if (!write_fragment(connection)) return false;

@@ -50,6 +50,7 @@ typedef struct Connection {
     Message *sending;
     size_t sent;
     uint64_t last_sent_ns;
+    bool ping_due; /* In place of a heartbeat that a WebSocket has filtered out. */
     enum { STAYING, LEAVING, LEFT } parting;
     const char *farewell;
 } Connection;

@@ -1,8 +1,10 @@
 #include "net/head.h"
 
+#include <arpa/inet.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "net/guard.h"
 
 enum { HEADER_SIZE = 512 };
@@ -42,6 +44,18 @@ static bool is_forwarded(struct lws *wsi) {
     }
     return names_header(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
            names_header(wsi, WSI_TOKEN_HTTP_X_REAL_IP) || names_header(wsi, WSI_TOKEN_HTTP_VIA);
+}
+
+/* A proxy on this machine names its client last; what comes before is the client's own word. The
+ * address goes to the log and the journal, and has no say in the role. */
+static void read_forwarded_peer(Connection *connection) {
+    char text[HEADER_SIZE];
+    const char *list = header(connection->wsi, WSI_TOKEN_X_FORWARDED_FOR, text);
+    const char *last = list + strlen(list);
+    while (last > list && !strchr(", ", last[-1])) last--;
+    struct in6_addr bits;
+    if (inet_pton(AF_INET, last, &bits) == 1 || inet_pton(AF_INET6, last, &bits) == 1)
+        text_copy(connection->peer, sizeof connection->peer, last);
 }
 
 static void read_framing(Connection *connection, Head *head) {
@@ -102,6 +116,7 @@ bool head_read(Connection *connection, Head *head, Error *error) {
     snprintf(head->path, sizeof head->path, "%.255s",
              header(connection->wsi, METHODS[i].token, text));
     read_framing(connection, head);
+    if (connection->site->loopback) read_forwarded_peer(connection);
     connection->query = query_default();
     if (check_request_line(connection->wsi, error) && check_site(connection, error) &&
         read_role(connection, error)) {

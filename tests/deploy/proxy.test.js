@@ -68,9 +68,9 @@ async function assertOnlyWatches(proxy, server, refusal) {
   }
   assert.deepEqual(await read(server, '/api/state'), before);
 
-  const named = () => [...server.stderr.matchAll(/refused a command of (.*) for/g)];
+  const named = () => [...server.stderr.matchAll(/refused a command of (\S+)/g)];
   await until(() => named().length > 0, 'a refusal in the log');
-  for (const [, who] of named()) assert.equal(who, `${STRANGER} via 127.0.0.1`);
+  for (const [, who] of named()) assert.equal(who, STRANGER);
 }
 
 describe('behind nginx', { concurrency: 2 }, () => {
@@ -179,7 +179,7 @@ describe('behind nginx', { concurrency: 2 }, () => {
 
   test('the recorder misses nothing when the proxy, then the server, restarts', async (t) => {
     const folder = scratch(t);
-    const journal = ['--journal', join(folder, 'journal.db')];
+    const journal = ['--data-dir', join(folder, 'data')];
     const { proxy, server } = await deploy(t, journal);
     const [cli, path] = [proxy.cli(TOKENS.control), join(folder, 'run.jsonl')];
     const recorder = proxy.cli().start(t, 'record', path);

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { bearer, call, guardedServer, TOKENS, tryControl } from '../support/access.js';
 import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
+import { startServer } from '../support/programs.js';
 import { assertHas, assertRefused } from '../support/table.js';
 import { until } from '../support/wait.js';
 
@@ -156,6 +157,20 @@ test('any forwarding header keeps a request from counting as local', async (t) =
   const client = await connect(t, server, '', { headers: { 'X-Forwarded-For': '127.0.0.1' } });
   assertHas(await client.command('auth', { token: wrong }), { role: 'watch' });
   assertRefused(await client.command('start'), 'forbidden', /--token-file/);
+});
+
+test('the log names the last forwarded address, if it is one', async (t) => {
+  const server = await startServer(t, ['--paused']);
+  const cases = [
+    ['192.0.2.1, 192.0.2.2', '192.0.2.2'],
+    [['192.0.2.1', '2001:db8::3'], '2001:db8::3'],
+    ['192.0.2.1, someone', '127.0.0.1'],
+    ['1'.repeat(600), '127.0.0.1'],
+  ];
+  for (const [list] of cases) await tryControl(server, { 'X-Forwarded-For': list });
+  const named = () => server.stderr.match(/(?<=refused a command of )\S+(?= )/g) ?? [];
+  await until(() => named().length === cases.length, 'the log');
+  assert.deepEqual(named(), cases.map(([, address]) => address));
 });
 
 test('a forwarded request controls with the token', async (t) => {
