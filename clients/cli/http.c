@@ -186,7 +186,9 @@ static void explain(const HttpCall *call, const cJSON *json, Error *error) {
         error_set(error, ERROR_UNAVAILABLE, "%s: %s", address->authority,
                   call->distrust.code ? call->distrust.message : failure_words(call));
     } else if (status == 502 || status == 504) {
-        error_set(error, ERROR_UNAVAILABLE, "%s: the proxy gets no answer from the server (HTTP status %ld)", address->authority, status);
+        error_set(error, ERROR_UNAVAILABLE,
+                  "%s: the proxy gets no answer from the server (HTTP status %ld)",
+                  address->authority, status);
     } else {
         error_set(error, ERROR_UNAVAILABLE,
                   "%s: the answer (HTTP status %ld) is not a Carom server's", address->authority,

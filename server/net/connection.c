@@ -1,5 +1,6 @@
 #include "net/connection.h"
 
+#include <poll.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -73,7 +74,8 @@ void connection_release(Connection *connection) {
 }
 
 static bool has_output(Connection *connection) {
-    return connection->sending || connection->outbox.first || connection->ping_due || connection->parting == LEAVING ||
+    return connection->sending || connection->outbox.first || connection->ping_due ||
+           connection->parting == LEAVING ||
            (connection->feed && connection->feed->kind->has_news(connection->feed));
 }
 
@@ -145,8 +147,16 @@ static void beat(Connection *connection, uint64_t now_ns) {
     connection_send(connection, message_finish(&text), 0);
 }
 
+/* libwebsockets reads nothing from an HTTP feed but goes on polling it. So it would never notice a
+ * hang-up, and would spin on that or on a stray byte until a write failed. */
+static bool has_left_feed(const Connection *connection) {
+    if (!connection->feed || connection->framing == FRAMING_WEBSOCKET) return false;
+    struct pollfd socket = {.fd = lws_get_socket_fd(connection->wsi), .events = POLLIN};
+    return !body_is_open(&connection->body) && poll(&socket, 1, 0) > 0;
+}
+
 void connection_sweep(Connection *connection, uint64_t now_ns) {
-    if (now_ns >= connection->deadline_ns) {
+    if (now_ns >= connection->deadline_ns || has_left_feed(connection)) {
         lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
         return;
     }

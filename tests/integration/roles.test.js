@@ -170,7 +170,10 @@ test('the log names the last forwarded address, if it is one', async (t) => {
   for (const [list] of cases) await tryControl(server, { 'X-Forwarded-For': list });
   const named = () => server.stderr.match(/(?<=refused a command of )\S+(?= )/g) ?? [];
   await until(() => named().length === cases.length, 'the log');
-  assert.deepEqual(named(), cases.map(([, address]) => address));
+  assert.deepEqual(
+    named(),
+    cases.map(([, address]) => address),
+  );
 });
 
 test('a forwarded request controls with the token', async (t) => {
