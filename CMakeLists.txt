@@ -15,6 +15,7 @@ pkg_check_modules(OPENSSL REQUIRED IMPORTED_TARGET openssl)
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(QRENCODE REQUIRED IMPORTED_TARGET libqrencode)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_library(CSV_LIBRARY csv REQUIRED) # libcsv has no pkg-config file.
@@ -30,6 +31,9 @@ foreach(program caromd carom carom-view)
     add_dependencies(programs ${program})
   endif()
 endforeach()
+
+include(Install)
+include(Package)
 
 option(BUILD_TESTING "Build the C tests and benchmarks" ON)
 if(BUILD_TESTING)

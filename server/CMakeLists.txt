@@ -24,11 +24,12 @@ target_link_libraries(carom_server_monitor PUBLIC carom_server_feed)
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
   links.c net/join_route.c net/listener.c net/monitor_routes.c net/network.c
-  net/queries.c net/readings.c net/routes.c net/subscription.c net/table_routes.c net/websocket.c)
+  net/queries.c net/readings.c net/routes.c net/subscription.c net/table_routes.c net/websocket.c
+  net/tls.c)
 carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json)
 carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.html *.js *.css *.svg)
-target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LWS PkgConfig::QRENCODE)
+target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LWS PkgConfig::QRENCODE
+  PkgConfig::OPENSSL)
 
-add_executable(caromd main.c startup.c)
-target_link_libraries(caromd PRIVATE carom_server_net)
-install(TARGETS caromd)
+add_executable(caromd check.c main.c startup.c supervisor.c)
+target_link_libraries(caromd PRIVATE carom_server_net PkgConfig::SYSTEMD)

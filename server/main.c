@@ -2,16 +2,20 @@
 #include <signal.h>
 
 #include "base/flags.h"
+#include "check.h"
 #include "links.h"
 #include "net/network.h"
 #include "startup.h"
+#include "supervisor.h"
 
 static const char USAGE[] =
     "Usage: caromd [FLAG]...\n\n"
     "Runs an exact ball simulation, and serves its page and its feed on one port.\n\n"
+    "Examples:\n"
     "  caromd                              The classic scene, at http://127.0.0.1:8642/\n"
     "  caromd --scene gas --set n=5000     A larger gas\n"
-    "  caromd --replay day.jsonl --loop    Play a recording, again and again\n";
+    "  caromd --replay day.jsonl --loop    Play a recording, again and again\n\n"
+    "Flags:";
 
 static void on_signal(uv_signal_t *handle, int signal) {
     if (signal == SIGHUP) {
@@ -40,8 +44,11 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
         uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
     links_announce(site->services, &access, listener);
+    Supervisor supervisor;
+    supervisor_start(&supervisor, site->services, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);
 
+    supervisor_stop(&supervisor);
     log_event(site->services->log, LOG_INFO, "stopping", "shutting down");
     network_stop(network);
     uv_walk(&loop, close_handle, NULL);
@@ -91,6 +98,12 @@ static bool serve(const Config *config, Log *log, Error *error) {
     return ok;
 }
 
+static bool check(const Config *config, Log *log, Error *error) {
+    if (!check_settings(config, log, error)) return false;
+    puts("ok: caromd can start with these settings");
+    return true;
+}
+
 int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ,
@@ -110,7 +123,7 @@ int main(int argc, char **argv) {
         config_print_flags(stdout);
     } else if (config.version) {
         puts("caromd " CAROM_VERSION);
-    } else if (result == CONFIG_BAD_FILE || !serve(&config, log, &error)) {
+    } else if (result == CONFIG_BAD_FILE || !(config.check ? check : serve)(&config, log, &error)) {
         log_event(log, LOG_ERROR, "failed", "%s", error.message);
         status = EXIT_FAILURE;
     }

@@ -3,4 +3,3 @@ add_executable(carom
   verbs_command.c verbs_local.c verbs_reading.c verbs_table.c verbs_watch.c
   verbs_recording.c export.c log_feed.c record.c run.c)
 target_link_libraries(carom PRIVATE PkgConfig::CURL carom_client carom_recording)
-install(TARGETS carom)

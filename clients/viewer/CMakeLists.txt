@@ -15,4 +15,3 @@ target_link_libraries(carom_viewer PUBLIC carom_viewer_core PkgConfig::SDL)
 
 add_executable(carom-view main.c)
 target_link_libraries(carom-view PRIVATE carom_viewer)
-install(TARGETS carom-view)

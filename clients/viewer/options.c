@@ -144,7 +144,8 @@ bool options_read(char **arguments, Options *options, Error *error) {
 
 void options_print_help(FILE *out) {
     fputs("Usage: carom-view [FLAG]...\n\n"
-          "Watch and control a Carom table. Press ? in the window for the keys.\n\n",
+          "Watch and control a Carom table. Press ? in the window for the keys.\n\n"
+          "Flags:\n",
           out);
     flags_print(out, FLAGS, COUNT_OF(FLAGS));
 }

@@ -1,9 +1,11 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -50,4 +52,17 @@ bool file_make_folders(const char *path, Error *error) {
     }
     free(part);
     return ok;
+}
+
+bool file_check_folder(const char *path, Error *error) {
+    char *copy = memory_copy(path, strlen(path)), *nearest = copy;
+    struct stat status;
+    int result;
+    while ((result = lstat(nearest, &status)) != 0 && errno == ENOENT) nearest = dirname(nearest);
+    if (result == 0) result = stat(nearest, &status);
+    int cause = result != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    if (!cause && access(nearest, W_OK | X_OK) != 0) cause = errno;
+    free(copy);
+    return !cause ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot use %s: %s", path, strerror(cause));
 }

@@ -250,6 +250,15 @@ Journal *journal_open(const char *folder, Error *error) {
     return NULL;
 }
 
+bool journal_check(const char *folder, Error *error) {
+    if (!file_check_folder(folder, error)) return false;
+    Journal journal = {0};
+    snprintf(journal.path, sizeof journal.path, "%s/" FILE_NAME, folder);
+    if (access(journal.path, W_OK) == 0) return check_header(&journal, error);
+    return errno == ENOENT || error_set(error, ERROR_UNAVAILABLE, "cannot write %s: %s",
+                                        journal.path, strerror(errno));
+}
+
 bool journal_may_be_behind(const Journal *journal) { return journal->untallied; }
 
 static bool renew_histories(Journal *journal, Error *error) {

@@ -26,6 +26,9 @@ typedef struct {
  * journal that is damaged, newer, or has lost commits. One that exists is not written to until
  * journal_accept(). */
 Journal *journal_open(const char *folder, Error *error);
+/* Fails if `folder` cannot be written, or holds a journal that cannot be, or whose header is wrong.
+ * It takes no lock and writes nothing. */
+bool journal_check(const char *folder, Error *error);
 /* Whether nothing shows that it has all its commits. If so, journal_accept() gives every table a
  * new history id, so list them again after that. */
 bool journal_may_be_behind(const Journal *journal);

@@ -25,7 +25,7 @@ while IFS= read -rd '' file; do
     clients/web/*.js) web_files+=("$file") scripts+=("$file") page_scripts+=("$file") ;;
     *.js) web_files+=("$file") scripts+=("$file") ;;
     *.css | *.html) web_files+=("$file") ;;
-    *.sh | run | .ci/run) shell_files+=("$file") ;;
+    *.sh | run | .ci/run | config/install/debian/p*) shell_files+=("$file") ;;
     esac
 done < <(find "${places[@]}" \( -name node_modules -o -name build \) -prune -o -type f -print0)
 

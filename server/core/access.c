@@ -11,7 +11,9 @@
 
 enum { GENERATED_DIGITS = 32 };
 
-static bool choose_path(Access *access, const Config *config, Error *error) {
+typedef bool FolderStep(const char *path, Error *error);
+
+static bool choose_path(Access *access, const Config *config, FolderStep *prepare, Error *error) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     char *path = access->control_path;
     if (config->data_dir) {
@@ -23,7 +25,7 @@ static bool choose_path(Access *access, const Config *config, Error *error) {
     } else {
         return error_invalid(error, "", "there is no HOME to keep a token in; give --token-file");
     }
-    if (!file_make_folders(path, error)) return false;
+    if (!prepare(path, error)) return false;
     snprintf(path + strlen(path), sizeof access->control_path - strlen(path), "/token");
     return true;
 }
@@ -44,15 +46,27 @@ static bool generate(const char *path, Error *error) {
                            strerror(errno));
 }
 
-bool access_open(Access *access, const Config *config, bool loopback, Error *error) {
+static bool find_files(Access *access, const Config *config, bool loopback, FolderStep *prepare, Error *error) {
     *access = (Access){.watch_path = config->watch_token_file};
     if (config->token_file) {
         snprintf(access->control_path, sizeof access->control_path, "%s", config->token_file);
-    } else if (!loopback || config->public_url || config->watch_token_file) {
+    } else if (!loopback || config->require_token || config->public_url || config->watch_token_file) {
         access->generated = true;
-        if (!choose_path(access, config, error)) return false;
+        if (!choose_path(access, config, prepare, error)) return false;
     }
-    return access_reload(access, error);
+    return true;
+}
+
+bool access_open(Access *access, const Config *config, bool loopback, Error *error) {
+    return find_files(access, config, loopback, file_make_folders, error) && access_reload(access, error);
+}
+
+bool access_check(const Config *config, bool loopback, Error *error) {
+    Access trial;
+    if (!find_files(&trial, config, loopback, file_check_folder, error)) return false;
+    if (trial.generated && access(trial.control_path, F_OK) != 0) trial.control_path[0] = '\0';
+    trial.generated = false;
+    return access_reload(&trial, error);
 }
 
 bool access_reload(Access *access, Error *error) {

@@ -17,6 +17,8 @@ typedef struct {
 /* Reads the tokens. Where a control token is needed and none is given, it makes one, in a file that
  * only its owner can read, or takes the one made before. */
 bool access_open(Access *access, const Config *config, bool loopback, Error *error);
+/* Fails where access_open() would, but makes and changes no file. */
+bool access_check(const Config *config, bool loopback, Error *error);
 /* Reads them again. On failure nothing changes. */
 bool access_reload(Access *access, Error *error);
 

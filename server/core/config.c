@@ -55,6 +55,8 @@ static const Setting SETTINGS[] = {
     {FIELD(log_format), TEXT, .flag = {"--log-format", "FORMAT", "Log as text (default) or json"}},
     {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
     {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
+    {FIELD(require_token), SWITCH,
+     .flag = {"--require-token", NULL, "Control takes a token, even on loopback"}},
     {FIELD(watch_token_file), PATH,
      .flag = {"--watch-token-file", "FILE", "Even watching takes a token"}},
     {FIELD(tls_cert), PATH, .flag = {"--tls-cert", "FILE", "Serve TLS with this PEM chain"}},
@@ -74,11 +76,12 @@ static const Setting SETTINGS[] = {
 // clang-format on
 
 /* The flags that are not settings follow those that are. */
-enum { CONFIG_FLAG = COUNT_OF(SETTINGS), HELP_FLAG, VERSION_FLAG, FLAG_COUNT };
+enum { CONFIG_FLAG = COUNT_OF(SETTINGS), CHECK_FLAG, HELP_FLAG, VERSION_FLAG, FLAG_COUNT };
 
 static void list_flags(Flag flags[FLAG_COUNT]) {
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) flags[i] = SETTINGS[i].flag;
     flags[CONFIG_FLAG] = (Flag){"--config", "FILE", "Read settings from JSON; flags override them"};
+    flags[CHECK_FLAG] = (Flag){"--check", NULL, "Check the settings and their files, and exit"};
     flags[HELP_FLAG] = (Flag){"--help", NULL, "Show this help"};
     flags[VERSION_FLAG] = (Flag){"--version", NULL, "Show the version"};
 }
@@ -216,6 +219,7 @@ static bool read_flags(char **arguments, Config *config, const char **path, Erro
         if (flag == FLAG_ERROR) return false;
         if (flag == FLAG_WORD) return error_invalid(error, "", "unexpected \"%s\"", text);
         if (flag == CONFIG_FLAG) *path = text;
+        config->check |= flag == CHECK_FLAG;
         config->help |= flag == HELP_FLAG;
         config->version |= flag == VERSION_FLAG;
         if (flag < CONFIG_FLAG && config->values &&

@@ -15,9 +15,9 @@ typedef struct {
     uint64_t max_loggers, retain_seconds;
     uint64_t retain_bytes; /* 0 for the default, which depends on `data_dir`. */
     const cJSON *replay;   /* A list of one or more paths, or NULL. */
-    bool paused, loop;
+    bool paused, loop, require_token;
 
-    bool help, version;
+    bool check, help, version;
     cJSON *values; /* Owns all that the above point to. */
 } Config;
 

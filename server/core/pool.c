@@ -53,8 +53,9 @@ static void cover(Pool *pool, uint64_t due_ns) {
     }
 }
 
-static void run_job(Pool *pool, Job *job) {
+static void run_job(Pool *pool, Job *job, uint64_t now_ns) {
     job->running = true;
+    job->began_ns = now_ns;
     job->due_ns = NEVER;
     const Job *next = earliest(pool);
     if (next) cover(pool, next->due_ns + GRACE_NS);
@@ -110,7 +111,7 @@ static void work(void *argument) {
         uint64_t now_ns = clock_now_ns();
         uint64_t due_ns = job ? job->due_ns + (pool->busy > 0 ? GRACE_NS : 0) : NEVER;
         if (job && due_ns <= now_ns) {
-            run_job(pool, job);
+            run_job(pool, job, now_ns);
         } else {
             rest(pool, due_ns, now_ns);
         }
@@ -164,4 +165,15 @@ void pool_wake(Pool *pool, Job *job) {
     job->due_ns = 0;
     if (!job->running) cover(pool, 0);
     uv_mutex_unlock(&pool->lock);
+}
+
+uint64_t pool_longest_run_ns(Pool *pool) {
+    uv_mutex_lock(&pool->lock);
+    uint64_t now_ns = clock_now_ns(), earliest_ns = now_ns;
+    LIST_EACH(link, &pool->jobs) {
+        const Job *job = OWNER(link, Job, link);
+        if (job->running && job->began_ns < earliest_ns) earliest_ns = job->began_ns;
+    }
+    uv_mutex_unlock(&pool->lock);
+    return now_ns - earliest_ns;
 }

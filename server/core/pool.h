@@ -19,7 +19,7 @@ typedef struct Job {
     void (*finish)(struct Job *job);
 
     Link link; /* The rest is the pool's. */
-    uint64_t due_ns;
+    uint64_t due_ns, began_ns;
     bool running;
 } Job;
 
@@ -33,3 +33,6 @@ void pool_destroy(Pool *pool);
 void pool_add(Pool *pool, Job *job);
 /* Runs the job at once or, if it is running, once more. Harmless after it has finished. */
 void pool_wake(Pool *pool, Job *job);
+
+/* For how long the oldest call of a job's `run` has not returned; 0 if none is running. */
+uint64_t pool_longest_run_ns(Pool *pool);

@@ -40,20 +40,19 @@ static void describe(Listener *listener) {
                             : ntohl(address.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-/* A socket, or minus the errno. */
-static int listen_at(const struct addrinfo *address) {
+/* A socket, or minus the errno. A trial only binds. */
+static int listen_at(const struct addrinfo *address, bool trial) {
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) return -errno;
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-    if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0) {
-        return fd;
-    }
+    bool bound = bind(fd, address->ai_addr, address->ai_addrlen) == 0;
+    if (bound && (trial || listen(fd, SOMAXCONN) == 0)) return fd;
     int cause = errno;
     close(fd);
     return -cause;
 }
 
-bool listener_open(Listener *listener, const char *host, int port, Error *error) {
+static bool open_at(Listener *listener, const char *host, int port, bool trial, Error *error) {
     char service[16];
     snprintf(service, sizeof service, "%d", port);
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -64,7 +63,7 @@ bool listener_open(Listener *listener, const char *host, int port, Error *error)
     }
     const struct addrinfo *chosen = found; /* For "localhost", more clients try IPv4 than IPv6. */
     while (chosen->ai_next && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    listener->socket = listen_at(chosen);
+    listener->socket = listen_at(chosen, trial);
     freeaddrinfo(found);
     if (listener->socket == -EADDRINUSE) {
         return error_set(error, ERROR_CONFLICT,
@@ -75,6 +74,20 @@ bool listener_open(Listener *listener, const char *host, int port, Error *error)
                          strerror(-listener->socket));
     }
     describe(listener);
+    return true;
+}
+
+bool listener_open(Listener *listener, const char *host, int port, Error *error) {
+    return open_at(listener, host, port, false, error);
+}
+
+bool listener_check(const char *host, int port, bool *loopback, Error *error) {
+    Listener listener = {0};
+    if (!open_at(&listener, host, port, true, error) &&
+        (error->code != ERROR_CONFLICT || !open_at(&listener, host, 0, true, error)))
+        return false;
+    close(listener.socket);
+    *loopback = listener.loopback;
     return true;
 }
 

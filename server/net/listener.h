@@ -14,5 +14,7 @@ typedef struct {
 } Listener;
 
 bool listener_open(Listener *listener, const char *host, int port, Error *error);
+/* Fails where listener_open() would, unless the port is merely in use. It does not listen. */
+bool listener_check(const char *host, int port, bool *loopback, Error *error);
 /* A socket set up for streaming and its peer's address, or -1 if nobody is waiting. */
 int listener_accept(const Listener *listener, char peer[PEER_SIZE]);

@@ -5,10 +5,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "net/http.h"
 #include "net/routes.h"
 #include "net/subscription.h"
+#include "net/tls.h"
 #include "net/websocket.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
@@ -240,19 +240,8 @@ static void destroy(Network *network) {
     free(network);
 }
 
-/* libwebsockets would start without a certificate that it cannot find. */
-static bool check_readable(const char *path, Error *error) {
-    Buffer file = {0};
-    bool ok = !path || file_read(path, 1 << 20, &file, error);
-    buffer_free(&file);
-    return ok;
-}
-
 Network *network_start(Site *site, const Listener *listener, Error *error) {
-    const Config *config = site->services->config;
-    if (!check_readable(config->tls_cert, error) || !check_readable(config->tls_key, error)) {
-        return NULL;
-    }
+    if (!tls_check(site->services->config, error)) return NULL;
     Network *network = NEW(Network);
     *network = (Network){.site = site, .listener = *listener, .stop = {.open = begin_stopping}};
     fit_descriptors(network);
@@ -261,12 +250,7 @@ Network *network_start(Site *site, const Listener *listener, Error *error) {
         if (uv_thread_create(&network->thread, serve, network) == 0) return network;
     }
     destroy(network);
-    if (config->tls_cert) {
-        error_invalid(error, "", "cannot serve TLS: %s must be a PEM certificate, and %s its key",
-                      config->tls_cert, config->tls_key);
-    } else {
-        error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
-    }
+    error_set(error, ERROR_UNAVAILABLE, "libwebsockets could not start");
     return NULL;
 }
 

@@ -1,0 +1,8 @@
+/* The server's certificate and key. libwebsockets would start without a file that it cannot find,
+ * and does not say what is wrong with one that it refuses. */
+#pragma once
+
+#include "core/config.h"
+
+/* Fails unless the certificate and the key can be read and belong together, or none is set. */
+bool tls_check(const Config *config, Error *error);

@@ -1,0 +1,21 @@
+/* Reporting to a service manager, such as systemd, from the main thread. Without NOTIFY_SOCKET in
+ * the environment it does nothing. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "core/services.h"
+
+typedef struct {
+    const Services *services;
+    uint64_t timeout_ns; /* The watchdog's. */
+    uv_timer_t timer;
+    Letter probe;
+    atomic_bool answered; /* The network's thread has opened the probe. */
+} Supervisor;
+
+/* Says that the server is ready. If there is a watchdog, a timer on `loop` then feeds it, but only
+ * while the network's thread answers and no worker is stuck. `supervisor` must outlast that thread,
+ * and the caller closes the loop's handles. */
+void supervisor_start(Supervisor *supervisor, const Services *services, uv_loop_t *loop);
+void supervisor_stop(Supervisor *supervisor);
