@@ -46,11 +46,13 @@ static bool generate(const char *path, Error *error) {
                            strerror(errno));
 }
 
-static bool find_files(Access *access, const Config *config, bool loopback, FolderStep *prepare, Error *error) {
+static bool find_files(Access *access, const Config *config, bool loopback, FolderStep *prepare,
+                       Error *error) {
     *access = (Access){.watch_path = config->watch_token_file};
     if (config->token_file) {
         snprintf(access->control_path, sizeof access->control_path, "%s", config->token_file);
-    } else if (!loopback || config->require_token || config->public_url || config->watch_token_file) {
+    } else if (!loopback || config->require_token || config->public_url ||
+               config->watch_token_file) {
         access->generated = true;
         if (!choose_path(access, config, prepare, error)) return false;
     }
@@ -58,7 +60,8 @@ static bool find_files(Access *access, const Config *config, bool loopback, Fold
 }
 
 bool access_open(Access *access, const Config *config, bool loopback, Error *error) {
-    return find_files(access, config, loopback, file_make_folders, error) && access_reload(access, error);
+    return find_files(access, config, loopback, file_make_folders, error) &&
+           access_reload(access, error);
 }
 
 bool access_check(const Config *config, bool loopback, Error *error) {
