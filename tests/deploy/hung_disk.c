@@ -9,6 +9,6 @@ static int sync_when_able(long call, int file) {
     return (int)syscall(call, file);
 }
 
-int fsync(int file) { return sync_when_able(SYS_fsync, file); }
+int fsync(int fd) { return sync_when_able(SYS_fsync, fd); }
 
-int fdatasync(int file) { return sync_when_able(SYS_fdatasync, file); }
+int fdatasync(int fildes) { return sync_when_able(SYS_fdatasync, fildes); }
