@@ -84,7 +84,11 @@ static bool read_scene(const cJSON *json, Message *message) {
     scene->cloth = strcmp(json_get_string(json, "model", ""), "cloth") == 0;
     scene->outline = table_outline_read(json_get(json, "outline"), scene->width, scene->height);
     scene->balls = read_balls(json, sizeof *scene->balls, read_look, &scene->n);
-    scene->listed = (size_t)fmin(fmax(get_finite(json, "listed", 0), 0), (double)scene->n);
+    bool all_listed = get_finite(json, "listed", 0) >= (double)scene->n;
+    scene->seeded = scene->n > 0 && (!all_listed || get_finite(json, "jitter", 0) > 0);
+    /* A cue ball has no number, and nor have carom balls, which are played without pockets. */
+    if (scene->cloth)
+        scene->first_numbered = cJSON_IsFalse(json_get(json, "pockets")) ? scene->n : 1;
     return scene->balls && scene->width > 0 && scene->height > 0;
 }
 

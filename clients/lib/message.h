@@ -37,8 +37,10 @@ typedef struct {
     double width, height; /* Above 0. */
     bool cloth;           /* That model: lengths are metres, and ball 0 is the cue ball. */
     TableOutline outline;
-    size_t n, listed;
-    BallLook *balls; /* By id. */
+    size_t n;
+    size_t first_numbered; /* Balls with a lower id carry no number. */
+    bool seeded;           /* Another seed would place some ball elsewhere. */
+    BallLook *balls;       /* By id. */
 } SceneMessage;
 
 /* How a ball moves from time `t` on. */

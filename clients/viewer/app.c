@@ -69,7 +69,7 @@ bool app_enabled(const App *app, Control control) {
         return true;
     if (!app->mirror.live) return false;
     const SceneMessage *scene = mirror_scene(&app->mirror);
-    if (control == CONTROL_SHUFFLE) return scene->listed < scene->n;
+    if (control == CONTROL_SHUFFLE) return scene->seeded;
     return control != CONTROL_SCENE || app->mirror.hello.scene_count > 0;
 }
 

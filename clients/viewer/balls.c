@@ -78,9 +78,9 @@ void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *mome
         Point centre;
         float radius = fmaxf(radius_of(moment, id), least);
         if (!find_in_sight(moment, id, radius, &centre)) continue;
-        bool shaded = radius >= LEAST_SHADED * pixel, cue = scene->cloth && id == 0;
+        bool shaded = radius >= LEAST_SHADED * pixel;
         draw_body(sprites, scene->balls[id], centre, radius, shaded);
-        if (shaded && !cue) draw_number(sprites, id, centre, radius, pixel);
+        if (shaded && id >= scene->first_numbered) draw_number(sprites, id, centre, radius, pixel);
         if (shaded) sprites_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
     }
 }

@@ -53,6 +53,8 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_count(out, ",\"n\":", setup->count);
     buffer_add_count(out, ",\"listed\":", setup->listed);
     buffer_add_count(out, ",\"seed\":", setup->seed);
+    double jitter = scene_number(scene, KEY_JITTER);
+    if (jitter > 0) buffer_add_number(out, ",\"jitter\":", jitter);
     buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));

@@ -158,8 +158,11 @@ describe('the page', () => {
       const scene = await client.sees('scene', (scene) => scene.name === name);
       await shows(page, '#description', scene.description);
       await shows(page, '#n', scene.n);
-      assert.equal(await page.isDisabled('#shuffle'), scene.listed === scene.n);
+      assert.equal(await page.isDisabled('#shuffle'), ['carom', 'cradle', 'pi'].includes(name));
     }
+    await page.selectOption('#scene', 'nine-ball');
+    await press(page, '#shuffle[aria-disabled=false]');
+    await client.sees('scene', ({ name, seed }) => name === 'nine-ball' && seed !== 1);
     await page.selectOption('#scene', 'cradle');
     await press(page, '#shuffle[aria-disabled=true]');
     await shows(page, '#notice', /places every ball itself/);

@@ -29,8 +29,7 @@ export class Discs {
   /** @param {Scene} scene */
   constructor(scene) {
     const { balls } = scene;
-    /** On cloth ball 0 is the cue ball, which has no number. */
-    this.firstNumbered = scene.model === 'cloth' ? 1 : 0;
+    this.firstNumbered = firstNumbered(scene);
     this.#tray = trayOf(scene);
     this.count = balls.length;
     this.data = new Float32Array(FIELDS * ROW * Math.ceil(this.count / ROW));
@@ -131,4 +130,13 @@ function dimmed(packed, light) {
   const channel = (/** @type {number} */ shift) =>
     (((plainColor(packed) >> shift) & 255) * light) << shift;
   return (channel(16) | channel(8) | channel(0)) ^ (packed < 0 ? -1 : 0);
+}
+
+/**
+ * A cue ball has no number, and nor have carom balls, which are played without pockets.
+ * @param {Scene} scene
+ */
+function firstNumbered({ model, pockets, balls }) {
+  if (model !== 'cloth') return 0;
+  return pockets === false ? balls.length : 1;
 }

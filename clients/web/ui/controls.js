@@ -18,7 +18,8 @@ const NOTHING_RANDOM = 'This scene places every ball itself. Raise N to add rand
 const button = (id) => element(id, HTMLButtonElement);
 
 /** @param {Scene | undefined} scene */
-const allListed = (scene) => scene !== undefined && scene.listed >= scene.n;
+const ignoresSeed = (scene) =>
+  scene !== undefined && scene.listed >= scene.n && !(scene.jitter && scene.n > 0);
 
 export class Controls {
   #session;
@@ -58,7 +59,7 @@ export class Controls {
     setAttribute(button('toggle'), 'data-moving', moving);
     // Unlike `disabled`, this leaves a button able to keep the focus and to say why it does nothing.
     for (const id of ['toggle', 'step', 'reset']) setAttribute(button(id), 'aria-disabled', !state);
-    const fixed = allListed(scene);
+    const fixed = ignoresSeed(scene);
     setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
     const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay;
@@ -79,7 +80,7 @@ function bindButtons(session, { send, notify }) {
     step: () => send({ cmd: 'step' }),
     reset: () => send({ cmd: 'reset' }),
     shuffle: () =>
-      allListed(session.scene)
+      ignoresSeed(session.scene)
         ? notify(NOTHING_RANDOM)
         : send({ cmd: 'reset', seed: Math.floor(Math.random() * 2 ** 32) }),
     help: () => (help.open ? help.close() : help.showModal()),

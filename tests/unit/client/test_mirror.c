@@ -37,12 +37,36 @@ TEST(a_scene_and_its_state_are_read) {
     const SceneMessage *scene = mirror_scene(&mirror);
     assert_true(mirror.live);
     assert_string_equal(scene->name, "a?b");
-    assert_int_equal(scene->listed, 1);
+    assert_false(scene->seeded);
     assert_int_equal(scene->balls[0].color, 0xf2c200);
     assert_exactly(scene->balls[0].radius, 0.5);
     assert_exactly(mirror_state(&mirror)->energy, 29);
     assert_exactly(playback_ball(&mirror.playback, 0).vx, -3);
     mirror_free(&mirror);
+}
+
+#define TWO_BALLS(keys)                                                                            \
+    "{'type':'scene','width':9,'height':9," keys                                                   \
+    ",'balls':[{'id':0,'radius':1},{'id':1,'radius':1}]}"
+
+TEST(a_scene_says_whether_its_seed_matters_and_which_balls_have_numbers) {
+    static const struct {
+        const char *text;
+        bool seeded;
+        size_t first_numbered;
+    } CASES[] = {
+        {TWO_BALLS("'listed':1"), true, 0},
+        {TWO_BALLS("'listed':2"), false, 0},
+        {TWO_BALLS("'listed':2,'jitter':0.1,'model':'cloth','pockets':true"), true, 1},
+        {TWO_BALLS("'listed':2,'model':'cloth','pockets':false"), false, 2},
+        {"{'type':'scene','width':9,'height':9,'jitter':1,'balls':[]}", false, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Message *message = decode(CASES[i].text, strlen(CASES[i].text));
+        assert_int_equal(message->scene.seeded, CASES[i].seeded);
+        assert_int_equal(message->scene.first_numbered, CASES[i].first_numbered);
+        message_destroy(message);
+    }
 }
 
 TEST(a_table_may_be_empty) {
@@ -185,6 +209,7 @@ TEST(a_lost_link_keeps_the_picture_and_a_new_one_starts_afresh) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scene_and_its_state_are_read),
+        cmocka_unit_test(a_scene_says_whether_its_seed_matters_and_which_balls_have_numbers),
         cmocka_unit_test(a_table_may_be_empty),
         cmocka_unit_test(names_pace_and_refusals_are_kept),
         cmocka_unit_test(rubbish_and_news_of_no_use_are_dropped),

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as settle } from 'node:timers/promises';
+import { Discs } from '../../../clients/web/draw/discs.js';
 import { fit, toCanvas, trayOf } from '../../../clients/web/draw/geometry.js';
 import { pocketedPlace } from '../../../clients/web/draw/sinking.js';
 import { Paths } from '../../../clients/web/feed/paths.js';
@@ -78,4 +79,12 @@ test('one preview is in flight, the latest aim is next, and a late answer is dro
   await answer(1);
   assert.equal(asked.map(({ aim }) => aim).join(), '1,3');
   assert.equal(preview.forecast, undefined);
+});
+
+test('neither a cue ball nor any ball on a table without pockets has a number', () => {
+  const balls = Array(3).fill({ radius: 0.03, color: '#ffffff' });
+  const first = (keys) => new Discs({ width: 2, height: 1, balls, ...keys }).firstNumbered;
+  assert.equal(first({ model: 'disks' }), 0);
+  assert.equal(first({ model: 'cloth', pockets: true }), 1);
+  assert.equal(first({ model: 'cloth', pockets: false }), 3);
 });
