@@ -10,16 +10,12 @@ import { must } from '../support/api.js';
 import { cliFor } from '../support/cli.js';
 import { assertAgree, assertUnbroken, stateOf } from '../support/journal.js';
 import { defer, jsonLines, scratch, startServer } from '../support/programs.js';
+import { seeded } from '../support/random.js';
 import { setFlags, watch } from '../support/table.js';
 import { until } from '../support/wait.js';
 
 const KILLS = 50;
 const LONGEST_LIFE_MS = process.env.CAROM_LONG ? 1500 : 120;
-
-/** Whole numbers below a bound, from a Lehmer generator. */
-function seeded(seed) {
-  return (bound) => (seed = (seed * 48271) % 0x7fffffff) % bound;
-}
 
 function randomCommand(random, { seq, t }) {
   const commands = [
