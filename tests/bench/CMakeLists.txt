@@ -1,6 +1,8 @@
 add_executable(bench_engine engine.c cliffs.c measure.c ../unit/physics/trial.c)
 add_executable(bench_cloth cloth.c ../unit/physics/pool.c)
-set(benches bench_engine bench_cloth)
+add_executable(bench_year year.c measure.c ../unit/physics/classic.c ../unit/physics/trial.c)
+target_link_libraries(bench_year PRIVATE carom_scene)
+set(benches bench_engine bench_cloth bench_year)
 
 # Only this one needs C++. Box2D 3 has another interface.
 pkg_check_modules(BOX2D QUIET IMPORTED_TARGET box2d>=2.4.1 box2d<3)

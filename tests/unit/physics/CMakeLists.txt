@@ -5,6 +5,10 @@ foreach(name cloth_exact cloth_law cloth_shots contact exact launch limits pinne
   carom_test(${name} physics_fixtures)
 endforeach()
 
+carom_test(year physics_fixtures carom_scene)
+target_sources(test_physics_year PRIVATE classic.c)
+set_tests_properties(physics.year PROPERTIES TIMEOUT 3600) # A whole year, under a sanitizer.
+
 # Once more without vector instructions, which must change no bit.
 foreach(name exact launch pinned)
   add_test(NAME physics.${name}_without_vectors COMMAND test_physics_${name})
