@@ -1,5 +1,5 @@
 # core/ runs tables on threads and knows no socket. feed/ turns their states into messages.
-# replay/ plays recordings in place of a table.
+# replay/ plays recordings in place of a table. publish/ posts feeds to a cluster's hub.
 # monitor/ reports on the tables. net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
   core/access.c core/archive.c core/scribe.c
@@ -21,6 +21,9 @@ target_link_libraries(carom_server_feed PUBLIC carom_server_replay)
 add_library(carom_server_monitor STATIC monitor/health.c monitor/metrics.c)
 target_link_libraries(carom_server_monitor PUBLIC carom_server_feed)
 
+add_library(carom_server_publish STATIC publish/broadcast.c publish/courier.c publish/publisher.c)
+target_link_libraries(carom_server_publish PUBLIC carom_server_feed PRIVATE PkgConfig::CURL)
+
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
   links.c net/join_route.c net/listener.c net/monitor_routes.c net/network.c
@@ -33,3 +36,6 @@ target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LW
 
 add_executable(caromd check.c main.c startup.c supervisor.c)
 target_link_libraries(caromd PRIVATE carom_server_net PkgConfig::SYSTEMD)
+add_executable(caromd main.c startup.c)
+target_link_libraries(caromd PRIVATE carom_server_net carom_server_publish)
+install(TARGETS caromd)

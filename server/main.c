@@ -5,6 +5,7 @@
 #include "check.h"
 #include "links.h"
 #include "net/network.h"
+#include "publish/publisher.h"
 #include "startup.h"
 #include "supervisor.h"
 
@@ -74,8 +75,11 @@ static bool serve_tables(Services services, Startup *startup, const Listener *li
     services.pool = pool_create();
     services.background = pool_create_background();
     startup_launch(startup, &site.tables);
-    bool ok = serve_until_signal(&site, listener, error);
+    Publisher *publisher = services.config->publish ? publisher_start(&site.tables, error) : NULL;
+    bool ok =
+        (publisher || !services.config->publish) && serve_until_signal(&site, listener, error);
 
+    publisher_stop(publisher);
     tables_close(&site.tables);
     pool_destroy(services.pool);
     pool_destroy(services.background);

@@ -29,6 +29,7 @@ for bench in "${chosen[@]}"; do
         "$(find "$folder" -type f -name "$bench" -print -quit)" "${@:2}" || status=1
     else
         install_node_tools
+        if [[ $bench == */edge.bench.js ]]; then install_packages cluster && unpack_cluster; fi
         if [[ $bench == */broadcast.bench.js ]]; then install_bun; fi
         quietly "$folder/build.log" compile "$folder" programs
         CAROM_BIN=$folder/bin node "$bench" "${@:2}" || status=1

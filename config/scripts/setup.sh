@@ -106,12 +106,11 @@ unpack() {
     ) || die "could not unpack ${file##*/}"
 }
 
-# Puts on the PATH the programs whose packages would start a service if they were installed.
-unpack_servers() {
+# Puts on the PATH nginx, Nchan and Redis, whose packages would start services if installed.
+unpack_cluster() {
     local nchan=/usr/lib/nginx/modules/ngx_nchan_module.so
     mkdir -p "$TOOLS"
     PATH=$TOOLS:$PATH:/usr/sbin
-    have promtool || unpack prometheus /usr/bin/promtool
     # A module fits only the nginx that it was built for, so the two come together.
     if ! have nginx || [[ ! -e $nchan && ! -e $TOOLS/${nchan##*/} ]]; then
         unpack nginx /usr/sbin/nginx
@@ -121,6 +120,12 @@ unpack_servers() {
     if ! have redis-server && have redis-check-rdb; then
         ln -sf "$(command -v redis-check-rdb)" "$TOOLS/redis-server"
     fi
+}
+
+# Likewise, with promtool.
+unpack_servers() {
+    unpack_cluster
+    have promtool || unpack prometheus /usr/bin/promtool
 }
 
 # Debian has no Bun. The broadcast benchmark goes on without it.

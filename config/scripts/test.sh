@@ -69,7 +69,7 @@ build_without_sdl() {
     [[ ! -e $BUILD/no-sdl/bin/carom-view ]] || { echo "SDL2 was not hidden" && return 1; }
 }
 
-install_packages build package test fuzz
+install_packages build package test fuzz cluster
 install_node_tools
 unpack_servers
 cd "$ROOT" || exit

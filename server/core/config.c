@@ -65,6 +65,9 @@ static const Setting SETTINGS[] = {
      .flag = {"--allow-origin", "URL", "Let pages from this origin in; may be repeated"}},
     {FIELD(allow_host), TEXTS,
      .flag = {"--allow-host", "NAME", "Answer to this host name too; may be repeated"}},
+    {FIELD(publish), TEXT, .flag = {"--publish", "URL", "Post each table's feed to a cluster's hub"}},
+    {FIELD(publish_token_file), PATH,
+     .flag = {"--publish-token-file", "FILE", "The token that the hub asks for"}},
     {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MOST_BALLS},
     {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
     {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
@@ -236,7 +239,18 @@ static bool check_url(const char *url, const char *flag, Error *error) {
                          url);
 }
 
+static bool check_publishing(const Config *config, Error *error) {
+    if (!config->publish != !config->publish_token_file)
+        return error_invalid(error, "", "--publish and --publish-token-file go together");
+    if (config->publish && config->watch_token_file) {
+        return error_invalid(error, "",
+                             "--publish lets anyone watch, so it cannot go with --watch-token-file");
+    }
+    return !config->publish || check_url(config->publish, "--publish", error);
+}
+
 static bool check_together(const Config *config, Error *error) {
+    if (!check_publishing(config, error)) return false;
     if (!config->tls_cert != !config->tls_key) {
         return error_invalid(error, "", "--tls-cert and --tls-key go together");
     }

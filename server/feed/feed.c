@@ -28,11 +28,14 @@ static bool check_log(const Channel *channel, const Query *query, Error *error) 
                      "the limit of %" PRIu64 " readers of the log is reached (max_loggers)", most);
 }
 
+bool feed_check_history(const Channel *channel, const Query *query, Error *error) {
+    return !query->history[0] || strcmp(query->history, channel->ledger.history) == 0 ||
+           error_set(error, ERROR_CONFLICT, "the table's history is %s, not %s",
+                     channel->ledger.history, query->history);
+}
+
 bool feed_check(const Channel *channel, const Query *query, Error *error) {
-    if (query->history[0] && strcmp(query->history, channel->ledger.history) != 0) {
-        return error_set(error, ERROR_CONFLICT, "the table's history is %s, not %s",
-                         channel->ledger.history, query->history);
-    }
+    if (!feed_check_history(channel, query, error)) return false;
     if (query->feed == FEED_LOG) return check_log(channel, query, error);
     const char *stray = query->has_after ? "after" : query->every > 1 ? "every" : NULL;
     return !stray || error_invalid(error, stray, "%s goes with feed=log", stray);

@@ -26,6 +26,8 @@ struct Feed {
     const char *ended; /* Set by pull() when nothing more will come: why, as a string literal. */
 };
 
+/* Fails if `query` names a history other than the channel's. */
+bool feed_check_history(const Channel *channel, const Query *query, Error *error);
 /* Fails if the channel cannot give the feed that `query` asks for. */
 bool feed_check(const Channel *channel, const Query *query, Error *error);
 

@@ -27,7 +27,10 @@ static void try_to_answer(void *owner) {
 }
 
 static bool begin(Connection *connection, EditionKind kind, bool scene, Error *error) {
-    if (!subscription_find_table(connection, error)) return false;
+    if (!subscription_find_table(connection, error) ||
+        !feed_check_history(connection->channel, &connection->query, error)) {
+        return false;
+    }
     Reading *reading = NEW(Reading);
     *reading = (Reading){.listener = {.wake = try_to_answer, .owner = reading},
                          .connection = connection_retain(connection),

@@ -1,0 +1,146 @@
+#include "publish/publisher.h"
+
+#include "base/text.h"
+#include "publish/broadcast.h"
+#include "publish/courier.h"
+
+#define RETRY_NS (500 * NS_PER_MS)
+/* A refusal lasts until someone changes a configuration. */
+#define REFUSED_RETRY_NS (5 * NS_PER_S)
+enum { NO_ANSWER = 0, DELIVERED = 200, NOT_THE_OWNER = 403, NOT_YET_TRIED = -1 };
+
+struct Publisher {
+    Tables *tables;
+    Courier *courier; /* NULL once it is stopping. */
+    List outlets;
+    Letter round;
+};
+
+/* One table's way to the hub. */
+typedef struct {
+    Link link;
+    Publisher *publisher;
+    Broadcast broadcast;
+    Parcel parcel;
+    bool away; /* The courier has the parcel. */
+    uint64_t retry_ns;
+    long outcome; /* The last that was logged. */
+} Outlet;
+
+static void send_next(void *owner) {
+    Outlet *outlet = owner;
+    Courier *courier = outlet->publisher->courier;
+    uint64_t now_ns = clock_now_ns();
+    if (!courier || outlet->away || outlet->broadcast.channel->closed || now_ns < outlet->retry_ns)
+        return;
+    outlet->away = true; /* Already, since pulling a feed may wake its subscriber. */
+    outlet->away = broadcast_next(&outlet->broadcast, now_ns, &outlet->parcel.body);
+    if (outlet->away) courier_send(courier, &outlet->parcel);
+}
+
+static const char *explain(const Parcel *parcel) {
+    switch (parcel->status) {
+    case NO_ANSWER: return parcel->fault;
+    case 401: return "the hub does not accept the token in --publish-token-file";
+    case NOT_THE_OWNER: return "the hub takes a table of this name from another server";
+    case 413: return "a message is too large for the hub";
+    case 503: return "the hub has no Redis";
+    default: return "the hub refused a message";
+    }
+}
+
+static void log_outcome(const Outlet *outlet) {
+    const Channel *channel = outlet->broadcast.channel;
+    Log *log = channel->services->log;
+    if (outlet->outcome == DELIVERED) {
+        log_event(log, LOG_INFO, "published", "table %s is published", channel->ledger.name);
+        return;
+    }
+    char status[40] = "";
+    if (outlet->outcome != NO_ANSWER)
+        snprintf(status, sizeof status, " (HTTP status %ld)", outlet->outcome);
+    /* Every server has a `main`, and only one can own it. */
+    log_event(log, outlet->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
+              "table %s is not published: %s%s", channel->ledger.name, explain(&outlet->parcel),
+              status);
+}
+
+static void on_returned(Letter *letter) {
+    Outlet *outlet = OWNER(letter, Outlet, parcel.returned);
+    long status = outlet->parcel.status, outcome = status / 100 == 2 ? DELIVERED : status;
+    if (outcome != outlet->outcome) {
+        outlet->outcome = outcome;
+        log_outcome(outlet);
+    }
+    if (outcome == DELIVERED) {
+        outlet->publisher->tables->services->usage->sent_bytes += outlet->parcel.body.size;
+    } else {
+        broadcast_interrupt(&outlet->broadcast);
+        outlet->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
+    }
+    buffer_free(&outlet->parcel.body);
+    outlet->away = false;
+    send_next(outlet);
+}
+
+static void open_outlet(Publisher *publisher, Channel *channel) {
+    Outlet *outlet = NEW(Outlet);
+    *outlet = (Outlet){
+        .publisher = publisher,
+        .broadcast = {.channel = channel_retain(channel), .wake = send_next, .owner = outlet},
+        .parcel = {.returned = {.open = on_returned}},
+        .outcome = NOT_YET_TRIED,
+    };
+    const char *url = channel->services->config->publish;
+    buffer_printf(&outlet->parcel.url, "%s%s%s?history=%s", url,
+                  text_ends_with(url, "/") ? "" : "/", channel->ledger.name,
+                  channel->ledger.history);
+    list_append(&publisher->outlets, &outlet->link);
+}
+
+static void close_outlet(Outlet *outlet) {
+    list_remove(&outlet->publisher->outlets, &outlet->link);
+    broadcast_interrupt(&outlet->broadcast);
+    channel_release(outlet->broadcast.channel);
+    buffer_free(&outlet->parcel.url);
+    buffer_free(&outlet->parcel.body);
+    free(outlet);
+}
+
+/* Outlets are in the order of the tables, to whose end new ones are added. */
+static void make_round(Letter *letter) {
+    Publisher *publisher = OWNER(letter, Publisher, round);
+    if (!publisher->courier) return;
+    size_t served = 0;
+    LIST_EACH(link, &publisher->outlets) {
+        Outlet *outlet = OWNER(link, Outlet, link);
+        bool closed = outlet->broadcast.channel->closed;
+        served += !closed;
+        send_next(outlet);
+        if (closed && !outlet->away) close_outlet(outlet);
+    }
+    for (size_t i = served; i < publisher->tables->count; i++)
+        open_outlet(publisher, publisher->tables->channels[i]);
+    courier_remind(publisher->courier, letter);
+}
+
+Publisher *publisher_start(Tables *tables, Error *error) {
+    const Services *services = tables->services;
+    Token token;
+    if (!token_read_file(services->config->publish_token_file, &token, error)) return NULL;
+    Courier *courier = courier_start(services->mailbox, &token, error);
+    if (!courier) return NULL;
+    Publisher *publisher = NEW(Publisher);
+    *publisher = (Publisher){.tables = tables, .courier = courier, .round = {.open = make_round}};
+    courier_remind(courier, &publisher->round);
+    return publisher;
+}
+
+void publisher_stop(Publisher *publisher) {
+    if (!publisher) return;
+    courier_stop(publisher->courier);
+    publisher->courier = NULL;
+    mailbox_open_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
+    LIST_EACH(link, &publisher->outlets) close_outlet(OWNER(link, Outlet, link));
+    free(publisher);
+}
