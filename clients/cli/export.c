@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "http.h"
+#include "lib/http.h"
 #include "log_feed.h"
 #include "output.h"
 #include "recording/label.h"

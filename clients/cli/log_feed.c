@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "http.h"
+#include "lib/http.h"
 
 enum { PAUSE_MS = 250 };
 

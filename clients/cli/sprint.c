@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "http.h"
+#include "lib/http.h"
 #include "progress.h"
 
 enum { PAUSE_AGAIN_MS = 500 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "http.h"
+#include "lib/http.h"
 #include "output.h"
 #include "scene_argument.h"
 #include "sprint.h"

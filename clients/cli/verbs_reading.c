@@ -1,7 +1,7 @@
 /* Verbs that ask a server one thing and print it. */
 #include <string.h>
 
-#include "http.h"
+#include "lib/http.h"
 #include "output.h"
 #include "verbs.h"
 

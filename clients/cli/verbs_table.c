@@ -1,5 +1,5 @@
 /* Making and removing a server's tables. */
-#include "http.h"
+#include "lib/http.h"
 #include "output.h"
 #include "scene_argument.h"
 #include "verbs.h"

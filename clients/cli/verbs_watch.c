@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "http.h"
+#include "lib/http.h"
 #include "output.h"
 #include "verbs.h"
 

@@ -46,6 +46,11 @@ static void fall_behind(Follower *follower, const Frame *frame, double now_ms) {
     follower->hz = fmax(hz / 2, LEAST_HZ);
 }
 
+static bool is_stale(const Follower *follower, const Frame *frame, double now_ms) {
+    double age_ms = server_clock_read(&follower->clock, now_ms) - frame->at_ms;
+    return frame->running && age_ms > frame->delay_ms + STALE_MS;
+}
+
 static void hear_frame(Follower *follower, const Frame *frame, bool missed, Verdict *verdict,
                        double now_ms) {
     follower->motion = frame->motion;
@@ -54,8 +59,7 @@ static void hear_frame(Follower *follower, const Frame *frame, bool missed, Verd
         if (frame->key) follower->phase = FOLLOWING;
         return;
     }
-    double age_ms = server_clock_read(&follower->clock, now_ms) - frame->at_ms;
-    bool stale = frame->running && age_ms > frame->delay_ms + STALE_MS;
+    bool stale = is_stale(follower, frame, now_ms);
     if (follower->phase == FOLLOWING && (stale || (missed && !frame->key))) {
         if (stale) fall_behind(follower, frame, now_ms);
         follower->phase = DRAINING;
@@ -85,4 +89,11 @@ Verdict follower_hear(Follower *follower, const Message *message, bool missed, d
     if (due && follower->phase != DRAINING && !*verdict.command)
         ask_time(follower, &verdict, now_ms);
     return verdict;
+}
+
+Verdict follower_hear_published(const Follower *follower, const Message *message, bool missed,
+                                double now_ms) {
+    bool behind = message->type == MESSAGE_FRAME && !message->frame.key &&
+                  (missed || is_stale(follower, &message->frame, now_ms));
+    return (Verdict){.keep = !behind};
 }

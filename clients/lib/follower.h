@@ -23,3 +23,7 @@ typedef struct {
 
 /* Give it every message. `missed` says that frames before this one were thrown away unplayed. */
 Verdict follower_hear(Follower *follower, const Message *message, bool missed, double now_ms);
+/* Likewise on a published feed, where nothing can be asked for. After a message that is not kept,
+ * the caller must wait for the feed to begin again. */
+Verdict follower_hear_published(const Follower *follower, const Message *message, bool missed,
+                                double now_ms);

@@ -2,12 +2,15 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "lib/connection.h"
+#include "lib/edge_clock.h"
 #include "lib/follower.h"
+#include "lib/tuner.h"
 
 enum {
     BACKLOG = 8,
@@ -20,6 +23,10 @@ struct Session {
     pthread_t thread;
     bool started;
     void (*wake)(void);
+    Address address;
+    Tuner tuner;
+    EdgeClock *edge_clock; /* While the link is to an edge. */
+    atomic_bool on_edge;
 
     pthread_mutex_t lock; /* For all below. */
     Follower follower;
@@ -72,15 +79,33 @@ static bool drop_unwanted(Session *session, uint64_t now_ns) {
     return true;
 }
 
+static void on_edge_trip(void *user, double sent_ms, double edge_ms, double received_ms) {
+    Session *session = user;
+    pthread_mutex_lock(&session->lock);
+    server_clock_add(&session->follower.clock, sent_ms, edge_ms, received_ms);
+    pthread_mutex_unlock(&session->lock);
+}
+
+static bool tune(Session *session, const char *text) {
+    bool admitted = tuner_admit(&session->tuner, text);
+    session->on_edge = session->tuner.published;
+    if (session->on_edge && !session->edge_clock)
+        session->edge_clock = edge_clock_start(&session->address, on_edge_trip, session);
+    return admitted;
+}
+
 static void on_message(void *user, const char *text, size_t size) {
     Session *session = user;
-    Message *message = message_decode(text, size);
+    Message *message = size > 0 && tune(session, text) ? message_decode(text, size) : NULL;
     if (!message) return;
     pthread_mutex_lock(&session->lock);
     uint64_t now_ns = clock_now_ns();
     bool missed = message->type == MESSAGE_FRAME && drop_unwanted(session, now_ns);
-    Verdict verdict = follower_hear(&session->follower, message, missed, to_ms(now_ns));
+    Verdict verdict = session->on_edge
+        ? follower_hear_published(&session->follower, message, missed, to_ms(now_ns))
+        : follower_hear(&session->follower, message, missed, to_ms(now_ns));
     pthread_mutex_unlock(&session->lock);
+    if (session->on_edge && !verdict.keep) tuner_lose(&session->tuner);
 
     Error ignored; /* A lost link is reported by other means. */
     if (*verdict.command) session_send(session, verdict.command, &ignored);
@@ -90,7 +115,13 @@ static void on_message(void *user, const char *text, size_t size) {
         message_destroy(message);
 }
 
-static void on_lost(void *session, const char *reason) { post(session, message_lost(reason)); }
+static void on_lost(void *user, const char *reason) {
+    Session *session = user;
+    session->tuner = (Tuner){0};
+    edge_clock_stop(session->edge_clock);
+    session->edge_clock = NULL;
+    post(session, message_lost(reason));
+}
 
 static void *run(void *connection) {
     connection_run(connection);
@@ -115,6 +146,7 @@ static bool start(Session *session, const Address *address, Error *error) {
 Session *session_create(const Address *address, void (*wake)(void), Error *error) {
     Session *session = NEW(Session);
     session->wake = wake;
+    session->address = *address;
     pthread_mutex_init(&session->lock, NULL);
     if (start(session, address, error)) return session;
     session_destroy(session);
@@ -128,6 +160,7 @@ void session_destroy(Session *session) {
         pthread_join(session->thread, NULL);
     }
     connection_destroy(session->connection);
+    edge_clock_stop(session->edge_clock);
     for (Message *message; (message = session_take(session));) message_destroy(message);
     pthread_mutex_destroy(&session->lock);
     free(session);
@@ -145,6 +178,8 @@ Message *session_take(Session *session) {
 }
 
 bool session_send(Session *session, const char *text, Error *error) {
+    if (session->on_edge)
+        return error_set(error, ERROR_FORBIDDEN, "an edge takes no commands without a token");
     return connection_send(session->connection, text, error);
 }
 

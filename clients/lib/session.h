@@ -14,7 +14,7 @@ void session_destroy(Session *session);
 /* The oldest waiting message, which the caller then owns, or NULL. A caller that falls behind
  * misses frames, and then gets a key frame. */
 Message *session_take(Session *session);
-/* As connection_send(). */
+/* As connection_send(). It also fails on a published feed. */
 bool session_send(Session *session, const char *text, Error *error);
 /* The server's clock in milliseconds; INFINITY until it is known, so that nothing waits for it. */
 double session_now_ms(Session *session);

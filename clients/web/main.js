@@ -5,6 +5,7 @@ import { ViewOptions } from './draw/options.js';
 import { Stage } from './draw/stage.js';
 import { Access } from './feed/access.js';
 import {
+  fetchEdgeTime,
   fetchHistory,
   fetchInvitation,
   fetchPastState,
@@ -15,7 +16,7 @@ import { Link } from './feed/link.js';
 import { Player } from './feed/player.js';
 import { Session } from './feed/session.js';
 import { TIMERS } from './feed/timers.js';
-import { feedUrl } from './feed/urls.js';
+import { feedUrl, tokenIn } from './feed/urls.js';
 import { bindGestures } from './touch/gestures.js';
 import { BallCard } from './ui/ball.js';
 import { Controls } from './ui/controls.js';
@@ -61,13 +62,16 @@ const timeline = new Timeline(session, {
   pastState: (seq) => fetchPastState(access.token, seq),
 });
 const refreshTables = followTables(ask);
+/** Whether the last connection asked for the server itself. */
+let direct = false;
 /** @type {Link} */
 const link = new Link(
   {
-    open: () => new WebSocket(feedUrl(location.href)),
+    open: openSocket,
     ...TIMERS,
     random: Math.random,
     probe: () => probeTable(access.token),
+    edgeTime: fetchEdgeTime,
   },
   { message: receive, admit: (head) => player.admit(head), lost },
 );
@@ -90,6 +94,12 @@ bindFiles(session, {
   mayControl: () => access.role === 'control',
   snapshot: () => fetchSnapshot(access.token),
 });
+
+/** The subprotocol has an edge pass the connection on to the server, which can be shown a token. */
+function openSocket() {
+  direct = Boolean(access.token || tokenIn(location.hash));
+  return new WebSocket(feedUrl(location.href), direct ? ['carom'] : []);
+}
 
 /** @param {Message} message */
 function receive(message) {
@@ -129,6 +139,7 @@ function followRole(role) {
 /** @param {string} token */
 async function offer(token) {
   await access.offer(token);
+  if (access.token && !direct) link.leaveEdge();
   link.hurry();
 }
 

@@ -1,6 +1,6 @@
 // What the page asks of the server over HTTP.
 /** @import { Range } from './history.js' */
-/** @import { State } from './messages.js' */
+/** @import { Reply, State } from './messages.js' */
 import { urlBeside } from './urls.js';
 
 const PROBE_MS = 5000;
@@ -38,6 +38,14 @@ export async function probeTable(token) {
   } catch {
     return {};
   }
+}
+
+/**
+ * An edge's answer to `time`.
+ * @returns {Promise<Reply>}
+ */
+export async function fetchEdgeTime() {
+  return (await accepted(await get('api/time', '', AbortSignal.timeout(PROBE_MS)))).json();
 }
 
 /**

@@ -1,6 +1,7 @@
 // The connection to the server: messages in, commands out, and reconnecting for ever.
 /** @import { Command, Hello, Message, MotionHead, Reply } from './messages.js' */
 import { backoffMs } from './backoff.js';
+import { Tuner } from './tuner.js';
 import { Watchdog } from './watchdog.js';
 
 /** The server's reasons for closing when the table is not there. */
@@ -15,6 +16,7 @@ const HEAVY_LENGTH = 200_000;
  * @property {(ms: number, action: () => void) => () => void} after Returns a way to cancel.
  * @property {() => number} random
  * @property {() => Promise<{missing?: boolean, balls?: number}>} probe Asks by another way.
+ * @property {() => Promise<Reply>} edgeTime Asks an edge the time. Rejects if it does not say.
  *
  * @typedef {object} Listener
  * @property {(message: Message) => void} message
@@ -52,6 +54,7 @@ export class Link {
   /** @type {Map<number, {length: number, resolve: (reply: Reply) => void}>} */
   #waiting = new Map();
   #watchdog;
+  #tuner = new Tuner();
   #cancelRetry = () => {};
   /** The newest heavy state or key frame, not yet parsed. */
   #held = '';
@@ -77,6 +80,7 @@ export class Link {
    */
   async send(command) {
     if (!this.#socket || !this.#role) return offline('Not connected, so nothing was sent.');
+    if (this.#tuner.published) return this.#askEdge(command);
     const id = this.#nextId++;
     const text = JSON.stringify({ ...command, id });
     this.#socket.send(text);
@@ -88,8 +92,22 @@ export class Link {
     if (!this.#socket) this.#connect();
   }
 
+  /** Connects afresh, unless it is known that the server itself is at the other end. */
+  leaveEdge() {
+    if (this.#role && !this.#tuner.published) return;
+    this.#drop('');
+    this.hurry();
+  }
+
+  /** @param {Command} command */
+  async #askEdge({ cmd }) {
+    const refusal = offline('An edge takes no commands without a token.');
+    return cmd === 'time' ? this.#platform.edgeTime().catch(() => refusal) : refusal;
+  }
+
   #connect() {
     this.#cancelRetry();
+    this.#tuner = new Tuner();
     this.#socket = this.#platform.open();
     this.#socket.onmessage = (event) => this.#receive(event.data);
     this.#socket.onclose = (event) => this.#drop(event.reason);
@@ -123,10 +141,16 @@ export class Link {
 
   /** @param {string} text */
   #receive(text) {
+    if (this.#tuner.admit(text)) this.#read(text);
+    this.#watchdog.restart(this.#role !== 'none');
+  }
+
+  /** @param {string} text */
+  #read(text) {
     const head = motionHead(text);
     if (!head || this.#listener.admit(head))
       this.#take(text, head?.key ?? text.startsWith('{"type":"state"'));
-    this.#watchdog.restart(this.#role !== 'none');
+    else this.#tuner.lose();
   }
 
   /**

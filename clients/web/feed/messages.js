@@ -1,7 +1,7 @@
 // The shapes of the server's messages. docs/protocol.md gives their meaning.
 
 /**
- * @typedef {{type: 'hello', table: string, history?: string, replay?: boolean,
+ * @typedef {{type: 'hello', table: string, history?: string, replay?: boolean, serial?: number,
  *   role: 'control' | 'watch' | 'none', scenes: string[]}} Hello
  * @typedef {{id: number, radius: number, mass: number, color: string, striped?: boolean}} SceneBall
  * @typedef {{cushions: number[][], pockets: number[][]}} Outline

@@ -8,6 +8,8 @@ import { Throttle } from './throttle.js';
 const BURST_GAP_MS = 20;
 /** Long enough for heartbeats to come between the answers. */
 const USUAL_GAP_MS = 5000;
+/** An edge is asked over HTTP, which takes a new connection. */
+const EDGE_GAP_MS = 30_000;
 
 export class Player {
   #timers;
@@ -16,6 +18,7 @@ export class Player {
   #clock = new ServerClock();
   #playback = new Playback();
   #following = false;
+  #restMs = USUAL_GAP_MS;
   /** Numbers the series of round trips, of which only the latest goes on. */
   #series = 0;
 
@@ -56,6 +59,7 @@ export class Player {
 
   /** @param {Message} message */
   receive(message) {
+    if (message.type === 'hello') this.#restMs = message.serial ? EDGE_GAP_MS : USUAL_GAP_MS;
     if (message.type === 'pace') this.#throttle.pace = message;
     if (message.type === 'scene') {
       this.#throttle.balls = message.n;
@@ -87,7 +91,7 @@ export class Player {
       const sent = this.#timers.now();
       const { now } = await this.#send({ cmd: 'time' });
       if (now !== undefined && this.#clock.addTrip(sent, now, this.#timers.now())) trips = 1;
-      const gapMs = trips < KEPT_TRIPS ? BURST_GAP_MS : USUAL_GAP_MS;
+      const gapMs = trips < KEPT_TRIPS ? BURST_GAP_MS : this.#restMs;
       await new Promise((resolve) => this.#timers.after(gapMs, () => resolve(undefined)));
     }
   }

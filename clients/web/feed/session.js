@@ -44,7 +44,9 @@ export class Session {
     else if (message.type === 'pace') this.pace = message;
     else if (message.type === 'state' || message.type === 'motion')
       this.#receiveState(message, now);
-    if ('watching' in message) this.watching = message.watching;
+    // The server cannot count an edge's audience, and a gap there may have hidden a `pace`.
+    if ('watching' in message && !('serial' in message)) this.watching = message.watching;
+    if (message.type === 'hello' && message.serial) this.pace = undefined;
   }
 
   /** @param {'disconnected' | 'locked' | 'missing'} why */

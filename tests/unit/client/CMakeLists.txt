@@ -5,6 +5,9 @@ carom_test(follower carom_client)
 carom_test(playback carom_client)
 target_compile_definitions(test_client_playback PRIVATE
   PLAYBACK_CASES="${PROJECT_SOURCE_DIR}/tests/samples/playback.json")
+carom_test(tuner carom_client)
+target_compile_definitions(test_client_tuner PRIVATE
+  TUNER_CASES="${PROJECT_SOURCE_DIR}/tests/samples/tuner.json")
 carom_test(field carom_viewer_core)
 carom_test(layout carom_viewer_core)
 

@@ -1,4 +1,4 @@
-#include "http.h"
+#include "lib/http.h"
 
 #include <curl/curl.h>
 #include <poll.h>
@@ -91,7 +91,7 @@ HttpCall *http_begin(Http *http, const char *method, const char *route, const ch
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* Else even loopback goes through $http_proxy. */
     /* On a connection that it reuses, the library may send a command a second time. */
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)(strcmp(method, "GET") != 0));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
