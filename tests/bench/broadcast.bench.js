@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
-import { withScope } from '../support/bench.js';
+import { attend, withScope } from '../support/bench.js';
 import { defer, launch, ROOT, startServer } from '../support/programs.js';
 import { setFlags } from '../support/table.js';
 import { residentBytes } from '../support/usage.js';
@@ -40,15 +40,6 @@ async function startPeer(scope, [program, ...args], bytes, { hz, subscribers }) 
   await until(() => peer.stdout.includes('\n') || peer.ended, `${program} to listen`);
   if (peer.ended) throw new Error(`${program} did not start: ${peer.stderr}`);
   return Object.assign(peer, { port: Number(peer.stdout) });
-}
-
-/** Counts what `subscribers` get in `seconds`. `atStart` is called once they have all settled. */
-async function attend(server, subscribers, seconds, atStart = () => {}) {
-  const audience = launch('bench-audience', [server.port, subscribers, seconds, server.child.pid]);
-  const started = new Promise((done) => audience.child.stdout.once('data', done)).then(atStart);
-  const { code, stdout, stderr } = await audience.done;
-  if (code !== 0) throw new Error(`the audience failed: ${stderr}`);
-  return { ...JSON.parse(stdout.split('\n')[1]), start: await started };
 }
 
 /** Each server's microseconds a message, one after another. The peers match Carom's size. */

@@ -178,14 +178,14 @@ describe('a cluster', { concurrency: true }, () => {
       openPublishedPage(t, cluster),
       openViewer(t, cluster.edge2.url, { size: '400x300' }),
     ]);
-    await window.says(/Running$/);
+    await window.says(/Running \(watching\)$/);
     await cluster.redis.kill();
     cluster.edge1.ended = true; // It refuses viewers meanwhile, of which the console tells.
     await until(() => /main is not published/.test(origin.program.stderr));
     await cluster.redis.start();
     await movesOn(page, origin);
     await cliFor(cluster.edge1, { CAROM_TOKEN: cluster.token }).ok('pause');
-    await Promise.all([shows(page, '#status', 'Paused'), window.says(/Paused$/)]);
+    await Promise.all([shows(page, '#status', 'Paused'), window.says(/Paused \(watching\)$/)]);
     assert.equal(await metric(origin, 'clients'), 0);
   });
 
@@ -196,14 +196,14 @@ describe('a cluster', { concurrency: true }, () => {
     const window = await openViewer(t, cluster.edge2.url, { size: '400x300' });
     cluster.edge1.ended = true;
     for (const node of [cluster.redis, cluster.hub, origin]) {
-      await window.says(/Running$/);
+      await window.says(/Running \(watching\)$/);
       await node.kill();
-      await Promise.all([shows(page, '#status', 'Disconnected'), window.says(/Disconnected$/)]);
+      await Promise.all([shows(page, '#status', 'Disconnected'), window.says(/Disconnected/)]);
       await node.start();
       await shows(page, '#status', /^Running/);
       await movesOn(page, origin);
     }
-    await window.says(/Running$/);
+    await window.says(/Running \(watching\)$/);
   });
 
   test('a stalled hub holds up no tick, and is then sent the present', async (t) => {

@@ -1,7 +1,7 @@
 // What the server's benchmarks share.
 import { once } from 'node:events';
 import WebSocket from 'ws';
-import { defer } from './programs.js';
+import { defer, launch } from './programs.js';
 
 /** Notes when each tick arrives. It reads only a state's start, to leave the server its cores. */
 export async function subscribe(scope, server, table = 'main', query = '') {
@@ -16,6 +16,16 @@ export async function subscribe(scope, server, table = 'main', query = '') {
   });
   await once(socket, 'open');
   return { socket, arrivals };
+}
+
+/** Counts what `subscribers` get in `seconds`. `atStart` is called once they have all settled. */
+export async function attend(server, subscribers, seconds, atStart = () => {}, ...feed) {
+  const args = [server.port, subscribers, seconds, server.child.pid, ...feed];
+  const audience = launch('bench-audience', args);
+  const started = new Promise((done) => audience.child.stdout.once('data', done)).then(atStart);
+  const { code, stdout, stderr } = await audience.done;
+  if (code !== 0) throw new Error(`the audience failed: ${stderr}`);
+  return { ...JSON.parse(stdout.split('\n')[1]), start: await started };
 }
 
 /** The least-squares rate, which one late arrival at either end does not sway. */

@@ -1,5 +1,5 @@
 /* Many WebSocket subscribers on loopback, which count states at little cost.
- * Usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID
+ * Usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID [motion]
  * Prints "ready" once it begins to count, and then the counts and the server's CPU time as JSON. */
 #include <inttypes.h>
 #include <netinet/in.h>
@@ -13,9 +13,14 @@
 #include "base/memory.h"
 #include "sockets.h"
 
-/* Heartbeats and notices are shorter than any state. */
-enum { LEAST_STATE_SIZE = 400, BATCH = 1024 };
+enum { BATCH = 1024, PING = 0x89 };
 #define WARM_UP_NS (400 * NS_PER_MS)
+
+/* Heartbeats and notices are shorter than `least_size`, and are not counted. */
+static struct {
+    const char *path;
+    size_t least_size;
+} const STATES = {"/ws", 400}, MOTION = {"/ws?feed=motion", 100}, *feed = &STATES;
 
 typedef struct {
     int socket;
@@ -31,10 +36,10 @@ static int connect_to(int port) {
     /* A reset at the end leaves no port waiting, which the next run will need. */
     setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
     dprintf(fd,
-            "GET /ws HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nUpgrade: websocket\r\n"
+            "GET %s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nUpgrade: websocket\r\n"
             "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
             "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
-            port);
+            feed->path, port);
     return fd;
 }
 
@@ -55,6 +60,8 @@ static void take_head_byte(Subscriber *self, unsigned char byte) {
     for (size_t i = 2; i < whole; i++) size = size << 8 | self->head[i];
     self->payload_size = self->unread = size;
     self->head_size = 0;
+    static const unsigned char PONG[] = {0x8a, 0x80, 0, 0, 0, 0};
+    if (self->head[0] == PING) require(send(self->socket, PONG, sizeof PONG, 0) > 0, "pong");
 }
 
 static void receive(Subscriber *self) {
@@ -69,7 +76,7 @@ static void receive(Subscriber *self) {
         size_t left = (size_t)size - at, taken = left < self->unread ? left : self->unread;
         at += taken;
         self->unread -= taken;
-        if (self->unread > 0 || self->payload_size < LEAST_STATE_SIZE) continue;
+        if (self->unread > 0 || self->payload_size < feed->least_size) continue;
         self->states++;
         self->bytes += self->payload_size;
     }
@@ -122,7 +129,9 @@ static void report(const Subscriber *subscribers, int count, double cpu) {
 }
 
 int main(int argc, char **argv) {
-    require(argc == 5, "usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID");
+    require(argc == 5 || argc == 6,
+ "usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID [motion]");
+    if (argc == 6) feed = &MOTION;
     int count = (int)argument(argv[2]), pid = (int)argument(argv[4]), poller = epoll_create1(0);
     allow_many_sockets();
     Subscriber *subscribers = memory_resize(NULL, (size_t)count, sizeof *subscribers);
