@@ -35,7 +35,4 @@ target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LW
   PkgConfig::OPENSSL)
 
 add_executable(caromd check.c main.c startup.c supervisor.c)
-target_link_libraries(caromd PRIVATE carom_server_net PkgConfig::SYSTEMD)
-add_executable(caromd main.c startup.c)
-target_link_libraries(caromd PRIVATE carom_server_net carom_server_publish)
-install(TARGETS caromd)
+target_link_libraries(caromd PRIVATE carom_server_net carom_server_publish PkgConfig::SYSTEMD)

@@ -15,10 +15,15 @@ static bool check_tables(const Config *config, Log *log, Error *error) {
     return ok;
 }
 
+static bool check_publishing(const Config *config, Error *error) {
+    Token token;
+    return !config->publish || token_read_file(config->publish_token_file, &token, error);
+}
+
 bool check_settings(const Config *config, Log *log, Error *error) {
     bool loopback = false;
     return listener_check(config->host, (int)config->port, &loopback, error) &&
            (!config->data_dir || journal_check(config->data_dir, error)) &&
            check_tables(config, log, error) && access_check(config, loopback, error) &&
-           tls_check(config, error);
+           tls_check(config, error) && check_publishing(config, error);
 }

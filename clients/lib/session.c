@@ -101,9 +101,10 @@ static void on_message(void *user, const char *text, size_t size) {
     pthread_mutex_lock(&session->lock);
     uint64_t now_ns = clock_now_ns();
     bool missed = message->type == MESSAGE_FRAME && drop_unwanted(session, now_ns);
-    Verdict verdict = session->on_edge
-        ? follower_hear_published(&session->follower, message, missed, to_ms(now_ns))
-        : follower_hear(&session->follower, message, missed, to_ms(now_ns));
+    Verdict verdict =
+        session->on_edge
+            ? follower_hear_published(&session->follower, message, missed, to_ms(now_ns))
+            : follower_hear(&session->follower, message, missed, to_ms(now_ns));
     pthread_mutex_unlock(&session->lock);
     if (session->on_edge && !verdict.keep) tuner_lose(&session->tuner);
 

@@ -39,6 +39,10 @@ install(DIRECTORY "${sources}/systemd/" DESTINATION lib/systemd/system COMPONENT
 install(FILES "${sources}/sysusers.conf" RENAME carom.conf DESTINATION lib/sysusers.d
         COMPONENT server)
 
+# The page is compiled into the server. This copy is for an edge's nginx.
+install(DIRECTORY clients/web DESTINATION "${CMAKE_INSTALL_DATADIR}/carom" COMPONENT server
+        PATTERN package.json EXCLUDE)
+
 # Laid out as in the sources, so that the manual's links hold.
 install(FILES README.md TYPE DOC COMPONENT server)
 install(DIRECTORY docs config TYPE DOC COMPONENT server

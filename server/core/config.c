@@ -243,8 +243,8 @@ static bool check_publishing(const Config *config, Error *error) {
     if (!config->publish != !config->publish_token_file)
         return error_invalid(error, "", "--publish and --publish-token-file go together");
     if (config->publish && config->watch_token_file) {
-        return error_invalid(error, "",
-                             "--publish lets anyone watch, so it cannot go with --watch-token-file");
+        return error_invalid(
+            error, "", "--publish lets anyone watch, so it cannot go with --watch-token-file");
     }
     return !config->publish || check_url(config->publish, "--publish", error);
 }

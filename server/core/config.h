@@ -9,7 +9,7 @@ typedef struct {
     const char *host, *scene, *log_format;
     const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key; /* Or NULL. */
     const char *data_dir;                                                        /* Or NULL. */
-    const char *publish, *publish_token_file; /* Or NULL. */
+    const char *publish, *publish_token_file;                                    /* Or NULL. */
     const cJSON *set;                       /* An object of scene keys, or NULL. */
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;

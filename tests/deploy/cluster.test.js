@@ -71,7 +71,10 @@ describe('a cluster', { concurrency: true }, () => {
     const origin = await ownerOfMain(cluster);
     const first = await view(t, cluster.edge1);
     const bytesPerMessage = async (meanwhile) => {
-      const [serial, bytes] = [first.messages.at(-1).serial, await metric(origin, 'sent_bytes_total')];
+      const [serial, bytes] = [
+        first.messages.at(-1).serial,
+        await metric(origin, 'sent_bytes_total'),
+      ];
       await meanwhile();
       const from = first.messages.length;
       await until(() => first.messages.length > from + 42, 'a whole round of the feed');
@@ -85,7 +88,9 @@ describe('a cluster', { concurrency: true }, () => {
       const edges = Array.from({ length: 100 }, (_, i) => (i % 2 ? cluster.edge1 : cluster.edge2));
       crowd.push(...(await Promise.all(edges.map((edge) => view(t, edge)))));
     });
-    t.diagnostic(`bytes sent a message: ${Math.round(alone)} for 1, ${Math.round(crowded)} for 101`);
+    t.diagnostic(
+      `bytes sent a message: ${Math.round(alone)} for 1, ${Math.round(crowded)} for 101`,
+    );
     assert.ok(crowded < 1.5 * alone, `${alone}, then ${crowded}`);
     assert.equal(await metric(origin, 'clients'), 0);
 
@@ -105,7 +110,8 @@ describe('a cluster', { concurrency: true }, () => {
       assert.equal((await request(edge1, `/api/tables/${name}`, put)).status, 201);
       assert.equal((await request(edge2, `/api/state?table=${name}`)).status, 200);
     }
-    const held = async (server) => (await request(server, '/metrics')).text.match(/(?<=balls{table=")t\d+/g);
+    const held = async (server) =>
+      (await request(server, '/metrics')).text.match(/(?<=balls{table=")t\d+/g);
     const shares = [await held(server1), await held(server2)];
     assert.deepEqual(shares.flat().sort(), names.sort());
 
@@ -246,7 +252,9 @@ describe('a cluster', { concurrency: true }, () => {
     await until(async () => {
       const count = healthy.messages.length;
       await until(() => healthy.messages.length > count + 4, 'the feed to go on');
-      const line = execFileSync('ss', ['-tnH', 'state', 'established', filter], { encoding: 'utf8' });
+      const line = execFileSync('ss', ['-tnH', 'state', 'established', filter], {
+        encoding: 'utf8',
+      });
       queued = Math.max(queued, Number(line.trim().split(/\s+/)[1] ?? 0));
       grown = Math.max(grown, residentBytes(worker) - before);
       return line === '';

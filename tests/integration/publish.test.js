@@ -61,7 +61,10 @@ describe('publishing', { concurrency: true }, () => {
       const count = hub.posts.length;
       await request(server, `/api/tables/${name}`, { method: 'PUT', body: '{}' });
       await until(() => hub.posts.slice(count).some(({ table }) => table === name), name);
-      assert.equal((await request(server, `/api/tables/${name}`, { method: 'DELETE' })).status, 200);
+      assert.equal(
+        (await request(server, `/api/tables/${name}`, { method: 'DELETE' })).status,
+        200,
+      );
     }
   });
 
@@ -74,9 +77,11 @@ describe('publishing', { concurrency: true }, () => {
       [/absent/, '--publish', url, '--publish-token-file', join(folder, 'absent')],
       [/anyone/, '--publish', url, '--publish-token-file', token, '--watch-token-file', token],
     ]) {
-      const { code, stderr } = await run('caromd', ['--port', 0, ...flags]);
-      assert.notEqual(code, 0);
-      assert.match(stderr, words);
+      for (const mode of [[], ['--check']]) {
+        const { code, stderr } = await run('caromd', ['--port', 0, ...mode, ...flags]);
+        assert.notEqual(code, 0);
+        assert.match(stderr, words);
+      }
     }
   });
 });

@@ -47,7 +47,10 @@ class Node {
   async start() {
     const command = ['--pdeathsig', 'TERM', join(this.folder, 'start')];
     this.program = launch(findProgram('setpriv'), command, { detached: true });
-    await until(async () => this.program.ended || isListening(this.port), `${this.folder} to listen`);
+    await until(
+      async () => this.program.ended || isListening(this.port),
+      `${this.folder} to listen`,
+    );
     assert.ok(!this.program.ended, this.program.stderr + this.program.stdout);
   }
 

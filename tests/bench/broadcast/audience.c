@@ -130,7 +130,7 @@ static void report(const Subscriber *subscribers, int count, double cpu) {
 
 int main(int argc, char **argv) {
     require(argc == 5 || argc == 6,
- "usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID [motion]");
+            "usage: bench-audience PORT SUBSCRIBERS SECONDS SERVER_PID [motion]");
     if (argc == 6) feed = &MOTION;
     int count = (int)argument(argv[2]), pid = (int)argument(argv[4]), poller = epoll_create1(0);
     allow_many_sockets();
