@@ -2,7 +2,7 @@
 # replay/ plays recordings in place of a table. publish/ posts feeds to a cluster's hub.
 # monitor/ reports on the tables. net/ carries messages and commands over libwebsockets.
 add_library(carom_server_core STATIC
-  core/access.c core/archive.c core/scribe.c
+  core/access.c core/archive.c core/budget.c core/footprint.c core/machine.c core/scribe.c
   core/config.c core/log.c core/mailbox.c core/pool.c core/request.c core/runner.c
   core/inbox.c core/meter.c core/pacer.c core/rewind.c core/services.c core/ticker.c
   core/tracker.c)
@@ -27,8 +27,8 @@ target_link_libraries(carom_server_publish PUBLIC carom_server_feed PRIVATE PkgC
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
   links.c net/join_route.c net/listener.c net/monitor_routes.c net/network.c
-  net/queries.c net/readings.c net/routes.c net/subscription.c net/table_routes.c net/websocket.c
-  net/tls.c)
+  net/queries.c net/readings.c net/routes.c net/shedding.c net/subscription.c
+  net/table_routes.c net/tls.c net/websocket.c)
 carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json)
 carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.html *.js *.css *.svg)
 target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LWS PkgConfig::QRENCODE

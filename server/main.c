@@ -68,6 +68,9 @@ static bool serve_tables(Services services, Startup *startup, const Listener *li
     if (!access_open(&site.access, services.config, listener->loopback, error)) return false;
     Mailbox mailbox;
     Usage usage = {0};
+    Budget budget;
+    budget_init(&budget, services.config->max_memory_bytes);
+    services.budget = &budget;
     mailbox_init(&mailbox);
     services.mailbox = &mailbox;
     services.usage = &usage;

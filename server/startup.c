@@ -3,19 +3,23 @@
 #include <inttypes.h>
 
 #include "base/entropy.h"
+#include "core/footprint.h"
 #include "journal/cursor.h"
 #include "replay/loader.h"
 #include "scene/scene_file.h"
 
-static Table *open_scene(const Config *config, Log *log, Error *error) {
+static Table *open_scene(const Config *config, Share *memory, Log *log, Error *error) {
     Scene scene;
     if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
     Error warning;
     if (scene_file_warning(config->scene, &scene, &warning)) {
         log_event(log, LOG_WARNING, "scene", "%s", warning.message);
     }
-    Table *table =
-        table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused, error);
+    Table *table = NULL;
+    if (footprint_claim_new_table(&(Claim){.share = memory}, &scene, config->max_balls, error)) {
+        table = table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused,
+                             error);
+    }
     if (!table) error_prefix(error, "%s: ", config->scene);
     scene_clear(&scene);
     return table;
@@ -25,7 +29,9 @@ static bool begin_main(Startup *startup, Journal *journal, const Config *config,
                        Error *error) {
     startup->count = 1;
     startup->ledgers = NEW(Ledger);
-    startup->tables[0] = open_scene(config, log, error);
+    Budget budget;
+    budget_init(&budget, config->max_memory_bytes);
+    startup->tables[0] = open_scene(config, &budget.tables, log, error);
     return startup->tables[0] && journal_accept(journal, error) &&
            journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
                        startup->ledgers, error);
@@ -50,6 +56,21 @@ static bool load_replay(Startup *startup, const Config *config, Log *log, Error 
     return true;
 }
 
+/* The budget here is only a trial: each table makes its real claim when it is launched. */
+static bool restore_tables(Startup *startup, Journal *journal, const Config *config, Error *error) {
+    Budget budget;
+    budget_init(&budget, config->max_memory_bytes);
+    for (size_t i = 0; i < startup->count; i++) {
+        Claim claim = {.share = &budget.tables};
+        Table *table = startup->tables[i] = cursor_recover(
+            journal, &startup->ledgers[i], (Gate){footprint_claim_table, &claim}, error);
+        if (!table) return false;
+        table->max_balls = (uint32_t)config->max_balls;
+        claim_set(&claim, footprint_of_table(&table->setup->scene));
+    }
+    return true;
+}
+
 bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log,
                   Error *error) {
     *startup = (Startup){0};
@@ -60,11 +81,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     if (!listed) return false;
     if (startup->count == 0) return begin_main(startup, journal, config, log, error);
 
-    for (size_t i = 0; i < startup->count; i++) {
-        startup->tables[i] = cursor_recover(journal, &startup->ledgers[i], error);
-        if (!startup->tables[i]) return false;
-        startup->tables[i]->max_balls = (uint32_t)config->max_balls;
-    }
+    if (!restore_tables(startup, journal, config, error)) return false;
     log_event(log, LOG_INFO, "restored",
               "brought back %zu table%s from %s, main at seq %" PRIu64
               "; --scene, --set and --paused do not apply",

@@ -46,9 +46,9 @@ static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *er
     return ok;
 }
 
-Table *cursor_recover(Journal *journal, const Ledger *ledger, Error *error) {
+Table *cursor_recover(Journal *journal, const Ledger *ledger, Gate gate, Error *error) {
     const Lease *lease = &ledger->lease;
-    Cursor cursor = {.journal = journal, .id = ledger->id};
+    Cursor cursor = {.journal = journal, .id = ledger->id, .replay = {.gate = gate}};
     bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;
     while (ok && !stopped && cursor_seq(&cursor) < lease->seq) {
         cursor.replay.table->hit_limit = lease->hits;

@@ -4,7 +4,7 @@
 #include "journal/journal.h"
 #include "journal/replay.h"
 
-/* Set the first two, and leave the rest zero. */
+/* Set the first two, and the replay's gate if there is one; leave the rest zero. */
 typedef struct {
     Journal *journal;
     int64_t id;
@@ -26,4 +26,4 @@ Table *cursor_take_table(Cursor *cursor);
 
 /* The table as far as its lease let anyone see it. It is in the middle of a tick if the lease's
  * hits ran out. */
-Table *cursor_recover(Journal *journal, const Ledger *ledger, Error *error);
+Table *cursor_recover(Journal *journal, const Ledger *ledger, Gate gate, Error *error);

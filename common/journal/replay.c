@@ -11,7 +11,17 @@ int64_t anchor_predict(Anchor anchor, const Table *table) {
            (int64_t)((double)(table->status.seq - anchor.seq) * 1000 / tick_hz + 0.5);
 }
 
+/* A checkpoint that cannot be read passes, for checkpoint_read() to explain. */
+static bool passes(Gate gate, const Entry *checkpoint, Error *error) {
+    if (!gate.admit) return true;
+    Setup *setup = checkpoint_read_setup(checkpoint->body.data, checkpoint->body.size);
+    bool ok = !setup || gate.admit(gate.owner, &setup->scene, error);
+    setup_release(setup);
+    return ok;
+}
+
 static bool adopt(Replay *replay, const Entry *checkpoint, Error *error) {
+    if (!passes(replay->gate, checkpoint, error)) return false;
     Table *table = checkpoint_read(checkpoint->body.data, checkpoint->body.size, error);
     if (!table) return false;
     table_destroy(replay->table);
@@ -30,7 +40,7 @@ void replay_clear(Replay *replay) {
     table_destroy(replay->table);
     entries_clear(&replay->upcoming);
     entries_clear(&replay->latest);
-    *replay = (Replay){0};
+    *replay = (Replay){.gate = replay->gate};
 }
 
 static bool apply(Table *table, cJSON *json, Error *error) {

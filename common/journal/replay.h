@@ -13,6 +13,12 @@ typedef struct {
 /* When the table's present state was due, if it has kept to its schedule since `anchor`. */
 int64_t anchor_predict(Anchor anchor, const Table *table);
 
+/* Asked before a table of `scene` is built, which it may refuse. `Gate gate = {0}` admits all. */
+typedef struct {
+    bool (*admit)(void *owner, const Scene *scene, Error *error);
+    void *owner;
+} Gate;
+
 /* `Replay replay = {0}` has not begun. */
 typedef struct {
     Table *table;
@@ -20,6 +26,7 @@ typedef struct {
     List latest;   /* The entries that made the present state. */
     Anchor anchor;
     bool stepping; /* In the middle of a step. */
+    Gate gate;     /* The owner's to set. Clearing keeps it. */
 } Replay;
 
 /* Starts afresh at a checkpoint. */

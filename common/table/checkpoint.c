@@ -154,3 +154,9 @@ Table *checkpoint_read(const char *bytes, size_t size, Error *error) {
     if (!table) error_invalid(error, "", "a checkpoint is damaged");
     return table;
 }
+
+Setup *checkpoint_read_setup(const char *bytes, size_t size) {
+    Unpacker in = {.at = bytes, .left = size};
+    uint32_t format = unpack_u32(&in), physics = unpack_u32(&in);
+    return format <= CHECKPOINT_FORMAT && physics <= PHYSICS_VERSION ? read_setup(&in) : NULL;
+}

@@ -8,3 +8,5 @@ enum { CHECKPOINT_FORMAT = 1 };
 void checkpoint_write(Buffer *out, const Table *table);
 /* NULL if the bytes are damaged, or of a later format or physics. */
 Table *checkpoint_read(const char *bytes, size_t size, Error *error);
+/* Only its setup, which costs far less. The rest is not checked. NULL if that cannot be read. */
+Setup *checkpoint_read_setup(const char *bytes, size_t size);

@@ -75,6 +75,8 @@ static const Setting SETTINGS[] = {
     {FIELD(max_message_bytes), COUNT,
      {"--max-message-bytes", "N", "Size of an inbound message"}, 64, 1 << 30},
     {FIELD(max_pending), COUNT, {"--max-pending", "N", "Commands waiting at a table"}, 1, 1e6},
+    {FIELD(max_memory_bytes), COUNT,
+     {"--max-memory-bytes", "N", "Memory to share out; 0 is 3/4 of what there is"}, 0, 1e15},
 };
 // clang-format on
 

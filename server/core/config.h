@@ -14,8 +14,9 @@ typedef struct {
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;
     uint64_t max_loggers, retain_seconds;
-    uint64_t retain_bytes; /* 0 for the default, which depends on `data_dir`. */
-    const cJSON *replay;   /* A list of one or more paths, or NULL. */
+    uint64_t retain_bytes;     /* 0 for the default, which depends on `data_dir`. */
+    uint64_t max_memory_bytes; /* 0 for the default, which depends on the machine. */
+    const cJSON *replay;       /* A list of one or more paths, or NULL. */
     bool paused, loop, require_token;
 
     bool check, help, version;

@@ -16,6 +16,7 @@ void request_destroy(Request *request) {
     buffer_free(&request->text);
     buffer_free(&request->more);
     command_clear(&request->command);
+    claim_set(&request->memory, 0);
     free(request);
 }
 

@@ -1,6 +1,7 @@
 /* A command on its way to a table, and its answer on the way back. One thread has it at a time. */
 #pragma once
 
+#include "core/budget.h"
 #include "core/log.h"
 #include "core/mailbox.h"
 #include "journal/entry.h"
@@ -13,7 +14,9 @@ typedef struct {
 
     Buffer text; /* Freed by request_parse(). */
     size_t size;
+    Claim memory; /* Given back when it is destroyed. */
     bool parsed;
+    bool may_cancel; /* As far as was known when it was submitted. */
     Command command;
     char id[COMMAND_ID_SIZE];
 

@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 
-#include "journal/cursor.h"
-
 enum { WORK_PER_STEP = 1000 };
 
 static Table *regenerate(RewindSource source, uint64_t seq, Error *error) {
-    Cursor cursor = {.journal = source.journal, .id = source.id};
+    Cursor cursor = {.journal = source.journal, .id = source.id, .replay = {.gate = source.gate}};
     bool ok = cursor_seek(&cursor, seq, error);
     if (ok && cursor_seq(&cursor) > seq) {
         ok =

@@ -3,13 +3,14 @@
 
 #include <stdatomic.h>
 
-#include "journal/journal.h"
+#include "journal/cursor.h"
 #include "table/change.h"
 
 typedef struct {
     Journal *journal;
     int64_t id;                 /* The table's, in the journal. */
     const atomic_bool *closing; /* Another thread sets it to have the work abandoned. */
+    Gate gate;
 } RewindSource;
 
 /* As change_plan(). It may wait for the disk. */

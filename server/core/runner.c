@@ -1,6 +1,7 @@
 #include "core/runner.h"
 
 #include "base/number.h"
+#include "core/footprint.h"
 #include "core/inbox.h"
 #include "core/pacer.h"
 #include "core/rewind.h"
@@ -139,13 +140,43 @@ static void cancel_sprint(Runner *runner, const Request *by) {
     answer_sprint(runner, &error);
 }
 
+/* Claims the memory for the scene that a command would bring. settle_memory() must follow. */
+static bool claim_memory(Runner *runner, const Command *command, Error *error) {
+    CommandKind kind = command->kind;
+    if (kind != COMMAND_LOAD && kind != COMMAND_SET && kind != COMMAND_RESET) return true;
+    Scene scene = scene_copy(kind == COMMAND_LOAD ? &command->scene : &runner->table->setup->scene);
+    if (kind != COMMAND_LOAD) scene_merge(&scene, &command->scene);
+    bool ok =
+        footprint_claim_new_table(runner->hooks.memory, &scene, runner->table->max_balls, error);
+    scene_clear(&scene);
+    return ok;
+}
+
+static void settle_memory(Runner *runner) {
+    claim_set(runner->hooks.memory, footprint_of_table(&runner->table->setup->scene));
+}
+
+static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
+    if (command->kind != COMMAND_REWIND) {
+        return claim_memory(runner, command, error) &&
+               change_plan(runner->table, command, change, error);
+    }
+    RewindSource source = {runner->services->journal,
+                           runner->scribe.ledger.id,
+                           &runner->inbox.stopping,
+                           {footprint_claim_table, runner->hooks.memory}};
+    return rewind_plan(source, runner->table, command->seq, change, error);
+}
+
 /* A command that will be refused must change nothing, so it cancels nothing either. */
 static bool would_cancel(Runner *runner, Request *request) {
     if (!request_parse(request) || !command_spec(request->command.kind)->cancels) return false;
-    Change change;
+    Change change = {0};
     Error unused;
-    bool ok = change_plan(runner->table, &request->command, &change, &unused);
+    bool ok = claim_memory(runner, &request->command, &unused) &&
+              change_plan(runner->table, &request->command, &change, &unused);
     change_discard(&change);
+    settle_memory(runner);
     return ok;
 }
 
@@ -155,13 +186,6 @@ static void look_for_cancel(Runner *runner) {
         Request *request = OWNER(runner->examined, Request, link);
         if (would_cancel(runner, request)) cancel_sprint(runner, request);
     }
-}
-
-static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
-    if (command->kind != COMMAND_REWIND) return change_plan(runner->table, command, change, error);
-    RewindSource source = {runner->services->journal, runner->scribe.ledger.id,
-                           &runner->inbox.stopping};
-    return rewind_plan(source, runner->table, command->seq, change, error);
 }
 
 static bool plan(Runner *runner, const Command *command, Change *change, Error *error) {
@@ -208,6 +232,7 @@ static void obey(Runner *runner, Request *request) {
 
 static void serve(Runner *runner, Request *request) {
     if (request_parse(request)) obey(runner, request);
+    settle_memory(runner);
     uint64_t now_ns = clock_now_ns();
     update_ticker(runner, now_ns);
     if (runner->table->sprint.active) {
@@ -331,6 +356,7 @@ Runner *runner_start(const Services *services, const Ledger *ledger, Table *tabl
                        .table = table};
     runner->pacer = (Pacer){.name = runner->name, .log = services->log, .meter = hooks.meter};
     hooks.meter->counted = world_stats(table->world);
+    settle_memory(runner);
     inbox_init(&runner->inbox, services, &runner->job);
     uint64_t now_ns = clock_now_ns();
     scribe_init(&runner->scribe, services->archive, ledger, table, clock_utc_ms(now_ns));

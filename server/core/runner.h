@@ -18,6 +18,7 @@ typedef struct {
     void (*stopped)(void *owner); /* The last call; the runner may be destroyed from then on. */
     Meter *meter;                 /* Kept up until then. */
     const atomic_uint *followers; /* Of the motion feed. */
+    Claim *memory; /* The table's footprint. It too is kept up until the last call. */
 } RunnerHooks;
 
 /* Takes `table`, which is as far as the ledger's lease allows. */

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "core/archive.h"
+#include "core/budget.h"
 #include "core/mailbox.h"
 #include "core/pool.h"
 
 /* Counts that belong to the network's thread. */
 typedef struct {
     size_t loggers;
-    uint64_t sent_bytes, command_bytes, encoded_states, skipped_states;
+    uint64_t sent_bytes, command_bytes, encoded_states, skipped_states, dropped_readers;
     uint64_t refusals[ERROR_UNAVAILABLE + 1]; /* Of commands, by code. */
 } Usage;
 
@@ -18,6 +19,7 @@ typedef struct {
     Journal *journal;
     Archive *archive;
     Usage *usage;
+    Budget *budget;
     Pool *pool;
     Pool *background; /* For regenerating history. */
     Mailbox *mailbox;

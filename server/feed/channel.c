@@ -31,14 +31,35 @@ static void leave_pace(void *owner, Pace pace) {
     announce(channel);
 }
 
+/* Without the memory for earlier states, the motion feed makes do with key frames. */
+static void collect_states(Channel *channel) {
+    Recent *recent = &channel->recent, *incoming = &channel->incoming.states;
+    Error unused;
+    bool keep_earlier =
+        channel->followers > 0 &&
+        claim_grow(&channel->recent_memory, recent->bytes + incoming->bytes, "", &unused);
+    recent_move(recent, incoming, keep_earlier);
+    claim_set(&channel->recent_memory, recent->count > 1 ? recent->bytes : 0);
+}
+
+/* A table that has shrunk has given back the memory for its longer texts. */
+static void drop_outsized(Channel *channel) {
+    uint32_t count = channel->state->status.count;
+    for (Edition *edition = channel->editions; edition < channel->editions + EDITIONS; edition++) {
+        if (!edition->source && edition->status.count > count) edition_clear(edition);
+    }
+    reel_fit(&channel->reel, count);
+}
+
 static void collect(Channel *channel) {
     uv_mutex_lock(&channel->incoming.lock);
-    recent_move(&channel->recent, &channel->incoming.states, channel->followers > 0);
+    collect_states(channel);
     channel->pace = channel->incoming.pace;
     channel->pace_reports += channel->incoming.has_pace;
     channel->incoming.has_pace = false;
     uv_mutex_unlock(&channel->incoming.lock);
     channel->state = channel->recent.states[channel->recent.count - 1];
+    drop_outsized(channel);
 }
 
 static void open_incoming(Letter *letter) {
@@ -67,13 +88,14 @@ static void open_stopped(Letter *letter) {
 static void encoding_started(void *owner) { channel_retain(owner); }
 
 static void encoding_ended(void *owner) {
+    drop_outsized(owner);
     wake_listeners(owner);
     channel_release(owner);
 }
 
 static RunnerHooks hooks_for(Channel *channel) {
-    return (RunnerHooks){channel,       leave_state,     leave_pace,
-                         leave_stopped, &channel->meter, &channel->followers};
+    return (RunnerHooks){channel,         leave_state,         leave_pace,      leave_stopped,
+                         &channel->meter, &channel->followers, &channel->memory};
 }
 
 static Channel *prepare(const Services *services, const Ledger *ledger) {
@@ -81,9 +103,12 @@ static Channel *prepare(const Services *services, const Ledger *ledger) {
     channel->references = 2; /* The caller's and the runner's. */
     channel->services = services;
     channel->ledger = *ledger;
+    channel->memory = channel->recent_memory = (Claim){.share = &services->budget->tables};
     for (int i = 0; i < EDITIONS; i++) {
-        channel->editions[i] =
-            (Edition){.kind = (EditionKind)i, .owner = channel, .on_ready = encoding_ended};
+        channel->editions[i] = (Edition){.kind = (EditionKind)i,
+                                         .readers = &services->budget->readers,
+                                         .owner = channel,
+                                         .on_ready = encoding_ended};
     }
     channel->reel = (Reel){.services = services,
                            .owner = channel,
@@ -134,6 +159,8 @@ void channel_release(Channel *channel) {
     reel_clear(&channel->reel);
     recent_clear(&channel->recent);
     recent_clear(&channel->incoming.states);
+    claim_set(&channel->memory, 0);
+    claim_set(&channel->recent_memory, 0);
     uv_mutex_destroy(&channel->incoming.lock);
     free(channel);
 }

@@ -21,11 +21,13 @@ typedef struct {
     Runner *runner;   /* One of these two drives it. */
     Player *player;
     Meter meter;
-    const char *closed;            /* Why, or NULL. */
-    size_t pending, pending_bytes; /* Commands submitted and not yet answered. */
+    Claim memory;                                   /* The runner's, until it stops. */
+    const char *closed;                             /* Why, or NULL. */
+    size_t pending, pending_cancels, pending_bytes; /* Commands submitted and not yet answered. */
 
     State *state;  /* The newest of `recent`. */
     Recent recent; /* More than one only while anyone follows the motion feed. */
+    Claim recent_memory;
     atomic_uint followers;
     Reel reel;
     Pace pace;

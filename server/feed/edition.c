@@ -24,16 +24,16 @@ static void encode(Errand *errand) {
     edition->new_state = message_finish(&text);
 }
 
-static void replace(Message **old, Message **fresh) {
+static void replace(const Edition *edition, Message **old, Message **fresh) {
     if (!*fresh) return;
-    message_release(*old);
+    message_retire(*old, edition->readers);
     *old = *fresh;
     *fresh = NULL;
 }
 
 static void adopt(Edition *edition) {
-    replace(&edition->scene, &edition->new_scene);
-    replace(&edition->state, &edition->new_state);
+    replace(edition, &edition->scene, &edition->new_scene);
+    replace(edition, &edition->state, &edition->new_state);
     edition->status = edition->source->status;
     state_release(edition->source);
     edition->source = NULL;
@@ -60,8 +60,8 @@ bool edition_update(Edition *edition, const Services *services, State *state) {
 }
 
 void edition_clear(Edition *edition) {
-    message_release(edition->scene);
-    message_release(edition->state);
+    message_retire(edition->scene, edition->readers);
+    message_retire(edition->state, edition->readers);
     edition->scene = edition->state = NULL;
     edition->status = (TableStatus){0};
 }

@@ -20,6 +20,7 @@ typedef struct {
     Message *scene, *state;
 
     EditionKind kind;
+    Share *readers; /* Pays for text that is still being read when it is replaced. */
     void *owner;
     void (*on_ready)(void *owner); /* Called when a worker has finished. */
     Errand errand;

@@ -4,10 +4,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/footprint.h"
 #include "feed/log_feed.h"
 #include "feed/motion_feed.h"
 #include "feed/state_feed.h"
 #include "wire/cloth.h"
+
+/* A forecast, so that most refusals come before the feed begins. The feed makes the real claim. */
+static bool check_memory(const Channel *channel, Error *error) {
+    Claim trial = {.share = &channel->services->budget->tables};
+    bool fits = footprint_claim_copy(&trial, &channel->state->setup->scene, error);
+    claim_set(&trial, 0);
+    return fits;
+}
 
 static bool check_log(const Channel *channel, const Query *query, Error *error) {
     uint64_t newest = channel->state->status.seq, most = channel->services->config->max_loggers;
@@ -23,8 +32,8 @@ static bool check_log(const Channel *channel, const Query *query, Error *error) 
                          "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, query->after,
                          newest);
     }
-    return channel->services->usage->loggers < most ||
-           error_set(error, ERROR_BUSY,
+    if (channel->services->usage->loggers < most) return check_memory(channel, error);
+    return error_set(error, ERROR_BUSY,
                      "the limit of %" PRIu64 " readers of the log is reached (max_loggers)", most);
 }
 

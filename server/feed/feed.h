@@ -12,6 +12,8 @@ typedef struct {
     /* The next message, whose reference passes to the caller; or NULL, for now. */
     Message *(*pull)(Feed *feed);
     void (*destroy)(Feed *feed);
+    /* The shared message that it has taken and not yet given, or NULL. It may itself be NULL. */
+    const Message *(*held)(const Feed *feed);
 } FeedKind;
 
 struct Feed {

@@ -1,5 +1,6 @@
 #include "feed/log_feed.h"
 
+#include "core/footprint.h"
 #include "feed/transcript.h"
 
 typedef struct {
@@ -10,10 +11,12 @@ typedef struct {
     Errand errand;
     bool busy, abandoned;
     Transcript transcript; /* The worker's, while busy. */
+    Claim memory;          /* Likewise. */
 } LogFeed;
 
 static void release(LogFeed *self) {
     transcript_clear(&self->transcript);
+    claim_set(&self->memory, 0);
     self->channel->services->usage->loggers--;
     channel_release(self->channel);
     free(self);
@@ -47,10 +50,12 @@ static Message *pull(Feed *feed) {
     if (!has_news(feed)) return NULL;
     if (self->ready.first) return transcript_take_line(&self->ready);
     if (self->transcript.failed) {
-        feed->ended = "the journal cannot be read";
+        feed->ended = "the log cannot go on";
         return NULL;
     }
     const State *newest = self->channel->state;
+    const Table *copy = self->transcript.cursor.replay.table;
+    if (copy) claim_set(&self->memory, footprint_of_copy(&copy->setup->scene));
     self->transcript.horizon = newest->journaled_seq;
     self->transcript.newest = (Anchor){newest->status.seq, newest->at_ms};
     self->busy = true;
@@ -66,13 +71,15 @@ static void destroy(Feed *feed) {
 }
 
 Feed *log_feed_create(Channel *channel, const Query *query) {
-    static const FeedKind KIND = {has_news, pull, destroy};
+    static const FeedKind KIND = {has_news, pull, destroy, NULL};
     LogFeed *self = NEW(LogFeed);
     self->feed.kind = &KIND;
     self->channel = channel_retain(channel);
     self->errand = (Errand){.work = make_batch, .done = take_batch};
     self->transcript = transcript_begin(channel->services->journal, &channel->ledger, query,
                                         channel->state->journaled_seq);
+    self->memory = (Claim){.share = &channel->services->budget->tables};
+    self->transcript.cursor.replay.gate = (Gate){footprint_claim_copy, &self->memory};
     channel->services->usage->loggers++;
     return &self->feed;
 }

@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+/* What even the shortest takes, with its place in a queue. */
+enum { OVERHEAD = 384 };
+
 Buffer message_begin(void) {
     static const char HEADROOM[MESSAGE_HEADROOM];
     Buffer buffer = {0};
@@ -13,7 +16,9 @@ Buffer message_begin(void) {
 Message *message_finish(Buffer *buffer) {
     buffer_reserve(buffer, MESSAGE_TAILROOM);
     Message *message = NEW(Message);
-    *message = (Message){1, buffer->size - MESSAGE_HEADROOM, buffer->data + MESSAGE_HEADROOM};
+    *message = (Message){.references = 1,
+                         .size = buffer->size - MESSAGE_HEADROOM,
+                         .text = buffer->data + MESSAGE_HEADROOM};
     *buffer = (Buffer){0};
     return message;
 }
@@ -24,6 +29,17 @@ Message *message_copy(const char *text, size_t size) {
     return message_finish(&buffer);
 }
 
+void message_charge(Message *message, Share *share) {
+    if (!message) return;
+    message->memory.share = share;
+    claim_set(&message->memory, message->size + OVERHEAD);
+}
+
+void message_retire(Message *message, Share *share) {
+    if (message && message->references > 1) message_charge(message, share);
+    message_release(message);
+}
+
 Message *message_retain(Message *message) {
     if (message) message->references++;
     return message;
@@ -31,6 +47,7 @@ Message *message_retain(Message *message) {
 
 void message_release(Message *message) {
     if (!message || --message->references > 0) return;
+    claim_set(&message->memory, 0);
     free(message->text - MESSAGE_HEADROOM);
     free(message);
 }

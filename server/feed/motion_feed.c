@@ -80,8 +80,13 @@ static void destroy(Feed *feed) {
     free(self);
 }
 
+static const Message *held(const Feed *feed) {
+    const Clip *clip = OWNER(feed, MotionFeed, feed)->clip;
+    return clip && clip->ready ? clip->motion : NULL;
+}
+
 Feed *motion_feed_create(Channel *channel) {
-    static const FeedKind KIND = {has_news, pull, destroy};
+    static const FeedKind KIND = {has_news, pull, destroy, held};
     MotionFeed *self = NEW(MotionFeed);
     self->feed.kind = &KIND;
     channel->followers++;

@@ -26,12 +26,37 @@ static void finish(Clip *clip) {
     for (size_t i = 0; i < clip->count; i++) state_release(clip->states[i]);
     free(clip->states);
     clip->ready = true;
+    /* A scene that it took over from a clip on its way out is the table's again. */
+    if (clip->scene && !clip->retired) claim_set(&clip->scene->memory, 0);
+}
+
+static bool is_scene_in_use(const Clip *clip) {
+    for (size_t i = 0; i < REEL_CLIPS; i++) {
+        const Clip *other = clip->reel->clips[i];
+        if (other && other != clip && other->ready && other->scene == clip->scene) return true;
+    }
+    return false;
+}
+
+/* Once a clip has left the reel, only readers keep it. */
+static void charge(const Clip *clip) {
+    if (!clip->ready || !clip->retired) return;
+    if (!is_scene_in_use(clip)) message_charge(clip->scene, &clip->reel->services->budget->readers);
+    message_charge(clip->motion, &clip->reel->services->budget->readers);
+}
+
+static void retire(Clip *clip) {
+    if (!clip) return;
+    clip->retired = true;
+    charge(clip);
+    clip_release(clip);
 }
 
 static void encoded(Errand *errand) {
     Clip *clip = OWNER(errand, Clip, errand);
     Reel *reel = clip->reel;
     finish(clip);
+    charge(clip);
     clip_release(clip);
     reel->busy = false;
     reel->on_ready(reel->owner);
@@ -98,7 +123,7 @@ Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style) {
     clip->states = memory_copy(stretch.states, stretch.count * sizeof(State *));
     for (size_t i = 0; i < clip->count; i++) state_retain(clip->states[i]);
     if (stretch.key) clip->scene = find_scene(reel, clip);
-    clip_release(reel->clips[REEL_CLIPS - 1]);
+    retire(reel->clips[REEL_CLIPS - 1]);
     memmove(&reel->clips[1], &reel->clips[0], (REEL_CLIPS - 1) * sizeof(Clip *));
     reel->clips[0] = clip;
     if (large) {
@@ -114,7 +139,13 @@ Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style) {
 
 void reel_clear(Reel *reel) {
     for (size_t i = 0; i < REEL_CLIPS; i++) {
-        clip_release(reel->clips[i]);
+        retire(reel->clips[i]);
         reel->clips[i] = NULL;
+    }
+}
+
+void reel_fit(Reel *reel, uint32_t count) {
+    for (size_t i = 0; i < REEL_CLIPS && reel->clips[i]; i++) {
+        if (reel->clips[i]->status.count > count) reel_clear(reel);
     }
 }

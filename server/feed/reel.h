@@ -21,7 +21,7 @@ typedef struct {
 /* A stretch as text. Only `scene` and `motion` are for others to read, once it is ready. */
 struct Clip {
     unsigned references;
-    bool ready;
+    bool ready, retired;
     Message *scene, *motion; /* Only a key frame has a scene. */
     TableStatus status;      /* Of its last state. */
     uint64_t since_seq;      /* 0 for a key frame. */
@@ -39,3 +39,5 @@ Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style);
 /* Accepts NULL. */
 void clip_release(Clip *clip);
 void reel_clear(Reel *reel);
+/* Clears it if it holds a clip of more balls than `count`. */
+void reel_fit(Reel *reel, uint32_t count);

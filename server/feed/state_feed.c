@@ -78,8 +78,10 @@ static void destroy(Feed *feed) {
     free(self);
 }
 
+static const Message *held(const Feed *feed) { return OWNER(feed, StateFeed, feed)->state; }
+
 Feed *state_feed_create(void) {
-    static const FeedKind KIND = {has_news, pull, destroy};
+    static const FeedKind KIND = {has_news, pull, destroy, held};
     StateFeed *self = NEW(StateFeed);
     self->feed.kind = &KIND;
     return &self->feed;

@@ -89,6 +89,20 @@ static void add_refusals(Buffer *out, const Usage *usage) {
     }
 }
 
+static void add_memory(Buffer *out, const Budget *budget) {
+    const Share *shares[] = {&budget->tables, &budget->readers, &budget->commands};
+    describe_scalar(out, "memory_claimed_bytes", "What is claimed of a share of the budget.");
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        buffer_printf(out, "carom_memory_claimed_bytes{share=\"%s\"} %" PRIu64 "\n",
+                      shares[i]->name, (uint64_t)shares[i]->used);
+    }
+    describe_scalar(out, "memory_limit_bytes", "The size of a share of the budget.");
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        buffer_printf(out, "carom_memory_limit_bytes{share=\"%s\"} %" PRIu64 "\n", shares[i]->name,
+                      shares[i]->limit);
+    }
+}
+
 void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
     const Usage *usage = tables->services->usage;
     add_timings(out, tables);
@@ -102,6 +116,9 @@ void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
                "States encoded for the state feed or a request.");
     add_scalar(out, "skipped_states_total", usage->skipped_states,
                "States of running tables that slow readers missed.");
+    add_scalar(out, "dropped_readers_total", usage->dropped_readers,
+               "Readers dropped for the memory that they held.");
+    add_memory(out, tables->services->budget);
     add_refusals(out, usage);
     add_scalar(out, "journal_size_bytes", census->journal.bytes, "The size of the journal.");
     add_scalar(out, "journal_writable", !census->journal.failing,

@@ -4,15 +4,16 @@
 
 #include "base/text.h"
 #include "net/http.h"
+#include "net/inbound.h"
 #include "net/queries.h"
 #include "net/subscription.h"
 
-/* Longer commands are read on the table's worker, so as not to hold up the network. */
-enum { MOST_BYTES_INLINE = 16384 };
 /* The commands waiting at a table may hold this many messages of the greatest size. */
 enum { PENDING_MESSAGES = 4 };
 /* A full queue has this much more room for commands that may cancel what it is waiting for. */
 enum { ROOM_TO_CANCEL = 16 };
+/* Waiting commands leave this many sockets to newcomers. */
+enum { FREE_SOCKETS = 4 };
 
 static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uint64_t seq) {
     if (connection->framing != FRAMING_WEBSOCKET) {
@@ -42,15 +43,41 @@ static void reply(Connection *connection, Request *request) {
 static void on_answer(Letter *letter) {
     Request *request = OWNER(letter, Request, letter);
     Connection *connection = request->sender;
+    connection->site->posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
+    connection->channel->pending_cancels -= request->may_cancel;
     connection->channel->pending_bytes -= request->size;
     reply(connection, request);
     connection_release(connection);
 }
 
+static bool may_cancel(const Request *request) {
+    return request->parsed && command_spec(request->command.kind)->cancels;
+}
+
+static bool check_socket(const Connection *connection, Request *request) {
+    const Site *site = connection->site;
+    return connection->framing == FRAMING_WEBSOCKET || may_cancel(request) ||
+           site->subscribers + site->posts + FREE_SOCKETS < site->max_sockets ||
+           error_set(&request->error, ERROR_UNAVAILABLE,
+                     "subscribers and waiting commands hold the %zu sockets that there is room for",
+                     site->max_sockets);
+}
+
+/* A long one has had its claim since it was gathered. */
+static bool claim_memory(const Channel *channel, Request *request) {
+    if (request->memory.bytes > 0) return true;
+    const BallList *list = request->command.scene.balls;
+    uint64_t bytes = sizeof *request + (list ? list->capacity * sizeof(ListedBall) : 0);
+    request->memory.share = &channel->services->budget->commands;
+    if (may_cancel(request) && channel->pending_cancels < ROOM_TO_CANCEL)
+        claim_set(&request->memory, bytes);
+    return claim_grow(&request->memory, bytes, "a waiting command", &request->error);
+}
+
 static bool admit(const Channel *channel, Request *request) {
     const Config *config = channel->services->config;
-    bool cancels = request->parsed && command_spec(request->command.kind)->cancels;
+    bool cancels = may_cancel(request);
     if (channel->closed) {
         return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing",
                          channel->ledger.name);
@@ -86,7 +113,8 @@ static bool may_reach_table(Connection *connection, Request *request) {
     if (connection->role < ROLE_CONTROL && request->error.code != ERROR_NONE) return false;
     if (access_check_role(access, connection->role, ROLE_CONTROL, &error) &&
         subscription_find_table(connection, &error)) {
-        return admit(connection->channel, request);
+        return admit(connection->channel, request) && check_socket(connection, request) &&
+               claim_memory(connection->channel, request);
     }
     request->error = error;
     return false;
@@ -99,7 +127,10 @@ static void dispatch(Connection *connection, Request *request) {
     }
     /* One that is already refused waits its turn too, so that replies keep their order. */
     Channel *channel = connection->channel;
+    connection->site->posts += connection->framing != FRAMING_WEBSOCKET;
     channel->pending++;
+    request->may_cancel = may_cancel(request);
+    channel->pending_cancels += request->may_cancel;
     channel->pending_bytes += request->size;
     text_copy(request->peer, sizeof request->peer, connection->peer);
     connection_retain(connection);
@@ -109,7 +140,9 @@ static void dispatch(Connection *connection, Request *request) {
 void commands_submit(Connection *connection) {
     Request *request = request_create(&connection->inbound, connection, on_answer);
     connection->site->services->usage->command_bytes += request->size;
-    bool stands = request->size <= MOST_BYTES_INLINE && request_parse(request);
+    request->memory = inbound_take_memory(connection);
+    /* Longer commands are read on the table's worker, so as not to hold up the network. */
+    bool stands = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);
     if (stands && command_spec(request->command.kind)->for_server) {
         answer_here(connection, request);
     } else if (request->parsed && !stands && connection->framing != FRAMING_WEBSOCKET) {

@@ -24,10 +24,14 @@ typedef struct {
 
 Connection *connection_create(Site *site, const char *peer) {
     Connection *connection = NEW(Connection);
+    uint64_t now_ns = clock_now_ns();
     *connection = (Connection){.references = 2,
                                .site = site,
                                .open = true,
-                               .deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS};
+                               .opened_ns = now_ns,
+                               .last_sent_ns = now_ns,
+                               .inbound_memory = {.share = &site->services->budget->tables},
+                               .deadline_ns = now_ns + CONNECTION_PATIENCE_NS};
     text_copy(connection->peer, sizeof connection->peer, peer);
     list_append(&site->connections, &connection->link);
     return connection;
@@ -47,15 +51,38 @@ void connection_unfollow(Connection *connection) {
     connection->feed = NULL;
 }
 
+static void let_go(Connection *connection) {
+    connection_unfollow(connection);
+    message_release(connection->sending);
+    connection->sending = NULL;
+    while (connection->outbox.first) message_release(take_outgoing(connection));
+    buffer_free(&connection->inbound);
+    claim_set(&connection->inbound_memory, 0);
+}
+
+void connection_drop(Connection *connection) {
+    let_go(connection);
+    connection->dropped = true;
+    connection->parting = LEFT;
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+}
+
+static uint64_t charged(const Message *message) { return message ? message->memory.bytes : 0; }
+
+uint64_t connection_unread_bytes(const Connection *connection) {
+    const Feed *feed = connection->feed;
+    uint64_t bytes = charged(connection->sending);
+    if (feed && feed->kind->held) bytes += charged(feed->kind->held(feed));
+    LIST_EACH(link, &connection->outbox) bytes += charged(OWNER(link, Outgoing, link)->message);
+    return bytes;
+}
+
 void connection_closed(Connection *connection) {
     if (!connection->open) return;
     connection->open = false;
     connection->wsi = NULL;
-    connection_unfollow(connection);
+    let_go(connection);
     connection->site->subscribers -= connection->seated;
-    message_release(connection->sending);
-    while (connection->outbox.first) message_release(take_outgoing(connection));
-    buffer_free(&connection->inbound);
     list_remove(&connection->site->connections, &connection->link);
     connection_release(connection);
 }
@@ -105,6 +132,8 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
         message_release(message);
         return;
     }
+    if (message->references == 1)
+        message_charge(message, &connection->site->services->budget->readers);
     Outgoing *outgoing = NEW(Outgoing);
     *outgoing = (Outgoing){.message = message, .seq = seq};
     list_append(&connection->outbox, &outgoing->link);
@@ -156,8 +185,10 @@ static bool has_left_feed(const Connection *connection) {
 }
 
 void connection_sweep(Connection *connection, uint64_t now_ns) {
-    if (now_ns >= connection->deadline_ns || has_left_feed(connection)) {
-        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+    bool hoards = connection->inbound_memory.bytes > 0 && now_ns >= connection->inbound_deadline_ns;
+    if (now_ns >= connection->deadline_ns || hoards || connection->dropped ||
+        has_left_feed(connection)) {
+        connection_drop(connection);
         return;
     }
     /* Once a request is whole, the library's timeouts would only cut a long answer short. */

@@ -19,8 +19,10 @@ typedef struct Connection {
     bool open;
     Link link;
     Site *site;
-    struct lws *wsi;      /* NULL before it is adopted and once it has closed. */
+    struct lws *wsi; /* NULL before it is adopted and once it has closed. */
+    uint64_t opened_ns;
     uint64_t deadline_ns; /* It is dropped then. */
+    bool dropped;
 
     /* Who it is. */
     char peer[48];
@@ -40,6 +42,8 @@ typedef struct Connection {
     Body body;
     void (*on_body)(struct Connection *connection); /* NULL to discard the body. */
     Buffer inbound;
+    Claim inbound_memory;
+    uint64_t inbound_deadline_ns; /* For more of a message that has a claim. */
     bool oversized;  /* The message has passed its limit, and the rest is being discarded. */
     unsigned pieces; /* Received from a watcher since the last sweep. */
     bool throttled;
@@ -72,6 +76,11 @@ void connection_follow(Connection *connection);
 void connection_unfollow(Connection *connection);
 /* Closes once the outbox is written. A WebSocket is told `farewell`, a string literal. */
 void connection_end(Connection *connection, const char *farewell);
+
+/* Lets go of all that it holds, and has its socket closed without a word. */
+void connection_drop(Connection *connection);
+/* How much of the readers' share of the budget it keeps from being given back. */
+uint64_t connection_unread_bytes(const Connection *connection);
 
 /* Counts a piece of input against a watcher's allowance. */
 void connection_count_input(Connection *connection);

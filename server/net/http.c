@@ -47,9 +47,11 @@ static void finish(Connection *connection, Buffer *head, Message *body) {
     buffer_printf(head, "Content-Length: %zu\r\n\r\n", body->size);
     connection_send(connection, message_finish(head), 0);
     if (!connection->head_only && body->size > 0)
-        connection_send(connection, message_retain(body), 0);
-    message_release(body);
+        connection_send(connection, body, 0);
+    else
+        message_release(body);
     connection->on_body = NULL;
+    inbound_discard(connection);
     connection_end(connection, "");
 }
 
@@ -135,18 +137,18 @@ bool http_await_body(Connection *connection, const Head *head, void (*on_body)(C
 void http_receive(Connection *connection, const char *bytes, size_t size) {
     bool intact = body_read(&connection->body, bytes, size, &connection->inbound);
     if (!connection->on_body) {
-        buffer_free(&connection->inbound);
+        inbound_discard(connection);
         uint64_t soon_ns = clock_now_ns() + LINGER_NS;
         if (size > 0 && soon_ns < connection->deadline_ns) connection->deadline_ns = soon_ns;
         return;
     }
     Error error;
     if (!intact) error_invalid(&error, "", "the body's chunks are broken");
-    if (!intact || !inbound_check(connection, &error)) {
+    if (!intact || !inbound_check(connection, size, &error)) {
         http_refuse(connection, &error);
     } else if (!body_is_open(&connection->body)) {
         deliver(connection);
     } else if (connection->role == ROLE_CONTROL) {
-        connection->deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
+        connection->deadline_ns = inbound_extend(connection->deadline_ns, size);
     }
 }

@@ -1,6 +1,7 @@
 #include "net/listener.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 
 /* Left to itself the kernel queues seconds of old states for a slow reader. */
 enum { MOST_UNSENT_BYTES = 16384 };
+enum { REST_US = 2000 };
 
 typedef union {
     struct sockaddr any;
@@ -52,6 +54,10 @@ static int listen_at(const struct addrinfo *address, bool trial) {
     return -cause;
 }
 
+static void keep_spare(Listener *listener) {
+    listener->spare = open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 static bool open_at(Listener *listener, const char *host, int port, bool trial, Error *error) {
     char service[16];
     snprintf(service, sizeof service, "%d", port);
@@ -74,6 +80,7 @@ static bool open_at(Listener *listener, const char *host, int port, bool trial, 
                          strerror(-listener->socket));
     }
     describe(listener);
+    if (!trial) keep_spare(listener);
     return true;
 }
 
@@ -95,9 +102,26 @@ int listener_accept(const Listener *listener, char peer[PEER_SIZE]) {
     Address address = {0};
     int fd = accept4(listener->socket, &address.any, &(socklen_t){sizeof address},
                      SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0) return -1;
+    if (fd < 0) return errno == EMFILE || errno == ENFILE ? ACCEPT_NO_DESCRIPTOR : ACCEPT_NOBODY;
     address_text(&address, peer);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_BYTES);
     return fd;
+}
+
+void listener_dismiss(int socket, const char *farewell) {
+    char request[4096];
+    recv(socket, request, sizeof request, 0); /* Left unread, it would make closing a reset. */
+    send(socket, farewell, strlen(farewell), MSG_NOSIGNAL);
+    close(socket);
+}
+
+void listener_turn_away(Listener *listener, const char *farewell) {
+    if (listener->spare >= 0) close(listener->spare);
+    char peer[PEER_SIZE];
+    int fd = listener_accept(listener, peer);
+    if (fd >= 0) listener_dismiss(fd, farewell);
+    /* Another thread took the spare. The socket stays readable, so only a rest prevents a spin. */
+    if (fd == ACCEPT_NO_DESCRIPTOR) usleep(REST_US);
+    keep_spare(listener);
 }

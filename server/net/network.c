@@ -7,6 +7,7 @@
 
 #include "net/http.h"
 #include "net/routes.h"
+#include "net/shedding.h"
 #include "net/subscription.h"
 #include "net/tls.h"
 #include "net/websocket.h"
@@ -15,11 +16,19 @@
 #define FAREWELL_NS (800 * NS_PER_MS)
 /* Sockets beyond the subscribers, for plain HTTP; and descriptors that are not sockets. */
 enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
+/* Of the spare sockets, those for controllers when the subscribers' places are all taken. */
+enum { RESERVED_SEATS = 16 };
+/* Of the spare descriptors, those for dropped sockets, which close on the loop's next turn. */
+enum { MOST_CLOSING = 16 };
+
+static const char NO_SOCKET[] =
+    "HTTP/1.1 503 Service Unavailable\r\nContent-Type: " JSON_TYPE "\r\nConnection: close\r\n\r\n"
+    "{\"type\":\"reply\",\"ok\":false,\"error\":{\"code\":\"unavailable\","
+    "\"message\":\"the server has no socket to spare\"}}\n";
 
 struct Network {
     Site *site;
     Listener listener;
-    size_t max_sockets;
     struct lws_context *context;
     struct lws_vhost *vhost;
     uv_thread_t thread;
@@ -67,16 +76,34 @@ static void adopt(Network *network, int socket, const char *peer) {
     start_sweeping(network);
 }
 
+static const char *no_socket(const Network *network) {
+    const Services *services = network->site->services;
+    log_event(services->log, LOG_WARNING, "full", "refused a newcomer: no socket is free");
+    return services->config->tls_cert ? "" : NO_SOCKET;
+}
+
+static void welcome(Network *network, int socket, const char *peer) {
+    Site *site = network->site;
+    if (network->stop_by_ns) {
+        close(socket);
+    } else if (site->connections.count < site->max_sockets || shed_idler(site)) {
+        adopt(network, socket, peer);
+    } else {
+        listener_dismiss(socket, no_socket(network));
+    }
+}
+
 static void accept_waiting(Network *network) {
+    Site *site = network->site;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
+        if (site->connections.count >= site->max_sockets + MOST_CLOSING) return;
         char peer[PEER_SIZE];
         int socket = listener_accept(&network->listener, peer);
+        /* Only the first time is it certain that someone is waiting. */
+        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !shed_idler(site))
+            listener_turn_away(&network->listener, no_socket(network));
         if (socket < 0) return;
-        if (network->stop_by_ns || network->site->connections.count >= network->max_sockets) {
-            close(socket);
-        } else {
-            adopt(network, socket, peer);
-        }
+        welcome(network, socket, peer);
     }
 }
 
@@ -121,6 +148,11 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
     }
 }
 
+static bool is_input(enum lws_callback_reasons reason) {
+    return reason == LWS_CALLBACK_HTTP || reason == LWS_CALLBACK_HTTP_BODY ||
+           reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE || reason == LWS_CALLBACK_RECEIVE;
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size) {
     (void)user;
@@ -136,6 +168,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!connection) return 0;
     connection->wsi = wsi;
+    if (connection->dropped && is_input(reason)) return -1;
     return on_connection_event(connection, reason, in, size);
 }
 
@@ -179,6 +212,7 @@ static void serve(void *argument) {
     while (!has_stopped(network)) {
         lws_service(network->context, 0);
         mailbox_open_all(network->site->services->mailbox);
+        shed_readers(network->site);
     }
 }
 
@@ -194,11 +228,14 @@ static void fit_descriptors(Network *network) {
     setrlimit(RLIMIT_NOFILE, &limit);
 
     size_t count = limit.rlim_cur;
-    network->max_sockets = count > 2 * SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : count / 2;
-    network->site->max_subscribers = services->config->max_clients;
-    size_t room = network->max_sockets - network->max_sockets / 32 - 4;
-    if (room >= services->config->max_clients || count == wanted) return;
-    network->site->max_subscribers = room;
+    Site *site = network->site;
+    site->max_sockets = count > 2 * SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : count / 2;
+    site->max_subscribers = services->config->max_clients;
+    size_t spare = site->max_sockets / 4 < SPARE_SOCKETS ? site->max_sockets / 4 : SPARE_SOCKETS;
+    size_t room = site->max_sockets - spare;
+    site->reserved_seats = spare / 4 < RESERVED_SEATS ? spare / 4 : RESERVED_SEATS;
+    if (room >= services->config->max_clients) return;
+    site->max_subscribers = room;
     log_event(services->log, LOG_WARNING, "descriptors",
               "the system allows %zu open files, so at most %zu clients fit", count, room);
 }

@@ -12,5 +12,8 @@ typedef struct {
     Access access;
     Tables tables;
     List connections;
+    size_t max_sockets;
     size_t subscribers, max_subscribers;
+    size_t reserved_seats; /* Beyond those, for bearers of the control token. */
+    size_t posts;          /* Commands over HTTP that wait at a table, each holding a socket. */
 } Site;

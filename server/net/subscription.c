@@ -14,7 +14,8 @@ bool subscription_find_feed(Connection *connection, Error *error) {
 
 bool subscription_seat(Connection *connection, Error *error) {
     Site *site = connection->site;
-    if (site->subscribers >= site->max_subscribers) {
+    bool bears_control = connection->token && connection->role == ROLE_CONTROL;
+    if (site->subscribers >= site->max_subscribers + (bears_control ? site->reserved_seats : 0)) {
         error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
                   site->max_subscribers);
         log_event(site->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,

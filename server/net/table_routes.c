@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/footprint.h"
 #include "net/http.h"
+#include "net/inbound.h"
 #include "net/subscription.h"
 
 bool table_routes_list(Connection *connection, const Head *head, Error *error) {
@@ -41,6 +43,7 @@ typedef struct {
     Errand errand;
     Connection *connection;
     Buffer body;
+    Claim body_memory, table_memory;
     const Services *services;
     Table *table; /* In the journal too, unless it is NULL. */
     Ledger ledger;
@@ -66,7 +69,9 @@ static void build(Errand *errand) {
     Command load = {0};
     const Services *services = building->services;
     Error *error = &building->error;
-    Table *table = read_body(&building->body, &load, error)
+    Table *table = read_body(&building->body, &load, error) &&
+                           footprint_claim_new_table(&building->table_memory, &load.scene,
+                                                     services->config->max_balls, error)
                        ? table_create(&load.scene, load.seed, (uint32_t)services->config->max_balls,
                                       false, error)
                        : NULL;
@@ -94,6 +99,8 @@ static void built(Errand *errand) {
     }
     connection_release(connection);
     buffer_free(&building->body);
+    claim_set(&building->body_memory, 0);
+    claim_set(&building->table_memory, 0); /* The channel has its own. */
     free(building);
 }
 
@@ -109,6 +116,8 @@ static void start_building(Connection *connection) {
     *building = (Building){.errand = {.work = build, .done = built},
                            .connection = connection_retain(connection),
                            .body = connection->inbound,
+                           .body_memory = inbound_take_memory(connection),
+                           .table_memory = {.share = &site->services->budget->tables},
                            .services = site->services};
     connection->inbound = (Buffer){0};
     site->tables.reserved++;

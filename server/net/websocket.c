@@ -35,7 +35,7 @@ void websocket_open(Connection *connection) {
 void websocket_receive(Connection *connection, const void *bytes, size_t size) {
     buffer_add(&connection->inbound, bytes, size);
     Error error;
-    if (!inbound_check(connection, &error)) commands_refuse(connection, &error);
+    if (!inbound_check(connection, size, &error)) commands_refuse(connection, &error);
     if (!lws_is_final_fragment(connection->wsi)) return;
     if (!connection->oversized) commands_submit(connection);
     connection->oversized = false;

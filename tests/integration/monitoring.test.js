@@ -7,19 +7,13 @@ import { call, must, post, read } from '../support/api.js';
 import { connect } from '../support/client.js';
 import { request } from '../support/http.js';
 import { readPage } from '../support/manual.js';
+import { readMetrics } from '../support/metrics.js';
 import { jsonLines, LONG, ROOT, run, scratch, startServer } from '../support/programs.js';
 import { assertHas, pausedTable, runningTable, setFlags } from '../support/table.js';
 import { until } from '../support/wait.js';
 
 const HEALTHY = { ok: true, problems: [] };
 const JSON_LOG = ['--log-format', 'json'];
-
-/** The samples of /metrics, by name and labels, without "carom_". */
-async function scrape(server) {
-  const { text } = await request(server, '/metrics');
-  const samples = [...text.matchAll(/^carom_(\S+) (\S+)$/gm)];
-  return Object.fromEntries(samples.map(([, name, value]) => [name, Number(value)]));
-}
 
 function healthBecomes(server, status, options) {
   return until(async () => {
@@ -42,11 +36,11 @@ test('promtool accepts the metrics, and the manual lists them all', async (t) =>
     names(readPage('docs/monitoring.md'), /^\| `(carom_\w+)`/gm),
     names(text, /^# TYPE (\w+)/gm),
   );
-  const metrics = await scrape(server);
+  const metrics = await readMetrics(server);
   assertHas(metrics, { tables: 2, clients: 1, 'running{table="main"}': 1, journal_writable: 1 });
   assert.ok(metrics.tick_lateness_seconds_count > 2);
   assert.ok(metrics.sent_bytes_total > text.length);
-  await until(async () => (await scrape(server)).journal_size_bytes > 0);
+  await until(async () => (await readMetrics(server)).journal_size_bytes > 0);
   assert.deepEqual(await read(server, '/healthz'), HEALTHY);
 });
 
@@ -69,7 +63,7 @@ test('counters agree with the states, and outlast runs and tables', async (t) =>
   await call(server, 'DELETE', '/api/tables/brief');
   await client.command('jump');
   await post(server, { cmd: 'rewind', seq: 1e9 });
-  const metrics = await scrape(server);
+  const metrics = await readMetrics(server);
   for (const key of ['collisions', 'wall_hits', 'safeguards']) {
     assert.equal(metrics[`${key}_total{table="main"}`], second[key] + third[key], key);
   }
@@ -92,13 +86,13 @@ test('the states that a slow reader misses are counted', async (t) => {
   const first = await read(server, '/api/state?balls=none');
   await until(async () => (await read(server, '/api/state?balls=none')).seq > first.seq + 400);
   client.socket.resume();
-  await until(async () => (await scrape(server)).skipped_states_total > 0);
+  await until(async () => (await readMetrics(server)).skipped_states_total > 0);
   const { seq } = await client.must('pause');
   await client.sees('state', (state) => state.seq === seq);
 
   const seen = client.all('state').filter(({ running }) => running);
   const missed = seen.at(-1).seq - seen[0].seq + 1 - seen.length;
-  assert.equal((await scrape(server)).skipped_states_total, missed);
+  assert.equal((await readMetrics(server)).skipped_states_total, missed);
 });
 
 for (const [where, n] of [
@@ -107,16 +101,19 @@ for (const [where, n] of [
 ]) {
   test(`a state is encoded ${where} only for a reader who is ready, and once`, async (t) => {
     const server = await startServer(t, setFlags({ n, radius: 2, dt: 1e-3, tick_hz: 1000 }));
-    const ticks = async () => (await scrape(server))['ticks_total{table="main"}'];
+    const ticks = async () => (await readMetrics(server))['ticks_total{table="main"}'];
     await until(async () => (await ticks()) > 20);
-    assert.equal((await scrape(server)).encoded_states_total, 0);
+    assert.equal((await readMetrics(server)).encoded_states_total, 0);
 
     const clients = await Promise.all([1, 2].map(() => connect(t, server, '?types=state')));
     for (const client of clients) await client.sees('state');
     for (const { socket } of clients) socket.pause();
     let before = {};
     await until(async () => {
-      const now = { ticks: await ticks(), encoded: (await scrape(server)).encoded_states_total };
+      const now = {
+        ticks: await ticks(),
+        encoded: (await readMetrics(server)).encoded_states_total,
+      };
       if (now.encoded !== before.encoded) before = now;
       return now.ticks > before.ticks + 50;
     }, 'ticks to pass with nothing encoded');
@@ -125,7 +122,7 @@ for (const [where, n] of [
     for (const client of clients) await client.sees('state', (state) => state.seq === seq);
 
     const received = clients.flatMap((client) => client.all('state').map((state) => state.seq));
-    assert.equal((await scrape(server)).encoded_states_total, new Set(received).size);
+    assert.equal((await readMetrics(server)).encoded_states_total, new Set(received).size);
   });
 }
 
@@ -173,7 +170,7 @@ test('the log has changes and refusals, and a noisy client cannot flood it', asy
   }
   await until(() => client.all('reply').length === 401);
   await post(server, { cmd: 'load', scene: 'absent' });
-  assert.equal((await scrape(server))['refused_commands_total{code="invalid"}'], 201);
+  assert.equal((await readMetrics(server))['refused_commands_total{code="invalid"}'], 201);
 
   const { stderr } = await server.stop();
   const allowance = 21 + (performance.now() - began) / 1000;

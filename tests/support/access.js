@@ -11,14 +11,14 @@ export function bearer(token) {
 }
 
 /** A paused server with a token file for each of `tokens`, whose paths are in its `files`. */
-export async function guardedServer(t, tokens, args = []) {
+export async function guardedServer(t, tokens, args = [], options = {}) {
   const folder = scratch(t, tokens);
   const files = { control: join(folder, 'control'), watch: join(folder, 'watch') };
   const flags = [
     ...(tokens.control ? ['--token-file', files.control] : []),
     ...(tokens.watch ? ['--watch-token-file', files.watch] : []),
   ];
-  return Object.assign(await startServer(t, ['--paused', ...flags, ...args]), { files });
+  return Object.assign(await startServer(t, ['--paused', ...flags, ...args], options), { files });
 }
 
 /** Sends `body` as JSON, and gives the response with its own in `json`. */

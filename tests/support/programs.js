@@ -1,6 +1,6 @@
 // Running the built programs. CAROM_BIN names their folder.
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +11,11 @@ export const BIN = resolve(process.env.CAROM_BIN ?? join(ROOT, 'build', 'bin'));
 
 /** Options for a test that runs only under `./run test --long`. */
 export const LONG = { skip: !process.env.CAROM_LONG && 'a long test' };
+
+/** Whether caromd has a sanitizer, whose own memory no cap could allow for. */
+export function isSanitized() {
+  return /__[at]san_init/.test(readFileSync(join(BIN, 'caromd'), 'latin1'));
+}
 
 const cleanups = new WeakMap();
 
@@ -36,9 +41,13 @@ export function scratch(t, files = {}) {
   return folder;
 }
 
-/** Starts a program and gathers its output. `done` gives {code, signal, stdout, stderr}. */
-export function launch(program, args, { env, ...options } = {}) {
-  const child = spawn(resolve(BIN, program), args.map(String), {
+/**
+ * Starts a program and gathers its output. `done` gives {code, signal, stdout, stderr}. `limits` are
+ * flags for prlimit.
+ */
+export function launch(program, args, { env, limits, ...options } = {}) {
+  const words = [...(limits ? ['prlimit', ...limits] : []), resolve(BIN, program), ...args];
+  const child = spawn(words[0], words.slice(1).map(String), {
     env: { ...process.env, ...env },
     ...options,
   });

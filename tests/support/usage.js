@@ -15,6 +15,18 @@ export function residentBytes(program) {
   return 1024 * Number(read(program, 'status').match(/^VmRSS:\s*(\d+)/m)[1]);
 }
 
+export function peakResidentBytes(program) {
+  return 1024 * Number(read(program, 'status').match(/^VmHWM:\s*(\d+)/m)[1]);
+}
+
+export function descriptorsOf(program) {
+  return readdirSync(`/proc/${program.child.pid}/fd`).map(Number);
+}
+
+export function openDescriptors(program) {
+  return descriptorsOf(program).length;
+}
+
 /** User and system time together, in steps of 10 ms. */
 export function cpuSeconds(program) {
   const fields = read(program, 'stat').split(') ')[1].split(' ');

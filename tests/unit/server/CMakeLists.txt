@@ -1,5 +1,6 @@
 carom_test(access carom_server_core)
 carom_test(body carom_server_net)
+carom_test(budget carom_server_core)
 carom_test(guard carom_server_net)
 carom_test(log carom_server_core)
 carom_test(pool carom_server_core)

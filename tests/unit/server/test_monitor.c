@@ -61,7 +61,10 @@ TEST(health_gives_strangers_the_cause_alone) {
 }
 
 TEST(a_histogram_is_cumulative_and_its_bounds_are_inclusive) {
-    Tables tables = {.services = &(Services){.usage = &(Usage){0}}};
+    Tables tables = {.services = &(Services){.usage = &(Usage){0},
+                                             .budget = &(Budget){.tables.name = "tables",
+                                                                 .readers.name = "readers",
+                                                                 .commands.name = "commands"}}};
     histogram_observe(&tables.retired.lateness, NS_PER_MS);
     histogram_observe(&tables.retired.lateness, NS_PER_MS + 1);
     histogram_observe(&tables.retired.lateness, 20 * NS_PER_S);
