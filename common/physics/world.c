@@ -10,6 +10,9 @@
 enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
 /* One ball's cramped hits in a row at which we give up, wedge or not. */
 enum { HOPELESS_HITS = 1 << 24 };
+/* The fastest ball has an event every few moves of the origin. Only a forged state has so many moves
+ * without one, and even that must yield. */
+enum { MOST_LATE_MOVES = 64 };
 
 World *world_allocate(const WorldDef *def) {
     World *world = NEW(World);
@@ -165,6 +168,7 @@ static bool move_is_imminent(const World *world) {
 
 FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
     uint64_t work_before = schedule_work(world->schedule);
+    int late_moves = 0;
     while (world->stuck_ball == NOTHING) {
         uint64_t spent = schedule_work(world->schedule) - work_before;
         bool tired = spent >= goal.work && spent > 0;
@@ -184,6 +188,7 @@ FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
             hit(world, event);
         } else if (due <= until && due < INFINITY) {
             move_origin(world);
+            if (tired && ++late_moves == MOST_LATE_MOVES) return WORLD_YIELDED;
         } else {
             world->passed = greater(world->passed, goal.t);
             return WORLD_REACHED;

@@ -5,7 +5,9 @@
 #include "physics/world_parts.h"
 
 enum { QUICK_BITS = 4 };
-#define MOST_SPEED 1e100
+/* Beyond all that a scene can lead to, and yet so small that no product overflows. */
+#define MOST_SPEED 1e70
+#define MOST_TIME 1e32
 
 static void save_cloth(const World *world, Buffer *out) {
     pack_u64(out, world->stats.drops);
@@ -31,9 +33,11 @@ static void restore_cloth(World *world, Unpacker *in) {
         roll->wy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
         roll->wz = unpack_double(in, -MOST_SPEED, MOST_SPEED);
         roll->pocketed = unpack_u32(in) != 0;
-        roll->dropped_at = unpack_double(in, -DBL_MAX, DBL_MAX);
+        roll->dropped_at = unpack_double(in, -MOST_TIME, MOST_TIME);
         roll->pocket = unpack_u32(in);
         roll->drop = unpack_u32(in);
+        in->broken |= roll->pocket >= MOST_POCKETS ||
+                      (roll->pocketed && disks_speed(&world->disks[id]) != 0);
         cloth_plan(world->cloth, &world->disks[id], roll);
     }
 }
@@ -64,26 +68,36 @@ static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
     disk->y = unpack_double(in, -margin, world->box.height + margin);
     disk->vx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
     disk->vy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
-    disk->t = unpack_double(in, -DBL_MAX, DBL_MAX);
+    disk->t = unpack_double(in, -2 * world->origin.high, greater(world->last_hit, 0));
     uint32_t counts = unpack_u32(in);
     disk->quick = counts & ((1U << QUICK_BITS) - 1);
     disk->cramped = counts >> QUICK_BITS;
 }
 
+/* A checksum can be made to fit anything, so the times must agree with `t` and the scene. */
+static void restore_times(World *world, double t, Unpacker *in) {
+    Origin *origin = &world->origin;
+    double range = origin_start(world->disks, world->count, &world->box).range;
+    double rounding = 4 * DBL_EPSILON * t;
+    origin->high = unpack_double(in, 0, t + rounding);
+    origin->low = unpack_double(in, -rounding, rounding);
+    origin->due = unpack_double(in, DBL_MIN, INFINITY);
+    origin->range = unpack_double(in, range, range);
+    world->last_hit = unpack_double(in, -1, greater(origin_local(origin, t), 0) + rounding);
+    world->passed = t;
+    in->broken |= t > MOST_TIME;
+}
+
 World *world_restore(const WorldDef *def, double t, Unpacker *in) {
     World *world = world_allocate(def);
-    world->origin.high = unpack_double(in, 0, DBL_MAX);
-    world->origin.low = unpack_double(in, -DBL_MAX, DBL_MAX);
-    world->origin.due = unpack_double(in, DBL_MIN, INFINITY);
-    world->origin.range = unpack_double(in, DBL_MIN, DBL_MAX);
-    world->last_hit = unpack_double(in, -1, DBL_MAX);
-    world->stats.wall_impulse = unpack_double(in, 0, INFINITY);
+    restore_times(world, t, in);
+    world->stats.wall_impulse = unpack_double(in, 0, DBL_MAX);
     world->stats.collisions = unpack_u64(in);
     world->stats.wall_hits = unpack_u64(in);
     world->stats.safeguards = unpack_u64(in);
     world->burst = unpack_u64(in);
     world->stuck_ball = unpack_u32(in);
-    world->passed = t;
+    in->broken |= world->stuck_ball != NOTHING && world->stuck_ball >= world->count;
     for (uint32_t id = 0; id < world->count; id++) restore_disk(world, &world->disks[id], in);
     if (world->cloth) restore_cloth(world, in);
     if (in->broken) {

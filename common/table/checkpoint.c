@@ -68,6 +68,7 @@ static BallList *read_list(Unpacker *in, bool with_spin) {
         ball->def.vy = unpack_double(in, any.least, any.most);
         ball->def.radius = unpack_double(in, 0, length.most);
         ball->def.mass = unpack_double(in, 0, mass.most);
+        in->broken |= ball->def.mass > 0 && ball->def.mass < mass.least; /* 0 is the scene's. */
         ball->color = (Color)unpack_u32(in);
         if (!with_spin) continue;
         ball->spin.wx = unpack_double(in, any.least, any.most);
