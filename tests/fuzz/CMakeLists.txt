@@ -1,4 +1,4 @@
-add_library(fuzz_support STATIC fuzz.c laws.c)
+add_library(fuzz_support STATIC fuzz.c laws.c mutate.c)
 target_include_directories(fuzz_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_support PUBLIC carom_wire)
 add_custom_target(fuzzers)
@@ -16,7 +16,8 @@ function(carom_fuzzer name)
   endif()
   add_executable(${target} ${name}.c)
   target_link_libraries(${target} PRIVATE fuzz_support ${THE_USES})
-  target_link_options(${target} PRIVATE -fsanitize=fuzzer -Wl,--wrap=entropy_u32,--undefined=__wrap_entropy_u32)
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer -Wl,--undefined=LLVMFuzzerCustomMutator
+                      -Wl,--wrap=entropy_u32,--undefined=__wrap_entropy_u32)
   add_dependencies(fuzzers ${target})
 
   list(TRANSFORM THE_SEEDS PREPEND "${PROJECT_SOURCE_DIR}/")

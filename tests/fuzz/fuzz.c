@@ -13,6 +13,10 @@
 uint32_t fixed_entropy(void) __asm__("__wrap_entropy_u32");
 uint32_t fixed_entropy(void) { return 7; }
 
+/* Inputs are small, and a short quarantine spares the kernel most of its work. */
+const char *asan_options(void) __asm__("__asan_default_options");
+const char *asan_options(void) { return "quarantine_size_mb=16:malloc_context_size=8"; }
+
 void fuzz_fail(const char *condition, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

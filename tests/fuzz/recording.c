@@ -19,10 +19,17 @@ ReplayStatus real_step(Replay *replay, uint64_t work, Error *error) __asm__("__r
 ReplayStatus budgeted_step(Replay *replay, uint64_t work,
                            Error *error) __asm__("__wrap_replay_step");
 ReplayStatus budgeted_step(Replay *replay, uint64_t work, Error *error) {
-    if (steps_left-- > 0)
-        return real_step(replay, work < WORK_PER_STEP ? work : WORK_PER_STEP, error);
-    error_set(error, ERROR_CANCELLED, "out of work");
-    return REPLAY_FAILED;
+    if (steps_left-- <= 0) {
+        error_set(error, ERROR_CANCELLED, "out of work");
+        return REPLAY_FAILED;
+    }
+    TableStatus before = replay->table->status;
+    ReplayStatus status = real_step(replay, work < WORK_PER_STEP ? work : WORK_PER_STEP, error);
+    double t = replay->table->status.t;
+    REQUIRE(entries_find(&replay->latest, ENTRY_RUN) ||
+                (t >= before.t && t <= (before.t + before.dt) * (1 + 1e-9)),
+            "a tick of %g went from t = %g to %g", before.dt, before.t, t);
+    return status;
 }
 
 /* Gives an altered entry the check that lets it in. */
