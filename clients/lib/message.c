@@ -14,9 +14,12 @@ static void copy_words(char *out, size_t capacity, const char *text) {
     text_make_printable(out);
 }
 
+/* Beyond anything that a table gives, and yet so small that playing it cannot overflow. */
+static bool is_sane(double value) { return fabs(value) <= 1e90; }
+
 static double get_finite(const cJSON *object, const char *key, double fallback) {
     double value = json_get_number(object, key, fallback);
-    return isfinite(value) ? value : fallback;
+    return is_sane(value) ? value : fallback;
 }
 
 static uint32_t read_color(const char *text) {
@@ -124,7 +127,7 @@ static bool read_change(const cJSON *row, double t0, BallChange *change) {
     size_t count = 0;
     const cJSON *cell = cJSON_IsArray(row) ? row->child : NULL;
     for (; cell && count < LONG_ROW; cell = cell->next) {
-        if (!cJSON_IsNumber(cell) || !isfinite(cell->valuedouble)) return false;
+        if (!cJSON_IsNumber(cell) || !is_sane(cell->valuedouble)) return false;
         cells[count++] = cell->valuedouble;
     }
     if (count < SHORT_ROW || cells[0] < 0 || cells[0] > UINT32_MAX) return false;

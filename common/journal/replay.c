@@ -88,6 +88,12 @@ static bool begin_step(Replay *replay, Error *error) {
     return ok;
 }
 
+static bool read_cut(const Entry *entry, const Table *table, Cut *cut, Error *error) {
+    return entry_read_cut(entry, cut, error) &&
+           (table_cut_fits(table, *cut) ||
+            error_invalid(error, "", "a cut does not fit the state before it"));
+}
+
 static ReplayStatus fail(uint64_t seq, Error *error) {
     error_prefix(error, "seq %" PRIu64 ": ", seq);
     return REPLAY_FAILED;
@@ -100,7 +106,7 @@ ReplayStatus replay_step(Replay *replay, uint64_t work, Error *error) {
 
     const Entry *entry = entries_find(&replay->latest, ENTRY_CUT);
     Cut cut;
-    if (entry && !entry_read_cut(entry, &cut, error)) return fail(seq, error);
+    if (entry && !read_cut(entry, replay->table, &cut, error)) return fail(seq, error);
     replay->stepping =
         entry ? !table_repeat_cut(replay->table, cut, work) : !table_tick(replay->table, work);
     return replay->stepping ? REPLAY_WORKING : REPLAY_STEPPED;

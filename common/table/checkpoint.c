@@ -115,6 +115,7 @@ static void read_status(Table *table, Unpacker *in) {
     text_make_printable(status->reason);
     status->dt = scene_number(&table->setup->scene, KEY_DT);
     status->count = table->setup->count;
+    in->broken |= status->t != table->t0 + (double)table->k * status->dt;
 }
 
 static Table *read_table(Unpacker *in) {

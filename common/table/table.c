@@ -100,6 +100,11 @@ Cut table_last_cut(const Table *table) {
     return (Cut){table->status.t, world_hits(world_stats(table->world))};
 }
 
+bool table_cut_fits(const Table *table, Cut cut) {
+    return cut.t >= table->status.t && cut.t * (1 - 2 * DBL_EPSILON) <= regular_end(table) &&
+           cut.hits >= world_hits(world_stats(table->world));
+}
+
 bool table_repeat_cut(Table *table, Cut cut, uint64_t work) {
     WorldStatus outcome = world_advance(table->world, (WorldGoal){cut.t, cut.hits, work});
     table->in_tick = true;

@@ -46,6 +46,8 @@ bool table_tick(Table *table, uint64_t work);
 /* Ends the tick in progress where it has got to. */
 void table_cut_tick(Table *table);
 Cut table_last_cut(const Table *table);
+/* Whether the next tick could have ended at `cut`: neither in the past, nor beyond its `dt`. */
+bool table_cut_fits(const Table *table, Cut cut);
 /* As table_tick(), for a tick that once ended at `cut`. */
 bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
 bool table_at_hit_limit(const Table *table);

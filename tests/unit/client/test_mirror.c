@@ -106,7 +106,9 @@ TEST(rubbish_and_news_of_no_use_are_dropped) {
         "{'type':'state','balls':[[1],2]}",
         "{'type':'state','balls':[{'id':5,'x':1,'y':1}]}",
         "{'type':'scene','width':1,'height':1,'balls':[{'id':0,'radius':-1}]}",
+        "{'type':'motion','changes':[[0,0,1,1,1e308,1]]}",
         (STATE(1, 0, 1e999)),
+        (STATE(1, 0, -1e308)),
         (STATE(1, 0, null)),
         (SCENE(1, 0)),
     };

@@ -143,6 +143,37 @@ TEST(a_newer_format_or_physics_is_refused) {
     }
 }
 
+TEST(numbers_that_disagree_are_refused_though_the_checksum_fits) {
+    Table *table = make_table("{'n':3}");
+    obey(table, "{'cmd':'step','ticks':200}");
+    World *world = table->world;
+    const struct {
+        double *field, value;
+    } forgeries[] = {{&world->origin.range, 1e-90}, {&world->origin.high, 61},
+                     {&world->origin.low, -1},      {&world->last_hit, 61},
+                     {&world->disks[0].t, 61},      {&world->disks[0].t, -1e300},
+                     {&world->disks[0].vx, 1e99},   {&table->status.t, 1e300},
+                     {&table->t0, 1}};
+    for (size_t i = 0; i < COUNT_OF(forgeries); i++) {
+        double truth = *forgeries[i].field;
+        *forgeries[i].field = forgeries[i].value;
+        Buffer bytes = saved(table);
+        assert_refused(bytes.data, bytes.size, "damaged");
+        buffer_free(&bytes);
+        *forgeries[i].field = truth;
+    }
+    table_destroy(restored(table));
+    table_destroy(table);
+}
+
+TEST(a_world_that_only_moves_its_origin_still_yields) {
+    Table *table = make_table("{'n':1}");
+    obey(table, "{'cmd':'step'}");
+    table->world->origin.range = table->world->origin.due = 1e-90;
+    assert_false(table_tick(table, 100));
+    table_destroy(table);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seeded_scenes_continue_bit_for_bit),
@@ -152,6 +183,8 @@ int main(void) {
         cmocka_unit_test(a_wedged_table_stays_wedged_until_it_is_freed),
         cmocka_unit_test(any_changed_bit_or_lost_end_is_refused),
         cmocka_unit_test(a_newer_format_or_physics_is_refused),
+        cmocka_unit_test(numbers_that_disagree_are_refused_though_the_checksum_fits),
+        cmocka_unit_test(a_world_that_only_moves_its_origin_still_yields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

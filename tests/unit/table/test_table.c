@@ -83,6 +83,19 @@ TEST(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been) {
     table_destroy(whole);
 }
 
+TEST(a_cut_fits_only_within_the_next_tick) {
+    Table *table = make_table("{'dt':0.3}");
+    obey(table, "{'cmd':'step','ticks':2}");
+    uint64_t hits = table_last_cut(table).hits;
+    assert_true(table_cut_fits(table, (Cut){0.6, hits}));
+    assert_true(table_cut_fits(table, (Cut){0.9, hits})); /* Just after 3 * 0.3. */
+    assert_false(table_cut_fits(table, (Cut){0.59, hits}));
+    assert_false(table_cut_fits(table, (Cut){0.91, hits}));
+    obey(table, "{'cmd':'advance','until':100}");
+    assert_false(table_cut_fits(table, (Cut){100.1, table_last_cut(table).hits - 1}));
+    table_destroy(table);
+}
+
 TEST(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later) {
     const char *scene = "{'n':60000,'radius':1,'width':1000,'height':1000}";
     Table *cut = make_table(scene), *whole = make_table(scene);
@@ -122,6 +135,7 @@ int main(void) {
         cmocka_unit_test(only_live_keys_keep_the_run),
         cmocka_unit_test(a_refused_command_changes_nothing),
         cmocka_unit_test(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been),
+        cmocka_unit_test(a_cut_fits_only_within_the_next_tick),
         cmocka_unit_test(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later),
         cmocka_unit_test(a_wedged_table_pauses_until_it_has_a_new_run),
     };
