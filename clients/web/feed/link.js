@@ -1,6 +1,7 @@
 // The connection to the server: messages in, commands out, and reconnecting for ever.
 /** @import { Command, Hello, Message, MotionHead, Reply } from './messages.js' */
 import { backoffMs } from './backoff.js';
+import { readMessage, readMotionHead } from './reader.js';
 import { Tuner } from './tuner.js';
 import { Watchdog } from './watchdog.js';
 
@@ -30,16 +31,6 @@ const HEAVY_LENGTH = 200_000;
  */
 function offline(message) {
   return { type: 'reply', ok: false, error: { code: 'offline', message } };
-}
-
-/**
- * All of a `motion` message but its changes, which come last.
- * @param {string} text
- * @returns {MotionHead | undefined}
- */
-function motionHead(text) {
-  if (!text.startsWith('{"type":"motion"')) return undefined;
-  return JSON.parse(`${text.slice(0, text.indexOf(',"changes":'))}}`);
 }
 
 export class Link {
@@ -147,7 +138,7 @@ export class Link {
 
   /** @param {string} text */
   #read(text) {
-    const head = motionHead(text);
+    const head = readMotionHead(text);
     if (!head || this.#listener.admit(head))
       this.#take(text, head?.key ?? text.startsWith('{"type":"state"'));
     else this.#tuner.lose();
@@ -164,7 +155,7 @@ export class Link {
       this.#held = text;
     } else {
       this.#release();
-      this.#deliver(JSON.parse(text));
+      this.#deliver(readMessage(text));
     }
   }
 
@@ -173,12 +164,13 @@ export class Link {
     if (!text) return;
     this.#held = '';
     const start = this.#platform.now();
-    this.#deliver(JSON.parse(text));
+    this.#deliver(readMessage(text));
     this.#parseMs = this.#platform.now() - start;
   }
 
-  /** @param {Message} message */
+  /** @param {Message | undefined} message */
   #deliver(message) {
+    if (!message) return;
     if (message.type === 'hello') this.#role = message.role;
     if (message.type === 'state' || message.type === 'motion') this.#failures = 0;
     if (message.type === 'reply') this.#answer(message);

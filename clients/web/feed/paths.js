@@ -9,6 +9,11 @@ export function isPocketed(change) {
   return change[8] === 1;
 }
 
+/** @param {Frame} frame A key frame or a state. */
+export function countBalls(frame) {
+  return frame.type === 'state' ? frame.balls.length : frame.changes.length;
+}
+
 export class Paths {
   #numbers = new Float64Array(0);
   /** @type {StateBall[]} */
@@ -16,7 +21,7 @@ export class Paths {
 
   /** @param {Frame} frame A key frame or a state. */
   replace(frame) {
-    const count = frame.type === 'state' ? frame.balls.length : frame.changes.length;
+    const count = countBalls(frame);
     if (count !== this.#balls.length) {
       this.#numbers = new Float64Array(count * STRIDE);
       this.#balls = Array.from({ length: count }, (_, id) => ({ id, x: 0, y: 0, vx: 0, vy: 0 }));
@@ -33,6 +38,7 @@ export class Paths {
    */
   change(t0, change) {
     const ball = this.#balls[change[0]];
+    if (!ball) return;
     if (isPocketed(change) && !ball.pocketed) {
       const t = t0 + change[1];
       this.#carry(ball, t);

@@ -1,6 +1,6 @@
 // Plays a feed a little behind the server's clock. tests/samples/playback.json gives the rules.
 /** @import { Frame, Motion, Scene, StateBall, Status } from './messages.js' */
-import { Paths } from './paths.js';
+import { countBalls, Paths } from './paths.js';
 
 /** For states, which name no delay, and the most that a paused table is kept waiting. */
 const USUAL_DELAY_MS = 150;
@@ -54,6 +54,7 @@ export class Playback {
   push(frame, now) {
     const scene = this.#announced;
     if (frame.run !== scene?.run) return;
+    if (!changesOf(frame) && countBalls(frame) !== scene.n) return;
     const delay = frame.type === 'motion' ? frame.delay : USUAL_DELAY_MS;
     this.#delay = Math.min(delay, frame.running ? LONGEST_DELAY_MS : USUAL_DELAY_MS);
     if (this.#interrupted) {
@@ -61,6 +62,8 @@ export class Playback {
       return;
     }
     const newest = this.#entries[this.#entries.length - 1];
+    // Changes lead on from the balls that are shown, which a new scene may not have.
+    if (changesOf(frame) && scene.n !== newest.scene.n) return;
     // A command can be stamped later than the tick that follows it.
     this.#entries.push({ scene, frame, at: Math.max(frame.at, newest.at), applied: 0 });
     if (frame.at < newest.at - SET_BACK_MS) {

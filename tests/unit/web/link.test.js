@@ -4,6 +4,10 @@ import { backoffMs } from '../../../clients/web/feed/backoff.js';
 import { Link } from '../../../clients/web/feed/link.js';
 import { feedUrl, tokenIn, urlBeside } from '../../../clients/web/feed/urls.js';
 
+const SCENE = { type: 'scene', run: 1, width: 1, height: 1, n: 0, balls: [] };
+const stats = { energy: 0, collisions: 0, wall_hits: 0 };
+const STATE = { type: 'state', run: 1, tick: 0, t: 0, dt: 1, at: 0, stats, balls: [] };
+
 /** A link whose sockets and clock are in the test's hands. */
 function rig() {
   const timers = new Set();
@@ -107,7 +111,7 @@ test('it never gives up, and is quick again after a good connection', () => {
     world.pass(5000);
   }
   assert.equal(world.sockets.length, 2001);
-  world.say({ type: 'state' });
+  world.say(STATE);
   world.sockets.at(-1).onclose({});
   world.pass(250);
   assert.equal(world.sockets.length, 2002);
@@ -131,8 +135,8 @@ test('every command gets an answer, and none is kept for a later connection', as
 
 test('a heavy state that is overtaken is skipped, and order is kept', () => {
   const world = rig();
-  const heavy = (seq) => ({ type: 'state', seq, balls: 'x'.repeat(300_000) });
-  for (const message of [heavy(1), heavy(2), { type: 'scene' }, heavy(3)]) world.say(message);
+  const heavy = (seq) => ({ ...STATE, seq, reason: 'x'.repeat(300_000) });
+  for (const message of [heavy(1), heavy(2), SCENE, heavy(3)]) world.say(message);
   world.pass(0);
   assert.deepEqual(
     world.heard.map(({ type, seq }) => seq ?? type),

@@ -11,9 +11,11 @@ const rounded = (key, value) => (typeof value === 'number' ? Number(value.toFixe
 for (const { name, steps } of CASES.playback) {
   test(name, () => {
     const playback = new Playback();
+    let n;
     for (const { now, message, expect } of steps) {
       if (message) {
-        playback.setScene({ run: message.run });
+        n = (message.key ? message.changes : message.balls)?.length ?? n;
+        playback.setScene({ run: message.run, n });
         playback.push(message, now);
         continue;
       }
@@ -38,7 +40,7 @@ for (const { name, trips, offset } of CASES.clock) {
 function rolling(playback) {
   const common = { type: 'motion', run: 1, running: true, delay: 150 };
   const changes = [[0, 0, 0, 0, 1, 0]];
-  playback.setScene({ run: 1 });
+  playback.setScene({ run: 1, n: 1 });
   playback.push({ ...common, tick: 0, t: 0, t0: 0, at: 0, key: true, changes }, 0);
   return (t, at) => playback.push({ ...common, tick: t, t, t0: t - 1, at, changes: [] }, at);
 }

@@ -1,0 +1,95 @@
+// The page's reader and player under damaged messages, made from the seeds of the C viewer's fuzzer.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { Link } from '../../../clients/web/feed/link.js';
+import { Player } from '../../../clients/web/feed/player.js';
+import { Session } from '../../../clients/web/feed/session.js';
+import { pick, seeded } from '../../support/random.js';
+
+const ROUNDS = process.env.CAROM_LONG ? 200_000 : 1500;
+const MS_PER_MESSAGE = 70;
+const FEEDS = ['motion', 'states'].map((name) =>
+  readFileSync(new URL(`../../fuzz/seeds/message/${name}`, import.meta.url), 'utf8')
+    .split('\n')
+    .filter(Boolean),
+);
+const VALUES = '0 -1 0.5 2 7 1e89 1e308 -1e999 null true "1" "toString" [] [[]] {}'.split(' ');
+/** A number, a word, a string that is no key, or an innermost list or object. */
+const VALUE = /-?\d[\d.e]*|true|false|"\w*"(?!:)|\[[^[\]]*\]|{[^{}]*}/y;
+
+function changeValue(random, text) {
+  const starts = [0, ...[...text.matchAll(/[:,[]/g)].map(({ index }) => index + 1)];
+  VALUE.lastIndex = pick(random, starts);
+  return text.replace(VALUE, pick(random, VALUES));
+}
+
+function damaged(random) {
+  const lines = [...pick(random, FEEDS)];
+  for (let changes = 1 + random(3); changes > 0; changes--) {
+    const at = random(lines.length);
+    const text = lines[at];
+    const [cut, way] = [random(text.length + 1), random(8)];
+    if (way === 0) lines.splice(at, random(2), pick(random, FEEDS.flat()));
+    else if (way === 1) lines[at] = text.slice(0, cut) + text.slice(cut + 1 + random(20));
+    else lines[at] = changeValue(random, text);
+  }
+  return lines;
+}
+
+/** Joined as main.js joins them. Gives a function that hears a message, and then draws. */
+function page() {
+  let now = 0;
+  const socket = { send() {}, close() {} };
+  const timers = { now: () => now, after: () => () => {} };
+  const player = new Player(timers, (command) => link.send(command));
+  const session = new Session(() => player.serverNow());
+  const link = new Link(
+    { ...timers, open: () => socket, random: () => 1, probe: async () => ({}) },
+    {
+      message(message) {
+        session.receive(message, now);
+        player.receive(message);
+      },
+      admit: (head) => player.admit(head),
+      lost() {},
+    },
+  );
+  return (data) => {
+    socket.onmessage({ data });
+    now += MS_PER_MESSAGE;
+    return player.sample(now);
+  };
+}
+
+function assertDrawable({ scene, state, balls }) {
+  assert.equal(balls.length, scene.balls.length);
+  const numbers = [scene.width, scene.height, state.t, state.tick, state.at, state.stats.energy];
+  for (const { x, y, vx, vy } of balls) numbers.push(x, y, vx, vy);
+  assert.ok(numbers.every(Number.isFinite), `${numbers}`);
+}
+
+const HEARTBEATS = Array(5).fill('{"type":"heartbeat"}');
+
+test('the feeds are played to their ends when they are whole', () => {
+  const ends = FEEDS.map((lines) => [...lines, ...HEARTBEATS].map(page()).at(-1).state.t);
+  assert.deepEqual(ends, [3, 3]);
+});
+
+test('no damaged message throws, or leaves a picture that cannot be drawn', () => {
+  const random = seeded(1);
+  let pictures = 0;
+  for (let round = 0; round < ROUNDS; round++) {
+    const [lines, hear] = [damaged(random), page()];
+    try {
+      for (const line of [...lines, ...HEARTBEATS]) {
+        const picture = hear(line);
+        if (picture) assertDrawable(picture);
+        if (picture) pictures++;
+      }
+    } catch (cause) {
+      throw new Error(`${cause.message} after:\n${lines.join('\n')}`, { cause });
+    }
+  }
+  assert.ok(pictures > ROUNDS, `only ${pictures} pictures`);
+});
