@@ -10,8 +10,8 @@
 enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
 /* One ball's cramped hits in a row at which we give up, wedge or not. */
 enum { HOPELESS_HITS = 1 << 24 };
-/* The fastest ball has an event every few moves of the origin. Only a forged state has so many moves
- * without one, and even that must yield. */
+/* The fastest ball has an event every few moves of the origin. Only a forged state has so many
+ * moves without one, and even that must yield. */
 enum { MOST_LATE_MOVES = 64 };
 
 World *world_allocate(const WorldDef *def) {

@@ -36,8 +36,8 @@ static void restore_cloth(World *world, Unpacker *in) {
         roll->dropped_at = unpack_double(in, -MOST_TIME, MOST_TIME);
         roll->pocket = unpack_u32(in);
         roll->drop = unpack_u32(in);
-        in->broken |= roll->pocket >= MOST_POCKETS ||
-                      (roll->pocketed && disks_speed(&world->disks[id]) != 0);
+        in->broken |=
+            roll->pocket >= MOST_POCKETS || (roll->pocketed && disks_speed(&world->disks[id]) != 0);
         cloth_plan(world->cloth, &world->disks[id], roll);
     }
 }

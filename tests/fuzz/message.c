@@ -1,10 +1,11 @@
-/* A server's messages, one a line, as the viewer takes them: decoded, followed, mirrored and
+/* A server's messages, one a line, as the viewer takes them: tuned, decoded, followed, mirrored and
  * played. An empty line loses the link. */
 #include <math.h>
 
 #include "fuzz.h"
 #include "lib/follower.h"
 #include "lib/mirror.h"
+#include "lib/tuner.h"
 
 static const double MS_PER_LINE = 70;
 
@@ -25,8 +26,12 @@ static void require_drawable(const Mirror *mirror) {
     }
 }
 
-static void hear(Follower *follower, Mirror *mirror, Message *message, double now_ms) {
-    Verdict verdict = follower_hear(follower, message, false, now_ms);
+/* As lib/session.c does. */
+static void hear(Tuner *tuner, Follower *follower, Mirror *mirror, Message *message,
+                 double now_ms) {
+    Verdict verdict = tuner->published ? follower_hear_published(follower, message, false, now_ms)
+                                       : follower_hear(follower, message, false, now_ms);
+    if (tuner->published && !verdict.keep) tuner_lose(tuner);
     Buffer command = {0};
     buffer_add_text(&command, verdict.command);
     fuzz_require_json(&command);
@@ -37,6 +42,7 @@ static void hear(Follower *follower, Mirror *mirror, Message *message, double no
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Tuner tuner = {0};
     Follower follower = {0};
     Mirror mirror = {0};
     Input input = {data, size};
@@ -44,8 +50,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t length;
     for (char *line; (line = input_line(&input, &length)); free(line)) {
         now_ms += MS_PER_LINE;
-        Message *message = length > 0 ? message_decode(line, length) : message_lost("closed");
-        if (message) hear(&follower, &mirror, message, now_ms);
+        if (length == 0) {
+            tuner = (Tuner){0};
+            mirror_take(&mirror, message_lost("closed"));
+        }
+        Message *message = tuner_admit(&tuner, line) ? message_decode(line, length) : NULL;
+        if (message) hear(&tuner, &follower, &mirror, message, now_ms);
         playback_advance(&mirror.playback, now_ms);
         require_drawable(&mirror);
     }

@@ -13,9 +13,9 @@ size_t mutate(uint8_t *data, size_t size, size_t most,
               unsigned seed) __asm__("LLVMFuzzerCustomMutator");
 
 static double other_number(Random *random, double old) {
-    static const double EDGES[] = {0,    1,     -1,    2,    0.5,  1e-9,   1e-30,  5e-324, 1e6,
-                                   1e12, -1e12, 1e18,  1e30, 1e69, 1e308, -1e308, 0x1p32,
-                                   0x1p53 - 1};
+    static const double EDGES[] = {0,     1,      -1,    2,      0.5,    1e-9,
+                                   1e-30, 5e-324, 1e6,   1e12,   -1e12,  1e18,
+                                   1e30,  1e69,   1e308, -1e308, 0x1p32, 0x1p53 - 1};
     static const double FACTORS[] = {-1, 2, 0.5, 1 + 1e-9, 10, 0.1, 1e6, 1e-6};
     double scaled = old * FACTORS[random_below(random, COUNT_OF(FACTORS))];
     return random_below(random, 2) && isfinite(scaled)

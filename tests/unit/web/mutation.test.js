@@ -9,7 +9,7 @@ import { pick, seeded } from '../../support/random.js';
 
 const ROUNDS = process.env.CAROM_LONG ? 200_000 : 1500;
 const MS_PER_MESSAGE = 70;
-const FEEDS = ['motion', 'states'].map((name) =>
+const FEEDS = ['motion', 'published', 'states'].map((name) =>
   readFileSync(new URL(`../../fuzz/seeds/message/${name}`, import.meta.url), 'utf8')
     .split('\n')
     .filter(Boolean),
@@ -41,11 +41,12 @@ function damaged(random) {
 function page() {
   let now = 0;
   const socket = { send() {}, close() {} };
+  const never = () => new Promise(() => {});
   const timers = { now: () => now, after: () => () => {} };
   const player = new Player(timers, (command) => link.send(command));
   const session = new Session(() => player.serverNow());
   const link = new Link(
-    { ...timers, open: () => socket, random: () => 1, probe: async () => ({}) },
+    { ...timers, open: () => socket, random: () => 1, probe: never, edgeTime: never },
     {
       message(message) {
         session.receive(message, now);
@@ -73,7 +74,7 @@ const HEARTBEATS = Array(5).fill('{"type":"heartbeat"}');
 
 test('the feeds are played to their ends when they are whole', () => {
   const ends = FEEDS.map((lines) => [...lines, ...HEARTBEATS].map(page()).at(-1).state.t);
-  assert.deepEqual(ends, [3, 3]);
+  assert.deepEqual(ends, [3, 3, 3]);
 });
 
 test('no damaged message throws, or leaves a picture that cannot be drawn', () => {
