@@ -62,13 +62,20 @@ void world_save(const World *world, Buffer *out) {
     if (world->cloth) save_cloth(world, out);
 }
 
+static double rounding_of(double t) { return 4 * DBL_EPSILON * t; }
+
+/* That of any event so far, counted from the origin. */
+static double latest_time(const World *world) {
+    return greater(origin_local(&world->origin, world->passed), 0) + rounding_of(world->passed);
+}
+
 static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
     double margin = world->cloth ? OUTLINE_MARGIN * world->cloth->def.radius : 0;
     disk->x = unpack_double(in, -margin, world->box.width + margin);
     disk->y = unpack_double(in, -margin, world->box.height + margin);
     disk->vx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
     disk->vy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
-    disk->t = unpack_double(in, -2 * world->origin.high, greater(world->last_hit, 0));
+    disk->t = unpack_double(in, -2 * world->origin.high, latest_time(world));
     uint32_t counts = unpack_u32(in);
     disk->quick = counts & ((1U << QUICK_BITS) - 1);
     disk->cramped = counts >> QUICK_BITS;
@@ -78,13 +85,13 @@ static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
 static void restore_times(World *world, double t, Unpacker *in) {
     Origin *origin = &world->origin;
     double range = origin_start(world->disks, world->count, &world->box).range;
-    double rounding = 4 * DBL_EPSILON * t;
+    double rounding = rounding_of(t);
+    world->passed = t;
     origin->high = unpack_double(in, 0, t + rounding);
     origin->low = unpack_double(in, -rounding, rounding);
     origin->due = unpack_double(in, DBL_MIN, INFINITY);
     origin->range = unpack_double(in, range, range);
-    world->last_hit = unpack_double(in, -1, greater(origin_local(origin, t), 0) + rounding);
-    world->passed = t;
+    world->last_hit = unpack_double(in, -1, latest_time(world));
     in->broken |= t > MOST_TIME;
 }
 

@@ -42,6 +42,24 @@ static bool is_unchanged(const Change *change, BallSample now, Spin spin) {
            !spin.pocketed;
 }
 
+/* A tick that is cut ends at a `t` that is rounded up, maybe past hits that are still to come. If
+ * that has carried a ball off the table, the state is nothing to go on from. */
+static bool check_on_table(const State *state, const Command *command, Error *error) {
+    const Setup *setup = state->setup;
+    double margin = setup->on_cloth ? OUTLINE_MARGIN * setup->cloth.radius : 0;
+    for (uint32_t id = 0; id < setup->count; id++) {
+        BallSample at = state->balls[id];
+        bool on = fmin(at.x, at.y) >= -margin && at.x <= setup->width + margin &&
+                  at.y <= setup->height + margin;
+        if (on || (command->kind == COMMAND_PLACE && id == command->ball)) continue;
+        return error_set(error, ERROR_CONFLICT,
+                         "ball %u is too fast for the last digit of t to say where it is; place "
+                         "it, or reset the table",
+                         id);
+    }
+    return true;
+}
+
 static bool plan_from(const State *state, const Command *command, Change *change, Error *error) {
     uint32_t id = command->ball;
     BallSample now = state->balls[id];
@@ -71,7 +89,7 @@ bool launch_plan(const Table *table, const Command *command, Change *change, Err
     change->launches = true;
     if (table->in_tick) return true;
     State *state = table_state(table);
-    bool ok = plan_from(state, command, change, error);
+    bool ok = check_on_table(state, command, error) && plan_from(state, command, change, error);
     state_release(state);
     return ok;
 }

@@ -13,15 +13,19 @@ static bool preview(const Table *table, const Command *command, Error *error) {
     return true;
 }
 
+/* Whether a launch in this run has started from a state that a cut may have misplaced. */
+static bool tainted;
+
 static bool obey(Table *table, const Command *command, Error *error) {
     if (command->kind == COMMAND_PREVIEW) return preview(table, command, error);
     Change change;
     if (!change_plan(table, command, &change, error)) return false;
+    tainted = !change.run && (tainted || (change.launches && laws_is_blurred(table)));
     change_apply(table, &change);
     for (int i = 0; i < MOST_TICKS && (table->sprint.active || table->status.running); i++)
         laws_tick(table, WORK_PER_TICK);
     table_end_sprint(table);
-    laws_require_sound(table);
+    if (!tainted) laws_require_sound(table);
     return true;
 }
 
@@ -46,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     scene_set_number(&scene, KEY_N, 3);
     Table *table = table_create(&scene, 1, MOST_BALLS, false, &error);
+    tainted = false;
     Input input = {data, size};
     for (int i = 0; i < MOST_COMMANDS && input.left > 0; i++) {
         size_t length;

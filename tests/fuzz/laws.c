@@ -18,13 +18,23 @@ bool laws_tick(Table *table, uint64_t work) {
     return false;
 }
 
+static double blur_of(const State *state, uint32_t id) {
+    return 4 * DBL_EPSILON * state->status.t * hypot(state->balls[id].vx, state->balls[id].vy);
+}
+
+bool laws_is_blurred(const Table *table) {
+    State *state = table_state(table);
+    double blur = 0;
+    for (uint32_t id = 0; id < state->status.count; id++) blur = fmax(blur, blur_of(state, id));
+    state_release(state);
+    return blur > 1e-9 * table->setup->least_radius;
+}
+
 /* How far rounding may misplace a ball: that of its position, and that of the time of a cut. */
 static double slack_of(const State *state, uint32_t id) {
     const Setup *setup = state->setup;
-    BallSample ball = state->balls[id];
     return (setup->on_cloth ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
-           1e-12 * fmax(setup->width, setup->height) +
-           4 * DBL_EPSILON * state->status.t * hypot(ball.vx, ball.vy);
+           1e-12 * fmax(setup->width, setup->height) + blur_of(state, id);
 }
 
 static void require_inside(const State *state, uint32_t id) {

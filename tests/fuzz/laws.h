@@ -7,6 +7,8 @@
 /* One tick, which is cut if it takes more than `work`. Says whether it ran its course. */
 bool laws_tick(Table *table, uint64_t work);
 
+/* Whether some ball goes more than a rounding error within the last digit of `t`. */
+bool laws_is_blurred(const Table *table);
 /* Every number is finite, and the balls are on the table and apart. Returns their energy. */
 double laws_require_sound(const Table *table);
 /* Its scene, state, key frame and snapshot are JSON. */

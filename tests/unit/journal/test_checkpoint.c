@@ -87,6 +87,43 @@ TEST(a_table_continues_from_a_tick_that_was_cut) {
     }
 }
 
+/* Ends a tick at once, however much of its instant is left. */
+static void cut_short(Table *table, uint64_t work) {
+    assert_false(table_tick(table, work));
+    table->hit_limit = world_hits(world_stats(table->world));
+    table_cut_tick(table);
+    table->hit_limit = WORLD_NO_LIMIT;
+}
+
+TEST(a_table_continues_after_a_shot_in_the_middle_of_an_instant) {
+    Table *table = make_table("{'dt':1e6,'balls':[{'x':100,'y':200},{'x':275,'y':200},"
+                              "{'x':325,'y':200},{'x':375,'y':200},{'x':50,'y':50}]}");
+    obey(table, "{'cmd':'step'}");
+    obey(table, "{'cmd':'shoot','ball':0,'vx':3e4,'vy':0}");
+    obey(table, "{'cmd':'advance','until':1000000.001}");
+    while (world_stats(table->world).collisions == 0) cut_short(table, 1);
+    assert_int_equal(world_stats(table->world).collisions, 1);
+    obey(table, "{'cmd':'shoot','ball':4,'vx':1,'vy':0}");
+    obey(table, "{'cmd':'set','dt':1e-6}");
+    obey(table, "{'cmd':'step'}");
+    assert_int_equal(world_stats(table->world).collisions, 3);
+    assert_continues(table);
+}
+
+TEST(a_ball_is_not_launched_from_a_state_that_is_ahead_of_its_hits) {
+    Table *table = make_table("{'n':3,'temperature':0,'dt':1e12}");
+    obey(table, "{'cmd':'step','ticks':3}");
+    obey(table, "{'cmd':'shoot','ball':0,'vx':1e12,'vy':0}");
+    assert_false(table_tick(table, 100));
+    table_cut_tick(table);
+    Error error;
+    assert_false(try_begin(table, "{'cmd':'shoot','ball':0,'vx':1,'vy':2}", &error));
+    assert_int_equal(error.code, ERROR_CONFLICT);
+    assert_contains(error.message, "too fast for the last digit of t");
+    table_destroy(restored(table));
+    table_destroy(table);
+}
+
 TEST(a_wedged_table_stays_wedged_until_it_is_freed) {
     Table *table = make_table("{'width':6,'height':10,'radius':1,'balls':"
                               "[{'x':1,'y':5,'vx':1},{'x':3,'y':5},{'x':5,'y':5}]}");
@@ -179,6 +216,8 @@ int main(void) {
         cmocka_unit_test(listed_balls_continue),
         cmocka_unit_test(a_table_continues_after_its_origin_has_moved),
         cmocka_unit_test(a_table_continues_from_a_tick_that_was_cut),
+        cmocka_unit_test(a_table_continues_after_a_shot_in_the_middle_of_an_instant),
+        cmocka_unit_test(a_ball_is_not_launched_from_a_state_that_is_ahead_of_its_hits),
         cmocka_unit_test(a_wedged_table_stays_wedged_until_it_is_freed),
         cmocka_unit_test(any_changed_bit_or_lost_end_is_refused),
         cmocka_unit_test(a_newer_format_or_physics_is_refused),
