@@ -188,9 +188,11 @@ describe('a cluster', { concurrency: true }, () => {
     await cluster.redis.kill();
     cluster.edge1.ended = true; // It refuses viewers meanwhile, of which the console tells.
     await until(() => /main is not published/.test(origin.program.stderr));
+    const cli = cliFor(cluster.edge1, { CAROM_TOKEN: cluster.token });
+    await cli.ok('set', 'dt=0.25');
     await cluster.redis.start();
     await movesOn(page, origin);
-    await cliFor(cluster.edge1, { CAROM_TOKEN: cluster.token }).ok('pause');
+    await cli.ok('pause');
     await Promise.all([shows(page, '#status', 'Paused'), window.says(/Paused \(watching\)$/)]);
     assert.equal(await metric(origin, 'clients'), 0);
   });
@@ -263,7 +265,8 @@ describe('a cluster', { concurrency: true }, () => {
     assert.ok(queued > 0 && queued < 256 * 1024, `the kernel held ${queued} bytes`);
     assert.ok(grown < 2 * bytes + 2e6, `nginx grew by ${grown} bytes over a feed of ${bytes}`);
     const motions = healthy.all('motion');
-    assert.ok(motions.at(-1).at - motions[0].at < 15_000, 'two pings, and time to notice');
+    const heldMs = motions.at(-1).at - motions[0].at;
+    if (!LONG.skip) assert.ok(heldMs < 15_000, `it was held for ${heldMs} ms`);
     assert.equal(healthy.closed, undefined);
     assertUnbroken(healthy);
   });
