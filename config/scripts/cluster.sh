@@ -57,7 +57,7 @@ localize() {
         -e "s/10.0.0.2:8081/127.0.0.1:${ports[hub]}/" \
         -e "s/listen 8080/listen 127.0.0.1:${ports[$1]}/" \
         -e "s/^bind .*/bind 127.0.0.1/; s/^port .*/port ${ports[redis]}/" \
-        -e "s|/usr/share/carom/web|../web|" \
+        -e "s|/usr/share/carom/web|../web|; s|/var/lib/nginx/carom|cache|" \
         -e "s/REDIS_PASSWORD/$(<"$folder/redis-password")/" \
         -e "s/PUBLISH_TOKEN/$(<"$folder/publish-token")/" \
         "$ROOT/config/cluster/$2" >"$folder/$1/$2"
