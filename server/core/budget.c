@@ -4,9 +4,9 @@
 
 void budget_init(Budget *budget, uint64_t bytes) {
     uint64_t sixteenth = (bytes ? bytes : machine_memory() / 4 * 3) / 16;
-    *budget = (Budget){.tables = {"tables", 12 * sixteenth},
-                       .readers = {"readers", 3 * sixteenth},
-                       .commands = {"commands", sixteenth}};
+    *budget = (Budget){.tables = {"tables", 12 * sixteenth, .used = 0},
+                       .readers = {"readers", 3 * sixteenth, .used = 0},
+                       .commands = {"commands", sixteenth, .used = 0}};
 }
 
 static bool refuse(const Share *share, uint64_t bytes, uint64_t others, const char *what,
