@@ -14,6 +14,7 @@ typedef struct Letter {
 typedef struct {
     uv_mutex_t lock;
     List letters;
+    uv_rwlock_t bell_lock; /* For these two. Posters share it. */
     void (*ring)(void *reader);
     void *reader;
 } Mailbox;

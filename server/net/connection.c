@@ -178,7 +178,7 @@ static void beat(Connection *connection, uint64_t now_ns) {
 
 /* libwebsockets reads nothing from an HTTP feed but goes on polling it. So it would never notice a
  * hang-up, and would spin on that or on a stray byte until a write failed. */
-static bool has_left_feed(const Connection *connection) {
+bool connection_has_left_feed(const Connection *connection) {
     if (!connection->feed || connection->framing == FRAMING_WEBSOCKET) return false;
     struct pollfd socket = {.fd = lws_get_socket_fd(connection->wsi), .events = POLLIN};
     return !body_is_open(&connection->body) && poll(&socket, 1, 0) > 0;
@@ -187,7 +187,7 @@ static bool has_left_feed(const Connection *connection) {
 void connection_sweep(Connection *connection, uint64_t now_ns) {
     bool hoards = connection->inbound_memory.bytes > 0 && now_ns >= connection->inbound_deadline_ns;
     if (now_ns >= connection->deadline_ns || hoards || connection->dropped ||
-        has_left_feed(connection)) {
+        connection_has_left_feed(connection)) {
         connection_drop(connection);
         return;
     }

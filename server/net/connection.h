@@ -82,6 +82,9 @@ void connection_drop(Connection *connection);
 /* How much of the readers' share of the budget it keeps from being given back. */
 uint64_t connection_unread_bytes(const Connection *connection);
 
+/* Whether the reader of an HTTP feed has hung up, or sent what it should not. */
+bool connection_has_left_feed(const Connection *connection);
+
 /* Counts a piece of input against a watcher's allowance. */
 void connection_count_input(Connection *connection);
 /* A few times a second: sends a heartbeat, renews the allowance, enforces the deadline. */

@@ -20,6 +20,7 @@ enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
 enum { RESERVED_SEATS = 16 };
 /* Of the spare descriptors, those for dropped sockets, which close on the loop's next turn. */
 enum { MOST_CLOSING = 16 };
+enum { MOST_EMPTY_TURNS = 8 };
 
 static const char NO_SOCKET[] =
     "HTTP/1.1 503 Service Unavailable\r\nContent-Type: " JSON_TYPE "\r\nConnection: close\r\n\r\n"
@@ -34,6 +35,7 @@ struct Network {
     uv_thread_t thread;
     lws_sorted_usec_list_t sweep;
     bool sweeping;
+    unsigned empty_turns; /* Of the loop, since anything happened on a socket. */
     Letter stop;
     uint64_t stop_by_ns; /* 0 until it is asked to stop. */
 };
@@ -95,6 +97,7 @@ static void welcome(Network *network, int socket, const char *peer) {
 
 static void accept_waiting(Network *network) {
     Site *site = network->site;
+    network->empty_turns = 0;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
         if (site->connections.count >= site->max_sockets + MOST_CLOSING) return;
         char peer[PEER_SIZE];
@@ -168,6 +171,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!connection) return 0;
     connection->wsi = wsi;
+    Network *network = lws_context_user(lws_get_context(wsi));
+    network->empty_turns = 0;
     if (connection->dropped && is_input(reason)) return -1;
     return on_connection_event(connection, reason, in, size);
 }
@@ -207,12 +212,29 @@ static bool has_stopped(const Network *network) {
            (!network->site->connections.first || clock_now_ns() >= network->stop_by_ns);
 }
 
+/* libwebsockets polls a socket that it is answering over HTTP but does not read it, so a hang-up or
+ * a stray byte makes its loop spin. (Its flow control would stop the writing too.) A feed is
+ * dropped for that; a response may be for a client that has only closed its own half. */
+static void calm_spin(Network *network) {
+    if (++network->empty_turns < MOST_EMPTY_TURNS) return;
+    network->empty_turns = 0;
+    bool found = false;
+    LIST_EACH(link, &network->site->connections) {
+        Connection *connection = OWNER(link, Connection, link);
+        if (!connection_has_left_feed(connection)) continue;
+        connection_drop(connection);
+        found = true;
+    }
+    if (!found) uv_sleep(1);
+}
+
 static void serve(void *argument) {
     Network *network = argument;
     while (!has_stopped(network)) {
         lws_service(network->context, 0);
         mailbox_open_all(network->site->services->mailbox);
         shed_readers(network->site);
+        calm_spin(network);
     }
 }
 

@@ -116,6 +116,24 @@ test('the CPU stays calm at each of these limits', LONG, async (t) => {
   await assertCalm('no socket');
 });
 
+test('and when HTTP clients hang up, or send a stray byte, as they are served', LONG, async (t) => {
+  const server = await startServer(t, ['--paused', '--set', 'n=20000']);
+  await request(server, '/api/state');
+  const before = cpuSeconds(server);
+  for (const path of ['/api/feed?balls=none', '/api/state']) {
+    for (let i = 0; i < 20; i++) {
+      const socket = await openSocket(t, server, requestHead('GET', path));
+      await pause(50);
+      if (i % 2) socket.end();
+      else socket.write('x');
+    }
+  }
+  await metricBecomes(server, 'clients', (count) => count === 0);
+  const spent = cpuSeconds(server) - before;
+  t.diagnostic(`${spent.toFixed(2)} s of CPU in 2 s`);
+  assert.ok(spent < 0.15);
+});
+
 test('a socket that never finishes is closed within 30 s', LONG, async (t) => {
   const plain = await guardedServer(t, { control: TOKENS.control });
   const hidden = await guardedServer(t, TOKENS);
