@@ -18,6 +18,12 @@ typedef struct {
     uint32_t ball, other;
 } Event;
 
+/* An event as it was foreseen. A hit to either ball since then puts it out of date. */
+typedef struct {
+    Event event;
+    uint32_t ball_hits, other_hits; /* The balls' counts of hits when it was made. */
+} Prediction;
+
 static inline bool event_is_pair(Event event) { return event.other < FIRST_FIXTURE; }
 
 static inline uint64_t event_rank(Event event) {

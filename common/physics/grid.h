@@ -10,9 +10,8 @@ typedef struct {
     double left, bottom, right, top;
 } Rect;
 
-/* Borrowed from the grid until its next search. A ball may be listed twice. The list is
- * followed by the id of the ball that searched, a few times, so that it can be read four at once.
- */
+/* Borrowed from the grid until its next search, or from a Block. A ball may be listed twice. The
+ * list is followed by the searching ball's id, four times, so that it can be read four at once. */
 typedef struct {
     const uint32_t *ids;
     uint32_t count;

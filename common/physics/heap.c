@@ -1,6 +1,7 @@
 #include "physics/heap.h"
 
 #include "base/memory.h"
+#include "physics/scalar.h"
 
 RARE void heap_add(Heap *heap, Prediction prediction) {
     if (heap->count == heap->capacity) {

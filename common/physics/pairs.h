@@ -1,6 +1,6 @@
 /* The first of several balls that one meets, under the law of disks: one by one, or four at a time
  * with the same bits. Each returns `first`, an event of `first.ball`, or a meeting with one of
- * `near` that comes before it. */
+ * `near` that comes before it. Only x86-64 has the second way, and there defines HAS_VECTORS. */
 #pragma once
 
 #include "physics/grid.h"
@@ -74,7 +74,8 @@ AVX2 static inline Four least_of(Four values) {
     return _mm256_min_pd(values, _mm256_permute_pd(values, 5));
 }
 
-/* Each lane keeps its soonest meeting. An exact tie, which is rare, is settled one by one. */
+/* Each lane keeps its soonest meeting. An exact tie is settled one by one. That is rare, but for a
+ * ball at rest, whose "never" ties with every miss, or one that lists a neighbour twice. */
 typedef struct {
     Four times, ids, ties;
 } Race;

@@ -10,7 +10,10 @@
 enum { LEAST_PER_BUCKET = 8, MOST_PER_BUCKET = 1024, BUCKETS_PER_ROUND = 24, ROUNDS_PER_ERA = 5 };
 /* A bucket with more than this, or with so many at nearly one time, goes into the heap instead. */
 enum { MOST_SORTED = 3 * MOST_PER_BUCKET, MOST_TIED = 24 };
-enum { CHUNK_ITEMS = 21, SAMPLES = 64, MOST_FRESH = 64 };
+_Static_assert(2 * MOST_SORTED <= UINT16_MAX, "sort() numbers its bins in 16 bits");
+/* A chunk of so many, with its link, is eight cache lines. */
+enum { CHUNK_ITEMS = 21 };
+enum { SAMPLES = 64, MOST_FRESH = 64 };
 /* Buckets to a unit of time, when many predictions share the first moment. */
 #define FINEST 1e300
 
@@ -25,7 +28,7 @@ typedef struct Slab {
     struct Slab *next;
 } Slab;
 
-/* Only its first chunk is not full. */
+/* Only its first chunk has `room`, and that is filled from its end. */
 typedef struct {
     Chunk *chunks;
     uint32_t room, count;
@@ -72,7 +75,7 @@ Queue *queue_create(const Disk *disks, uint32_t count) {
     queue->most_sorted = most_sorted;
     queue->disks = disks;
     queue->slab_chunks = count / CHUNK_ITEMS / 4 + 16;
-    /* Rounding makes buckets_for() a little uneven. */
+    /* By rounding, fewer predictions than `count` may ask for a few more buckets. */
     queue->buckets =
         memory_zeroed(buckets_for(count) + ROUNDS_PER_ERA * BUCKETS_PER_ROUND, sizeof(Bucket));
     queue_clear(queue);
@@ -205,8 +208,8 @@ static void enrol(Queue *queue, Census *census, const Prediction *items, size_t 
     }
 }
 
-/* The rate of events, judged by the earliest eighth. An era therefore takes in at least that many,
- * which pays for beginning it. */
+/* The rate of events, judged by the earliest eighth; infinite if those share one moment. An era
+ * therefore takes in about that many or more, which pays for beginning it. */
 static double estimate_rate(Census *census) {
     size_t rank = census->sampled / 8 + (census->sampled > 1);
     double *times = census->times;

@@ -1,4 +1,4 @@
-/* Each ball has one queued event. To find it, the ball looks along its path as far as the edge of
+/* A moving ball has one queued event. To find it, it looks along its path as far as the edge of
  * its cell, at every ball that it could touch on the way; if it meets nothing, it looks again from
  * there. No impact is missed: of any two balls, the one that looked last saw the other.
  *
@@ -17,7 +17,9 @@ enum { LOOKS_AT_ONCE = 16 };
 /* From this many balls on, they outgrow the caches, and memory is asked for them so many events
  * ahead: the event's own balls, then their cells, then their neighbours. */
 enum { MANY_BALLS = 12000, AHEAD_BALLS = 9, AHEAD_CELLS = 6, AHEAD_NEIGHBOURS = 2 };
+_Static_assert((int)AHEAD_BALLS < (int)QUEUE_FORESIGHT, "hints read only what the queue shows");
 
+/* How a ball finds its next event, and how both balls of an impact do. */
 typedef struct {
     void (*one)(Schedule *schedule, uint32_t id, double now);
     void (*both)(Schedule *schedule, Event impact);
@@ -51,7 +53,8 @@ static Neighbours search(Schedule *schedule, uint32_t id, Rect path, double radi
     return charge(schedule, grid_search(schedule->grid, id, path, radius));
 }
 
-/* Without a branch on the direction, which could not be predicted. */
+/* Without a branch on the direction, which could not be predicted. At rest it gives infinity, since
+ * grid_place() leaves the position strictly between the bounds. */
 static double time_within(double position, double velocity, double low, double high) {
     double inverse = 1 / velocity;
     return greater((low - position) * inverse, (high - position) * inverse);

@@ -29,5 +29,6 @@ void schedule_restart(Schedule *schedule);
 
 /* Work done so far, in ordinary events. */
 uint64_t schedule_work(const Schedule *schedule);
-/* The balls that may be touching ball `id` at `t`, the time of the latest impact. */
+/* The balls that may be touching ball `id` at `t`, the time of the latest impact. Only for the law
+ * of disks. The list holds until the schedule is next used. */
 Neighbours schedule_neighbours(Schedule *schedule, uint32_t id, double t);
