@@ -16,7 +16,8 @@ static double least_pitch(double diameter, double other_pitch) {
     return sqrt(greater(square(diameter) - square(other_pitch), square(diameter / 2)));
 }
 
-Lattice lattice_densest(double width, double height, double radius) {
+/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
+static Lattice lattice_densest(double width, double height, double radius) {
     Lattice best = {.width = width, .height = height, .radius = radius};
     /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
     double diameter = 2 * radius * (1 - 1e-12);

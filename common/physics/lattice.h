@@ -14,8 +14,6 @@ typedef struct {
     bool staggered;
 } Lattice;
 
-/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
-Lattice lattice_densest(double width, double height, double radius);
 /* The lattice with at least `sites` that leaves the most room round balls of `radius`; failing
  * that, the densest. */
 Lattice lattice_roomiest(double width, double height, double radius, uint64_t sites);

@@ -47,8 +47,6 @@ void ball_list_release(BallList *list) {
     free(list);
 }
 
-Names ball_keys(void) { return NAMES(KEYS); }
-
 static bool is_given(const cJSON *member) { return member && !cJSON_IsNull(member); }
 
 static bool check_id(const cJSON *id, uint32_t place, Error *error) {
@@ -58,7 +56,7 @@ static bool check_id(const cJSON *id, uint32_t place, Error *error) {
     return json_unexpected(id, "id", expected, error);
 }
 
-bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
+static bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
     const cJSON *members[COUNT_OF(KEYS)];
     if (!json_members(json, "a ball", NAMES(KEYS), members, error)) return false;
     ListedBall ball = {.color = NO_COLOR};

@@ -28,11 +28,8 @@ BallList *ball_list_create(void);
 BallList *ball_list_retain(BallList *list);
 void ball_list_release(BallList *list);
 
-/* The keys of a ball. */
-Names ball_keys(void);
-/* Adds the ball that a JSON object describes. */
-bool ball_list_add(BallList *list, const cJSON *ball, Error *error);
-/* The same, for a list whose balls all come from lines of a file. */
+/* Adds the ball that a JSON object describes, to a list whose balls all come from lines of a file.
+ */
 bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error);
 /* Reads a JSON list of balls; NULL on failure. */
 BallList *ball_list_read(const cJSON *balls, Error *error);

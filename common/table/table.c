@@ -75,7 +75,7 @@ static double time_reached(const Table *table) {
     return fmax(table->status.t, world_time(table->world));
 }
 
-bool table_at_hit_limit(const Table *table) {
+static bool table_at_hit_limit(const Table *table) {
     return world_hits(world_stats(table->world)) >= table->hit_limit;
 }
 

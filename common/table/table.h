@@ -50,7 +50,6 @@ Cut table_last_cut(const Table *table);
 bool table_cut_fits(const Table *table, Cut cut);
 /* As table_tick(), for a tick that once ended at `cut`. */
 bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
-bool table_at_hit_limit(const Table *table);
 /* Whether it has been at rest for as long as its scene asks, before starting again. */
 bool table_is_due_to_restart(const Table *table);
 /* Abandons a step or an advance, between ticks. */
