@@ -78,6 +78,7 @@ test('the Debian packages', lacks('dpkg'), async (t) => {
         help += await output(program, verb, '--help');
       for (const line of help.replace(/^(Usage|Flags|Examples):/gm, '').split('\n'))
         assert.ok(squeeze(page.stdout).includes(squeeze(line)), `${program}(1) lacks: ${line}`);
+      assert.equal(page.stdout.match(/^ +--token-file FILE$/gm).length, 1, 'a flag is told once');
     }
   });
 

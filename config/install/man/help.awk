@@ -1,5 +1,6 @@
 # Turns the output of --help into roff: the head of a page if `name` and `version` are set, and else
-# a subsection for one command.
+# a subsection for one command. That only names the flags which the head has described, whose help
+# is in the environment as SHARED.
 
 function escaped(text,    out, i, c) {
     for (i = 1; i <= length(text); i++) {
@@ -11,7 +12,8 @@ function escaped(text,    out, i, c) {
 
 function end_section() {
     if (section == "Examples:") print ".fi"
-    section = ""
+    if (shared) print ".PP\nCommon flags: " escaped(shared) "."
+    section = shared = ""
 }
 
 /^Usage: / { usage = escaped(substr($0, 8)); next }
@@ -42,6 +44,11 @@ usage {
 
 section == "Commands:" { next }
 section == "Examples:" { print escaped(substr($0, 3)); next }
+
+section == "Flags:" && index(ENVIRON["SHARED"], "\n" $0 "\n") {
+    shared = shared (shared ? ", " : "") $1
+    next
+}
 
 # A flag and its value fill 26 columns, or more if they must.
 section == "Flags:" {

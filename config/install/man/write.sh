@@ -13,8 +13,8 @@ mkdir -p "$(dirname "$page")"
     printf '%s\n' "$help" | awk -v name="$name" -v version="$version" -f "$here/help.awk"
     [ -z "$commands" ] || echo '.SH COMMANDS'
     for command in $commands; do
-        help=$("$program" "$command" --help)
-        printf '%s\n' "$help" | awk -f "$here/help.awk"
+        own=$("$program" "$command" --help)
+        printf '%s\n' "$own" | SHARED=$help awk -f "$here/help.awk"
     done
     cat "$here/$name.roff"
 } >"$page"
