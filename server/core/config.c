@@ -51,7 +51,7 @@ static const Setting SETTINGS[] = {
     {FIELD(data_dir), PATH, .flag = {"--data-dir", "DIR", "Keep the journal here, not in memory"}},
     {FIELD(retain_seconds), COUNT, {"--retain-seconds", "N", "Keep history this long"}, 1, 1e11},
     {FIELD(retain_bytes), COUNT,
-     {"--retain-bytes", "N", "Keep this much; 0 is 1 GB on disk, 64 MB in memory"}, 0, 1e15},
+     {"--retain-bytes", "N", "Keep this much; 0 is 1 GiB on disk, 64 MiB in memory"}, 0, 1e15},
     {FIELD(log_format), TEXT, .flag = {"--log-format", "FORMAT", "Log as text (default) or json"}},
     {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
     {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
