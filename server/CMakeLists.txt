@@ -13,7 +13,7 @@ add_library(carom_server_replay STATIC
   replay/loader.c replay/player.c replay/playhead.c replay/scout.c replay/tape.c)
 target_link_libraries(carom_server_replay PUBLIC carom_server_core carom_recording)
 
-add_library(carom_server_feed STATIC 
+add_library(carom_server_feed STATIC
   feed/channel.c feed/edition.c feed/feed.c feed/message.c feed/query.c feed/state_feed.c
   feed/log_feed.c feed/motion_feed.c feed/recent.c feed/reel.c feed/tables.c feed/transcript.c)
 target_link_libraries(carom_server_feed PUBLIC carom_server_replay)
@@ -26,7 +26,7 @@ target_link_libraries(carom_server_publish PUBLIC carom_server_feed PRIVATE PkgC
 
 add_library(carom_server_net STATIC
   net/body.c net/commands.c net/connection.c net/guard.c net/head.c net/http.c net/inbound.c
-  links.c net/join_route.c net/listener.c net/monitor_routes.c net/network.c
+  net/join_route.c net/links.c net/listener.c net/monitor_routes.c net/network.c
   net/queries.c net/readings.c net/routes.c net/shedding.c net/subscription.c
   net/table_routes.c net/tls.c net/websocket.c)
 carom_embed(carom_server_net API_FILES "${PROJECT_SOURCE_DIR}/config/api" *.json)
@@ -34,5 +34,5 @@ carom_embed(carom_server_net WEB_FILES "${PROJECT_SOURCE_DIR}/clients/web" *.htm
 target_link_libraries(carom_server_net PUBLIC carom_server_monitor PkgConfig::LWS PkgConfig::QRENCODE
   PkgConfig::OPENSSL)
 
-add_executable(caromd check.c main.c startup.c supervisor.c)
+add_executable(caromd announce.c check.c main.c startup.c supervisor.c)
 target_link_libraries(caromd PRIVATE carom_server_net carom_server_publish PkgConfig::SYSTEMD)

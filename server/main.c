@@ -1,9 +1,9 @@
 /* caromd: connects the parts, waits for a signal, and takes them apart again. */
 #include <signal.h>
 
+#include "announce.h"
 #include "base/flags.h"
 #include "check.h"
-#include "links.h"
 #include "net/network.h"
 #include "publish/publisher.h"
 #include "startup.h"
@@ -44,7 +44,7 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
         uv_signal_init(&loop, &handles[i]);
         uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
-    links_announce(site->services, &access, listener);
+    announce_listening(site->services, &access, listener);
     Supervisor supervisor;
     supervisor_start(&supervisor, site->services, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);

@@ -3,8 +3,8 @@
 #include <qrencode.h>
 #include <string.h>
 
-#include "links.h"
 #include "net/http.h"
+#include "net/links.h"
 
 enum { URL_SIZE = 1024 };
 

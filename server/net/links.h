@@ -1,10 +1,11 @@
-/* Telling people where the server is. */
+/* The links that lead people to the page. */
 #pragma once
 
 #include "core/access.h"
 #include "core/services.h"
 #include "net/listener.h"
 
+const char *links_scheme(const Config *config);
 /* Adds the page's address, which ends in a slash: `public_url`; else `reached`, the URL of a page
  * that a client has open (or ""), unless that is loopback; else the LAN address. Returns whether
  * other machines can use it. */
@@ -12,6 +13,3 @@ bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
                     const char *reached);
 /* Adds the fragment that hands a page `token`, unless that is empty. */
 void links_add_token(Buffer *out, const Token *token);
-
-/* Prints the "listening on" line. Links that hold a token go only to a terminal, never to a log. */
-void links_announce(const Services *services, const Access *access, const Listener *listener);

@@ -1,15 +1,10 @@
-#include "links.h"
+#include "net/links.h"
 
 #include <ctype.h>
-#include <qrencode.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/text.h"
-
-/* The light border that a scanner needs, in modules. */
-enum { QUIET_ZONE = 4 };
 
 /* An address by which other machines may reach this one. */
 static void find_outward_address(char address[PEER_SIZE + 2]) {
@@ -25,7 +20,7 @@ static void find_outward_address(char address[PEER_SIZE + 2]) {
     uv_free_interface_addresses(interfaces, count);
 }
 
-static const char *scheme(const Config *config) { return config->tls_cert ? "https" : "http"; }
+const char *links_scheme(const Config *config) { return config->tls_cert ? "https" : "http"; }
 
 /* Where the host starts, or NULL if this is no URL of a page. */
 static const char *host_of(const char *url) {
@@ -69,7 +64,7 @@ bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
         memcpy(address, listener->address, sizeof address);
         if (strcmp(address, "0.0.0.0") == 0 || strcmp(address, "[::]") == 0)
             find_outward_address(address);
-        buffer_printf(out, "%s://%s:%d/", scheme(config), address, listener->port);
+        buffer_printf(out, "%s://%s:%d/", links_scheme(config), address, listener->port);
     }
     return !is_local(out->data + start);
 }
@@ -79,61 +74,4 @@ void links_add_token(Buffer *out, const Token *token) {
     for (const char *at = token->text; *at; at++) {
         buffer_printf(out, isalnum(*at) || strchr("-._~", *at) ? "%c" : "%%%02X", *at);
     }
-}
-
-static bool is_dark(const QRcode *code, int x, int y) {
-    return x >= 0 && y >= 0 && x < code->width && y < code->width &&
-           (code->data[y * code->width + x] & 1);
-}
-
-/* Two rows of modules to a line, in black on white whatever the terminal's own colours. */
-static void print_code(const char *link) {
-    static const char *const BLOCKS[] = {" ", "▀", "▄", "█"};
-    QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_L);
-    if (!code) return; /* It is too long for a code, and stands there in words. */
-    Buffer text = {0};
-    for (int y = -QUIET_ZONE; y < code->width + QUIET_ZONE; y += 2) {
-        buffer_add_text(&text, "  \033[38;5;16;48;5;231m");
-        for (int x = -QUIET_ZONE; x < code->width + QUIET_ZONE; x++)
-            buffer_add_text(&text, BLOCKS[is_dark(code, x, y) + 2 * is_dark(code, x, y + 1)]);
-        buffer_add_text(&text, "\033[0m\n");
-    }
-    fprintf(stderr, "\n%s", text.data);
-    buffer_free(&text);
-    QRcode_free(code);
-}
-
-static void print_link(const char *label, const char *page, const Token *token, bool with_code) {
-    Buffer link = {0};
-    buffer_add_text(&link, page);
-    links_add_token(&link, token);
-    if (with_code) print_code(link.data);
-    fprintf(stderr, "\n  %-12s%s", label, link.data);
-    buffer_free(&link);
-}
-
-static void print_links(const char *page, const Access *access, bool shared, bool loopback) {
-    if (shared || access->control_path[0]) print_link("To watch:", page, &access->watch, shared);
-    if (access->control_path[0]) print_link("To control:", page, &access->control, false);
-    if (!shared && loopback)
-        fputs("\n  Only this machine can join. To let others in, add --host 0.0.0.0", stderr);
-    fputs("\n\n", stderr);
-}
-
-void links_announce(const Services *services, const Access *access, const Listener *listener) {
-    const Config *config = services->config;
-    printf("listening on %s://%s:%d/\n", scheme(config), listener->address, listener->port);
-    fflush(stdout);
-    if (access->generated) {
-        log_event(services->log, LOG_INFO, "token", "the control token is in %s",
-                  access->control_path);
-    }
-    Buffer page = {0};
-    bool shared = links_add_page(&page, config, listener, "");
-    if (isatty(STDERR_FILENO) && strcmp(config->log_format, "json") != 0) {
-        print_links(page.data, access, shared, listener->loopback);
-    } else if (shared) {
-        log_event(services->log, LOG_INFO, "join", "others can join at %s", page.data);
-    }
-    buffer_free(&page);
 }

@@ -1,0 +1,67 @@
+#include "announce.h"
+
+#include <qrencode.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "net/links.h"
+
+/* The light border that a scanner needs, in modules. */
+enum { QUIET_ZONE = 4 };
+
+static bool is_dark(const QRcode *code, int x, int y) {
+    return x >= 0 && y >= 0 && x < code->width && y < code->width &&
+           (code->data[y * code->width + x] & 1);
+}
+
+/* Two rows of modules to a line, in black on white whatever the terminal's own colours. */
+static void print_code(const char *link) {
+    static const char *const BLOCKS[] = {" ", "▀", "▄", "█"};
+    QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_L);
+    if (!code) return; /* It is too long for a code, and stands there in words. */
+    Buffer text = {0};
+    for (int y = -QUIET_ZONE; y < code->width + QUIET_ZONE; y += 2) {
+        buffer_add_text(&text, "  \033[38;5;16;48;5;231m");
+        for (int x = -QUIET_ZONE; x < code->width + QUIET_ZONE; x++)
+            buffer_add_text(&text, BLOCKS[is_dark(code, x, y) + 2 * is_dark(code, x, y + 1)]);
+        buffer_add_text(&text, "\033[0m\n");
+    }
+    fprintf(stderr, "\n%s", text.data);
+    buffer_free(&text);
+    QRcode_free(code);
+}
+
+static void print_link(const char *label, const char *page, const Token *token, bool with_code) {
+    Buffer link = {0};
+    buffer_add_text(&link, page);
+    links_add_token(&link, token);
+    if (with_code) print_code(link.data);
+    fprintf(stderr, "\n  %-12s%s", label, link.data);
+    buffer_free(&link);
+}
+
+static void print_links(const char *page, const Access *access, bool shared, bool loopback) {
+    if (shared || access->control_path[0]) print_link("To watch:", page, &access->watch, shared);
+    if (access->control_path[0]) print_link("To control:", page, &access->control, false);
+    if (!shared && loopback)
+        fputs("\n  Only this machine can join. To let others in, add --host 0.0.0.0", stderr);
+    fputs("\n\n", stderr);
+}
+
+void announce_listening(const Services *services, const Access *access, const Listener *listener) {
+    const Config *config = services->config;
+    printf("listening on %s://%s:%d/\n", links_scheme(config), listener->address, listener->port);
+    fflush(stdout);
+    if (access->generated) {
+        log_event(services->log, LOG_INFO, "token", "the control token is in %s",
+                  access->control_path);
+    }
+    Buffer page = {0};
+    bool shared = links_add_page(&page, config, listener, "");
+    if (isatty(STDERR_FILENO) && strcmp(config->log_format, "json") != 0) {
+        print_links(page.data, access, shared, listener->loopback);
+    } else if (shared) {
+        log_event(services->log, LOG_INFO, "join", "others can join at %s", page.data);
+    }
+    buffer_free(&page);
+}
