@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/budget.h"
-#include "scene/scene.h"
+#include "table/command.h"
+#include "table/table.h"
 
 /* A served table: its world, its states, their text in every style, its checkpoints, and a second
  * world, so that it can always be read, reset, previewed or given a smaller scene. */
@@ -18,3 +19,6 @@ bool footprint_claim_copy(void *claim, const Scene *scene, Error *error);
 /* For a scene that is yet to be checked. One of over `max_balls` claims nothing, since it will be
  * refused for that. */
 bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error);
+/* For the scene, if any, that `command` would bring to `table`. */
+bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,
+                             Error *error);

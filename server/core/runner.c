@@ -10,12 +10,6 @@
 #include "table/preview.h"
 #include "wire/motion.h"
 
-/* How long a tick, a step or an advance may keep a command waiting. */
-#define PATIENCE_NS (100 * NS_PER_MS)
-/* How long the job works before it looks for commands. */
-#define SLICE_NS NS_PER_MS
-/* How often viewers are shown a step or an advance in progress. */
-#define SPRINT_SHOW_NS (16 * NS_PER_MS)
 /* How often a table that the journal holds up tries again. */
 #define RETRY_NS (500 * NS_PER_MS)
 enum { WORK_PER_CALL = 1000 };
@@ -113,7 +107,7 @@ static void after_tick(Runner *runner, uint64_t now_ns) {
         answer_sprint(runner, &error);
         return;
     }
-    if (!table->sprint.active || now_ns >= runner->shown_ns + SPRINT_SHOW_NS) {
+    if (!table->sprint.active || now_ns >= runner->shown_ns + RUNNER_SHOW_NS) {
         show(runner, runner->tick_due_ns);
     }
     if (table->stuck) error_set(&error, ERROR_CONFLICT, "%s", table->status.reason);
@@ -140,25 +134,14 @@ static void cancel_sprint(Runner *runner, const Request *by) {
     answer_sprint(runner, &error);
 }
 
-/* Claims the memory for the scene that a command would bring. settle_memory() must follow. */
-static bool claim_memory(Runner *runner, const Command *command, Error *error) {
-    CommandKind kind = command->kind;
-    if (kind != COMMAND_LOAD && kind != COMMAND_SET && kind != COMMAND_RESET) return true;
-    Scene scene = scene_copy(kind == COMMAND_LOAD ? &command->scene : &runner->table->setup->scene);
-    if (kind != COMMAND_LOAD) scene_merge(&scene, &command->scene);
-    bool ok =
-        footprint_claim_new_table(runner->hooks.memory, &scene, runner->table->max_balls, error);
-    scene_clear(&scene);
-    return ok;
-}
-
+/* Gives back what was claimed for a command beyond what the table has come to. */
 static void settle_memory(Runner *runner) {
     claim_set(runner->hooks.memory, footprint_of_table(&runner->table->setup->scene));
 }
 
 static bool plan_once(Runner *runner, const Command *command, Change *change, Error *error) {
     if (command->kind != COMMAND_REWIND) {
-        return claim_memory(runner, command, error) &&
+        return footprint_claim_command(runner->hooks.memory, runner->table, command, error) &&
                change_plan(runner->table, command, change, error);
     }
     RewindSource source = {runner->services->journal,
@@ -173,8 +156,9 @@ static bool would_cancel(Runner *runner, Request *request) {
     if (!request_parse(request) || !command_spec(request->command.kind)->cancels) return false;
     Change change = {0};
     Error unused;
-    bool ok = claim_memory(runner, &request->command, &unused) &&
-              change_plan(runner->table, &request->command, &change, &unused);
+    bool ok =
+        footprint_claim_command(runner->hooks.memory, runner->table, &request->command, &unused) &&
+        change_plan(runner->table, &request->command, &change, &unused);
     change_discard(&change);
     settle_memory(runner);
     return ok;
@@ -268,7 +252,7 @@ static void restart_if_due(Runner *runner, uint64_t now_ns) {
 
 static bool can_serve(const Runner *runner, uint64_t now_ns) {
     return runner->queue.first && !runner->sprint &&
-           (!runner->table->in_tick || now_ns >= runner->tick_began_ns + PATIENCE_NS);
+           (!runner->table->in_tick || now_ns >= runner->tick_began_ns + RUNNER_PATIENCE_NS);
 }
 
 static uint64_t next_work_ns(const Runner *runner) {
@@ -293,7 +277,7 @@ static bool may_tick(Runner *runner, uint64_t now_ns) {
 }
 
 static void work(Runner *runner) {
-    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
+    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + RUNNER_SLICE_NS;
     while (now_ns < end_ns && next_work_ns(runner) <= now_ns && may_tick(runner, now_ns)) {
         if (!runner->table->in_tick) {
             runner->tick_began_ns = now_ns;
@@ -328,8 +312,9 @@ static uint64_t run(Job *job) {
     if (!table->in_tick && table->status.seq == runner->shown_seq)
         tracker_arm(&runner->tracker, table->world);
 
-    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
-    if (runner->sprint && now_ns >= runner->sprint_began_ns + PATIENCE_NS) look_for_cancel(runner);
+    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + RUNNER_SLICE_NS;
+    if (runner->sprint && now_ns >= runner->sprint_began_ns + RUNNER_PATIENCE_NS)
+        look_for_cancel(runner);
     for (; now_ns < end_ns && can_serve(runner, now_ns); now_ns = clock_now_ns()) {
         serve(runner, OWNER(list_take(&runner->queue), Request, link));
     }

@@ -8,6 +8,14 @@
 #include "core/ticker.h"
 #include "table/table.h"
 
+/* Whatever stands in for a runner keeps these times too. */
+/* How long a tick, a step, an advance or a seek may keep a command waiting. */
+#define RUNNER_PATIENCE_NS (100 * NS_PER_MS)
+/* How long the job works before it looks for commands. */
+#define RUNNER_SLICE_NS NS_PER_MS
+/* How often viewers are shown a step or an advance in progress. */
+#define RUNNER_SHOW_NS (16 * NS_PER_MS)
+
 typedef struct Runner Runner;
 
 /* Called on a worker. */

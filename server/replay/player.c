@@ -8,12 +8,6 @@
 #include "core/tracker.h"
 #include "replay/scout.h"
 
-/* How long a seek, a step or an advance goes on before a command may cancel it. */
-#define PATIENCE_NS (100 * NS_PER_MS)
-/* How long the job works before it looks for commands. */
-#define SLICE_NS NS_PER_MS
-/* How often viewers are shown a step or an advance in progress. */
-#define SHOW_NS (16 * NS_PER_MS)
 #define ENDED "the recording has ended"
 
 /* A command that takes time: a seek, a step or an advance. */
@@ -187,7 +181,7 @@ static void work_on_task(Player *player, uint64_t now_ns) {
     if (task->seek ? playhead_seek(&player->playhead, task->seek, error) != REPLAY_WORKING
                    : sprint(player, task, error)) {
         end_task(player);
-    } else if (player->playhead.status.seq != seq && now_ns >= player->shown_ns + SHOW_NS) {
+    } else if (player->playhead.status.seq != seq && now_ns >= player->shown_ns + RUNNER_SHOW_NS) {
         show(player, now_ns);
     }
 }
@@ -234,8 +228,8 @@ static uint64_t run(Job *job) {
         refuse_all(player);
         return JOB_FINISHED;
     }
-    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + SLICE_NS;
-    if (now_ns >= player->task.began_ns + PATIENCE_NS) look_for_cancel(player);
+    uint64_t now_ns = clock_now_ns(), end_ns = now_ns + RUNNER_SLICE_NS;
+    if (now_ns >= player->task.began_ns + RUNNER_PATIENCE_NS) look_for_cancel(player);
     for (; now_ns < end_ns && next_work_ns(player) <= now_ns; now_ns = clock_now_ns()) {
         if (player->task.request) {
             work_on_task(player, now_ns);
