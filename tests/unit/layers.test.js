@@ -1,0 +1,59 @@
+// The sources against the table of layers in docs/architecture.md. All of `common` is on one include
+// path, and all of `server` on another, so the compiler would let a dependency point either way.
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { ROOT } from '../support/programs.js';
+
+const PARTS = ['common', 'server', 'clients'];
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const partOf = (path) => path.split('/')[0];
+
+/** The folders that begin the rows of the table under `heading`, in order. */
+function listedUnder(heading) {
+  const section = read('docs/architecture.md').split(`# ${heading}\n`)[1].split('\n#')[0];
+  return [...section.matchAll(/^\| `([a-z/]+)` \|/gm)].map((match) => match[1]);
+}
+
+function filesUnder(folder) {
+  return readdirSync(join(ROOT, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? filesUnder(path) : [path];
+  });
+}
+
+/** Each of `files` is in one of `layers`, and what `uses` gives for it is in no later one. */
+function assertLayered(layers, files, uses) {
+  assert.deepEqual(new Set(files.map(dirname)), new Set(layers));
+  const rank = (path) => layers.indexOf(dirname(path));
+  const backward = files.flatMap((file) =>
+    uses(file)
+      .filter((used) => rank(used) > rank(file) || !['common', partOf(file)].includes(partOf(used)))
+      .map((used) => `${file} uses ${used}`),
+  );
+  assert.deepEqual(backward, []);
+}
+
+function included(file) {
+  return [...read(file).matchAll(/^#include "(.+)"/gm)].map(([, name]) => {
+    const places = [dirname(file), partOf(file), ...PARTS].map((folder) => join(folder, name));
+    return places.find((path) => existsSync(join(ROOT, path))) ?? assert.fail(`no ${name}`);
+  });
+}
+
+function imported(file) {
+  return [...read(file).matchAll(/ from '(\..+)';$/gm)].map(([, name]) =>
+    join(dirname(file), name),
+  );
+}
+
+test('C sources include only from their own layer and earlier ones', () => {
+  const files = PARTS.flatMap(filesUnder).filter((path) => /\.[ch]$/.test(path));
+  assertLayered(listedUnder('Layers'), files, included);
+});
+
+test("the page's modules import only from their own folder and earlier ones", () => {
+  const files = filesUnder('clients/web').filter((path) => path.endsWith('.js'));
+  assertLayered(listedUnder('The page'), files, imported);
+});
