@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { cpus, loadavg } from 'node:os';
 import { join } from 'node:path';
-import { attend, withScope } from '../support/bench.js';
+import { attend, printMarkdownRow, withScope } from '../support/bench.js';
 import { defer, launch, ROOT, startServer } from '../support/programs.js';
 import { setFlags } from '../support/table.js';
 import { residentBytes } from '../support/usage.js';
@@ -59,17 +59,19 @@ function geometricMeans(rows) {
   return rows[0].map((_, i) => mean(i));
 }
 
-const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-
 async function compareCosts() {
   const names = Object.keys(PEERS);
   console.log('\nServer CPU in µs a delivered message, and Carom’s as a multiple of each peer’s\n');
   const heads = ['Subscribers', 'Bytes', 'Hz', 'Carom', ...names, ...names.map((n) => `× ${n}`)];
-  printRow(...heads);
-  printRow(...heads.map(() => '---'));
+  printMarkdownRow(...heads);
+  printMarkdownRow(...heads.map(() => '---'));
   const print = (labels, costs) => {
     const ratios = costs.slice(1).map((cost) => costs[0] / cost);
-    printRow(...labels, ...costs.map((c) => c.toFixed(1)), ...ratios.map((r) => r.toFixed(2)));
+    printMarkdownRow(
+      ...labels,
+      ...costs.map((c) => c.toFixed(1)),
+      ...ratios.map((r) => r.toFixed(2)),
+    );
   };
   const rows = [];
   for (const load of LOADS) {

@@ -1,7 +1,7 @@
 // What a viewer costs an edge with one worker, and what the other nodes of the cluster use meanwhile.
 // Usage: ./run bench edge [SECONDS]
 import { cpus, loadavg } from 'node:os';
-import { attend, withScope } from '../support/bench.js';
+import { attend, printMarkdownRow, withScope } from '../support/bench.js';
 import { connect } from '../support/client.js';
 import { startCluster } from '../support/cluster.js';
 import { cpuSeconds, residentBytes } from '../support/usage.js';
@@ -39,14 +39,13 @@ async function measure(scope, { viewers, flags }) {
   ];
 }
 
-const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
 const HEADS = [
   ...['Scene', 'Viewers', 'Messages/s', 'KB/s', 'Edge µs a message', 'Edge KB a viewer'],
   ...['Servers, % of a core', 'Hub, %', 'Redis, %'],
 ];
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}\n`);
-printRow(HEADS);
-printRow(HEADS.map(() => '---'));
-for (const load of LOADS) printRow(await withScope((scope) => measure(scope, load)));
+printMarkdownRow(...HEADS);
+printMarkdownRow(...HEADS.map(() => '---'));
+for (const load of LOADS) printMarkdownRow(...(await withScope((scope) => measure(scope, load))));
 console.log(`\nLoad average: ${loadavg()[0].toFixed(1)}`);

@@ -3,7 +3,7 @@
 import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../support/access.js';
-import { fitHz, subscribe, withScope } from '../support/bench.js';
+import { demand, fitHz, subscribe, withScope } from '../support/bench.js';
 import { scratch, startServer } from '../support/programs.js';
 import { cpuSeconds } from '../support/usage.js';
 
@@ -51,12 +51,6 @@ async function measure(scope, { scene, tables, args = [] }) {
 
 function report(what, { hz, cores }) {
   console.log(`${what.padEnd(32)}${hz.toFixed(2).padStart(8)} Hz on ${cores.toFixed(2)} cores`);
-}
-
-function demand(met, complaint) {
-  if (met) return;
-  console.error(complaint);
-  process.exitCode = 1;
 }
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, at a load of ${loadavg()[0]}`);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../support/access.js';
-import { fitHz, printRow, subscribe, withScope } from '../support/bench.js';
+import { demand, fitHz, printRow, subscribe, withScope } from '../support/bench.js';
 import { connect } from '../support/client.js';
 import { startServer } from '../support/programs.js';
 import { cpuSeconds } from '../support/usage.js';
@@ -82,12 +82,6 @@ async function best(measure) {
   const results = [];
   for (let i = 0; i < RUNS; i++) results.push(await withScope(measure));
   return results.sort((a, b) => a.p99 - b.p99)[0];
-}
-
-function demand(met, complaint) {
-  if (met) return;
-  console.error(complaint);
-  process.exitCode = 1;
 }
 
 const cells = ({ p50, p99, most }) => [p50, p99, most].map((ms) => ms.toFixed(2));

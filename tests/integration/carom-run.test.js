@@ -3,15 +3,11 @@ import assert from 'node:assert/strict';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { defer, jsonLines, launch, run, scratch } from '../support/programs.js';
+import { defer, jsonLines, launch, outputOf, run, scratch } from '../support/programs.js';
 import { assertHas, setFlags, WEDGED } from '../support/table.js';
 import { until } from '../support/wait.js';
 
-async function output(...args) {
-  const { code, stdout, stderr } = await run('carom', ['run', ...args]);
-  assertHas({ code, stderr }, { code: 0, stderr: '' });
-  return stdout;
-}
+const output = (...args) => outputOf('carom', ['run', ...args]);
 
 async function messages(...args) {
   return jsonLines(await output(...args));

@@ -3,22 +3,16 @@ import assert from 'node:assert/strict';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { BIN, ROOT, defer, jsonLines, run, scratch } from '../support/programs.js';
+import { BIN, defer, jsonLines, outputOf, ROOT, run, scratch } from '../support/programs.js';
 import { assertHas, setFlags } from '../support/table.js';
 
 const CSV = ['--format', 'csv'];
 
-async function output(program, args, options) {
-  const result = await run(program, args, options);
-  assertHas(result, { code: 0, stderr: '' });
-  return result.stdout;
-}
-
-const carom = (args, options) => output('carom', ['run', ...args], options);
+const carom = (args, options) => outputOf('carom', ['run', ...args], options);
 
 function shell(script, cwd) {
   const env = { PATH: `${BIN}:${process.env.PATH}` };
-  return output('/bin/sh', ['-ec', script], { cwd, env });
+  return outputOf('/bin/sh', ['-ec', script], { cwd, env });
 }
 
 function rows(text) {
@@ -118,7 +112,7 @@ test("pandas opens the manual's files as they are", async (t) => {
   const cwd = scratch(t);
   await shell(example('> states.csv') + example('> events.csv'), cwd);
   const more = 'print(pd.read_csv("events.csv").impulse.sum())';
-  const printed = await output('/usr/bin/python3', ['-c', example('import pandas') + more], {
+  const printed = await outputOf('/usr/bin/python3', ['-c', example('import pandas') + more], {
     cwd,
   });
   const [energies, impulse] = jsonLines(printed);

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { call } from '../support/access.js';
 import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
+import { stateOf } from '../support/journal.js';
 import { jsonLines, run, startServer } from '../support/programs.js';
 import { assertHas, assertRefused, beginEndlessAdvance, setFlags } from '../support/table.js';
 import { until } from '../support/wait.js';
@@ -12,8 +13,6 @@ const create = (server, name, scene) => call(server, 'PUT', `/api/tables/${name}
 const remove = (server, name) => call(server, 'DELETE', `/api/tables/${name}`);
 const list = async (server) => (await call(server, 'GET', '/api/tables')).json.tables;
 const names = async (server) => (await list(server)).map(({ name }) => name);
-const stateOf = async (server, name) =>
-  (await call(server, 'GET', `/api/state?table=${name}`)).json;
 const statuses = (responses) => responses.map(({ status }) => status).sort();
 
 /** Makes a table, and gives a client that has seen its first state. */

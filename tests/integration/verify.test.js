@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { cliFor } from '../support/cli.js';
 import { jsonLines, scratch, startServer } from '../support/programs.js';
+import { pick, seeded } from '../support/random.js';
 import { makeHistory, recordTo, textOf } from '../support/recordings.js';
 
 const ROUNDS = process.env.CAROM_LONG ? 400 : 8;
@@ -85,13 +86,12 @@ test('verifying a recording', async (t) => {
   });
 
   await t.test('any one changed digit fails, even a last one that no double can tell', async () => {
-    let seed = 4;
-    const pick = (items) => items[(seed = (seed * 48271) % 2147483647) % items.length];
+    const random = seeded(4);
     const change = async (index, pattern) => {
       const line = lines[index];
       const compared = line.replace(/(?<="state".*"at":)\d+/, (at) => ' '.repeat(at.length));
-      const { index: at } = pick([...compared.matchAll(pattern)]);
-      const digit = (Number(line[at]) + pick([1, 9])) % 10;
+      const { index: at } = pick(random, [...compared.matchAll(pattern)]);
+      const digit = (Number(line[at]) + pick(random, [1, 9])) % 10;
       const changed = lines.map((each, i) =>
         i === index ? line.slice(0, at) + digit + line.slice(at + 1) : each,
       );
@@ -101,8 +101,8 @@ test('verifying a recording', async (t) => {
       [...lines.keys()].filter((i) => lines[i].startsWith(`{"type":"${type}"`));
     for (let round = 0; round < ROUNDS; round++) {
       for (const type of ['checkpoint', 'scene', 'command', 'cut', 'state'])
-        await change(pick(ofType(type)), /\d/g);
-      await change(pick(ofType('state')), /(?<=[\d.]{17})\d(?=[,}])/g);
+        await change(pick(random, ofType(type)), /\d/g);
+      await change(pick(random, ofType('state')), /(?<=[\d.]{17})\d(?=[,}])/g);
     }
   });
 

@@ -48,3 +48,15 @@ export async function withScope(action) {
 export function printRow(...cells) {
   console.log(cells.map((cell) => String(cell).padStart(10)).join(''));
 }
+
+/** A row of a table as the docs have it. */
+export function printMarkdownRow(...cells) {
+  console.log(`| ${cells.join(' | ')} |`);
+}
+
+/** Fails the benchmark, but lets it finish, unless its target is `met`. */
+export function demand(met, complaint) {
+  if (met) return;
+  console.error(complaint);
+  process.exitCode = 1;
+}

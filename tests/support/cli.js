@@ -1,6 +1,6 @@
 // Running `carom` against a server.
 import assert from 'node:assert/strict';
-import { defer, launch, run } from './programs.js';
+import { defer, launch, outputOf, run } from './programs.js';
 
 /** The environment that leads to `server`, whatever the user's own says. */
 export function envFor(server, more = {}) {
@@ -11,11 +11,7 @@ export function cliFor(server, moreEnv) {
   const env = envFor(server, moreEnv);
   const cli = {
     /** Must succeed and keep standard error empty. Gives the output. */
-    async ok(...args) {
-      const { code, stdout, stderr } = await run('carom', args, { env });
-      assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
-      return stdout;
-    },
+    ok: (...args) => outputOf('carom', args, { env }),
     json: async (...args) => JSON.parse(await cli.ok(...args, '--json')),
     /** Must exit with `status` and no output; a failure (1) must be one line. */
     async fails(status, message, ...args) {

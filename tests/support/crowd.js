@@ -2,6 +2,7 @@
 // which count what they are sent and parse none of it.
 import { setTimeout as pause } from 'node:timers/promises';
 import { bearer, TOKENS } from './access.js';
+import { dice, pick } from './random.js';
 import { bareSocket, frame, requestHead, upgradeHead } from './sockets.js';
 
 const LONGEST_VISIT_MS = 20_000;
@@ -18,15 +19,6 @@ const PAGES = [
 ];
 const BAD_COMMANDS = ['{', '[]', '{"cmd":"puase"}', '{"cmd":"set","n":-1}', '['.repeat(20_000)];
 
-/** Seeded: gives whole numbers below `bound`. */
-function dice(seed) {
-  return (bound) => {
-    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    return Math.floor((seed / 2 ** 32) * bound);
-  };
-}
-
-const pick = (roll, items) => items[roll(items.length)];
 const noise = (roll) => Buffer.from(Array.from({ length: 1 + roll(300) }, () => roll(256)));
 const feedHead = (query) => requestHead('GET', `/api/feed${query}`);
 const eitherHead = (roll, query) => pick(roll, [upgradeHead, feedHead])(query);

@@ -16,7 +16,7 @@ export function findProgram(name) {
 }
 
 /** The path of the Nchan module: beside an unpacked nginx, or else the system's. */
-export function nchanModule() {
+function nchanModule() {
   const folders = [dirname(findProgram('nginx')), '/usr/lib/nginx/modules'];
   const path = folders.map((folder) => join(folder, 'ngx_nchan_module.so')).find(existsSync);
   if (!path) throw new Error('the Nchan module was not found; ./run test gets it');

@@ -1,4 +1,5 @@
 // Running the built programs. CAROM_BIN names their folder.
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -71,6 +72,13 @@ export function launch(program, args, { env, limits, ...options } = {}) {
 /** Runs a program to its end. */
 export function run(program, args, options) {
   return launch(program, args, { timeout: 60_000, killSignal: 'SIGKILL', ...options }).done;
+}
+
+/** The output of a program that must succeed, and keep standard error empty. */
+export async function outputOf(program, args, options) {
+  const { code, stdout, stderr } = await run(program, args, options);
+  assert.deepEqual({ code, stderr }, { code: 0, stderr: '' });
+  return stdout;
 }
 
 /**

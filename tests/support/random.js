@@ -1,8 +1,19 @@
-// Seeded draws, from a Lehmer generator.
+// Seeded draws.
 
 /** Gives `random(bound)`, which draws a whole number below the bound. */
 export function seeded(seed) {
   return (bound) => (seed = (seed * 48271) % 0x7fffffff) % bound;
+}
+
+/** Gives a function that draws from 0 up to 1. Any 32 bits will do as its seed. */
+export function fractions(seed) {
+  return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+}
+
+/** As `seeded`, but for seeds and bounds of a full 32 bits. */
+export function dice(seed) {
+  const draw = fractions(seed);
+  return (bound) => Math.floor(draw() * bound);
 }
 
 export function pick(random, items) {

@@ -2,12 +2,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { defer } from './programs.js';
-
-/** Numbers from 0 to 1, the same for the same seed. */
-function seeded(seed) {
-  let state = seed;
-  return () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-}
+import { fractions } from './random.js';
 
 /** Passes on what `from` sends, in order, each piece after `delayMs()` unless the relay is held. */
 function carry(from, to, delayMs, relay) {
@@ -38,7 +33,7 @@ function carry(from, to, delayMs, relay) {
  * closes, until `release()`.
  */
 export async function startRelay(t, server, { jitterMs = 40, seed = 1 } = {}) {
-  const random = seeded(seed);
+  const random = fractions(seed);
   const delayMs = () => random() * jitterMs;
   const [sockets, flushes] = [[], []];
   const relay = {

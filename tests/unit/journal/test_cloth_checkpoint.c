@@ -1,32 +1,13 @@
 /* Tables with cloth, from their scenes and through checkpoints. */
 #include <stdio.h>
 
-#include "support/tables.h"
-#include "table/checkpoint.h"
-
-static Buffer saved(const Table *table) {
-    Buffer bytes = {0};
-    checkpoint_write(&bytes, table);
-    return bytes;
-}
+#include "unit/journal/checkpoints.h"
 
 /* Destroys `table`. */
 static Table *reborn(Table *table) {
-    Buffer bytes = saved(table);
-    Error error = {0};
-    Table *copy = checkpoint_read(bytes.data, bytes.size, &error);
-    assert_string_equal(error.message, "");
-    buffer_free(&bytes);
+    Table *copy = restored(table);
     table_destroy(table);
     return copy;
-}
-
-static void assert_same(const Table *one, const Table *other) {
-    Buffer ours = saved(one), theirs = saved(other);
-    assert_int_equal(ours.size, theirs.size);
-    assert_memory_equal(ours.data, theirs.data, ours.size);
-    buffer_free(&ours);
-    buffer_free(&theirs);
 }
 
 /* Ball 0 is on its way into a corner pocket. */
