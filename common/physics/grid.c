@@ -203,6 +203,12 @@ static void gather(Grid *grid, const Level *level, uint32_t row, uint32_t first,
     grid->search.cells += end - first;
 }
 
+/* Whether any of the stretch is in a first or last cell. Those also stand for all that is beyond
+ * the box, such as a pocket's jaws, so they do not tell how far off a ball really is. */
+static bool is_outermost(const Axis *axis, double low, double high) {
+    return axis_index(axis, low) == 0 || axis_index(axis, high) == axis->count - 1;
+}
+
 /* Of a row under a large ball, takes in only the cells by its edge: those within `reach` of the
  * path, less those that the ball covers from all of it, where no other centre can be. */
 static void gather_outline(Grid *grid, const Level *level, uint32_t row, Rect path, double radius,
@@ -217,7 +223,9 @@ static void gather_outline(Grid *grid, const Level *level, uint32_t row, Rect pa
     double inner = sqrt(greater(square(radius) - square(farthest), 0));
     uint32_t covered = axis_index(&level->x, path.right - inner) + 1;
     uint32_t covered_end = axis_index(&level->x, path.left + inner);
-    if (covered < covered_end) {
+    if (covered < covered_end && row > 0 && row < level->y.count - 1 &&
+        !is_outermost(&level->x, path.left, path.right) &&
+        !is_outermost(&level->y, path.bottom, path.top)) {
         gather(grid, level, row, first, covered);
         first = covered_end;
     }

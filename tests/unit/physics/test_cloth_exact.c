@@ -144,9 +144,41 @@ TEST(rebuilding_between_the_hits_of_one_instant_changes_no_bit) {
     }
 }
 
+/* Whether a ball of radius 1 that is sent from (x, y), by a side pocket of the least table,
+ * hits a speck at rest within 0.04 s. A crowd of specks far off makes their cells small. */
+static bool hits_the_speck(double x, double y, double vx, double vy, Spot speck) {
+    enum { CROWD = 16000, ROW = 400 };
+    static BallDef balls[2 + CROWD];
+    balls[0] = (BallDef){x, y, vx, vy, 1, 1};
+    balls[1] = (BallDef){speck.x, speck.y, 0, 0, 0.01, 1};
+    for (int i = 0; i < CROWD; i++) {
+        int row = i / ROW;
+        balls[2 + i] = (BallDef){1 + 0.03 * (i % ROW), 4 + 0.03 * row, 0, 0, 0.01, 1};
+    }
+    Pool pool = pool_table(0);
+    pool.width = OUTLINE_LEAST_WIDTH;
+    pool.height = OUTLINE_LEAST_HEIGHT;
+    pool.cloth.radius = 1;
+    WorldDef def = pool_def(&pool);
+    def.balls = balls;
+    def.count = 2 + CROWD;
+    def.spins = NULL;
+    World *world = world_create(&def);
+    world_advance(world, (WorldGoal){0.04, 1, WORLD_NO_LIMIT});
+    bool hit = world_stats(world).collisions == 1;
+    world_destroy(world);
+    return hit;
+}
+
+TEST(a_large_ball_meets_a_small_one_when_either_is_in_the_jaws) {
+    assert_true(hits_the_speck(7.9, 0.6, 0, -5, (Spot){8.2, -0.5}));
+    assert_true(hits_the_speck(7.8, -0.34, 0, 5, (Spot){7.8, 0.68}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_all_pairs_engine_gives_the_same_bits),
+        cmocka_unit_test(a_large_ball_meets_a_small_one_when_either_is_in_the_jaws),
         cmocka_unit_test(steps_and_work_budgets_change_no_bit),
         cmocka_unit_test(rebuilding_changes_no_bit),
         cmocka_unit_test(saving_and_restoring_changes_no_bit),
