@@ -1,16 +1,16 @@
-add_library(fuzz_support STATIC fuzz.c laws.c mutate.c)
+add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c laws.c mutate.c)
 target_include_directories(fuzz_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_support PUBLIC carom_wire)
 add_custom_target(fuzzers)
 
 # carom_fuzzer(NAME RUNS N LENGTH BYTES [WORDS DICTIONARY] [SEEDS GLOB...] [USES LIBRARY...]) makes
 # fuzz_NAME from NAME.c, and the test fuzz.NAME, which tries its seeds and then stops at N inputs.
-# Without CAROM_FUZZ the file is only compiled, which keeps it in the linter's sight.
+# Without CAROM_FUZZ nothing is built, but the linter still finds how each file is compiled.
 function(carom_fuzzer name)
   cmake_parse_arguments(THE "" "RUNS;LENGTH;WORDS" "SEEDS;USES" ${ARGN})
   set(target fuzz_${name})
   if(NOT CAROM_FUZZ)
-    add_library(${target} OBJECT ${name}.c)
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${name}.c)
     target_link_libraries(${target} PRIVATE fuzz_support ${THE_USES})
     return()
   endif()
@@ -34,7 +34,7 @@ function(carom_fuzzer name)
            COMMAND ${target} ${options} -seed=1 -runs=${THE_RUNS})
 endfunction()
 
-add_library(fuzz_physics_parts STATIC recipe.c ../unit/physics/oracle.c)
+add_library(fuzz_physics_parts STATIC EXCLUDE_FROM_ALL recipe.c ../unit/physics/oracle.c)
 target_link_libraries(fuzz_physics_parts PUBLIC fuzz_support)
 if(CAROM_FUZZ)
   # The judges' branches are not what is to be explored, and counting them is slow.
@@ -42,13 +42,23 @@ if(CAROM_FUZZ)
   target_compile_options(fuzz_physics_parts PRIVATE -fno-sanitize=fuzzer-no-link)
 endif()
 
+# The readers alone: the whole of the server's and the clients' libraries would double the build.
+set(readers
+  server/core/config.c server/feed/query.c server/net/body.c server/net/guard.c
+  clients/lib/address.c clients/lib/follower.c clients/lib/message.c clients/lib/mirror.c
+  clients/lib/playback.c clients/lib/server_clock.c clients/lib/table_outline.c clients/lib/tuner.c)
+list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")
+add_library(fuzz_readers STATIC EXCLUDE_FROM_ALL ${readers})
+target_include_directories(fuzz_readers PUBLIC "${PROJECT_SOURCE_DIR}/server" "${PROJECT_SOURCE_DIR}/clients")
+target_link_libraries(fuzz_readers PUBLIC carom_scene)
+
 carom_fuzzer(checkpoint RUNS 3000 LENGTH 2048)
 carom_fuzzer(command RUNS 2000 LENGTH 1024 WORDS scene)
-carom_fuzzer(config RUNS 5000 LENGTH 1024 WORDS server SEEDS config/caromd.json USES carom_server_core)
-carom_fuzzer(message RUNS 5000 LENGTH 4096 WORDS message USES carom_client)
+carom_fuzzer(config RUNS 5000 LENGTH 1024 WORDS server SEEDS config/caromd.json USES fuzz_readers)
+carom_fuzzer(message RUNS 5000 LENGTH 4096 WORDS message USES fuzz_readers)
 carom_fuzzer(physics RUNS 600 LENGTH 1024 WORDS scene SEEDS config/scenes/*.json USES fuzz_physics_parts)
 carom_fuzzer(recording RUNS 1000 LENGTH 8192 WORDS message USES carom_recording)
-carom_fuzzer(request RUNS 10000 LENGTH 512 WORDS server USES carom_server_net carom_client)
+carom_fuzzer(request RUNS 10000 LENGTH 512 WORDS server USES fuzz_readers)
 carom_fuzzer(scene RUNS 5000 LENGTH 2048 WORDS scene SEEDS config/scenes/*.json)
 
 if(CAROM_FUZZ)
