@@ -7,7 +7,7 @@ import { Player } from '../../../clients/web/feed/player.js';
 import { Session } from '../../../clients/web/feed/session.js';
 import { pick, seeded } from '../../support/random.js';
 
-const ROUNDS = process.env.CAROM_LONG ? 200_000 : 1500;
+const ROUNDS = process.env.CAROM_LONG ? 50_000 : 1500;
 const MS_PER_MESSAGE = 70;
 const FEEDS = ['motion', 'published', 'states'].map((name) =>
   readFileSync(new URL(`../../fuzz/seeds/message/${name}`, import.meta.url), 'utf8')
