@@ -91,7 +91,7 @@ worker_processes $3;
 worker_rlimit_nofile $files;
 events { worker_connections $files; }
 http {
-$(for kind in client_body proxy fastcgi scgi uwsgi; do echo "    ${kind}_temp_path $kind;"; done)
+$(for kind in client_body proxy fastcgi scgi uwsgi nchan_message; do echo "    ${kind}_temp_path $kind;"; done)
     access_log off;
     include backends.conf;
     include $2;

@@ -33,7 +33,10 @@ async function proxy(t, server) {
     onward.on('error', () => socket.destroy()).pipe(socket);
   });
   await once(front.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => front.close().closeAllConnections());
+  defer(t, () => {
+    front.close();
+    front.closeAllConnections();
+  });
   return { url: `http://${HOST}:${front.address().port}/physics/` };
 }
 

@@ -18,7 +18,10 @@ async function publishing(t, status, flags = []) {
     if (hub.status) response.writeHead(hub.status).end();
   });
   await once(listener.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => listener.close().closeAllConnections());
+  defer(t, () => {
+    listener.close();
+    listener.closeAllConnections();
+  });
   const url = `http://127.0.0.1:${listener.address().port}/in`;
   const token = join(scratch(t, { token: 'secret' }), 'token');
   const server = await startServer(t, ['--publish', url, '--publish-token-file', token, ...flags]);

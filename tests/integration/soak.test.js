@@ -17,7 +17,7 @@ const CLIENTS = 1000;
 const TICK_HZ = 60;
 const MB = 1e6;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 async function order(server, method, path, body) {
   const { json } = await call(server, method, path, body, bearer(TOKENS.control));

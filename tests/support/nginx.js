@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { once } from 'node:events';
 import { userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { ROOT, defer, launch, scratch } from './programs.js';
 import { until } from './wait.js';
 
@@ -12,14 +12,6 @@ export function findProgram(name) {
   const folders = [...process.env.PATH.split(':'), '/usr/sbin', join(ROOT, 'build', 'tools')];
   const path = folders.map((folder) => join(folder, name)).find(existsSync);
   if (!path) throw new Error(`${name} was not found; ./run test gets it`);
-  return path;
-}
-
-/** The path of the Nchan module: beside an unpacked nginx, or else the system's. */
-function nchanModule() {
-  const folders = [dirname(findProgram('nginx')), '/usr/lib/nginx/modules'];
-  const path = folders.map((folder) => join(folder, 'ngx_nchan_module.so')).find(existsSync);
-  if (!path) throw new Error('the Nchan module was not found; ./run test gets it');
   return path;
 }
 
@@ -41,16 +33,14 @@ export function substitute(text, changes) {
 }
 
 /** What a system's nginx.conf would say, with nothing outside the prefix. */
-function mainConfiguration({ nchan, workers = 1, connections = 1024 }) {
+function mainConfiguration() {
   const temporary = ['client_body', 'proxy', 'fastcgi', 'scgi', 'uwsgi'];
   // Root's workers would become nobody, who cannot enter the prefix.
-  return `${nchan ? `load_module ${nchanModule()};` : ''}
-    ${userInfo().uid === 0 ? 'user root;' : ''}
+  return `${userInfo().uid === 0 ? 'user root;' : ''}
     daemon off;
     pid nginx.pid;
     error_log stderr warn;
-    worker_processes ${workers};
-    events { worker_connections ${connections}; }
+    events {}
     http {
       access_log access.log;
       ${temporary.map((name) => `${name}_temp_path ${name}_temp;`).join('\n')}
@@ -106,13 +96,10 @@ class Nginx {
 
 /**
  * Runs nginx for the length of test `t`. `site` is what goes in the `http` block, like a file of
- * conf.d, and listens on loopback ports from freePorts(). Relative paths in it start at the prefix,
- * which also gets `files` (name: contents). Other options: `nchan` loads that module; `workers`;
- * `connections` for each worker.
+ * conf.d, and listens on loopback ports from freePorts(). Relative paths in it start at the prefix.
  */
-export async function startNginx(t, site, { files, ...options } = {}) {
-  const configuration = { 'nginx.conf': mainConfiguration(options), 'site.conf': site };
-  const nginx = new Nginx(scratch(t, { ...configuration, ...files }));
+export async function startNginx(t, site) {
+  const nginx = new Nginx(scratch(t, { 'nginx.conf': mainConfiguration(), 'site.conf': site }));
   defer(t, () => nginx.kill());
   await nginx.start();
   return nginx;
