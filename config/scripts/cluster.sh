@@ -72,7 +72,7 @@ write_start() {
 
 # prepare_nginx NODE FILE WORKERS
 prepare_nginx() {
-    local nginx nchan files
+    local nginx nchan files shield=()
     nginx=$(command -v nginx)
     nchan=${nginx%/*}/ngx_nchan_module.so
     [[ -e $nchan ]] || nchan=/usr/lib/nginx/modules/${nchan##*/}
@@ -91,13 +91,18 @@ worker_processes $3;
 worker_rlimit_nofile $files;
 events { worker_connections $files; }
 http {
-$(for kind in client_body proxy fastcgi scgi uwsgi nchan_message; do echo "    ${kind}_temp_path $kind;"; done)
+$(for kind in client_body proxy fastcgi scgi uwsgi; do echo "    ${kind}_temp_path $kind;"; done)
     access_log off;
     include backends.conf;
     include $2;
 }
 END
-    write_start "$1" "$nginx" -p "$folder/$1" -c nginx.conf -e stderr
+    # Run by root, Nchan would take that folder from the system's own nginx.
+    if ((EUID == 0)) && [[ ! -O $NCHAN_FOLDER ]]; then
+        # shellcheck disable=SC2016 # The inner shell expands them.
+        shield=(unshare --mount sh -c 'mount -t tmpfs tmpfs "$0" && exec "$@"' "$NCHAN_FOLDER")
+    fi
+    write_start "$1" "${shield[@]}" "$nginx" -p "$folder/$1" -c nginx.conf -e stderr
 }
 
 prepare_server() {

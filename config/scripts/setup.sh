@@ -4,6 +4,8 @@
 # shellcheck disable=SC2034 # The scripts that source this one use it.
 BUILD=$ROOT/build
 TOOLS=$BUILD/tools
+# Debian's Nchan will not start without it, and its setting for another does not work.
+NCHAN_FOLDER=/var/lib/nginx/body
 JOBS=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 
 say() { printf 'run: %s\n' "$*" >&2; }
@@ -39,10 +41,12 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 apt_get() {
-    local prefix=()
-    ((EUID == 0)) || prefix=(sudo)
-    "${prefix[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq -y -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 "$@" >&2
 }
 
@@ -116,6 +120,7 @@ unpack_cluster() {
         unpack nginx /usr/sbin/nginx
         unpack libnginx-mod-nchan "$nchan"
     fi
+    [[ -d $NCHAN_FOLDER ]] || as_root mkdir -p "$NCHAN_FOLDER" || die "Nchan needs the folder $NCHAN_FOLDER"
     # The checker in redis-tools is the server, when it is called by that name.
     if ! have redis-server && have redis-check-rdb; then
         ln -sf "$(command -v redis-check-rdb)" "$TOOLS/redis-server"

@@ -81,6 +81,9 @@ for file in tests/integration/**/*.test.js; do
     headless+=("$file")
     if grep -q startServer "$file"; then threaded+=("$file"); fi
 done
+# Between them, these use every thread of the server.
+[[ ${CAROM_LONG-} ]] ||
+    threaded=(tests/integration/{commands,feed,journal,lifecycle,log-feed,model,monitoring,motion,publish,replay,tables,tokens}.test.js)
 
 if step "build with -Werror" build check all; then
     step "C tests" c_tests check

@@ -25,6 +25,9 @@ const HEAVY_LENGTH = 200_000;
  * @property {(why: 'disconnected' | 'locked' | 'missing') => void} lost
  */
 
+/** WebSocket.OPEN. */
+const OPEN = 1;
+
 /**
  * @param {string} message
  * @returns {Reply}
@@ -70,7 +73,9 @@ export class Link {
    * @returns {Promise<Reply>}
    */
   async send(command) {
-    if (!this.#socket || !this.#role) return offline('Not connected, so nothing was sent.');
+    // A socket that the server is closing has not yet said so.
+    if (!this.#socket || !this.#role || this.#socket.readyState > OPEN)
+      return offline('Not connected, so nothing was sent.');
     if (this.#tuner.published) return this.#askEdge(command);
     const id = this.#nextId++;
     const text = JSON.stringify({ ...command, id });

@@ -117,6 +117,14 @@ test('it never gives up, and is quick again after a good connection', () => {
   assert.equal(world.sockets.length, 2002);
 });
 
+test('nothing is sent into a socket that is closing', async () => {
+  const world = rig();
+  world.say({ type: 'hello', role: 'control' });
+  world.sockets[0].readyState = 2;
+  assert.equal((await world.link.send({ cmd: 'start' })).error.code, 'offline');
+  assert.deepEqual(world.sockets[0].sent, []);
+});
+
 test('every command gets an answer, and none is kept for a later connection', async () => {
   const world = rig();
   assert.equal((await world.link.send({ cmd: 'reset' })).error.code, 'offline');
