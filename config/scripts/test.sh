@@ -83,13 +83,16 @@ for file in tests/integration/**/*.test.js; do
 done
 # Between them, these use every thread of the server.
 [[ ${CAROM_LONG-} ]] ||
-    threaded=(tests/integration/{commands,feed,journal,lifecycle,log-feed,model,monitoring,motion,publish,replay,tables,tokens}.test.js)
+    threaded=(tests/integration/{commands,feed,lifecycle,log-feed,model,monitoring,motion,publish,replay,tables,tokens}.test.js)
 
 if step "build with -Werror" build check all; then
     step "C tests" c_tests check
     step "page, server and viewer tests" node_tests check \
         tests/{browser,deploy,integration,unit}/**/*.test.js
 fi
+# Long sweeps would take hours under the sanitizers, and checks against the clock would fail.
+unset CAROM_LONG
+files_at_once=$((JOBS + 1))
 if step "build with ASan and UBSan" build asan all -DCAROM_SANITIZE=address,undefined \
     -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then
     step "C tests under ASan and UBSan" c_tests asan

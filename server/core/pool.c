@@ -7,7 +7,8 @@
 #include "base/memory.h"
 
 enum { MOST_WORKERS = 1024, STACK_SIZE = 1 << 20 };
-enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 15 };
+/* Beside a busy table, a background worker gets a quarter of the core: a logger must not starve. */
+enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 5 };
 
 /* While a worker is busy, a job that falls due is left to it for this long. Most jobs take
  * microseconds, and waking another thread for each would cost more than they do. */
