@@ -159,8 +159,8 @@ static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
     if (!check_listed(setup, balls, error)) return false;
     if (setup->listed == setup->count) return true;
     bool placed = setup->on_cloth ? cloth_setup_fill(setup, balls, &random, error)
-                           : placement_fill(setup->width, setup->height, balls, setup->listed,
-                                            setup->count, &random, error);
+                                  : placement_fill(setup->width, setup->height, balls,
+                                                   setup->listed, setup->count, &random, error);
     if (!placed) return false;
     /* Numbered from left to right, a ball's colour follows from its id alone. */
     if (scene_has(&setup->scene, KEY_LEFT_COLOR))

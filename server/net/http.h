@@ -18,7 +18,7 @@ void http_respond_json(Connection *connection, int status, Buffer *body);
 void http_refuse(Connection *connection, const Error *error);
 /* `allowed` lists the methods that the path takes. The first answers a browser's preflight. */
 void http_respond_options(Connection *connection, const char *allowed);
-void http_refuse_method(Connection *connection, const Head *head, const char *allowed);
+void http_refuse_method(Connection *connection, const Head *request, const char *allowed);
 /* For an upgrade, whose refusal must be written before its callback returns. */
 void http_refuse_now(Connection *connection, const Error *error);
 
