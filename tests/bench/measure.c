@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LEAST_WARM_UP_HITS = 200000, MEASURED_HITS = 500000 };
+enum { LEAST_WARM_UP_HITS = 200000, MEASURED_HITS = 1500000 };
 
 double measure_cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
