@@ -20,13 +20,27 @@ static Table *scattered(int seed, const char *more) {
     return make_table(scene);
 }
 
+static const char IN_THE_JAWS[] = "{'cmd':'place','ball':0,'x':0.015,'y':0.015}";
+
+/* Gives the command obeyed: in a few games, another ball has stopped in the jaws. */
+static const char *obey_where_there_is_room(Table *table, const char *command) {
+    Error error = {0};
+    if (command == IN_THE_JAWS) {
+        if (try_begin(table, command, &error)) return command;
+        assert_non_null(strstr(error.message, "would overlap"));
+        command = "{'cmd':'place','ball':0,'x':0.5,'y':0.5}";
+    }
+    obey(table, command);
+    return command;
+}
+
 TEST(a_game_continues_bit_for_bit_from_its_checkpoints) {
     static const char *const COMMANDS[] = {
         "{'cmd':'step','ticks':20}",
         "{'cmd':'set','dt':0.11,'wall_restitution':0.7}",
         "{'cmd':'advance','until':'rest'}",
         "{'cmd':'advance','until':5000}",
-        "{'cmd':'place','ball':0,'x':0.015,'y':0.015}",
+        IN_THE_JAWS,
         "{'cmd':'shoot','ball':0,'vx':5,'vy':4,'follow':-0.4,'side':0.2}",
         "{'cmd':'step','ticks':3}",
         "{'cmd':'step','ticks':30}",
@@ -37,8 +51,7 @@ TEST(a_game_continues_bit_for_bit_from_its_checkpoints) {
         Table *table = scattered(seed, ""), *twin = scattered(seed, "");
         for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
             twin = reborn(twin);
-            obey(table, COMMANDS[i]);
-            obey(twin, COMMANDS[i]);
+            obey(twin, obey_where_there_is_room(table, COMMANDS[i]));
             assert_same(table, twin);
         }
         table_destroy(table);
