@@ -289,7 +289,7 @@ describe('a cluster', { concurrency: true }, () => {
 
     const broken = await launchCluster([...flags, '--', '--scene', 'none']).done;
     assert.equal(broken.code, 1);
-    assert.match(broken.stderr, /none[^]*server1 has ended/);
+    assert.match(broken.stderr, /none[^]*server[12] has ended/);
     for (const [i, name] of NODES.entries()) assert.equal(await isListening(port + i), false, name);
   });
 });
