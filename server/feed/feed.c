@@ -18,7 +18,20 @@ static bool check_memory(const Channel *channel, Error *error) {
     return fits;
 }
 
-static bool check_log(const Channel *channel, const Query *query, Error *error) {
+/* Watchers leave a quarter of the places, and half of the tables' memory, to controllers. */
+static bool check_watcher(const Channel *channel, Error *error) {
+    const Services *services = channel->services;
+    uint64_t readers = services->usage->loggers, most = services->config->max_loggers;
+    uint64_t bytes = (readers + 1) * footprint_of_copy(&channel->state->setup->scene);
+    if (readers < most - most / 4 && (readers == 0 || bytes <= services->budget->tables.limit / 2))
+        return true;
+    return error_set(error, ERROR_BUSY,
+                     "the log has %" PRIu64
+                     " readers, and the room that is left is kept for the control token",
+                     readers);
+}
+
+static bool check_log(const Channel *channel, const Query *query, bool controls, Error *error) {
     uint64_t newest = channel->state->status.seq, most = channel->services->config->max_loggers;
     if (channel->tape) {
         return error_set(
@@ -32,7 +45,8 @@ static bool check_log(const Channel *channel, const Query *query, Error *error) 
                          "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, query->after,
                          newest);
     }
-    if (channel->services->usage->loggers < most) return check_memory(channel, error);
+    if (channel->services->usage->loggers < most)
+        return (controls || check_watcher(channel, error)) && check_memory(channel, error);
     return error_set(error, ERROR_BUSY,
                      "the limit of %" PRIu64 " readers of the log is reached (max_loggers)", most);
 }
@@ -43,9 +57,9 @@ bool feed_check_history(const Channel *channel, const Query *query, Error *error
                      channel->ledger.history, query->history);
 }
 
-bool feed_check(const Channel *channel, const Query *query, Error *error) {
+bool feed_check(const Channel *channel, const Query *query, bool controls, Error *error) {
     if (!feed_check_history(channel, query, error)) return false;
-    if (query->feed == FEED_LOG) return check_log(channel, query, error);
+    if (query->feed == FEED_LOG) return check_log(channel, query, controls, error);
     const char *stray = query->has_after ? "after" : query->every > 1 ? "every" : NULL;
     return !stray || error_invalid(error, stray, "%s goes with feed=log", stray);
 }

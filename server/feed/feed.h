@@ -30,8 +30,8 @@ struct Feed {
 
 /* Fails if `query` names a history other than the channel's. */
 bool feed_check_history(const Channel *channel, const Query *query, Error *error);
-/* Fails if the channel cannot give the feed that `query` asks for. */
-bool feed_check(const Channel *channel, const Query *query, Error *error);
+/* Fails if the channel cannot give the feed that `query` asks for, to one who `controls` or not. */
+bool feed_check(const Channel *channel, const Query *query, bool controls, Error *error);
 
 /* The feed that `query` asks for. */
 Feed *feed_create(Channel *channel, const Query *query, void (*wake)(void *subscriber),

@@ -9,7 +9,8 @@ bool subscription_find_table(Connection *connection, Error *error) {
 
 bool subscription_find_feed(Connection *connection, Error *error) {
     return subscription_find_table(connection, error) &&
-           feed_check(connection->channel, &connection->query, error);
+           feed_check(connection->channel, &connection->query, connection->role == ROLE_CONTROL,
+                      error);
 }
 
 bool subscription_seat(Connection *connection, Error *error) {

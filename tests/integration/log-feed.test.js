@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
 import { must, post, read } from '../support/api.js';
 import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
@@ -69,6 +70,23 @@ test('a tick that a command cut short, and one that wedged, come back the same',
   assertUnbroken(logger.messages);
   assertAgree(logger.all('state'), [wedged, ...client.all('state')]);
 });
+
+for (const [what, flags, room] of [
+  ['places', ['--max-loggers', 4], 3],
+  ['memory', ['--max-memory-bytes', 16e6], 5],
+]) {
+  test(`watchers who read the log leave ${what} to a controller`, async (t) => {
+    const server = await guardedServer(t, { control: TOKENS.control }, flags);
+    for (let i = 0; i < room; i++) await (await connect(t, server, '?feed=log')).sees('state');
+    const refused = await call(server, 'GET', '/api/feed?feed=log');
+    assert.equal(refused.status, 429);
+    assert.match(refused.json.error.message, /kept for the control token/);
+
+    const headers = bearer(TOKENS.control);
+    await (await connect(t, server, '?feed=log', { headers })).sees('state');
+    assert.ok((await call(server, 'PUT', '/api/tables/gas', { n: 1000 }, headers)).json.ok);
+  });
+}
 
 test('parameters', async (t) => {
   const { server, client } = await pausedTable(t, ['--max-loggers', 2]);
