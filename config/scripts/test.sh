@@ -45,12 +45,17 @@ pinned_hashes() {
         -DCMAKE_C_FLAGS="$2" && c_tests "$1$2" --tests-regex '^physics\.pinned$'
 }
 
+# build_sanitized NAME SANITIZERS TEST_TARGET...: and what the integration tests start.
+build_sanitized() {
+    build "$1" caromd -DCAROM_SANITIZE="$2" -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g1' &&
+        compile "$BUILD/$1" carom link-probe "${@:3}"
+}
+
 # Of the C tests, only the server's start threads.
 build_with_tsan() {
     local names=(tests/unit/server/test_*.c)
     names=("${names[@]/#*\/test_/test_server_}")
-    build tsan programs -DCAROM_SANITIZE=thread -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g' &&
-        compile "$BUILD/tsan" "${names[@]%.c}"
+    build_sanitized tsan thread "${names[@]%.c}"
 }
 
 # Shows pkg-config a folder that holds every library's description but SDL's.
@@ -69,7 +74,7 @@ build_without_sdl() {
     [[ ! -e $BUILD/no-sdl/bin/carom-view ]] || { echo "SDL2 was not hidden" && return 1; }
 }
 
-install_packages build package test fuzz cluster
+install_packages build package test fuzz cluster ${CAROM_LONG:+long}
 install_node_tools
 unpack_servers
 cd "$ROOT" || exit
@@ -93,8 +98,7 @@ fi
 # Long sweeps would take hours under the sanitizers, and checks against the clock would fail.
 unset CAROM_LONG
 files_at_once=$((JOBS + 1))
-if step "build with ASan and UBSan" build asan all -DCAROM_SANITIZE=address,undefined \
-    -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g'; then
+if step "build with ASan and UBSan" build_sanitized asan address,undefined unit_tests; then
     step "C tests under ASan and UBSan" c_tests asan
     step "server tests under ASan and UBSan" node_tests asan "${headless[@]}"
 fi

@@ -11,11 +11,13 @@ import { DEADLINE_MS, until } from '../support/wait.js';
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
 export function launchBrowser(args = [], options = {}) {
+  // The headless shell opens a page with half the work, but has no window to show.
+  const names = ['chromium', 'chromium-browser'];
+  if (options.headless !== false) names.unshift('chromium-headless-shell');
+  const folders = process.env.PATH.split(delimiter);
   const executablePath =
     process.env.CHROMIUM ??
-    process.env.PATH.split(delimiter)
-      .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
-      .find(existsSync);
+    names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   if (!executablePath) throw new Error('chromium is not on PATH: install it, or set CHROMIUM');
   return chromium.launch({
     executablePath,

@@ -1,3 +1,5 @@
+add_custom_target(unit_tests)
+
 # carom_test(NAME LIBRARY...) makes the test FOLDER.NAME from test_NAME.c.
 function(carom_test name)
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
@@ -6,6 +8,7 @@ function(carom_test name)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA ${ARGN})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+  add_dependencies(unit_tests ${target})
   add_test(NAME ${folder}.${name} COMMAND ${target})
   set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 300)
 endfunction()

@@ -14,6 +14,3 @@ carom_test(layout carom_viewer_core)
 # The integration tests find it beside the programs. It is not installed.
 add_executable(link-probe link_probe.c)
 target_link_libraries(link-probe PRIVATE carom_client)
-if(CAROM_SANITIZE)
-  add_dependencies(programs link-probe)
-endif()
