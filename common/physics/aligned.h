@@ -1,4 +1,4 @@
-/* Arrays whose elements must not straddle cache lines. */
+/* Working with the caches: arrays whose elements do not straddle lines, and reading ahead. */
 #pragma once
 
 #include <stdint.h>
@@ -16,4 +16,11 @@ static inline void *aligned_array(size_t count, size_t size, void **block) {
     if (count * size > 2 * HUGE_PAGE)
         madvise((char *)*block + skipped, count * size - skipped, MADV_HUGEPAGE);
     return (char *)*block + -(uintptr_t)*block % CACHE_LINE;
+}
+
+/* Starts to bring a line into the cache. Without the empty statement, GCC takes a function that
+ * does only this to have no effect, and drops its calls. */
+static inline void expect_memory(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
 }

@@ -26,6 +26,11 @@ typedef struct {
 
 static inline bool event_is_pair(Event event) { return event.other < FIRST_FIXTURE; }
 
+/* The other ball; or, if there is none, the ball itself. */
+static inline uint32_t event_partner(Event event) {
+    return event_is_pair(event) ? event.other : event.ball;
+}
+
 static inline uint64_t event_rank(Event event) {
     uint64_t a = event.ball, b = event.other;
     return a < b ? a << 32 | b : b << 32 | a;

@@ -6,7 +6,7 @@
 #include "physics/aligned.h"
 
 #define NONE UINT32_MAX
-enum { CELL_IDS = 6, EXPECTED_BALLS = 12 };
+enum { CELL_IDS = 6 };
 /* Whole cells are copied, so a list of ids needs this much room after its end. */
 enum { SPARE_IDS = 8 };
 _Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + SPARE_IDS,
@@ -18,7 +18,8 @@ enum { OUTLINE_ROWS = 6 };
  * cells between hits, but a search need take in only the two or three that its path is near. */
 static const double FILL = 0.8, SPARSE_FILL = 2.5, SPARSE_SHARE = 120;
 
-/* Half a cache line. Balls beyond `ids` are chained through their homes. */
+/* Half a cache line. Balls beyond `ids` are chained through their homes. Unused slots hold 0, so
+ * that hints about them cost no reading. */
 typedef struct {
     uint32_t ids[CELL_IDS];
     uint32_t count, chain;
@@ -81,6 +82,7 @@ static void cell_remove(Grid *grid, uint32_t id) {
     for (uint32_t i = 0; i < cell->count; i++) {
         if (cell->ids[i] != id) continue;
         cell->ids[i] = cell->ids[--cell->count];
+        cell->ids[cell->count] = 0;
         return;
     }
     uint32_t *link = &cell->chain;
@@ -290,25 +292,26 @@ bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near) 
 
 bool grid_has_blocks(const Grid *grid) { return grid->by_blocks; }
 
-void grid_expect_cells(const Grid *grid, Circle circle) {
-    const Level *level = level_for(grid, circle.radius);
-    const Cell *row = &grid->cells[cell_at(level, circle.x, circle.y) - level->x.count];
-    for (int i = 0; i < 3; i++, row += level->x.count) {
-        __builtin_prefetch(row - 1);
-        __builtin_prefetch(row + 1);
+Site grid_expect_cells(const Grid *grid, double x, double y, double radius) {
+    const Level *level = level_for(grid, radius);
+    Site site = {cell_at(level, x, y), level->x.count};
+#pragma GCC unroll 3
+    for (ptrdiff_t row = -1; row <= 1; row++) {
+        const Cell *middle = &grid->cells[site.cell] + row * site.row_length;
+        expect_memory(middle - 1);
+        expect_memory(middle + 1);
+    }
+    return site;
+}
+
+/* Few cells hold more than two, and asking for both slots is quicker than counting. */
+void grid_expect_balls(const Grid *grid, const Disk *disks, Site site) {
+#pragma GCC unroll 9
+    for (ptrdiff_t i = 0; i < 9; i++) {
+        const Cell *cell = &grid->cells[site.cell] + (i / 3 - 1) * site.row_length + (i % 3 - 1);
+        expect_memory(&disks[cell->ids[0]]);
+        expect_memory(&disks[cell->ids[1]]);
     }
 }
 
-void grid_expect_balls(const Grid *grid, const Disk *disks, Circle circle) {
-    const Level *level = level_for(grid, circle.radius);
-    Block block;
-    uint32_t *ids = block.ids;
-    uint32_t count = 0;
-    copy_block(&grid->cells[cell_at(level, circle.x, circle.y)], level->x.count, ids, &count);
-    /* A fixed number, since the end of a loop over `count` could not be predicted. */
-#pragma GCC unroll 12
-    for (uint32_t i = 0; i < EXPECTED_BALLS; i++)
-        __builtin_prefetch(&disks[ids[i < count ? i : 0]]);
-}
-
-void grid_expect_ball(const Grid *grid, uint32_t id) { __builtin_prefetch(&grid->homes[id]); }
+void grid_expect_ball(const Grid *grid, uint32_t id) { expect_memory(&grid->homes[id]); }

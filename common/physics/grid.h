@@ -40,13 +40,14 @@ bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near);
 /* False if that would hardly ever serve. */
 bool grid_has_blocks(const Grid *grid);
 
+/* Where a search will be made. */
 typedef struct {
-    double x, y, radius;
-} Circle;
+    uint32_t cell, row_length;
+} Site;
 
-/* Hints of a search to come round `circle`: the first asks memory for the cells, and the second,
- * some time later, for the balls in them. */
-void grid_expect_cells(const Grid *grid, Circle circle);
-void grid_expect_balls(const Grid *grid, const Disk *disks, Circle circle);
+/* Hints of a search to come round a ball at (x, y): the first asks memory for the cells, and the
+ * second, some time later, for the balls in them. */
+Site grid_expect_cells(const Grid *grid, double x, double y, double radius);
+void grid_expect_balls(const Grid *grid, const Disk *disks, Site site);
 /* And of placing ball `id`. */
 void grid_expect_ball(const Grid *grid, uint32_t id);

@@ -128,7 +128,7 @@ static uint32_t take_some(Queue *queue, Bucket *bucket, Prediction out[CHUNK_ITE
     Chunk *chunk = bucket->chunks;
     uint32_t count = CHUNK_ITEMS - bucket->room;
     for (size_t offset = 0; chunk->next && offset < sizeof(Chunk); offset += CACHE_LINE) {
-        __builtin_prefetch((const char *)chunk->next + offset);
+        expect_memory((const char *)chunk->next + offset);
     }
     memcpy(out, &chunk->items[bucket->room], count * sizeof *out);
     *bucket = (Bucket){chunk->next, 0, bucket->count - count};
@@ -198,7 +198,7 @@ typedef struct {
 
 static void enrol(Queue *queue, Census *census, const Prediction *items, size_t count) {
     for (size_t i = 0; count <= CHUNK_ITEMS && i < count; i++)
-        __builtin_prefetch(&queue->disks[items[i].event.ball]);
+        expect_memory(&queue->disks[items[i].event.ball]);
     for (const Prediction *item = items; count > 0 && item < items + count; item++) {
         if (!stands(queue, item)) continue;
         if (census->all.count == census->sampled * census->stride)

@@ -7,6 +7,7 @@
 #include "physics/schedule.h"
 
 #include "base/memory.h"
+#include "physics/foresight.h"
 #include "physics/pairs.h"
 #include "physics/queue.h"
 
@@ -14,10 +15,8 @@
 enum { VISITS_PER_WORK = 32 };
 /* How many balls look again before schedule_next() returns. */
 enum { LOOKS_AT_ONCE = 16 };
-/* From this many balls on, they outgrow the caches, and memory is asked for them so many events
- * ahead: the event's own balls, then their cells, then their neighbours. */
-enum { MANY_BALLS = 12000, AHEAD_BALLS = 9, AHEAD_CELLS = 6, AHEAD_NEIGHBOURS = 2 };
-_Static_assert((int)AHEAD_BALLS < (int)QUEUE_FORESIGHT, "hints read only what the queue shows");
+/* From this many balls on, they outgrow the caches. */
+enum { MANY_BALLS = 12000 };
 
 /* How a ball finds its next event, and how both balls of an impact do. */
 typedef struct {
@@ -34,9 +33,9 @@ struct Schedule {
     double slack;
     Queue *queue;
     Looks looks;
-    const Prediction *hinted; /* How far into the queue hints have been given. */
-    uint32_t started;         /* Balls from this id on have yet to take their first look, */
-    double start;             /* at this time. */
+    Foresight foresight;
+    uint32_t started; /* Balls from this id on have yet to take their first look, */
+    double start;     /* at this time. */
     uint64_t work;
 };
 
@@ -145,13 +144,10 @@ static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
     return first;
 }
 
-/* The other ball; or, if there is none, the ball itself. */
-static uint32_t partner(Event event) { return event_is_pair(event) ? event.other : event.ball; }
-
 static void predict(Schedule *schedule, Event first) {
     const Disk *disks = schedule->disks;
     if (first.t < INFINITY)
-        queue_add(schedule->queue, first, disks[first.ball].hits, disks[partner(first)].hits);
+        queue_add(schedule->queue, first, disks[first.ball].hits, disks[event_partner(first)].hits);
 }
 
 static void look_on_cloth(Schedule *schedule, uint32_t id, double now) {
@@ -241,42 +237,6 @@ static void start_some(Schedule *schedule) {
     }
 }
 
-static Circle circle_of(const Disk *disk, double t) {
-    BallSample at = disks_sample(disk, t);
-    return (Circle){at.x, at.y, disk->radius};
-}
-
-/* Where the balls of a prediction that still stands will be. Returns how many there are. */
-static int foresee(const Disk *disks, const Prediction *prediction, Circle circles[2]) {
-    Event event = prediction->event;
-    if (event.t == INFINITY || disks[event.ball].hits != prediction->ball_hits) return 0;
-    circles[0] = circle_of(&disks[event.ball], event.t);
-    circles[1] = circle_of(&disks[partner(event)], event.t);
-    return event_is_pair(event) && disks[event.other].hits == prediction->other_hits ? 2 : 1;
-}
-
-static void hint(const Schedule *schedule, const Prediction *upcoming) {
-    const Disk *disks = schedule->disks;
-    const Grid *grid = schedule->grid;
-    Event event = upcoming[AHEAD_BALLS].event;
-    __builtin_prefetch(&disks[event.ball]);
-    __builtin_prefetch(&disks[partner(event)]);
-    grid_expect_ball(grid, event.ball);
-    grid_expect_ball(grid, partner(event));
-
-    Circle circles[2];
-    for (int i = foresee(disks, &upcoming[AHEAD_CELLS], circles); i-- > 0;)
-        grid_expect_cells(grid, circles[i]);
-    for (int i = foresee(disks, &upcoming[AHEAD_NEIGHBOURS], circles); i-- > 0;)
-        grid_expect_balls(grid, disks, circles[i]);
-}
-
-static void give_hints(Schedule *schedule) {
-    const Prediction *upcoming = queue_upcoming(schedule->queue);
-    if (!schedule->hinted || schedule->hinted > upcoming + 1) schedule->hinted = upcoming;
-    while (schedule->hinted <= upcoming) hint(schedule, schedule->hinted++);
-}
-
 ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact) {
     if (schedule->started < schedule->count) {
         start_some(schedule);
@@ -285,9 +245,13 @@ ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact) {
     for (int i = 0; i < LOOKS_AT_ONCE; i++) {
         const Prediction *first = queue_first(schedule->queue);
         if (!first || first->event.t > until) return SCHEDULE_CLEAR;
-        if (schedule->count >= MANY_BALLS) give_hints(schedule);
+        if (schedule->count >= MANY_BALLS) {
+            foresight_advance(&schedule->foresight, schedule->grid, schedule->disks,
+                              queue_upcoming(schedule->queue));
+        }
         Event event = *impact = first->event;
-        if (event.other != NOTHING && schedule->disks[partner(event)].hits == first->other_hits)
+        if (event.other != NOTHING &&
+            schedule->disks[event_partner(event)].hits == first->other_hits)
             return SCHEDULE_IMPACT;
         queue_pop(schedule->queue);
         schedule->looks.one(schedule, event.ball, event.t);
