@@ -6,7 +6,8 @@
 #include "base/memory.h"
 #include "measure.h"
 
-enum { FEW_BALLS = 10000, MANY_BALLS = 10 * FEW_BALLS, MEASURED_HITS = 200000 };
+enum { MEASURED_HITS = 200000, TURNS = 5 };
+static const uint32_t SIZES[2] = {10000, 100000};
 static const double COVER = 0.3;
 
 static double gas_side(uint32_t count) { return sqrt(count * M_PI / 4 / COVER); }
@@ -59,8 +60,8 @@ typedef struct {
     bool is_brief; /* Timed over one hit a ball, while it is still what its name says. */
 } Cliff;
 
-static const Cliff PLAIN = {"plain gas", plain_gas, false};
 static const Cliff CLIFFS[] = {
+    {"plain gas", plain_gas, false},
     {"brownian, radii 40-fold apart", brownian, false},
     {"a cooling gas, clustered", clustered, false},
     {"a table 4 balls wide", thin, false},
@@ -69,27 +70,41 @@ static const Cliff CLIFFS[] = {
     {"one fast ball, the rest at rest", one_fast, true},
 };
 
-static double seconds_a_hit(const Cliff *cliff, uint32_t count) {
-    Trial trial = cliff->prepare(count);
-    uint64_t before = trial_hits(&trial);
+typedef struct {
+    double seconds, hits;
+} Cost;
+
+static void take_turn(Trial *trial, uint64_t hits, Cost *cost) {
+    uint64_t before = trial_hits(trial);
     double start = measure_cpu_seconds();
-    measure_run_hits(&trial, cliff->is_brief ? count : MEASURED_HITS);
-    double seconds = (measure_cpu_seconds() - start) / (double)(trial_hits(&trial) - before);
-    trial_free(&trial);
-    return seconds;
+    measure_run_hits(trial, hits);
+    cost->seconds += measure_cpu_seconds() - start;
+    cost->hits += (double)(trial_hits(trial) - before);
+}
+
+static double over(Cost a, Cost b) { return a.seconds / a.hits / (b.seconds / b.hits); }
+
+/* The four take turns, since a shared machine's speed changes from second to second. */
+static void report_cliff(const Cliff *cliff, Trial plain[2]) {
+    Cost costs[2] = {0}, plain_costs[2] = {0};
+    for (int turn = 0; turn < TURNS; turn++) {
+        for (int size = 0; size < 2; size++) {
+            Trial trial = cliff->prepare(SIZES[size]);
+            take_turn(&trial, cliff->is_brief ? SIZES[size] : MEASURED_HITS, &costs[size]);
+            trial_free(&trial);
+            take_turn(&plain[size], MEASURED_HITS, &plain_costs[size]);
+        }
+    }
+    printf("%-32s%9.2f%9.2f%9.2f\n", cliff->name, over(costs[0], plain_costs[0]),
+           over(costs[1], plain_costs[1]), over(costs[1], costs[0]));
 }
 
 void cliffs_report(void) {
     puts("CPU time a hit, x a plain gas at cover 0.3 (target: at most 5)");
     puts("Growth is the time a hit at 10 N over that at N: 1 is linear");
-    printf("%-32s%9d%9d%9s\n", "balls", FEW_BALLS, MANY_BALLS, "growth");
-    double plain_few = seconds_a_hit(&PLAIN, FEW_BALLS);
-    double plain_many = seconds_a_hit(&PLAIN, MANY_BALLS);
-    printf("%-32s%9.2f%9.2f%9.2f\n", PLAIN.name, 1.0, 1.0, plain_many / plain_few);
-    for (size_t i = 0; i < COUNT_OF(CLIFFS); i++) {
-        double few = seconds_a_hit(&CLIFFS[i], FEW_BALLS);
-        double many = seconds_a_hit(&CLIFFS[i], MANY_BALLS);
-        printf("%-32s%9.2f%9.2f%9.2f\n", CLIFFS[i].name, few / plain_few, many / plain_many,
-               many / few);
-    }
+    printf("%-32s%9u%9u%9s\n", "balls", SIZES[0], SIZES[1], "growth");
+    Trial plain[2] = {plain_gas(SIZES[0]), plain_gas(SIZES[1])};
+    for (size_t i = 0; i < COUNT_OF(CLIFFS); i++) report_cliff(&CLIFFS[i], plain);
+    trial_free(&plain[0]);
+    trial_free(&plain[1]);
 }

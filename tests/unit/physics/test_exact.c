@@ -86,6 +86,24 @@ TEST(any_dt_work_or_rebuilding_gives_one_hash) {
     }
 }
 
+/* Only so many balls are read ahead for, which the sanitizers should see. */
+TEST(a_large_table_of_mixed_sizes_gives_one_hash) {
+    Trial trial = trial_box(300, 200, 1);
+    trial_scatter(&trial, 20, 6, 50, 1);
+    trial_scatter(&trial, 15000, 0.5, 1, 1);
+    trial_run(&trial, 2);
+    uint64_t whole = trial_hash(&trial);
+    assert_true(trial_hits(&trial) > 15000);
+
+    trial_start(&trial);
+    for (int eighth = 1; eighth <= 16; eighth++) {
+        trial_run(&trial, eighth / 8.0);
+        if (eighth % 4 == 1) world_rebuild(trial.world);
+    }
+    assert_int_equal(trial_hash(&trial), whole);
+    trial_free(&trial);
+}
+
 TEST(time_and_hits_reach_an_interrupted_state_again) {
     for (uint64_t seed = 0; seed < sweep(120); seed++) {
         Trial trial = trial_varied(seed);
@@ -148,6 +166,7 @@ int main(void) {
         cmocka_unit_test(agrees_with_all_pairs_when_cells_overflow),
         cmocka_unit_test(agrees_with_all_pairs_on_a_vast_table),
         cmocka_unit_test(any_dt_work_or_rebuilding_gives_one_hash),
+        cmocka_unit_test(a_large_table_of_mixed_sizes_gives_one_hash),
         cmocka_unit_test(time_and_hits_reach_an_interrupted_state_again),
         cmocka_unit_test(a_million_collisions_leave_no_overlap_or_drift),
         cmocka_unit_test(nor_do_thousands_of_moves_of_the_origin),
