@@ -16,7 +16,7 @@ enum { OUTLINE_ROWS = 6 };
 
 /* Balls to a cell. Where each has more than so many squared radii to itself, a ball crosses many
  * cells between hits, but a search need take in only the two or three that its path is near. */
-static const double FILL = 0.8, SPARSE_FILL = 2.5, SPARSE_SHARE = 120;
+static const double FILL = 0.8, SPARSE_FILL = 2, SPARSE_SHARE = 120;
 
 /* Half a cache line. Balls beyond `ids` are chained through their homes. Unused slots hold 0, so
  * that hints about them cost no reading. */
@@ -254,7 +254,7 @@ static inline Neighbours padded(uint32_t *ids, uint32_t count, uint32_t cells, u
     return (Neighbours){ids, count, cells};
 }
 
-RARE Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius) {
+Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius) {
     grid->search = (Neighbours){.ids = grid->found};
     for (int k = 0; k < grid->level_count; k++) search_level(grid, &grid->levels[k], path, radius);
     return padded(grid->found, grid->search.count, grid->search.cells, id);
