@@ -88,6 +88,7 @@ describe('teaching with the page', () => {
   test('a ball is selected, placed and shot from the keyboard', async (t) => {
     const { client, page } = await setUp(t);
     await client.must('load', { scene: { balls: [{ x: 50, y: 60, mass: 2 }] } });
+    await page.getByLabel('A table with 1 ball').waitFor();
     await page.keyboard.press('c');
     await page.locator('#legend').waitFor();
     await page.keyboard.press('m');
