@@ -2,6 +2,11 @@
 
 /** A frame that takes longer is followed by as long a rest, to leave time for the controls. */
 const SLOW_MS = 12;
+/**
+ * After a start or a late frame, a browser may keep frames queued for as long as more come, and so
+ * lag other screens. Leaving one out, after this many prompt ones, lets it catch up.
+ */
+const STEADY_FRAMES = 12;
 
 /**
  * Returns a function that asks for a frame. Requests made before it is drawn count as one.
@@ -10,10 +15,11 @@ const SLOW_MS = 12;
 export function frameRequester(draw) {
   let requested = false;
   let restUntil = 0;
+  let prompt = 0;
   /** @param {number} now */
   const frame = (now) => {
     const start = performance.now();
-    if (start < restUntil) {
+    if (start < restUntil || prompt++ === STEADY_FRAMES) {
       requestAnimationFrame(frame);
       return;
     }
@@ -21,6 +27,7 @@ export function frameRequester(draw) {
     draw(now);
     const tookMs = performance.now() - start;
     if (tookMs > SLOW_MS) restUntil = start + 2 * tookMs;
+    if (!requested || start + tookMs > now + SLOW_MS) prompt = 0;
   };
   return () => {
     if (!requested) requestAnimationFrame(frame);
