@@ -3,41 +3,70 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { must } from '../support/api.js';
+import { call } from '../support/api.js';
 import { contentsOf, readLog, stateOf } from '../support/journal.js';
 import { jsonLines, ROOT, run, scratch, startServer } from '../support/programs.js';
 
-/** For each folder, the hash of the last state of each run, by seq. */
-const PINNED = {
+/**
+ * The tables of each sample folder. `hashes` gives the hash of the last state of each run, by seq.
+ * A table that was `running` when its server was killed goes on beyond its recording.
+ */
+const SAMPLES = {
   1: {
-    23: '2a0282589c0af264',
-    29: 'f9b32c9642894621',
-    30: 'b65eba01e80ff821',
-    36: '97dadd9880d26872',
-    44: '244fb89de3971fe1',
+    main: {
+      recording: 'recording.jsonl',
+      hashes: {
+        23: '2a0282589c0af264',
+        29: 'f9b32c9642894621',
+        30: 'b65eba01e80ff821',
+        36: '97dadd9880d26872',
+        44: '244fb89de3971fe1',
+      },
+    },
+  },
+  '1-pool': {
+    main: {
+      recording: 'recording.jsonl',
+      hashes: { 16: '2a38b895081bf9eb', 23: 'ef3e9af330f21836' },
+    },
+  },
+  '1-killed': {
+    main: { recording: 'main.jsonl', hashes: { 10: '88769adaeb7b1392' }, running: true },
+    defaults: { recording: 'defaults.jsonl', hashes: { 7: '796cedf2603874d4' } },
+    grown: { recording: 'grown.jsonl', hashes: { 4: '700e18f827145fd1' } },
+    cloth: { recording: 'cloth.jsonl', hashes: { 12: '8089dbc5b8951975' } },
   },
 };
 
 const brief = ({ seq, run, tick, t, hash }) => ({ seq, run, tick, t, hash });
 
-for (const [name, pinned] of Object.entries(PINNED)) {
+for (const [name, tables] of Object.entries(SAMPLES)) {
   const folder = join(ROOT, 'tests', 'samples', name);
-  const file = join(folder, 'recording.jsonl');
-  const recorded = jsonLines(readFileSync(file, 'utf8')).filter(({ type }) => type === 'state');
+  for (const [table, { recording, hashes, running }] of Object.entries(tables)) {
+    const file = join(folder, recording);
+    const recorded = jsonLines(readFileSync(file, 'utf8')).filter(({ type }) => type === 'state');
 
-  test(`sample recording ${name} verifies, and has its pinned hashes`, async () => {
-    const { code, stdout, stderr } = await run('carom', ['verify', file]);
-    assert.equal(code, 0, stderr);
-    assert.match(stdout, new RegExp(`^ok: ${recorded.length} states`));
-    for (const [seq, hash] of Object.entries(pinned)) assert.equal(recorded[seq - 1].hash, hash);
-  });
+    test(`sample ${name}: the recording of ${table} verifies, and has its pinned hashes`, async () => {
+      const { code, stdout, stderr } = await run('carom', ['verify', file]);
+      assert.equal(code, 0, stderr);
+      assert.match(stdout, new RegExp(`^ok: ${recorded.length} states`));
+      for (const [seq, hash] of Object.entries(hashes)) assert.equal(recorded[seq - 1].hash, hash);
+    });
 
-  test(`sample journal ${name} opens, gives the recorded states, and goes on`, async (t) => {
-    const copy = scratch(t, contentsOf(folder));
-    const server = await startServer(t, ['--data-dir', copy, '--retain-seconds', 1e11]);
-    assert.deepEqual(brief(await stateOf(server)), brief(recorded.at(-1)));
-    const logger = await readLog(t, server, 'after=0', recorded.length);
-    assert.deepEqual(logger.all('state').map(brief), recorded.map(brief));
-    assert.equal((await must(server, 'step')).seq, recorded.length + 1);
-  });
+    test(`sample ${name}: the journal gives the recorded states of ${table}, and goes on`, async (t) => {
+      const copy = scratch(t, contentsOf(folder));
+      const server = await startServer(t, ['--data-dir', copy, '--retain-seconds', 1e11]);
+      const present = await stateOf(server, table);
+      if (running) assert.ok(present.running && present.seq >= recorded.length);
+      else assert.deepEqual(brief(present), brief(recorded.at(-1)));
+
+      const logger = await readLog(t, server, `table=${table}&after=0`, recorded.length);
+      const logged = logger.all('state').slice(0, running ? recorded.length : undefined);
+      assert.deepEqual(logged.map(brief), recorded.map(brief));
+
+      const { json } = await call(server, 'POST', `/api/command?table=${table}`, { cmd: 'step' });
+      if (running) assert.ok(json.seq > present.seq);
+      else assert.equal(json.seq, recorded.length + 1);
+    });
+  }
 }
