@@ -4,7 +4,7 @@
 
 enum { CHECKS_PER_TIMEOUT = 8, NS_PER_US = 1000 };
 
-static void answer(Letter *letter) { OWNER(letter, Supervisor, probe)->answered = true; }
+static void answer(Letter *letter) { CONTAINER_OF(letter, Supervisor, probe)->answered = true; }
 
 /* A table that is only slow is not stuck, since a restart would not help it: however long its tick,
  * it returns to the pool every few milliseconds. Nor is one that waits for room on a full disk. */
@@ -16,7 +16,7 @@ static const char *find_fault(const Supervisor *supervisor) {
 }
 
 static void check(uv_timer_t *timer) {
-    Supervisor *supervisor = OWNER(timer, Supervisor, timer);
+    Supervisor *supervisor = CONTAINER_OF(timer, Supervisor, timer);
     const char *fault = find_fault(supervisor);
     if (fault) {
         log_event(supervisor->services->log, LOG_ERROR, "watchdog", "not feeding the watchdog: %s",

@@ -46,7 +46,7 @@ static void print_heading(Output *output, const Table *table) {
 static void print_state_if_due(Output *output, const Table *table) {
     const RunOptions *options = output->options;
     bool due =
-        !table->sprint.active || (options->every && table->status.tick % options->every == 0);
+        !table->fast_forward.active || (options->every && table->status.tick % options->every == 0);
     if (!due || (options->csv && options->events)) return;
     State *state = table_state(table);
     if (options->csv) {
@@ -63,7 +63,7 @@ static void add_impact(void *user, const WorldImpact *impact) {
     (output->options->csv ? impacts_add_row : impacts_add_json)(&output->text, impact);
 }
 
-static bool begin_sprint(Table *table, const cJSON *json, Error *error) {
+static bool begin_fast_forward(Table *table, const cJSON *json, Error *error) {
     Buffer text = {0};
     json_write(&text, json);
     Command command;
@@ -90,19 +90,19 @@ static void print_run(Output *output, Table *table) {
     print_state_if_due(output, table);
     Progress progress = {0};
     if (may_show_progress(output)) progress = progress_begin(output->options->command, 0, 0);
-    while (table->sprint.active && !output->failure) {
+    while (table->fast_forward.active && !output->failure) {
         bool ended = table_tick(table, WORK_PER_SLICE);
         progress_show(&progress, (double)table->status.tick, table->status.t);
-        if (!table->sprint.active) progress_wipe(&progress);
+        if (!table->fast_forward.active) progress_wipe(&progress);
         if (ended) print_state_if_due(output, table);
-        write_text(output, !table->sprint.active);
+        write_text(output, !table->fast_forward.active);
     }
     progress_wipe(&progress);
     world_observe(table->world, NULL, NULL);
 }
 
 static bool run_table(Table *table, const RunOptions *options, FILE *out, Error *error) {
-    if (!begin_sprint(table, options->command, error)) return false;
+    if (!begin_fast_forward(table, options->command, error)) return false;
     Output output = {.options = options, .file = out};
     print_run(&output, table);
     buffer_free(&output.text);

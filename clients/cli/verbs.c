@@ -14,7 +14,7 @@ void verbs_list(Verbs *verbs) {
 }
 
 void verbs_add(Verbs *verbs, const Verb *rows, size_t count) {
-    assert(verbs->count + count <= MOST_VERBS);
+    assert(verbs->count + count <= MAX_VERBS);
     for (size_t i = 0; i < count; i++) verbs->rows[verbs->count++] = rows[i];
 }
 

@@ -13,10 +13,10 @@ typedef struct {
     const char *examples[3]; /* Each follows "carom NAME ". */
 } Verb;
 
-enum { MOST_VERBS = 48 };
+enum { MAX_VERBS = 48 };
 
 typedef struct {
-    Verb rows[MOST_VERBS];
+    Verb rows[MAX_VERBS];
     size_t count;
 } Verbs;
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "fast_forward.h"
 #include "lib/http.h"
 #include "output.h"
 #include "scene_argument.h"
-#include "sprint.h"
 #include "table/command.h"
 #include "verbs.h"
 
@@ -51,7 +51,7 @@ static bool add_shot(const CommandSpec *spec, Invocation *invocation, cJSON *com
             return false;
     }
     size_t key_count = 0;
-    while (key_count < MOST_ARGUMENTS && spec->keys[key_count]) key_count++;
+    while (key_count < MAX_ARGUMENTS && spec->keys[key_count]) key_count++;
     Names keys = {spec->keys, key_count, sizeof *spec->keys};
     for (const cJSON *item = command->child; item; item = item->next) {
         if (names_find(keys, item->string) < 0)
@@ -92,7 +92,7 @@ static bool build(CommandKind kind, Invocation *invocation, cJSON *command, Erro
 
 static cJSON *submit(const Address *address, CommandKind kind, const cJSON *command, Error *error) {
     if (kind == COMMAND_STEP || kind == COMMAND_ADVANCE)
-        return sprint_request(address, command, error);
+        return fast_forward_request(address, command, error);
     Buffer text = {0};
     json_write(&text, command);
     cJSON *reply = http_request(address, "POST", "api/command", NULL, text.data, error);
@@ -138,7 +138,7 @@ static Verb make_verb(CommandKind kind) {
     }
     if (spec->scene_keys) text_copy(verb.arguments, sizeof verb.arguments, "KEY=VALUE...");
     bool optional = stands_alone(kind);
-    for (size_t i = 0; i < MOST_ARGUMENTS && spec->keys[i]; i++) {
+    for (size_t i = 0; i < MAX_ARGUMENTS && spec->keys[i]; i++) {
         size_t used = strlen(verb.arguments);
         snprintf(verb.arguments + used, sizeof verb.arguments - used, optional ? "%s[%s]" : "%s%s",
                  used ? " " : "", spec->keys[i]);

@@ -34,7 +34,7 @@ static bool read_options(const Invocation *invocation, RunOptions *options, Erro
     double every = 0, max_balls = DEFAULT_MAX_BALLS;
     if (!read_stop(invocation, options->command, error) ||
         !invocation_number(invocation, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
-        !invocation_number(invocation, FLAG_MAX_BALLS, COUNT_FROM(1, MOST_BALLS), &max_balls,
+        !invocation_number(invocation, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls,
                            error) ||
         !invocation_wants_csv(invocation, &options->csv, error)) {
         return false;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { BACKOFF_FIRST_MS = 250, BACKOFF_MOST_MS = 5000 };
+enum { BACKOFF_FIRST_MS = 250, BACKOFF_MAX_MS = 5000 };
 
 /* The limit starts at BACKOFF_FIRST_MS and doubles with each earlier failure. `random_bits` picks a
  * wait in its upper half, so that the clients of a restarted server do not all return at once. */

@@ -8,7 +8,7 @@
 static const double ASKING_PERIOD_MS = 1900; /* Just under that of heartbeats. */
 static const double STALE_MS = 250;          /* After the time at which a frame was to be shown. */
 /* Falling behind again within RELAPSE_MS halves the rate; CALM_MS without doing so doubles it. */
-static const double RELAPSE_MS = 5000, CALM_MS = 30000, LEAST_HZ = 0.5;
+static const double RELAPSE_MS = 5000, CALM_MS = 30000, MIN_HZ = 0.5;
 static const double SLACK_MS =
     100; /* What a frame's delay holds besides the time between frames. */
 
@@ -43,7 +43,7 @@ static void fall_behind(Follower *follower, const Frame *frame, double now_ms) {
     if (!relapse || !follower->motion) return;
     double hz = 1000 / fmax(frame->delay_ms - SLACK_MS, 1);
     follower->full_hz = fmax(follower->full_hz, hz);
-    follower->hz = fmax(hz / 2, LEAST_HZ);
+    follower->hz = fmax(hz / 2, MIN_HZ);
 }
 
 static bool is_stale(const Follower *follower, const Frame *frame, double now_ms) {

@@ -7,7 +7,7 @@
 #include "base/list.h"
 #include "lib/trust.h"
 
-enum { CONNECT_SECONDS = 10, READING_SECONDS = 30, MOST_UNREAD_BYTES = 1 << 30 };
+enum { CONNECT_SECONDS = 10, READING_SECONDS = 30, MAX_UNREAD_BYTES = 1 << 30 };
 
 struct Http {
     const Address *address;
@@ -44,7 +44,7 @@ Http *http_create(const Address *address) {
 void http_destroy(Http *http) {
     if (!http) return;
     LIST_EACH(link, &http->calls) {
-        HttpCall *call = OWNER(link, HttpCall, link);
+        HttpCall *call = CONTAINER_OF(link, HttpCall, link);
         curl_multi_remove_handle(http->multi, call->easy);
         curl_easy_cleanup(call->easy);
         buffer_free(&call->received);
@@ -58,7 +58,7 @@ void http_destroy(Http *http) {
 
 static size_t on_bytes(const char *bytes, size_t size, size_t count, void *user) {
     HttpCall *call = user;
-    if (call->received.size > MOST_UNREAD_BYTES) return 0;
+    if (call->received.size > MAX_UNREAD_BYTES) return 0;
     buffer_add(&call->received, bytes, size * count);
     call->grown = true;
     return size * count;

@@ -6,7 +6,7 @@
 static const double LONGEST_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
 /* Beyond these, frames are played whatever the clock says, so that memory stays bounded. */
 static const double LONGEST_QUEUE_MS = 3000;
-enum { MOST_WAITING = 4096 };
+enum { MAX_WAITING = 4096 };
 
 static Message *take_first(Playback *playback) {
     Message *message = playback->first;
@@ -57,7 +57,7 @@ static void reach_first(Playback *playback) {
 }
 
 static bool overfull(const Playback *playback) {
-    return playback->waiting > MOST_WAITING ||
+    return playback->waiting > MAX_WAITING ||
            playback->last->frame.at_ms - playback->first->frame.at_ms > LONGEST_QUEUE_MS;
 }
 

@@ -22,7 +22,7 @@ static bool read_noses(const cJSON *list, double width, double height, TableOutl
     if (!cJSON_IsArray(list)) return false;
     for (const cJSON *row = list->child; row; row = row->next) {
         double cells[4];
-        if (outline->nose_count == TABLE_MOST_NOSES || !read_numbers(row, cells, COUNT_OF(cells)))
+        if (outline->nose_count == TABLE_MAX_NOSES || !read_numbers(row, cells, COUNT_OF(cells)))
             return false;
         Nose nose = {cells[0], cells[1], cells[2], cells[3]};
         if (nose.x0 == nose.x1 && nose.y0 == nose.y1) return false;
@@ -37,7 +37,7 @@ static bool read_holes(const cJSON *list, double width, double height, TableOutl
     if (!cJSON_IsArray(list)) return !list;
     for (const cJSON *row = list->child; row; row = row->next) {
         double cells[3];
-        if (outline->hole_count == TABLE_MOST_POCKETS || !read_numbers(row, cells, COUNT_OF(cells)))
+        if (outline->hole_count == TABLE_MAX_POCKETS || !read_numbers(row, cells, COUNT_OF(cells)))
             return false;
         Hole hole = {cells[0], cells[1], cells[2]};
         if (hole.radius <= 0) return false;

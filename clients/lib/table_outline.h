@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-enum { TABLE_MOST_POCKETS = 16, TABLE_MOST_NOSES = 3 * TABLE_MOST_POCKETS };
+enum { TABLE_MAX_POCKETS = 16, TABLE_MAX_NOSES = 3 * TABLE_MAX_POCKETS };
 
 /* The edge of a cushion, with the cloth on its left. */
 typedef struct {
@@ -16,8 +16,8 @@ typedef struct {
 
 /* `TableOutline outline = {0}` is none: the table is a plain box. */
 typedef struct {
-    Nose noses[TABLE_MOST_NOSES]; /* Anticlockwise. With holes, in threes: jaw, rail, jaw. */
-    Hole holes[TABLE_MOST_POCKETS];
+    Nose noses[TABLE_MAX_NOSES]; /* Anticlockwise. With holes, in threes: jaw, rail, jaw. */
+    Hole holes[TABLE_MAX_POCKETS];
     int nose_count, hole_count;
     double jaw_depth, reach; /* How far outside the rectangle the noses go, and the holes. */
 } TableOutline;

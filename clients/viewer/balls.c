@@ -9,7 +9,7 @@
 enum { IVORY = 0xfbf7ea, NUMERAL = 0x17191b };
 
 /* In pixels: the least radius outside a crowd, the least with a shadow and gloss, the least em. */
-static const float LEAST_RADIUS = 1.5F, LEAST_SHADED = 4, LEAST_LEGIBLE = 5;
+static const float MIN_RADIUS = 1.5F, MIN_SHADED = 4, MIN_LEGIBLE = 5;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
 static const float AIM_WIDTH = 4;         /* In points. */
 static const double LONGEST_ARROW = 4;    /* In typical arrows. */
@@ -38,7 +38,7 @@ static void draw_number(const Sprites *sprites, size_t id, Point centre, float r
     char digits[NUMBER_SIZE];
     size_t count = (size_t)(number_write_count(digits, id) - digits);
     float em = radius * em_for(count);
-    if (em < LEAST_LEGIBLE * pixel) return;
+    if (em < MIN_LEGIBLE * pixel) return;
     sprites_draw(sprites, SPRITE_DISC, centre, radius * 1.04F, color_of(IVORY, 1));
     for (size_t i = 0; i < count; i++) {
         Point at = {centre.x + ((float)i - (float)(count - 1) / 2) * em * DIGIT_ADVANCE, centre.y};
@@ -50,7 +50,7 @@ static void draw_number(const Sprites *sprites, size_t id, Point centre, float r
 static void draw_shadows(const Sprites *sprites, const Moment *moment, float pixel) {
     for (size_t id = 0; id < moment->scene->n; id++) {
         float radius = radius_of(moment, id);
-        if (radius < LEAST_SHADED * pixel) continue;
+        if (radius < MIN_SHADED * pixel) continue;
         Point centre;
         if (!find_in_sight(moment, id, 2 * radius, &centre)) continue;
         Point fallen = {centre.x + radius * 0.15F, centre.y + radius * 0.25F};
@@ -71,14 +71,14 @@ void balls_draw(const Canvas *canvas, const Sprites *sprites, const Moment *mome
     float pixel = 1 / canvas->density;
     Box cloth = moment->place.cloth;
     float spacing = sqrtf(cloth.w * cloth.h / fmaxf((float)scene->n, 1));
-    float least = fminf(LEAST_RADIUS * pixel, spacing / 5);
+    float least = fminf(MIN_RADIUS * pixel, spacing / 5);
 
     draw_shadows(sprites, moment, pixel);
     for (size_t id = 0; id < scene->n; id++) {
         Point centre;
         float radius = fmaxf(radius_of(moment, id), least);
         if (!find_in_sight(moment, id, radius, &centre)) continue;
-        bool shaded = radius >= LEAST_SHADED * pixel;
+        bool shaded = radius >= MIN_SHADED * pixel;
         draw_body(sprites, scene->balls[id], centre, radius, shaded);
         if (shaded && id >= scene->first_numbered) draw_number(sprites, id, centre, radius, pixel);
         if (shaded) sprites_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const float MOST_DOUBLINGS = 5;
+static const float MAX_DOUBLINGS = 5;
 
 TablePlace camera_place(Camera camera, TablePlace whole) {
     float zoom = exp2f(camera.doublings);
@@ -19,7 +19,7 @@ void camera_pan(Camera *camera, TablePlace whole, Point by) {
 
 void camera_zoom(Camera *camera, TablePlace whole, Point pivot, float doublings) {
     float before = camera->doublings;
-    camera->doublings = fminf(fmaxf(before + doublings, 0), MOST_DOUBLINGS);
+    camera->doublings = fminf(fmaxf(before + doublings, 0), MAX_DOUBLINGS);
     float back = 1 - exp2f(camera->doublings - before);
     Point centre = box_centre(whole.cloth);
     camera_pan(camera, whole, (Point){(pivot.x - centre.x) * back, (pivot.y - centre.y) * back});

@@ -24,7 +24,7 @@ static const Flag FLAGS[] = {
     [HELP] = {"--help", NULL, "Print this help"},
 };
 
-enum { MOST_SCREENS = 16, MOST_DISPLAYS = 64 };
+enum { MAX_SCREENS = 16, MAX_DISPLAYS = 64 };
 
 static bool read_number(const char *text, const char *name, Range range, double *value,
                         Error *error) {
@@ -62,7 +62,7 @@ static bool read_wall(const char *const *values, Wall *wall, Error *error) {
     if (!values[WALL] && (values[TILE] || values[BEZEL]))
         return error_invalid(error, "--wall", "--tile and --bezel need --wall, as in --wall 2x2");
     PairForm form = {"--wall", "2x2", "the columns in --wall", "the rows in --wall",
-                     counting_to(MOST_SCREENS)};
+                     counting_to(MAX_SCREENS)};
     double tile = 1;
     bool valid = read_pair(values[WALL], form, &wall->columns, &wall->rows, error) &&
                  read_number(values[TILE], "--tile", counting_to(wall->columns * wall->rows), &tile,
@@ -81,7 +81,7 @@ static bool read_window(const char *const *values, WindowDef *window, Error *err
     double scale = 0, display = 1;
     if (!read_pair(values[SIZE], form, &window->width, &window->height, error) ||
         !read_number(values[SCALE], "--scale", (Range){.least = 0.5, .most = 4}, &scale, error) ||
-        !read_number(values[DISPLAY], "--display", counting_to(MOST_DISPLAYS), &display, error))
+        !read_number(values[DISPLAY], "--display", counting_to(MAX_DISPLAYS), &display, error))
         return false;
     window->scale = (float)scale;
     window->display = (int)display - 1;

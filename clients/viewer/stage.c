@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* In points: how near a small ball a press must be, and the shortest drag that is not a click. */
-static const float REACH = 6, LEAST_DRAG = 8;
+static const float REACH = 6, MIN_DRAG = 8;
 /* A shot ball covers the length of its arrow in this many ticks. */
 static const double SHOT_TICKS = 30;
 /* On cloth it sets off to cover it in this many seconds, but no faster than a hard break, in m/s.
@@ -62,7 +62,7 @@ bool stage_aiming(const App *app, Point *ball) {
     if (scene->run != drag->run || drag->ball >= scene->n) return false;
     TablePlace place = stage_place(app);
     if (!find_ball(app, &place, drag->ball, ball)) return false;
-    return hypotf(drag->to.x - drag->from.x, drag->to.y - drag->from.y) >= LEAST_DRAG;
+    return hypotf(drag->to.x - drag->from.x, drag->to.y - drag->from.y) >= MIN_DRAG;
 }
 
 /* The time in which a shot would cover its arrow, of `length` in the scene, if nothing slowed it.

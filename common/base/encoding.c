@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
-enum { SAMPLE_SIZE = 4096, MOST_GROWTH = 3, DOS_END_OF_FILE = 0x1a };
+enum { SAMPLE_SIZE = 4096, MAX_GROWTH = 3, DOS_END_OF_FILE = 0x1a };
 
 static const struct {
     const char *bytes;
@@ -40,7 +40,7 @@ static bool convert(const char *encoding, const char *bytes, size_t size, Buffer
         buffer_add(out, bytes, text_valid_length(bytes, size));
         return out->size == size;
     }
-    size_t room = MOST_GROWTH * size;
+    size_t room = MAX_GROWTH * size;
     char *from = (char *)bytes, *to = buffer_reserve(out, room);
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter != -1) {

@@ -13,7 +13,7 @@ typedef struct {
 } List;
 
 /* The `Type` whose `member` is at `pointer`. */
-#define OWNER(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
+#define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
 
 /* Visits each link. The body may remove the one that it is given. */
 #define LIST_EACH(link, list)                                                                      \

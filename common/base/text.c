@@ -8,7 +8,7 @@ static bool is_continuation(char byte) { return ((unsigned char)byte & 0xc0) == 
 
 /* The length of the character at `text`, or 0 if it is not valid. */
 static size_t decode(const char *text, size_t size, uint32_t *code) {
-    static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t MIN_CODE[] = {0, 0, 0x80, 0x800, 0x10000};
     unsigned char lead = (unsigned char)text[0];
     *code = lead;
     if (lead < 0x80) return 1;
@@ -20,7 +20,7 @@ static size_t decode(const char *text, size_t size, uint32_t *code) {
         *code = *code << 6 | ((unsigned char)text[i] & 0x3fU);
     }
     bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code >= LEAST[length] && *code <= 0x10ffff && !surrogate ? length : 0;
+    return *code >= MIN_CODE[length] && *code <= 0x10ffff && !surrogate ? length : 0;
 }
 
 size_t text_valid_length(const char *text, size_t size) {

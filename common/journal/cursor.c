@@ -5,7 +5,7 @@
 bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error) {
     List found = {0};
     bool ok = journal_read_checkpoint(cursor->journal, cursor->id, seq, &found, error) &&
-              replay_begin(&cursor->replay, OWNER(found.first, Entry, link), error);
+              replay_begin(&cursor->replay, CONTAINER_OF(found.first, Entry, link), error);
     entries_clear(&found);
     if (ok) cursor->known = cursor_seq(cursor);
     return ok;

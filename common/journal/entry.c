@@ -43,7 +43,7 @@ void entry_add_checkpoint(List *entries, EntryKind kind, const Table *table, int
 
 void entries_clear(List *entries) {
     LIST_EACH(link, entries) {
-        Entry *entry = OWNER(link, Entry, link);
+        Entry *entry = CONTAINER_OF(link, Entry, link);
         buffer_free(&entry->body);
         free(entry);
     }
@@ -52,7 +52,7 @@ void entries_clear(List *entries) {
 
 const Entry *entries_find(const List *entries, EntryKind kind) {
     LIST_EACH(link, entries) {
-        if (OWNER(link, Entry, link)->kind == kind) return OWNER(link, Entry, link);
+        if (CONTAINER_OF(link, Entry, link)->kind == kind) return CONTAINER_OF(link, Entry, link);
     }
     return NULL;
 }

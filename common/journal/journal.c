@@ -71,7 +71,7 @@ static void store(Journal *journal, const JournalWrite *write) {
     DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ? AND seq > ?", "ii", write->id,
                  (int64_t)lease->seq);
     LIST_EACH(link, &write->entries) {
-        const Entry *entry = OWNER(link, Entry, link);
+        const Entry *entry = CONTAINER_OF(link, Entry, link);
         DATABASE_RUN(journal,
                      "REPLACE INTO entries (table_id, " ENTRY_COLUMNS
                      ") VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -109,7 +109,7 @@ bool journal_remove(Journal *journal, int64_t id, Error *error) {
 
 bool journal_write(Journal *journal, const List *writes, Error *error) {
     database_enter(journal, true);
-    LIST_EACH(link, writes) store(journal, OWNER(link, JournalWrite, link));
+    LIST_EACH(link, writes) store(journal, CONTAINER_OF(link, JournalWrite, link));
     if (!writes->first) DATABASE_RUN(journal, "UPDATE sqlite_sequence SET seq = seq + 1", "");
     return database_leave(journal, error);
 }

@@ -61,7 +61,7 @@ static bool apply(Table *table, cJSON *json, Error *error) {
     if (ok) {
         change.reason = cJSON_GetStringValue(reason);
         change_apply(table, &change);
-        table_end_sprint(table); /* Its ticks are in the record like any others. */
+        table_end_fast_forward(table); /* Its ticks are in the record like any others. */
     }
     command_clear(&command);
     cJSON_Delete(reason);
@@ -72,8 +72,9 @@ static bool apply(Table *table, cJSON *json, Error *error) {
 static bool begin_step(Replay *replay, Error *error) {
     uint64_t seq = replay->table->status.seq + 1;
     entries_clear(&replay->latest);
-    while (replay->upcoming.first && OWNER(replay->upcoming.first, Entry, link)->seq <= seq) {
-        const Entry *entry = OWNER(replay->upcoming.first, Entry, link);
+    while (replay->upcoming.first &&
+           CONTAINER_OF(replay->upcoming.first, Entry, link)->seq <= seq) {
+        const Entry *entry = CONTAINER_OF(replay->upcoming.first, Entry, link);
         if (entry->seq < seq) return error_invalid(error, "", "an entry is out of order");
         replay->anchor = (Anchor){seq, entry->at_ms};
         list_append(&replay->latest, list_take(&replay->upcoming));

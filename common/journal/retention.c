@@ -2,7 +2,7 @@
 #include "journal/database.h"
 
 /* So that one call never keeps the other users of the journal waiting long. */
-enum { MOST_DROPS = 64 };
+enum { MAX_DROPS = 64 };
 
 static uint64_t bytes_used(Journal *journal) {
     return (uint64_t)DATABASE_RUN(journal,
@@ -31,9 +31,9 @@ static bool drop_oldest(Journal *journal, int64_t before_ms) {
 bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint64_t *bytes,
                   Error *error) {
     bool ok = true;
-    for (int drops = MOST_DROPS; ok && drops == MOST_DROPS;) {
+    for (int drops = MAX_DROPS; ok && drops == MAX_DROPS;) {
         database_enter(journal, true);
-        for (drops = 0; drops < MOST_DROPS; drops++) {
+        for (drops = 0; drops < MAX_DROPS; drops++) {
             *bytes = bytes_used(journal);
             if (!drop_oldest(journal, *bytes > max_bytes ? INT64_MAX : before_ms)) break;
         }

@@ -15,7 +15,7 @@ static void plan_phase(const Cloth *cloth, const Disk *disk, Roll *roll) {
     double speed = length(disk->vx, disk->vy), slip = length(slip_x, slip_y);
     double least = STILL_SPEED * disk->radius;
     roll->ax = roll->ay = 0;
-    if (slip > greater(NO_SLIP * speed, least)) {
+    if (slip > max_d(NO_SLIP * speed, least)) {
         double drag = def->slide_friction * GRAVITY;
         roll->phase = PHASE_SLIDING;
         roll->ax = -drag * (slip_x / slip);
@@ -71,7 +71,7 @@ SpinSample cloth_spin(const Cloth *cloth, const Disk *disk, const Roll *roll, do
     double turn = (roll->phase == PHASE_SLIDING ? -2.5 : 1) * elapsed / disk->radius;
     spin.wx -= roll->ay * turn;
     spin.wy += roll->ax * turn;
-    double left = fabs(roll->wz) - cloth->def.spin_decay * greater(elapsed, 0);
+    double left = fabs(roll->wz) - cloth->def.spin_decay * max_d(elapsed, 0);
     if (left > 0) spin.wz = roll->wz > 0 ? left : -left;
     return (SpinSample){spin, roll->ax, roll->ay, roll->dropped_at, roll->pocket, roll->drop};
 }
@@ -99,8 +99,8 @@ double cloth_pair_time(const Cloth *cloth, const Disk *disks, uint32_t a, uint32
     const Roll *roll_a = &cloth->rolls[a], *roll_b = &cloth->rolls[b];
     if (a == b || roll_a->pocketed || roll_b->pocketed || !(moves(roll_a) || moves(roll_b)))
         return INFINITY;
-    double start = greater(greater(disks[a].t, disks[b].t), 0);
-    double end = lesser(phase_end(&disks[a], roll_a), phase_end(&disks[b], roll_b));
+    double start = max_d(max_d(disks[a].t, disks[b].t), 0);
+    double end = min_d(phase_end(&disks[a], roll_a), phase_end(&disks[b], roll_b));
     Path p = cloth_path(&disks[a], roll_a, start), q = cloth_path(&disks[b], roll_b, start);
     Path between = {q.x - p.x, q.y - p.y, q.vx - p.vx, q.vy - p.vy, q.ax - p.ax, q.ay - p.ay};
     return start + contact_with_circle(&between, disks[a].radius + disks[b].radius, end - start,
@@ -109,7 +109,7 @@ double cloth_pair_time(const Cloth *cloth, const Disk *disks, uint32_t a, uint32
 
 /* With x along the cushion from its start, and y out from it. */
 static Path path_by_cushion(const Cushion *cushion, const Path *path) {
-    Spot n = cushion->normal;
+    Vec2 n = cushion->normal;
     double x = path->x - cushion->from.x, y = path->y - cushion->from.y;
     return (Path){x * n.y - y * n.x,
                   x * n.x + y * n.y,
@@ -137,7 +137,7 @@ static double cushion_time(const Cushion *cushion, const Path *path, double radi
     return at.y > radius / 2 && at.vy < 0 ? s : INFINITY;
 }
 
-static double spot_time(Spot spot, const Path *path, double radius, double span, double horizon) {
+static double spot_time(Vec2 spot, const Path *path, double radius, double span, double horizon) {
     Path from_spot = *path;
     from_spot.x -= spot.x;
     from_spot.y -= spot.y;
@@ -152,16 +152,16 @@ static void keep_first(Event *first, double t, uint32_t other) {
 Event cloth_own_event(const Cloth *cloth, const Disk *disk, uint32_t id, double horizon) {
     const Roll *roll = &cloth->rolls[id];
     const Outline *outline = &cloth->outline;
-    Event first = {greater(phase_end(disk, roll), 0), id, CLOTH_PHASE_END};
+    Event first = {max_d(phase_end(disk, roll), 0), id, CLOTH_PHASE_END};
     if (!moves(roll)) return first;
 
-    double start = greater(disk->t, 0), span = first.t - start;
+    double start = max_d(disk->t, 0), span = first.t - start;
     Path path = cloth_path(disk, roll, start);
     for (uint32_t i = 0; i < outline->cushion_count; i++) {
         keep_first(&first, start + cushion_time(&outline->cushions[i], &path, disk->radius, span),
                    CLOTH_CUSHION(i));
     }
-    horizon = lesser(horizon, first.t) - start;
+    horizon = min_d(horizon, first.t) - start;
     for (uint32_t i = 0; i < outline->pocket_count; i++) {
         const Pocket *pocket = &outline->pockets[i];
         keep_first(&first, start + spot_time(pocket->centre, &path, pocket->radius, span, horizon),
@@ -189,7 +189,7 @@ void cloth_end_phase(Cloth *cloth, Disk *disk, Roll *roll, double t) {
 }
 
 void cloth_drop(Cloth *cloth, Disk *disk, Roll *roll, double t, uint32_t pocket) {
-    Spot centre = cloth->outline.pockets[pocket].centre;
+    Vec2 centre = cloth->outline.pockets[pocket].centre;
     cloth_arrive(cloth, disk, roll, t);
     disk->x = centre.x;
     disk->y = centre.y;

@@ -36,13 +36,13 @@ typedef struct {
 
 /* Besides another ball, a ball can meet these. */
 #define CLOTH_CUSHION(index) (FIRST_FIXTURE + (index))
-#define CLOTH_POINT(index) (CLOTH_CUSHION(MOST_CUSHIONS) + (index)) /* Where that cushion ends. */
-#define CLOTH_POCKET(index) (CLOTH_POINT(MOST_CUSHIONS) + (index))
-#define CLOTH_PHASE_END CLOTH_POCKET(MOST_POCKETS)
+#define CLOTH_POINT(index) (CLOTH_CUSHION(MAX_CUSHIONS) + (index)) /* Where that cushion ends. */
+#define CLOTH_POCKET(index) (CLOTH_POINT(MAX_CUSHIONS) + (index))
+#define CLOTH_PHASE_END CLOTH_POCKET(MAX_POCKETS)
 
 /* Of a CLOTH_CUSHION or a CLOTH_POINT. */
 static inline const Cushion *cloth_cushion(const Cloth *cloth, uint32_t fixture) {
-    return &cloth->outline.cushions[(fixture - CLOTH_CUSHION(0)) % MOST_CUSHIONS];
+    return &cloth->outline.cushions[(fixture - CLOTH_CUSHION(0)) % MAX_CUSHIONS];
 }
 
 /* `spins` may be NULL, for none. */

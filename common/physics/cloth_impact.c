@@ -124,14 +124,14 @@ static double ball_friction(const Cloth *cloth, double slip_speed) {
 static double strike(Cloth *cloth, const Meeting *meeting, double restitution) {
     Vector velocity = surface_velocity(meeting);
     double along = dot(velocity, meeting->normal);
-    double normal = (1 + restitution) * greater(-along, 0) * meeting->mass;
+    double normal = (1 + restitution) * max_d(-along, 0) * meeting->mass;
     Vector slip = plus(velocity, scaled(meeting->normal, -along)),
            impulse = scaled(meeting->normal, normal);
     double slip_speed = sqrt(dot(slip, slip));
     if (slip_speed > 0) {
         double friction =
             meeting->count == 2 ? ball_friction(cloth, slip_speed) : cloth->def.wall_friction;
-        double tangential = lesser(friction * normal, 2.0 / 7 * meeting->mass * slip_speed);
+        double tangential = min_d(friction * normal, 2.0 / 7 * meeting->mass * slip_speed);
         impulse = plus(impulse, scaled(slip, -tangential / slip_speed));
     }
     push(cloth, meeting, impulse, true);
@@ -142,18 +142,18 @@ static Impact meet(Cloth *cloth, const Meeting *meeting, double restitution) {
     double energy = energy_of(meeting), closing = -parting_speed(meeting), radius = INFINITY;
     bool wedged = false;
     EACH_PARTY (party, meeting) {
-        radius = lesser(radius, party->disk->radius);
+        radius = min_d(radius, party->disk->radius);
         wedged |= party->disk->cramped >= WEDGED_HITS;
     }
     if (wedged) {
         slow(cloth, meeting, 0);
-        return (Impact){greater(closing, 0) * meeting->mass, true};
+        return (Impact){max_d(closing, 0) * meeting->mass, true};
     }
     Impact impact = {strike(cloth, meeting, restitution), false};
 
     /* Where nothing presses, a slow hit need only be elastic for a cluster not to collapse. */
     double least = PARTING_SPEED * sqrt(GRAVITY * radius);
-    if (!is_pressed(meeting)) least = lesser(least, greater(closing, 0x1p-16 * least));
+    if (!is_pressed(meeting)) least = min_d(least, max_d(closing, 0x1p-16 * least));
     double lacking = least - parting_speed(meeting);
     if (lacking <= 0x1p-30 * least) return impact;
     push(cloth, meeting, scaled(meeting->apart, lacking * meeting->mass), false);

@@ -9,7 +9,7 @@
 
 /* An overlap below this share of the radius is rounding. */
 #define SHALLOW 0x1p-36
-enum { MOST_REFINEMENTS = 200 };
+enum { MAX_REFINEMENTS = 200 };
 
 typedef struct {
     double value, slope;
@@ -28,7 +28,7 @@ static double refine(const Path *path, double reach, int order, double low, doub
     Point point = evaluate(path, reach, order, low);
     bool rising = point.value < 0;
     double s = low;
-    for (int i = 0; i < MOST_REFINEMENTS && point.value != 0; i++) {
+    for (int i = 0; i < MAX_REFINEMENTS && point.value != 0; i++) {
         double next = s - point.value / point.slope;
         if (fabs(next - s) <= 0x1p-48 * s) break;
         if (!(next > low && next < high)) next = low + (high - low) / 2;
@@ -50,7 +50,7 @@ static int split_at_bends(const Path *path, double span, double ends[3]) {
     int count = 0;
     if (a > 0 && discriminant > 0) {
         double q = half_b > 0 ? -half_b - sqrt(discriminant) : sqrt(discriminant) - half_b;
-        double roots[] = {lesser(q / a, c / q), greater(q / a, c / q)};
+        double roots[] = {min_d(q / a, c / q), max_d(q / a, c / q)};
         for (int i = 0; i < 2; i++) {
             if (roots[i] > 0 && roots[i] < span) ends[count++] = roots[i];
         }
@@ -72,7 +72,7 @@ static double contact_within(const Path *path, double reach, double low, double 
 }
 
 double contact_with_circle(const Path *path, double radius, double span, double horizon) {
-    if (!(span > 0 && span < INFINITY) || is_out_of_reach(path, radius, lesser(span, horizon)))
+    if (!(span > 0 && span < INFINITY) || is_out_of_reach(path, radius, min_d(span, horizon)))
         return INFINITY;
     double reach = radius * radius, ends[3], low = 0;
     int count = split_at_bends(path, span, ends);
@@ -93,14 +93,13 @@ double contact_with_circle(const Path *path, double radius, double span, double 
 double contact_with_line(double gap, double speed, double acceleration, double radius,
                          double span) {
     /* The gap falls on one stretch at most: before its turn, or after. */
-    double turn = acceleration != 0 ? greater(-speed / acceleration, 0) : speed < 0 ? span : 0;
-    double low = acceleration < 0 ? turn : 0, high = acceleration < 0 ? span : lesser(turn, span);
+    double turn = acceleration != 0 ? max_d(-speed / acceleration, 0) : speed < 0 ? span : 0;
+    double low = acceleration < 0 ? turn : 0, high = acceleration < 0 ? span : min_d(turn, span);
     if (!(low < high) || gap + (speed + acceleration * high / 2) * high >= -SHALLOW * radius)
         return INFINITY;
     double gap_at_low = gap + (speed + acceleration * low / 2) * low;
     if (gap_at_low <= 0) return low;
-    double closing = greater(-(speed + acceleration * low), 0);
-    return low +
-           2 * gap_at_low /
-               (closing + sqrt(greater(closing * closing - 2 * acceleration * gap_at_low, 0)));
+    double closing = max_d(-(speed + acceleration * low), 0);
+    return low + 2 * gap_at_low /
+                     (closing + sqrt(max_d(closing * closing - 2 * acceleration * gap_at_low, 0)));
 }

@@ -22,7 +22,7 @@ static void arrive(Disk *disk, double t, double normal_speed, double speed, cons
     } else if (disk->quick <= QUICK_HITS) {
         disk->quick++;
     }
-    double rounding = touch_tolerance(disk->radius, greater(box->width, box->height));
+    double rounding = touch_tolerance(disk->radius, max_d(box->width, box->height));
     disk->cramped = elapsed * speed <= rounding ? disk->cramped + 1 : 0;
 
     BallSample place = disks_sample(disk, t);
@@ -38,7 +38,7 @@ Impact disks_hit_pair(Disk *a, Disk *b, double t, const Box *box) {
     double distance_squared = dx * dx + dy * dy;
     double distance = sqrt(distance_squared);
     /* A grazing pair may, by rounding, be parting already. */
-    double closing = greater(-(dx * (q.vx - p.vx) + dy * (q.vy - p.vy)), 0);
+    double closing = max_d(-(dx * (q.vx - p.vx) + dy * (q.vy - p.vy)), 0);
 
     double speed = disks_speed(a) + disks_speed(b);
     arrive(a, t, closing / distance, speed, box);

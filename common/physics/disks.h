@@ -41,7 +41,7 @@ static inline double disks_speed(const Disk *disk) { return fabs(disk->vx) + fab
 
 /* When `a` and `b` meet, or infinity. The same bits whichever is given first. */
 static inline double disks_pair_time(const Disk *a, const Disk *b) {
-    double start = greater(greater(a->t, b->t), 0);
+    double start = max_d(max_d(a->t, b->t), 0);
     BallSample p = disks_sample(a, start), q = disks_sample(b, start);
     double dx = q.x - p.x, dy = q.y - p.y, dvx = q.vx - p.vx, dvy = q.vy - p.vy;
 
@@ -49,7 +49,7 @@ static inline double disks_pair_time(const Disk *a, const Disk *b) {
      * undo it, and would repeat for ever. */
     double closing = -(dx * dvx + dy * dvy);
     double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (disks_speed(a) + disks_speed(b));
-    if (closing <= greater(noise, 0x1p-500)) return INFINITY;
+    if (closing <= max_d(noise, 0x1p-500)) return INFINITY;
 
     double contact = square(a->radius + b->radius);
     double apart = dx * dx + dy * dy - contact;
@@ -64,14 +64,14 @@ static inline double disks_pair_time(const Disk *a, const Disk *b) {
 static inline double disks_time_to_leave(double position, double velocity, double low,
                                          double high) {
     if (velocity == 0) return INFINITY;
-    return greater(((velocity > 0 ? high : low) - position) / velocity, 0);
+    return max_d(((velocity > 0 ? high : low) - position) / velocity, 0);
 }
 
 /* The first wall that ball `id` meets. */
 static inline Event disks_wall_event(const Disk *disk, uint32_t id, const Box *box) {
     double r = disk->radius;
-    double tx = greater(disk->t + disks_time_to_leave(disk->x, disk->vx, r, box->width - r), 0);
-    double ty = greater(disk->t + disks_time_to_leave(disk->y, disk->vy, r, box->height - r), 0);
+    double tx = max_d(disk->t + disks_time_to_leave(disk->x, disk->vx, r, box->width - r), 0);
+    double ty = max_d(disk->t + disks_time_to_leave(disk->y, disk->vy, r, box->height - r), 0);
     if (tx <= ty) return (Event){tx, id, disk->vx > 0 ? WALL_RIGHT : WALL_LEFT};
     return (Event){ty, id, disk->vy > 0 ? WALL_TOP : WALL_BOTTOM};
 }

@@ -58,12 +58,12 @@ struct Grid {
 };
 
 static Axis axis_make(double length, double cell_size, uint32_t most) {
-    uint32_t count = (uint32_t)greater(lesser(length / cell_size, most), 1);
+    uint32_t count = (uint32_t)max_d(min_d(length / cell_size, most), 1);
     return (Axis){count, length / count, count / length, count - 1};
 }
 
 static uint32_t axis_index(const Axis *axis, double position) {
-    return (uint32_t)lesser(greater(position * axis->inverse, 0), axis->last);
+    return (uint32_t)min_d(max_d(position * axis->inverse, 0), axis->last);
 }
 
 static void cell_add(Grid *grid, uint32_t index, uint32_t id) {
@@ -93,13 +93,13 @@ static void cell_remove(Grid *grid, uint32_t id) {
 /* Returns the number of cells. */
 static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const Box *box) {
     double smallest = INFINITY;
-    for (uint32_t id = 0; id < count; id++) smallest = lesser(smallest, disks[id].radius);
+    for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
     uint32_t members[SIZE_CLASSES] = {0};
     double largest[SIZE_CLASSES] = {0};
     for (uint32_t id = 0; id < count; id++) {
         int k = size_class(disks[id].radius, 1.5 * smallest);
         members[k]++;
-        largest[k] = greater(largest[k], disks[id].radius);
+        largest[k] = max_d(largest[k], disks[id].radius);
     }
 
     uint32_t cells = 0;
@@ -110,7 +110,7 @@ static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const 
         double share = box->width * box->height / members[k];
         sparse = share > SPARSE_SHARE * square(largest[k]);
         double size =
-            greater(2 * largest[k] + 4 * grid->slack, sqrt(share * (sparse ? SPARSE_FILL : FILL)));
+            max_d(2 * largest[k] + 4 * grid->slack, sqrt(share * (sparse ? SPARSE_FILL : FILL)));
         Level level = {axis_make(box->width, size, members[k]),
                        axis_make(box->height, size, members[k]),
                        cells,
@@ -122,7 +122,7 @@ static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const 
         level.first_cell += level.x.count + 1;
         cells = level.end_cell = level.first_cell + level.x.count * (level.y.count + 1) + 1;
         grid->levels[grid->level_count++] = level;
-        stride = lesser(stride, greater(level.x.size, level.y.size));
+        stride = min_d(stride, max_d(level.x.size, level.y.size));
     }
     grid->by_blocks = grid->level_count == 1 && !sparse;
     return cells;
@@ -183,10 +183,10 @@ Rect grid_place(Grid *grid, uint32_t id, double x, double y) {
     }
     /* Going a little past the edge puts the ball in the next cell whatever the rounding. */
     double past = grid->slack / 2;
-    return (Rect){greater(column * level->x.size - past, x - level->stride),
-                  greater(row * level->y.size - past, y - level->stride),
-                  lesser((column + 1) * level->x.size + past, x + level->stride),
-                  lesser((row + 1) * level->y.size + past, y + level->stride)};
+    return (Rect){max_d(column * level->x.size - past, x - level->stride),
+                  max_d(row * level->y.size - past, y - level->stride),
+                  min_d((column + 1) * level->x.size + past, x + level->stride),
+                  min_d((row + 1) * level->y.size + past, y + level->stride)};
 }
 
 /* Takes in the cells of a row from column `first` up to, but not including, `end`. */
@@ -216,13 +216,13 @@ static bool is_outermost(const Axis *axis, double low, double high) {
 static void gather_outline(Grid *grid, const Level *level, uint32_t row, Rect path, double radius,
                            double reach) {
     double bottom = row * level->y.size, top = bottom + level->y.size;
-    double nearest = greater(greater(bottom - path.top, path.bottom - top), 0);
-    double outer = sqrt(greater(square(reach) - square(nearest), 0));
+    double nearest = max_d(max_d(bottom - path.top, path.bottom - top), 0);
+    double outer = sqrt(max_d(square(reach) - square(nearest), 0));
     uint32_t first = axis_index(&level->x, path.left - outer);
     uint32_t end = axis_index(&level->x, path.right + outer) + 1;
 
-    double farthest = greater(top - path.bottom, path.top - bottom);
-    double inner = sqrt(greater(square(radius) - square(farthest), 0));
+    double farthest = max_d(top - path.bottom, path.top - bottom);
+    double inner = sqrt(max_d(square(radius) - square(farthest), 0));
     uint32_t covered = axis_index(&level->x, path.right - inner) + 1;
     uint32_t covered_end = axis_index(&level->x, path.left + inner);
     if (covered < covered_end && row > 0 && row < level->y.count - 1 &&

@@ -10,17 +10,17 @@ static double span_at(const Origin *origin, double speed) {
 
 static double top_speed(const Disk *disks, uint32_t count) {
     double speed = 0;
-    for (uint32_t id = 0; id < count; id++) speed = greater(speed, disks_speed(&disks[id]));
+    for (uint32_t id = 0; id < count; id++) speed = max_d(speed, disks_speed(&disks[id]));
     return speed;
 }
 
 Origin origin_start(const Disk *disks, uint32_t count, const Box *box) {
-    double longer_side = greater(box->width, box->height);
+    double longer_side = max_d(box->width, box->height);
     double smallest = longer_side;
-    for (uint32_t id = 0; id < count; id++) smallest = lesser(smallest, disks[id].radius);
+    for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
     /* A move visits every ball, so even a lone fast one must go a radius for each of them. On a
      * vast table positions are coarse anyway, and moves should be rarer than wall hits. */
-    Origin origin = {.range = greater(greater(4096, count) * smallest, 8 * longer_side)};
+    Origin origin = {.range = max_d(max_d(4096, count) * smallest, 8 * longer_side)};
     origin.due = span_at(&origin, top_speed(disks, count));
     return origin;
 }
@@ -41,7 +41,7 @@ void origin_move(Origin *origin, Disk *disks, uint32_t count) {
 void origin_heed(Origin *origin, const Disk *disk) {
     double speed = disks_speed(disk);
     if (speed > 0 && speed * origin->due > origin->range) {
-        origin->due = lesser(origin->due, greater(disk->t, span_at(origin, speed)));
+        origin->due = min_d(origin->due, max_d(disk->t, span_at(origin, speed)));
     }
 }
 

@@ -18,25 +18,25 @@ static const PocketShape CORNER = {4.5, 142, 1.75, 2.5, 3}, SIDE = {5, 104, 0.25
 #define BALL_RADIUS_INCHES 1.125
 #define ROOT_HALF 0.7071067811865476
 
-static Spot along(Spot start, Spot direction, double distance) {
-    return (Spot){start.x + direction.x * distance, start.y + direction.y * distance};
+static Vec2 along(Vec2 start, Vec2 direction, double distance) {
+    return (Vec2){start.x + direction.x * distance, start.y + direction.y * distance};
 }
 
-static void add_cushion(Outline *outline, Spot from, Spot to, const char *side) {
+static void add_cushion(Outline *outline, Vec2 from, Vec2 to, const char *side) {
     double length = sqrt(square(to.x - from.x) + square(to.y - from.y));
-    Spot normal = {(from.y - to.y) / length, (to.x - from.x) / length};
+    Vec2 normal = {(from.y - to.y) / length, (to.x - from.x) / length};
     outline->cushions[outline->cushion_count++] = (Cushion){from, to, normal, length, side};
 }
 
 /* Where a pocket is on the rectangle, and which way it opens. */
 typedef struct {
-    Spot place, outward;
+    Vec2 place, outward;
     const PocketShape *shape;
 } Site;
 
 /* The end of a rail that leaves `site` in `direction`, and the far end of its jaw. */
-static void find_jaw(const Site *site, Spot direction, Spot outward, double inch, Spot *point,
-                     Spot *back) {
+static void find_jaw(const Site *site, Vec2 direction, Vec2 outward, double inch, Vec2 *point,
+                     Vec2 *back) {
     const PocketShape *shape = site->shape;
     Direction turn = direction_of(shape->jaw_angle);
     *point =
@@ -53,7 +53,7 @@ static void add_pocket(Outline *outline, const Site *site, double inch) {
                  shape->hole * inch};
 }
 
-static const char *side_facing(Spot outward) {
+static const char *side_facing(Vec2 outward) {
     return outward.x < 0 ? "left" : outward.x > 0 ? "right" : outward.y < 0 ? "bottom" : "top";
 }
 
@@ -61,16 +61,16 @@ static double sign(double value) { return (value > 0) - (value < 0); }
 
 static void add_rail(Outline *outline, const Site *from, const Site *to, bool pockets,
                      double inch) {
-    Spot forward = {sign(to->place.x - from->place.x), sign(to->place.y - from->place.y)};
-    Spot outward = {forward.y, -forward.x};
+    Vec2 forward = {sign(to->place.x - from->place.x), sign(to->place.y - from->place.y)};
+    Vec2 outward = {forward.y, -forward.x};
     const char *side = side_facing(outward);
     if (!pockets) {
         add_cushion(outline, from->place, to->place, side);
         return;
     }
-    Spot start, start_back, end, end_back;
+    Vec2 start, start_back, end, end_back;
     find_jaw(from, forward, outward, inch, &start, &start_back);
-    find_jaw(to, (Spot){-forward.x, -forward.y}, outward, inch, &end, &end_back);
+    find_jaw(to, (Vec2){-forward.x, -forward.y}, outward, inch, &end, &end_back);
     add_pocket(outline, from, inch);
     add_cushion(outline, start_back, start, side);
     add_cushion(outline, start, end, side);
@@ -78,7 +78,7 @@ static void add_rail(Outline *outline, const Site *from, const Site *to, bool po
 }
 
 Outline outline_make(double width, double height, bool pockets, double radius) {
-    const Site all[MOST_POCKETS] = {
+    const Site all[MAX_POCKETS] = {
         {{0, 0}, {-ROOT_HALF, -ROOT_HALF}, &CORNER},
         {{width / 2, 0}, {0, -1}, &SIDE},
         {{width, 0}, {ROOT_HALF, -ROOT_HALF}, &CORNER},
@@ -86,9 +86,9 @@ Outline outline_make(double width, double height, bool pockets, double radius) {
         {{width / 2, height}, {0, 1}, &SIDE},
         {{0, height}, {-ROOT_HALF, ROOT_HALF}, &CORNER},
     };
-    const Site *sites[MOST_POCKETS];
+    const Site *sites[MAX_POCKETS];
     int count = 0;
-    for (int i = 0; i < MOST_POCKETS; i++) {
+    for (int i = 0; i < MAX_POCKETS; i++) {
         if (pockets || all[i].shape == &CORNER) sites[count++] = &all[i];
     }
     Outline outline = {0};
@@ -98,20 +98,20 @@ Outline outline_make(double width, double height, bool pockets, double radius) {
     return outline;
 }
 
-static double distance_squared(const Cushion *cushion, Spot spot) {
-    Spot forward = {cushion->normal.y, -cushion->normal.x};
+static double distance_squared(const Cushion *cushion, Vec2 spot) {
+    Vec2 forward = {cushion->normal.y, -cushion->normal.x};
     double ahead = (spot.x - cushion->from.x) * forward.x + (spot.y - cushion->from.y) * forward.y;
-    Spot nearest = along(cushion->from, forward, lesser(greater(ahead, 0), cushion->length));
+    Vec2 nearest = along(cushion->from, forward, min_d(max_d(ahead, 0), cushion->length));
     return square(spot.x - nearest.x) + square(spot.y - nearest.y);
 }
 
 /* Whether the ray from `spot` towards +x crosses the line from `a` to `b`. */
-static bool crosses(Spot spot, Spot a, Spot b) {
+static bool crosses(Vec2 spot, Vec2 a, Vec2 b) {
     return (a.y > spot.y) != (b.y > spot.y) &&
            spot.x < a.x + (spot.y - a.y) / (b.y - a.y) * (b.x - a.x);
 }
 
-bool outline_holds(const Outline *outline, Spot centre, double radius, double tolerance) {
+bool outline_holds(const Outline *outline, Vec2 centre, double radius, double tolerance) {
     bool inside = false;
     for (uint32_t i = 0; i < outline->cushion_count; i++) {
         const Cushion *cushion = &outline->cushions[i];

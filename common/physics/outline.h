@@ -6,34 +6,34 @@
 
 typedef struct {
     double x, y;
-} Spot;
+} Vec2;
 
 /* A straight piece of cushion, with the cloth on its left. */
 typedef struct {
-    Spot from, to;
-    Spot normal; /* A unit vector towards the cloth. */
+    Vec2 from, to;
+    Vec2 normal; /* A unit vector towards the cloth. */
     double length;
     const char *side; /* "left", "right", "bottom" or "top". */
 } Cushion;
 
 /* A ball drops when its centre comes within `radius` of `centre`. */
 typedef struct {
-    Spot centre;
+    Vec2 centre;
     double radius;
 } Pocket;
 
-enum { MOST_POCKETS = 6, MOST_CUSHIONS = 3 * MOST_POCKETS };
+enum { MAX_POCKETS = 6, MAX_CUSHIONS = 3 * MAX_POCKETS };
 
 /* The cushions go round anticlockwise. With pockets they come in threes, a rail between two jaws,
  * and pocket k lies between the threes k - 1 and k. */
 typedef struct {
-    Cushion cushions[MOST_CUSHIONS];
-    Pocket pockets[MOST_POCKETS];
+    Cushion cushions[MAX_CUSHIONS];
+    Pocket pockets[MAX_POCKETS];
     uint32_t cushion_count, pocket_count;
 } Outline;
 
 /* In ball radii, the least table that has room for pockets. */
-enum { OUTLINE_LEAST_WIDTH = 14, OUTLINE_LEAST_HEIGHT = 8 };
+enum { OUTLINE_MIN_WIDTH = 14, OUTLINE_MIN_HEIGHT = 8 };
 /* No ball goes further than this many radii outside the rectangle. */
 enum { OUTLINE_MARGIN = 6 };
 
@@ -41,4 +41,4 @@ enum { OUTLINE_MARGIN = 6 };
 Outline outline_make(double width, double height, bool pockets, double radius);
 
 /* Whether a ball can stand there: on the cloth, clear of the cushions but for `tolerance`. */
-bool outline_holds(const Outline *outline, Spot centre, double radius, double tolerance);
+bool outline_holds(const Outline *outline, Vec2 centre, double radius, double tolerance);

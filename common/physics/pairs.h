@@ -47,7 +47,7 @@ AVX2 static inline Disks load(const Disk *disks, const uint32_t *ids) {
 AVX2 static inline Four pair_times(const Disk *a, Disks b, bool just_hit) {
     Four zero = all(0), start = all(a->t), x = all(a->x), y = all(a->y);
     if (!just_hit) {
-        start = _mm256_max_pd(all(greater(a->t, 0)), b.t);
+        start = _mm256_max_pd(all(max_d(a->t, 0)), b.t);
         x += a->vx * (start - a->t);
         y += a->vy * (start - a->t);
     }

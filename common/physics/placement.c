@@ -9,7 +9,7 @@
 #include "physics/scalar.h"
 
 /* Counting stops here, since balls in a heap have as many pairs as the square of their number. */
-enum { MOST_PAIRS = 10000 };
+enum { MAX_PAIRS = 10000 };
 /* Random positions are tried this many times, and so many more for each ball that finds one. */
 enum { SPARE_TRIES = 100000, TRIES_PER_BALL = 10 };
 /* So many balls outgrow the processor's caches, and each try is slow. Above CROWD_COVER they would
@@ -26,7 +26,7 @@ static bool is_within(double position, double radius, double length, double long
 
 static bool check_inside(double width, double height, const BallDef *ball, uint32_t id,
                          Error *error) {
-    double longer_side = greater(width, height);
+    double longer_side = max_d(width, height);
     if (is_within(ball->x, ball->radius, width, longer_side) &&
         is_within(ball->y, ball->radius, height, longer_side)) {
         return true;
@@ -44,7 +44,7 @@ typedef struct {
 
 static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longer_side) {
     double smallest = INFINITY;
-    for (uint32_t id = 0; id < count; id++) smallest = lesser(smallest, balls[id].radius);
+    for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, balls[id].radius);
     uint32_t classes = 0;
     for (uint32_t id = 0; id < count; id++) {
         classes |= UINT32_C(1) << size_class(balls[id].radius, smallest);
@@ -55,11 +55,11 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
     Occupancy *occupancy = occupancy_create(balls, count, smallest, longer_side);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
         if (!(classes >> k & 1)) continue;
-        for (uint32_t id = 0; id < count && overlaps.pairs < MOST_PAIRS; id++) {
+        for (uint32_t id = 0; id < count && overlaps.pairs < MAX_PAIRS; id++) {
             if (size_class(balls[id].radius, smallest) != k) continue;
             uint32_t other = 0;
             uint32_t pairs =
-                occupancy_overlaps(occupancy, &balls[id], MOST_PAIRS - overlaps.pairs, &other);
+                occupancy_overlaps(occupancy, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
             if (overlaps.pairs == 0) {
                 overlaps.a = other < id ? other : id;
                 overlaps.b = other < id ? id : other;
@@ -77,7 +77,7 @@ bool placement_check(double width, double height, const BallDef *balls, uint32_t
     for (uint32_t id = 0; id < count; id++) {
         if (!check_inside(width, height, &balls[id], id, error)) return false;
     }
-    return placement_check_apart(balls, NULL, count, greater(width, height), error);
+    return placement_check_apart(balls, NULL, count, max_d(width, height), error);
 }
 
 bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t count,
@@ -88,7 +88,7 @@ bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t c
     double depth = a->radius + b->radius - sqrt(square(a->x - b->x) + square(a->y - b->y));
     return error_invalid(error, "balls", "balls %u and %u overlap by %.3g (%s%u %s in all)",
                          ids ? ids[overlaps.a] : overlaps.a, ids ? ids[overlaps.b] : overlaps.b,
-                         depth, overlaps.pairs == MOST_PAIRS ? "at least " : "", overlaps.pairs,
+                         depth, overlaps.pairs == MAX_PAIRS ? "at least " : "", overlaps.pairs,
                          overlaps.pairs == 1 ? "pair" : "pairs");
 }
 
@@ -100,8 +100,8 @@ typedef struct {
 } Fill;
 
 static Occupancy *occupy_fixed(const Fill *fill) {
-    Occupancy *occupancy = occupancy_create(fill->balls, fill->count, fill->radius,
-                                            greater(fill->width, fill->height));
+    Occupancy *occupancy =
+        occupancy_create(fill->balls, fill->count, fill->radius, max_d(fill->width, fill->height));
     for (uint32_t id = 0; id < fill->fixed; id++) occupancy_add(occupancy, id);
     return occupancy;
 }
@@ -114,7 +114,7 @@ static bool is_free(const Occupancy *occupancy, const BallDef *ball) {
 /* Drops the balls one by one at random. Returns how many, with the fixed, then have a place. */
 static uint32_t scatter(const Fill *fill) {
     double radius = fill->radius, diameter = 2 * radius;
-    if (diameter > lesser(fill->width, fill->height)) return fill->fixed;
+    if (diameter > min_d(fill->width, fill->height)) return fill->fixed;
     double cover = fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
     if (fill->fixed == 0 && fill->count > CROWD && cover > CROWD_COVER) return 0;
 
@@ -169,15 +169,15 @@ static uint64_t deal_sites(const Fill *fill, const Lattice *lattice, const Occup
  * with the fixed, the last has room for. */
 static uint64_t arrange(const Fill *fill) {
     Occupancy *occupancy = occupy_fixed(fill);
-    uint64_t most_sites = SPARE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
+    uint64_t max_sites = SPARE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
     uint64_t wanted = fill->count - fill->fixed, sites = wanted, free_sites;
     for (;;) {
         Lattice lattice = lattice_roomiest(fill->width, fill->height, fill->radius, sites);
         free_sites = deal_sites(fill, &lattice, occupancy);
-        if (free_sites >= wanted || lattice.radius == fill->radius || sites == most_sites) break;
-        double shortfall = (double)wanted / greater((double)free_sites, 1);
-        double more = (double)lattice_sites(&lattice) * greater(shortfall, 1.05) + 1;
-        sites = (uint64_t)lesser(more, (double)most_sites);
+        if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
+        double shortfall = (double)wanted / max_d((double)free_sites, 1);
+        double more = (double)lattice_sites(&lattice) * max_d(shortfall, 1.05) + 1;
+        sites = (uint64_t)min_d(more, (double)max_sites);
     }
     occupancy_destroy(occupancy);
     return fill->fixed + free_sites;
@@ -200,7 +200,7 @@ bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed,
 bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
                          uint32_t id, Error *error) {
     return check_inside(width, height, &balls[id], id, error) &&
-           placement_check_clear(balls, count, id, greater(width, height), error);
+           placement_check_clear(balls, count, id, max_d(width, height), error);
 }
 
 bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
@@ -208,7 +208,7 @@ bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, do
     const BallDef *ball = &balls[id];
     for (uint32_t other = 0; other < count; other++) {
         double least = ball->radius + balls[other].radius -
-                       touch_tolerance(lesser(ball->radius, balls[other].radius), longer_side);
+                       touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
         if (other != id &&
             square(ball->x - balls[other].x) + square(ball->y - balls[other].y) < square(least)) {
             return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,

@@ -7,13 +7,13 @@
 
 /* A bucket is meant for a 24th of the predictions, within these bounds; an era, for so many times
  * all of them. */
-enum { LEAST_PER_BUCKET = 8, MOST_PER_BUCKET = 1024, BUCKETS_PER_ROUND = 24, ROUNDS_PER_ERA = 5 };
+enum { MIN_PER_BUCKET = 8, MAX_PER_BUCKET = 1024, BUCKETS_PER_ROUND = 24, ROUNDS_PER_ERA = 5 };
 /* A bucket with more than this, or with so many at nearly one time, goes into the heap instead. */
-enum { MOST_SORTED = 3 * MOST_PER_BUCKET, MOST_TIED = 24 };
-_Static_assert(2 * MOST_SORTED <= UINT16_MAX, "sort() numbers its bins in 16 bits");
+enum { MAX_SORTED = 3 * MAX_PER_BUCKET, MAX_TIED = 24 };
+_Static_assert(2 * MAX_SORTED <= UINT16_MAX, "sort() numbers its bins in 16 bits");
 /* A chunk of so many, with its link, is eight cache lines. */
 enum { CHUNK_ITEMS = 21 };
-enum { SAMPLES = 64, MOST_FRESH = 64 };
+enum { SAMPLES = 64, MAX_FRESH = 64 };
 /* Buckets to a unit of time, when many predictions share the first moment. */
 #define FINEST 1e300
 
@@ -43,25 +43,25 @@ struct Queue {
     Bucket *buckets; /* Those of the era, then one for all that is later. */
     uint32_t bucket_count, opened;
     double start, buckets_per_time, open_end, era_end; /* The ends are as place_of() gives them. */
-    size_t stored, most_stored; /* Beyond that, it is time to drop those out of date. */
+    size_t stored, max_stored; /* Beyond that, it is time to drop those out of date. */
     /* How many more may come from the heap before the buckets are judged too long for the rate. */
     size_t patience;
 
     /* New predictions wait here, to be filed many at a time. Filed at once, each would hold up all
      * later work until its time was known. */
-    Prediction fresh[MOST_FRESH];
+    Prediction fresh[MAX_FRESH];
     uint32_t fresh_count;
 
     Chunk *spare;
     Slab *slabs;
     size_t slab_chunks;
-    uint32_t most_sorted;
+    uint32_t max_sorted;
     Prediction sorted[]; /* And QUEUE_FORESIGHT more. */
 };
 
 static uint32_t per_bucket(size_t count) {
-    return (uint32_t)lesser(greater((double)count / BUCKETS_PER_ROUND, LEAST_PER_BUCKET),
-                            MOST_PER_BUCKET);
+    return (uint32_t)min_d(max_d((double)count / BUCKETS_PER_ROUND, MIN_PER_BUCKET),
+                           MAX_PER_BUCKET);
 }
 
 static uint32_t buckets_for(size_t count) {
@@ -69,10 +69,10 @@ static uint32_t buckets_for(size_t count) {
 }
 
 Queue *queue_create(const Disk *disks, uint32_t count) {
-    uint32_t most_sorted = (uint32_t)lesser(MOST_SORTED, 2.0 * count + CHUNK_ITEMS);
+    uint32_t max_sorted = (uint32_t)min_d(MAX_SORTED, 2.0 * count + CHUNK_ITEMS);
     Queue *queue =
-        memory_zeroed(1, sizeof *queue + (most_sorted + QUEUE_FORESIGHT) * sizeof(Prediction));
-    queue->most_sorted = most_sorted;
+        memory_zeroed(1, sizeof *queue + (max_sorted + QUEUE_FORESIGHT) * sizeof(Prediction));
+    queue->max_sorted = max_sorted;
     queue->disks = disks;
     queue->slab_chunks = count / CHUNK_ITEMS / 4 + 16;
     /* By rounding, fewer predictions than `count` may ask for a few more buckets. */
@@ -151,7 +151,7 @@ void queue_clear(Queue *queue) {
     }
     close_sorted(queue, 0);
     /* An era of no buckets, which is over. */
-    queue->heap.count = queue->stored = queue->most_stored = 0;
+    queue->heap.count = queue->stored = queue->max_stored = 0;
     queue->bucket_count = queue->opened = queue->fresh_count = 0;
     queue->start = queue->buckets_per_time = queue->open_end = queue->era_end = 0;
 }
@@ -166,7 +166,7 @@ static inline void file(Queue *queue, Prediction prediction) {
     if (place < queue->open_end) {
         heap_add(&queue->heap, prediction);
     } else {
-        append(queue, &queue->buckets[(uint32_t)lesser(place, queue->era_end)], prediction);
+        append(queue, &queue->buckets[(uint32_t)min_d(place, queue->era_end)], prediction);
     }
 }
 
@@ -182,7 +182,7 @@ void queue_add(Queue *queue, Event event, uint32_t ball_hits, uint32_t other_hit
         return;
     }
     queue->fresh[queue->fresh_count++] = (Prediction){event, ball_hits, other_hits};
-    if (queue->fresh_count == MOST_FRESH) file_fresh(queue);
+    if (queue->fresh_count == MAX_FRESH) file_fresh(queue);
 }
 
 static bool stands(const Queue *queue, const Prediction *prediction) {
@@ -203,7 +203,7 @@ static void enrol(Queue *queue, Census *census, const Prediction *items, size_t 
         if (!stands(queue, item)) continue;
         if (census->all.count == census->sampled * census->stride)
             census->times[census->sampled++] = item->event.t;
-        census->earliest = lesser(census->earliest, item->event.t);
+        census->earliest = min_d(census->earliest, item->event.t);
         append(queue, &census->all, *item);
     }
 }
@@ -215,8 +215,8 @@ static double estimate_rate(Census *census) {
     double *times = census->times;
     for (size_t i = 0; i <= rank; i++) {
         for (size_t k = i + 1; k < census->sampled; k++) {
-            double earlier = lesser(times[i], times[k]);
-            times[k] = greater(times[i], times[k]);
+            double earlier = min_d(times[i], times[k]);
+            times[k] = max_d(times[i], times[k]);
             times[i] = earlier;
         }
     }
@@ -237,11 +237,11 @@ RARE static void begin_era(Queue *queue) {
     queue_clear(queue);
     size_t count = queue->stored = census.all.count;
     if (count == 0) return;
-    queue->most_stored = 2 * count + 64;
-    queue->patience = count / 16 + 8 * (size_t)MOST_PER_BUCKET;
+    queue->max_stored = 2 * count + 64;
+    queue->patience = count / 16 + 8 * (size_t)MAX_PER_BUCKET;
     queue->start = census.earliest;
     queue->era_end = queue->bucket_count = buckets_for(count);
-    queue->buckets_per_time = lesser(estimate_rate(&census) / per_bucket(count), FINEST);
+    queue->buckets_per_time = min_d(estimate_rate(&census) / per_bucket(count), FINEST);
     while (census.all.chunks) {
         for (uint32_t i = 0, taken = take_some(queue, &census.all, items); i < taken; i++)
             file(queue, items[i]);
@@ -251,7 +251,7 @@ RARE static void begin_era(Queue *queue) {
 /* Into `sorted`, by dealing them to as many finer buckets and then tidying up. Returns false,
  * having done nothing, if they are too bunched for that. */
 static bool sort(Queue *queue, const Prediction *items, uint32_t count) {
-    uint16_t keys[MOST_SORTED], starts[2 * MOST_SORTED + 2];
+    uint16_t keys[MAX_SORTED], starts[2 * MAX_SORTED + 2];
     uint32_t bins = 2 * count, fullest = 0;
     memset(starts, 0, (bins + 2) * sizeof *starts);
     for (uint32_t i = 0; i < count; i++) {
@@ -260,7 +260,7 @@ static bool sort(Queue *queue, const Prediction *items, uint32_t count) {
         uint32_t tied = ++starts[keys[i] + 1];
         fullest = tied > fullest ? tied : fullest;
     }
-    if (fullest > MOST_TIED) return false;
+    if (fullest > MAX_TIED) return false;
     for (uint32_t bin = 0, sum = 0; bin <= bins; bin++)
         starts[bin] = (uint16_t)(sum += starts[bin]);
 
@@ -294,11 +294,11 @@ RARE static void open_bucket(Queue *queue) {
     file_fresh(queue);
     Bucket *bucket = &queue->buckets[queue->opened++];
     queue->open_end = queue->opened;
-    Prediction items[MOST_SORTED + CHUNK_ITEMS];
-    bool whole = bucket->count <= queue->most_sorted;
+    Prediction items[MAX_SORTED + CHUNK_ITEMS];
+    bool whole = bucket->count <= queue->max_sorted;
     while (bucket->chunks) {
         uint32_t count = 0;
-        while (bucket->chunks && count < MOST_SORTED)
+        while (bucket->chunks && count < MAX_SORTED)
             count += take_some(queue, bucket, items + count);
         count = drop_outdated(queue, items, count);
         if (whole && sort(queue, items, count)) return;
@@ -309,7 +309,7 @@ RARE static void open_bucket(Queue *queue) {
 const Prediction *queue_first(Queue *queue) {
     while (queue->stored > 0) {
         bool open = queue->next < queue->end || queue->heap.count > 0;
-        if (queue->stored > queue->most_stored || (!open && queue->opened == queue->bucket_count)) {
+        if (queue->stored > queue->max_stored || (!open && queue->opened == queue->bucket_count)) {
             begin_era(queue);
         } else if (!open) {
             open_bucket(queue);
@@ -328,7 +328,7 @@ void queue_pop(Queue *queue) {
     queue->stored--;
     if (queue->first_in_heap) {
         heap_pop(&queue->heap);
-        if (--queue->patience == 0) queue->most_stored = 0;
+        if (--queue->patience == 0) queue->max_stored = 0;
     } else {
         /* An impact that both its balls foresaw is queued twice, side by side. */
         const Prediction *next = ++queue->next;

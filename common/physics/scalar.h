@@ -5,8 +5,8 @@
 #define FLAT __attribute__((flatten))
 #define RARE __attribute__((noinline))
 
-static inline double lesser(double a, double b) { return a < b ? a : b; }
-static inline double greater(double a, double b) { return a > b ? a : b; }
+static inline double min_d(double a, double b) { return a < b ? a : b; }
+static inline double max_d(double a, double b) { return a > b ? a : b; }
 static inline double square(double a) { return a * a; }
 
 /* The gap or overlap up to which a ball counts as touching, in a box with that longer side. */

@@ -40,7 +40,7 @@ struct Schedule {
 };
 
 static Rect rect_between(double x0, double y0, double x1, double y1) {
-    return (Rect){lesser(x0, x1), lesser(y0, y1), greater(x0, x1), greater(y0, y1)};
+    return (Rect){min_d(x0, x1), min_d(y0, y1), max_d(x0, x1), max_d(y0, y1)};
 }
 
 static Neighbours charge(Schedule *schedule, Neighbours near) {
@@ -56,12 +56,12 @@ static Neighbours search(Schedule *schedule, uint32_t id, Rect path, double radi
  * grid_place() leaves the position strictly between the bounds. */
 static double time_within(double position, double velocity, double low, double high) {
     double inverse = 1 / velocity;
-    return greater((low - position) * inverse, (high - position) * inverse);
+    return max_d((low - position) * inverse, (high - position) * inverse);
 }
 
 static bool is_near_wall(Rect bounds, const Box *box, double reach) {
-    return lesser(lesser(bounds.left, box->width - bounds.right),
-                  lesser(bounds.bottom, box->height - bounds.top)) < reach;
+    return min_d(min_d(bounds.left, box->width - bounds.right),
+                 min_d(bounds.bottom, box->height - bounds.top)) < reach;
 }
 
 /* Lists a disk where it is, and gives what it will meet if it meets no other. */
@@ -69,9 +69,9 @@ static Event survey(Schedule *schedule, uint32_t id, double now) {
     const Disk *disk = &schedule->disks[id];
     BallSample at = disks_sample(disk, now);
     Rect bounds = grid_place(schedule->grid, id, at.x, at.y);
-    double stay = lesser(time_within(at.x, at.vx, bounds.left, bounds.right),
-                         time_within(at.y, at.vy, bounds.bottom, bounds.top));
-    Event first = {now + greater(stay, 0), id, NOTHING};
+    double stay = min_d(time_within(at.x, at.vx, bounds.left, bounds.right),
+                        time_within(at.y, at.vy, bounds.bottom, bounds.top));
+    Event first = {now + max_d(stay, 0), id, NOTHING};
     if (is_near_wall(bounds, schedule->box, disk->radius + schedule->slack)) {
         Event wall = disks_wall_event(disk, id, schedule->box);
         if (wall.t <= first.t) first = wall;
@@ -91,12 +91,12 @@ static Neighbours find_neighbours(Schedule *schedule, Event alone, double now, B
     return search(schedule, alone.ball, rect_between(at.x, at.y, end.x, end.y), disk->radius);
 }
 
-static double clamp(double value, double most) { return lesser(greater(value, 0), most); }
+static double clamp(double value, double most) { return min_d(max_d(value, 0), most); }
 
 /* A ball in a pocket's jaws is outside the box, so the outermost cells have no outer edge. */
 static double time_to_leave(double position, double velocity, double acceleration, double low,
                             double high, double side, double span) {
-    return lesser(
+    return min_d(
         low <= 0 ? INFINITY : contact_with_line(position - low, velocity, acceleration, 0, span),
         high >= side ? INFINITY
                      : contact_with_line(high - position, -velocity, -acceleration, 0, span));
@@ -104,7 +104,7 @@ static double time_to_leave(double position, double velocity, double acceleratio
 
 /* When a motion along one axis turns back, if that is within `span`; else 0. */
 static double turning_time(double velocity, double acceleration, double span) {
-    return velocity * acceleration < 0 ? lesser(-velocity / acceleration, span) : 0;
+    return velocity * acceleration < 0 ? min_d(-velocity / acceleration, span) : 0;
 }
 
 static Rect curve_bounds(const Path *path, double span, const Box *box) {
@@ -112,9 +112,8 @@ static Rect curve_bounds(const Path *path, double span, const Box *box) {
     double x = path_after(path, turning_time(path->vx, path->ax, span)).x;
     double y = path_after(path, turning_time(path->vy, path->ay, span)).y;
     Rect ends = rect_between(path->x, path->y, end.x, end.y);
-    return (Rect){
-        clamp(lesser(ends.left, x), box->width), clamp(lesser(ends.bottom, y), box->height),
-        clamp(greater(ends.right, x), box->width), clamp(greater(ends.top, y), box->height)};
+    return (Rect){clamp(min_d(ends.left, x), box->width), clamp(min_d(ends.bottom, y), box->height),
+                  clamp(max_d(ends.right, x), box->width), clamp(max_d(ends.top, y), box->height)};
 }
 
 static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
@@ -128,8 +127,8 @@ static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
     double span = disk->t + roll->duration - now;
     double leaves =
         now +
-        lesser(time_to_leave(at.x, at.vx, at.ax, bounds.left, bounds.right, box->width, span),
-               time_to_leave(at.y, at.vy, at.ay, bounds.bottom, bounds.top, box->height, span));
+        min_d(time_to_leave(at.x, at.vx, at.ax, bounds.left, bounds.right, box->width, span),
+              time_to_leave(at.y, at.vy, at.ay, bounds.bottom, bounds.top, box->height, span));
     Event first = cloth_own_event(cloth, disk, id, leaves);
     if (leaves < first.t) first = (Event){leaves, id, NOTHING};
 

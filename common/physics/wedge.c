@@ -4,7 +4,7 @@
 
 static bool are_touching(const Disk *a, const Disk *b, double t, double longer_side) {
     BallSample p = disks_sample(a, t), q = disks_sample(b, t);
-    double gap = touch_tolerance(lesser(a->radius, b->radius), longer_side);
+    double gap = touch_tolerance(min_d(a->radius, b->radius), longer_side);
     return square(q.x - p.x) + square(q.y - p.y) <= square(a->radius + b->radius + gap);
 }
 
@@ -12,8 +12,8 @@ static bool are_touching(const Disk *a, const Disk *b, double t, double longer_s
 static void extend(Rect *extent, const Disk *disk, double t, double longer_side) {
     BallSample at = disks_sample(disk, t);
     double reach = disk->radius + touch_tolerance(disk->radius, longer_side);
-    *extent = (Rect){lesser(extent->left, at.x - reach), lesser(extent->bottom, at.y - reach),
-                     greater(extent->right, at.x + reach), greater(extent->top, at.y + reach)};
+    *extent = (Rect){min_d(extent->left, at.x - reach), min_d(extent->bottom, at.y - reach),
+                     max_d(extent->right, at.x + reach), max_d(extent->top, at.y + reach)};
 }
 
 static bool spans(Rect extent, const Box *box) {
@@ -23,7 +23,7 @@ static bool spans(Rect extent, const Box *box) {
 
 bool wedge_holds(Schedule *schedule, const Disk *disks, uint32_t count, const Box *box,
                  uint32_t id) {
-    double t = disks[id].t, longer_side = greater(box->width, box->height);
+    double t = disks[id].t, longer_side = max_d(box->width, box->height);
     bool *seen = memory_zeroed(count, sizeof(bool));
     uint32_t *stack = memory_zeroed(count, sizeof(uint32_t));
     uint32_t depth = 0;

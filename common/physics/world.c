@@ -12,7 +12,7 @@ enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
 enum { HOPELESS_HITS = 1 << 24 };
 /* The fastest ball has an event every few moves of the origin. Only a forged state has so many
  * moves without one, and even that must yield. */
-enum { MOST_LATE_MOVES = 64 };
+enum { MAX_LATE_MOVES = 64 };
 
 World *world_allocate(const WorldDef *def) {
     World *world = NEW(World);
@@ -45,7 +45,7 @@ void world_destroy(World *world) {
 void world_rebuild(World *world) {
     schedule_destroy(world->schedule);
     world->schedule = schedule_create(world->disks, world->count, &world->box, world->cloth,
-                                      greater(world->last_hit, 0), world->origin.range);
+                                      max_d(world->last_hit, 0), world->origin.range);
 }
 
 static void watch_for_wedge(World *world, uint32_t id) {
@@ -129,7 +129,7 @@ static void drop(World *world, Event event) {
 }
 
 /* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
-static uint32_t most_cramped(const World *world, Event event) {
+static uint32_t max_cramped(const World *world, Event event) {
     if (!event_is_pair(event)) return event.ball;
     uint32_t a = world->disks[event.ball].cramped, b = world->disks[event.other].cramped;
     return a > b || (a == b && event.ball < event.other) ? event.ball : event.other;
@@ -150,11 +150,11 @@ static void hit(World *world, Event event) {
     note_change(world, event.ball);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
-    if (!world->cloth) watch_for_wedge(world, most_cramped(world, event)); /* Cloth stops them. */
+    if (!world->cloth) watch_for_wedge(world, max_cramped(world, event)); /* Cloth stops them. */
 }
 
 static void move_origin(World *world) {
-    world->passed = greater(world->passed, origin_absolute(&world->origin, world->origin.due));
+    world->passed = max_d(world->passed, origin_absolute(&world->origin, world->origin.due));
     world->last_hit = -1;
     origin_move(&world->origin, world->disks, world->count);
     schedule_restart(world->schedule);
@@ -180,7 +180,7 @@ FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
         Event event;
         ScheduleStatus status = world->last_hit >= due
                                     ? SCHEDULE_CLEAR
-                                    : schedule_next(world->schedule, lesser(until, due), &event);
+                                    : schedule_next(world->schedule, min_d(until, due), &event);
         if (status == SCHEDULE_BUSY) continue;
         if (status == SCHEDULE_IMPACT && event.t < due) {
             if (world_hits(world->stats) >= goal.hits) return WORLD_REACHED;
@@ -188,9 +188,9 @@ FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
             hit(world, event);
         } else if (due <= until && due < INFINITY) {
             move_origin(world);
-            if (tired && ++late_moves == MOST_LATE_MOVES) return WORLD_YIELDED;
+            if (tired && ++late_moves == MAX_LATE_MOVES) return WORLD_YIELDED;
         } else {
-            world->passed = greater(world->passed, goal.t);
+            world->passed = max_d(world->passed, goal.t);
             return WORLD_REACHED;
         }
     }
@@ -199,7 +199,7 @@ FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
 
 double world_time(const World *world) {
     if (world->last_hit < 0) return world->passed;
-    return greater(world->passed, origin_absolute(&world->origin, world->last_hit));
+    return max_d(world->passed, origin_absolute(&world->origin, world->last_hit));
 }
 
 uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
@@ -207,7 +207,7 @@ uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
 static double present(const World *world, double t) {
     double local = origin_local(&world->origin, t);
     /* world_time() is rounded up, to a moment that a stuck world never sees. */
-    return world->stuck_ball == NOTHING ? local : lesser(local, world->last_hit);
+    return world->stuck_ball == NOTHING ? local : min_d(local, world->last_hit);
 }
 
 void world_sample(const World *world, double t, BallSample *samples) {
@@ -232,8 +232,8 @@ bool world_is_at_rest(const World *world, double *since) {
     if (!world->cloth || world->cloth->restless > 0) return false;
     double latest = -INFINITY;
     for (uint32_t id = 0; since && id < world->count; id++)
-        latest = greater(latest, world->disks[id].t);
-    if (since) *since = greater(run_time(world, latest), 0);
+        latest = max_d(latest, world->disks[id].t);
+    if (since) *since = max_d(run_time(world, latest), 0);
     return true;
 }
 
@@ -252,7 +252,7 @@ void world_launch_spinning(World *world, double t, uint32_t id, BallSample start
     Disk *disk = &world->disks[id];
     *disk =
         disks_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
-    disk->t = world->last_hit = greater(present(world, t), 0);
+    disk->t = world->last_hit = max_d(present(world, t), 0);
     if (world->cloth) cloth_set_spin(world->cloth, disk, &world->cloth->rolls[id], spin);
     note_change(world, id);
     world->stuck_ball = NOTHING;

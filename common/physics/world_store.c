@@ -6,8 +6,8 @@
 
 enum { QUICK_BITS = 4 };
 /* Beyond all that a scene can lead to, and yet so small that no product overflows. */
-#define MOST_SPEED 1e70
-#define MOST_TIME 1e32
+#define MAX_SPEED 1e70
+#define MAX_TIME 1e32
 
 static void save_cloth(const World *world, Buffer *out) {
     pack_u64(out, world->stats.drops);
@@ -29,15 +29,15 @@ static void restore_cloth(World *world, Unpacker *in) {
     world->stats.phase_ends = unpack_u64(in);
     for (uint32_t id = 0; id < world->count; id++) {
         Roll *roll = &world->cloth->rolls[id];
-        roll->wx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
-        roll->wy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
-        roll->wz = unpack_double(in, -MOST_SPEED, MOST_SPEED);
+        roll->wx = unpack_double(in, -MAX_SPEED, MAX_SPEED);
+        roll->wy = unpack_double(in, -MAX_SPEED, MAX_SPEED);
+        roll->wz = unpack_double(in, -MAX_SPEED, MAX_SPEED);
         roll->pocketed = unpack_u32(in) != 0;
-        roll->dropped_at = unpack_double(in, -MOST_TIME, MOST_TIME);
+        roll->dropped_at = unpack_double(in, -MAX_TIME, MAX_TIME);
         roll->pocket = unpack_u32(in);
         roll->drop = unpack_u32(in);
         in->broken |=
-            roll->pocket >= MOST_POCKETS || (roll->pocketed && disks_speed(&world->disks[id]) != 0);
+            roll->pocket >= MAX_POCKETS || (roll->pocketed && disks_speed(&world->disks[id]) != 0);
         cloth_plan(world->cloth, &world->disks[id], roll);
     }
 }
@@ -66,15 +66,15 @@ static double rounding_of(double t) { return 4 * DBL_EPSILON * t; }
 
 /* That of any event so far, counted from the origin. */
 static double latest_time(const World *world) {
-    return greater(origin_local(&world->origin, world->passed), 0) + rounding_of(world->passed);
+    return max_d(origin_local(&world->origin, world->passed), 0) + rounding_of(world->passed);
 }
 
 static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
     double margin = world->cloth ? OUTLINE_MARGIN * world->cloth->def.radius : 0;
     disk->x = unpack_double(in, -margin, world->box.width + margin);
     disk->y = unpack_double(in, -margin, world->box.height + margin);
-    disk->vx = unpack_double(in, -MOST_SPEED, MOST_SPEED);
-    disk->vy = unpack_double(in, -MOST_SPEED, MOST_SPEED);
+    disk->vx = unpack_double(in, -MAX_SPEED, MAX_SPEED);
+    disk->vy = unpack_double(in, -MAX_SPEED, MAX_SPEED);
     disk->t = unpack_double(in, -2 * world->origin.high, latest_time(world));
     uint32_t counts = unpack_u32(in);
     disk->quick = counts & ((1U << QUICK_BITS) - 1);
@@ -92,7 +92,7 @@ static void restore_times(World *world, double t, Unpacker *in) {
     origin->due = unpack_double(in, DBL_MIN, INFINITY);
     origin->range = unpack_double(in, range, range);
     world->last_hit = unpack_double(in, -1, latest_time(world));
-    in->broken |= t > MOST_TIME;
+    in->broken |= t > MAX_TIME;
 }
 
 World *world_restore(const WorldDef *def, double t, Unpacker *in) {

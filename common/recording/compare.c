@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DIGITS_ALWAYS_KEPT = 15, MOST_DIGITS = 40 };
+enum { DIGITS_ALWAYS_KEPT = 15, MAX_DIGITS = 40 };
 
 /* The fields that each model has had from the first. One that is added later must not be listed. */
 static const char *const FIRST_FIELDS[] = {"type",
@@ -149,9 +149,9 @@ bool compare_lines(const char *recorded, const char *expected, Error *error) {
 }
 
 /* Copies a number's digits, without the zeros at either end, and counts them. */
-static int significant_digits(const char *number, char digits[MOST_DIGITS + 1]) {
+static int significant_digits(const char *number, char digits[MAX_DIGITS + 1]) {
     int count = 0;
-    for (const char *c = number; count < MOST_DIGITS && (isdigit((unsigned char)*c) || *c == '.');
+    for (const char *c = number; count < MAX_DIGITS && (isdigit((unsigned char)*c) || *c == '.');
          c++) {
         if (*c != '.' && (count > 0 || *c != '0')) digits[count++] = *c;
     }
@@ -161,9 +161,9 @@ static int significant_digits(const char *number, char digits[MOST_DIGITS + 1]) 
 }
 
 static bool is_rounded_rightly(const char *number, double value) {
-    char digits[MOST_DIGITS + 1], right_digits[MOST_DIGITS + 1], right[2 * MOST_DIGITS];
+    char digits[MAX_DIGITS + 1], right_digits[MAX_DIGITS + 1], right[2 * MAX_DIGITS];
     int count = significant_digits(number, digits);
-    if (count <= DIGITS_ALWAYS_KEPT || count >= MOST_DIGITS) return true;
+    if (count <= DIGITS_ALWAYS_KEPT || count >= MAX_DIGITS) return true;
     snprintf(right, sizeof right, "%.*e", count - 1, value);
     significant_digits(right, right_digits);
     return strcmp(digits, right_digits) == 0;

@@ -5,7 +5,7 @@
 
 #define TYPE_FIRST "{\"type\":\""
 #define SEQ_SECOND "\",\"seq\":"
-enum { MOST_PLAIN_DIGITS = 15 };
+enum { MAX_PLAIN_DIGITS = 15 };
 
 static bool read_as_written(const char *text, LineHead *head) {
     if (!text_starts_with(text, TYPE_FIRST)) return false;
@@ -14,7 +14,7 @@ static bool read_as_written(const char *text, LineHead *head) {
     if (length >= sizeof head->type || !text_starts_with(type + length, SEQ_SECOND)) return false;
     const char *seq = type + length + strlen(SEQ_SECOND);
     size_t digits = strspn(seq, "0123456789");
-    if (digits == 0 || digits > MOST_PLAIN_DIGITS || seq[digits] != ',') return false;
+    if (digits == 0 || digits > MAX_PLAIN_DIGITS || seq[digits] != ',') return false;
     text_copy(head->type, length + 1, type);
     head->seq = strtoull(seq, NULL, 10);
     return true;

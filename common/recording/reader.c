@@ -132,7 +132,7 @@ static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
         *size = end ? (size_t)(end - start) + 1 : left;
         /* A frame's last line waits for the frame's checksum, which may be in the next chunk. */
         if (end && (*size < left || !reader->in_frame)) return READ_LINE;
-        if (left > LINE_MOST_BYTES) {
+        if (left > LINE_MAX_BYTES) {
             error_set(error, ERROR_TOO_LARGE, "the line is longer than any message");
             return READ_FAILED;
         }

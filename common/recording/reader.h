@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-enum { LINE_MOST_BYTES = 1 << 29, LINE_TYPE_SIZE = 24 };
+enum { LINE_MAX_BYTES = 1 << 29, LINE_TYPE_SIZE = 24 };
 #define NO_SEQ UINT64_MAX
 
 typedef struct Reader Reader;

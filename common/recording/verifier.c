@@ -131,7 +131,7 @@ static bool join(Verifier *verifier, const Entry *checkpoint, Error *error) {
 }
 
 static bool queue(Verifier *verifier, List *entries, Error *error) {
-    const Entry *entry = OWNER(entries->first, Entry, link);
+    const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
     if (!check_no_gap(verifier, entry->seq, error)) return false;
     bool in_order = entry->seq > verifier->entry_seq ||
                     (entry->seq == verifier->entry_seq && entry->kind > verifier->entry_kind);
@@ -147,7 +147,7 @@ static bool queue(Verifier *verifier, List *entries, Error *error) {
 
 static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *entries,
                             Error *error) {
-    const Entry *entry = OWNER(entries->first, Entry, link);
+    const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
     const Label *ours = &verifier->label;
     Label label;
     if (!label_read(line->text, line->size, &label, error)) return false;
@@ -175,7 +175,7 @@ static bool take_other(Verifier *verifier, const RecordedLine *line, const LineH
     } else if (ok && !entries.first && head->seq != NO_SEQ) {
         ok = error_invalid(error, "type", "\"%s\" is no type that this release knows", head->type);
     } else if (ok && entries.first) {
-        const Entry *entry = OWNER(entries.first, Entry, link);
+        const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
         ok = compare_last_digits(line->text, error) && check_data(message, entry, error) &&
              (entry->kind == ENTRY_RUN ? take_checkpoint(verifier, line, &entries, error)
                                        : queue(verifier, &entries, error));

@@ -9,7 +9,7 @@ extern const Asset BUILTIN_SCENES[];
 
 void builtin_list(BuiltinList *list) {
     list->count = 0;
-    for (const Asset *file = BUILTIN_SCENES; file->name && list->count < MOST_BUILTINS; file++) {
+    for (const Asset *file = BUILTIN_SCENES; file->name && list->count < MAX_BUILTINS; file++) {
         char *name = list->text[list->count];
         snprintf(name, sizeof list->text[0], "%.*s", (int)strcspn(file->name, "."), file->name);
         list->names[list->count++] = name;

@@ -3,12 +3,12 @@
 
 #include "scene/scene.h"
 
-enum { MOST_BUILTINS = 32 };
+enum { MAX_BUILTINS = 32 };
 
 typedef struct {
-    const char *names[MOST_BUILTINS]; /* In alphabetical order; they point into `text`. */
+    const char *names[MAX_BUILTINS]; /* In alphabetical order; they point into `text`. */
     size_t count;
-    char text[MOST_BUILTINS][32];
+    char text[MAX_BUILTINS][32];
 } BuiltinList;
 
 void builtin_list(BuiltinList *list);

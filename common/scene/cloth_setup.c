@@ -34,8 +34,8 @@ bool cloth_setup_prepare(Setup *setup, Error *error) {
                               .spin_decay = scene_number(scene, KEY_SPIN_DECAY),
                               .pockets = scene_number(scene, KEY_POCKETS) != 0,
                               .radius = scene_number(scene, KEY_RADIUS)};
-    double width = OUTLINE_LEAST_WIDTH * setup->cloth.radius,
-           height = OUTLINE_LEAST_HEIGHT * setup->cloth.radius;
+    double width = OUTLINE_MIN_WIDTH * setup->cloth.radius,
+           height = OUTLINE_MIN_HEIGHT * setup->cloth.radius;
     return !setup->cloth.pockets || (setup->width >= width && setup->height >= height) ||
            error_invalid(error, "pockets",
                          "pockets for a radius of %g need a table of at least %g by %g; or set "
@@ -50,7 +50,7 @@ Outline cloth_setup_outline(const Setup *setup) {
 bool cloth_setup_check_spot(const Setup *setup, const Outline *outline, const BallDef *ball,
                             uint32_t id, Error *error) {
     double tolerance = touch_tolerance(ball->radius, fmax(setup->width, setup->height));
-    return outline_holds(outline, (Spot){ball->x, ball->y}, ball->radius, tolerance) ||
+    return outline_holds(outline, (Vec2){ball->x, ball->y}, ball->radius, tolerance) ||
            error_invalid(
                error, "balls",
                "ball %u, of radius %s at (%s, %s), reaches outside the cloth of the %s by %s table",

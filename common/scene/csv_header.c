@@ -7,7 +7,7 @@
 #include "base/suggest.h"
 #include "scene/scene.h"
 
-enum { MOST_TITLE_LINES = 100, NAME_SIZE = 32 };
+enum { MAX_TITLE_LINES = 100, NAME_SIZE = 32 };
 
 static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",   "vy", "radius",
                                                     "mass",     "color", "wx",   "wy", "wz",
@@ -39,7 +39,7 @@ static bool note_header(void *found, const CsvRow *row, Error *error) {
 static bool find_header(const char *text, CsvText *line) {
     char separators[] = ",;\t|";
     *line = (CsvText){.start = text, .line = 1};
-    for (; *line->start && line->line <= MOST_TITLE_LINES; line->line++) {
+    for (; *line->start && line->line <= MAX_TITLE_LINES; line->line++) {
         line->end = strchrnul(line->start, '\n');
         const char *word = line->start + (*line->start == '"');
         if (strncasecmp(word, "sep=", 4) == 0 && word + 4 < line->end) separators[0] = word[4];
@@ -62,7 +62,7 @@ bool csv_header_exists(const char *text) {
 static bool read_columns(void *user, const CsvRow *row, Error *error) {
     CsvHeader *header = user;
     bool seen[COLUMN_UNNAMED] = {false};
-    for (size_t i = 0; i < CSV_MOST_CELLS; i++) {
+    for (size_t i = 0; i < CSV_MAX_CELLS; i++) {
         header->columns[i] = COLUMN_UNNAMED;
         if (i >= row->count || !row->cells[i][0]) continue;
         int column = find_column(row->cells[i]);

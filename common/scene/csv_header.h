@@ -22,7 +22,7 @@ typedef enum {
 } Column;
 
 typedef struct {
-    Column columns[CSV_MOST_CELLS];
+    Column columns[CSV_MAX_CELLS];
     size_t count; /* Up to the last that has a name. */
     CsvText body; /* All that follows the header. */
 } CsvHeader;

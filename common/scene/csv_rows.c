@@ -31,7 +31,7 @@ static void on_cell(void *bytes, size_t size, void *user) {
         size -= space;
     }
     gatherer->filled |= size > 0;
-    if (gatherer->row.count == CSV_MOST_CELLS) {
+    if (gatherer->row.count == CSV_MAX_CELLS) {
         gatherer->too_wide |= size > 0;
         return;
     }
@@ -46,7 +46,7 @@ static void on_row(int terminator, void *user) {
 }
 
 static bool hand_over(Gatherer *gatherer, CsvVisit *visit, void *user, Error *error) {
-    if (gatherer->too_wide) return error_invalid(error, "", "over %d columns", CSV_MOST_CELLS);
+    if (gatherer->too_wide) return error_invalid(error, "", "over %d columns", CSV_MAX_CELLS);
     const char *cell = gatherer->cells.data;
     for (size_t i = 0; i < gatherer->row.count; i++, cell += strlen(cell) + 1) {
         gatherer->row.cells[i] = cell;

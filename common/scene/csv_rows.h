@@ -5,12 +5,12 @@
 
 #include "base/error.h"
 
-enum { CSV_MOST_CELLS = 64 };
+enum { CSV_MAX_CELLS = 64 };
 
 typedef struct {
     size_t line;  /* Where it begins. */
-    size_t count; /* Cells beyond CSV_MOST_CELLS must be empty, and are left out. */
-    const char *cells[CSV_MOST_CELLS]; /* Without quotes or surrounding spaces. */
+    size_t count; /* Cells beyond CSV_MAX_CELLS must be empty, and are left out. */
+    const char *cells[CSV_MAX_CELLS]; /* Without quotes or surrounding spaces. */
 } CsvRow;
 
 /* Part of a text whose lines end in "\n". */

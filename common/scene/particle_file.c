@@ -69,7 +69,7 @@ static bool read_ball(Cursor *cursor, BallList *list, Error *error) {
 static bool read_balls(Cursor *cursor, BallList *list, Error *error) {
     double count = 0;
     if (!read_number(cursor, "the count of balls", &count, error) ||
-        !range_check((Range){.most = MOST_BALLS, .whole = true}, count, "the count of balls",
+        !range_check((Range){.most = MAX_BALLS, .whole = true}, count, "the count of balls",
                      error)) {
         return false;
     }

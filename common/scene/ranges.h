@@ -11,5 +11,5 @@
 // clang-format on
 
 /* The most that a program's own limit on balls can be raised to. */
-#define MOST_BALLS 50000000
+#define MAX_BALLS 50000000
 #define DEFAULT_MAX_BALLS 1000000

@@ -90,7 +90,7 @@ static bool blame_lines(const BallList *list, Error *error) {
 /* NULL for a scene that will be refused when its table is made. */
 static Setup *try_setup(const Scene *scene) {
     Error ignored;
-    return setup_create(scene, 0, MOST_BALLS, &ignored);
+    return setup_create(scene, 0, MAX_BALLS, &ignored);
 }
 
 bool scene_file_check(const char *name, Scene *scene, Error *error) {

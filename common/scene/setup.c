@@ -8,7 +8,7 @@
 
 #define GREATEST_COVER 0.4
 /* Below this share of the table, a radius is lost in the rounding of positions. */
-#define LEAST_RELATIVE_RADIUS 1e-9
+#define MIN_RELATIVE_RADIUS 1e-9
 #define GREATEST_THERMAL_SPEED 1e11
 enum { GREATEST_WHOLE_SPEED = 10 };
 
@@ -29,11 +29,11 @@ ListedBall setup_ball(const Setup *setup, uint32_t id) {
 static void size_table(Setup *setup) {
     const Scene *scene = &setup->scene;
     double area = 0;
-    setup->least_radius = setup->count > 0 ? INFINITY : scene_number(scene, KEY_RADIUS);
+    setup->min_radius = setup->count > 0 ? INFINITY : scene_number(scene, KEY_RADIUS);
     for (uint32_t id = 0; id <= setup->listed && id < setup->count; id++) {
         double radius = setup_ball(setup, id).def.radius;
         area += M_PI * radius * radius * (id < setup->listed ? 1 : setup->count - setup->listed);
-        setup->least_radius = fmin(setup->least_radius, radius);
+        setup->min_radius = fmin(setup->min_radius, radius);
     }
     setup->width = scene_number(scene, KEY_WIDTH);
     setup->height = scene_number(scene, KEY_HEIGHT);
@@ -52,10 +52,10 @@ static bool check_proportions(const Setup *setup, Error *error) {
     if (!range_check((Range)RANGE_LENGTH, side, "width", error)) {
         return error_prefix(error, "the balls need too large a table: ");
     }
-    if (setup->count > 0 && setup->least_radius < LEAST_RELATIVE_RADIUS * side) {
+    if (setup->count > 0 && setup->min_radius < MIN_RELATIVE_RADIUS * side) {
         return error_invalid(error, "radius",
                              "radius must be at least %g on a table %g long, got %g",
-                             LEAST_RELATIVE_RADIUS * side, side, setup->least_radius);
+                             MIN_RELATIVE_RADIUS * side, side, setup->min_radius);
     }
     double hottest =
         GREATEST_THERMAL_SPEED * GREATEST_THERMAL_SPEED * scene_number(scene, KEY_MASS);

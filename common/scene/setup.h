@@ -8,7 +8,7 @@
 typedef struct {
     atomic_uint references;
     Scene scene;
-    double width, height, least_radius;
+    double width, height, min_radius;
     uint32_t count;
     uint32_t listed; /* So many balls come from the scene's list; the rest are random. */
     uint32_t seed;

@@ -96,10 +96,12 @@ bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *
     return false;
 }
 
-static bool starts_sprint(const Change *change) { return change->ticks > 0 || change->until > 0; }
+static bool starts_fast_forward(const Change *change) {
+    return change->ticks > 0 || change->until > 0;
+}
 
 bool change_is_empty(const Table *table, const Change *change) {
-    return !change->run && !change->setup && !change->launches && !starts_sprint(change) &&
+    return !change->run && !change->setup && !change->launches && !starts_fast_forward(change) &&
            change->running == table->status.running;
 }
 
@@ -133,10 +135,11 @@ Table change_preview(const Table *table, const Change *change) {
         text_copy(next.status.reason, sizeof next.status.reason,
                   change->reason ? change->reason : "");
     }
-    if (starts_sprint(change)) {
-        next.sprint = (Sprint){.active = true,
-                               .last_tick = change->ticks ? next.status.tick + change->ticks : 0,
-                               .until = change->ticks ? INFINITY : change->until};
+    if (starts_fast_forward(change)) {
+        next.fast_forward =
+            (FastForward){.active = true,
+                          .last_tick = change->ticks ? next.status.tick + change->ticks : 0,
+                          .until = change->ticks ? INFINITY : change->until};
     } else {
         next.status.seq++;
     }

@@ -28,7 +28,7 @@ Table change_preview(const Table *table, const Change *change);
 /* Whether applying it would do nothing. */
 bool change_is_empty(const Table *table, const Change *change);
 
-/* Between ticks. A step or an advance only sets the table's sprint going, and its first tick shows
- * the table paused; any other change that is not empty makes one state. */
+/* Between ticks. A step or an advance only sets the table's fast-forward going, and its first tick
+ * shows the table paused; any other change that is not empty makes one state. */
 void change_apply(Table *table, Change *change);
 void change_discard(Change *change);

@@ -92,8 +92,8 @@ static Setup *read_setup(Unpacker *in) {
     if (scene.balls) scene.given |= KEY_BIT(KEY_BALLS);
     uint32_t seed = unpack_u32(in);
     /* No more balls than the bytes could hold, so that a false count costs no memory. */
-    uint32_t most_balls = in->left < MOST_BALLS ? (uint32_t)in->left : MOST_BALLS;
-    Setup *setup = in->broken ? NULL : setup_create(&scene, seed, most_balls, &error);
+    uint32_t max_balls = in->left < MAX_BALLS ? (uint32_t)in->left : MAX_BALLS;
+    Setup *setup = in->broken ? NULL : setup_create(&scene, seed, max_balls, &error);
     scene_clear(&scene);
     return setup;
 }
@@ -122,7 +122,7 @@ static Table *read_table(Unpacker *in) {
     Setup *setup = read_setup(in);
     if (!setup) return NULL;
     Table *table = NEW(Table);
-    *table = (Table){.setup = setup, .max_balls = MOST_BALLS, .hit_limit = WORLD_NO_LIMIT};
+    *table = (Table){.setup = setup, .max_balls = MAX_BALLS, .hit_limit = WORLD_NO_LIMIT};
     read_status(table, in);
     BallDef *balls;
     WorldDef def = setup_world_def(setup, &balls);

@@ -96,7 +96,7 @@ static bool read_advance(const cJSON *arguments, Command *command, Error *error)
 static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
     double ball = 0;
     bool ok = json_number(json_get(arguments, "ball"), "ball",
-                          (Range){.most = MOST_BALLS, .whole = true}, &ball, error);
+                          (Range){.most = MAX_BALLS, .whole = true}, &ball, error);
     command->ball = (uint32_t)ball;
     return ok;
 }
@@ -186,8 +186,8 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
 static bool check_keys(const CommandSpec *spec, const cJSON *arguments, Error *error) {
     if (spec->scene_keys || !arguments->child) return true;
     Names keys = {spec->keys, 0, sizeof spec->keys[0]};
-    while (keys.count < MOST_ARGUMENTS && spec->keys[keys.count]) keys.count++;
-    const cJSON *members[MOST_ARGUMENTS];
+    while (keys.count < MAX_ARGUMENTS && spec->keys[keys.count]) keys.count++;
+    const cJSON *members[MAX_ARGUMENTS];
     return json_members(arguments, "a command", keys, members, error) ||
            error_prefix(error, "%s: ", spec->name);
 }

@@ -49,12 +49,12 @@ bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Er
 void command_write(Buffer *out, const Command *command);
 void command_clear(Command *command);
 
-enum { MOST_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 8 };
 
 typedef struct {
     const char *name;
     const char *summary;
-    const char *keys[MOST_ARGUMENTS]; /* In the order that a command line gives their values. */
+    const char *keys[MAX_ARGUMENTS]; /* In the order that a command line gives their values. */
     /* `arguments` is the command without `cmd` and `id`. */
     bool (*read)(const cJSON *arguments, Command *command, Error *error);
     bool scene_keys; /* It takes the keys of a scene, in place of `keys`. */

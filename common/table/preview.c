@@ -11,9 +11,9 @@ static Table *copy_table(const Table *table, Error *error) {
         error_set(error, ERROR_BUSY, "the table is in the middle of a long tick");
         return NULL;
     }
-    if (table->status.count > PREVIEW_MOST_BALLS) {
+    if (table->status.count > PREVIEW_MAX_BALLS) {
         error_set(error, ERROR_TOO_LARGE, "a preview takes a table of at most %d balls",
-                  PREVIEW_MOST_BALLS);
+                  PREVIEW_MAX_BALLS);
         return NULL;
     }
     Buffer bytes = {0};
@@ -30,13 +30,13 @@ bool preview_shot(const Table *table, const Command *shot, Preview *preview, Err
     Change change;
     bool ok = copy && change_plan(copy, &shoot, &change, error);
     if (ok) {
-        size_t room = 2 * PREVIEW_MOST_EVENTS + 1;
+        size_t room = 2 * PREVIEW_MAX_EVENTS + 1;
         *preview = (Preview){.log = {memory_resize(NULL, room, sizeof(Motion)), 0, room}};
         world_track(copy->world, &preview->log);
         change_apply(copy, &change);
-        uint64_t hits = world_hits(world_stats(copy->world)) + PREVIEW_MOST_EVENTS;
+        uint64_t hits = world_hits(world_stats(copy->world)) + PREVIEW_MAX_EVENTS;
         world_advance(copy->world,
-                      (WorldGoal){copy->status.t + LOOK_AHEAD, hits, 100 * PREVIEW_MOST_EVENTS});
+                      (WorldGoal){copy->status.t + LOOK_AHEAD, hits, 100 * PREVIEW_MAX_EVENTS});
         preview->at_rest = world_is_at_rest(copy->world, NULL);
     }
     table_destroy(copy);

@@ -4,11 +4,11 @@
 #include "table/command.h"
 #include "table/table.h"
 
-enum { PREVIEW_MOST_BALLS = 2000, PREVIEW_MOST_EVENTS = 1000 };
+enum { PREVIEW_MAX_BALLS = 2000, PREVIEW_MAX_EVENTS = 1000 };
 
 typedef struct {
     MotionLog log; /* The shot itself comes first. The caller frees the motions. */
-    bool at_rest;  /* Otherwise it was broken off, after PREVIEW_MOST_EVENTS. */
+    bool at_rest;  /* Otherwise it was broken off, after PREVIEW_MAX_EVENTS. */
 } Preview;
 
 /* `shot` has the arguments of a `shoot`. */

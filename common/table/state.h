@@ -18,7 +18,7 @@ typedef struct {
     TableStatus status;
     int64_t at_ms;          /* When it was due, in UTC; 0 where no clock is involved. */
     uint64_t journaled_seq; /* The journal can repeat the states up to this one. */
-    bool sprinting;         /* A step or an advance will go on from it. */
+    bool fast_forwarding;   /* A step or an advance will go on from it. */
     /* The changes of motion since the state `since_seq`, unless that is 0. */
     MotionLog changes;
     uint64_t since_seq;
@@ -52,6 +52,6 @@ Totals state_totals(const State *state);
 /* How ball `id` is moving. */
 Motion state_motion(const State *state, uint32_t id);
 /* With more changes of motion than this, it is better to start again from a state. */
-static inline size_t most_changes(const TableStatus *status) {
+static inline size_t max_changes(const TableStatus *status) {
     return 2000 + 2 * (size_t)status->count;
 }

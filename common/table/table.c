@@ -39,9 +39,9 @@ static double regular_end(const Table *table) {
 }
 
 static double planned_end(const Table *table) {
-    double end = regular_end(table), until = table->sprint.until;
+    double end = regular_end(table), until = table->fast_forward.until;
     /* 3 * 0.3 falls short of 0.9 by a rounding error, which is not worth a fourth tick. */
-    return table->sprint.active && end >= until * (1 - 2 * DBL_EPSILON) ? until : end;
+    return table->fast_forward.active && end >= until * (1 - 2 * DBL_EPSILON) ? until : end;
 }
 
 static void end_tick(Table *table, double t, WorldStatus outcome) {
@@ -63,11 +63,11 @@ static void end_tick(Table *table, double t, WorldStatus outcome) {
                  "ball %u is wedged: it collides without end while no time passes",
                  world_stuck_ball(table->world));
     }
-    bool rests = table->sprint.active && !table->sprint.last_tick && isinf(table->sprint.until) &&
-                 world_is_at_rest(table->world, NULL);
-    if (table->stuck || rests || status->tick == table->sprint.last_tick ||
-        t >= table->sprint.until) {
-        table_end_sprint(table);
+    bool rests = table->fast_forward.active && !table->fast_forward.last_tick &&
+                 isinf(table->fast_forward.until) && world_is_at_rest(table->world, NULL);
+    if (table->stuck || rests || status->tick == table->fast_forward.last_tick ||
+        t >= table->fast_forward.until) {
+        table_end_fast_forward(table);
     }
 }
 
@@ -121,11 +121,11 @@ bool table_is_due_to_restart(const Table *table) {
            table->status.t - since >= scene_number(scene, KEY_RESTART_AFTER) * per_second;
 }
 
-void table_end_sprint(Table *table) { table->sprint = (Sprint){0}; }
+void table_end_fast_forward(Table *table) { table->fast_forward = (FastForward){0}; }
 
 State *table_state(const Table *table) {
     State *state = state_create(&table->status, table->setup, table->world);
     state->drops_at_start = table->drops_at_start;
-    state->sprinting = table->sprint.active;
+    state->fast_forwarding = table->fast_forward.active;
     return state;
 }

@@ -9,7 +9,7 @@ typedef struct {
     bool active;
     uint64_t last_tick;
     double until; /* With no last tick, infinity means until all is still. */
-} Sprint;
+} FastForward;
 
 /* Where a tick ended, if not where `dt` alone would have put it. Such a tick can be repeated only
  * by one who is told this. */
@@ -30,7 +30,7 @@ typedef struct {
     bool stuck;
     bool was_cut;       /* The last tick ended early: see table_last_cut(). */
     uint64_t hit_limit; /* The owner's to set: no tick goes on, or ends, with so many hits. */
-    Sprint sprint;
+    FastForward fast_forward;
     uint64_t drops_at_start; /* As in State. */
 } Table;
 
@@ -53,7 +53,7 @@ bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
 /* Whether it has been at rest for as long as its scene asks, before starting again. */
 bool table_is_due_to_restart(const Table *table);
 /* Abandons a step or an advance, between ticks. */
-void table_end_sprint(Table *table);
+void table_end_fast_forward(Table *table);
 
 /* Samples the table, between ticks. */
 State *table_state(const Table *table);

@@ -2,7 +2,7 @@
 
 #include "scene/cloth_setup.h"
 
-static void add_spot(Buffer *out, const char *before, Spot spot) {
+static void add_spot(Buffer *out, const char *before, Vec2 spot) {
     buffer_add_rounded(out, before, spot.x, 10);
     buffer_add_rounded(out, ",", spot.y, 10);
 }

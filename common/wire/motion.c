@@ -8,7 +8,7 @@
 /* Rounding a position, a velocity or a time each moves a ball by at most this share of the smallest
  * radius. */
 #define TOLERANCE 2e-4
-enum { ROW_SIZE = 10 * NUMBER_SIZE, LEAST_TIME_DIGITS = 6, MOST_DIGITS = 15 };
+enum { ROW_SIZE = 10 * NUMBER_SIZE, MIN_TIME_DIGITS = 6, MAX_DIGITS = 15 };
 
 typedef struct {
     double t0, tolerance;
@@ -18,13 +18,13 @@ typedef struct {
 /* The significant digits that keep a quantity which amounts to `distance` within the tolerance. */
 static int digits_for(double distance, double tolerance, int least) {
     int digits = 1;
-    for (double error = distance / 2; error > tolerance && digits < MOST_DIGITS; digits++)
+    for (double error = distance / 2; error > tolerance && digits < MAX_DIGITS; digits++)
         error /= 10;
     return digits < least ? least : digits;
 }
 
 static Rounding rounding_for(const Setup *setup, double t0) {
-    Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->least_radius};
+    Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->min_radius};
     for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
     /* No ball goes further than the table's length along an axis without a change; on cloth, the
      * two terms of its formula may each be larger. */
@@ -95,7 +95,7 @@ void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle st
     const State *last = states[count - 1];
     Rounding rounding = rounding_for(last->setup, states[0]->since_t);
     double travel = 2 * top_speed(states, count) * (last->status.t - rounding.t0);
-    int time_digits = digits_for(travel, rounding.tolerance, LEAST_TIME_DIGITS);
+    int time_digits = digits_for(travel, rounding.tolerance, MIN_TIME_DIGITS);
     begin(out, last, rounding.t0, style);
     buffer_add_text(out, ",\"changes\":[");
     for (size_t i = 0; !style.without_balls && i < count; i++) {

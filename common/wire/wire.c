@@ -66,7 +66,7 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
 /* The places that keep a position within a millionth of the smallest radius. */
 static int position_decimals(const Setup *setup) {
     int decimals = 0;
-    for (double step = setup->least_radius * 1e-6; step < 1; decimals++) step *= 10;
+    for (double step = setup->min_radius * 1e-6; step < 1; decimals++) step *= 10;
     return decimals;
 }
 

@@ -36,7 +36,7 @@ static void commit(Archive *archive, const List *writes) {
         log_event(archive->log, LOG_INFO, "journal", "the journal can be written again");
 
     LIST_EACH(link, writes) {
-        Deposit *deposit = OWNER(link, Deposit, write.link);
+        Deposit *deposit = CONTAINER_OF(link, Deposit, write.link);
         deposit->ok = ok;
         deposit->error = error;
         uv_sem_post(&deposit->done);

@@ -68,7 +68,7 @@ static const Setting SETTINGS[] = {
     {FIELD(publish), TEXT, .flag = {"--publish", "URL", "Post each table's feed to a cluster's hub"}},
     {FIELD(publish_token_file), PATH,
      .flag = {"--publish-token-file", "FILE", "The token that the hub asks for"}},
-    {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MOST_BALLS},
+    {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MAX_BALLS},
     {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
     {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
     {FIELD(max_loggers), COUNT, {"--max-loggers", "N", "Readers of the log feed"}, 1, 1e4},

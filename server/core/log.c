@@ -13,7 +13,7 @@
 #include "base/text.h"
 
 /* A kind may write BURST lines at once, and earns another each LINE_INTERVAL_NS. */
-enum { MOST_KINDS = 48, BURST = 20 };
+enum { MAX_KINDS = 48, BURST = 20 };
 #define LINE_INTERVAL_NS NS_PER_S
 
 typedef struct {
@@ -27,7 +27,7 @@ struct Log {
     LogFormat format;
     uint64_t (*now_ns)(void);
     uv_mutex_t lock;
-    Allowance kinds[MOST_KINDS];
+    Allowance kinds[MAX_KINDS];
 };
 
 Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void)) {
@@ -47,7 +47,7 @@ void log_destroy(Log *log) {
 
 static Allowance *allowance_for(Log *log, const char *event) {
     Allowance *kind = log->kinds;
-    while (kind < log->kinds + MOST_KINDS - 1 && kind->event && strcmp(kind->event, event) != 0) {
+    while (kind < log->kinds + MAX_KINDS - 1 && kind->event && strcmp(kind->event, event) != 0) {
         kind++;
     }
     kind->event = event;

@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-enum { PATH_SIZE = 4096, MOST_FILE_BYTES = 1 << 16 };
+enum { PATH_SIZE = 4096, MAX_FILE_BYTES = 1 << 16 };
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
@@ -18,7 +18,7 @@ static uint64_t read_limit(const char *folder, const char *name) {
     Buffer path = {0}, text = {0};
     buffer_printf(&path, "%s/%s", folder, name);
     Error unused;
-    bool given = file_read(path.data, MOST_FILE_BYTES, &text, &unused) && text.size > 0 &&
+    bool given = file_read(path.data, MAX_FILE_BYTES, &text, &unused) && text.size > 0 &&
                  isdigit((unsigned char)text.data[0]);
     uint64_t limit = given ? strtoull(text.data, NULL, 10) : UINT64_MAX;
     buffer_free(&path);
@@ -58,7 +58,7 @@ uint64_t machine_memory(void) {
         least(uv_get_total_memory(), least(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)));
     Buffer membership = {0};
     Error unused;
-    if (file_read("/proc/self/cgroup", MOST_FILE_BYTES, &membership, &unused) && membership.data)
+    if (file_read("/proc/self/cgroup", MAX_FILE_BYTES, &membership, &unused) && membership.data)
         bytes = least(bytes, machine_cgroup_memory(membership.data, "/sys/fs/cgroup"));
     buffer_free(&membership);
     return bytes;

@@ -40,7 +40,7 @@ void mailbox_open_all(Mailbox *mailbox) {
     mailbox->letters = (List){0};
     uv_mutex_unlock(&mailbox->lock);
     LIST_EACH(link, &letters) {
-        Letter *letter = OWNER(link, Letter, link);
+        Letter *letter = CONTAINER_OF(link, Letter, link);
         letter->open(letter);
     }
 }

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_WORKERS = 1024, STACK_SIZE = 1 << 20 };
+enum { MAX_WORKERS = 1024, STACK_SIZE = 1 << 20 };
 /* Beside a busy table, a background worker gets a quarter of the core: a logger must not starve. */
 enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 5 };
 
@@ -23,7 +23,7 @@ struct Pool {
     bool background, has_leader, closing;
     uint64_t leader_due_ns;
     size_t busy, followers, starting, worker_count;
-    uv_thread_t workers[MOST_WORKERS];
+    uv_thread_t workers[MAX_WORKERS];
 };
 
 static void work(void *argument);
@@ -31,7 +31,7 @@ static void work(void *argument);
 static Job *earliest(const Pool *pool) {
     Job *best = NULL;
     LIST_EACH(link, &pool->jobs) {
-        Job *job = OWNER(link, Job, link);
+        Job *job = CONTAINER_OF(link, Job, link);
         if (!job->running && job->due_ns < (best ? best->due_ns : NEVER)) best = job;
     }
     return best;
@@ -44,7 +44,7 @@ static void cover(Pool *pool, uint64_t due_ns) {
     } else if (pool->followers > 0) {
         uv_cond_signal(&pool->follower_bell);
     } else if (pool->starting == 0 &&
-               pool->worker_count < (pool->background ? BACKGROUND_WORKERS : MOST_WORKERS)) {
+               pool->worker_count < (pool->background ? BACKGROUND_WORKERS : MAX_WORKERS)) {
         uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
         /* If the system has no thread to give, the job waits for a worker to come free. */
         if (uv_thread_create_ex(&pool->workers[pool->worker_count], &options, work, pool) == 0) {
@@ -172,7 +172,7 @@ uint64_t pool_longest_run_ns(Pool *pool) {
     uv_mutex_lock(&pool->lock);
     uint64_t now_ns = clock_now_ns(), earliest_ns = now_ns;
     LIST_EACH(link, &pool->jobs) {
-        const Job *job = OWNER(link, Job, link);
+        const Job *job = CONTAINER_OF(link, Job, link);
         if (job->running && job->began_ns < earliest_ns) earliest_ns = job->began_ns;
     }
     uv_mutex_unlock(&pool->lock);

@@ -26,9 +26,9 @@ struct Runner {
     Scribe scribe;
     uint64_t retry_ns; /* While the journal holds the table up; else 0. */
     List queue;
-    Link *examined; /* No request up to this one cancels the sprint. */
-    Request *sprint;
-    uint64_t sprint_began_ns, tick_began_ns, tick_due_ns;
+    Link *examined; /* No request up to this one cancels the fast-forward. */
+    Request *fast_forward;
+    uint64_t fast_forward_began_ns, tick_began_ns, tick_due_ns;
     uint64_t shown_seq, shown_ns;
     Pacer pacer;
     Tracker tracker;
@@ -65,11 +65,11 @@ static void answer(Runner *runner, Request *request) {
 }
 
 /* `error` is NULL for a step or an advance that has arrived. */
-static void answer_sprint(Runner *runner, const Error *error) {
-    if (!runner->sprint) return;
-    if (error) runner->sprint->error = *error;
-    answer(runner, runner->sprint);
-    runner->sprint = NULL;
+static void answer_fast_forward(Runner *runner, const Error *error) {
+    if (!runner->fast_forward) return;
+    if (error) runner->fast_forward->error = *error;
+    answer(runner, runner->fast_forward);
+    runner->fast_forward = NULL;
 }
 
 /* At the lease's end, with no new one to be had. It will go on by itself once there is. */
@@ -100,18 +100,18 @@ static void after_tick(Runner *runner, uint64_t now_ns) {
                   runner->name, table->status.reason);
     }
     scribe_note_state(&runner->scribe, table, true, clock_utc_ms(runner->tick_due_ns));
-    bool goes_on = table->status.running || table->sprint.active;
+    bool goes_on = table->status.running || table->fast_forward.active;
     Error error;
     if ((runner->scribe.unsaved.first || !goes_on) && !save(runner, &error)) {
-        table_end_sprint(runner->table);
-        answer_sprint(runner, &error);
+        table_end_fast_forward(runner->table);
+        answer_fast_forward(runner, &error);
         return;
     }
-    if (!table->sprint.active || now_ns >= runner->shown_ns + RUNNER_SHOW_NS) {
+    if (!table->fast_forward.active || now_ns >= runner->shown_ns + RUNNER_SHOW_NS) {
         show(runner, runner->tick_due_ns);
     }
     if (table->stuck) error_set(&error, ERROR_CONFLICT, "%s", table->status.reason);
-    if (!table->sprint.active) answer_sprint(runner, table->stuck ? &error : NULL);
+    if (!table->fast_forward.active) answer_fast_forward(runner, table->stuck ? &error : NULL);
 }
 
 static void cut_tick(Runner *runner) {
@@ -120,18 +120,18 @@ static void cut_tick(Runner *runner) {
     after_tick(runner, clock_now_ns());
 }
 
-static void cancel_sprint(Runner *runner, const Request *by) {
+static void cancel_fast_forward(Runner *runner, const Request *by) {
     cut_tick(runner);
-    if (!runner->sprint) return; /* The cut was its last tick. */
-    table_end_sprint(runner->table);
+    if (!runner->fast_forward) return; /* The cut was its last tick. */
+    table_end_fast_forward(runner->table);
     Error error;
     save(runner, &error);
     runner->shown_seq = 0; /* Thinned feeds may have passed over it, expecting more. */
     show(runner, clock_now_ns());
     error_set(&error, ERROR_CANCELLED, "%s was cancelled by %s at t = %s",
-              command_spec(runner->sprint->command.kind)->name,
+              command_spec(runner->fast_forward->command.kind)->name,
               command_spec(by->command.kind)->name, number_text(runner->table->status.t).text);
-    answer_sprint(runner, &error);
+    answer_fast_forward(runner, &error);
 }
 
 /* Gives back what was claimed for a command beyond what the table has come to. */
@@ -165,10 +165,10 @@ static bool would_cancel(Runner *runner, Request *request) {
 }
 
 static void look_for_cancel(Runner *runner) {
-    while (runner->sprint && runner->examined != runner->queue.last) {
+    while (runner->fast_forward && runner->examined != runner->queue.last) {
         runner->examined = runner->examined ? runner->examined->next : runner->queue.first;
-        Request *request = OWNER(runner->examined, Request, link);
-        if (would_cancel(runner, request)) cancel_sprint(runner, request);
+        Request *request = CONTAINER_OF(runner->examined, Request, link);
+        if (would_cancel(runner, request)) cancel_fast_forward(runner, request);
     }
 }
 
@@ -211,7 +211,7 @@ static void obey(Runner *runner, Request *request) {
     change_apply(table, &change);
     runner->hooks.meter->counted = world_stats(table->world);
     request_log(request, runner->services->log, runner->name);
-    if (!table->sprint.active) scribe_note_state(&runner->scribe, table, false, at_ms);
+    if (!table->fast_forward.active) scribe_note_state(&runner->scribe, table, false, at_ms);
 }
 
 static void serve(Runner *runner, Request *request) {
@@ -219,9 +219,9 @@ static void serve(Runner *runner, Request *request) {
     settle_memory(runner);
     uint64_t now_ns = clock_now_ns();
     update_ticker(runner, now_ns);
-    if (runner->table->sprint.active) {
-        runner->sprint = request;
-        runner->sprint_began_ns = now_ns;
+    if (runner->table->fast_forward.active) {
+        runner->fast_forward = request;
+        runner->fast_forward_began_ns = now_ns;
         runner->examined = NULL;
     } else {
         show(runner, now_ns);
@@ -251,13 +251,13 @@ static void restart_if_due(Runner *runner, uint64_t now_ns) {
 }
 
 static bool can_serve(const Runner *runner, uint64_t now_ns) {
-    return runner->queue.first && !runner->sprint &&
+    return runner->queue.first && !runner->fast_forward &&
            (!runner->table->in_tick || now_ns >= runner->tick_began_ns + RUNNER_PATIENCE_NS);
 }
 
 static uint64_t next_work_ns(const Runner *runner) {
     if (runner->retry_ns) return runner->retry_ns;
-    if (runner->table->in_tick || runner->sprint) return 0;
+    if (runner->table->in_tick || runner->fast_forward) return 0;
     return runner->table->status.running ? ticker_due_ns(&runner->pacer.ticker) : NEVER;
 }
 
@@ -272,7 +272,7 @@ static bool may_tick(Runner *runner, uint64_t now_ns) {
     if (!runner->scribe.ledger.lease.closed) interrupt(runner, now_ns);
     runner->retry_ns = now_ns + RETRY_NS;
     runner->hooks.meter->held = true;
-    answer_sprint(runner, &error);
+    answer_fast_forward(runner, &error);
     return false;
 }
 
@@ -281,7 +281,8 @@ static void work(Runner *runner) {
     while (now_ns < end_ns && next_work_ns(runner) <= now_ns && may_tick(runner, now_ns)) {
         if (!runner->table->in_tick) {
             runner->tick_began_ns = now_ns;
-            runner->tick_due_ns = runner->sprint ? now_ns : pacer_take(&runner->pacer, now_ns);
+            runner->tick_due_ns =
+                runner->fast_forward ? now_ns : pacer_take(&runner->pacer, now_ns);
         }
         bool ended = table_tick(runner->table, WORK_PER_CALL);
         meter_count_hits(runner->hooks.meter, world_stats(runner->table->world));
@@ -294,16 +295,16 @@ static void work(Runner *runner) {
 }
 
 static void refuse_all(Runner *runner) {
-    if (runner->sprint) list_append(&runner->queue, &runner->sprint->link);
+    if (runner->fast_forward) list_append(&runner->queue, &runner->fast_forward->link);
     LIST_EACH(link, &runner->queue) {
-        Request *request = OWNER(link, Request, link);
+        Request *request = CONTAINER_OF(link, Request, link);
         error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing", runner->name);
         answer(runner, request);
     }
 }
 
 static uint64_t run(Job *job) {
-    Runner *runner = OWNER(job, Runner, job);
+    Runner *runner = CONTAINER_OF(job, Runner, job);
     if (!inbox_collect(&runner->inbox, &runner->queue)) {
         refuse_all(runner);
         return JOB_FINISHED;
@@ -313,17 +314,17 @@ static uint64_t run(Job *job) {
         tracker_arm(&runner->tracker, table->world);
 
     uint64_t now_ns = clock_now_ns(), end_ns = now_ns + RUNNER_SLICE_NS;
-    if (runner->sprint && now_ns >= runner->sprint_began_ns + RUNNER_PATIENCE_NS)
+    if (runner->fast_forward && now_ns >= runner->fast_forward_began_ns + RUNNER_PATIENCE_NS)
         look_for_cancel(runner);
     for (; now_ns < end_ns && can_serve(runner, now_ns); now_ns = clock_now_ns()) {
-        serve(runner, OWNER(list_take(&runner->queue), Request, link));
+        serve(runner, CONTAINER_OF(list_take(&runner->queue), Request, link));
     }
     work(runner);
     return runner->queue.first ? 0 : next_work_ns(runner);
 }
 
 static void finish(Job *job) {
-    Runner *runner = OWNER(job, Runner, job);
+    Runner *runner = CONTAINER_OF(job, Runner, job);
     scribe_close(&runner->scribe, runner->table);
     table_destroy(runner->table);
     tracker_clear(&runner->tracker);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A lease covers this long of running, or so many ticks of a step or an advance. */
-enum { LEASE_SECONDS = 4, SPRINT_TICKS = 2000000, TICKS_TO_REST = 2000 };
+enum { LEASE_SECONDS = 4, FAST_FORWARD_TICKS = 2000000, TICKS_TO_REST = 2000 };
 /* And about the hits that a restart can compute in a few seconds. */
 enum { LEASE_HITS = 2000000, LEASE_HITS_PER_BALL = 16 };
 /* A checkpoint is due after this much work, counted in ticks and hits; or after this long. */
@@ -17,12 +17,12 @@ static uint64_t hits_of(const Table *table) { return world_hits(world_stats(tabl
 
 static uint64_t ticks_ahead(const Table *table) {
     const TableStatus *status = &table->status;
-    const Sprint *sprint = &table->sprint;
-    if (sprint->active) {
-        if (!sprint->last_tick && isinf(sprint->until)) return TICKS_TO_REST;
-        double left = sprint->last_tick ? (double)(sprint->last_tick - status->tick)
-                                        : (sprint->until - status->t) / status->dt;
-        return (uint64_t)fmax(1, fmin(left, SPRINT_TICKS));
+    const FastForward *fast_forward = &table->fast_forward;
+    if (fast_forward->active) {
+        if (!fast_forward->last_tick && isinf(fast_forward->until)) return TICKS_TO_REST;
+        double left = fast_forward->last_tick ? (double)(fast_forward->last_tick - status->tick)
+                                              : (fast_forward->until - status->t) / status->dt;
+        return (uint64_t)fmax(1, fmin(left, FAST_FORWARD_TICKS));
     }
     if (!status->running) return 0;
     return (uint64_t)fmax(2, LEASE_SECONDS * scene_number(&table->setup->scene, KEY_TICK_HZ));
@@ -139,7 +139,7 @@ void scribe_note_state(Scribe *scribe, const Table *table, bool ticked, int64_t 
     }
     /* At full speed the table waits for the disk, or its checkpoints would be too far apart. */
     bool checkpoint = needs_checkpoint(scribe, table, at_ms), was_in_flight = scribe->in_flight;
-    collect(scribe, checkpoint && table->sprint.active);
+    collect(scribe, checkpoint && table->fast_forward.active);
     if (was_in_flight && !scribe->in_flight && !scribe->deposit.ok)
         scribe->rest_until_ms = at_ms + RETRY_MS;
     if (scribe->in_flight || at_ms < scribe->rest_until_ms) return;
@@ -203,7 +203,7 @@ bool scribe_interrupt(Scribe *scribe, Table *table, int64_t at_ms) {
         table_cut_tick(table);
         entry_add_cut(&scribe->unsaved, table, at_ms);
     }
-    table_end_sprint(table);
+    table_end_fast_forward(table);
     if (!table->status.running) return false;
     command_unsaved(scribe, table, COMMAND_PAUSE, INTERRUPTED, at_ms);
     return true;

@@ -1,18 +1,18 @@
 #include "core/services.h"
 
 static uint64_t run_errand(Job *job) {
-    Errand *errand = OWNER(job, Errand, job);
+    Errand *errand = CONTAINER_OF(job, Errand, job);
     errand->work(errand);
     return JOB_FINISHED;
 }
 
 static void finish_errand(Job *job) {
-    Errand *errand = OWNER(job, Errand, job);
+    Errand *errand = CONTAINER_OF(job, Errand, job);
     mailbox_post(errand->mailbox, &errand->letter);
 }
 
 static void open_errand(Letter *letter) {
-    Errand *errand = OWNER(letter, Errand, letter);
+    Errand *errand = CONTAINER_OF(letter, Errand, letter);
     errand->done(errand);
 }
 

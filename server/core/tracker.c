@@ -3,7 +3,7 @@
 void tracker_arm(Tracker *tracker, World *world) {
     MotionLog *log = &tracker->log;
     bool wanted = atomic_load_explicit(tracker->followers, memory_order_relaxed) > 0;
-    size_t capacity = wanted ? most_changes(&tracker->last) : 0;
+    size_t capacity = wanted ? max_changes(&tracker->last) : 0;
     if (capacity != log->capacity)
         log->motions = memory_resize(log->motions, capacity, sizeof(Motion));
     log->capacity = capacity;

@@ -2,7 +2,7 @@
 
 static void wake_listeners(Channel *channel) {
     LIST_EACH(link, &channel->listeners) {
-        ChannelListener *listener = OWNER(link, ChannelListener, link);
+        ChannelListener *listener = CONTAINER_OF(link, ChannelListener, link);
         listener->wake(listener->owner);
     }
 }
@@ -63,7 +63,7 @@ static void collect(Channel *channel) {
 }
 
 static void open_incoming(Letter *letter) {
-    Channel *channel = OWNER(letter, Channel, incoming.letter);
+    Channel *channel = CONTAINER_OF(letter, Channel, incoming.letter);
     uv_mutex_lock(&channel->incoming.lock);
     channel->incoming.posted = false;
     uv_mutex_unlock(&channel->incoming.lock);
@@ -77,7 +77,7 @@ static void leave_stopped(void *owner) {
 }
 
 static void open_stopped(Letter *letter) {
-    Channel *channel = OWNER(letter, Channel, stopped);
+    Channel *channel = CONTAINER_OF(letter, Channel, stopped);
     if (channel->runner) runner_destroy(channel->runner);
     if (channel->player) player_destroy(channel->player);
     channel->player = NULL;

@@ -1,10 +1,10 @@
 #include "feed/edition.h"
 
 /* Up to here, encoding takes less time than handing the work to another thread and back. */
-enum { MOST_BALLS_INLINE = 2000 };
+enum { MAX_BALLS_INLINE = 2000 };
 
 static void encode(Errand *errand) {
-    Edition *edition = OWNER(errand, Edition, errand);
+    Edition *edition = CONTAINER_OF(errand, Edition, errand);
     const State *source = edition->source;
     EditionKind kind = edition->kind;
     WireStyle style = {.exact = kind == EDITION_EXACT || kind == EDITION_EXACT_BARE,
@@ -40,7 +40,7 @@ static void adopt(Edition *edition) {
 }
 
 static void encoded(Errand *errand) {
-    Edition *edition = OWNER(errand, Edition, errand);
+    Edition *edition = CONTAINER_OF(errand, Edition, errand);
     adopt(edition);
     edition->on_ready(edition->owner);
 }
@@ -49,7 +49,7 @@ bool edition_update(Edition *edition, const Services *services, State *state) {
     if (edition->source) return false;
     edition->source = state_retain(state);
     services->usage->encoded_states++;
-    if (state->status.count <= MOST_BALLS_INLINE) {
+    if (state->status.count <= MAX_BALLS_INLINE) {
         encode(&edition->errand);
         adopt(edition);
         return false;

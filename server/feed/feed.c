@@ -134,7 +134,7 @@ Message *feed_pull_notice(Feed *feed) {
 /* Real time is cut into slots, and only the first tick of each is sent. Subscribers at one rate
  * therefore want the same states, which are encoded once for all of them. */
 bool feed_is_due(const State *state, int64_t last_at_ms, double hz) {
-    if (!state->status.running && !state->sprinting)
+    if (!state->status.running && !state->fast_forwarding)
         return true; /* It may be the last for a while. */
     return floor((double)state->at_ms * hz / 1000) != floor((double)last_at_ms * hz / 1000);
 }

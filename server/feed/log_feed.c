@@ -23,11 +23,11 @@ static void release(LogFeed *self) {
 }
 
 static void make_batch(Errand *errand) {
-    transcript_continue(&OWNER(errand, LogFeed, errand)->transcript);
+    transcript_continue(&CONTAINER_OF(errand, LogFeed, errand)->transcript);
 }
 
 static void take_batch(Errand *errand) {
-    LogFeed *self = OWNER(errand, LogFeed, errand);
+    LogFeed *self = CONTAINER_OF(errand, LogFeed, errand);
     self->busy = false;
     if (self->abandoned) {
         release(self);
@@ -39,14 +39,14 @@ static void take_batch(Errand *errand) {
 }
 
 static bool has_news(Feed *feed) {
-    const LogFeed *self = OWNER(feed, LogFeed, feed);
+    const LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     if (self->busy) return false;
     return self->ready.first || self->transcript.failed ||
            transcript_is_behind(&self->transcript, self->channel->state->journaled_seq);
 }
 
 static Message *pull(Feed *feed) {
-    LogFeed *self = OWNER(feed, LogFeed, feed);
+    LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     if (!has_news(feed)) return NULL;
     if (self->ready.first) return transcript_take_line(&self->ready);
     if (self->transcript.failed) {
@@ -64,7 +64,7 @@ static Message *pull(Feed *feed) {
 }
 
 static void destroy(Feed *feed) {
-    LogFeed *self = OWNER(feed, LogFeed, feed);
+    LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     while (self->ready.first) message_release(transcript_take_line(&self->ready));
     self->abandoned = true;
     if (!self->busy) release(self);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define DEFAULT_HZ 20.0
-#define LEAST_HZ 0.5
+#define MIN_HZ 0.5
 /* A large table is sent less often, so that it comes to at most about this many balls a second. */
 #define BALLS_PER_SECOND 400000.0
 /* Viewers draw this far behind, on top of the time between messages, to ride out a poor link. */
@@ -19,8 +19,7 @@ typedef struct {
 
 static double rate_of(const Feed *feed) {
     double wanted = feed->query.hz > 0 ? feed->query.hz : DEFAULT_HZ;
-    return fmin(wanted,
-                fmax(LEAST_HZ, BALLS_PER_SECOND / (feed->channel->state->status.count + 1)));
+    return fmin(wanted, fmax(MIN_HZ, BALLS_PER_SECOND / (feed->channel->state->status.count + 1)));
 }
 
 static bool is_due(const MotionFeed *self) {
@@ -32,7 +31,7 @@ static bool is_due(const MotionFeed *self) {
 }
 
 static bool has_news(Feed *feed) {
-    const MotionFeed *self = OWNER(feed, MotionFeed, feed);
+    const MotionFeed *self = CONTAINER_OF(feed, MotionFeed, feed);
     if (feed_has_notice(feed)) return true;
     if (self->clip) return self->clip->ready;
     return is_due(self);
@@ -56,7 +55,7 @@ static void take_clip(MotionFeed *self) {
 }
 
 static Message *pull(Feed *feed) {
-    MotionFeed *self = OWNER(feed, MotionFeed, feed);
+    MotionFeed *self = CONTAINER_OF(feed, MotionFeed, feed);
     if (feed_has_notice(feed)) return feed_pull_notice(feed);
     if (!self->clip && is_due(self)) take_clip(self);
     Clip *clip = self->clip;
@@ -74,14 +73,14 @@ static Message *pull(Feed *feed) {
 }
 
 static void destroy(Feed *feed) {
-    MotionFeed *self = OWNER(feed, MotionFeed, feed);
+    MotionFeed *self = CONTAINER_OF(feed, MotionFeed, feed);
     clip_release(self->clip);
     feed->channel->followers--;
     free(self);
 }
 
 static const Message *held(const Feed *feed) {
-    const Clip *clip = OWNER(feed, MotionFeed, feed)->clip;
+    const Clip *clip = CONTAINER_OF(feed, MotionFeed, feed)->clip;
     return clip && clip->ready ? clip->motion : NULL;
 }
 
@@ -94,7 +93,7 @@ Feed *motion_feed_create(Channel *channel) {
 }
 
 void motion_feed_restart(Feed *feed, double hz) {
-    OWNER(feed, MotionFeed, feed)->seq = 0;
+    CONTAINER_OF(feed, MotionFeed, feed)->seq = 0;
     if (hz > 0) feed->query.hz = hz;
     feed->listener.wake(feed->listener.owner);
 }

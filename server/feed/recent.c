@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-enum { KEPT_MS = 1200, MOST_STATES = 4096, MOST_BYTES = 32 << 20 };
+enum { KEPT_MS = 1200, MAX_STATES = 4096, MAX_BYTES = 32 << 20 };
 /* A subscriber further behind than this skips to the present. */
-enum { MOST_LAG_MS = 1000 };
+enum { MAX_LAG_MS = 1000 };
 
 static size_t size_of(const State *state) {
     return state_size(state) + state->changes.count * sizeof(Motion);
@@ -20,7 +20,7 @@ void recent_add(Recent *recent, State *state, bool keep_earlier) {
 
     size_t dropped = 0;
     while (dropped + 1 < recent->count &&
-           (!keep_earlier || recent->count - dropped > MOST_STATES || recent->bytes > MOST_BYTES ||
+           (!keep_earlier || recent->count - dropped > MAX_STATES || recent->bytes > MAX_BYTES ||
             recent->states[dropped]->at_ms < state->at_ms - KEPT_MS)) {
         recent->bytes -= size_of(recent->states[dropped]);
         state_release(recent->states[dropped++]);
@@ -45,7 +45,7 @@ static Stretch key_frame(State *const *state) { return (Stretch){state, 1, true}
 Stretch recent_stretch(const Recent *recent, uint64_t seq) {
     State *const *newest = &recent->states[recent->count - 1], *const *first = newest;
     while (first > recent->states && first[-1]->status.seq > seq) first--;
-    if (seq == 0 || (*first)->at_ms < (*newest)->at_ms - MOST_LAG_MS) return key_frame(newest);
+    if (seq == 0 || (*first)->at_ms < (*newest)->at_ms - MAX_LAG_MS) return key_frame(newest);
     if ((*first)->since_seq != seq) {
         /* Where changes follow on from it, as from the start of a run, no tick need go untold. */
         bool leads_on =
@@ -61,6 +61,6 @@ Stretch recent_stretch(const Recent *recent, uint64_t seq) {
         if (next->since_seq != first[count - 1]->status.seq || !next->only_ticked) break;
         changes += next->changes.count;
     }
-    if (changes > most_changes(&(*first)->status)) return key_frame(first + count - 1);
+    if (changes > max_changes(&(*first)->status)) return key_frame(first + count - 1);
     return (Stretch){first, count, false};
 }

@@ -5,10 +5,10 @@
 #include "wire/wire.h"
 
 /* Up to here, encoding takes less time than handing the work to another thread and back. */
-enum { MOST_ROWS_INLINE = 2000 };
+enum { MAX_ROWS_INLINE = 2000 };
 
 static void encode(Errand *errand) {
-    Clip *clip = OWNER(errand, Clip, errand);
+    Clip *clip = CONTAINER_OF(errand, Clip, errand);
     Buffer text = message_begin();
     if (clip->since_seq) {
         wire_motion(&text, clip->states, clip->count, clip->style);
@@ -53,7 +53,7 @@ static void retire(Clip *clip) {
 }
 
 static void encoded(Errand *errand) {
-    Clip *clip = OWNER(errand, Clip, errand);
+    Clip *clip = CONTAINER_OF(errand, Clip, errand);
     Reel *reel = clip->reel;
     finish(clip);
     charge(clip);
@@ -116,7 +116,7 @@ Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style) {
                    .count = stretch.count};
     Clip *clip = find(reel, &wanted);
     if (clip) return retain(clip);
-    bool large = count_rows(stretch) > MOST_ROWS_INLINE;
+    bool large = count_rows(stretch) > MAX_ROWS_INLINE;
     if (large && reel->busy) return NULL;
 
     clip = memory_copy(&wanted, sizeof wanted);

@@ -29,7 +29,7 @@ static bool has_new_state(const StateFeed *self) {
 }
 
 static bool has_news(Feed *feed) {
-    const StateFeed *self = OWNER(feed, StateFeed, feed);
+    const StateFeed *self = CONTAINER_OF(feed, StateFeed, feed);
     return self->state || has_new_state(self) || feed_has_notice(feed);
 }
 
@@ -62,7 +62,7 @@ static Message *fetch(StateFeed *self) {
 }
 
 static Message *pull(Feed *feed) {
-    StateFeed *self = OWNER(feed, StateFeed, feed);
+    StateFeed *self = CONTAINER_OF(feed, StateFeed, feed);
     if (!self->state && feed_has_notice(feed)) return feed_pull_notice(feed);
     Message *scene = !self->state && has_new_state(self) ? fetch(self) : NULL;
     if (scene) return scene;
@@ -73,12 +73,12 @@ static Message *pull(Feed *feed) {
 }
 
 static void destroy(Feed *feed) {
-    StateFeed *self = OWNER(feed, StateFeed, feed);
+    StateFeed *self = CONTAINER_OF(feed, StateFeed, feed);
     message_release(self->state);
     free(self);
 }
 
-static const Message *held(const Feed *feed) { return OWNER(feed, StateFeed, feed)->state; }
+static const Message *held(const Feed *feed) { return CONTAINER_OF(feed, StateFeed, feed)->state; }
 
 Feed *state_feed_create(void) {
     static const FeedKind KIND = {has_news, pull, destroy, held};

@@ -21,7 +21,7 @@ Transcript transcript_begin(Journal *journal, const Ledger *ledger, const Query 
 }
 
 Message *transcript_take_line(List *lines) {
-    Line *line = OWNER(list_take(lines), Line, link);
+    Line *line = CONTAINER_OF(list_take(lines), Line, link);
     Message *message = line->message;
     free(line);
     return message;
@@ -113,7 +113,7 @@ static void announce(Transcript *transcript) {
 
 static void add_step(Transcript *transcript) {
     LIST_EACH(link, &transcript->cursor.replay.latest) {
-        const Entry *entry = OWNER(link, Entry, link);
+        const Entry *entry = CONTAINER_OF(link, Entry, link);
         if (entry->kind == ENTRY_RUN) add_checkpoint(transcript);
         if (entry->kind > ENTRY_CUT) continue;
         if (!query_wants(&transcript->query, entry->kind == ENTRY_CUT ? TYPE_CUT : TYPE_COMMAND))

@@ -41,7 +41,7 @@ static void reply(Connection *connection, Request *request) {
 }
 
 static void on_answer(Letter *letter) {
-    Request *request = OWNER(letter, Request, letter);
+    Request *request = CONTAINER_OF(letter, Request, letter);
     Connection *connection = request->sender;
     connection->site->posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
@@ -87,10 +87,10 @@ static bool admit(const Channel *channel, Request *request) {
                          "the limit of %" PRIu64 " waiting commands is reached (max_pending)",
                          config->max_pending);
     }
-    uint64_t most_bytes = PENDING_MESSAGES * config->max_message_bytes;
-    return request->parsed || channel->pending_bytes + request->size <= most_bytes ||
+    uint64_t max_bytes = PENDING_MESSAGES * config->max_message_bytes;
+    return request->parsed || channel->pending_bytes + request->size <= max_bytes ||
            error_set(&request->error, ERROR_BUSY,
-                     "the limit of %" PRIu64 " bytes of waiting commands is reached", most_bytes);
+                     "the limit of %" PRIu64 " bytes of waiting commands is reached", max_bytes);
 }
 
 /* At once, so that the commands after an auth have its role. */

@@ -9,7 +9,7 @@
  * costs. */
 enum { FRAGMENT_SIZE = 65536 };
 /* With this many replies unread, we read no more of the client's commands. */
-enum { MOST_UNREAD = 256 };
+enum { MAX_UNREAD = 256 };
 /* Nor from a watcher, until the next sweep, after this many pieces of input. */
 enum { WATCHER_PIECES = 64 };
 #define HEARTBEAT_NS (2 * NS_PER_S)
@@ -40,7 +40,7 @@ Connection *connection_create(Site *site, const char *peer) {
 static Message *take_outgoing(Connection *connection) {
     Link *link = list_take(&connection->outbox);
     if (!link) return NULL;
-    Outgoing *outgoing = OWNER(link, Outgoing, link);
+    Outgoing *outgoing = CONTAINER_OF(link, Outgoing, link);
     Message *message = outgoing->message;
     free(outgoing);
     return message;
@@ -73,7 +73,8 @@ uint64_t connection_unread_bytes(const Connection *connection) {
     const Feed *feed = connection->feed;
     uint64_t bytes = charged(connection->sending);
     if (feed && feed->kind->held) bytes += charged(feed->kind->held(feed));
-    LIST_EACH(link, &connection->outbox) bytes += charged(OWNER(link, Outgoing, link)->message);
+    LIST_EACH(link, &connection->outbox)
+    bytes += charged(CONTAINER_OF(link, Outgoing, link)->message);
     return bytes;
 }
 
@@ -118,7 +119,7 @@ static void on_news(void *subscriber) {
 }
 
 static void throttle(Connection *connection) {
-    bool full = connection->outbox.count >= MOST_UNREAD || connection->pieces >= WATCHER_PIECES;
+    bool full = connection->outbox.count >= MAX_UNREAD || connection->pieces >= WATCHER_PIECES;
     if (full == connection->throttled) return;
     connection->throttled = full;
     lws_rx_flow_control(connection->wsi, LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
@@ -207,7 +208,7 @@ void connection_sweep(Connection *connection, uint64_t now_ns) {
 static Message *next_message(Connection *connection) {
     Feed *feed = connection->feed;
     Link *first = connection->outbox.first;
-    bool feed_first = feed && (!first || OWNER(first, Outgoing, link)->seq > feed->seq);
+    bool feed_first = feed && (!first || CONTAINER_OF(first, Outgoing, link)->seq > feed->seq);
     Message *message = feed_first ? feed->kind->pull(feed) : NULL;
     if (feed && feed->ended) connection_end(connection, feed->ended);
     return message ? message : take_outgoing(connection);

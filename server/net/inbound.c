@@ -4,7 +4,7 @@
 
 #include "core/footprint.h"
 
-enum { WATCHER_MESSAGE_BYTES = 4096, LEAST_BYTES_PER_SECOND = 1000 };
+enum { WATCHER_MESSAGE_BYTES = 4096, MIN_BYTES_PER_SECOND = 1000 };
 
 bool inbound_check_size(const Connection *connection, uint64_t size, Error *error) {
     uint64_t most = connection->site->services->config->max_message_bytes;
@@ -20,7 +20,7 @@ bool inbound_check_size(const Connection *connection, uint64_t size, Error *erro
 
 uint64_t inbound_extend(uint64_t deadline_ns, size_t size) {
     uint64_t latest_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
-    uint64_t earned_ns = deadline_ns + size * NS_PER_S / LEAST_BYTES_PER_SECOND;
+    uint64_t earned_ns = deadline_ns + size * NS_PER_S / MIN_BYTES_PER_SECOND;
     return earned_ns < latest_ns ? earned_ns : latest_ns;
 }
 

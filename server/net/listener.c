@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Left to itself the kernel queues seconds of old states for a slow reader. */
-enum { MOST_UNSENT_BYTES = 16384 };
+enum { MAX_UNSENT_BYTES = 16384 };
 enum { REST_US = 2000 };
 
 typedef union {
@@ -105,7 +105,7 @@ int listener_accept(const Listener *listener, char peer[PEER_SIZE]) {
     if (fd < 0) return errno == EMFILE || errno == ENFILE ? ACCEPT_NO_DESCRIPTOR : ACCEPT_NOBODY;
     address_text(&address, peer);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_BYTES);
+    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
     return fd;
 }
 

@@ -19,8 +19,8 @@ enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
 /* Of the spare sockets, those for controllers when the subscribers' places are all taken. */
 enum { RESERVED_SEATS = 16 };
 /* Of the spare descriptors, those for dropped sockets, which close on the loop's next turn. */
-enum { MOST_CLOSING = 16 };
-enum { MOST_EMPTY_TURNS = 8 };
+enum { MAX_CLOSING = 16 };
+enum { MAX_EMPTY_TURNS = 8 };
 
 static const char NO_SOCKET[] =
     "HTTP/1.1 503 Service Unavailable\r\nContent-Type: " JSON_TYPE "\r\nConnection: close\r\n\r\n"
@@ -48,10 +48,10 @@ typedef struct {
 static void start_sweeping(Network *network);
 
 static void sweep(lws_sorted_usec_list_t *timer) {
-    Network *network = OWNER(timer, Network, sweep);
+    Network *network = CONTAINER_OF(timer, Network, sweep);
     uint64_t now_ns = clock_now_ns();
     LIST_EACH(link, &network->site->connections) {
-        connection_sweep(OWNER(link, Connection, link), now_ns);
+        connection_sweep(CONTAINER_OF(link, Connection, link), now_ns);
     }
     network->sweeping = false;
     if (network->site->connections.first) start_sweeping(network);
@@ -99,7 +99,7 @@ static void accept_waiting(Network *network) {
     Site *site = network->site;
     network->empty_turns = 0;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        if (site->connections.count >= site->max_sockets + MOST_CLOSING) return;
+        if (site->connections.count >= site->max_sockets + MAX_CLOSING) return;
         char peer[PEER_SIZE];
         int socket = listener_accept(&network->listener, peer);
         /* Only the first time is it certain that someone is waiting. */
@@ -178,26 +178,26 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 }
 
 static void begin_stopping(Letter *letter) {
-    Network *network = OWNER(letter, Network, stop);
+    Network *network = CONTAINER_OF(letter, Network, stop);
     network->stop_by_ns = clock_now_ns() + FAREWELL_NS;
     tables_close(&network->site->tables);
     LIST_EACH(link, &network->site->connections) {
-        Connection *connection = OWNER(link, Connection, link);
+        Connection *connection = CONTAINER_OF(link, Connection, link);
         if (connection->seated) connection_end(connection, "the server is shutting down");
         if (!connection->has_request) connection_sweep(connection, NEVER);
     }
 }
 
 static void reload(Letter *letter) {
-    Site *site = OWNER(letter, Reload, letter)->site;
-    free(OWNER(letter, Reload, letter));
+    Site *site = CONTAINER_OF(letter, Reload, letter)->site;
+    free(CONTAINER_OF(letter, Reload, letter));
     Error error;
     if (!access_reload(&site->access, &error)) {
         log_event(site->services->log, LOG_ERROR, "reload", "the old tokens stay: %s",
                   error.message);
         return;
     }
-    LIST_EACH(link, &site->connections) subscription_review(OWNER(link, Connection, link));
+    LIST_EACH(link, &site->connections) subscription_review(CONTAINER_OF(link, Connection, link));
     log_event(site->services->log, LOG_INFO, "reload", "read the tokens again");
 }
 
@@ -216,11 +216,11 @@ static bool has_stopped(const Network *network) {
  * a stray byte makes its loop spin. (Its flow control would stop the writing too.) A feed is
  * dropped for that; a response may be for a client that has only closed its own half. */
 static void calm_spin(Network *network) {
-    if (++network->empty_turns < MOST_EMPTY_TURNS) return;
+    if (++network->empty_turns < MAX_EMPTY_TURNS) return;
     network->empty_turns = 0;
     bool found = false;
     LIST_EACH(link, &network->site->connections) {
-        Connection *connection = OWNER(link, Connection, link);
+        Connection *connection = CONTAINER_OF(link, Connection, link);
         if (!connection_has_left_feed(connection)) continue;
         connection_drop(connection);
         found = true;

@@ -72,12 +72,12 @@ typedef struct {
 } Lookup;
 
 static void look_up(Errand *errand) {
-    Lookup *lookup = OWNER(errand, Lookup, errand);
+    Lookup *lookup = CONTAINER_OF(errand, Lookup, errand);
     journal_first_seq(lookup->journal, lookup->id, &lookup->first, &lookup->error);
 }
 
 static void answer_lookup(Errand *errand) {
-    Lookup *lookup = OWNER(errand, Lookup, errand);
+    Lookup *lookup = CONTAINER_OF(errand, Lookup, errand);
     Connection *connection = lookup->connection;
     if (lookup->error.code == ERROR_NONE) {
         const Channel *channel = connection->channel;

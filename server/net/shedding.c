@@ -20,7 +20,7 @@ void shed_readers(Site *site) {
     size_t count = 0;
     uint64_t now_ns = clock_now_ns();
     LIST_EACH(link, &site->connections) {
-        Connection *connection = OWNER(link, Connection, link);
+        Connection *connection = CONTAINER_OF(link, Connection, link);
         double burden = (double)connection_unread_bytes(connection) *
                         (double)(now_ns - connection->last_sent_ns);
         if (burden > 0) laggards[count++] = (Laggard){connection, burden};
@@ -50,7 +50,7 @@ static bool is_controllers(const Connection *connection) {
 bool shed_idler(Site *site) {
     Connection *chosen = NULL;
     LIST_EACH(link, &site->connections) {
-        Connection *connection = OWNER(link, Connection, link);
+        Connection *connection = CONTAINER_OF(link, Connection, link);
         if (!is_idler(connection)) continue;
         /* Where strangers hold few places, theirs may be a request that is just arriving. */
         bool fresh = clock_now_ns() < connection->opened_ns + NS_PER_S;

@@ -65,7 +65,7 @@ static bool read_body(const Buffer *body, Command *load, Error *error) {
 }
 
 static void build(Errand *errand) {
-    Building *building = OWNER(errand, Building, errand);
+    Building *building = CONTAINER_OF(errand, Building, errand);
     Command load = {0};
     const Services *services = building->services;
     Error *error = &building->error;
@@ -86,7 +86,7 @@ static void build(Errand *errand) {
 }
 
 static void built(Errand *errand) {
-    Building *building = OWNER(errand, Building, errand);
+    Building *building = CONTAINER_OF(errand, Building, errand);
     Connection *connection = building->connection;
     Tables *tables = &connection->site->tables;
     tables->reserved -= !tables->closed;
@@ -138,12 +138,12 @@ typedef struct {
 } Removal;
 
 static void erase(Errand *errand) {
-    Removal *removal = OWNER(errand, Removal, errand);
+    Removal *removal = CONTAINER_OF(errand, Removal, errand);
     journal_remove(removal->journal, removal->connection->channel->ledger.id, &removal->error);
 }
 
 static void erased(Errand *errand) {
-    Removal *removal = OWNER(errand, Removal, errand);
+    Removal *removal = CONTAINER_OF(errand, Removal, errand);
     Connection *connection = removal->connection;
     if (removal->error.code == ERROR_NONE) {
         tables_remove(&connection->site->tables, connection->channel);

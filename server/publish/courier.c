@@ -48,7 +48,7 @@ static Parcel *take_waiting(Courier *courier) {
     uv_mutex_lock(&courier->lock);
     Link *link = list_take(&courier->waiting);
     uv_mutex_unlock(&courier->lock);
-    return link ? OWNER(link, Parcel, link) : NULL;
+    return link ? CONTAINER_OF(link, Parcel, link) : NULL;
 }
 
 static void recall(Courier *courier, Parcel *parcel) {
@@ -89,7 +89,7 @@ static void run(void *argument) {
 }
 
 static void destroy(Courier *courier) {
-    LIST_EACH(link, &courier->travelling) recall(courier, OWNER(link, Parcel, link));
+    LIST_EACH(link, &courier->travelling) recall(courier, CONTAINER_OF(link, Parcel, link));
     curl_multi_cleanup(courier->multi);
     curl_slist_free_all(courier->headers);
     curl_global_cleanup();

@@ -66,7 +66,7 @@ static void log_outcome(const Outlet *outlet) {
 }
 
 static void on_returned(Letter *letter) {
-    Outlet *outlet = OWNER(letter, Outlet, parcel.returned);
+    Outlet *outlet = CONTAINER_OF(letter, Outlet, parcel.returned);
     long status = outlet->parcel.status, outcome = status / 100 == 2 ? DELIVERED : status;
     if (outcome != outlet->outcome) {
         outlet->outcome = outcome;
@@ -109,11 +109,11 @@ static void close_outlet(Outlet *outlet) {
 
 /* Outlets are in the order of the tables, to whose end new ones are added. */
 static void make_round(Letter *letter) {
-    Publisher *publisher = OWNER(letter, Publisher, round);
+    Publisher *publisher = CONTAINER_OF(letter, Publisher, round);
     if (!publisher->courier) return;
     size_t served = 0;
     LIST_EACH(link, &publisher->outlets) {
-        Outlet *outlet = OWNER(link, Outlet, link);
+        Outlet *outlet = CONTAINER_OF(link, Outlet, link);
         bool closed = outlet->broadcast.channel->closed;
         served += !closed;
         send_next(outlet);
@@ -141,6 +141,6 @@ void publisher_stop(Publisher *publisher) {
     courier_stop(publisher->courier);
     publisher->courier = NULL;
     mailbox_open_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
-    LIST_EACH(link, &publisher->outlets) close_outlet(OWNER(link, Outlet, link));
+    LIST_EACH(link, &publisher->outlets) close_outlet(CONTAINER_OF(link, Outlet, link));
     free(publisher);
 }

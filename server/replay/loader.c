@@ -73,7 +73,7 @@ static bool read_entry(Loader *loader, const RecordedLine *line, bool checkpoint
     size_t before = entries->count;
     bool ok = message && entry_read(message, entries, error);
     if (ok && checkpoint && entries->count > before) {
-        ok = begin_span(loader, message, OWNER(entries->last, Entry, link), error);
+        ok = begin_span(loader, message, CONTAINER_OF(entries->last, Entry, link), error);
     }
     cJSON_Delete(message);
     bool due = checkpoint || entries->count >= ENTRIES_PER_WRITE;

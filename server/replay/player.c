@@ -40,7 +40,7 @@ static void show(Player *player, uint64_t due_ns) {
     if (player->playhead.status.seq == player->shown_seq) return;
     State *state = playhead_state(&player->playhead);
     state->at_ms = clock_utc_ms(due_ns);
-    state->sprinting = player->task.request != NULL;
+    state->fast_forwarding = player->task.request != NULL;
     tracker_fill(&player->tracker, player->playhead.cursor.replay.table->world, state);
     player->shown_seq = state->status.seq;
     player->shown_ns = clock_now_ns();
@@ -137,7 +137,7 @@ static void look_for_cancel(Player *player) {
     Task *task = &player->task;
     while (task->request && task->examined != player->queue.last) {
         task->examined = task->examined ? task->examined->next : player->queue.first;
-        Request *by = OWNER(task->examined, Request, link);
+        Request *by = CONTAINER_OF(task->examined, Request, link);
         Error unused;
         if (!request_parse(by) || !command_spec(by->command.kind)->cancels) continue;
         if (!check(player, &by->command, &unused)) continue;
@@ -155,7 +155,7 @@ static void pause_for_fault(Player *player, Error *error) {
 }
 
 /* Works briefly on a step or an advance, and says whether it is over. */
-static bool sprint(Player *player, Task *task, Error *error) {
+static bool fast_forward(Player *player, Task *task, Error *error) {
     Playhead *playhead = &player->playhead;
     const TableStatus *status = &playhead->status;
     if (playhead_at_end(playhead)) {
@@ -179,7 +179,7 @@ static void work_on_task(Player *player, uint64_t now_ns) {
     Error *error = &task->request->error;
     uint64_t seq = player->playhead.status.seq;
     if (task->seek ? playhead_seek(&player->playhead, task->seek, error) != REPLAY_WORKING
-                   : sprint(player, task, error)) {
+                   : fast_forward(player, task, error)) {
         end_task(player);
     } else if (player->playhead.status.seq != seq && now_ns >= player->shown_ns + RUNNER_SHOW_NS) {
         show(player, now_ns);
@@ -216,14 +216,14 @@ static uint64_t next_work_ns(const Player *player) {
 static void refuse_all(Player *player) {
     if (player->task.request) list_append(&player->queue, &player->task.request->link);
     LIST_EACH(link, &player->queue) {
-        Request *request = OWNER(link, Request, link);
+        Request *request = CONTAINER_OF(link, Request, link);
         error_set(&request->error, ERROR_UNAVAILABLE, "the server is shutting down");
         answer(player, request);
     }
 }
 
 static uint64_t run(Job *job) {
-    Player *player = OWNER(job, Player, job);
+    Player *player = CONTAINER_OF(job, Player, job);
     if (!inbox_collect(&player->inbox, &player->queue)) {
         refuse_all(player);
         return JOB_FINISHED;
@@ -234,7 +234,7 @@ static uint64_t run(Job *job) {
         if (player->task.request) {
             work_on_task(player, now_ns);
         } else if (player->queue.first) {
-            serve(player, OWNER(list_take(&player->queue), Request, link), now_ns);
+            serve(player, CONTAINER_OF(list_take(&player->queue), Request, link), now_ns);
         } else {
             work_on_tick(player, now_ns);
         }
@@ -244,7 +244,7 @@ static uint64_t run(Job *job) {
 }
 
 static void finish(Job *job) {
-    Player *player = OWNER(job, Player, job);
+    Player *player = CONTAINER_OF(job, Player, job);
     scout_dismiss(player->scout);
     playhead_clear(&player->playhead);
     tracker_clear(&player->tracker);

@@ -40,7 +40,7 @@ static bool advance(Scout *scout) {
 }
 
 static uint64_t run(Job *job) {
-    Scout *scout = OWNER(job, Scout, job);
+    Scout *scout = CONTAINER_OF(job, Scout, job);
     for (uint64_t end_ns = clock_now_ns() + SLICE_NS; clock_now_ns() < end_ns;) {
         if (atomic_load(&scout->references) < 2 || !advance(scout)) return JOB_FINISHED;
     }
@@ -52,7 +52,7 @@ void scout_dismiss(Scout *scout) {
 }
 
 static void finish(Job *job) {
-    Scout *scout = OWNER(job, Scout, job);
+    Scout *scout = CONTAINER_OF(job, Scout, job);
     cursor_clear(&scout->cursor);
     scout_dismiss(scout);
 }

@@ -8,13 +8,13 @@
 #include "cliffs.h"
 #include "measure.h"
 
-enum { MOST_BALLS = 1000000 };
+enum { MAX_BALLS = 1000000 };
 static const double COVERS[] = {0.1, 0.3, 0.5, 0.7};
 
 static void report_gas(void) {
     printf("Million collisions per CPU second, equal elastic disks\n%9s", "N \\ cover");
     for (size_t i = 0; i < COUNT_OF(COVERS); i++) printf("%8.1f", COVERS[i]);
-    for (uint32_t count = 1000; count <= MOST_BALLS; count *= 10) {
+    for (uint32_t count = 1000; count <= MAX_BALLS; count *= 10) {
         printf("\n%9u", count);
         for (size_t i = 0; i < COUNT_OF(COVERS); i++) {
             printf("%8.2f", measure_gas_rate(count, COVERS[i]) / 1e6);
@@ -25,7 +25,7 @@ static void report_gas(void) {
 
 static void report_size(void) {
     double start = measure_cpu_seconds();
-    Trial trial = trial_gas(MOST_BALLS, 0.3, 1);
+    Trial trial = trial_gas(MAX_BALLS, 0.3, 1);
     double placing = measure_cpu_seconds() - start;
     double bytes = measure_resident_bytes();
     start = measure_cpu_seconds();
@@ -35,8 +35,8 @@ static void report_size(void) {
     measure_warm_up(&trial);
     bytes = measure_resident_bytes() - bytes;
     trial_free(&trial);
-    printf("A world of %d balls at cover 0.3\n", MOST_BALLS);
-    printf("%9.0f resident bytes a ball after warm-up (target: at most 160)\n", bytes / MOST_BALLS);
+    printf("A world of %d balls at cover 0.3\n", MAX_BALLS);
+    printf("%9.0f resident bytes a ball after warm-up (target: at most 160)\n", bytes / MAX_BALLS);
     printf("%9.2f CPU s to the first hit, %.2f of them placing balls (target: under 2)\n",
            placing + starting, placing);
 }

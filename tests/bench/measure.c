@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LEAST_WARM_UP_HITS = 200000, MEASURED_HITS = 1500000 };
+enum { MIN_WARM_UP_HITS = 200000, MEASURED_HITS = 1500000 };
 
 double measure_cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
 
@@ -32,7 +32,7 @@ void measure_run_hits(Trial *trial, uint64_t hits) {
 
 void measure_warm_up(Trial *trial) {
     uint32_t count = trial->def.count;
-    measure_run_hits(trial, count > LEAST_WARM_UP_HITS ? count : LEAST_WARM_UP_HITS);
+    measure_run_hits(trial, count > MIN_WARM_UP_HITS ? count : MIN_WARM_UP_HITS);
 }
 
 double measure_gas_rate(uint32_t count, double cover) {

@@ -4,7 +4,7 @@
 #include "table/preview.h"
 #include "wire/wire.h"
 
-enum { MOST_BALLS = 16, MOST_COMMANDS = 12, MOST_TICKS = 3, WORK_PER_TICK = 50 };
+enum { MAX_BALLS = 16, MAX_COMMANDS = 12, MAX_TICKS = 3, WORK_PER_TICK = 50 };
 
 static bool preview(const Table *table, const Command *command, Error *error) {
     Preview path;
@@ -22,9 +22,9 @@ static bool obey(Table *table, const Command *command, Error *error) {
     if (!change_plan(table, command, &change, error)) return false;
     tainted = !change.run && (tainted || (change.launches && laws_is_blurred(table)));
     change_apply(table, &change);
-    for (int i = 0; i < MOST_TICKS && (table->sprint.active || table->status.running); i++)
+    for (int i = 0; i < MAX_TICKS && (table->fast_forward.active || table->status.running); i++)
         laws_tick(table, WORK_PER_TICK);
-    table_end_sprint(table);
+    table_end_fast_forward(table);
     if (!tainted) laws_require_sound(table);
     return true;
 }
@@ -49,10 +49,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scene scene = {0};
     Error error;
     scene_set_number(&scene, KEY_N, 3);
-    Table *table = table_create(&scene, 1, MOST_BALLS, false, &error);
+    Table *table = table_create(&scene, 1, MAX_BALLS, false, &error);
     tainted = false;
     Input input = {data, size};
-    for (int i = 0; i < MOST_COMMANDS && input.left > 0; i++) {
+    for (int i = 0; i < MAX_COMMANDS && input.left > 0; i++) {
         size_t length;
         char *line = input_line(&input, &length);
         take(table, line, length);

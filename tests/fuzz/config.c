@@ -6,7 +6,7 @@
 #include "fuzz.h"
 #include "scene/scene.h"
 
-enum { MOST_FLAGS = 16 };
+enum { MAX_FLAGS = 16 };
 
 static void configure(char **arguments) {
     Config config;
@@ -24,10 +24,10 @@ static void configure(char **arguments) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Input input = {data, size};
     char *flags = size > 0 && data[0] == '-' ? input_line(&input, NULL) : memory_copy("", 0);
-    char *arguments[MOST_FLAGS + 1] = {"--config", (char *)fuzz_file(input.at, input.left)};
+    char *arguments[MAX_FLAGS + 1] = {"--config", (char *)fuzz_file(input.at, input.left)};
     bool names_a_file = strstr(flags, "--config"); /* It could be any on this machine. */
     char *rest = flags;
-    for (int i = 2; i < MOST_FLAGS && rest && *rest; i++) arguments[i] = strsep(&rest, " ");
+    for (int i = 2; i < MAX_FLAGS && rest && *rest; i++) arguments[i] = strsep(&rest, " ");
     if (!names_a_file) configure(input.left > 0 ? arguments : arguments + 2);
     free(flags);
     return 0;

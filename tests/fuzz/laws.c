@@ -27,7 +27,7 @@ bool laws_is_blurred(const Table *table) {
     double blur = 0;
     for (uint32_t id = 0; id < state->status.count; id++) blur = fmax(blur, blur_of(state, id));
     state_release(state);
-    return blur > 1e-9 * table->setup->least_radius;
+    return blur > 1e-9 * table->setup->min_radius;
 }
 
 /* How far rounding may misplace a ball: that of its position, and that of the time of a cut. */
@@ -44,7 +44,7 @@ static void require_inside(const State *state, uint32_t id) {
     double room = fmin(fmin(at.x, setup->width - at.x), fmin(at.y, setup->height - at.y));
     if (room >= radius - slack) return;
     Outline outline = cloth_setup_outline(setup);
-    REQUIRE(setup->on_cloth && outline_holds(&outline, (Spot){at.x, at.y}, radius, slack),
+    REQUIRE(setup->on_cloth && outline_holds(&outline, (Vec2){at.x, at.y}, radius, slack),
             "at t = %.17g ball %u, of radius %g, is at (%.17g, %.17g)", state->status.t, id, radius,
             at.x, at.y);
 }

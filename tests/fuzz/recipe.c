@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_LISTED = 20, MOST_RANDOM = 24, BYTES_PER_BALL = 8 };
+enum { MAX_LISTED = 20, MAX_RANDOM = 24, BYTES_PER_BALL = 8 };
 
 #define PICK(input, ...)                                                                           \
     pick(input, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
@@ -76,10 +76,10 @@ void recipe_write(Input input, Buffer *out) {
     buffer_add_number(out, ",\"wall_restitution\":", PICK(&input, 1, 0.85, 0.5, 0.05, 0));
     buffer_add_count(out, ",\"seed\":", input_byte(&input));
     if (layout.cloth) write_cloth(&input, &layout, out);
-    uint64_t random = input_byte(&input) % (2 * MOST_RANDOM), listed = 0;
+    uint64_t random = input_byte(&input) % (2 * MAX_RANDOM), listed = 0;
     buffer_add_text(out, ",\"balls\":[");
-    while (listed < MOST_LISTED && input.left >= BYTES_PER_BALL)
+    while (listed < MAX_LISTED && input.left >= BYTES_PER_BALL)
         listed += write_ball(&input, &layout, listed > 0 ? "," : "", out);
-    buffer_add_count(out, "],\"n\":", listed + (random < MOST_RANDOM ? random : 0));
+    buffer_add_count(out, "],\"n\":", listed + (random < MAX_RANDOM ? random : 0));
     buffer_add_text(out, "}");
 }

@@ -9,7 +9,7 @@
 #include "recording/ending.h"
 #include "recording/verifier.h"
 
-enum { MOST_STEPS = 60, WORK_PER_STEP = 50, MOST_LINES = 200, CHECK_DIGITS = 16 };
+enum { MAX_STEPS = 60, WORK_PER_STEP = 50, MAX_LINES = 200, CHECK_DIGITS = 16 };
 
 static int steps_left;
 
@@ -55,8 +55,8 @@ static void verify(const char *path) {
     Reader *reader = reader_open(path, &error);
     REQUIRE(reader, "%s", error.message);
     Verifier verifier = {0};
-    steps_left = MOST_STEPS;
-    for (int i = 0; i < MOST_LINES; i++) {
+    steps_left = MAX_STEPS;
+    for (int i = 0; i < MAX_LINES; i++) {
         RecordedLine line;
         ReadStatus status = reader_next(reader, &line, &error);
         if (!fuzz_accepted(status != READ_FAILED, &error) || status != READ_LINE) break;

@@ -56,7 +56,7 @@ static inline void obey(Table *table, const char *text) {
     Error error = {0};
     try_begin(table, text, &error);
     assert_string_equal(error.message, "");
-    while (table->sprint.active) table_tick(table, WORLD_NO_LIMIT);
+    while (table->fast_forward.active) table_tick(table, WORLD_NO_LIMIT);
 }
 
 static inline uint64_t table_hash(const Table *table) {

@@ -5,7 +5,7 @@
 import { arrowTime, toCanvas } from './geometry.js';
 
 /** More arrows than this would only hide the table, so a crowd gets an even sample. */
-const MOST_ARROWS = 2000;
+const MAX_ARROWS = 2000;
 
 /**
  * @param {Pen} pen
@@ -19,7 +19,7 @@ export function paintArrows(pen, view, { scene, balls }) {
     return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
   });
   // A power of two, so that the sample does not change with each ball that comes into sight.
-  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, inSight.length / MOST_ARROWS)));
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, inSight.length / MAX_ARROWS)));
   const chosen = inSight.filter(({ id }) => id % stride === 0);
   const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
   const weight = (balls.length > 100 ? 1 : 2) * view.density;

@@ -8,7 +8,7 @@ import { cssColor } from './discs.js';
 import { clamp } from './geometry.js';
 
 /** More trails than this would only hide the table, so a crowd gets an even sample. */
-const MOST_TRAILS = 200;
+const MAX_TRAILS = 200;
 /** Lengths in frames. The selected ball, and a giant among small ones, leave long trails. */
 const USUAL_LENGTH = 45;
 const LONG_LENGTH = 900;
@@ -28,7 +28,7 @@ export class Trails {
 
   /** @param {Scene} scene */
   constructor({ balls }) {
-    const stride = Math.ceil(balls.length / MOST_TRAILS);
+    const stride = Math.ceil(balls.length / MAX_TRAILS);
     const mean = balls.reduce((sum, { radius }) => sum + radius, 0) / balls.length;
     this.#giants = balls.flatMap(({ id, radius }) => (radius > 2.5 * mean ? id : [])).slice(0, 3);
     // Among giants, the trails of the rest would hide those that matter.

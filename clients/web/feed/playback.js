@@ -9,7 +9,7 @@ const LONGEST_DELAY_MS = 2100;
 const SET_BACK_MS = 1000;
 /** Messages that nobody draws, as in a hidden tab, are played this long after their time. */
 const UNDRAWN_MS = 250;
-const MOST_WAITING = 4096;
+const MAX_WAITING = 4096;
 
 /**
  * @typedef {object} Picture One instant to draw. Its `balls` last until the next sample.
@@ -70,7 +70,7 @@ export class Playback {
       this.#advance(Infinity);
       this.#instant = this.#entries[0].at = frame.at;
     }
-    if (this.#entries.length > MOST_WAITING) this.#advance(this.#entries[1].at);
+    if (this.#entries.length > MAX_WAITING) this.#advance(this.#entries[1].at);
     this.#advance(now - this.#delay - UNDRAWN_MS);
   }
 

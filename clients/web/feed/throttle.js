@@ -3,7 +3,7 @@
 /** @import { Command, MotionHead, Pace, Reply } from './messages.js' */
 
 const FULL_HZ = 20;
-const LEAST_HZ = 0.1;
+const MIN_HZ = 0.1;
 /** A message is late at this age, and later on a large table, which takes time to write and send. */
 const LATE_MS = 400;
 const LATE_MS_PER_BALL = 0.01;
@@ -50,7 +50,7 @@ export class Throttle {
       const ticksMs = this.pace?.late ? 2000 / this.pace.hz : 0;
       if (ageMs > LATE_MS + this.balls * LATE_MS_PER_BALL + ticksMs) {
         this.#needsKey = !key;
-        if (!key || this.#hz > LEAST_HZ) this.#sync(calm ? this.#hz : this.#hz / 4);
+        if (!key || this.#hz > MIN_HZ) this.#sync(calm ? this.#hz : this.#hz / 4);
       } else if (calm && this.#hz < FULL_HZ) {
         this.#sync(this.#hz * 2);
       }
@@ -60,7 +60,7 @@ export class Throttle {
 
   /** @param {number} hz */
   async #sync(hz) {
-    this.#hz = Math.min(Math.max(hz, LEAST_HZ), FULL_HZ);
+    this.#hz = Math.min(Math.max(hz, MIN_HZ), FULL_HZ);
     // The reply comes behind the backlog, which says nothing of the new rate.
     this.#asking = true;
     await this.#send({ cmd: 'sync', hz: this.#hz });

@@ -1,7 +1,7 @@
 // The distribution of speeds, and what Maxwell expects of it in two dimensions.
 
 /** More kinds of mass than this are stood for by evenly spaced quantiles. */
-const MOST_KINDS = 128;
+const MAX_KINDS = 128;
 
 /** @typedef {{mass: number, share: number}[]} Mixture */
 
@@ -13,12 +13,12 @@ export function mixtureOf(balls) {
   /** @type {Map<number, number>} */
   const counts = new Map();
   for (const { mass } of balls) counts.set(mass, (counts.get(mass) ?? 0) + 1);
-  if (counts.size <= MOST_KINDS)
+  if (counts.size <= MAX_KINDS)
     return Array.from(counts, ([mass, count]) => ({ mass, share: count / balls.length }));
   const masses = Float64Array.from(balls, ({ mass }) => mass).sort();
-  return Array.from({ length: MOST_KINDS }, (_, i) => ({
-    mass: masses[Math.floor(((i + 0.5) * masses.length) / MOST_KINDS)],
-    share: 1 / MOST_KINDS,
+  return Array.from({ length: MAX_KINDS }, (_, i) => ({
+    mass: masses[Math.floor(((i + 0.5) * masses.length) / MAX_KINDS)],
+    share: 1 / MAX_KINDS,
   }));
 }
 

@@ -14,7 +14,7 @@ const SPEED = { least: 0.05, usual: 2, most: 12 };
 /** Pulls, in radii of the ball as the whole table shows it: the least that shoots, and the fullest. */
 const PULL = { least: 1.5, most: 26 };
 /** On a small screen, a radius counts as about this many CSS pixels, so a finger can dose a shot. */
-const LEAST_RADIUS = 8;
+const MIN_RADIUS = 8;
 
 export class Cue {
   #options;
@@ -42,7 +42,7 @@ export class Cue {
   pull({ x, y }, { width, balls }, ball) {
     const pixel = width / Math.min(innerWidth, innerHeight);
     const unit =
-      Math.max(balls[ball].radius, width / 100, LEAST_RADIUS * pixel) / this.#options.values.zoom;
+      Math.max(balls[ball].radius, width / 100, MIN_RADIUS * pixel) / this.#options.values.zoom;
     const share = (Math.hypot(x, y) / unit - PULL.least) / (PULL.most - PULL.least);
     this.#aim = (Math.atan2(-y, -x) * 180) / Math.PI;
     this.#speed = share > 0 ? clamp(SPEED.most * share ** 2, SPEED.least, SPEED.most) : 0;

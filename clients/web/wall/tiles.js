@@ -4,7 +4,7 @@ import { fit } from '../draw/geometry.js';
 
 /** @typedef {{columns: number, rows: number, tile: number, bezel: number, pattern: boolean}} Wall */
 
-const MOST_SCREENS = 16;
+const MAX_SCREENS = 16;
 
 /**
  * @param {string} query
@@ -27,11 +27,11 @@ export function wallIn(query) {
   /** @type {(most: number) => (text: string) => boolean} */
   const upTo = (most) => (text) => /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most;
   /** @param {string} text */
-  const isShape = (text) => /^\d+x\d+$/.test(text) && text.split('x').every(upTo(MOST_SCREENS));
+  const isShape = (text) => /^\d+x\d+$/.test(text) && text.split('x').every(upTo(MAX_SCREENS));
   /** @param {string} text */
   const isShare = (text) => /^\d*\.?\d+$/.test(text) && Number(text) <= 1;
 
-  const shape = read('wall', `COLUMNSxROWS, each from 1 to ${MOST_SCREENS}, such as 2x2`, isShape);
+  const shape = read('wall', `COLUMNSxROWS, each from 1 to ${MAX_SCREENS}, such as 2x2`, isShape);
   const [columns, rows] = shape.split('x').map(Number);
   return {
     columns,

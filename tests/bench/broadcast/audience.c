@@ -16,10 +16,10 @@
 enum { BATCH = 1024, PING = 0x89 };
 #define WARM_UP_NS (400 * NS_PER_MS)
 
-/* Heartbeats and notices are shorter than `least_size`, and are not counted. */
+/* Heartbeats and notices are shorter than `min_size`, and are not counted. */
 static struct {
     const char *path;
-    size_t least_size;
+    size_t min_size;
 } const STATES = {"/ws", 400}, MOTION = {"/ws?feed=motion", 100}, *feed = &STATES;
 
 typedef struct {
@@ -76,7 +76,7 @@ static void receive(Subscriber *self) {
         size_t left = (size_t)size - at, taken = left < self->unread ? left : self->unread;
         at += taken;
         self->unread -= taken;
-        if (self->unread > 0 || self->payload_size < feed->least_size) continue;
+        if (self->unread > 0 || self->payload_size < feed->min_size) continue;
         self->states++;
         self->bytes += self->payload_size;
     }

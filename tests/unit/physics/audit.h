@@ -11,5 +11,5 @@ typedef struct {
     WorldStats stats;
 } Audit;
 
-/* Runs until all is still, or for `most_events`. */
-Audit audit_shot(const Pool *pool, uint64_t most_events);
+/* Runs until all is still, or for `max_events`. */
+Audit audit_shot(const Pool *pool, uint64_t max_events);

@@ -18,7 +18,7 @@ static Event first_event(const Disk *disks, uint32_t count, const Box *box) {
 
 static double contact_error(const Disk *a, const Disk *b) {
     double gap = sqrt(square(a->x - b->x) + square(a->y - b->y)) - (a->radius + b->radius);
-    return fabs(gap) / lesser(a->radius, b->radius);
+    return fabs(gap) / min_d(a->radius, b->radius);
 }
 
 static void hit(Disk *disks, Event event, const Box *box, Origin *origin, OracleResult *result) {
@@ -30,7 +30,7 @@ static void hit(Disk *disks, Event event, const Box *box, Origin *origin, Oracle
         origin_heed(origin, &disks[event.other]);
         stats->collisions++;
         double error = contact_error(&disks[event.ball], &disks[event.other]);
-        result->contact_error = greater(result->contact_error, error);
+        result->contact_error = max_d(result->contact_error, error);
     } else {
         impact = disks_hit_wall(&disks[event.ball], event.other, event.t, box);
         stats->wall_impulse += impact.impulse;
@@ -39,7 +39,7 @@ static void hit(Disk *disks, Event event, const Box *box, Origin *origin, Oracle
     stats->safeguards += impact.safeguard;
 }
 
-OracleResult oracle_run(const WorldDef *def, double t, uint64_t most_hits, BallSample *samples) {
+OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSample *samples) {
     Box box = {def->width, def->height, def->restitution, def->wall_restitution};
     Disk *disks = memory_zeroed(def->count, sizeof(Disk));
     for (uint32_t id = 0; id < def->count; id++) disks[id] = disks_from_def(&def->balls[id]);
@@ -48,11 +48,11 @@ OracleResult oracle_run(const WorldDef *def, double t, uint64_t most_hits, BallS
     OracleResult result = {0};
     for (;;) {
         Event event = first_event(disks, def->count, &box);
-        if (lesser(event.t, origin.due) > origin_local(&origin, t)) break;
+        if (min_d(event.t, origin.due) > origin_local(&origin, t)) break;
         if (origin.due <= event.t) {
             origin_move(&origin, disks, def->count);
             result.origin_moves++;
-        } else if (result.stats.collisions + result.stats.wall_hits < most_hits) {
+        } else if (result.stats.collisions + result.stats.wall_hits < max_hits) {
             hit(disks, event, &box, &origin, &result);
         } else {
             break;

@@ -9,5 +9,5 @@ typedef struct {
     double contact_error; /* The worst gap or overlap at a collision, in the smaller radius. */
 } OracleResult;
 
-/* Runs from time 0 to `t`, or to just before the hit after `most_hits`, and samples at `t`. */
-OracleResult oracle_run(const WorldDef *def, double t, uint64_t most_hits, BallSample *samples);
+/* Runs from time 0 to `t`, or to just before the hit after `max_hits`, and samples at `t`. */
+OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSample *samples);

@@ -21,7 +21,7 @@ double pool_between(Pool *pool, double low, double high) {
 }
 
 uint32_t pool_add(Pool *pool, double x, double y) {
-    assert(pool->count < POOL_MOST_BALLS);
+    assert(pool->count < POOL_MAX_BALLS);
     pool->balls[pool->count] = (BallDef){x, y, 0, 0, POOL_RADIUS, POOL_MASS};
     return pool->count++;
 }
@@ -84,8 +84,8 @@ World *pool_start(const Pool *pool) {
 }
 
 uint64_t pool_hash_at(World *world, uint32_t count, double t) {
-    BallSample balls[POOL_MOST_BALLS];
-    SpinSample spins[POOL_MOST_BALLS];
+    BallSample balls[POOL_MAX_BALLS];
+    SpinSample spins[POOL_MAX_BALLS];
     world_advance(world, (WorldGoal){t, WORLD_NO_LIMIT, WORLD_NO_LIMIT});
     world_sample(world, t, balls);
     world_sample_spins(world, t, spins);

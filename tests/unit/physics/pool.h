@@ -8,15 +8,15 @@
 #define POOL_MASS 0.170097
 #define POOL_WIDTH 2.54
 #define POOL_HEIGHT 1.27
-enum { POOL_MOST_BALLS = 32 };
+enum { POOL_MAX_BALLS = 32 };
 
 /* It holds no pointers, so it can be copied. */
 typedef struct {
     double width, height, restitution, wall_restitution;
     ClothDef cloth;
     uint32_t count;
-    BallDef balls[POOL_MOST_BALLS];
-    Spin spins[POOL_MOST_BALLS];
+    BallDef balls[POOL_MAX_BALLS];
+    Spin spins[POOL_MAX_BALLS];
     Random random;
 } Pool;
 

@@ -58,7 +58,7 @@ static uint64_t hash_by_all_pairs(const Pool *pool, int *moves_in_motion) {
     Origin *origin = &world->origin;
     for (;;) {
         Event event = first_of_all_pairs(world);
-        if (lesser(event.t, origin->due) > origin_local(origin, END)) break;
+        if (min_d(event.t, origin->due) > origin_local(origin, END)) break;
         if (origin->due <= event.t) {
             origin_move(origin, world->disks, world->count);
             *moves_in_motion += event.t < INFINITY;
@@ -66,8 +66,8 @@ static uint64_t hash_by_all_pairs(const Pool *pool, int *moves_in_motion) {
             apply(world, event);
         }
     }
-    BallSample balls[POOL_MOST_BALLS];
-    SpinSample spins[POOL_MOST_BALLS];
+    BallSample balls[POOL_MAX_BALLS];
+    SpinSample spins[POOL_MAX_BALLS];
     world_sample(world, END, balls);
     world_sample_spins(world, END, spins);
     world_destroy(world);
@@ -146,7 +146,7 @@ TEST(rebuilding_between_the_hits_of_one_instant_changes_no_bit) {
 
 /* Whether a ball of radius 1 that is sent from (x, y), by a side pocket of the least table,
  * hits a speck at rest within 0.04 s. A crowd of specks far off makes their cells small. */
-static bool hits_the_speck(double x, double y, double vx, double vy, Spot speck) {
+static bool hits_the_speck(double x, double y, double vx, double vy, Vec2 speck) {
     enum { CROWD = 16000, ROW = 400 };
     static BallDef balls[2 + CROWD];
     balls[0] = (BallDef){x, y, vx, vy, 1, 1};
@@ -156,8 +156,8 @@ static bool hits_the_speck(double x, double y, double vx, double vy, Spot speck)
         balls[2 + i] = (BallDef){1 + 0.03 * (i % ROW), 4 + 0.03 * row, 0, 0, 0.01, 1};
     }
     Pool pool = pool_table(0);
-    pool.width = OUTLINE_LEAST_WIDTH;
-    pool.height = OUTLINE_LEAST_HEIGHT;
+    pool.width = OUTLINE_MIN_WIDTH;
+    pool.height = OUTLINE_MIN_HEIGHT;
     pool.cloth.radius = 1;
     WorldDef def = pool_def(&pool);
     def.balls = balls;
@@ -171,8 +171,8 @@ static bool hits_the_speck(double x, double y, double vx, double vy, Spot speck)
 }
 
 TEST(a_large_ball_meets_a_small_one_when_either_is_in_the_jaws) {
-    assert_true(hits_the_speck(7.9, 0.6, 0, -5, (Spot){8.2, -0.5}));
-    assert_true(hits_the_speck(7.8, -0.34, 0, 5, (Spot){7.8, 0.68}));
+    assert_true(hits_the_speck(7.9, 0.6, 0, -5, (Vec2){8.2, -0.5}));
+    assert_true(hits_the_speck(7.8, -0.34, 0, 5, (Vec2){7.8, 0.68}));
 }
 
 int main(void) {

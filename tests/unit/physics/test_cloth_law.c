@@ -100,7 +100,7 @@ TEST(pockets_have_the_regulation_mouths_jaws_and_shelves) {
         bool side = k % 3 == 1;
         const Cushion *before = &outline.cushions[3 * ((k + 5) % 6)],
                       *after = &outline.cushions[3 * k];
-        Spot a = before[1].to, b = after[1].from;
+        Vec2 a = before[1].to, b = after[1].from;
         assert_near(hypot(a.x - b.x, a.y - b.y) / INCH, side ? 5 : 4.5, 1e-12);
         assert_near(angle_between(&before[1], &before[2]), side ? 104 : 142, 1e-10);
         assert_near(angle_between(&after[0], &after[1]), side ? 104 : 142, 1e-10);
@@ -109,7 +109,7 @@ TEST(pockets_have_the_regulation_mouths_jaws_and_shelves) {
             hypot(hole.centre.x - (a.x + b.x) / 2, hole.centre.y - (a.y + b.y) / 2) - hole.radius;
         assert_near(shelf / INCH, side ? 0.25 : 1.75, 1e-12);
         /* So no ball, however small, gets past. */
-        Spot backs[] = {before[2].to, after[0].from};
+        Vec2 backs[] = {before[2].to, after[0].from};
         for (size_t i = 0; i < COUNT_OF(backs); i++)
             assert_true(hypot(backs[i].x - hole.centre.x, backs[i].y - hole.centre.y) <
                         hole.radius);

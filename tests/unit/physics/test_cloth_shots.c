@@ -6,18 +6,18 @@
 #include "physics/outline.h"
 
 #define R POOL_RADIUS
-enum { MOST_EVENTS = 1000000 };
+enum { MAX_EVENTS = 1000000 };
 
 typedef Pool Shot(uint64_t seed);
 
 /* Gives the totals of `seeds` shots; 25 times as many in a long run. */
 static WorldStats sweep(Shot *shot, uint64_t seeds, bool must_rest) {
     Audit worst = {0};
-    uint64_t most_events = 0;
+    uint64_t max_events = 0;
     if (testing_long()) seeds *= 25;
     for (uint64_t seed = 0; seed < seeds; seed++) {
         Pool pool = shot(seed);
-        Audit audit = audit_shot(&pool, must_rest ? MOST_EVENTS : 2000);
+        Audit audit = audit_shot(&pool, must_rest ? MAX_EVENTS : 2000);
         if ((must_rest && !audit.rested) || audit.escaped || audit.rise > 1e-12 ||
             audit.overlap > 1e-6) {
             fail_msg("seed %d: rested %d, escaped %d, rise %g, overlap %g R", (int)seed,
@@ -29,10 +29,10 @@ static WorldStats sweep(Shot *shot, uint64_t seeds, bool must_rest) {
         worst.stats.wall_hits += audit.stats.wall_hits;
         worst.stats.safeguards += audit.stats.safeguards;
         worst.stats.drops += audit.stats.drops;
-        if (world_hits(audit.stats) > most_events) most_events = world_hits(audit.stats);
+        if (world_hits(audit.stats) > max_events) max_events = world_hits(audit.stats);
     }
     print_message("%d shots: rise %.2g, overlap %.2g R, at most %d events\n", (int)seeds,
-                  worst.rise, worst.overlap, (int)most_events);
+                  worst.rise, worst.overlap, (int)max_events);
     return worst.stats;
 }
 
@@ -92,7 +92,7 @@ TEST(a_ball_that_brushes_a_point_meets_the_rail_behind_it) {
 static Pool at_the_jaws(uint64_t seed) {
     Pool pool = pool_table(seed);
     Outline outline = outline_make(POOL_WIDTH, POOL_HEIGHT, true, R);
-    Spot point = outline.cushions[3 * (seed % 6) + seed / 6 % 2].to;
+    Vec2 point = outline.cushions[3 * (seed % 6) + seed / 6 % 2].to;
     for (int i = 0; i < 3; i++) {
         uint32_t id = pool_add(&pool, pool_between(&pool, 0.1, 2.4), 0.3 + 0.3 * i);
         double dx = point.x + pool_between(&pool, -2 * R, 2 * R) - pool.balls[id].x;

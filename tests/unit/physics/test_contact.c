@@ -55,8 +55,8 @@ static bool check_path(const Path *path, double span) {
     return true;
 }
 
-static double any_size(Random *random, double least_power, double most_power) {
-    double size = pow(10, least_power + (most_power - least_power) * random_uniform(random));
+static double any_size(Random *random, double min_power, double max_power) {
+    double size = pow(10, min_power + (max_power - min_power) * random_uniform(random));
     return random_below(random, 2) ? size : -size;
 }
 

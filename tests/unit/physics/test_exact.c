@@ -7,15 +7,15 @@
 static uint64_t sweep(uint64_t scenes) { return testing_long() ? 30 * scenes : scenes; }
 
 /* Fails unless the all-pairs engine reaches the same bits. */
-static OracleResult compare_with_oracle(Trial *trial, double t, uint64_t most_hits) {
+static OracleResult compare_with_oracle(Trial *trial, double t, uint64_t max_hits) {
     trial_start(trial);
-    WorldGoal goal = {t, most_hits, WORLD_NO_LIMIT};
+    WorldGoal goal = {t, max_hits, WORLD_NO_LIMIT};
     assert_int_equal(world_advance(trial->world, goal), WORLD_REACHED);
     world_sample(trial->world, t, trial->samples);
     uint64_t hash = trial_hash(trial);
     WorldStats stats = world_stats(trial->world);
 
-    OracleResult oracle = oracle_run(&trial->def, t, most_hits, trial->samples);
+    OracleResult oracle = oracle_run(&trial->def, t, max_hits, trial->samples);
     assert_int_equal(hash, trial_hash(trial));
     assert_memory_equal(&stats, &oracle.stats, sizeof stats);
     return oracle;

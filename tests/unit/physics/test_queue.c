@@ -3,7 +3,7 @@
 #include "physics/queue.h"
 #include "physics/random.h"
 
-enum { MOST_BALLS = 4000 };
+enum { MAX_BALLS = 4000 };
 
 static Event earliest(const Event *events, uint32_t count) {
     Event first = events[0];
@@ -16,8 +16,8 @@ static Event earliest(const Event *events, uint32_t count) {
 /* Half of the steps serve the first event, and the others hit some ball, which outdates its own. */
 static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
     static const double WAITS[] = {0, 1, 0, 1e-12, 1e3, 1e-6, 1e9};
-    static Disk disks[MOST_BALLS];
-    static Event events[MOST_BALLS];
+    static Disk disks[MAX_BALLS];
+    static Event events[MAX_BALLS];
     Random random = random_seeded(count);
     Queue *queue = queue_create(disks, count);
     for (uint32_t ball = 0; ball < count; ball++) {
@@ -53,9 +53,7 @@ TEST(the_first_event_is_right_through_bursts_and_lulls) {
     check_against_a_list(200, 10000);
 }
 
-TEST(and_when_more_share_a_moment_than_a_bucket_can_sort) {
-    check_against_a_list(MOST_BALLS, 3000);
-}
+TEST(and_when_more_share_a_moment_than_a_bucket_can_sort) { check_against_a_list(MAX_BALLS, 3000); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {

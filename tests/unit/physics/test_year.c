@@ -5,14 +5,14 @@
 #include "classic.h"
 #include "physics/scalar.h"
 
-enum { MOST_HITS = 256 }; /* In a second. */
+enum { MAX_HITS = 256 }; /* In a second. */
 
 /* Late in the year, one step of a double near `t` moves a ball much further than the overlap that
  * is allowed, so no sample lands on a hit. The changes of motion say where each hit took place. */
 typedef struct {
-    WorldImpact impacts[MOST_HITS];
+    WorldImpact impacts[MAX_HITS];
     size_t waiting;
-    Motion motions[2 * MOST_HITS];
+    Motion motions[2 * MAX_HITS];
     MotionLog log;
     uint64_t count;
     double worst; /* The largest gap or overlap at a hit, in radii. */
@@ -20,7 +20,7 @@ typedef struct {
 
 static void note_impact(void *user, const WorldImpact *impact) {
     Contacts *contacts = user;
-    assert_true(contacts->waiting < MOST_HITS);
+    assert_true(contacts->waiting < MAX_HITS);
     contacts->impacts[contacts->waiting++] = *impact;
 }
 

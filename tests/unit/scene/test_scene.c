@@ -51,10 +51,10 @@ TEST(n_takes_the_first_listed_balls_and_then_random_ones) {
     assert_int_equal(setup_ball(table->setup, 0).color, 0xff8800);
     assert_int_equal(setup_ball(table->setup, 1).color, 0xff6347);
     assert_exactly(setup_ball(table->setup, 3).def.mass, 3);
-    assert_exactly(table->setup->least_radius, 5);
+    assert_exactly(table->setup->min_radius, 5);
     obey(table, "{'cmd':'set','n':1}");
     assert_int_equal(table->setup->listed, 1);
-    assert_exactly(table->setup->least_radius, 25);
+    assert_exactly(table->setup->min_radius, 25);
     obey(table, "{'cmd':'set','n':null}");
     assert_int_equal(table->status.count, 2);
     table_destroy(table);

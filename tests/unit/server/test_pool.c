@@ -12,10 +12,10 @@ typedef struct {
     int runs, finishes;
 } Counter;
 
-static void count_finish(Job *job) { OWNER(job, Counter, job)->finishes++; }
+static void count_finish(Job *job) { CONTAINER_OF(job, Counter, job)->finishes++; }
 
 static uint64_t meet_the_others(Job *job) {
-    Counter *counter = OWNER(job, Counter, job);
+    Counter *counter = CONTAINER_OF(job, Counter, job);
     uv_barrier_wait(counter->meeting);
     return ++counter->runs < 50 ? clock_now_ns() + 1000 : JOB_FINISHED;
 }
@@ -39,7 +39,7 @@ TEST(no_job_waits_for_another) {
 }
 
 static uint64_t sleep_until_woken(Job *job) {
-    Counter *counter = OWNER(job, Counter, job);
+    Counter *counter = CONTAINER_OF(job, Counter, job);
     uv_sem_post(counter->ran);
     return ++counter->runs < 1000 ? NEVER : JOB_FINISHED;
 }

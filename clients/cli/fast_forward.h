@@ -7,4 +7,4 @@
 /* Sends `command` and gives its reply, for the caller to delete, or NULL. Meanwhile it shows
  * progress, and SIGINT or SIGTERM cancels the command on the server; a second one ends the program.
  */
-cJSON *sprint_request(const Address *address, const cJSON *command, Error *error);
+cJSON *fast_forward_request(const Address *address, const cJSON *command, Error *error);

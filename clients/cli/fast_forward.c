@@ -1,4 +1,4 @@
-#include "sprint.h"
+#include "fast_forward.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -82,7 +82,7 @@ static cJSON *await_reply(Wait *wait, Error *error) {
     return NULL;
 }
 
-cJSON *sprint_request(const Address *address, const cJSON *command, Error *error) {
+cJSON *fast_forward_request(const Address *address, const cJSON *command, Error *error) {
     Wait wait = {0};
     if (progress_is_wanted()) {
         cJSON *state = http_request(address, "GET", "api/state", "balls=none", NULL, error);
