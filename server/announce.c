@@ -1,10 +1,10 @@
-#include "announce.h"
+#include "server/announce.h"
 
 #include <qrencode.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "net/links.h"
+#include "server/net/links.h"
 
 /* The light border that a scanner needs, in modules. */
 enum { QUIET_ZONE = 4 };

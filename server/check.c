@@ -1,9 +1,9 @@
-#include "check.h"
+#include "server/check.h"
 
-#include "core/access.h"
-#include "net/listener.h"
-#include "net/tls.h"
-#include "startup.h"
+#include "server/net/listener.h"
+#include "server/net/tls.h"
+#include "server/runtime/access.h"
+#include "server/startup.h"
 
 /* Builds the scene, or reads the recordings, as a first start does. */
 static bool check_tables(const Config *config, Log *log, Error *error) {

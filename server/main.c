@@ -1,13 +1,13 @@
 /* caromd: connects the parts, waits for a signal, and takes them apart again. */
 #include <signal.h>
 
-#include "announce.h"
 #include "base/flags.h"
-#include "check.h"
-#include "net/network.h"
-#include "publish/publisher.h"
-#include "startup.h"
-#include "supervisor.h"
+#include "server/announce.h"
+#include "server/check.h"
+#include "server/net/network.h"
+#include "server/publish/publisher.h"
+#include "server/startup.h"
+#include "server/supervisor.h"
 
 static const char USAGE[] =
     "Usage: caromd [FLAG]...\n\n"
@@ -31,9 +31,9 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     uv_close(handle, NULL);
 }
 
-static bool serve_until_signal(Site *site, const Listener *listener, Error *error) {
-    Access access = site->access; /* The site is about to become another thread's. */
-    Network *network = network_start(site, listener, error);
+static bool serve_until_signal(Server *server, const Listener *listener, Error *error) {
+    Access access = server->access; /* The site is about to become another thread's. */
+    Network *network = network_start(server, listener, error);
     if (!network) return false;
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     uv_signal_t handles[COUNT_OF(SIGNALS)];
@@ -44,13 +44,13 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
         uv_signal_init(&loop, &handles[i]);
         uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
-    announce_listening(site->services, &access, listener);
+    announce_listening(server->services, &access, listener);
     Supervisor supervisor;
-    supervisor_start(&supervisor, site->services, &loop);
+    supervisor_start(&supervisor, server->services, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);
 
     supervisor_stop(&supervisor);
-    log_event(site->services->log, LOG_INFO, "stopping", "shutting down");
+    log_event(server->services->log, LOG_INFO, "stopping", "shutting down");
     network_stop(network);
     uv_walk(&loop, close_handle, NULL);
     uv_run(&loop, UV_RUN_DEFAULT);
@@ -61,11 +61,11 @@ static bool serve_until_signal(Site *site, const Listener *listener, Error *erro
 
 static bool serve_tables(Services services, Startup *startup, const Listener *listener,
                          Error *error) {
-    Site site = {.services = &services,
-                 .listener = listener,
-                 .loopback = listener->loopback,
-                 .tables = {.services = &services}};
-    if (!access_open(&site.access, services.config, listener->loopback, error)) return false;
+    Server server = {.services = &services,
+                     .listener = listener,
+                     .loopback = listener->loopback,
+                     .tables = {.services = &services}};
+    if (!access_open(&server.access, services.config, listener->loopback, error)) return false;
     Mailbox mailbox;
     Usage usage = {0};
     Budget budget;
@@ -74,21 +74,21 @@ static bool serve_tables(Services services, Startup *startup, const Listener *li
     mailbox_init(&mailbox);
     services.mailbox = &mailbox;
     services.usage = &usage;
-    services.archive = archive_start(services.journal, services.config, services.log);
-    services.pool = pool_create();
-    services.background = pool_create_background();
-    startup_launch(startup, &site.tables);
-    Publisher *publisher = services.config->publish ? publisher_start(&site.tables, error) : NULL;
+    services.commit_thread = commit_thread_start(services.journal, services.config, services.log);
+    services.workers = workers_create();
+    services.background = workers_create_background();
+    startup_launch(startup, &server.tables);
+    Publisher *publisher = services.config->publish ? publisher_start(&server.tables, error) : NULL;
     bool ok =
-        (publisher || !services.config->publish) && serve_until_signal(&site, listener, error);
+        (publisher || !services.config->publish) && serve_until_signal(&server, listener, error);
 
     publisher_stop(publisher);
-    tables_close(&site.tables);
-    pool_destroy(services.pool);
-    pool_destroy(services.background);
-    mailbox_open_all(&mailbox);
+    tables_close(&server.tables);
+    workers_destroy(services.workers);
+    workers_destroy(services.background);
+    mailbox_run_all(&mailbox);
     mailbox_destroy(&mailbox);
-    archive_stop(services.archive);
+    commit_thread_stop(services.commit_thread);
     return ok;
 }
 

@@ -1,12 +1,12 @@
-#include "startup.h"
+#include "server/startup.h"
 
 #include <inttypes.h>
 
 #include "base/entropy.h"
-#include "core/footprint.h"
 #include "journal/cursor.h"
-#include "replay/loader.h"
 #include "scene/scene_file.h"
+#include "server/runtime/footprint.h"
+#include "server/table/loader.h"
 
 static Table *open_scene(const Config *config, Share *memory, Log *log, Error *error) {
     Scene scene;
@@ -28,13 +28,13 @@ static Table *open_scene(const Config *config, Share *memory, Log *log, Error *e
 static bool begin_main(Startup *startup, Journal *journal, const Config *config, Log *log,
                        Error *error) {
     startup->count = 1;
-    startup->ledgers = NEW(Ledger);
+    startup->records = NEW(TableRecord);
     Budget budget;
     budget_init(&budget, config->max_memory_bytes);
     startup->tables[0] = open_scene(config, &budget.tables, log, error);
     return startup->tables[0] && journal_accept(journal, error) &&
            journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
-                       startup->ledgers, error);
+                       startup->records, error);
 }
 
 static bool read_speed(const Config *config, double *tick_hz, Error *error) {
@@ -48,11 +48,13 @@ static bool read_speed(const Config *config, double *tick_hz, Error *error) {
 static bool load_replay(Startup *startup, const Config *config, Log *log, Error *error) {
     double tick_hz = 0;
     if (!read_speed(config, &tick_hz, error)) return false;
-    Tape *tape = startup->tape = loader_read(config->replay, log, error);
-    if (!tape || !playhead_init(&startup->playhead, tape, !config->paused, error)) return false;
+    LoadedRecording *recording = startup->recording = loader_read(config->replay, log, error);
+    if (!recording || !playhead_init(&startup->playhead, recording, !config->paused, error))
+        return false;
     playhead_set_tick_hz(&startup->playhead, tick_hz);
     log_event(log, LOG_INFO, "replay", "playing seq %" PRIu64 " to %" PRIu64 ", with %zu gap%s",
-              tape_first(tape), tape_last(tape), tape->count - 1, tape->count == 2 ? "" : "s");
+              loaded_recording_first(recording), loaded_recording_last(recording),
+              recording->count - 1, recording->count == 2 ? "" : "s");
     return true;
 }
 
@@ -63,7 +65,7 @@ static bool restore_tables(Startup *startup, Journal *journal, const Config *con
     for (size_t i = 0; i < startup->count; i++) {
         Claim claim = {.share = &budget.tables};
         Table *table = startup->tables[i] = cursor_recover(
-            journal, &startup->ledgers[i], (Gate){footprint_claim_table, &claim}, error);
+            journal, &startup->records[i], (Gate){footprint_claim_table, &claim}, error);
         if (!table) return false;
         table->max_balls = (uint32_t)config->max_balls;
         claim_set(&claim, footprint_of_table(&table->setup->scene));
@@ -76,7 +78,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     *startup = (Startup){0};
     if (config->replay)
         return load_replay(startup, config, log, error) && journal_accept(journal, error);
-    bool listed = journal_list(journal, &startup->ledgers, &startup->count, error);
+    bool listed = journal_list(journal, &startup->records, &startup->count, error);
     startup->tables = memory_zeroed(startup->count, sizeof(Table *));
     if (!listed) return false;
     if (startup->count == 0) return begin_main(startup, journal, config, log, error);
@@ -92,23 +94,23 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     log_event(log, LOG_WARNING, "restored",
               "the journal had no count of its commits beside it, so it may lack the latest; every "
               "table has a new history id");
-    free(startup->ledgers);
+    free(startup->records);
     size_t count;
-    return journal_list(journal, &startup->ledgers, &count, error);
+    return journal_list(journal, &startup->records, &count, error);
 }
 
 void startup_launch(Startup *startup, Tables *tables) {
-    if (startup->tape) tables_add_replay(tables, &startup->playhead);
+    if (startup->recording) tables_add_replay(tables, &startup->playhead);
     for (size_t i = 0; i < startup->count; i++)
-        tables_add(tables, &startup->ledgers[i], startup->tables[i]);
+        tables_add(tables, &startup->records[i], startup->tables[i]);
     startup->count = 0;
 }
 
 void startup_clear(Startup *startup) {
     for (size_t i = 0; i < startup->count; i++) table_destroy(startup->tables[i]);
     playhead_clear(&startup->playhead);
-    tape_destroy(startup->tape);
+    loaded_recording_destroy(startup->recording);
     free(startup->tables);
-    free(startup->ledgers);
+    free(startup->records);
     *startup = (Startup){0};
 }

@@ -1,13 +1,13 @@
 /* Finding the tables to start with: a recording, those in the journal, or the configured scene. */
 #pragma once
 
-#include "feed/tables.h"
+#include "server/feed/tables.h"
 
 typedef struct {
-    Ledger *ledgers;
+    TableRecord *records;
     Table **tables;
     size_t count;
-    Tape *tape; /* In place of those, under --replay. It must outlast the pools. */
+    LoadedRecording *recording; /* In place of those, under --replay. It must outlast the pools. */
     Playhead playhead;
 } Startup;
 

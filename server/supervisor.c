@@ -1,16 +1,18 @@
-#include "supervisor.h"
+#include "server/supervisor.h"
 
 #include <systemd/sd-daemon.h>
 
 enum { CHECKS_PER_TIMEOUT = 8, NS_PER_US = 1000 };
 
-static void answer(Letter *letter) { CONTAINER_OF(letter, Supervisor, probe)->answered = true; }
+static void answer(Callback *callback) {
+    CONTAINER_OF(callback, Supervisor, probe)->answered = true;
+}
 
 /* A table that is only slow is not stuck, since a restart would not help it: however long its tick,
  * it returns to the pool every few milliseconds. Nor is one that waits for room on a full disk. */
 static const char *find_fault(const Supervisor *supervisor) {
     if (!supervisor->answered) return "the network's thread does not answer";
-    if (pool_longest_run_ns(supervisor->services->pool) > supervisor->timeout_ns / 2)
+    if (workers_longest_run_ns(supervisor->services->workers) > supervisor->timeout_ns / 2)
         return "a worker is stuck, perhaps waiting for the disk";
     return NULL;
 }
@@ -29,7 +31,7 @@ static void check(uv_timer_t *timer) {
 }
 
 void supervisor_start(Supervisor *supervisor, const Services *services, uv_loop_t *loop) {
-    *supervisor = (Supervisor){.services = services, .probe = {.open = answer}};
+    *supervisor = (Supervisor){.services = services, .probe = {.run = answer}};
     sd_notify(0, "READY=1");
     uint64_t timeout_us = 0;
     if (sd_watchdog_enabled(0, &timeout_us) <= 0) return;

@@ -4,13 +4,13 @@
 
 #include <stdatomic.h>
 
-#include "core/services.h"
+#include "server/runtime/services.h"
 
 typedef struct {
     const Services *services;
     uint64_t timeout_ns; /* The watchdog's. */
     uv_timer_t timer;
-    Letter probe;
+    Callback probe;
     atomic_bool answered; /* The network's thread has opened the probe. */
 } Supervisor;
 

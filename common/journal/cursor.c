@@ -46,9 +46,9 @@ static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *er
     return ok;
 }
 
-Table *cursor_recover(Journal *journal, const Ledger *ledger, Gate gate, Error *error) {
-    const Lease *lease = &ledger->lease;
-    Cursor cursor = {.journal = journal, .id = ledger->id, .replay = {.gate = gate}};
+Table *cursor_recover(Journal *journal, const TableRecord *record, Gate gate, Error *error) {
+    const Lease *lease = &record->lease;
+    Cursor cursor = {.journal = journal, .id = record->id, .replay = {.gate = gate}};
     bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;
     while (ok && !stopped && cursor_seq(&cursor) < lease->seq) {
         cursor.replay.table->hit_limit = lease->hits;
@@ -60,6 +60,6 @@ Table *cursor_recover(Journal *journal, const Ledger *ledger, Gate gate, Error *
     }
     if (ok) return cursor_take_table(&cursor);
     cursor_clear(&cursor);
-    error_prefix(error, "cannot bring back table %s: ", ledger->name);
+    error_prefix(error, "cannot bring back table %s: ", record->name);
     return NULL;
 }

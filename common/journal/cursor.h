@@ -26,4 +26,4 @@ Table *cursor_take_table(Cursor *cursor);
 
 /* The table as far as its lease let anyone see it. It is in the middle of a tick if the lease's
  * hits ran out. */
-Table *cursor_recover(Journal *journal, const Ledger *ledger, Gate gate, Error *error);
+Table *cursor_recover(Journal *journal, const TableRecord *record, Gate gate, Error *error);

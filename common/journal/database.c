@@ -11,7 +11,7 @@
 
 #include "base/entropy.h"
 #include "base/file.h"
-#include "journal/tally.h"
+#include "journal/commit_count.h"
 
 #define FILE_NAME "journal.sqlite"
 
@@ -60,7 +60,8 @@ static void commit(Journal *journal) {
                 : 0;
     execute(journal, "COMMIT");
     /* If this write fails the tally only lags, as it may. */
-    if (changed && !journal->failed && journal->tally >= 0) tally_write(journal->tally, count);
+    if (changed && !journal->failed && journal->commit_count >= 0)
+        commit_count_write(journal->commit_count, count);
 }
 
 bool database_leave(Journal *journal, Error *error) {
@@ -217,9 +218,9 @@ static bool count_commits(Journal *journal, int64_t *count, Error *error) {
     return database_leave(journal, error);
 }
 
-static bool check_tally(Journal *journal, const char *folder, int64_t count, Error *error) {
+static bool check_commit_count(Journal *journal, const char *folder, int64_t count, Error *error) {
     int64_t made = 0;
-    journal->untallied = !tally_read(journal->folder, &made);
+    journal->untallied = !commit_count_read(journal->folder, &made);
     return journal->untallied || count >= made ||
            error_invalid(error, "",
                          "the journal is damaged or is an older copy: it has %lld of %lld commits. "
@@ -231,17 +232,18 @@ static bool open_file(Journal *journal, const char *folder, Error *error) {
     if (!lock_folder(journal, folder, error)) return false;
     bool has_log = faccessat(journal->folder, FILE_NAME "-wal", F_OK, 0) == 0;
     bool is_new = !has_log && access(journal->path, F_OK) != 0 && errno == ENOENT;
-    if (is_new && !(check_tally(journal, folder, 0, error) && create_file(journal, error)))
+    if (is_new && !(check_commit_count(journal, folder, 0, error) && create_file(journal, error)))
         return false;
     int64_t count = 0;
     return check_header(journal, error) && check_contents(journal, has_log, error) &&
-           count_commits(journal, &count, error) && check_tally(journal, folder, count, error);
+           count_commits(journal, &count, error) &&
+           check_commit_count(journal, folder, count, error);
 }
 
 Journal *journal_open(const char *folder, Error *error) {
     Journal *journal = NEW(Journal);
     pthread_mutex_init(&journal->lock, NULL);
-    journal->folder = journal->tally = -1;
+    journal->folder = journal->commit_count = -1;
     snprintf(journal->path, sizeof journal->path, "%s%s", folder ? folder : "the journal in memory",
              folder ? "/" FILE_NAME : "");
     if (folder ? open_file(journal, folder, error) : create_database(journal, ":memory:", error))
@@ -273,12 +275,12 @@ static bool renew_histories(Journal *journal, Error *error) {
 }
 
 /* The new ids come first, so that a crash cannot leave a tally that vouches for the old ones. */
-static bool begin_tally(Journal *journal, Error *error) {
+static bool begin_commit_count(Journal *journal, Error *error) {
     int64_t count = 0;
     if (journal->untallied && !renew_histories(journal, error)) return false;
     if (!count_commits(journal, &count, error)) return false;
-    journal->tally = tally_open(journal->folder, count);
-    return journal->tally >= 0 ||
+    journal->commit_count = commit_count_open(journal->folder, count);
+    return journal->commit_count >= 0 ||
            error_set(error, ERROR_UNAVAILABLE, "cannot write " TALLY_NAME " beside %s: %s",
                      journal->path, strerror(errno));
 }
@@ -290,13 +292,14 @@ bool journal_accept(Journal *journal, Error *error) {
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
             "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000");
-    return database_leave(journal, error) && (journal->folder < 0 || begin_tally(journal, error));
+    return database_leave(journal, error) &&
+           (journal->folder < 0 || begin_commit_count(journal, error));
 }
 
 void journal_close(Journal *journal) {
     if (!journal) return;
     disconnect(journal);
-    if (journal->tally >= 0) close(journal->tally);
+    if (journal->commit_count >= 0) close(journal->commit_count);
     if (journal->folder >= 0) close(journal->folder);
     pthread_mutex_destroy(&journal->lock);
     free(journal);

@@ -36,8 +36,8 @@ static int64_t checksum_of(const Entry *entry) {
     return checksum_of_row(numbers, COUNT_OF(numbers), entry->sender);
 }
 
-bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *error) {
-    *ledgers = NULL;
+bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error *error) {
+    *records = NULL;
     *count = 0;
     database_enter(journal, false);
     sqlite3_stmt *row = database_prepare(
@@ -45,17 +45,17 @@ bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *erro
         "SELECT id, name, history, lease_seq, lease_hits, closed, checksum FROM tables ORDER BY id",
         "");
     while (database_next(journal, row)) {
-        *ledgers = memory_resize(*ledgers, *count + 1, sizeof(Ledger));
-        Ledger *ledger = &(*ledgers)[(*count)++];
-        ledger->id = sqlite3_column_int64(row, 0);
-        copy_text(ledger->name, sizeof ledger->name, row, 1);
-        copy_text(ledger->history, sizeof ledger->history, row, 2);
-        ledger->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
+        *records = memory_resize(*records, *count + 1, sizeof(TableRecord));
+        TableRecord *record = &(*records)[(*count)++];
+        record->id = sqlite3_column_int64(row, 0);
+        copy_text(record->name, sizeof record->name, row, 1);
+        copy_text(record->history, sizeof record->history, row, 2);
+        record->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
                                 (uint64_t)sqlite3_column_int64(row, 4), sqlite3_column_int(row, 5)};
-        if (checksum_of_lease(ledger->id, &ledger->lease) == sqlite3_column_int64(row, 6)) continue;
+        if (checksum_of_lease(record->id, &record->lease) == sqlite3_column_int64(row, 6)) continue;
         journal->failed = true;
         error_invalid(&journal->failure, "", "%s is damaged at table %s", journal->path,
-                      ledger->name);
+                      record->name);
     }
     return database_leave(journal, error);
 }
@@ -81,22 +81,22 @@ static void store(Journal *journal, const JournalWrite *write) {
 }
 
 bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
-                 Ledger *ledger, Error *error) {
-    *ledger =
-        (Ledger){.lease = {table->status.seq, world_hits(world_stats(table->world)) + 1, true}};
-    text_copy(ledger->name, sizeof ledger->name, name);
-    entropy_hex(ledger->history, sizeof ledger->history);
-    JournalWrite write = {.lease = ledger->lease};
+                 TableRecord *record, Error *error) {
+    *record = (TableRecord){
+        .lease = {table->status.seq, world_hits(world_stats(table->world)) + 1, true}};
+    text_copy(record->name, sizeof record->name, name);
+    entropy_hex(record->history, sizeof record->history);
+    JournalWrite write = {.lease = record->lease};
     entry_add_checkpoint(&write.entries, ENTRY_RUN, table, at_ms);
 
     database_enter(journal, true);
-    write.id = ledger->id = DATABASE_RUN(
+    write.id = record->id = DATABASE_RUN(
         journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1, 0) RETURNING id", "ss",
-        name, ledger->history);
+        name, record->history);
     store(journal, &write);
     bool ok = database_leave(journal, error);
     entries_clear(&write.entries);
-    return ok && (ledger->id != 0 ||
+    return ok && (record->id != 0 ||
                   error_set(error, ERROR_CONFLICT, "there is already a table \"%s\"", name));
 }
 

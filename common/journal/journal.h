@@ -20,7 +20,7 @@ typedef struct {
     int64_t id;
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Lease lease;
-} Ledger;
+} TableRecord;
 
 /* In `folder`, or in memory if that is NULL. Refuses a folder that another server has, and a
  * journal that is damaged, newer, or has lost commits. One that exists is not written to until
@@ -37,10 +37,10 @@ bool journal_accept(Journal *journal, Error *error);
 void journal_close(Journal *journal);
 
 /* In the order made. The caller frees `*ledgers`. */
-bool journal_list(Journal *journal, Ledger **ledgers, size_t *count, Error *error);
+bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error *error);
 /* Begins a new history with the table's present state, and fills `ledger`. */
 bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
-                 Ledger *ledger, Error *error);
+                 TableRecord *record, Error *error);
 bool journal_remove(Journal *journal, int64_t id, Error *error);
 
 /* Entries, and the lease that goes with them. Any entry beyond the lease is dropped. */

@@ -1,4 +1,4 @@
-#include "feed/channel.h"
+#include "server/feed/channel.h"
 
 static void wake_listeners(Channel *channel) {
     LIST_EACH(link, &channel->listeners) {
@@ -10,7 +10,7 @@ static void wake_listeners(Channel *channel) {
 /* Posts the letter unless it is already on its way, and unlocks. */
 static void announce(Channel *channel) {
     if (!channel->incoming.posted) {
-        mailbox_post(channel->services->mailbox, &channel->incoming.letter);
+        mailbox_post(channel->services->mailbox, &channel->incoming.callback);
     }
     channel->incoming.posted = true;
     uv_mutex_unlock(&channel->incoming.lock);
@@ -19,7 +19,7 @@ static void announce(Channel *channel) {
 static void leave_state(void *owner, State *state) {
     Channel *channel = owner;
     uv_mutex_lock(&channel->incoming.lock);
-    recent_add(&channel->incoming.states, state, channel->followers > 0);
+    state_window_add(&channel->incoming.states, state, channel->followers > 0);
     announce(channel);
 }
 
@@ -33,13 +33,13 @@ static void leave_pace(void *owner, Pace pace) {
 
 /* Without the memory for earlier states, the motion feed makes do with key frames. */
 static void collect_states(Channel *channel) {
-    Recent *recent = &channel->recent, *incoming = &channel->incoming.states;
+    StateWindow *window = &channel->window, *incoming = &channel->incoming.states;
     Error unused;
     bool keep_earlier =
         channel->followers > 0 &&
-        claim_grow(&channel->recent_memory, recent->bytes + incoming->bytes, "", &unused);
-    recent_move(recent, incoming, keep_earlier);
-    claim_set(&channel->recent_memory, recent->count > 1 ? recent->bytes : 0);
+        claim_grow(&channel->window_memory, window->bytes + incoming->bytes, "", &unused);
+    state_window_move(window, incoming, keep_earlier);
+    claim_set(&channel->window_memory, window->count > 1 ? window->bytes : 0);
 }
 
 /* A table that has shrunk has given back the memory for its longer texts. */
@@ -58,12 +58,12 @@ static void collect(Channel *channel) {
     channel->pace_reports += channel->incoming.has_pace;
     channel->incoming.has_pace = false;
     uv_mutex_unlock(&channel->incoming.lock);
-    channel->state = channel->recent.states[channel->recent.count - 1];
+    channel->state = channel->window.states[channel->window.count - 1];
     drop_outsized(channel);
 }
 
-static void open_incoming(Letter *letter) {
-    Channel *channel = CONTAINER_OF(letter, Channel, incoming.letter);
+static void open_incoming(Callback *callback) {
+    Channel *channel = CONTAINER_OF(callback, Channel, incoming.callback);
     uv_mutex_lock(&channel->incoming.lock);
     channel->incoming.posted = false;
     uv_mutex_unlock(&channel->incoming.lock);
@@ -76,8 +76,8 @@ static void leave_stopped(void *owner) {
     mailbox_post(channel->services->mailbox, &channel->stopped);
 }
 
-static void open_stopped(Letter *letter) {
-    Channel *channel = CONTAINER_OF(letter, Channel, stopped);
+static void open_stopped(Callback *callback) {
+    Channel *channel = CONTAINER_OF(callback, Channel, stopped);
     if (channel->runner) runner_destroy(channel->runner);
     if (channel->player) player_destroy(channel->player);
     channel->player = NULL;
@@ -98,12 +98,12 @@ static RunnerHooks hooks_for(Channel *channel) {
                          &channel->meter, &channel->followers, &channel->memory};
 }
 
-static Channel *prepare(const Services *services, const Ledger *ledger) {
+static Channel *prepare(const Services *services, const TableRecord *record) {
     Channel *channel = NEW(Channel);
     channel->references = 2; /* The caller's and the runner's. */
     channel->services = services;
-    channel->ledger = *ledger;
-    channel->memory = channel->recent_memory = (Claim){.share = &services->budget->tables};
+    channel->record = *record;
+    channel->memory = channel->window_memory = (Claim){.share = &services->budget->tables};
     for (int i = 0; i < EDITIONS; i++) {
         channel->editions[i] = (Edition){.kind = (EditionKind)i,
                                          .readers = &services->budget->readers,
@@ -115,21 +115,21 @@ static Channel *prepare(const Services *services, const Ledger *ledger) {
                            .on_start = encoding_started,
                            .on_ready = encoding_ended};
     uv_mutex_init(&channel->incoming.lock);
-    channel->incoming.letter.open = open_incoming;
-    channel->stopped.open = open_stopped;
+    channel->incoming.callback.run = open_incoming;
+    channel->stopped.run = open_stopped;
     return channel;
 }
 
-Channel *channel_create(const Services *services, const Ledger *ledger, Table *table) {
-    Channel *channel = prepare(services, ledger);
-    channel->runner = runner_start(services, ledger, table, hooks_for(channel));
+Channel *channel_create(const Services *services, const TableRecord *record, Table *table) {
+    Channel *channel = prepare(services, record);
+    channel->runner = runner_start(services, record, table, hooks_for(channel));
     collect(channel);
     return channel;
 }
 
 Channel *channel_create_replay(const Services *services, Playhead *playhead) {
-    Channel *channel = prepare(services, &playhead->tape->ledger);
-    channel->tape = playhead->tape;
+    Channel *channel = prepare(services, &playhead->recording->record);
+    channel->recording = playhead->recording;
     channel->player = player_start(services, playhead, hooks_for(channel));
     collect(channel);
     return channel;
@@ -157,10 +157,10 @@ void channel_release(Channel *channel) {
     if (!channel || --channel->references > 0) return;
     for (int i = 0; i < EDITIONS; i++) edition_clear(&channel->editions[i]);
     reel_clear(&channel->reel);
-    recent_clear(&channel->recent);
-    recent_clear(&channel->incoming.states);
+    state_window_clear(&channel->window);
+    state_window_clear(&channel->incoming.states);
     claim_set(&channel->memory, 0);
-    claim_set(&channel->recent_memory, 0);
+    claim_set(&channel->window_memory, 0);
     uv_mutex_destroy(&channel->incoming.lock);
     free(channel);
 }

@@ -1,10 +1,10 @@
 /* A table as the network's thread sees it: its newest state, and the feeds that follow it. */
 #pragma once
 
-#include "core/runner.h"
-#include "feed/edition.h"
-#include "feed/reel.h"
-#include "replay/player.h"
+#include "server/feed/edition.h"
+#include "server/feed/reel.h"
+#include "server/table/player.h"
+#include "server/table/runner.h"
 
 /* Someone who is told when a channel has news, or closes. */
 typedef struct {
@@ -16,18 +16,18 @@ typedef struct {
 typedef struct {
     unsigned references;
     const Services *services;
-    Ledger ledger;    /* Its name, history and id. The lease here is not kept up. */
-    const Tape *tape; /* What it plays, or NULL for a live table. */
-    Runner *runner;   /* One of these two drives it. */
+    TableRecord record;               /* Its name, history and id. The lease here is not kept up. */
+    const LoadedRecording *recording; /* What it plays, or NULL for a live table. */
+    Runner *runner;                   /* One of these two drives it. */
     Player *player;
     Meter meter;
     Claim memory;                                   /* The runner's, until it stops. */
     const char *closed;                             /* Why, or NULL. */
     size_t pending, pending_cancels, pending_bytes; /* Commands submitted and not yet answered. */
 
-    State *state;  /* The newest of `recent`. */
-    Recent recent; /* More than one only while anyone follows the motion feed. */
-    Claim recent_memory;
+    State *state;       /* The newest of `recent`. */
+    StateWindow window; /* More than one only while anyone follows the motion feed. */
+    Claim window_memory;
     atomic_uint followers;
     Reel reel;
     Pace pace;
@@ -39,16 +39,16 @@ typedef struct {
     /* What the runner has left for us. */
     struct {
         uv_mutex_t lock;
-        Letter letter;
+        Callback callback;
         bool posted, has_pace;
-        Recent states;
+        StateWindow states;
         Pace pace;
     } incoming;
-    Letter stopped;
+    Callback stopped;
 } Channel;
 
 /* Takes `table` and sets it going. */
-Channel *channel_create(const Services *services, const Ledger *ledger, Table *table);
+Channel *channel_create(const Services *services, const TableRecord *record, Table *table);
 /* Takes over what `playhead` holds, and plays from there. */
 Channel *channel_create_replay(const Services *services, Playhead *playhead);
 /* As runner_submit(), for a channel that is not closed. */

@@ -1,10 +1,10 @@
-#include "feed/edition.h"
+#include "server/feed/edition.h"
 
 /* Up to here, encoding takes less time than handing the work to another thread and back. */
 enum { MAX_BALLS_INLINE = 2000 };
 
-static void encode(Errand *errand) {
-    Edition *edition = CONTAINER_OF(errand, Edition, errand);
+static void encode(AsyncWork *async) {
+    Edition *edition = CONTAINER_OF(async, Edition, async);
     const State *source = edition->source;
     EditionKind kind = edition->kind;
     WireStyle style = {.exact = kind == EDITION_EXACT || kind == EDITION_EXACT_BARE,
@@ -39,8 +39,8 @@ static void adopt(Edition *edition) {
     edition->source = NULL;
 }
 
-static void encoded(Errand *errand) {
-    Edition *edition = CONTAINER_OF(errand, Edition, errand);
+static void encoded(AsyncWork *async) {
+    Edition *edition = CONTAINER_OF(async, Edition, async);
     adopt(edition);
     edition->on_ready(edition->owner);
 }
@@ -50,12 +50,12 @@ bool edition_update(Edition *edition, const Services *services, State *state) {
     edition->source = state_retain(state);
     services->usage->encoded_states++;
     if (state->status.count <= MAX_BALLS_INLINE) {
-        encode(&edition->errand);
+        encode(&edition->async);
         adopt(edition);
         return false;
     }
-    edition->errand = (Errand){.work = encode, .done = encoded};
-    errand_start(services, services->pool, &edition->errand);
+    edition->async = (AsyncWork){.work = encode, .done = encoded};
+    async_work_start(services, services->workers, &edition->async);
     return true;
 }
 

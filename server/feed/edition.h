@@ -2,8 +2,8 @@
  * is ready for them, and on a worker when they are large. */
 #pragma once
 
-#include "core/services.h"
-#include "feed/message.h"
+#include "server/feed/message.h"
+#include "server/runtime/services.h"
 #include "wire/wire.h"
 
 typedef enum {
@@ -23,7 +23,7 @@ typedef struct {
     Share *readers; /* Pays for text that is still being read when it is replaced. */
     void *owner;
     void (*on_ready)(void *owner); /* Called when a worker has finished. */
-    Errand errand;
+    AsyncWork async;
     State *source; /* While it is being encoded. */
     Message *new_scene, *new_state;
 } Edition;

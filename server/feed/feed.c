@@ -1,13 +1,13 @@
-#include "feed/feed.h"
+#include "server/feed/feed.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "core/footprint.h"
-#include "feed/log_feed.h"
-#include "feed/motion_feed.h"
-#include "feed/state_feed.h"
+#include "server/feed/log_feed.h"
+#include "server/feed/motion_feed.h"
+#include "server/feed/state_feed.h"
+#include "server/runtime/footprint.h"
 #include "wire/cloth.h"
 
 /* A forecast, so that most refusals come before the feed begins. The feed makes the real claim. */
@@ -33,7 +33,7 @@ static bool check_watcher(const Channel *channel, Error *error) {
 
 static bool check_log(const Channel *channel, const Query *query, bool controls, Error *error) {
     uint64_t newest = channel->state->status.seq, most = channel->services->config->max_loggers;
-    if (channel->tape) {
+    if (channel->recording) {
         return error_set(
             error, ERROR_CONFLICT,
             "this server plays a recording, and has no log feed; read the recording itself");
@@ -52,9 +52,9 @@ static bool check_log(const Channel *channel, const Query *query, bool controls,
 }
 
 bool feed_check_history(const Channel *channel, const Query *query, Error *error) {
-    return !query->history[0] || strcmp(query->history, channel->ledger.history) == 0 ||
+    return !query->history[0] || strcmp(query->history, channel->record.history) == 0 ||
            error_set(error, ERROR_CONFLICT, "the table's history is %s, not %s",
-                     channel->ledger.history, query->history);
+                     channel->record.history, query->history);
 }
 
 bool feed_check(const Channel *channel, const Query *query, bool controls, Error *error) {

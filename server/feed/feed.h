@@ -2,7 +2,7 @@
  * holds no backlog. */
 #pragma once
 
-#include "feed/query.h"
+#include "server/feed/query.h"
 
 typedef struct Feed Feed;
 

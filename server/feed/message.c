@@ -1,4 +1,4 @@
-#include "feed/message.h"
+#include "server/feed/message.h"
 
 #include "base/memory.h"
 

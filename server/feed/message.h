@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "core/budget.h"
+#include "server/runtime/budget.h"
 
 /* Framing is written into the bytes around the text. */
 enum { MESSAGE_HEADROOM = 32, MESSAGE_TAILROOM = 2 };

@@ -1,4 +1,4 @@
-#include "feed/motion_feed.h"
+#include "server/feed/motion_feed.h"
 
 #include <math.h>
 
@@ -43,12 +43,12 @@ static void take_clip(MotionFeed *self) {
     double hz = fmin(rate_of(&self->feed), scene_number(&newest->setup->scene, KEY_TICK_HZ));
     MotionStyle style = {SLACK_MS + 1000 / hz, channel->subscribers,
                          self->feed.query.without_balls};
-    Stretch stretch = recent_stretch(&channel->recent, self->seq);
-    const State *last = stretch.states[stretch.count - 1];
+    StateRange range = state_window_range(&channel->window, self->seq);
+    const State *last = range.states[range.count - 1];
     if (last->status.scene_revision != self->scene_revision) {
-        stretch = (Stretch){&stretch.states[stretch.count - 1], 1, true}; /* Which has the scene. */
+        range = (StateRange){&range.states[range.count - 1], 1, true}; /* Which has the scene. */
     }
-    self->clip = reel_clip(&channel->reel, stretch, style);
+    self->clip = reel_clip(&channel->reel, range, style);
     if (!self->clip) return;
     self->seq = last->status.seq;
     self->taken_at_ms = last == newest ? last->at_ms : 0; /* The rest is due at once. */

@@ -2,7 +2,7 @@
  * that has fallen behind. */
 #pragma once
 
-#include "feed/feed.h"
+#include "server/feed/feed.h"
 
 /* For feed_create(), which fills in the rest. */
 Feed *motion_feed_create(Channel *channel);

@@ -1,4 +1,4 @@
-#include "feed/query.h"
+#include "server/feed/query.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The parameters after the "?" of a route: which table, which feed, and how it is filtered. */
 #pragma once
 
-#include "feed/channel.h"
+#include "server/feed/channel.h"
 
 typedef enum {
     TYPE_HELLO,

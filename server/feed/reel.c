@@ -1,4 +1,4 @@
-#include "feed/reel.h"
+#include "server/feed/reel.h"
 
 #include <string.h>
 
@@ -7,8 +7,8 @@
 /* Up to here, encoding takes less time than handing the work to another thread and back. */
 enum { MAX_ROWS_INLINE = 2000 };
 
-static void encode(Errand *errand) {
-    Clip *clip = CONTAINER_OF(errand, Clip, errand);
+static void encode(AsyncWork *async) {
+    Clip *clip = CONTAINER_OF(async, Clip, async);
     Buffer text = message_begin();
     if (clip->since_seq) {
         wire_motion(&text, clip->states, clip->count, clip->style);
@@ -52,8 +52,8 @@ static void retire(Clip *clip) {
     clip_release(clip);
 }
 
-static void encoded(Errand *errand) {
-    Clip *clip = CONTAINER_OF(errand, Clip, errand);
+static void encoded(AsyncWork *async) {
+    Clip *clip = CONTAINER_OF(async, Clip, async);
     Reel *reel = clip->reel;
     finish(clip);
     charge(clip);
@@ -99,39 +99,38 @@ static Clip *find(const Reel *reel, const Clip *wanted) {
     return NULL;
 }
 
-static size_t count_rows(Stretch stretch) {
-    size_t rows = stretch.key ? stretch.states[0]->status.count : 0;
-    for (size_t i = 0; !stretch.key && i < stretch.count; i++)
-        rows += stretch.states[i]->changes.count;
+static size_t count_rows(StateRange range) {
+    size_t rows = range.key ? range.states[0]->status.count : 0;
+    for (size_t i = 0; !range.key && i < range.count; i++) rows += range.states[i]->changes.count;
     return rows;
 }
 
-Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style) {
+Clip *reel_clip(Reel *reel, StateRange range, MotionStyle style) {
     Clip wanted = {.references = 1,
-                   .status = stretch.states[stretch.count - 1]->status,
-                   .since_seq = stretch.key ? 0 : stretch.states[0]->since_seq,
+                   .status = range.states[range.count - 1]->status,
+                   .since_seq = range.key ? 0 : range.states[0]->since_seq,
                    .style = style,
                    .reel = reel,
-                   .errand = {.work = encode, .done = encoded},
-                   .count = stretch.count};
+                   .async = {.work = encode, .done = encoded},
+                   .count = range.count};
     Clip *clip = find(reel, &wanted);
     if (clip) return retain(clip);
-    bool large = count_rows(stretch) > MAX_ROWS_INLINE;
+    bool large = count_rows(range) > MAX_ROWS_INLINE;
     if (large && reel->busy) return NULL;
 
     clip = memory_copy(&wanted, sizeof wanted);
-    clip->states = memory_copy(stretch.states, stretch.count * sizeof(State *));
+    clip->states = memory_copy(range.states, range.count * sizeof(State *));
     for (size_t i = 0; i < clip->count; i++) state_retain(clip->states[i]);
-    if (stretch.key) clip->scene = find_scene(reel, clip);
+    if (range.key) clip->scene = find_scene(reel, clip);
     retire(reel->clips[REEL_CLIPS - 1]);
     memmove(&reel->clips[1], &reel->clips[0], (REEL_CLIPS - 1) * sizeof(Clip *));
     reel->clips[0] = clip;
     if (large) {
         reel->busy = true;
         reel->on_start(reel->owner);
-        errand_start(reel->services, reel->services->pool, &retain(clip)->errand);
+        async_work_start(reel->services, reel->services->workers, &retain(clip)->async);
     } else {
-        encode(&clip->errand);
+        encode(&clip->async);
         finish(clip);
     }
     return retain(clip);

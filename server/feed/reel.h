@@ -2,9 +2,9 @@
  * states, so each is encoded once; on a worker, if it is large. */
 #pragma once
 
-#include "core/services.h"
-#include "feed/message.h"
-#include "feed/recent.h"
+#include "server/feed/message.h"
+#include "server/feed/state_window.h"
+#include "server/runtime/services.h"
 #include "wire/motion.h"
 
 typedef struct Clip Clip;
@@ -28,14 +28,14 @@ struct Clip {
     MotionStyle style;
 
     Reel *reel;
-    Errand errand;
+    AsyncWork async;
     State **states;
     size_t count;
 };
 
 /* A reference to the clip, which may not be ready yet; or NULL while a worker is busy with another.
  * Either way on_ready will follow. */
-Clip *reel_clip(Reel *reel, Stretch stretch, MotionStyle style);
+Clip *reel_clip(Reel *reel, StateRange range, MotionStyle style);
 /* Accepts NULL. */
 void clip_release(Clip *clip);
 void reel_clear(Reel *reel);

@@ -1,4 +1,4 @@
-#include "feed/state_feed.h"
+#include "server/feed/state_feed.h"
 
 typedef struct {
     Feed feed;

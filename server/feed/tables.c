@@ -1,11 +1,11 @@
-#include "feed/tables.h"
+#include "server/feed/tables.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 static size_t index_of(const Tables *tables, const char *name) {
     size_t i = 0;
-    while (i < tables->count && strcmp(tables->channels[i]->ledger.name, name) != 0) i++;
+    while (i < tables->count && strcmp(tables->channels[i]->record.name, name) != 0) i++;
     return i;
 }
 
@@ -44,8 +44,8 @@ static Channel *append(Tables *tables, Channel *channel) {
     return tables->channels[tables->count++] = channel;
 }
 
-Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table) {
-    return append(tables, channel_create(tables->services, ledger, table));
+Channel *tables_add(Tables *tables, const TableRecord *record, Table *table) {
+    return append(tables, channel_create(tables->services, record, table));
 }
 
 void tables_add_replay(Tables *tables, Playhead *playhead) {
@@ -54,7 +54,7 @@ void tables_add_replay(Tables *tables, Playhead *playhead) {
 
 void tables_remove(Tables *tables, Channel *channel) {
     if (channel->closed) return;
-    size_t i = index_of(tables, channel->ledger.name);
+    size_t i = index_of(tables, channel->record.name);
     timings_add(&tables->retired, &channel->meter.timings);
     tables->count--;
     memmove(&tables->channels[i], &tables->channels[i + 1],

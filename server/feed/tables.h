@@ -1,7 +1,7 @@
 /* The server's tables, by name. */
 #pragma once
 
-#include "feed/channel.h"
+#include "server/feed/channel.h"
 
 typedef struct {
     const Services *services;
@@ -17,7 +17,7 @@ Channel *tables_find(const Tables *tables, const char *name, Error *error);
 /* Fails if the name is taken or there is no place. */
 bool tables_check_room(const Tables *tables, const char *name, Error *error);
 /* Takes `table` and sets it going. */
-Channel *tables_add(Tables *tables, const Ledger *ledger, Table *table);
+Channel *tables_add(Tables *tables, const TableRecord *record, Table *table);
 /* Likewise for a recording: see channel_create_replay(). */
 void tables_add_replay(Tables *tables, Playhead *playhead);
 /* Stops the table and lets go of it, unless that is done. */

@@ -1,4 +1,4 @@
-#include "monitor/health.h"
+#include "server/monitor/health.h"
 
 #include <inttypes.h>
 
@@ -34,17 +34,17 @@ static void add_problem(Report *report, Cause cause, const char *table, const ch
 static void examine(Report *report, const Channel *channel, uint64_t now_ns) {
     uint64_t stalled_ns = meter_stalled_ns(&channel->meter, now_ns);
     if (channel->meter.held) {
-        add_problem(report, CAUSE_HELD, channel->ledger.name, NULL);
+        add_problem(report, CAUSE_HELD, channel->record.name, NULL);
     } else if (stalled_ns) {
         char detail[64];
         snprintf(detail, sizeof detail, "no tick has ended for %" PRIu64 " s",
                  stalled_ns / NS_PER_S);
-        add_problem(report, CAUSE_STALLED, channel->ledger.name, detail);
+        add_problem(report, CAUSE_STALLED, channel->record.name, detail);
     }
 }
 
-bool health_write(Buffer *out, const Tables *tables, const ArchiveHealth *journal, uint64_t now_ns,
-                  bool detailed) {
+bool health_write(Buffer *out, const Tables *tables, const CommitThreadHealth *journal,
+                  uint64_t now_ns, bool detailed) {
     Report report = {.out = out, .detailed = detailed};
     if (journal->failing) add_problem(&report, CAUSE_JOURNAL, NULL, journal->error.message);
     for (size_t i = 0; i < tables->count; i++) examine(&report, tables->channels[i], now_ns);

@@ -1,4 +1,4 @@
-#include "monitor/metrics.h"
+#include "server/monitor/metrics.h"
 
 #include <inttypes.h>
 
@@ -76,7 +76,7 @@ static void add_tables(Buffer *out, const Tables *tables) {
         for (size_t j = 0; j < tables->count; j++) {
             const Channel *channel = tables->channels[j];
             buffer_printf(out, "carom_%s{table=\"%s\"} %" PRIu64 "\n", PER_TABLE[i].name,
-                          channel->ledger.name, PER_TABLE[i].read(channel));
+                          channel->record.name, PER_TABLE[i].read(channel));
         }
     }
 }

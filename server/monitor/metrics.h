@@ -1,14 +1,14 @@
 /* The server's measurements, in Prometheus's text format. */
 #pragma once
 
-#include "feed/tables.h"
+#include "server/feed/tables.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 /* What the tables do not know. */
 typedef struct {
     size_t connections, clients;
-    ArchiveHealth journal;
+    CommitThreadHealth journal;
 } Census;
 
 void metrics_write(Buffer *out, const Tables *tables, const Census *census);

@@ -1,4 +1,4 @@
-#include "net/body.h"
+#include "server/net/body.h"
 
 #include <ctype.h>
 

@@ -1,12 +1,12 @@
-#include "net/commands.h"
+#include "server/net/commands.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "net/http.h"
-#include "net/inbound.h"
-#include "net/queries.h"
-#include "net/subscription.h"
+#include "server/net/http.h"
+#include "server/net/inbound.h"
+#include "server/net/queries.h"
+#include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
 enum { PENDING_MESSAGES = 4 };
@@ -25,7 +25,7 @@ static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uin
 }
 
 void commands_note_refusal(const Connection *connection, const Error *error) {
-    const Services *services = connection->site->services;
+    const Services *services = connection->server->services;
     services->usage->refusals[error->code]++;
     log_event(services->log, LOG_WARNING, error_code_name(error->code),
               "refused a command of %s for table %s: %s", connection->peer, connection->query.table,
@@ -40,10 +40,10 @@ static void reply(Connection *connection, Request *request) {
     request_destroy(request);
 }
 
-static void on_answer(Letter *letter) {
-    Request *request = CONTAINER_OF(letter, Request, letter);
+static void on_answer(Callback *callback) {
+    Request *request = CONTAINER_OF(callback, Request, callback);
     Connection *connection = request->sender;
-    connection->site->posts -= connection->framing != FRAMING_WEBSOCKET;
+    connection->server->posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
     connection->channel->pending_cancels -= request->may_cancel;
     connection->channel->pending_bytes -= request->size;
@@ -56,12 +56,12 @@ static bool may_cancel(const Request *request) {
 }
 
 static bool check_socket(const Connection *connection, Request *request) {
-    const Site *site = connection->site;
+    const Server *server = connection->server;
     return connection->framing == FRAMING_WEBSOCKET || may_cancel(request) ||
-           site->subscribers + site->posts + FREE_SOCKETS < site->max_sockets ||
+           server->subscribers + server->posts + FREE_SOCKETS < server->max_sockets ||
            error_set(&request->error, ERROR_UNAVAILABLE,
                      "subscribers and waiting commands hold the %zu sockets that there is room for",
-                     site->max_sockets);
+                     server->max_sockets);
 }
 
 /* A long one has had its claim since it was gathered. */
@@ -80,7 +80,7 @@ static bool admit(const Channel *channel, Request *request) {
     bool cancels = may_cancel(request);
     if (channel->closed) {
         return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing",
-                         channel->ledger.name);
+                         channel->record.name);
     }
     if (channel->pending >= config->max_pending + (cancels ? ROOM_TO_CANCEL : 0)) {
         return error_set(&request->error, ERROR_BUSY,
@@ -108,7 +108,7 @@ static void answer_here(Connection *connection, Request *request) {
 }
 
 static bool may_reach_table(Connection *connection, Request *request) {
-    const Access *access = &connection->site->access;
+    const Access *access = &connection->server->access;
     Error error;
     if (connection->role < ROLE_CONTROL && request->error.code != ERROR_NONE) return false;
     if (access_check_role(access, connection->role, ROLE_CONTROL, &error) &&
@@ -127,7 +127,7 @@ static void dispatch(Connection *connection, Request *request) {
     }
     /* One that is already refused waits its turn too, so that replies keep their order. */
     Channel *channel = connection->channel;
-    connection->site->posts += connection->framing != FRAMING_WEBSOCKET;
+    connection->server->posts += connection->framing != FRAMING_WEBSOCKET;
     channel->pending++;
     request->may_cancel = may_cancel(request);
     channel->pending_cancels += request->may_cancel;
@@ -139,7 +139,7 @@ static void dispatch(Connection *connection, Request *request) {
 
 void commands_submit(Connection *connection) {
     Request *request = request_create(&connection->inbound, connection, on_answer);
-    connection->site->services->usage->command_bytes += request->size;
+    connection->server->services->usage->command_bytes += request->size;
     request->memory = inbound_take_memory(connection);
     /* Longer commands are read on the table's worker, so as not to hold up the network. */
     bool stands = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);

@@ -1,7 +1,7 @@
 /* Commands from a connection, WebSocket or POST, to its table, and their replies back. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Takes the command in `connection->inbound`. */
 void commands_submit(Connection *connection);

@@ -1,4 +1,4 @@
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 #include <poll.h>
 #include <string.h>
@@ -22,18 +22,18 @@ typedef struct {
     uint64_t seq;
 } Outgoing;
 
-Connection *connection_create(Site *site, const char *peer) {
+Connection *connection_create(Server *server, const char *peer) {
     Connection *connection = NEW(Connection);
     uint64_t now_ns = clock_now_ns();
     *connection = (Connection){.references = 2,
-                               .site = site,
+                               .server = server,
                                .open = true,
                                .opened_ns = now_ns,
                                .last_sent_ns = now_ns,
-                               .inbound_memory = {.share = &site->services->budget->tables},
+                               .inbound_memory = {.share = &server->services->budget->tables},
                                .deadline_ns = now_ns + CONNECTION_PATIENCE_NS};
     text_copy(connection->peer, sizeof connection->peer, peer);
-    list_append(&site->connections, &connection->link);
+    list_append(&server->connections, &connection->link);
     return connection;
 }
 
@@ -83,8 +83,8 @@ void connection_closed(Connection *connection) {
     connection->open = false;
     connection->wsi = NULL;
     let_go(connection);
-    connection->site->subscribers -= connection->seated;
-    list_remove(&connection->site->connections, &connection->link);
+    connection->server->subscribers -= connection->seated;
+    list_remove(&connection->server->connections, &connection->link);
     connection_release(connection);
 }
 
@@ -134,7 +134,7 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
         return;
     }
     if (message->references == 1)
-        message_charge(message, &connection->site->services->budget->readers);
+        message_charge(message, &connection->server->services->budget->readers);
     Outgoing *outgoing = NEW(Outgoing);
     *outgoing = (Outgoing){.message = message, .seq = seq};
     list_append(&connection->outbox, &outgoing->link);
@@ -248,7 +248,7 @@ static bool write_fragment(Connection *connection) {
         write_framed(connection, (unsigned char *)message->text + connection->sent, size, last);
 
     connection->sent += size;
-    connection->site->services->usage->sent_bytes += size;
+    connection->server->services->usage->sent_bytes += size;
     connection->last_sent_ns = clock_now_ns();
     if (connection->parting == LEAVING) {
         connection->deadline_ns = connection->last_sent_ns + CONNECTION_PATIENCE_NS;

@@ -3,9 +3,9 @@
 
 #include <libwebsockets.h>
 
-#include "feed/feed.h"
-#include "net/body.h"
-#include "net/site.h"
+#include "server/feed/feed.h"
+#include "server/net/body.h"
+#include "server/net/server.h"
 
 typedef enum {
     FRAMING_NONE,
@@ -18,7 +18,7 @@ typedef struct Connection {
     unsigned references;
     bool open;
     Link link;
-    Site *site;
+    Server *server;
     struct lws *wsi; /* NULL before it is adopted and once it has closed. */
     uint64_t opened_ns;
     uint64_t deadline_ns; /* It is dropped then. */
@@ -63,7 +63,7 @@ typedef struct Connection {
 #define CONNECTION_PATIENCE_NS (30 * NS_PER_S)
 
 /* The site holds it until connection_closed(); the caller has a reference too. */
-Connection *connection_create(Site *site, const char *peer);
+Connection *connection_create(Server *server, const char *peer);
 void connection_closed(Connection *connection);
 Connection *connection_retain(Connection *connection);
 void connection_release(Connection *connection);

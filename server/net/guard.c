@@ -1,4 +1,4 @@
-#include "net/guard.h"
+#include "server/net/guard.h"
 
 #include <arpa/inet.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * Host. */
 #pragma once
 
-#include "core/config.h"
+#include "server/runtime/config.h"
 
 /* Each header is "" if it was not sent. */
 bool guard_check_host(const Config *config, bool loopback, const char *host, Error *error);

@@ -1,11 +1,11 @@
-#include "net/head.h"
+#include "server/net/head.h"
 
 #include <arpa/inet.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
-#include "net/guard.h"
+#include "server/net/guard.h"
 
 enum { HEADER_SIZE = 512 };
 
@@ -79,13 +79,13 @@ static bool check_request_line(struct lws *wsi, Error *error) {
            error_invalid(error, "", "the URL holds a line break, or no HTTP version follows it");
 }
 
-static bool check_site(Connection *connection, Error *error) {
-    const Site *site = connection->site;
+static bool check_server(Connection *connection, Error *error) {
+    const Server *server = connection->server;
     char host_text[HEADER_SIZE], origin_text[HEADER_SIZE];
     const char *host = header(connection->wsi, WSI_TOKEN_HOST, host_text);
     const char *origin = header(connection->wsi, WSI_TOKEN_ORIGIN, origin_text);
-    if (!guard_check_host(site->services->config, site->loopback, host, error) ||
-        !guard_check_origin(site->services->config, origin, host, error)) {
+    if (!guard_check_host(server->services->config, server->loopback, host, error) ||
+        !guard_check_origin(server->services->config, origin, host, error)) {
         return false;
     }
     if (origin[0] && !strpbrk(origin, "\r\n"))
@@ -94,7 +94,7 @@ static bool check_site(Connection *connection, Error *error) {
 }
 
 static bool read_role(Connection *connection, Error *error) {
-    const Access *access = &connection->site->access;
+    const Access *access = &connection->server->access;
     char text[HEADER_SIZE];
     const char *authorization = header(connection->wsi, WSI_TOKEN_HTTP_AUTHORIZATION, text);
     /* Another scheme is meant for a proxy in front of us. */
@@ -103,7 +103,7 @@ static bool read_role(Connection *connection, Error *error) {
         token_parse(authorization + 7, connection->token, error);
         if (!access_check_token(access, connection->token, error)) return false;
     }
-    connection->local = connection->site->loopback && !is_forwarded(connection->wsi);
+    connection->local = connection->server->loopback && !is_forwarded(connection->wsi);
     connection->role = access_role(access, connection->token, connection->local);
     return true;
 }
@@ -116,13 +116,13 @@ bool head_read(Connection *connection, Head *head, Error *error) {
     snprintf(head->path, sizeof head->path, "%.255s",
              header(connection->wsi, METHODS[i].token, text));
     read_framing(connection, head);
-    if (connection->site->loopback) read_forwarded_peer(connection);
+    if (connection->server->loopback) read_forwarded_peer(connection);
     connection->query = query_default();
-    if (check_request_line(connection->wsi, error) && check_site(connection, error) &&
+    if (check_request_line(connection->wsi, error) && check_server(connection, error) &&
         read_role(connection, error)) {
         return true;
     }
-    log_event(connection->site->services->log, LOG_WARNING, error_code_name(error->code),
+    log_event(connection->server->services->log, LOG_WARNING, error_code_name(error->code),
               "refused %s with %d: %s", connection->peer, error_http_status(error->code),
               error->message);
     return false;

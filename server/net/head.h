@@ -1,7 +1,7 @@
 /* Reading the head of a request, HTTP or upgrade: who asks, and for what. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 typedef struct {
     const char *method;

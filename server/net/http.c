@@ -1,8 +1,8 @@
-#include "net/http.h"
+#include "server/net/http.h"
 
 #include <string.h>
 
-#include "net/inbound.h"
+#include "server/net/inbound.h"
 
 /* How long we go on discarding a body that we have refused, so that its sender sees the refusal. */
 #define LINGER_NS (3 * NS_PER_S)

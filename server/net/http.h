@@ -2,7 +2,7 @@
  * mishandles requests that follow each other closely. */
 #pragma once
 
-#include "net/head.h"
+#include "server/net/head.h"
 
 #define JSON_TYPE "application/json"
 

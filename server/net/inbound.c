@@ -1,13 +1,13 @@
-#include "net/inbound.h"
+#include "server/net/inbound.h"
 
 #include <inttypes.h>
 
-#include "core/footprint.h"
+#include "server/runtime/footprint.h"
 
 enum { WATCHER_MESSAGE_BYTES = 4096, MIN_BYTES_PER_SECOND = 1000 };
 
 bool inbound_check_size(const Connection *connection, uint64_t size, Error *error) {
-    uint64_t most = connection->site->services->config->max_message_bytes;
+    uint64_t most = connection->server->services->config->max_message_bytes;
     if (connection->role < ROLE_CONTROL && size > WATCHER_MESSAGE_BYTES) {
         return error_set(error, ERROR_TOO_LARGE,
                          "without the control token a message may be at most %d bytes",

@@ -1,7 +1,7 @@
 /* Gathering a message or a request's body, within the size that the sender's role allows. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Up to here a message is read on the network's thread, and claims no memory while it is gathered.
  */

@@ -1,10 +1,10 @@
-#include "net/join_route.h"
+#include "server/net/join_route.h"
 
 #include <qrencode.h>
 #include <string.h>
 
-#include "net/http.h"
-#include "net/links.h"
+#include "server/net/http.h"
+#include "server/net/links.h"
 
 enum { URL_SIZE = 1024 };
 
@@ -19,14 +19,14 @@ static void find_reached(const Connection *connection, char url[URL_SIZE]) {
 
 /* Returns whether other machines can use it. */
 static bool add_link(Buffer *link, const Connection *connection) {
-    const Site *site = connection->site;
+    const Server *server = connection->server;
     char reached[URL_SIZE];
     find_reached(connection, reached);
-    bool shared = links_add_page(link, site->services->config, site->listener, reached);
+    bool shared = links_add_page(link, server->services->config, server->listener, reached);
     const char *table = connection->query.table;
     if (strcmp(table, "main") != 0) buffer_printf(link, "?table=%s", table);
-    if (strcmp(site->access.watch.text, site->access.control.text) != 0)
-        links_add_token(link, &site->access.watch);
+    if (strcmp(server->access.watch.text, server->access.control.text) != 0)
+        links_add_token(link, &server->access.watch);
     return shared;
 }
 
@@ -45,7 +45,7 @@ static void add_modules(Buffer *out, const char *link) {
 
 bool join_route_get(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    if (!tables_find(&connection->site->tables, connection->query.table, error)) return false;
+    if (!tables_find(&connection->server->tables, connection->query.table, error)) return false;
     Buffer link = {0};
     bool shared = add_link(&link, connection);
     Buffer text = message_begin();

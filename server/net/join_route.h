@@ -1,6 +1,6 @@
 /* GET /api/join: the link by which others can watch a table, and its QR code. */
 #pragma once
 
-#include "net/head.h"
+#include "server/net/head.h"
 
 bool join_route_get(Connection *connection, const Head *head, Error *error);

@@ -1,4 +1,4 @@
-#include "net/links.h"
+#include "server/net/links.h"
 
 #include <ctype.h>
 #include <string.h>

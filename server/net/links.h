@@ -1,9 +1,9 @@
 /* The links that lead people to the page. */
 #pragma once
 
-#include "core/access.h"
-#include "core/services.h"
-#include "net/listener.h"
+#include "server/net/listener.h"
+#include "server/runtime/access.h"
+#include "server/runtime/services.h"
 
 const char *links_scheme(const Config *config);
 /* Adds the page's address, which ends in a slash: `public_url`; else `reached`, the URL of a page

@@ -1,15 +1,15 @@
-#include "net/monitor_routes.h"
+#include "server/net/monitor_routes.h"
 
-#include "monitor/health.h"
-#include "monitor/metrics.h"
-#include "net/http.h"
+#include "server/monitor/health.h"
+#include "server/monitor/metrics.h"
+#include "server/net/http.h"
 
 bool monitor_routes_health(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
-    const Site *site = connection->site;
-    ArchiveHealth journal = archive_health(site->services->archive);
+    const Server *server = connection->server;
+    CommitThreadHealth journal = commit_thread_health(server->services->commit_thread);
     Buffer text = message_begin();
-    bool well = health_write(&text, &site->tables, &journal, clock_now_ns(),
+    bool well = health_write(&text, &server->tables, &journal, clock_now_ns(),
                              connection->role >= ROLE_WATCH);
     http_respond_json(connection, well ? 200 : 503, &text);
     return true;
@@ -17,12 +17,12 @@ bool monitor_routes_health(Connection *connection, const Head *head, Error *erro
 
 bool monitor_routes_metrics(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
-    const Site *site = connection->site;
-    Census census = {.connections = site->connections.count,
-                     .clients = site->subscribers,
-                     .journal = archive_health(site->services->archive)};
+    const Server *server = connection->server;
+    Census census = {.connections = server->connections.count,
+                     .clients = server->subscribers,
+                     .journal = commit_thread_health(server->services->commit_thread)};
     Buffer text = message_begin();
-    metrics_write(&text, &site->tables, &census);
+    metrics_write(&text, &server->tables, &census);
     http_respond(connection, 200, METRICS_TYPE, message_finish(&text));
     return true;
 }

@@ -1,7 +1,7 @@
 /* GET /healthz and GET /metrics. Both answer at once, from the network's thread. */
 #pragma once
 
-#include "net/head.h"
+#include "server/net/head.h"
 
 bool monitor_routes_health(Connection *connection, const Head *head, Error *error);
 bool monitor_routes_metrics(Connection *connection, const Head *head, Error *error);

@@ -1,16 +1,16 @@
-#include "net/network.h"
+#include "server/net/network.h"
 
 #include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "net/http.h"
-#include "net/routes.h"
-#include "net/shedding.h"
-#include "net/subscription.h"
-#include "net/tls.h"
-#include "net/websocket.h"
+#include "server/net/http.h"
+#include "server/net/routes.h"
+#include "server/net/shedding.h"
+#include "server/net/subscription.h"
+#include "server/net/tls.h"
+#include "server/net/websocket.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
 #define FAREWELL_NS (800 * NS_PER_MS)
@@ -28,7 +28,7 @@ static const char NO_SOCKET[] =
     "\"message\":\"the server has no socket to spare\"}}\n";
 
 struct Network {
-    Site *site;
+    Server *server;
     Listener listener;
     struct lws_context *context;
     struct lws_vhost *vhost;
@@ -36,13 +36,13 @@ struct Network {
     lws_sorted_usec_list_t sweep;
     bool sweeping;
     unsigned empty_turns; /* Of the loop, since anything happened on a socket. */
-    Letter stop;
+    Callback stop;
     uint64_t stop_by_ns; /* 0 until it is asked to stop. */
 };
 
 typedef struct {
-    Letter letter;
-    Site *site;
+    Callback callback;
+    Server *server;
 } Reload;
 
 static void start_sweeping(Network *network);
@@ -50,11 +50,11 @@ static void start_sweeping(Network *network);
 static void sweep(lws_sorted_usec_list_t *timer) {
     Network *network = CONTAINER_OF(timer, Network, sweep);
     uint64_t now_ns = clock_now_ns();
-    LIST_EACH(link, &network->site->connections) {
+    LIST_EACH(link, &network->server->connections) {
         connection_sweep(CONTAINER_OF(link, Connection, link), now_ns);
     }
     network->sweeping = false;
-    if (network->site->connections.first) start_sweeping(network);
+    if (network->server->connections.first) start_sweeping(network);
     /* A timer alone does not make lws_service() return, so that the deadline is noticed. */
     if (network->stop_by_ns) lws_cancel_service(network->context);
 }
@@ -65,7 +65,7 @@ static void start_sweeping(Network *network) {
 }
 
 static void adopt(Network *network, int socket, const char *peer) {
-    Connection *connection = connection_create(network->site, peer);
+    Connection *connection = connection_create(network->server, peer);
     struct lws *wsi = lws_adopt_descriptor_vhost_via_info(&(lws_adopt_desc_t){
         .vh = network->vhost,
         .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | LWS_ADOPT_ALLOW_SSL,
@@ -79,16 +79,16 @@ static void adopt(Network *network, int socket, const char *peer) {
 }
 
 static const char *no_socket(const Network *network) {
-    const Services *services = network->site->services;
+    const Services *services = network->server->services;
     log_event(services->log, LOG_WARNING, "full", "refused a newcomer: no socket is free");
     return services->config->tls_cert ? "" : NO_SOCKET;
 }
 
 static void welcome(Network *network, int socket, const char *peer) {
-    Site *site = network->site;
+    Server *server = network->server;
     if (network->stop_by_ns) {
         close(socket);
-    } else if (site->connections.count < site->max_sockets || shed_idler(site)) {
+    } else if (server->connections.count < server->max_sockets || shed_idler(server)) {
         adopt(network, socket, peer);
     } else {
         listener_dismiss(socket, no_socket(network));
@@ -96,14 +96,14 @@ static void welcome(Network *network, int socket, const char *peer) {
 }
 
 static void accept_waiting(Network *network) {
-    Site *site = network->site;
+    Server *server = network->server;
     network->empty_turns = 0;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        if (site->connections.count >= site->max_sockets + MAX_CLOSING) return;
+        if (server->connections.count >= server->max_sockets + MAX_CLOSING) return;
         char peer[PEER_SIZE];
         int socket = listener_accept(&network->listener, peer);
         /* Only the first time is it certain that someone is waiting. */
-        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !shed_idler(site))
+        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !shed_idler(server))
             listener_turn_away(&network->listener, no_socket(network));
         if (socket < 0) return;
         welcome(network, socket, peer);
@@ -177,39 +177,39 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     return on_connection_event(connection, reason, in, size);
 }
 
-static void begin_stopping(Letter *letter) {
-    Network *network = CONTAINER_OF(letter, Network, stop);
+static void begin_stopping(Callback *callback) {
+    Network *network = CONTAINER_OF(callback, Network, stop);
     network->stop_by_ns = clock_now_ns() + FAREWELL_NS;
-    tables_close(&network->site->tables);
-    LIST_EACH(link, &network->site->connections) {
+    tables_close(&network->server->tables);
+    LIST_EACH(link, &network->server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
         if (connection->seated) connection_end(connection, "the server is shutting down");
         if (!connection->has_request) connection_sweep(connection, NEVER);
     }
 }
 
-static void reload(Letter *letter) {
-    Site *site = CONTAINER_OF(letter, Reload, letter)->site;
-    free(CONTAINER_OF(letter, Reload, letter));
+static void reload(Callback *callback) {
+    Server *server = CONTAINER_OF(callback, Reload, callback)->server;
+    free(CONTAINER_OF(callback, Reload, callback));
     Error error;
-    if (!access_reload(&site->access, &error)) {
-        log_event(site->services->log, LOG_ERROR, "reload", "the old tokens stay: %s",
+    if (!access_reload(&server->access, &error)) {
+        log_event(server->services->log, LOG_ERROR, "reload", "the old tokens stay: %s",
                   error.message);
         return;
     }
-    LIST_EACH(link, &site->connections) subscription_review(CONTAINER_OF(link, Connection, link));
-    log_event(site->services->log, LOG_INFO, "reload", "read the tokens again");
+    LIST_EACH(link, &server->connections) subscription_review(CONTAINER_OF(link, Connection, link));
+    log_event(server->services->log, LOG_INFO, "reload", "read the tokens again");
 }
 
 void network_reload(Network *network) {
     Reload *message = NEW(Reload);
-    *message = (Reload){{.open = reload}, network->site};
-    mailbox_post(network->site->services->mailbox, &message->letter);
+    *message = (Reload){{.run = reload}, network->server};
+    mailbox_post(network->server->services->mailbox, &message->callback);
 }
 
 static bool has_stopped(const Network *network) {
     return network->stop_by_ns &&
-           (!network->site->connections.first || clock_now_ns() >= network->stop_by_ns);
+           (!network->server->connections.first || clock_now_ns() >= network->stop_by_ns);
 }
 
 /* libwebsockets polls a socket that it is answering over HTTP but does not read it, so a hang-up or
@@ -219,7 +219,7 @@ static void calm_spin(Network *network) {
     if (++network->empty_turns < MAX_EMPTY_TURNS) return;
     network->empty_turns = 0;
     bool found = false;
-    LIST_EACH(link, &network->site->connections) {
+    LIST_EACH(link, &network->server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
         if (!connection_has_left_feed(connection)) continue;
         connection_drop(connection);
@@ -232,17 +232,17 @@ static void serve(void *argument) {
     Network *network = argument;
     while (!has_stopped(network)) {
         lws_service(network->context, 0);
-        mailbox_open_all(network->site->services->mailbox);
-        shed_readers(network->site);
+        mailbox_run_all(network->server->services->mailbox);
+        shed_readers(network->server);
         calm_spin(network);
     }
 }
 
-static void ring(void *context) { lws_cancel_service(context); }
+static void wakeup(void *context) { lws_cancel_service(context); }
 
 /* Raises the limit on descriptors to what the clients need, or lowers the clients to fit it. */
 static void fit_descriptors(Network *network) {
-    const Services *services = network->site->services;
+    const Services *services = network->server->services;
     rlim_t wanted = services->config->max_clients + SPARE_SOCKETS + SPARE_DESCRIPTORS;
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -250,20 +250,21 @@ static void fit_descriptors(Network *network) {
     setrlimit(RLIMIT_NOFILE, &limit);
 
     size_t count = limit.rlim_cur;
-    Site *site = network->site;
-    site->max_sockets = count > 2 * SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : count / 2;
-    site->max_subscribers = services->config->max_clients;
-    size_t spare = site->max_sockets / 4 < SPARE_SOCKETS ? site->max_sockets / 4 : SPARE_SOCKETS;
-    size_t room = site->max_sockets - spare;
-    site->reserved_seats = spare / 4 < RESERVED_SEATS ? spare / 4 : RESERVED_SEATS;
+    Server *server = network->server;
+    server->max_sockets = count > 2 * SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : count / 2;
+    server->max_subscribers = services->config->max_clients;
+    size_t spare =
+        server->max_sockets / 4 < SPARE_SOCKETS ? server->max_sockets / 4 : SPARE_SOCKETS;
+    size_t room = server->max_sockets - spare;
+    server->reserved_seats = spare / 4 < RESERVED_SEATS ? spare / 4 : RESERVED_SEATS;
     if (room >= services->config->max_clients) return;
-    site->max_subscribers = room;
+    server->max_subscribers = room;
     log_event(services->log, LOG_WARNING, "descriptors",
               "the system allows %zu open files, so at most %zu clients fit", count, room);
 }
 
 static bool create_context(Network *network) {
-    const Config *config = network->site->services->config;
+    const Config *config = network->server->services->config;
     /* Without a large tx_packet_size, messages go out in small pieces. Without an
      * rx_buffer_size, each WebSocket is allotted a buffer of pt_serv_buf_size. */
     static const struct lws_protocols PROTOCOLS[] = {
@@ -294,18 +295,18 @@ static bool create_context(Network *network) {
 }
 
 static void destroy(Network *network) {
-    mailbox_set_bell(network->site->services->mailbox, NULL, NULL);
+    mailbox_set_wakeup(network->server->services->mailbox, NULL, NULL);
     if (network->context) lws_context_destroy(network->context);
     free(network);
 }
 
-Network *network_start(Site *site, const Listener *listener, Error *error) {
-    if (!tls_check(site->services->config, error)) return NULL;
+Network *network_start(Server *server, const Listener *listener, Error *error) {
+    if (!tls_check(server->services->config, error)) return NULL;
     Network *network = NEW(Network);
-    *network = (Network){.site = site, .listener = *listener, .stop = {.open = begin_stopping}};
+    *network = (Network){.server = server, .listener = *listener, .stop = {.run = begin_stopping}};
     fit_descriptors(network);
     if (create_context(network)) {
-        mailbox_set_bell(site->services->mailbox, ring, network->context);
+        mailbox_set_wakeup(server->services->mailbox, wakeup, network->context);
         if (uv_thread_create(&network->thread, serve, network) == 0) return network;
     }
     destroy(network);
@@ -314,7 +315,7 @@ Network *network_start(Site *site, const Listener *listener, Error *error) {
 }
 
 void network_stop(Network *network) {
-    mailbox_post(network->site->services->mailbox, &network->stop);
+    mailbox_post(network->server->services->mailbox, &network->stop);
     uv_thread_join(&network->thread);
     lws_sul_cancel(&network->sweep);
     destroy(network);

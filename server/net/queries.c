@@ -1,10 +1,10 @@
-#include "net/queries.h"
+#include "server/net/queries.h"
 
-#include "feed/motion_feed.h"
-#include "net/subscription.h"
+#include "server/feed/motion_feed.h"
+#include "server/net/subscription.h"
 
 static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
-    if (!access_check_token(&connection->site->access, token, error)) return false;
+    if (!access_check_token(&connection->server->access, token, error)) return false;
     free(connection->token);
     connection->token = memory_copy(token, sizeof *token);
     subscription_review(connection);
@@ -13,11 +13,11 @@ static bool authenticate(Connection *connection, const Token *token, Buffer *mor
 }
 
 static bool name_tables(const Connection *connection, Buffer *more, Error *error) {
-    const Site *site = connection->site;
-    if (!access_check_role(&site->access, connection->role, ROLE_WATCH, error)) return false;
+    const Server *server = connection->server;
+    if (!access_check_role(&server->access, connection->role, ROLE_WATCH, error)) return false;
     buffer_add_text(more, ",\"names\":[");
-    for (size_t i = 0; i < site->tables.count; i++) {
-        buffer_add_string(more, i == 0 ? "" : ",", site->tables.channels[i]->ledger.name);
+    for (size_t i = 0; i < server->tables.count; i++) {
+        buffer_add_string(more, i == 0 ? "" : ",", server->tables.channels[i]->record.name);
     }
     buffer_add_text(more, "]");
     return true;

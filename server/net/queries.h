@@ -1,7 +1,7 @@
 /* The commands that the server answers itself, for any role. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Adds the reply's members to `more`, each after a comma. */
 bool queries_answer(Connection *connection, const Command *command, Buffer *more, Error *error);

@@ -1,16 +1,16 @@
-#include "net/routes.h"
+#include "server/net/routes.h"
 
 #include <string.h>
 
 #include "base/asset.h"
 #include "base/text.h"
-#include "net/commands.h"
-#include "net/http.h"
-#include "net/join_route.h"
-#include "net/monitor_routes.h"
-#include "net/readings.h"
-#include "net/subscription.h"
-#include "net/table_routes.h"
+#include "server/net/commands.h"
+#include "server/net/http.h"
+#include "server/net/join_route.h"
+#include "server/net/monitor_routes.h"
+#include "server/net/state_routes.h"
+#include "server/net/subscription.h"
+#include "server/net/table_routes.h"
 
 extern const Asset WEB_FILES[], API_FILES[];
 
@@ -18,7 +18,7 @@ static bool post_command(Connection *connection, const Head *head, Error *error)
     /* A small command is read whatever the role, since a few are open to all. */
     Error too_large;
     if (http_await_body(connection, head, commands_submit, &too_large)) return true;
-    if (access_check_role(&connection->site->access, connection->role, ROLE_CONTROL, error)) {
+    if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {
         *error = too_large;
     }
     commands_note_refusal(connection, error);
@@ -109,7 +109,7 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
     for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
         if (!has_path(route, head->path)) continue;
         if (strcmp(route->method, method) == 0) {
-            return access_check_role(&connection->site->access, connection->role, route->role,
+            return access_check_role(&connection->server->access, connection->role, route->role,
                                      error) &&
                    head_read_query(connection, error) && route->serve(connection, head, error);
         }

@@ -1,7 +1,7 @@
 /* What each HTTP path does. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Answers the request whose head has arrived. */
 void routes_serve(Connection *connection);

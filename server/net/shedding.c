@@ -1,6 +1,6 @@
-#include "net/shedding.h"
+#include "server/net/shedding.h"
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 typedef struct {
     Connection *connection;
@@ -12,14 +12,14 @@ static int heaviest_first(const void *first, const void *second) {
     return (a->burden < b->burden) - (a->burden > b->burden);
 }
 
-void shed_readers(Site *site) {
-    const Services *services = site->services;
+void shed_readers(Server *server) {
+    const Services *services = server->services;
     const Share *share = &services->budget->readers;
     if (!share_is_overdrawn(share)) return;
-    Laggard *laggards = memory_resize(NULL, site->connections.count, sizeof *laggards);
+    Laggard *laggards = memory_resize(NULL, server->connections.count, sizeof *laggards);
     size_t count = 0;
     uint64_t now_ns = clock_now_ns();
-    LIST_EACH(link, &site->connections) {
+    LIST_EACH(link, &server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
         double burden = (double)connection_unread_bytes(connection) *
                         (double)(now_ns - connection->last_sent_ns);
@@ -47,9 +47,9 @@ static bool is_controllers(const Connection *connection) {
     return connection->role == ROLE_CONTROL && connection->parting != LEFT;
 }
 
-bool shed_idler(Site *site) {
+bool shed_idler(Server *server) {
     Connection *chosen = NULL;
-    LIST_EACH(link, &site->connections) {
+    LIST_EACH(link, &server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
         if (!is_idler(connection)) continue;
         /* Where strangers hold few places, theirs may be a request that is just arriving. */
@@ -59,7 +59,7 @@ bool shed_idler(Site *site) {
         if (!is_controllers(chosen)) break;
     }
     if (!chosen) return false;
-    log_event(site->services->log, LOG_WARNING, "full",
+    log_event(server->services->log, LOG_WARNING, "full",
               "dropped an idle connection of %s, to make room for a newcomer", chosen->peer);
     connection_drop(chosen);
     return true;

@@ -1,8 +1,8 @@
-#include "net/subscription.h"
+#include "server/net/subscription.h"
 
 bool subscription_find_table(Connection *connection, Error *error) {
     if (connection->channel) return true;
-    Channel *channel = tables_find(&connection->site->tables, connection->query.table, error);
+    Channel *channel = tables_find(&connection->server->tables, connection->query.table, error);
     if (channel) connection->channel = channel_retain(channel);
     return channel != NULL;
 }
@@ -14,16 +14,17 @@ bool subscription_find_feed(Connection *connection, Error *error) {
 }
 
 bool subscription_seat(Connection *connection, Error *error) {
-    Site *site = connection->site;
+    Server *server = connection->server;
     bool bears_control = connection->token && connection->role == ROLE_CONTROL;
-    if (site->subscribers >= site->max_subscribers + (bears_control ? site->reserved_seats : 0)) {
+    if (server->subscribers >=
+        server->max_subscribers + (bears_control ? server->reserved_seats : 0)) {
         error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
-                  site->max_subscribers);
-        log_event(site->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
+                  server->max_subscribers);
+        log_event(server->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
                   error->message);
         return false;
     }
-    site->subscribers++;
+    server->subscribers++;
     connection->seated = true;
     return true;
 }
@@ -43,8 +44,8 @@ void subscription_greet(Connection *connection) {
     if (query_wants(&connection->query, TYPE_HELLO)) {
         Buffer text = message_begin();
         wire_hello(&text, &(Hello){connection->query.table, role_name(connection->role),
-                                   watches ? connection->channel->ledger.history : NULL,
-                                   connection->site->services->config->replay != NULL});
+                                   watches ? connection->channel->record.history : NULL,
+                                   connection->server->services->config->replay != NULL});
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CONNECTION_PATIENCE_NS;
@@ -54,7 +55,7 @@ void subscription_greet(Connection *connection) {
 }
 
 void subscription_review(Connection *connection) {
-    Role role = access_role(&connection->site->access, connection->token, connection->local);
+    Role role = access_role(&connection->server->access, connection->token, connection->local);
     if (role == connection->role) return;
     connection->role = role;
     if (connection->seated) subscription_greet(connection);

@@ -2,7 +2,7 @@
  * long as the role allows. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Finds the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);

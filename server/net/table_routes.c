@@ -1,22 +1,22 @@
-#include "net/table_routes.h"
+#include "server/net/table_routes.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "core/footprint.h"
-#include "net/http.h"
-#include "net/inbound.h"
-#include "net/subscription.h"
+#include "server/net/http.h"
+#include "server/net/inbound.h"
+#include "server/net/subscription.h"
+#include "server/runtime/footprint.h"
 
 bool table_routes_list(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
-    const Tables *tables = &connection->site->tables;
+    const Tables *tables = &connection->server->tables;
     Buffer text = message_begin();
     buffer_add_text(&text, "{\"tables\":[");
     for (size_t i = 0; i < tables->count; i++) {
         const Channel *channel = tables->channels[i];
         if (i > 0) buffer_add_text(&text, ",");
-        wire_table_summary(&text, channel->ledger.name, channel->state, channel->subscribers);
+        wire_table_summary(&text, channel->record.name, channel->state, channel->subscribers);
     }
     buffer_add_text(&text, "]}\n");
     http_respond_json(connection, 200, &text);
@@ -31,7 +31,7 @@ static bool read_name(Connection *connection, const Head *head, Error *error) {
 
 static void confirm(Connection *connection, int status, const TableStatus *table,
                     const char *deed) {
-    log_event(connection->site->services->log, LOG_INFO, "table", "%s %s table %s",
+    log_event(connection->server->services->log, LOG_INFO, "table", "%s %s table %s",
               connection->peer, deed, connection->query.table);
     Buffer text = message_begin();
     wire_reply(&text, "", table, NULL);
@@ -40,13 +40,13 @@ static void confirm(Connection *connection, int status, const TableStatus *table
 
 /* A table being built on a worker. */
 typedef struct {
-    Errand errand;
+    AsyncWork async;
     Connection *connection;
     Buffer body;
     Claim body_memory, table_memory;
     const Services *services;
     Table *table; /* In the journal too, unless it is NULL. */
-    Ledger ledger;
+    TableRecord record;
     Error error;
 } Building;
 
@@ -64,8 +64,8 @@ static bool read_body(const Buffer *body, Command *load, Error *error) {
     return ok;
 }
 
-static void build(Errand *errand) {
-    Building *building = CONTAINER_OF(errand, Building, errand);
+static void build(AsyncWork *async) {
+    Building *building = CONTAINER_OF(async, Building, async);
     Command load = {0};
     const Services *services = building->services;
     Error *error = &building->error;
@@ -78,20 +78,20 @@ static void build(Errand *errand) {
     command_clear(&load);
     const char *name = building->connection->query.table;
     if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
-                             &building->ledger, error)) {
+                             &building->record, error)) {
         building->table = table;
     } else {
         table_destroy(table);
     }
 }
 
-static void built(Errand *errand) {
-    Building *building = CONTAINER_OF(errand, Building, errand);
+static void built(AsyncWork *async) {
+    Building *building = CONTAINER_OF(async, Building, async);
     Connection *connection = building->connection;
-    Tables *tables = &connection->site->tables;
+    Tables *tables = &connection->server->tables;
     tables->reserved -= !tables->closed;
     if (building->table && tables_check_room(tables, connection->query.table, &building->error)) {
-        const Channel *channel = tables_add(tables, &building->ledger, building->table);
+        const Channel *channel = tables_add(tables, &building->record, building->table);
         confirm(connection, 201, &channel->state->status, "made");
     } else {
         table_destroy(building->table);
@@ -105,23 +105,23 @@ static void built(Errand *errand) {
 }
 
 static void start_building(Connection *connection) {
-    Site *site = connection->site;
+    Server *server = connection->server;
     Error error;
-    if (!access_check_role(&site->access, connection->role, ROLE_CONTROL, &error) ||
-        !tables_check_room(&site->tables, connection->query.table, &error)) {
+    if (!access_check_role(&server->access, connection->role, ROLE_CONTROL, &error) ||
+        !tables_check_room(&server->tables, connection->query.table, &error)) {
         http_refuse(connection, &error);
         return;
     }
     Building *building = NEW(Building);
-    *building = (Building){.errand = {.work = build, .done = built},
+    *building = (Building){.async = {.work = build, .done = built},
                            .connection = connection_retain(connection),
                            .body = connection->inbound,
                            .body_memory = inbound_take_memory(connection),
-                           .table_memory = {.share = &site->services->budget->tables},
-                           .services = site->services};
+                           .table_memory = {.share = &server->services->budget->tables},
+                           .services = server->services};
     connection->inbound = (Buffer){0};
-    site->tables.reserved++;
-    errand_start(site->services, site->services->pool, &building->errand);
+    server->tables.reserved++;
+    async_work_start(server->services, server->services->workers, &building->async);
 }
 
 bool table_routes_create(Connection *connection, const Head *head, Error *error) {
@@ -131,22 +131,22 @@ bool table_routes_create(Connection *connection, const Head *head, Error *error)
 
 /* A table being taken out of the journal. It runs on until that is done. */
 typedef struct {
-    Errand errand;
+    AsyncWork async;
     Connection *connection;
     Journal *journal;
     Error error;
 } Removal;
 
-static void erase(Errand *errand) {
-    Removal *removal = CONTAINER_OF(errand, Removal, errand);
-    journal_remove(removal->journal, removal->connection->channel->ledger.id, &removal->error);
+static void erase(AsyncWork *async) {
+    Removal *removal = CONTAINER_OF(async, Removal, async);
+    journal_remove(removal->journal, removal->connection->channel->record.id, &removal->error);
 }
 
-static void erased(Errand *errand) {
-    Removal *removal = CONTAINER_OF(errand, Removal, errand);
+static void erased(AsyncWork *async) {
+    Removal *removal = CONTAINER_OF(async, Removal, async);
     Connection *connection = removal->connection;
     if (removal->error.code == ERROR_NONE) {
-        tables_remove(&connection->site->tables, connection->channel);
+        tables_remove(&connection->server->tables, connection->channel);
         confirm(connection, 200, NULL, "removed");
     } else {
         http_refuse(connection, &removal->error);
@@ -161,11 +161,11 @@ bool table_routes_remove(Connection *connection, const Head *head, Error *error)
     if (strcmp(connection->query.table, "main") == 0) {
         return error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
     }
-    const Services *services = connection->site->services;
+    const Services *services = connection->server->services;
     Removal *removal = NEW(Removal);
-    *removal = (Removal){.errand = {.work = erase, .done = erased},
+    *removal = (Removal){.async = {.work = erase, .done = erased},
                          .connection = connection_retain(connection),
                          .journal = services->journal};
-    errand_start(services, services->pool, &removal->errand);
+    async_work_start(services, services->workers, &removal->async);
     return true;
 }

@@ -1,7 +1,7 @@
 /* The routes that list, make and remove tables. */
 #pragma once
 
-#include "net/head.h"
+#include "server/net/head.h"
 
 #define TABLE_PATH "/api/tables/"
 

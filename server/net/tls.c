@@ -1,4 +1,4 @@
-#include "net/tls.h"
+#include "server/net/tls.h"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>

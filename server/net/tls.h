@@ -2,7 +2,7 @@
  * and does not say what is wrong with one that it refuses. */
 #pragma once
 
-#include "core/config.h"
+#include "server/runtime/config.h"
 
 /* Fails unless the certificate and the key can be read and belong together, or none is set. */
 bool tls_check(const Config *config, Error *error);

@@ -1,11 +1,11 @@
-#include "net/websocket.h"
+#include "server/net/websocket.h"
 
 #include <string.h>
 
-#include "net/commands.h"
-#include "net/http.h"
-#include "net/inbound.h"
-#include "net/subscription.h"
+#include "server/net/commands.h"
+#include "server/net/http.h"
+#include "server/net/inbound.h"
+#include "server/net/subscription.h"
 
 static bool check(Connection *connection, Error *error) {
     Head head;

@@ -1,7 +1,7 @@
 /* The life of a WebSocket, an event a function. */
 #pragma once
 
-#include "net/connection.h"
+#include "server/net/connection.h"
 
 /* Decides on an upgrade. If it is refused, the refusal has been written. */
 bool websocket_admit(Connection *connection);

@@ -1,4 +1,4 @@
-#include "publish/broadcast.h"
+#include "server/publish/broadcast.h"
 
 #include <string.h>
 
@@ -53,10 +53,10 @@ static void begin(Broadcast *broadcast, uint64_t now_ns) {
     broadcast->repeat_ns = NEVER;
 
     Buffer hello = {0};
-    wire_hello(&hello, &(Hello){.table = channel->ledger.name,
+    wire_hello(&hello, &(Hello){.table = channel->record.name,
                                 .role = "watch",
-                                .history = channel->ledger.history,
-                                .replay = channel->tape != NULL});
+                                .history = channel->record.history,
+                                .replay = channel->recording != NULL});
     add_line(broadcast, hello.data, hello.size, old != NULL);
     buffer_free(&hello);
     pull(broadcast, now_ns);

@@ -3,7 +3,7 @@
  * key frame, for those who have just come. Like any feed it is pulled, and holds no backlog. */
 #pragma once
 
-#include "feed/feed.h"
+#include "server/feed/feed.h"
 
 typedef struct {
     /* The owner sets these three, and zeroes the rest. */

@@ -1,8 +1,8 @@
-#include "publish/publisher.h"
+#include "server/publish/publisher.h"
 
 #include "base/text.h"
-#include "publish/broadcast.h"
-#include "publish/courier.h"
+#include "server/publish/broadcast.h"
+#include "server/publish/http_poster.h"
 
 #define RETRY_NS (500 * NS_PER_MS)
 /* A refusal lasts until someone changes a configuration. */
@@ -11,9 +11,9 @@ enum { NO_ANSWER = 0, DELIVERED = 200, NOT_THE_OWNER = 403, NOT_YET_TRIED = -1 }
 
 struct Publisher {
     Tables *tables;
-    Courier *courier; /* NULL once it is stopping. */
+    HttpPoster *poster; /* NULL once it is stopping. */
     List outlets;
-    Letter round;
+    Callback round;
 };
 
 /* One table's way to the hub. */
@@ -21,7 +21,7 @@ typedef struct {
     Link link;
     Publisher *publisher;
     Broadcast broadcast;
-    Parcel parcel;
+    Post post;
     bool away; /* The courier has the parcel. */
     uint64_t retry_ns;
     long outcome; /* The last that was logged. */
@@ -29,18 +29,18 @@ typedef struct {
 
 static void send_next(void *owner) {
     Outlet *outlet = owner;
-    Courier *courier = outlet->publisher->courier;
+    HttpPoster *poster = outlet->publisher->poster;
     uint64_t now_ns = clock_now_ns();
-    if (!courier || outlet->away || outlet->broadcast.channel->closed || now_ns < outlet->retry_ns)
+    if (!poster || outlet->away || outlet->broadcast.channel->closed || now_ns < outlet->retry_ns)
         return;
     outlet->away = true; /* Already, since pulling a feed may wake its subscriber. */
-    outlet->away = broadcast_next(&outlet->broadcast, now_ns, &outlet->parcel.body);
-    if (outlet->away) courier_send(courier, &outlet->parcel);
+    outlet->away = broadcast_next(&outlet->broadcast, now_ns, &outlet->post.body);
+    if (outlet->away) http_poster_send(poster, &outlet->post);
 }
 
-static const char *explain(const Parcel *parcel) {
-    switch (parcel->status) {
-    case NO_ANSWER: return parcel->fault;
+static const char *explain(const Post *post) {
+    switch (post->status) {
+    case NO_ANSWER: return post->fault;
     case 401: return "the hub does not accept the token in --publish-token-file";
     case NOT_THE_OWNER: return "the hub takes a table of this name from another server";
     case 413: return "a message is too large for the hub";
@@ -53,7 +53,7 @@ static void log_outcome(const Outlet *outlet) {
     const Channel *channel = outlet->broadcast.channel;
     Log *log = channel->services->log;
     if (outlet->outcome == DELIVERED) {
-        log_event(log, LOG_INFO, "published", "table %s is published", channel->ledger.name);
+        log_event(log, LOG_INFO, "published", "table %s is published", channel->record.name);
         return;
     }
     char status[40] = "";
@@ -61,24 +61,24 @@ static void log_outcome(const Outlet *outlet) {
         snprintf(status, sizeof status, " (HTTP status %ld)", outlet->outcome);
     /* Every server has a `main`, and only one can own it. */
     log_event(log, outlet->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
-              "table %s is not published: %s%s", channel->ledger.name, explain(&outlet->parcel),
+              "table %s is not published: %s%s", channel->record.name, explain(&outlet->post),
               status);
 }
 
-static void on_returned(Letter *letter) {
-    Outlet *outlet = CONTAINER_OF(letter, Outlet, parcel.returned);
-    long status = outlet->parcel.status, outcome = status / 100 == 2 ? DELIVERED : status;
+static void on_returned(Callback *callback) {
+    Outlet *outlet = CONTAINER_OF(callback, Outlet, post.returned);
+    long status = outlet->post.status, outcome = status / 100 == 2 ? DELIVERED : status;
     if (outcome != outlet->outcome) {
         outlet->outcome = outcome;
         log_outcome(outlet);
     }
     if (outcome == DELIVERED) {
-        outlet->publisher->tables->services->usage->sent_bytes += outlet->parcel.body.size;
+        outlet->publisher->tables->services->usage->sent_bytes += outlet->post.body.size;
     } else {
         broadcast_interrupt(&outlet->broadcast);
         outlet->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
     }
-    buffer_free(&outlet->parcel.body);
+    buffer_free(&outlet->post.body);
     outlet->away = false;
     send_next(outlet);
 }
@@ -88,13 +88,12 @@ static void open_outlet(Publisher *publisher, Channel *channel) {
     *outlet = (Outlet){
         .publisher = publisher,
         .broadcast = {.channel = channel_retain(channel), .wake = send_next, .owner = outlet},
-        .parcel = {.returned = {.open = on_returned}},
+        .post = {.returned = {.run = on_returned}},
         .outcome = NOT_YET_TRIED,
     };
     const char *url = channel->services->config->publish;
-    buffer_printf(&outlet->parcel.url, "%s%s%s?history=%s", url,
-                  text_ends_with(url, "/") ? "" : "/", channel->ledger.name,
-                  channel->ledger.history);
+    buffer_printf(&outlet->post.url, "%s%s%s?history=%s", url, text_ends_with(url, "/") ? "" : "/",
+                  channel->record.name, channel->record.history);
     list_append(&publisher->outlets, &outlet->link);
 }
 
@@ -102,15 +101,15 @@ static void close_outlet(Outlet *outlet) {
     list_remove(&outlet->publisher->outlets, &outlet->link);
     broadcast_interrupt(&outlet->broadcast);
     channel_release(outlet->broadcast.channel);
-    buffer_free(&outlet->parcel.url);
-    buffer_free(&outlet->parcel.body);
+    buffer_free(&outlet->post.url);
+    buffer_free(&outlet->post.body);
     free(outlet);
 }
 
 /* Outlets are in the order of the tables, to whose end new ones are added. */
-static void make_round(Letter *letter) {
-    Publisher *publisher = CONTAINER_OF(letter, Publisher, round);
-    if (!publisher->courier) return;
+static void make_round(Callback *callback) {
+    Publisher *publisher = CONTAINER_OF(callback, Publisher, round);
+    if (!publisher->poster) return;
     size_t served = 0;
     LIST_EACH(link, &publisher->outlets) {
         Outlet *outlet = CONTAINER_OF(link, Outlet, link);
@@ -121,26 +120,26 @@ static void make_round(Letter *letter) {
     }
     for (size_t i = served; i < publisher->tables->count; i++)
         open_outlet(publisher, publisher->tables->channels[i]);
-    courier_remind(publisher->courier, letter);
+    http_poster_remind(publisher->poster, callback);
 }
 
 Publisher *publisher_start(Tables *tables, Error *error) {
     const Services *services = tables->services;
     Token token;
     if (!token_read_file(services->config->publish_token_file, &token, error)) return NULL;
-    Courier *courier = courier_start(services->mailbox, &token, error);
-    if (!courier) return NULL;
+    HttpPoster *poster = http_poster_start(services->mailbox, &token, error);
+    if (!poster) return NULL;
     Publisher *publisher = NEW(Publisher);
-    *publisher = (Publisher){.tables = tables, .courier = courier, .round = {.open = make_round}};
-    courier_remind(courier, &publisher->round);
+    *publisher = (Publisher){.tables = tables, .poster = poster, .round = {.run = make_round}};
+    http_poster_remind(poster, &publisher->round);
     return publisher;
 }
 
 void publisher_stop(Publisher *publisher) {
     if (!publisher) return;
-    courier_stop(publisher->courier);
-    publisher->courier = NULL;
-    mailbox_open_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
+    http_poster_stop(publisher->poster);
+    publisher->poster = NULL;
+    mailbox_run_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
     LIST_EACH(link, &publisher->outlets) close_outlet(CONTAINER_OF(link, Outlet, link));
     free(publisher);
 }

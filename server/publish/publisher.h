@@ -2,7 +2,7 @@
  * It works on the thread that reads the mailbox, and never waits there. */
 #pragma once
 
-#include "feed/tables.h"
+#include "server/feed/tables.h"
 
 typedef struct Publisher Publisher;
 

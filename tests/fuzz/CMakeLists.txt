@@ -42,15 +42,13 @@ if(CAROM_FUZZ)
   target_compile_options(fuzz_physics_parts PRIVATE -fno-sanitize=fuzzer-no-link)
 endif()
 
-# The readers alone: the whole of the server's and the clients' libraries would double the build.
+# The readers alone: the whole of the server's libraries would double the build.
 set(readers
-  server/core/config.c server/feed/query.c server/net/body.c server/net/guard.c
-  clients/lib/address.c clients/lib/follower.c clients/lib/message.c clients/lib/mirror.c
-  clients/lib/playback.c clients/lib/server_clock.c clients/lib/table_outline.c clients/lib/tuner.c)
+  server/runtime/config.c server/feed/query.c server/net/body.c server/net/guard.c)
 list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(fuzz_readers STATIC EXCLUDE_FROM_ALL ${readers})
-target_include_directories(fuzz_readers PUBLIC "${PROJECT_SOURCE_DIR}/server" "${PROJECT_SOURCE_DIR}/clients")
-target_link_libraries(fuzz_readers PUBLIC carom_scene)
+target_include_directories(fuzz_readers PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz_readers PUBLIC carom_scene carom_client_core)
 
 carom_fuzzer(checkpoint RUNS 3000 LENGTH 2048)
 carom_fuzzer(command RUNS 2000 LENGTH 1024 WORDS scene)

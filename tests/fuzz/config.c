@@ -1,5 +1,5 @@
 /* The server's settings: a line of flags, then a configuration file. */
-#include "core/config.h"
+#include "server/runtime/config.h"
 
 #include <string.h>
 

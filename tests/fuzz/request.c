@@ -2,11 +2,11 @@
  * the token; then a link as a client reads it; and the rest as a chunked body. Nothing is sent. */
 #include <string.h>
 
-#include "feed/query.h"
 #include "fuzz.h"
 #include "lib/address.h"
-#include "net/body.h"
-#include "net/guard.h"
+#include "server/feed/query.h"
+#include "server/net/body.h"
+#include "server/net/guard.h"
 
 static void read_query(char *text) {
     Query query = query_default();

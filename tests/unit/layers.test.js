@@ -37,7 +37,7 @@ function assertLayered(layers, files, uses) {
 
 function included(file) {
   return [...read(file).matchAll(/^#include "(.+)"/gm)].map(([, name]) => {
-    const places = [dirname(file), partOf(file), ...PARTS].map((folder) => join(folder, name));
+    const places = [dirname(file), '.', 'common', 'clients'].map((folder) => join(folder, name));
     return places.find((path) => existsSync(join(ROOT, path))) ?? assert.fail(`no ${name}`);
   });
 }

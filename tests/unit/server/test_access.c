@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/access.h"
+#include "server/runtime/access.h"
 #include "support/check.h"
 
 static const Token CONTROL = {"control"}, WATCH = {"watch"}, WRONG = {"contro"}, BLANK = {""};

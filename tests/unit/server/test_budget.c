@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "core/budget.h"
-#include "core/machine.h"
+#include "server/runtime/budget.h"
+#include "server/runtime/machine.h"
 #include "support/check.h"
 
 TEST(a_claim_that_does_not_fit_changes_nothing) {

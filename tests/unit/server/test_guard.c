@@ -1,4 +1,4 @@
-#include "net/guard.h"
+#include "server/net/guard.h"
 #include "support/check.h"
 
 TEST(a_loopback_server_answers_only_to_its_own_names) {

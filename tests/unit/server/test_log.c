@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "core/log.h"
+#include "server/runtime/log.h"
 #include "support/check.h"
 
 static uint64_t time_ns = NS_PER_S;

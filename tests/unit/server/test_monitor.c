@@ -1,5 +1,5 @@
-#include "monitor/health.h"
-#include "monitor/metrics.h"
+#include "server/monitor/health.h"
+#include "server/monitor/metrics.h"
 #include "support/check.h"
 
 #define START_NS (1000 * NS_PER_S)
@@ -27,7 +27,7 @@ TEST(a_slow_rate_has_ten_periods_and_a_pause_has_for_ever) {
     assert_int_equal(meter_stalled_ns(&meter, second(90001)), 0);
 }
 
-static void check_health(const Tables *tables, ArchiveHealth journal, bool detailed,
+static void check_health(const Tables *tables, CommitThreadHealth journal, bool detailed,
                          const char *problems) {
     Buffer text = {0}, expected = {0};
     assert_int_equal(health_write(&text, tables, &journal, second(12), detailed), !problems[0]);
@@ -42,9 +42,9 @@ static void check_health(const Tables *tables, ArchiveHealth journal, bool detai
 }
 
 TEST(health_gives_strangers_the_cause_alone) {
-    Channel a = {.ledger.name = "a"}, b = {.ledger.name = "b"};
+    Channel a = {.record.name = "a"}, b = {.record.name = "b"};
     Tables tables = {.channels = (Channel *[]){&a, &b}, .count = 2};
-    ArchiveHealth well = {0}, full = {.failing = true, .error.message = "/data is full"};
+    CommitThreadHealth well = {0}, full = {.failing = true, .error.message = "/data is full"};
     check_health(&tables, well, true, "");
     check_health(&tables, full, true, "{'cause':'journal','message':'/data is full'}");
     check_health(&tables, full, false,

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "core/ticker.h"
+#include "server/table/ticker.h"
 #include "support/check.h"
 
 TEST(an_hour_of_late_wakings_loses_no_time) {

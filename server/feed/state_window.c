@@ -1,0 +1,66 @@
+#include "server/feed/state_window.h"
+
+#include <string.h>
+
+enum { KEPT_MS = 1200, MAX_STATES = 4096, MAX_BYTES = 32 << 20 };
+/* A subscriber further behind than this skips to the present. */
+enum { MAX_LAG_MS = 1000 };
+
+static size_t size_of(const State *state) {
+    return state_size(state) + state->changes.count * sizeof(Motion);
+}
+
+void state_window_add(StateWindow *window, State *state, bool keep_earlier) {
+    if (window->count == window->capacity) {
+        window->capacity = 2 * window->capacity + 8;
+        window->states = memory_resize(window->states, window->capacity, sizeof(State *));
+    }
+    window->states[window->count++] = state;
+    window->bytes += size_of(state);
+
+    size_t dropped = 0;
+    while (dropped + 1 < window->count &&
+           (!keep_earlier || window->count - dropped > MAX_STATES || window->bytes > MAX_BYTES ||
+            window->states[dropped]->at_ms < state->at_ms - KEPT_MS)) {
+        window->bytes -= size_of(window->states[dropped]);
+        state_release(window->states[dropped++]);
+    }
+    window->count -= dropped;
+    if (dropped) memmove(window->states, window->states + dropped, window->count * sizeof(State *));
+}
+
+void state_window_move(StateWindow *to, StateWindow *from, bool keep_earlier) {
+    for (size_t i = 0; i < from->count; i++) state_window_add(to, from->states[i], keep_earlier);
+    from->count = from->bytes = 0;
+}
+
+void state_window_clear(StateWindow *window) {
+    for (size_t i = 0; i < window->count; i++) state_release(window->states[i]);
+    free(window->states);
+    *window = (StateWindow){0};
+}
+
+static StateRange key_frame(State *const *state) { return (StateRange){state, 1, true}; }
+
+StateRange state_window_range(const StateWindow *window, uint64_t seq) {
+    State *const *newest = &window->states[window->count - 1], *const *first = newest;
+    while (first > window->states && first[-1]->status.seq > seq) first--;
+    if (seq == 0 || (*first)->at_ms < (*newest)->at_ms - MAX_LAG_MS) return key_frame(newest);
+    if ((*first)->since_seq != seq) {
+        /* Where changes follow on from it, as from the start of a run, no tick need go untold. */
+        bool leads_on =
+            first < newest && (*first)->status.seq == seq + 1 && first[1]->since_seq == seq + 1;
+        return key_frame(leads_on ? first : newest);
+    }
+
+    /* What a command did has a message of its own, since it may move a ball while no time passes.
+     */
+    size_t count = 1, changes = (*first)->changes.count;
+    for (; first + count <= newest && first[count - 1]->only_ticked; count++) {
+        const State *next = first[count];
+        if (next->since_seq != first[count - 1]->status.seq || !next->only_ticked) break;
+        changes += next->changes.count;
+    }
+    if (changes > max_changes(&(*first)->status)) return key_frame(first + count - 1);
+    return (StateRange){first, count, false};
+}

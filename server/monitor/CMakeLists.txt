@@ -1,0 +1,2 @@
+add_library(carom_server_monitor STATIC health.c metrics.c)
+target_link_libraries(carom_server_monitor PUBLIC carom_server_feed)

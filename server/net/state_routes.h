@@ -1,0 +1,11 @@
+/* The routes that read a table once. Each answers with the newest state or a later one, so a read
+ * that follows a command's reply shows that command. */
+#pragma once
+
+#include "server/net/head.h"
+
+bool readings_state(Connection *connection, const Head *head, Error *error);
+bool readings_scene(Connection *connection, const Head *head, Error *error);
+bool readings_snapshot(Connection *connection, const Head *head, Error *error);
+/* The range of seqs that can be regenerated. */
+bool readings_history(Connection *connection, const Head *head, Error *error);

@@ -1,0 +1,122 @@
+#include "server/runtime/access.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/entropy.h"
+#include "base/file.h"
+
+enum { GENERATED_DIGITS = 32 };
+
+typedef bool FolderStep(const char *path, Error *error);
+
+static bool choose_path(Access *access, const Config *config, FolderStep *prepare, Error *error) {
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    char *path = access->control_path;
+    if (config->data_dir) {
+        snprintf(path, sizeof access->control_path, "%s", config->data_dir);
+    } else if (state && state[0]) {
+        snprintf(path, sizeof access->control_path, "%s/carom", state);
+    } else if (home && home[0]) {
+        snprintf(path, sizeof access->control_path, "%s/.local/state/carom", home);
+    } else {
+        return error_invalid(error, "", "there is no HOME to keep a token in; give --token-file");
+    }
+    if (!prepare(path, error)) return false;
+    snprintf(path + strlen(path), sizeof access->control_path - strlen(path), "/token");
+    return true;
+}
+
+static bool generate(const char *path, Error *error) {
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool ok = file >= 0;
+    if (ok) {
+        char text[GENERATED_DIGITS + 1];
+        entropy_hex(text, sizeof text);
+        ok = dprintf(file, "%s\n", text) > 0;
+        close(file);
+        if (!ok) unlink(path);
+    } else if (errno == EEXIST) {
+        ok = chmod(path, 0600) == 0;
+    }
+    return ok || error_set(error, ERROR_UNAVAILABLE, "cannot keep a token in %s: %s", path,
+                           strerror(errno));
+}
+
+static bool find_files(Access *access, const Config *config, bool loopback, FolderStep *prepare,
+                       Error *error) {
+    *access = (Access){.watch_path = config->watch_token_file};
+    if (config->token_file) {
+        snprintf(access->control_path, sizeof access->control_path, "%s", config->token_file);
+    } else if (!loopback || config->require_token || config->public_url ||
+               config->watch_token_file) {
+        access->generated = true;
+        if (!choose_path(access, config, prepare, error)) return false;
+    }
+    return true;
+}
+
+bool access_open(Access *access, const Config *config, bool loopback, Error *error) {
+    return find_files(access, config, loopback, file_make_folders, error) &&
+           access_reload(access, error);
+}
+
+bool access_check(const Config *config, bool loopback, Error *error) {
+    Access trial;
+    if (!find_files(&trial, config, loopback, file_check_folder, error)) return false;
+    if (trial.generated && access(trial.control_path, F_OK) != 0) trial.control_path[0] = '\0';
+    trial.generated = false;
+    return access_reload(&trial, error);
+}
+
+bool access_reload(Access *access, Error *error) {
+    Token control = {0}, watch = {0};
+    if (access->generated && !generate(access->control_path, error)) return false;
+    if (access->control_path[0] && !token_read_file(access->control_path, &control, error)) {
+        return false;
+    }
+    if (access->watch_path && !token_read_file(access->watch_path, &watch, error)) return false;
+    if (token_matches(&control, &watch)) {
+        return error_invalid(error, "", "the watch token and the control token must differ");
+    }
+    access->control = control;
+    access->watch = watch;
+    return true;
+}
+
+Role access_role(const Access *access, const Token *token, bool local) {
+    if (!access->control_path[0]) return local ? ROLE_CONTROL : ROLE_WATCH;
+    if (token && token_matches(token, &access->control)) return ROLE_CONTROL;
+    if (!access->watch_path || (token && token_matches(token, &access->watch))) return ROLE_WATCH;
+    return ROLE_NONE;
+}
+
+bool access_check_token(const Access *access, const Token *token, Error *error) {
+    return !access->control_path[0] || token_matches(token, &access->control) ||
+           token_matches(token, &access->watch) ||
+           error_set(error, ERROR_UNAUTHORIZED, "the token is not this server's");
+}
+
+bool access_check_role(const Access *access, Role role, Role needed, Error *error) {
+    if (role >= needed) return true;
+    if (role == ROLE_NONE) {
+        return error_set(error, ERROR_UNAUTHORIZED, "this server is private: it takes a token");
+    }
+    if (access->watch_path) {
+        return error_set(error, ERROR_FORBIDDEN, "this token may watch, but not control");
+    }
+    if (!access->control_path[0]) {
+        return error_set(error, ERROR_FORBIDDEN,
+                         "a forwarded request may only watch, unless caromd has a --token-file");
+    }
+    return error_set(error, ERROR_UNAUTHORIZED,
+                     "you may watch; to control takes the control token");
+}
+
+const char *role_name(Role role) {
+    static const char *const NAMES_OF_ROLES[] = {"none", "watch", "control"};
+    return NAMES_OF_ROLES[role];
+}

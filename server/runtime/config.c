@@ -1,0 +1,298 @@
+#include "server/runtime/config.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/flags.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "scene/builtin.h"
+#include "scene/ranges.h"
+
+enum { MAX_FILE_SIZE = 1 << 26 };
+
+typedef enum { TEXT, PATH, COUNT, SWITCH, TEXTS, PATHS, KEYS } Kind;
+
+typedef struct {
+    const char *key;
+    size_t offset;
+    Kind kind;
+    Flag flag;
+    double least, most;
+} Setting;
+
+#define FIELD(name) #name, offsetof(Config, name)
+
+static const Config DEFAULTS = {
+    .host = "127.0.0.1",
+    .port = 8642,
+    .scene = "classic",
+    .log_format = "text",
+    .max_balls = DEFAULT_MAX_BALLS,
+    .max_tables = 256,
+    .max_clients = 10000,
+    .max_message_bytes = 16 << 20,
+    .max_pending = 4096,
+    .max_loggers = 32,
+    .retain_seconds = 30 * 86400,
+};
+
+// clang-format off
+static const Setting SETTINGS[] = {
+    {FIELD(host), TEXT, .flag = {"--host", "ADDRESS", "Listen here; 0.0.0.0 is every address"}},
+    {FIELD(port), COUNT, {"--port", "PORT", "Listen on this port; 0 picks a free one"}, 0, 65535},
+    {FIELD(scene), PATH, .flag = {"--scene", "SCENE", "Start with this built-in scene or file"}},
+    {FIELD(set), KEYS, .flag = {"--set", "KEY=VALUE", "Change a key of that scene; may be repeated"}},
+    {FIELD(paused), SWITCH, .flag = {"--paused", NULL, "Start paused"}},
+    {FIELD(replay), PATHS, .flag = {"--replay", "FILE...", "Play these recordings, not a scene"}},
+    {FIELD(loop), SWITCH, .flag = {"--loop", NULL, "Play them again and again"}},
+    {FIELD(data_dir), PATH, .flag = {"--data-dir", "DIR", "Keep the journal here, not in memory"}},
+    {FIELD(retain_seconds), COUNT, {"--retain-seconds", "N", "Keep history this long"}, 1, 1e11},
+    {FIELD(retain_bytes), COUNT,
+     {"--retain-bytes", "N", "Keep this much; 0 is 1 GiB on disk, 64 MiB in memory"}, 0, 1e15},
+    {FIELD(log_format), TEXT, .flag = {"--log-format", "FORMAT", "Log as text (default) or json"}},
+    {FIELD(public_url), TEXT, .flag = {"--public-url", "URL", "The address that users reach it by"}},
+    {FIELD(token_file), PATH, .flag = {"--token-file", "FILE", "Only this token's bearer controls"}},
+    {FIELD(require_token), SWITCH,
+     .flag = {"--require-token", NULL, "Control takes a token, even on loopback"}},
+    {FIELD(watch_token_file), PATH,
+     .flag = {"--watch-token-file", "FILE", "Even watching takes a token"}},
+    {FIELD(tls_cert), PATH, .flag = {"--tls-cert", "FILE", "Serve TLS with this PEM chain"}},
+    {FIELD(tls_key), PATH, .flag = {"--tls-key", "FILE", "The certificate's PEM key"}},
+    {FIELD(allow_origin), TEXTS,
+     .flag = {"--allow-origin", "URL", "Let pages from this origin in; may be repeated"}},
+    {FIELD(allow_host), TEXTS,
+     .flag = {"--allow-host", "NAME", "Answer to this host name too; may be repeated"}},
+    {FIELD(publish), TEXT, .flag = {"--publish", "URL", "Post each table's feed to a cluster's hub"}},
+    {FIELD(publish_token_file), PATH,
+     .flag = {"--publish-token-file", "FILE", "The token that the hub asks for"}},
+    {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MAX_BALLS},
+    {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
+    {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
+    {FIELD(max_loggers), COUNT, {"--max-loggers", "N", "Readers of the log feed"}, 1, 1e4},
+    {FIELD(max_message_bytes), COUNT,
+     {"--max-message-bytes", "N", "Size of an inbound message"}, 64, 1 << 30},
+    {FIELD(max_pending), COUNT, {"--max-pending", "N", "Commands waiting at a table"}, 1, 1e6},
+    {FIELD(max_memory_bytes), COUNT,
+     {"--max-memory-bytes", "N", "Memory to share out; 0 is 3/4 of what there is"}, 0, 1e15},
+};
+// clang-format on
+
+/* The flags that are not settings follow those that are. */
+enum { CONFIG_FLAG = COUNT_OF(SETTINGS), CHECK_FLAG, HELP_FLAG, VERSION_FLAG, FLAG_COUNT };
+
+static void list_flags(Flag flags[FLAG_COUNT]) {
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) flags[i] = SETTINGS[i].flag;
+    flags[CONFIG_FLAG] = (Flag){"--config", "FILE", "Read settings from JSON; flags override them"};
+    flags[CHECK_FLAG] = (Flag){"--check", NULL, "Check the settings and their files, and exit"};
+    flags[HELP_FLAG] = (Flag){"--help", NULL, "Show this help"};
+    flags[VERSION_FLAG] = (Flag){"--version", NULL, "Show the version"};
+}
+
+void config_print_flags(FILE *out) {
+    Flag flags[FLAG_COUNT];
+    list_flags(flags);
+    for (size_t i = 0; i < FLAG_COUNT; i++) {
+        char help[128];
+        if (i < COUNT_OF(SETTINGS) && SETTINGS[i].kind == COUNT) {
+            double fallback =
+                (double)*(const uint64_t *)((const char *)&DEFAULTS + SETTINGS[i].offset);
+            snprintf(help, sizeof help, "%s (default %.0f)", flags[i].help, fallback);
+            flags[i].help = help;
+        }
+        flags_print(out, &flags[i], 1);
+    }
+}
+
+static bool is_text(const cJSON *item) { return cJSON_IsString(item) && item->valuestring[0]; }
+
+static bool is_list_of_texts(const cJSON *item) {
+    for (const cJSON *child = item->child; child; child = child->next) {
+        if (!is_text(child)) return false;
+    }
+    return cJSON_IsArray(item);
+}
+
+/* Checks `item`, which errors call `name`, and points the setting's field at it. */
+static bool store(const Setting *setting, const cJSON *item, const char *name, Config *config,
+                  Error *error) {
+    void *field = (char *)config + setting->offset;
+    double number = 0;
+    switch (setting->kind) {
+    case COUNT:
+        if (!json_number(item, name, (Range){setting->least, setting->most, .whole = true}, &number,
+                         error)) {
+            return false;
+        }
+        *(uint64_t *)field = (uint64_t)number;
+        return true;
+    case SWITCH: return json_bool(item, name, field, error);
+    case TEXTS:
+    case PATHS:
+        *(const cJSON **)field = item->child ? item : NULL;
+        return is_list_of_texts(item) || json_unexpected(item, name, "a list of strings", error);
+    case KEYS:
+        *(const cJSON **)field = item;
+        return cJSON_IsObject(item) || json_unexpected(item, name, "an object", error);
+    default:
+        *(const char **)field = item->valuestring;
+        return is_text(item) || json_unexpected(item, name, "a string that is not empty", error);
+    }
+}
+
+/* A path in the file is relative to the file. */
+static void anchor_path(cJSON *item, const char *config_path) {
+    const char *slash = strrchr(config_path, '/');
+    if (!slash || !is_text(item) || item->valuestring[0] == '/') return;
+    if (item->string && strcmp(item->string, "scene") == 0 && builtin_exists(item->valuestring))
+        return;
+    Buffer path = {0};
+    buffer_printf(&path, "%.*s/%s", (int)(slash - config_path), config_path, item->valuestring);
+    cJSON_SetValuestring(item, path.data);
+    buffer_free(&path);
+}
+
+static bool store_file(const char *path, Config *config, Error *error) {
+    const cJSON *members[COUNT_OF(SETTINGS)];
+    if (!json_members(config->values, "the file", NAMES(SETTINGS), members, error)) return false;
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
+        if (!members[i]) continue;
+        if (SETTINGS[i].kind == PATH) anchor_path((cJSON *)members[i], path);
+        if (SETTINGS[i].kind == PATHS) {
+            for (cJSON *item = members[i]->child; item; item = item->next) anchor_path(item, path);
+        }
+        if (!store(&SETTINGS[i], members[i], SETTINGS[i].key, config, error)) return false;
+    }
+    return true;
+}
+
+static bool read_file(const char *path, Config *config, Error *error) {
+    Buffer file = {0}, text = {0};
+    bool ok = file_read(path, MAX_FILE_SIZE, &file, error);
+    if (ok) {
+        if (encoding_read_text(file.data, file.size, &text, error)) {
+            config->values = json_parse(text.data, text.size, error);
+        }
+        ok = (config->values && store_file(path, config, error)) ||
+             error_prefix(error, "%s: ", path);
+    }
+    buffer_free(&file);
+    buffer_free(&text);
+    return ok;
+}
+
+static cJSON *flag_value(Kind kind, const char *text) {
+    double number;
+    switch (kind) {
+    case COUNT:
+        return number_parse(text, &number) ? cJSON_CreateNumber(number) : cJSON_CreateString(text);
+    case SWITCH: return cJSON_CreateTrue();
+    case TEXTS:
+    case PATHS: return cJSON_CreateArray();
+    case KEYS: return cJSON_CreateObject();
+    default: return cJSON_CreateString(text);
+    }
+}
+
+/* A list or an object gains the flag's value; anything else is replaced by it. */
+static bool store_flag(const Setting *setting, const char *text, Config *config, Error *error) {
+    cJSON *item = cJSON_GetObjectItemCaseSensitive(config->values, setting->key);
+    bool list = setting->kind == TEXTS || setting->kind == PATHS;
+    if (!item || (!list && setting->kind != KEYS)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(config->values, setting->key);
+        item = flag_value(setting->kind, text);
+        cJSON_AddItemToObject(config->values, setting->key, item);
+    }
+    if (list) cJSON_AddItemToArray(item, cJSON_CreateString(text));
+    if (setting->kind == KEYS && !json_assign(item, text, error)) return false;
+    return store(setting, item, setting->flag.name, config, error);
+}
+
+/* Flags are read twice: first for the file's name, then over the file's values. */
+static bool read_flags(char **arguments, Config *config, const char **path, Error *error) {
+    Flag flags[FLAG_COUNT];
+    list_flags(flags);
+    FlagReader reader = {.flags = flags, .count = FLAG_COUNT, .rest = arguments};
+    const char *text;
+    for (int flag, last = FLAG_END; (flag = flags_next(&reader, &text, error)) != FLAG_END;
+         last = flag) {
+        /* Further paths may follow the first, as a shell's wildcard gives them. */
+        if (flag == FLAG_WORD && last >= 0 && last < CONFIG_FLAG && SETTINGS[last].kind == PATHS)
+            flag = last;
+        if (flag == FLAG_ERROR) return false;
+        if (flag == FLAG_WORD) return error_invalid(error, "", "unexpected \"%s\"", text);
+        if (flag == CONFIG_FLAG) *path = text;
+        config->check |= flag == CHECK_FLAG;
+        config->help |= flag == HELP_FLAG;
+        config->version |= flag == VERSION_FLAG;
+        if (flag < CONFIG_FLAG && config->values &&
+            !store_flag(&SETTINGS[flag], text, config, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_url(const char *url, const char *flag, Error *error) {
+    return text_starts_with(url, "http://") || text_starts_with(url, "https://") ||
+           error_invalid(error, "", "%s must start with http:// or https://, got \"%s\"", flag,
+                         url);
+}
+
+static bool check_publishing(const Config *config, Error *error) {
+    if (!config->publish != !config->publish_token_file)
+        return error_invalid(error, "", "--publish and --publish-token-file go together");
+    if (config->publish && config->watch_token_file) {
+        return error_invalid(
+            error, "", "--publish lets anyone watch, so it cannot go with --watch-token-file");
+    }
+    return !config->publish || check_url(config->publish, "--publish", error);
+}
+
+static bool check_together(const Config *config, Error *error) {
+    if (!check_publishing(config, error)) return false;
+    if (!config->tls_cert != !config->tls_key) {
+        return error_invalid(error, "", "--tls-cert and --tls-key go together");
+    }
+    if (config->replay && config->data_dir) {
+        return error_invalid(error, "",
+                             "--replay keeps no journal, so it cannot go with --data-dir");
+    }
+    if (config->loop && !config->replay)
+        return error_invalid(error, "", "--loop goes with --replay");
+    static const char *const FORMATS[] = {"text", "json"};
+    if (names_find(NAMES(FORMATS), config->log_format) < 0) {
+        return names_unknown(NAMES(FORMATS), "log format", config->log_format, "", error);
+    }
+    const cJSON *origin;
+    cJSON_ArrayForEach(origin, config->allow_origin) {
+        if (!check_url(origin->valuestring, "--allow-origin", error)) return false;
+    }
+    return !config->public_url || check_url(config->public_url, "--public-url", error);
+}
+
+ConfigResult config_read(char **arguments, Config *config, Error *error) {
+    *config = DEFAULTS;
+    const char *path = NULL;
+    if (!read_flags(arguments, config, &path, error)) return CONFIG_BAD_FLAGS;
+    if (path && !read_file(path, config, error)) return CONFIG_BAD_FILE;
+    if (!path) config->values = cJSON_CreateObject();
+    bool ok = read_flags(arguments, config, &path, error) && check_together(config, error);
+    return ok ? CONFIG_OK : CONFIG_BAD_FLAGS;
+}
+
+bool config_logs_json(const Config *config, char **arguments) {
+    const char *format = json_get_string(config->values, "log_format", DEFAULTS.log_format);
+    for (char **at = arguments; *at; at++) {
+        if (strcmp(*at, "--log-format") == 0 && at[1]) format = at[1];
+        if (text_starts_with(*at, "--log-format=")) format = strchr(*at, '=') + 1;
+    }
+    return strcmp(format, "json") == 0;
+}
+
+void config_free(Config *config) {
+    cJSON_Delete(config->values);
+    *config = (Config){0};
+}

@@ -1,0 +1,122 @@
+#include "server/runtime/log.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+#include <uv.h>
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* A kind may write BURST lines at once, and earns another each LINE_INTERVAL_NS. */
+enum { MAX_KINDS = 48, BURST = 20 };
+#define LINE_INTERVAL_NS NS_PER_S
+
+typedef struct {
+    const char *event;
+    uint64_t paid_until_ns; /* Each line pushes this on; too far ahead, and lines are dropped. */
+    uint64_t dropped;
+} Allowance;
+
+struct Log {
+    FILE *out;
+    LogFormat format;
+    uint64_t (*now_ns)(void);
+    uv_mutex_t lock;
+    Allowance kinds[MAX_KINDS];
+};
+
+Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void)) {
+    Log *log = NEW(Log);
+    log->out = out;
+    log->format = format;
+    log->now_ns = now_ns;
+    uv_mutex_init(&log->lock);
+    return log;
+}
+
+void log_destroy(Log *log) {
+    if (!log) return;
+    uv_mutex_destroy(&log->lock);
+    free(log);
+}
+
+static Allowance *allowance_for(Log *log, const char *event) {
+    Allowance *kind = log->kinds;
+    while (kind < log->kinds + MAX_KINDS - 1 && kind->event && strcmp(kind->event, event) != 0) {
+        kind++;
+    }
+    kind->event = event;
+    return kind;
+}
+
+/* A line is shorter than PIPE_BUF, so a pipe that has any room takes all of it. */
+static bool has_room(FILE *out) {
+    struct pollfd target = {.fd = fileno(out), .events = POLLOUT};
+    return target.fd < 0 || poll(&target, 1, 0) != 0;
+}
+
+static void format_time(char *out, size_t size, int64_t utc_ms) {
+    time_t seconds = utc_ms / 1000;
+    struct tm parts;
+    size_t length = strftime(out, size, "%FT%T", gmtime_r(&seconds, &parts));
+    snprintf(out + length, size - length, ".%03dZ", (int)(utc_ms % 1000));
+}
+
+typedef struct {
+    char time[40];
+    const char *level, *event;
+    char message[768];
+    uint64_t dropped;
+} Line;
+
+static void add_text(Buffer *out, const Line *line) {
+    buffer_printf(out, "%s %s %s: %s", line->time, line->level, line->event, line->message);
+    if (line->dropped) {
+        buffer_printf(out, " (%" PRIu64 " more like this were not logged)", line->dropped);
+    }
+    buffer_add_text(out, "\n");
+}
+
+static void add_json(Buffer *out, const Line *line) {
+    buffer_add_string(out, "{\"time\":", line->time);
+    buffer_add_string(out, ",\"level\":", line->level);
+    buffer_add_string(out, ",\"event\":", line->event);
+    buffer_add_string(out, ",\"message\":", line->message);
+    if (line->dropped) buffer_add_count(out, ",\"dropped\":", line->dropped);
+    buffer_add_text(out, "}\n");
+}
+
+static void write_line(Log *log, const Line *line) {
+    Buffer text = {0};
+    (log->format == LOG_JSON ? add_json : add_text)(&text, line);
+    fputs(text.data, log->out);
+    buffer_free(&text);
+}
+
+void log_event(Log *log, LogLevel level, const char *event, const char *format, ...) {
+    static const char *const LEVELS[] = {"info", "warning", "error"};
+    uv_mutex_lock(&log->lock);
+    uint64_t now_ns = log->now_ns();
+    Allowance *kind = allowance_for(log, event);
+    if (kind->paid_until_ns < now_ns) kind->paid_until_ns = now_ns;
+    if (kind->paid_until_ns < now_ns + BURST * LINE_INTERVAL_NS && has_room(log->out)) {
+        Line line = {.level = LEVELS[level], .event = event, .dropped = kind->dropped};
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(line.message, sizeof line.message, format, arguments);
+        va_end(arguments);
+        text_make_printable(line.message);
+        format_time(line.time, sizeof line.time, clock_utc_ms(now_ns));
+        write_line(log, &line);
+        kind->paid_until_ns += LINE_INTERVAL_NS;
+        kind->dropped = 0;
+    } else {
+        kind->dropped++;
+    }
+    uv_mutex_unlock(&log->lock);
+}

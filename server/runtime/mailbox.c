@@ -1,0 +1,46 @@
+#include "server/runtime/mailbox.h"
+
+#include <stdbool.h>
+
+void mailbox_init(Mailbox *mailbox) {
+    *mailbox = (Mailbox){0};
+    uv_mutex_init(&mailbox->lock);
+    uv_rwlock_init(&mailbox->wakeup_lock);
+}
+
+void mailbox_destroy(Mailbox *mailbox) {
+    uv_mutex_destroy(&mailbox->lock);
+    uv_rwlock_destroy(&mailbox->wakeup_lock);
+}
+
+void mailbox_set_wakeup(Mailbox *mailbox, void (*wakeup)(void *reader), void *reader) {
+    uv_rwlock_wrlock(&mailbox->wakeup_lock);
+    mailbox->wakeup = wakeup;
+    mailbox->reader = reader;
+    uv_rwlock_wrunlock(&mailbox->wakeup_lock);
+    if (wakeup) wakeup(reader); /* Letters may be waiting. */
+}
+
+void mailbox_post(Mailbox *mailbox, Callback *callback) {
+    uv_mutex_lock(&mailbox->lock);
+    list_append(&mailbox->callbacks, &callback->link);
+    bool first = mailbox->callbacks.count == 1;
+    uv_mutex_unlock(&mailbox->lock);
+    if (!first) return;
+    /* Ringing may cost the poster its core. On a busy machine a background worker waits long to get
+     * it back, so it must not hold the lock that every table needs. */
+    uv_rwlock_rdlock(&mailbox->wakeup_lock);
+    if (mailbox->wakeup) mailbox->wakeup(mailbox->reader);
+    uv_rwlock_rdunlock(&mailbox->wakeup_lock);
+}
+
+void mailbox_run_all(Mailbox *mailbox) {
+    uv_mutex_lock(&mailbox->lock);
+    List callbacks = mailbox->callbacks;
+    mailbox->callbacks = (List){0};
+    uv_mutex_unlock(&mailbox->lock);
+    LIST_EACH(link, &callbacks) {
+        Callback *callback = CONTAINER_OF(link, Callback, link);
+        callback->run(callback);
+    }
+}

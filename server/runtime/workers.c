@@ -1,0 +1,181 @@
+#include "server/runtime/workers.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/memory.h"
+
+enum { MAX_WORKERS = 1024, STACK_SIZE = 1 << 20 };
+/* Beside a busy table, a background worker gets a quarter of the core: a logger must not starve. */
+enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 5 };
+
+/* While a worker is busy, a job that falls due is left to it for this long. Most jobs take
+ * microseconds, and waking another thread for each would cost more than they do. */
+#define GRACE_NS (NS_PER_MS / 2)
+
+/* Of the idle workers one, the leader, sleeps until the next deadline. The followers sleep until
+ * they are needed to take its place. */
+struct Workers {
+    uv_mutex_t lock;
+    uv_cond_t leader_wakeup, follower_wakeup;
+    List jobs;
+    bool background, has_leader, closing;
+    uint64_t leader_due_ns;
+    size_t busy, followers, starting, worker_count;
+    uv_thread_t threads[MAX_WORKERS];
+};
+
+static void work(void *argument);
+
+static Job *earliest(const Workers *workers) {
+    Job *best = NULL;
+    LIST_EACH(link, &workers->jobs) {
+        Job *job = CONTAINER_OF(link, Job, link);
+        if (!job->running && job->due_ns < (best ? best->due_ns : NEVER)) best = job;
+    }
+    return best;
+}
+
+/* Makes sure that some worker will be awake at `due_ns`. */
+static void cover(Workers *workers, uint64_t due_ns) {
+    if (workers->has_leader) {
+        if (due_ns < workers->leader_due_ns) uv_cond_signal(&workers->leader_wakeup);
+    } else if (workers->followers > 0) {
+        uv_cond_signal(&workers->follower_wakeup);
+    } else if (workers->starting == 0 &&
+               workers->worker_count < (workers->background ? BACKGROUND_WORKERS : MAX_WORKERS)) {
+        uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
+        /* If the system has no thread to give, the job waits for a worker to come free. */
+        if (uv_thread_create_ex(&workers->threads[workers->worker_count], &options, work,
+                                workers) == 0) {
+            workers->worker_count++;
+            workers->starting++;
+        }
+    }
+}
+
+static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
+    job->running = true;
+    job->began_ns = now_ns;
+    job->due_ns = NEVER;
+    const Job *next = earliest(workers);
+    if (next) cover(workers, next->due_ns + GRACE_NS);
+
+    workers->busy++;
+    uv_mutex_unlock(&workers->lock);
+    uint64_t due_ns = job->run(job);
+    uv_mutex_lock(&workers->lock);
+    workers->busy--;
+
+    if (due_ns == JOB_FINISHED) {
+        list_remove(&workers->jobs, &job->link);
+        uv_mutex_unlock(&workers->lock);
+        job->finish(job);
+        uv_mutex_lock(&workers->lock);
+        return;
+    }
+    job->running = false;
+    if (due_ns < job->due_ns) job->due_ns = due_ns; /* Unless it was woken meanwhile. */
+}
+
+static void rest(Workers *workers, uint64_t due_ns, uint64_t now_ns) {
+    if (workers->has_leader) {
+        cover(workers, due_ns);
+        workers->followers++;
+        uv_cond_wait(&workers->follower_wakeup, &workers->lock);
+        workers->followers--;
+        return;
+    }
+    workers->has_leader = true;
+    workers->leader_due_ns = due_ns;
+    if (due_ns == NEVER) {
+        uv_cond_wait(&workers->leader_wakeup, &workers->lock);
+    } else {
+        uv_cond_timedwait(&workers->leader_wakeup, &workers->lock, due_ns - now_ns);
+    }
+    workers->has_leader = false;
+}
+
+static void wake_all(Workers *workers) {
+    uv_cond_broadcast(&workers->leader_wakeup);
+    uv_cond_broadcast(&workers->follower_wakeup);
+}
+
+static void work(void *argument) {
+    Workers *workers = argument;
+    /* On Linux a thread has a niceness of its own. */
+    if (workers->background) setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
+    uv_mutex_lock(&workers->lock);
+    workers->starting--;
+    while (!workers->closing || workers->jobs.first) {
+        Job *job = earliest(workers);
+        uint64_t now_ns = clock_now_ns();
+        uint64_t due_ns = job ? job->due_ns + (workers->busy > 0 ? GRACE_NS : 0) : NEVER;
+        if (job && due_ns <= now_ns) {
+            run_job(workers, job, now_ns);
+        } else {
+            rest(workers, due_ns, now_ns);
+        }
+    }
+    wake_all(workers);
+    uv_mutex_unlock(&workers->lock);
+}
+
+Workers *workers_create(void) {
+    Workers *workers = NEW(Workers);
+    uv_mutex_init(&workers->lock);
+    uv_cond_init(&workers->leader_wakeup);
+    uv_cond_init(&workers->follower_wakeup);
+    return workers;
+}
+
+Workers *workers_create_background(void) {
+    Workers *workers = workers_create();
+    workers->background = true;
+    return workers;
+}
+
+void workers_destroy(Workers *workers) {
+    if (!workers) return;
+    uv_mutex_lock(&workers->lock);
+    workers->closing = true;
+    wake_all(workers);
+    for (size_t i = 0; i < workers->worker_count; i++) {
+        uv_mutex_unlock(&workers->lock);
+        uv_thread_join(&workers->threads[i]);
+        uv_mutex_lock(&workers->lock);
+    }
+    uv_mutex_unlock(&workers->lock);
+    uv_cond_destroy(&workers->leader_wakeup);
+    uv_cond_destroy(&workers->follower_wakeup);
+    uv_mutex_destroy(&workers->lock);
+    free(workers);
+}
+
+void workers_add(Workers *workers, Job *job) {
+    uv_mutex_lock(&workers->lock);
+    job->running = false;
+    job->due_ns = 0;
+    list_append(&workers->jobs, &job->link);
+    cover(workers, 0);
+    uv_mutex_unlock(&workers->lock);
+}
+
+void workers_wake(Workers *workers, Job *job) {
+    uv_mutex_lock(&workers->lock);
+    job->due_ns = 0;
+    if (!job->running) cover(workers, 0);
+    uv_mutex_unlock(&workers->lock);
+}
+
+uint64_t workers_longest_run_ns(Workers *workers) {
+    uv_mutex_lock(&workers->lock);
+    uint64_t now_ns = clock_now_ns(), earliest_ns = now_ns;
+    LIST_EACH(link, &workers->jobs) {
+        const Job *job = CONTAINER_OF(link, Job, link);
+        if (job->running && job->began_ns < earliest_ns) earliest_ns = job->began_ns;
+    }
+    uv_mutex_unlock(&workers->lock);
+    return now_ns - earliest_ns;
+}
