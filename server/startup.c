@@ -5,7 +5,7 @@
 #include "base/entropy.h"
 #include "journal/cursor.h"
 #include "scene/scene_file.h"
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 #include "server/table/loader.h"
 
 static Table *open_scene(const Config *config, Share *memory, Log *log, Error *error) {

@@ -55,7 +55,7 @@ bool edition_update(Edition *edition, const Services *services, State *state) {
         return false;
     }
     edition->async = (AsyncWork){.work = encode, .done = encoded};
-    async_work_start(services, services->workers, &edition->async);
+    async_work_start(services->mailbox, services->workers, &edition->async);
     return true;
 }
 

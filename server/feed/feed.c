@@ -7,7 +7,7 @@
 #include "server/feed/log_feed.h"
 #include "server/feed/motion_feed.h"
 #include "server/feed/state_feed.h"
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 #include "wire/cloth.h"
 
 /* A forecast, so that most refusals come before the feed begins. The feed makes the real claim. */

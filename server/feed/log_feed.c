@@ -1,7 +1,7 @@
 #include "server/feed/log_feed.h"
 
 #include "server/feed/log_encoder.h"
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 
 typedef struct {
     Feed feed;
@@ -59,7 +59,8 @@ static Message *pull(Feed *feed) {
     self->encoder.horizon = newest->journaled_seq;
     self->encoder.newest = (Anchor){newest->status.seq, newest->at_ms};
     self->busy = true;
-    async_work_start(self->channel->services, self->channel->services->background, &self->async);
+    async_work_start(self->channel->services->mailbox, self->channel->services->background,
+                     &self->async);
     return NULL;
 }
 

@@ -128,7 +128,7 @@ Clip *reel_clip(Reel *reel, StateRange range, MotionStyle style) {
     if (large) {
         reel->busy = true;
         reel->on_start(reel->owner);
-        async_work_start(reel->services, reel->services->workers, &retain(clip)->async);
+        async_work_start(reel->services->mailbox, reel->services->workers, &retain(clip)->async);
     } else {
         encode(&clip->async);
         finish(clip);

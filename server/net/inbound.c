@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 
 enum { WATCHER_MESSAGE_BYTES = 4096, MIN_BYTES_PER_SECOND = 1000 };
 

@@ -109,6 +109,6 @@ bool readings_history(Connection *connection, const Head *head, Error *error) {
                        .connection = connection_retain(connection),
                        .journal = services->journal,
                        .id = connection->channel->record.id};
-    async_work_start(services, services->background, &lookup->async);
+    async_work_start(services->mailbox, services->background, &lookup->async);
     return true;
 }

@@ -6,7 +6,7 @@
 #include "server/net/http.h"
 #include "server/net/inbound.h"
 #include "server/net/subscription.h"
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 
 bool table_routes_list(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
@@ -121,7 +121,7 @@ static void start_building(Connection *connection) {
                            .services = server->services};
     connection->inbound = (Buffer){0};
     server->tables.reserved++;
-    async_work_start(server->services, server->services->workers, &building->async);
+    async_work_start(server->services->mailbox, server->services->workers, &building->async);
 }
 
 bool table_routes_create(Connection *connection, const Head *head, Error *error) {
@@ -166,6 +166,6 @@ bool table_routes_remove(Connection *connection, const Head *head, Error *error)
     *removal = (Removal){.async = {.work = erase, .done = erased},
                          .connection = connection_retain(connection),
                          .journal = services->journal};
-    async_work_start(services, services->workers, &removal->async);
+    async_work_start(services->mailbox, services->workers, &removal->async);
     return true;
 }

@@ -1,6 +1,122 @@
 #include "server/runtime/budget.h"
 
-#include "server/runtime/machine.h"
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <uv.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+enum { PATH_SIZE = 4096, MAX_FILE_BYTES = 1 << 16 };
+
+static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+/* The file holds a number, or "max". */
+static uint64_t read_limit(const char *folder, const char *name) {
+    Buffer path = {0}, text = {0};
+    buffer_printf(&path, "%s/%s", folder, name);
+    Error unused;
+    bool given = file_read(path.data, MAX_FILE_BYTES, &text, &unused) && text.size > 0 &&
+                 isdigit((unsigned char)text.data[0]);
+    uint64_t limit = given ? strtoull(text.data, NULL, 10) : UINT64_MAX;
+    buffer_free(&path);
+    buffer_free(&text);
+    return limit;
+}
+
+/* libuv 1.44 reads only the topmost group of version 1, so it misses a systemd unit's limit. */
+uint64_t machine_cgroup_memory(const char *membership, const char *root) {
+    static const struct {
+        const char *marker, *folder, *file;
+    } VERSIONS[] = {{":memory:", "/memory", "memory.limit_in_bytes"}, {"0::", "", "memory.max"}};
+    uint64_t limit = UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(VERSIONS); i++) {
+        const char *group = strstr(membership, VERSIONS[i].marker);
+        if (!group) continue;
+        group += strlen(VERSIONS[i].marker);
+        char folder[PATH_SIZE];
+        snprintf(folder, sizeof folder, "%s%s%.*s", root, VERSIONS[i].folder,
+                 (int)strcspn(group, "\n"), group);
+        for (char *end = strchr(folder, '\0'); end && end >= folder + strlen(root);
+             end = strrchr(folder, '/')) {
+            *end = '\0';
+            limit = least(limit, read_limit(folder, VERSIONS[i].file));
+        }
+    }
+    return limit;
+}
+
+static uint64_t process_limit(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+uint64_t machine_memory(void) {
+    uint64_t bytes =
+        least(uv_get_total_memory(), least(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)));
+    Buffer membership = {0};
+    Error unused;
+    if (file_read("/proc/self/cgroup", MAX_FILE_BYTES, &membership, &unused) && membership.data)
+        bytes = least(bytes, machine_cgroup_memory(membership.data, "/sys/fs/cgroup"));
+    buffer_free(&membership);
+    return bytes;
+}
+
+/* In bytes. Those for a ball are rounded up from the peak of a server's resident memory, with every
+ * feed and reading in use across resets; tests/integration/memory.test.js holds them to a cap. */
+typedef struct {
+    uint64_t fixed, disk, cloth_ball, listed_ball; /* The last is on top. */
+} Rates;
+
+static const Rates TABLE = {256000, 1500, 2500, 400}, COPY = {1000000, 600, 1000, 200};
+/* Two bytes of "0,0,0" become a value of cJSON's, and four of a CSV file a listed ball. */
+enum { BYTES_PER_MESSAGE_BYTE = 48 };
+
+static uint64_t footprint(const Rates *rates, const Scene *scene) {
+    bool on_cloth = scene_number(scene, KEY_MODEL) == MODEL_CLOTH;
+    return rates->fixed +
+           (uint64_t)scene_number(scene, KEY_N) * (on_cloth ? rates->cloth_ball : rates->disk) +
+           (scene->balls ? scene->balls->count * rates->listed_ball : 0);
+}
+
+uint64_t footprint_of_table(const Scene *scene) { return footprint(&TABLE, scene); }
+
+uint64_t footprint_of_copy(const Scene *scene) { return footprint(&COPY, scene); }
+
+uint64_t footprint_of_message(uint64_t size) { return size * BYTES_PER_MESSAGE_BYTE; }
+
+static bool claim_for(Claim *claim, const Rates *rates, const char *thing, const Scene *scene,
+                      Error *error) {
+    char what[80];
+    snprintf(what, sizeof what, "%s of %.0f balls", thing, scene_number(scene, KEY_N));
+    return claim_grow(claim, footprint(rates, scene), what, error);
+}
+
+bool footprint_claim_table(void *claim, const Scene *scene, Error *error) {
+    return claim_for(claim, &TABLE, "a table", scene, error);
+}
+
+bool footprint_claim_copy(void *claim, const Scene *scene, Error *error) {
+    return claim_for(claim, &COPY, "the log of a table", scene, error);
+}
+
+bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error) {
+    return scene_number(scene, KEY_N) > (double)max_balls ||
+           footprint_claim_table(claim, scene, error);
+}
+
+bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,
+                             Error *error) {
+    CommandKind kind = command->kind;
+    if (kind != COMMAND_LOAD && kind != COMMAND_SET && kind != COMMAND_RESET) return true;
+    Scene scene = scene_copy(kind == COMMAND_LOAD ? &command->scene : &table->setup->scene);
+    if (kind != COMMAND_LOAD) scene_merge(&scene, &command->scene);
+    bool ok = footprint_claim_new_table(claim, &scene, table->max_balls, error);
+    scene_clear(&scene);
+    return ok;
+}
 
 void budget_init(Budget *budget, uint64_t bytes) {
     uint64_t sixteenth = (bytes ? bytes : machine_memory() / 4 * 3) / 16;

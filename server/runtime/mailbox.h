@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "base/list.h"
+#include "server/runtime/workers.h"
 
 /* Lives inside whatever it is about. */
 typedef struct Callback {
@@ -27,3 +28,15 @@ void mailbox_set_wakeup(Mailbox *mailbox, void (*wakeup)(void *reader), void *re
 void mailbox_post(Mailbox *mailbox, Callback *callback);
 /* Opens the letters that are there now, in the order posted. */
 void mailbox_run_all(Mailbox *mailbox);
+
+/* Work too slow for the network's thread. Lives inside its owner. */
+typedef struct AsyncWork {
+    void (*work)(struct AsyncWork *async); /* On a worker. */
+    void (*done)(struct AsyncWork *async); /* Then on the network's thread. */
+
+    Job job;
+    Callback callback;
+    Mailbox *mailbox;
+} AsyncWork;
+
+void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *async);

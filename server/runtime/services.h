@@ -24,15 +24,3 @@ typedef struct {
     Workers *background; /* For regenerating history. */
     Mailbox *mailbox;
 } Services;
-
-/* Work too slow for the network's thread. Lives inside its owner. */
-typedef struct AsyncWork {
-    void (*work)(struct AsyncWork *async); /* On a worker. */
-    void (*done)(struct AsyncWork *async); /* Then on the network's thread. */
-
-    Job job;
-    Callback callback;
-    Mailbox *mailbox;
-} AsyncWork;
-
-void async_work_start(const Services *services, Workers *workers, AsyncWork *async);

@@ -1,7 +1,7 @@
 #include "server/table/runner.h"
 
 #include "base/number.h"
-#include "server/runtime/footprint.h"
+#include "server/runtime/budget.h"
 #include "server/table/inbox.h"
 #include "server/table/journal_writer.h"
 #include "server/table/motion_recorder.h"

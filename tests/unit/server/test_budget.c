@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "server/runtime/budget.h"
-#include "server/runtime/machine.h"
 #include "support/check.h"
 
 TEST(a_claim_that_does_not_fit_changes_nothing) {
