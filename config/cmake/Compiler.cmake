@@ -1,6 +1,7 @@
 # Compiler settings for every target.
 
 option(CAROM_WERROR "Treat warnings as errors" OFF)
+option(CAROM_ASSERTS "Keep the asserts in an optimised build" OFF)
 option(CAROM_FUZZ "Build the targets of tests/fuzz for libFuzzer, which needs clang" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -22,9 +23,12 @@ add_compile_definitions(_GNU_SOURCE CAROM_VERSION="${PROJECT_VERSION}")
 if(CAROM_WERROR)
   add_compile_options(-Werror)
 endif()
+if(CAROM_ASSERTS OR CAROM_SANITIZE OR CAROM_FUZZ)
+  add_compile_options(-UNDEBUG)
+endif()
 if(CAROM_SANITIZE)
   add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -UNDEBUG)
+                      -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${CAROM_SANITIZE})
 endif()
 if(CAROM_FUZZ)

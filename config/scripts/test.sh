@@ -21,7 +21,7 @@ esac
 
 # build NAME TARGET [CMAKE_FLAG...]
 build() {
-    configure "$BUILD/$1" -DCAROM_WERROR=ON "${@:3}" && compile "$BUILD/$1" "$2"
+    configure "$BUILD/$1" -DCAROM_WERROR=ON -DCAROM_ASSERTS=ON "${@:3}" && compile "$BUILD/$1" "$2"
 }
 
 # c_tests BUILD_NAME [CTEST_FLAG...]

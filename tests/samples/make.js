@@ -48,7 +48,10 @@ const POOL_COMMANDS = [
 /** The tables beside `main` in the folder of a killed server. Most keys are left at their defaults. */
 const KILLED_TABLES = {
   defaults: [{ seed: 1 }, { cmd: 'step', ticks: 6 }],
-  grown: [{ n: 60, seed: 2, dt: 20 }, { cmd: 'step', ticks: 3 }],
+  grown: [
+    { n: 60, seed: 2, dt: 20 },
+    { cmd: 'step', ticks: 3 },
+  ],
   cloth: [
     { model: 'cloth', n: 5, seed: 3 },
     { cmd: 'shoot', ball: 2, aim: 40, speed: 2, follow: 0.3, side: 0.1 },
