@@ -13,7 +13,7 @@ static void encode(AsyncWork *async) {
         source->status.scene_revision != edition->status.scene_revision) {
         Buffer text = message_begin();
         wire_scene(&text, source, style);
-        edition->new_scene = message_finish(&text);
+        edition->new_scene = message_finish_as(&text, TYPE_SCENE);
     }
     Buffer text = message_begin();
     if (kind == EDITION_SNAPSHOT) {
@@ -21,7 +21,8 @@ static void encode(AsyncWork *async) {
     } else {
         wire_state(&text, source, style);
     }
-    edition->new_state = message_finish(&text);
+    edition->new_state =
+        message_finish_as(&text, kind == EDITION_SNAPSHOT ? TYPE_OTHER : TYPE_STATE);
 }
 
 static void replace(const Edition *edition, Message **old, Message **fresh) {

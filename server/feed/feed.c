@@ -116,7 +116,7 @@ static Message *pull_drop(Feed *feed) {
     feed->drops = drops_told(feed) + 1;
     feed->drops_run = state->status.run;
     Buffer text = message_begin();
-    if (wire_drop(&text, state, feed->drops)) return message_finish(&text);
+    if (wire_drop(&text, state, feed->drops)) return message_finish_as(&text, TYPE_POCKET);
     buffer_free(&text);
     feed->listener.wake(feed->listener.owner); /* There may be more behind it. */
     return NULL;
@@ -128,7 +128,7 @@ Message *feed_pull_notice(Feed *feed) {
     feed->pace_reports = channel->pace_reports;
     Buffer text = message_begin();
     wire_pace(&text, channel->pace.late, channel->pace.hz, channel->pace.tick_hz);
-    return message_finish(&text);
+    return message_finish_as(&text, TYPE_PACE);
 }
 
 /* Real time is cut into slots, and only the first tick of each is sent. Subscribers at one rate

@@ -36,9 +36,9 @@ bool log_encoder_is_behind(const LogEncoder *encoder, uint64_t horizon) {
     return encoder->announced ? encoder->delivered < horizon : encoder->start <= horizon;
 }
 
-static void add_line(LogEncoder *encoder, Buffer *text) {
+static void add_line(LogEncoder *encoder, Buffer *text, MessageType type) {
     Line *line = NEW(Line);
-    line->message = message_finish(text);
+    line->message = message_finish_as(text, type);
     encoder->batch_bytes += line->message->size;
     list_append(&encoder->lines, &line->link);
 }
@@ -50,7 +50,7 @@ static void add_checkpoint(LogEncoder *encoder) {
     Buffer text = message_begin();
     entry_write_checkpoint(&text, replay->table, &label,
                            anchor_predict(replay->anchor, replay->table));
-    add_line(encoder, &text);
+    add_line(encoder, &text, TYPE_CHECKPOINT);
 }
 
 /* The present state, if the reader needs it, after its scene, if that is new. */
@@ -70,12 +70,12 @@ static void add_state(LogEncoder *encoder) {
     if (scene) {
         Buffer text = message_begin();
         wire_scene(&text, state, style);
-        add_line(encoder, &text);
+        add_line(encoder, &text, TYPE_SCENE);
     }
     if (wanted) {
         Buffer text = message_begin();
         wire_state(&text, state, style);
-        add_line(encoder, &text);
+        add_line(encoder, &text, TYPE_STATE);
     }
     state_release(state);
 }
@@ -88,7 +88,7 @@ static void add_drops(LogEncoder *encoder, bool told) {
         State *state = replay_state(replay);
         while (encoder->drops < drops) {
             Buffer text = message_begin();
-            if (wire_drop(&text, state, ++encoder->drops)) add_line(encoder, &text);
+            if (wire_drop(&text, state, ++encoder->drops)) add_line(encoder, &text, TYPE_POCKET);
             buffer_free(&text);
         }
         state_release(state);
@@ -101,7 +101,7 @@ static void announce(LogEncoder *encoder) {
     if (seq > encoder->delivered + 1 && query_wants(&encoder->query, TYPE_GAP)) {
         Buffer text = message_begin();
         wire_gap(&text, encoder->delivered + 1, seq - 1);
-        add_line(encoder, &text);
+        add_line(encoder, &text, TYPE_GAP);
     }
     encoder->announced = true;
     encoder->scene_revision = 0;
@@ -115,11 +115,11 @@ static void add_step(LogEncoder *encoder) {
         const Entry *entry = CONTAINER_OF(link, Entry, link);
         if (entry->kind == ENTRY_RUN) add_checkpoint(encoder);
         if (entry->kind > ENTRY_CUT) continue;
-        if (!query_wants(&encoder->query, entry->kind == ENTRY_CUT ? TYPE_CUT : TYPE_COMMAND))
-            continue;
+        MessageType type = entry->kind == ENTRY_CUT ? TYPE_CUT : TYPE_COMMAND;
+        if (!query_wants(&encoder->query, type)) continue;
         Buffer text = message_begin();
         entry_write(&text, entry);
-        add_line(encoder, &text);
+        add_line(encoder, &text, type);
     }
     add_drops(encoder, entries_find(&encoder->cursor.replay.latest, ENTRY_RUN) != NULL);
     add_state(encoder);
@@ -155,5 +155,5 @@ void log_encoder_continue(LogEncoder *encoder) {
     if (!encoder->failed) return;
     Buffer text = message_begin();
     wire_refusal(&text, "", &error);
-    add_line(encoder, &text);
+    add_line(encoder, &text, TYPE_REPLY);
 }

@@ -1,8 +1,10 @@
 #include "server/feed/message.h"
 
+#include <assert.h>
+
 #include "base/memory.h"
 
-/* What even the shortest takes, with its place in a queue. */
+/* The bytes that a message takes beyond its text, including its place in a connection's queue. */
 enum { OVERHEAD = 384 };
 
 Buffer message_begin(void) {
@@ -13,15 +15,19 @@ Buffer message_begin(void) {
     return buffer;
 }
 
-Message *message_finish(Buffer *buffer) {
+Message *message_finish_as(Buffer *buffer, MessageType type) {
+    assert(buffer->size >= MESSAGE_HEADROOM);
     buffer_reserve(buffer, MESSAGE_TAILROOM);
     Message *message = NEW(Message);
     *message = (Message){.references = 1,
+                         .type = type,
                          .size = buffer->size - MESSAGE_HEADROOM,
                          .text = buffer->data + MESSAGE_HEADROOM};
     *buffer = (Buffer){0};
     return message;
 }
+
+Message *message_finish(Buffer *buffer) { return message_finish_as(buffer, TYPE_OTHER); }
 
 Message *message_copy(const char *text, size_t size) {
     Buffer buffer = message_begin();
@@ -46,7 +52,9 @@ Message *message_retain(Message *message) {
 }
 
 void message_release(Message *message) {
-    if (!message || --message->references > 0) return;
+    if (!message) return;
+    assert(message->references > 0);
+    if (--message->references > 0) return;
     claim_set(&message->memory, 0);
     free(message->text - MESSAGE_HEADROOM);
     free(message);

@@ -1,26 +1,47 @@
-/* Text that is encoded once and shared by all who are sent it. Any thread may make one; only the
- * network's thread may share it. */
+/* Text that is encoded once and shared by everyone who is sent it. Any thread may make a message,
+ * but only the network thread may retain or release one that is shared. */
 #pragma once
 
 #include "base/buffer.h"
 #include "server/runtime/budget.h"
 
-/* Framing is written into the bytes around the text. */
+/* A connection writes its framing into these spare bytes before and after the text. */
 enum { MESSAGE_HEADROOM = 32, MESSAGE_TAILROOM = 2 };
+
+/* The values that the `type` member of a message can have. */
+typedef enum {
+    TYPE_HELLO,
+    TYPE_SCENE,
+    TYPE_STATE,
+    TYPE_REPLY,
+    TYPE_PACE,
+    TYPE_HEARTBEAT,
+    TYPE_CHECKPOINT,
+    TYPE_COMMAND,
+    TYPE_CUT,
+    TYPE_GAP,
+    TYPE_MOTION,
+    TYPE_POCKET,
+    TYPE_OTHER /* Text whose maker gave no type, such as the head of an HTTP response. */
+} MessageType;
 
 typedef struct {
     unsigned references;
+    MessageType type; /* Every message that a feed gives has its type set. */
     size_t size;
-    char *text;   /* MESSAGE_HEADROOM bytes into its allocation. */
-    Claim memory; /* Empty while a table's or a copy's footprint covers it. */
+    char *text;   /* It starts MESSAGE_HEADROOM bytes into its allocation. */
+    Claim memory; /* Empty while the footprint of a table or of a copy covers the message. */
 } Message;
 
-/* A buffer to add the text to, and then give to message_finish(), which takes its bytes. */
+/* Returns a buffer to which the caller adds the text. */
 Buffer message_begin(void);
+/* Makes a message with one reference from the bytes of `buffer`, and leaves `buffer` empty. */
+Message *message_finish_as(Buffer *buffer, MessageType type);
+/* Each of these makes a message of TYPE_OTHER. */
 Message *message_finish(Buffer *buffer);
 Message *message_copy(const char *text, size_t size);
 
-/* Counts it against `share` for the rest of its life, since only readers keep it. Accepts NULL. */
+/* Counts the message against `share` for the rest of its life. Accepts NULL. */
 void message_charge(Message *message, Share *share);
 /* For the table that it was encoded for, which has no more use for it. Accepts NULL. */
 void message_retire(Message *message, Share *share);

@@ -5,9 +5,9 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const TYPES[MESSAGE_TYPES] = {"hello", "scene",     "state",      "reply",
-                                                 "pace",  "heartbeat", "checkpoint", "command",
-                                                 "cut",   "gap",       "motion",     "pocket"};
+static const char *const TYPES[TYPE_OTHER] = {"hello", "scene",     "state",      "reply",
+                                              "pace",  "heartbeat", "checkpoint", "command",
+                                              "cut",   "gap",       "motion",     "pocket"};
 static const char *const FEEDS[] = {"state", "log", "motion"};
 
 bool query_check_table_name(const char *name, Error *error) {

@@ -3,22 +3,6 @@
 
 #include "server/feed/channel.h"
 
-typedef enum {
-    TYPE_HELLO,
-    TYPE_SCENE,
-    TYPE_STATE,
-    TYPE_REPLY,
-    TYPE_PACE,
-    TYPE_HEARTBEAT,
-    TYPE_CHECKPOINT,
-    TYPE_COMMAND,
-    TYPE_CUT,
-    TYPE_GAP,
-    TYPE_MOTION,
-    TYPE_POCKET,
-    MESSAGE_TYPES
-} MessageType;
-
 typedef enum { FEED_STATE, FEED_LOG, FEED_MOTION } FeedName;
 
 typedef struct {

@@ -15,11 +15,11 @@ static void encode(AsyncWork *async) {
     } else {
         wire_key_frame(&text, clip->states[0], clip->style);
     }
-    clip->motion = message_finish(&text);
+    clip->motion = message_finish_as(&text, TYPE_MOTION);
     if (clip->since_seq || clip->scene) return;
     text = message_begin();
     wire_scene(&text, clip->states[0], (WireStyle){.without_balls = clip->style.without_balls});
-    clip->scene = message_finish(&text);
+    clip->scene = message_finish_as(&text, TYPE_SCENE);
 }
 
 static void finish(Clip *clip) {
