@@ -1,5 +1,4 @@
 add_executable(carom
-  help.c invocation.c main.c output.c progress.c scene_argument.c fast_forward.c verbs.c
-  verbs_command.c verbs_local.c verbs_reading.c verbs_table.c verbs_watch.c
-  verbs_recording.c export.c log_feed.c record.c run.c)
+  command_line.c commands.c export.c log_feed.c main.c output.c progress.c queries.c record.c run.c
+  scene_argument.c)
 target_link_libraries(carom PRIVATE carom_client carom_recording)

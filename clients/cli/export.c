@@ -1,7 +1,6 @@
-#include "export.h"
-
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +8,13 @@
 #include "log_feed.h"
 #include "output.h"
 #include "recording/label.h"
+#include "verbs.h"
 #include "wire/rows.h"
+
+typedef struct {
+    uint64_t from, to, every; /* Both ends are included. */
+    bool csv;
+} ExportOptions;
 
 typedef struct {
     ExportOptions options;
@@ -18,9 +23,9 @@ typedef struct {
     bool scene_is_new;
     uint64_t first, last; /* The seqs met so far, or 0. */
     uint64_t count;       /* States written. */
-    bool reader_gone;
+    bool pipe_closed;
     bool with_spin; /* The CSV has those columns. */
-    Buffer waiting; /* Lines that are written with the next state. */
+    Buffer pending; /* Lines that are written with the next state. */
     Buffer text;
 } Export;
 
@@ -57,7 +62,7 @@ static void add_spin(Buffer *out, const cJSON *ball) {
 }
 
 /* The first state settles the columns. */
-static bool fit_columns(Export *export, const cJSON *state, Error *error) {
+static bool check_columns(Export *export, const cJSON *state, Error *error) {
     bool on_cloth = strcmp(json_get_string(export->scene, "model", ""), "cloth") == 0;
     if (export->count == 0) {
         export->with_spin = on_cloth;
@@ -73,38 +78,38 @@ static bool fit_columns(Export *export, const cJSON *state, Error *error) {
 
 /* The recorded numbers themselves, not computed ones: a file that fails to verify still exports. */
 static bool add_rows(Export *export, const cJSON *state, Error *error) {
-    static const char *const MOMENT[] = {"seq", "run", "tick", "t"};
-    if (!fit_columns(export, state, error)) return false;
+    static const char *const STATE_COLUMNS[] = {"seq", "run", "tick", "t"};
+    if (!check_columns(export, state, error)) return false;
     const cJSON *balls = json_get(state, "balls"), *list = json_get(export->scene, "balls");
     if (!cJSON_IsArray(balls)) return json_unexpected(balls, "balls", "a list", error);
     const cJSON *listed = list ? list->child : NULL;
-    Buffer moment = {0};
-    bool ok = add_numbers(&moment, state, NAMES(MOMENT), error);
+    Buffer prefix = {0};
+    bool ok = add_numbers(&prefix, state, NAMES(STATE_COLUMNS), error);
     for (const cJSON *ball = balls->child; ok && ball; ball = ball->next) {
-        buffer_add(&export->text, moment.data, moment.size);
+        buffer_add(&export->text, prefix.data, prefix.size);
         ok = add_ball(&export->text, ball, listed, error);
         if (export->with_spin) add_spin(&export->text, ball);
         buffer_add_text(&export->text, "\n");
         if (listed) listed = listed->next;
     }
-    buffer_free(&moment);
+    buffer_free(&prefix);
     return ok;
 }
 
 static void add_line(Export *export, const RecordedLine *line) {
     if (export->scene_is_new) {
-        json_write(&export->waiting, export->scene);
-        buffer_add_text(&export->waiting, "\n");
+        json_write(&export->pending, export->scene);
+        buffer_add_text(&export->pending, "\n");
     }
     export->scene_is_new = false;
-    buffer_add(&export->waiting, line->text, line->size);
-    buffer_add_text(&export->waiting, "\n");
+    buffer_add(&export->pending, line->text, line->size);
+    buffer_add_text(&export->pending, "\n");
 }
 
 static bool flush(void *user, Error *error) {
     Export *export = user;
     if (output_flush(error)) return true;
-    export->reader_gone = errno == EPIPE || errno == ECONNRESET;
+    export->pipe_closed = errno == EPIPE || errno == ECONNRESET;
     return false;
 }
 
@@ -113,8 +118,8 @@ static bool write_state(Export *export, const RecordedLine *line, Error *error) 
     buffer_clear(&export->text);
     if (!export->options.csv) {
         add_line(export, line);
-        buffer_add(&export->text, export->waiting.data, export->waiting.size);
-        buffer_clear(&export->waiting);
+        buffer_add(&export->text, export->pending.data, export->pending.size);
+        buffer_clear(&export->pending);
     }
     bool ok = state && (!export->options.csv || add_rows(export, state, error));
     cJSON_Delete(state);
@@ -137,7 +142,8 @@ static void warn_of_jump(const Export *export, uint64_t seq) {
     }
 }
 
-static FeedStatus take_state(Export *export, const RecordedLine *line, uint64_t seq, Error *error) {
+static FeedStatus handle_state(Export *export, const RecordedLine *line, uint64_t seq,
+                               Error *error) {
     const ExportOptions *options = &export->options;
     if (seq == NO_SEQ) {
         error_invalid(error, "seq", "a state has no seq");
@@ -146,38 +152,38 @@ static FeedStatus take_state(Export *export, const RecordedLine *line, uint64_t 
     warn_of_jump(export, seq);
     if (export->first == 0) export->first = seq;
     export->last = seq;
-    if (seq<options->from &&export->waiting.size> 0) {
-        buffer_clear(&export->waiting);
+    if (seq<options->from &&export->pending.size> 0) {
+        buffer_clear(&export->pending);
         export->scene_is_new = true;
     }
     bool wanted = seq >= options->from && seq <= options->to && seq % options->every == 0;
     if (wanted && !write_state(export, line, error)) return FEED_FAILED;
-    return seq < options->to ? FEED_GOES_ON : FEED_DONE;
+    return seq < options->to ? FEED_CONTINUE : FEED_DONE;
 }
 
 static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *head,
                           Error *error) {
     Export *export = user;
-    if (line_is(head, "state")) return take_state(export, line, head->seq, error);
+    if (line_is(head, "state")) return handle_state(export, line, head->seq, error);
     if (line_is(head, "checkpoint"))
-        return label_read(line->text, line->size, &export->source, error) ? FEED_GOES_ON
+        return label_read(line->text, line->size, &export->source, error) ? FEED_CONTINUE
                                                                           : FEED_FAILED;
     if (head->seq != NO_SEQ && !line_is(head, "command") && !line_is(head, "cut"))
         output_warning("seq %" PRIu64 ": a line of type \"%s\" is left out", head->seq, head->type);
     if (line_is(head, "pocket") && !export->options.csv) add_line(export, line);
-    if (!line_is(head, "scene")) return FEED_GOES_ON;
+    if (!line_is(head, "scene")) return FEED_CONTINUE;
     cJSON_Delete(export->scene);
     export->scene = json_parse(line->text, line->size, error);
     export->scene_is_new = true;
-    return export->scene ? FEED_GOES_ON : FEED_FAILED;
+    return export->scene ? FEED_CONTINUE : FEED_FAILED;
 }
 
 static bool finish(Export *export, bool ok, Error *error) {
-    ok = (ok && flush(export, error)) || export->reader_gone;
+    ok = (ok && flush(export, error)) || export->pipe_closed;
     clearerr(stdout); /* Any failure to write is judged. */
     cJSON_Delete(export->scene);
     buffer_free(&export->text);
-    buffer_free(&export->waiting);
+    buffer_free(&export->pending);
     if (!ok || export->count > 0) return ok;
     if (export->first == 0) return error_set(error, ERROR_NOT_FOUND, "there are no states");
     return error_set(error, ERROR_NOT_FOUND,
@@ -189,10 +195,10 @@ static bool finish(Export *export, bool ok, Error *error) {
 static FeedStatus export_file(Export *export, const char *path, Error *error) {
     Reader *reader = reader_open(path, error);
     if (!reader) return FEED_FAILED;
-    FeedStatus status = FEED_GOES_ON;
+    FeedStatus status = FEED_CONTINUE;
     ReadStatus read = READ_LINE;
     RecordedLine line = {0};
-    while (status == FEED_GOES_ON && (read = reader_next(reader, &line, error)) == READ_LINE) {
+    while (status == FEED_CONTINUE && (read = reader_next(reader, &line, error)) == READ_LINE) {
         LineHead head;
         status = line_head(line.text, line.size, &head, error)
                      ? on_line(export, &line, &head, error)
@@ -205,14 +211,14 @@ static FeedStatus export_file(Export *export, const char *path, Error *error) {
     return read == READ_FAILED ? FEED_FAILED : status;
 }
 
-bool export_files(const ExportOptions *options, const char **paths, Error *error) {
+static bool export_files(const ExportOptions *options, const char **paths, Error *error) {
     Export export = {.options = *options, .source.every = 1};
-    FeedStatus status = FEED_GOES_ON;
-    for (; *paths && status == FEED_GOES_ON; paths++) status = export_file(&export, *paths, error);
+    FeedStatus status = FEED_CONTINUE;
+    for (; *paths && status == FEED_CONTINUE; paths++) status = export_file(&export, *paths, error);
     return finish(&export, status != FEED_FAILED, error);
 }
 
-bool export_history(const ExportOptions *options, const Address *address, Error *error) {
+static bool export_history(const ExportOptions *options, const Address *address, Error *error) {
     cJSON *history = http_request(address, "GET", "api/history", NULL, NULL, error);
     if (!history) return false;
     uint64_t first = (uint64_t)json_get_number(history, "first", 1);
@@ -236,4 +242,16 @@ bool export_history(const ExportOptions *options, const Address *address, Error 
                         first, last);
     buffer_free(&query);
     return finish(&export, ok, error);
+}
+
+bool verb_export(CommandLine *args, Error *error) {
+    ExportOptions options = {.to = (uint64_t)JSON_MAX_COUNT, .every = 1};
+    bool usable = command_line_count(args, FLAG_FROM, 0, &options.from, error) &&
+                  command_line_count(args, FLAG_TO, (double)options.from, &options.to, error) &&
+                  command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
+                  command_line_wants_csv(args, &options.csv, error);
+    if (!usable) return command_line_misused(args);
+    signal(SIGPIPE, SIG_IGN);
+    return args->word_count > 0 ? export_files(&options, args->words, error)
+                                : export_history(&options, &args->address, error);
 }

@@ -6,27 +6,28 @@
 #include "base/clock.h"
 #include "lib/http.h"
 
-enum { PAUSE_MS = 250 };
+enum { IDLE_MS = 250 };
 
-static FeedStatus lose(const LogFeed *feed, const char *reason, Error *error) {
+static FeedStatus report_lost(const LogFeed *feed, const char *reason, Error *error) {
     error_set(error, ERROR_UNAVAILABLE, "%s: %s", feed->address->authority, reason);
     return FEED_LOST;
 }
 
-static FeedStatus take(const LogFeed *feed, const RecordedLine *line, Error *error) {
+static FeedStatus handle_line(const LogFeed *feed, const RecordedLine *line, Error *error) {
     LineHead head;
     if (!line_head(line->text, line->size, &head, error))
-        return lose(feed, "the answer is not a Carom server's", error);
-    if (line_is(&head, "heartbeat")) return FEED_GOES_ON;
+        return report_lost(feed, "the answer is not a Carom server's", error);
+    if (line_is(&head, "heartbeat")) return FEED_CONTINUE;
     if (!line_is(&head, "reply")) return feed->on_line(feed->user, line, &head, error);
     cJSON *reply = json_parse(line->text, line->size, error);
-    lose(feed, json_get_string(json_get(reply, "error"), "message", "the feed failed"), error);
+    report_lost(feed, json_get_string(json_get(reply, "error"), "message", "the feed failed"),
+                error);
     cJSON_Delete(reply);
     return FEED_LOST;
 }
 
 static FeedStatus explain_end(const LogFeed *feed, const HttpCall *call, Error *error) {
-    if (http_is_accepted(call)) return lose(feed, "the feed ended", error);
+    if (http_is_accepted(call)) return report_lost(feed, "the feed ended", error);
     cJSON_Delete(http_result(call, error));
     error->code = ERROR_UNAVAILABLE;
     for (ErrorCode code = ERROR_INVALID; code <= ERROR_CONFLICT; code++) {
@@ -35,20 +36,21 @@ static FeedStatus explain_end(const LogFeed *feed, const HttpCall *call, Error *
     return FEED_LOST;
 }
 
-static FeedStatus follow(const LogFeed *feed, Http *http, HttpCall *call, Error *error) {
-    uint64_t heard_ns = clock_now_ns(), count = 0;
+static FeedStatus read_lines(const LogFeed *feed, Http *http, HttpCall *call, Error *error) {
+    uint64_t last_received_ns = clock_now_ns(), count = 0;
     while (!http_is_done(call)) {
-        if (http_wait(http, PAUSE_MS, feed->descriptor, POLLIN)) return FEED_STOPPED;
-        bool heard = http_has_grown(call);
-        if (!heard && clock_now_ns() - heard_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
-            return lose(feed, "the server has gone silent", error);
+        if (http_wait(http, IDLE_MS, feed->stop_fd, POLLIN)) return FEED_STOPPED;
+        bool received = http_has_grown(call);
+        if (!received && clock_now_ns() - last_received_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
+            return report_lost(feed, "the server has gone silent", error);
         for (const char *text; (text = http_next_line(call));) {
-            FeedStatus status = take(feed, &(RecordedLine){text, strlen(text), ++count}, error);
-            if (status != FEED_GOES_ON) return status;
+            FeedStatus status =
+                handle_line(feed, &(RecordedLine){text, strlen(text), ++count}, error);
+            if (status != FEED_CONTINUE) return status;
         }
-        if (!feed->on_pause(feed->user, error)) return FEED_FAILED;
+        if (!feed->on_idle(feed->user, error)) return FEED_FAILED;
         /* After writing: a slow disk or reader is not a silent server. */
-        if (heard) heard_ns = clock_now_ns();
+        if (received) last_received_ns = clock_now_ns();
     }
     return explain_end(feed, call, error);
 }
@@ -58,7 +60,7 @@ FeedStatus log_feed_follow(const LogFeed *feed, Error *error) {
     buffer_printf(&query, "feed=log&%s", feed->query);
     Http *http = http_create(feed->address);
     FeedStatus status =
-        follow(feed, http, http_begin(http, "GET", "api/feed", query.data, NULL), error);
+        read_lines(feed, http, http_begin(http, "GET", "api/feed", query.data, NULL), error);
     http_destroy(http);
     buffer_free(&query);
     return status;

@@ -5,7 +5,7 @@
 #include "recording/reader.h"
 
 typedef enum {
-    FEED_GOES_ON,
+    FEED_CONTINUE,
     FEED_DONE,    /* A handler has had enough. */
     FEED_FAILED,  /* A handler failed. */
     FEED_STOPPED, /* The descriptor became readable. */
@@ -15,9 +15,9 @@ typedef enum {
 typedef struct {
     const Address *address;
     const char *query; /* What follows "feed=log&". */
-    int descriptor;    /* Or -1. */
+    int stop_fd;       /* Or -1. */
     FeedStatus (*on_line)(void *user, const RecordedLine *line, const LineHead *head, Error *error);
-    bool (*on_pause)(void *user, Error *error); /* Between bursts, a few times a second or more. */
+    bool (*on_idle)(void *user, Error *error); /* Between bursts, a few times a second or more. */
     void *user;
 } LogFeed;
 

@@ -1,41 +1,323 @@
 /* carom: the command line. */
+#include <assert.h>
+#include <ctype.h>
+#include <signal.h>
 #include <string.h>
 
-#include "help.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "output.h"
+#include "run.h"
+#include "scene/ranges.h"
+#include "table/command.h"
+#include "verbs.h"
 
-static bool perform(Invocation *invocation, char **arguments, Error *error) {
+typedef struct {
+    const char *name;
+    char arguments[64]; /* As the help shows them: "NAME [SCENE]". They also set how many it takes.
+                         */
+    const char *summary;
+    unsigned flags;
+    bool (*run)(CommandLine *args, Error *error);
+    const char *examples[3]; /* Each follows "carom NAME ". */
+} Verb;
+
+enum { MAX_VERBS = 48 };
+
+typedef struct {
+    Verb rows[MAX_VERBS];
+    size_t count;
+} Verbs;
+
+#define COUNT_FROM(first, last) ((Range){.least = (first), .most = (last), .whole = true})
+
+static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
+    const char *until = args->values[FLAG_UNTIL];
+    if (!until == !args->values[FLAG_TICKS])
+        return error_invalid(error, "", "run needs either --until T or --ticks K");
+    bool rest = until && strcmp(until, "rest") == 0;
+    double value = 0;
+    if (until && !rest && !number_parse(until, &value))
+        return error_invalid(error, "--until", "--until must be a number or rest, got \"%s\"",
+                             until);
+    if (!command_line_number(args, FLAG_TICKS, COUNT_FROM(0, 1e15), &value, error) ||
+        (!rest && !command_line_number(args, FLAG_UNTIL, (Range){.most = 1e15}, &value, error))) {
+        return false;
+    }
+    bool step = !until && value > 0;
+    cJSON_AddStringToObject(command, "cmd", step ? "step" : "advance");
+    cJSON_AddItemToObject(command, step ? "ticks" : "until",
+                          rest ? cJSON_CreateString(until) : cJSON_CreateNumber(value));
+    return true;
+}
+
+static bool read_options(const CommandLine *args, RunOptions *options, Error *error) {
+    double every = 0, max_balls = DEFAULT_MAX_BALLS;
+    if (!read_stop(args, options->command, error) ||
+        !command_line_number(args, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
+        !command_line_number(args, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls, error) ||
+        !command_line_wants_csv(args, &options->csv, error)) {
+        return false;
+    }
+    options->every = (uint64_t)every;
+    options->max_balls = (uint32_t)max_balls;
+    options->events = args->values[FLAG_EVENTS] != NULL;
+    return !(options->csv && options->events && every > 0) ||
+           error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
+}
+
+static bool verb_run(CommandLine *args, Error *error) {
+    signal(SIGPIPE, SIG_IGN);
+    RunOptions options = {
+        .scene = args->words[0], .overrides = args->overrides, .command = cJSON_CreateObject()};
+    bool ok = read_options(args, &options, error) ? run_scene(&options, stdout, error)
+                                                  : command_line_misused(args);
+    clearerr(stdout); /* run_scene() has judged any failure to write. */
+    cJSON_Delete(options.command);
+    return ok;
+}
+
+static const Verb QUERY_VERBS[] = {
+    {"status",
+     "",
+     "Say where the table stands",
+     TAKES_ADDRESS | TAKES(FLAG_JSON),
+     verb_status,
+     {"--table lab", "--json | jq .stats.energy"}},
+    {"snapshot",
+     "",
+     "Print the present moment as a scene",
+     TAKES_ADDRESS,
+     verb_snapshot,
+     {"> moment.json"}},
+    {"scenes",
+     "",
+     "List the built-in scenes",
+     TAKES_SERVER | TAKES(FLAG_JSON),
+     verb_scenes,
+     {"--json | jq -r '.scenes[].name'"}},
+    {"tables",
+     "",
+     "List the server's tables",
+     TAKES_SERVER | TAKES(FLAG_JSON),
+     verb_tables,
+     {"--json | jq -r '.tables[].name'"}},
+    {"watch",
+     "",
+     "Print states as they come, a line of JSON each",
+     TAKES_ADDRESS | TAKES(FLAG_HZ) | TAKES(FLAG_BALLS),
+     verb_watch,
+     {"--hz 2 --balls none | jq .stats.energy", "| head -n 100 > states.ndjson"}},
+};
+
+static const Verb OTHER_VERBS[] = {
+    {"create",
+     "NAME [SCENE]",
+     "Make a table, paused",
+     TAKES_SERVER | TAKES(FLAG_SET) | TAKES(FLAG_JSON),
+     verb_create,
+     {"lab gas --set n=500", "mine ./mine.json"}},
+    {"remove", "NAME", "Remove a table", TAKES_SERVER | TAKES(FLAG_JSON), verb_remove, {"lab"}},
+    {"record",
+     "FILE",
+     "Keep every state in a file, through restarts of either end",
+     TAKES_ADDRESS | TAKES(FLAG_AFTER) | TAKES(FLAG_EVERY) | TAKES(FLAG_ROTATE_BYTES) |
+         TAKES(FLAG_ROTATE_SECONDS),
+     verb_record,
+     {"log.jsonl", "log.jsonl.zst --after 0 --every 10 --rotate-bytes 100M"}},
+    {"verify",
+     "FILE...",
+     "Check that a recording is unbroken, by computing it again",
+     0,
+     verb_verify,
+     {"log.jsonl", "log.*jsonl.zst"}},
+    {"export",
+     "[FILE...]",
+     "Print a range of recordings, or of the server's history",
+     TAKES_ADDRESS | TAKES(FLAG_FROM) | TAKES(FLAG_TO) | TAKES(FLAG_EVERY) | TAKES(FLAG_FORMAT),
+     verb_export,
+     {"log.jsonl --from 100 --to 200 --format csv > part.csv", "--every 60 > history.jsonl"}},
+    {"run",
+     "SCENE",
+     "Run a scene here, to --until or --ticks, and print exact results",
+     TAKES(FLAG_SET) | TAKES(FLAG_UNTIL) | TAKES(FLAG_TICKS) | TAKES(FLAG_EVERY) |
+         TAKES(FLAG_FORMAT) | TAKES(FLAG_EVENTS) | TAKES(FLAG_MAX_BALLS),
+     verb_run,
+     {"classic --ticks 1000", "gas --set n=500 --until 100 --every 10 --format csv > gas.csv",
+      "eight-ball --until rest --events"}},
+};
+
+/* A command needs no row here to work. */
+static const char *const COMMAND_EXAMPLES[COMMAND_KINDS][2] = {
+    [COMMAND_START] = {"--table lab"},
+    [COMMAND_PAUSE] = {"--json | jq .t"},
+    [COMMAND_SET] = {"n=20 dt=0.1", "temperature=null"},
+    [COMMAND_RESET] = {"7", "random"},
+    [COMMAND_LOAD] = {"gas --set n=500", "./mine.json"},
+    [COMMAND_STEP] = {"1000"},
+    [COMMAND_ADVANCE] = {"250", "rest"},
+    [COMMAND_SHOOT] = {"0 12 -3.5", "0 aim=12 speed=3 follow=0.4 side=-0.2"},
+    [COMMAND_PREVIEW] = {"0 aim=12 speed=3 | jq .at_rest"},
+    [COMMAND_REWIND] = {"1200"},
+    [COMMAND_PLACE] = {"0 100 200"},
+};
+
+static void add_verbs(Verbs *verbs, const Verb *rows, size_t count) {
+    assert(verbs->count + count <= MAX_VERBS);
+    for (size_t i = 0; i < count; i++) verbs->rows[verbs->count++] = rows[i];
+}
+
+static bool arguments_are_optional(CommandKind kind) {
+    cJSON nothing = {.type = cJSON_Object};
+    Command command;
+    Error unused;
+    bool ok = command_read(kind, &nothing, &command, &unused);
+    command_clear(&command);
+    return ok;
+}
+
+static Verb make_command_verb(CommandKind kind) {
+    const CommandSpec *spec = command_spec(kind);
+    Verb verb = {.name = spec->name,
+                 .summary = spec->summary,
+                 .flags = TAKES_ADDRESS | TAKES(FLAG_JSON),
+                 .run = verb_command,
+                 .examples = {COMMAND_EXAMPLES[kind][0], COMMAND_EXAMPLES[kind][1]}};
+    if (verb_is_shot(kind)) {
+        text_copy(verb.arguments, sizeof verb.arguments, "BALL [VX] [VY] [KEY=VALUE...]");
+        return verb;
+    }
+    if (spec->scene_keys) text_copy(verb.arguments, sizeof verb.arguments, "KEY=VALUE...");
+    bool optional = arguments_are_optional(kind);
+    for (size_t i = 0; i < MAX_ARGUMENTS && spec->keys[i]; i++) {
+        size_t used = strlen(verb.arguments);
+        snprintf(verb.arguments + used, sizeof verb.arguments - used, optional ? "%s[%s]" : "%s%s",
+                 used ? " " : "", spec->keys[i]);
+        if (strcmp(spec->keys[i], "scene") == 0) {
+            verb.flags |= TAKES(FLAG_SET);
+            break; /* The keys after it are for clients that cannot read a file themselves. */
+        }
+    }
+    for (char *c = verb.arguments; *c; c++) *c = (char)toupper((unsigned char)*c);
+    return verb;
+}
+
+static void add_command_verbs(Verbs *verbs) {
+    for (CommandKind kind = 0; kind < COMMAND_KINDS; kind++) {
+        if (command_spec(kind)->for_server) continue;
+        Verb verb = make_command_verb(kind);
+        add_verbs(verbs, &verb, 1);
+    }
+}
+
+static void list_verbs(Verbs *verbs) {
+    verbs->count = 0;
+    add_verbs(verbs, QUERY_VERBS, COUNT_OF(QUERY_VERBS));
+    add_command_verbs(verbs);
+    add_verbs(verbs, OTHER_VERBS, COUNT_OF(OTHER_VERBS));
+}
+
+static const Verb *find_verb(const Verbs *verbs, const char *name, Error *error) {
+    Names names = {verbs->rows, verbs->count, sizeof(Verb)};
+    int index = names_find(names, name);
+    if (index >= 0) return &verbs->rows[index];
+    names_unknown(names, "command", name, "", error);
+    return NULL;
+}
+
+static bool check_words(const Verb *verb, const CommandLine *args, Error *error) {
+    size_t count = 0;
+    for (const char *at = verb->arguments; *at; count++) {
+        int length = (int)strcspn(at, " ");
+        if (count >= args->word_count && *at != '[') {
+            return error_invalid(error, "", "%.*s is missing: carom %s %s", length, at, verb->name,
+                                 verb->arguments);
+        }
+        at += length + (at[length] == ' ');
+    }
+    if (args->word_count <= count || strstr(verb->arguments, "...")) return true;
+    return error_invalid(error, "", "unexpected \"%s\"", args->words[count]);
+}
+
+static bool check_usage(const Verb *verb, const CommandLine *args, Error *error) {
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if (args->values[flag] && !(verb->flags & TAKES(flag)))
+            return error_invalid(error, "", "%s does not take %s", verb->name, FLAGS[flag].name);
+    }
+    return check_words(verb, args, error);
+}
+
+enum { USAGE_WIDTH = 26 };
+
+static void print_flags(FILE *out, unsigned flags) {
+    fputs("\nFlags:\n", out);
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if (flags & TAKES(flag)) flags_print(out, &FLAGS[flag], 1);
+    }
+}
+
+static void print_help(FILE *out, const Verbs *verbs) {
+    fputs("Usage: carom [FLAG]... COMMAND [ARGUMENT]...\n\n"
+          "Watch and control the tables of a Carom server, or run a scene without one.\n\n"
+          "Commands:\n",
+          out);
+    for (const Verb *verb = verbs->rows; verb < verbs->rows + verbs->count; verb++) {
+        char usage[96];
+        snprintf(usage, sizeof usage, "%s %s", verb->name, verb->arguments);
+        bool fits = strlen(usage) <= USAGE_WIDTH;
+        if (!fits) fprintf(out, "  %s\n", usage);
+        fprintf(out, "  %-*s %s\n", USAGE_WIDTH, fits ? usage : "", verb->summary);
+    }
+    print_flags(out, TAKES_ADDRESS | TAKES(FLAG_HELP) | TAKES(FLAG_VERSION));
+    fputs("\nExamples:\n"
+          "  carom set n=20 dt=0.1 && carom step 1000 && carom status\n"
+          "  carom watch --hz 2 --balls none | jq .stats.energy\n"
+          "  carom --url https://pool.example/ --token-file token --table lab load gas\n"
+          "  carom run gas --until 100 --every 10 --format csv > gas.csv\n\n"
+          "carom COMMAND --help gives a command's own flags and examples.\n",
+          out);
+}
+
+static void print_verb_help(FILE *out, const Verb *verb) {
+    fprintf(out, "Usage: carom %s%s%s [FLAG]...\n\n%s.\n", verb->name, *verb->arguments ? " " : "",
+            verb->arguments, verb->summary);
+    print_flags(out, verb->flags);
+    for (size_t i = 0; i < COUNT_OF(verb->examples) && verb->examples[i]; i++)
+        fprintf(out, "%s  carom %s %s\n", i == 0 ? "\nExamples:\n" : "", verb->name,
+                verb->examples[i]);
+}
+
+static bool dispatch(CommandLine *args, char **arguments, Error *error) {
     Verbs verbs;
-    verbs_list(&verbs);
-    bool help = invocation->values[FLAG_HELP] != NULL;
-    const char *name = invocation->verb;
+    list_verbs(&verbs);
+    bool help = args->values[FLAG_HELP] != NULL;
+    const char *name = args->verb;
     if (name && strcmp(name, "help") == 0) {
         help = true;
-        name = invocation->words[0];
+        name = args->words[0];
     }
-    const Verb *verb = name ? verbs_find(&verbs, name, error) : NULL;
-    if (name && !verb) return invocation_misused(invocation);
+    const Verb *verb = name ? find_verb(&verbs, name, error) : NULL;
+    if (name && !verb) return command_line_misused(args);
 
     if (help && verb) {
-        help_print_verb(stdout, verb);
+        print_verb_help(stdout, verb);
     } else if (help) {
-        help_print_all(stdout, &verbs);
-    } else if (invocation->values[FLAG_VERSION]) {
+        print_help(stdout, &verbs);
+    } else if (args->values[FLAG_VERSION]) {
         puts("carom " CAROM_VERSION);
     } else if (!verb) {
         error_invalid(error, "", "expected a command, such as status or run");
-        return invocation_misused(invocation);
+        return command_line_misused(args);
     } else {
         bool remote = verb->flags & TAKES(ADDRESS_URL);
-        bool usable = verb_check(verb, invocation, error) &&
-                      (!remote ||
-                       address_resolve(invocation->values, arguments, &invocation->address, error));
-        return usable ? verb->run(invocation, error) : invocation_misused(invocation);
+        bool usable = check_usage(verb, args, error) &&
+                      (!remote || address_resolve(args->values, arguments, &args->address, error));
+        return usable ? verb->run(args, error) : command_line_misused(args);
     }
     return true;
 }
 
-static void report(Error *error, bool misused) {
+static void report_error(Error *error, bool misused) {
     /* A link in the wrong place gets quoted, but its token must not be. */
     char *token = strstr(error->message, "#token=");
     if (token && token[strlen("#token=")] != '"') memcpy(token, "#...\"", sizeof "#...\"");
@@ -44,12 +326,12 @@ static void report(Error *error, bool misused) {
 
 int main(int argc, char **argv) {
     char **arguments = argv + (argc > 0);
-    Invocation invocation;
+    CommandLine args;
     Error error;
-    bool ok = invocation_read(arguments, &invocation, &error) &&
-              perform(&invocation, arguments, &error) && output_flush(&error);
-    if (!ok) report(&error, invocation.misused);
-    int failure = invocation.misused ? EXIT_USAGE : EXIT_FAILURE;
-    invocation_clear(&invocation);
+    bool ok = command_line_parse(arguments, &args, &error) && dispatch(&args, arguments, &error) &&
+              output_flush(&error);
+    if (!ok) report_error(&error, args.misused);
+    int failure = args.misused ? EXIT_USAGE : EXIT_FAILURE;
+    command_line_clear(&args);
     return ok ? EXIT_SUCCESS : failure;
 }

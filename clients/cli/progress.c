@@ -8,10 +8,10 @@
 
 #include "base/clock.h"
 
-#define WIPE "\r\033[K"
+#define ERASE_LINE "\r\033[K"
 #define BAR "####################"
 
-enum { FIRST_MS = 300, EVERY_MS = 100, BAR_WIDTH = sizeof BAR - 1 };
+enum { FIRST_DRAW_MS = 300, REDRAW_MS = 100, BAR_WIDTH = sizeof BAR - 1 };
 
 bool progress_is_wanted(void) {
     const char *terminal = getenv("TERM");
@@ -28,7 +28,7 @@ Progress progress_begin(const cJSON *command, double tick, double t) {
         .to = by_time ? json_get_number(command, "until", INFINITY)
                       : tick + json_get_number(command, "ticks", 1),
         .began_ns = now_ns,
-        .next_ns = now_ns + FIRST_MS * NS_PER_MS,
+        .next_ns = now_ns + FIRST_DRAW_MS * NS_PER_MS,
     };
 }
 
@@ -52,23 +52,24 @@ void progress_show(Progress *progress, double tick, double t) {
     if (!progress->wanted) return;
     uint64_t now_ns = clock_now_ns();
     if (now_ns < progress->next_ns) return;
-    progress->next_ns = now_ns + EVERY_MS * NS_PER_MS;
+    progress->next_ns = now_ns + REDRAW_MS * NS_PER_MS;
 
-    double gone = (progress->by_time ? t : tick) - progress->from;
-    double part = fmin(fmax(gone / (progress->to - progress->from), 0), 1);
+    double done = (progress->by_time ? t : tick) - progress->from;
+    double fraction = fmin(fmax(done / (progress->to - progress->from), 0), 1);
     Buffer line = {0};
     if (isfinite(progress->to))
-        buffer_printf(&line, "[%-*.*s] %3d%%  ", BAR_WIDTH, (int)(part * BAR_WIDTH), BAR,
-                      (int)(part * 100));
+        buffer_printf(&line, "[%-*.*s] %3d%%  ", BAR_WIDTH, (int)(fraction * BAR_WIDTH), BAR,
+                      (int)(fraction * 100));
     buffer_printf(&line, "tick %.0f, t = %.6g", tick, t);
-    if (part > 0)
-        add_time_left(&line, (double)(now_ns - progress->began_ns) / NS_PER_S * (1 - part) / part);
-    fprintf(stderr, WIPE "%.*s", usable_columns(), line.data);
+    if (fraction > 0)
+        add_time_left(&line,
+                      (double)(now_ns - progress->began_ns) / NS_PER_S * (1 - fraction) / fraction);
+    fprintf(stderr, ERASE_LINE "%.*s", usable_columns(), line.data);
     progress->drawn = true;
     buffer_free(&line);
 }
 
 void progress_wipe(Progress *progress) {
-    if (progress->drawn) fputs(WIPE, stderr);
+    if (progress->drawn) fputs(ERASE_LINE, stderr);
     progress->drawn = false;
 }

@@ -1,11 +1,10 @@
-#include "record.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -16,18 +15,29 @@
 #include "log_feed.h"
 #include "output.h"
 #include "recording/compare.h"
+#include "recording/verifier.h"
 #include "recording/writer.h"
+#include "verbs.h"
 #include "wire/wire.h"
+
+typedef struct {
+    const Address *address;
+    const char *path;
+    bool has_after; /* Else a new recording starts now. */
+    uint64_t after, every;
+    uint64_t rotate_bytes; /* 0 for no limit, */
+    double rotate_seconds; /* as here. */
+} RecordOptions;
 
 typedef struct {
     RecordOptions options; /* `after` moves to where a recording without a state is to start. */
     Writer *writer;
     Ending ending;       /* Kept up to date, but for its size and opening. */
-    Buffer group;        /* Lines that wait for their state. */
+    Buffer pending;      /* Lines that wait for their state. */
     bool new_file;       /* The next group begins a file. */
     bool checking;       /* The server has yet to repeat our last state. */
     bool displaced;      /* The feed was left because the file is not in place. */
-    bool greeted;        /* Some connection has worked. */
+    bool hello_received; /* Some connection has worked. */
     uint64_t checkpoint; /* The seq of the latest. */
     uint64_t losses;     /* Since the last that brought a state. */
     Error last_loss;
@@ -46,34 +56,34 @@ static FeedStatus start_over(Recorder *recorder, const char *reason) {
     return FEED_DONE;
 }
 
-static FeedStatus take_hello(Recorder *recorder, const cJSON *hello) {
+static FeedStatus handle_hello(Recorder *recorder, const cJSON *hello) {
     Label *label = &recorder->ending.label;
     const char *history = json_get_string(hello, "history", "");
-    recorder->greeted = true;
+    recorder->hello_received = true;
     if (label->history[0] && strcmp(history, label->history) != 0) {
         char reason[200];
         snprintf(reason, sizeof reason, "it is %s, not %s", history, label->history);
         return start_over(recorder, reason);
     }
     text_copy(label->history, sizeof label->history, history);
-    return FEED_GOES_ON;
+    return FEED_CONTINUE;
 }
 
-static FeedStatus take_gap(Recorder *recorder, const cJSON *gap) {
+static FeedStatus handle_gap(Recorder *recorder, const cJSON *gap) {
     uint64_t last = recorder->ending.seq;
     uint64_t from = (uint64_t)json_get_number(gap, "from", 0);
     uint64_t to = (uint64_t)json_get_number(gap, "to", 0);
-    if (to < last) return FEED_GOES_ON;
-    if (recorder->checking || recorder->new_file) buffer_clear(&recorder->group);
+    if (to < last) return FEED_CONTINUE;
+    if (recorder->checking || recorder->new_file) buffer_clear(&recorder->pending);
     recorder->checking = false;
     if (from <= last) from = last + 1;
-    if (from > to) return FEED_GOES_ON;
+    if (from > to) return FEED_CONTINUE;
     output_warning("WARNING: a gap: seq %" PRIu64 " to %" PRIu64 " have expired on the server",
                    from, to);
     /* A file starts with a checkpoint, so the gap goes in the old one, if there is one. */
     if (last > 0 && !writer_is_empty(recorder->writer)) recorder->new_file = false;
-    if (!recorder->new_file) wire_gap(&recorder->group, from, to);
-    return FEED_GOES_ON;
+    if (!recorder->new_file) wire_gap(&recorder->pending, from, to);
+    return FEED_CONTINUE;
 }
 
 static FeedStatus check_state(Recorder *recorder, const RecordedLine *line) {
@@ -83,8 +93,8 @@ static FeedStatus check_state(Recorder *recorder, const RecordedLine *line) {
         return start_over(recorder, difference.message);
     }
     recorder->checking = false;
-    buffer_clear(&recorder->group);
-    return recorder->new_file ? FEED_DONE : FEED_GOES_ON;
+    buffer_clear(&recorder->pending);
+    return recorder->new_file ? FEED_DONE : FEED_CONTINUE;
 }
 
 static bool is_full(const Recorder *recorder) {
@@ -104,32 +114,32 @@ static FeedStatus begin_file(Recorder *recorder, Error *error) {
     if (!writer_rotate(recorder->writer, error)) return FEED_FAILED;
     recorder->ending.after = position(recorder);
     recorder->new_file = false;
-    return FEED_GOES_ON;
+    return FEED_CONTINUE;
 }
 
 /* The first state may be long in coming. Unless a finished file says where to carry on from, the
  * checkpoint and scene must, so they are written at once. */
-static FeedStatus keep_opening(Recorder *recorder, Error *error) {
+static FeedStatus write_opening(Recorder *recorder, Error *error) {
     uint64_t seq = recorder->checkpoint;
     bool state_follows = seq > position(recorder) && seq % recorder->options.every == 0;
     bool rotating = recorder->ending.seq > 0 && writer_has_states(recorder->writer);
     if (!recorder->new_file || recorder->checking || state_follows || rotating ||
         !writer_is_file(recorder->writer))
-        return FEED_GOES_ON;
+        return FEED_CONTINUE;
     FeedStatus status = begin_file(recorder, error);
-    if (status != FEED_GOES_ON) return status;
-    if (!writer_add_opening(recorder->writer, &recorder->group, error)) return FEED_FAILED;
-    buffer_clear(&recorder->group);
-    return FEED_GOES_ON;
+    if (status != FEED_CONTINUE) return status;
+    if (!writer_add_opening(recorder->writer, &recorder->pending, error)) return FEED_FAILED;
+    buffer_clear(&recorder->pending);
+    return FEED_CONTINUE;
 }
 
-static FeedStatus keep_state(Recorder *recorder, const RecordedLine *line, uint64_t seq,
-                             Error *error) {
+static FeedStatus write_state(Recorder *recorder, const RecordedLine *line, uint64_t seq,
+                              Error *error) {
     Writer *writer = recorder->writer;
-    FeedStatus status = recorder->new_file ? begin_file(recorder, error) : FEED_GOES_ON;
-    if (status != FEED_GOES_ON) return status;
-    if (!writer_add(writer, &recorder->group, error)) return FEED_FAILED;
-    buffer_clear(&recorder->group);
+    FeedStatus status = recorder->new_file ? begin_file(recorder, error) : FEED_CONTINUE;
+    if (status != FEED_CONTINUE) return status;
+    if (!writer_add(writer, &recorder->pending, error)) return FEED_FAILED;
+    buffer_clear(&recorder->pending);
     recorder->ending.seq = seq;
     buffer_clear(&recorder->ending.state);
     buffer_add(&recorder->ending.state, line->text, line->size);
@@ -139,7 +149,7 @@ static FeedStatus keep_state(Recorder *recorder, const RecordedLine *line, uint6
     if (near && !writer_flush(writer, error)) return FEED_FAILED;
     recorder->new_file = is_full(recorder);
     /* Only a new connection starts with a checkpoint. */
-    return recorder->new_file ? FEED_DONE : FEED_GOES_ON;
+    return recorder->new_file ? FEED_DONE : FEED_CONTINUE;
 }
 
 static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *head,
@@ -148,7 +158,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     if (line_is(head, "hello") || line_is(head, "gap")) {
         cJSON *message = json_parse(line->text, line->size, error);
         FeedStatus status =
-            line_is(head, "gap") ? take_gap(recorder, message) : take_hello(recorder, message);
+            line_is(head, "gap") ? handle_gap(recorder, message) : handle_hello(recorder, message);
         cJSON_Delete(message);
         return status;
     }
@@ -157,24 +167,24 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
         recorder->options.has_after = true; /* "Now" must not move if the link breaks. */
         recorder->options.after = head->seq - 1;
     }
-    buffer_add(&recorder->group, line->text, line->size);
-    buffer_add_text(&recorder->group, "\n");
-    if (line_is(head, "scene")) return keep_opening(recorder, error);
-    if (!line_is(head, "state")) return FEED_GOES_ON;
+    buffer_add(&recorder->pending, line->text, line->size);
+    buffer_add_text(&recorder->pending, "\n");
+    if (line_is(head, "scene")) return write_opening(recorder, error);
+    if (!line_is(head, "state")) return FEED_CONTINUE;
     if (recorder->losses > 0) output_warning("connected; going on from seq %" PRIu64, head->seq);
     recorder->losses = 0;
     return recorder->checking ? check_state(recorder, line)
-                              : keep_state(recorder, line, head->seq, error);
+                              : write_state(recorder, line, head->seq, error);
 }
 
-static bool on_pause(void *user, Error *error) {
+static bool on_idle(void *user, Error *error) {
     Recorder *recorder = user;
     recorder->displaced = writer_place(recorder->writer) != FILE_IN_PLACE;
     return !recorder->displaced && writer_tend(recorder->writer, clock_now_ns(), error);
 }
 
 /* Begins the file anew if someone has moved or deleted it. */
-static bool keep_place(Recorder *recorder, Error *error) {
+static bool replace_missing_file(Recorder *recorder, Error *error) {
     FilePlace place = writer_place(recorder->writer);
     recorder->displaced = false;
     if (place == FILE_IN_PLACE) return true;
@@ -194,7 +204,7 @@ static bool keep_place(Recorder *recorder, Error *error) {
 
 static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     const RecordOptions *options = &recorder->options;
-    if (!keep_place(recorder, error)) return FEED_FAILED;
+    if (!replace_missing_file(recorder, error)) return FEED_FAILED;
     uint64_t last = recorder->ending.seq;
     if (last == 0) recorder->new_file = true; /* The feed's opening takes the place of ours. */
     Buffer query = {0};
@@ -205,8 +215,8 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     const char *history = recorder->ending.label.history;
     if (history[0] && !history[strspn(history, "0123456789abcdef")])
         buffer_printf(&query, "&history=%s", history);
-    buffer_clear(&recorder->group);
-    LogFeed feed = {options->address, query.data, signals, on_line, on_pause, recorder};
+    buffer_clear(&recorder->pending);
+    LogFeed feed = {options->address, query.data, signals, on_line, on_idle, recorder};
     FeedStatus status = log_feed_follow(&feed, error);
     buffer_free(&query);
     return recorder->displaced ? FEED_DONE : status;
@@ -214,10 +224,11 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
 
 /* Decides what a lost link means, and waits if it is worth trying again. */
 static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
-    bool begun = recorder->greeted || recorder->ending.seq > 0 || recorder->ending.opening > 0;
+    bool begun =
+        recorder->hello_received || recorder->ending.seq > 0 || recorder->ending.opening > 0;
     if (error->code == ERROR_CONFLICT && begun) return start_over(recorder, error->message);
-    bool may_pass = error->code == ERROR_UNAVAILABLE || (error->code == ERROR_NOT_FOUND && begun);
-    if (!may_pass) return FEED_FAILED;
+    bool transient = error->code == ERROR_UNAVAILABLE || (error->code == ERROR_NOT_FOUND && begun);
+    if (!transient) return FEED_FAILED;
     if (recorder->losses == 0 || strcmp(error->message, recorder->last_loss.message) != 0)
         output_warning("%s; trying again", error->message);
     recorder->last_loss = *error;
@@ -229,7 +240,7 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
 }
 
 /* At the end it is too late to fetch anything again. */
-static bool check_kept(const Recorder *recorder, Error *error) {
+static bool check_file_in_place(const Recorder *recorder, Error *error) {
     const char *path = recorder->options.path;
     FilePlace place = writer_place(recorder->writer);
     if (place == FILE_MOVED) output_warning("WARNING: %s HAS BEEN MOVED AWAY", path);
@@ -237,7 +248,7 @@ static bool check_kept(const Recorder *recorder, Error *error) {
            error_set(error, ERROR_NOT_FOUND, "%s has been deleted or cut short", path);
 }
 
-static bool keep_recording(Recorder *recorder, Error *error) {
+static bool record_until_stopped(Recorder *recorder, Error *error) {
     sigset_t stopping;
     sigemptyset(&stopping);
     sigaddset(&stopping, SIGINT);
@@ -252,13 +263,13 @@ static bool keep_recording(Recorder *recorder, Error *error) {
         if (status == FEED_LOST) status = recover(recorder, signals, error);
     } while (status == FEED_DONE);
     close(signals);
-    Error lesser;
+    Error ignored;
     bool stopped = status == FEED_STOPPED;
-    return writer_sync(recorder->writer, stopped ? error : &lesser) && stopped &&
-           check_kept(recorder, error);
+    return writer_sync(recorder->writer, stopped ? error : &ignored) && stopped &&
+           check_file_in_place(recorder, error);
 }
 
-static bool check_fit(const Recorder *recorder, Error *error) {
+static bool check_options_match_file(const Recorder *recorder, Error *error) {
     const RecordOptions *options = &recorder->options;
     const Label *label = &recorder->ending.label;
     const char *table = options->address->table[0] ? options->address->table : "main";
@@ -275,13 +286,14 @@ static bool check_fit(const Recorder *recorder, Error *error) {
                          options->path, label->every, options->every);
 }
 
-bool record_table(const RecordOptions *options, Error *error) {
+static bool record_table(const RecordOptions *options, Error *error) {
     /* These two become errors of write(). */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     Recorder recorder = {.options = *options};
     recorder.writer = writer_open(options->path, &recorder.ending, error);
-    bool ok = recorder.writer && check_fit(&recorder, error) && writer_trim(recorder.writer, error);
+    bool ok = recorder.writer && check_options_match_file(&recorder, error) &&
+              writer_trim(recorder.writer, error);
     if (ok) {
         recorder.checking = recorder.ending.seq > 0;
         recorder.new_file = writer_is_empty(recorder.writer) || is_full(&recorder);
@@ -292,10 +304,90 @@ bool record_table(const RecordOptions *options, Error *error) {
                            position(&recorder),
                            options->has_after ? "; --after is only for a new recording" : "");
         }
-        ok = keep_recording(&recorder, error);
+        ok = record_until_stopped(&recorder, error);
     }
     writer_close(recorder.writer);
     buffer_free(&recorder.ending.state);
-    buffer_free(&recorder.group);
+    buffer_free(&recorder.pending);
+    return ok;
+}
+
+static bool read_size(const char *text, uint64_t *bytes, Error *error) {
+    static const char *const UNITS[][2] = {{"", "B"}, {"k", "kB"}, {"M", "MB"}, {"G", "GB"}};
+    if (!text) return true;
+    char *unit;
+    double size = strtod(text, &unit);
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        bool named = strcasecmp(unit, UNITS[i][0]) == 0 || strcasecmp(unit, UNITS[i][1]) == 0;
+        if (named && size >= 1 && size <= JSON_MAX_COUNT) {
+            *bytes = (uint64_t)size;
+            return true;
+        }
+        size *= 1000;
+    }
+    return error_invalid(
+        error, "", "--rotate-bytes must be a size such as 50000, 500k, 100M or 2G, got \"%s\"",
+        text);
+}
+
+bool verb_record(CommandLine *args, Error *error) {
+    const char *path = args->words[0];
+    RecordOptions options = {.address = &args->address,
+                             .path = strcmp(path, "-") == 0 ? "/dev/stdout" : path,
+                             .has_after = args->values[FLAG_AFTER] != NULL,
+                             .every = 1};
+    bool usable =
+        command_line_count(args, FLAG_AFTER, 0, &options.after, error) &&
+        command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
+        read_size(args->values[FLAG_ROTATE_BYTES], &options.rotate_bytes, error) &&
+        command_line_number(args, FLAG_ROTATE_SECONDS, (Range){.most = 1e9, .above = true},
+                            &options.rotate_seconds, error);
+    return usable ? record_table(&options, error) : command_line_misused(args);
+}
+
+static bool verify_file(Verifier *verifier, const char *path, Error *error) {
+    Reader *reader = reader_open(path, error);
+    if (!reader) return false;
+    verifier_next_file(verifier);
+    RecordedLine line;
+    ReadStatus status;
+    do {
+        status = reader_next(reader, &line, error);
+    } while (status == READ_LINE && verifier_take(verifier, &line, error));
+    reader_close(reader);
+    if (status == READ_LINE)
+        return error_prefix(error, "%s, line %" PRIu64 ": ", path, line.number);
+    if (status == READ_FAILED) return false;
+    if (!verifier->replay.table) return error_invalid(error, "", "%s holds no recording", path);
+    if (status == READ_TORN) output_warning("%s has a torn end, which is not checked", path);
+    return true;
+}
+
+static void print_findings(const Verifier *verifier) {
+    if (verifier->states == 0) {
+        output_line("ok: no state yet, only the checkpoint of seq %" PRIu64 " of table %s",
+                    verifier->entry_seq, verifier->label.table);
+        return;
+    }
+    char every_text[48] = "";
+    if (verifier->label.every > 1)
+        snprintf(every_text, sizeof every_text, ", every %" PRIu64, verifier->label.every);
+    output_line("ok: %" PRIu64 " state%s (seq %" PRIu64 " to %" PRIu64 "%s) and %" PRIu64
+                " command%s of table %s: no gap, and all as computed again",
+                verifier->states, verifier->states == 1 ? "" : "s", verifier->first, verifier->last,
+                every_text, verifier->commands, verifier->commands == 1 ? "" : "s",
+                verifier->label.table);
+}
+
+bool verb_verify(CommandLine *args, Error *error) {
+    Verifier verifier = {0};
+    bool ok = true;
+    for (const char **path = args->words; ok && *path; path++)
+        ok = verify_file(&verifier, *path, error);
+    bool opened = verifier.scene_revision > 0 && verifier.commands == 0;
+    ok = ok &&
+         (verifier.states > 0 || opened || error_invalid(error, "", "there is no state to verify"));
+    if (ok) print_findings(&verifier);
+    verifier_clear(&verifier);
     return ok;
 }

@@ -40,20 +40,22 @@ typedef struct {
     cJSON *overrides;               /* Every --set. */
     Address address;                /* Filled in for a verb that takes one. */
     bool misused;                   /* The failure is the command line's, so exit with 2. */
-} Invocation;
+} CommandLine;
 
 /* Borrows `arguments`, which ends with NULL. Call invocation_clear() whether or not it fails. */
-bool invocation_read(char **arguments, Invocation *invocation, Error *error);
-void invocation_clear(Invocation *invocation);
+bool command_line_parse(char **arguments, CommandLine *args, Error *error);
+void command_line_clear(CommandLine *args);
 
 /* Marks the failure at hand as wrong usage, and returns false. */
-bool invocation_misused(Invocation *invocation);
+bool command_line_misused(CommandLine *args);
 
 /* Each reads a flag's value, and leaves the result as it was if the flag is not given. */
-bool invocation_number(const Invocation *invocation, int flag, Range range, double *value,
-                       Error *error);
-bool invocation_choice(const Invocation *invocation, int flag, Names choices, int *index,
-                       Error *error);
+bool command_line_number(const CommandLine *args, int flag, Range range, double *value,
+                         Error *error);
+bool command_line_count(const CommandLine *args, int flag, double least, uint64_t *count,
+                        Error *error);
+bool command_line_choice(const CommandLine *args, int flag, Names choices, int *index,
+                         Error *error);
 
 /* Reads --format. */
-bool invocation_wants_csv(const Invocation *invocation, bool *csv, Error *error);
+bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error);

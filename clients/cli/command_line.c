@@ -1,4 +1,4 @@
-#include "invocation.h"
+#include "command_line.h"
 
 #include "base/number.h"
 
@@ -23,61 +23,69 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_VERSION] = {"--version", NULL, "Show the version"},
 };
 
-static bool take(Invocation *invocation, int flag, const char *value, Error *error) {
+static bool store_argument(CommandLine *args, int flag, const char *value, Error *error) {
     if (flag == FLAG_ERROR) return false;
     if (flag == FLAG_WORD) {
-        *(invocation->verb ? &invocation->words[invocation->word_count++] : &invocation->verb) =
-            value;
+        *(args->verb ? &args->words[args->word_count++] : &args->verb) = value;
         return true;
     }
     /* The last of a repeated flag wins, so that an alias can hold defaults. */
-    invocation->values[flag] = value;
-    return flag != FLAG_SET || json_assign(invocation->overrides, value, error);
+    args->values[flag] = value;
+    return flag != FLAG_SET || json_assign(args->overrides, value, error);
 }
 
-bool invocation_read(char **arguments, Invocation *invocation, Error *error) {
+bool command_line_parse(char **arguments, CommandLine *args, Error *error) {
     size_t count = 0;
     while (arguments[count]) count++;
-    *invocation = (Invocation){.words = memory_zeroed(count + 1, sizeof(char *)),
-                               .overrides = cJSON_CreateObject()};
+    *args = (CommandLine){.words = memory_zeroed(count + 1, sizeof(char *)),
+                          .overrides = cJSON_CreateObject()};
     FlagReader reader = {.flags = FLAGS, .count = FLAG_COUNT, .rest = arguments};
     const char *value;
     for (int flag; (flag = flags_next(&reader, &value, error)) != FLAG_END;) {
-        if (!take(invocation, flag, value, error)) return invocation_misused(invocation);
+        if (!store_argument(args, flag, value, error)) return command_line_misused(args);
     }
     return true;
 }
 
-void invocation_clear(Invocation *invocation) {
-    free(invocation->words);
-    cJSON_Delete(invocation->overrides);
+void command_line_clear(CommandLine *args) {
+    free(args->words);
+    cJSON_Delete(args->overrides);
 }
 
-bool invocation_misused(Invocation *invocation) {
-    invocation->misused = true;
+bool command_line_misused(CommandLine *args) {
+    args->misused = true;
     return false;
 }
 
-bool invocation_number(const Invocation *invocation, int flag, Range range, double *value,
-                       Error *error) {
-    const char *text = invocation->values[flag], *name = FLAGS[flag].name;
+bool command_line_number(const CommandLine *args, int flag, Range range, double *value,
+                         Error *error) {
+    const char *text = args->values[flag], *name = FLAGS[flag].name;
     if (!text) return true;
     if (number_parse(text, value)) return range_check(range, *value, name, error);
     return error_invalid(error, name, "%s must be a number, got \"%s\"", name, text);
 }
 
-bool invocation_choice(const Invocation *invocation, int flag, Names choices, int *index,
-                       Error *error) {
-    const char *text = invocation->values[flag];
+bool command_line_choice(const CommandLine *args, int flag, Names choices, int *index,
+                         Error *error) {
+    const char *text = args->values[flag];
     if (!text) return true;
     *index = names_find(choices, text);
     return *index >= 0 || names_unknown(choices, FLAGS[flag].name, text, "", error);
 }
 
-bool invocation_wants_csv(const Invocation *invocation, bool *csv, Error *error) {
+bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error) {
     static const char *const FORMATS[] = {"csv", "ndjson", "jsonl"};
     int format = -1;
-    bool ok = invocation_choice(invocation, FLAG_FORMAT, NAMES(FORMATS), &format, error);
+    bool ok = command_line_choice(args, FLAG_FORMAT, NAMES(FORMATS), &format, error);
     *csv = format == 0;
     return ok;
+}
+
+bool command_line_count(const CommandLine *args, int flag, double least, uint64_t *count,
+                        Error *error) {
+    double value = (double)*count;
+    Range range = {.least = least, .most = JSON_MAX_COUNT, .whole = true};
+    if (!command_line_number(args, flag, range, &value, error)) return false;
+    *count = (uint64_t)value;
+    return true;
 }

@@ -1,6 +1,11 @@
-/* Verbs that ask a server one thing and print it. */
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "lib/http.h"
 #include "output.h"
 #include "verbs.h"
@@ -80,65 +85,90 @@ static void print_tables(const cJSON *list) {
 }
 
 /* Takes `json`, which is NULL after a failure. */
-static bool show(const Invocation *invocation, cJSON *json, void (*for_people)(const cJSON *)) {
+static bool print_reply(const CommandLine *args, cJSON *json, void (*print_text)(const cJSON *)) {
     if (!json) return false;
-    (invocation->values[FLAG_JSON] ? output_json : for_people)(json);
+    (args->values[FLAG_JSON] ? output_json : print_text)(json);
     cJSON_Delete(json);
     return true;
 }
 
-static cJSON *get(const Invocation *invocation, const char *route, Error *error) {
-    return http_request(&invocation->address, "GET", route, NULL, NULL, error);
+static cJSON *get(const CommandLine *args, const char *route, Error *error) {
+    return http_request(&args->address, "GET", route, NULL, NULL, error);
 }
 
-static bool run_status(Invocation *invocation, Error *error) {
+bool verb_status(CommandLine *args, Error *error) {
     /* A new run may begin between the two requests. */
     for (int i = 0; i < STATUS_ATTEMPTS; i++) {
-        cJSON *status = fetch_status(&invocation->address, error);
-        if (!status || is_of_one_run(status)) return show(invocation, status, print_status);
+        cJSON *status = fetch_status(&args->address, error);
+        if (!status || is_of_one_run(status)) return print_reply(args, status, print_status);
         cJSON_Delete(status);
     }
     return error_set(error, ERROR_BUSY, "the table keeps starting new runs; try again");
 }
 
-static bool run_snapshot(Invocation *invocation, Error *error) {
-    return show(invocation, get(invocation, "api/snapshot", error), output_json);
+bool verb_snapshot(CommandLine *args, Error *error) {
+    return print_reply(args, get(args, "api/snapshot", error), output_json);
 }
 
-static bool run_scenes(Invocation *invocation, Error *error) {
-    return show(invocation, get(invocation, "api/scenes", error), print_scenes);
+bool verb_scenes(CommandLine *args, Error *error) {
+    return print_reply(args, get(args, "api/scenes", error), print_scenes);
 }
 
-static bool run_tables(Invocation *invocation, Error *error) {
-    return show(invocation, get(invocation, "api/tables", error), print_tables);
+bool verb_tables(CommandLine *args, Error *error) {
+    return print_reply(args, get(args, "api/tables", error), print_tables);
 }
 
-void reading_verbs(Verbs *verbs) {
-    static const Verb VERBS[] = {
-        {"status",
-         "",
-         "Say where the table stands",
-         TAKES_ADDRESS | TAKES(FLAG_JSON),
-         run_status,
-         {"--table lab", "--json | jq .stats.energy"}},
-        {"snapshot",
-         "",
-         "Print the present moment as a scene",
-         TAKES_ADDRESS,
-         run_snapshot,
-         {"> moment.json"}},
-        {"scenes",
-         "",
-         "List the built-in scenes",
-         TAKES_SERVER | TAKES(FLAG_JSON),
-         run_scenes,
-         {"--json | jq -r '.scenes[].name'"}},
-        {"tables",
-         "",
-         "List the server's tables",
-         TAKES_SERVER | TAKES(FLAG_JSON),
-         run_tables,
-         {"--json | jq -r '.tables[].name'"}},
-    };
-    verbs_add(verbs, VERBS, COUNT_OF(VERBS));
+static bool write_watch_query(const CommandLine *args, Buffer *query, Error *error) {
+    static const char *const BALLS[] = {"all", "none"};
+    double hz = 0;
+    int balls = -1;
+    if (!command_line_number(args, FLAG_HZ, (Range){.least = 1e-6, .most = 10000}, &hz, error) ||
+        !command_line_choice(args, FLAG_BALLS, NAMES(BALLS), &balls, error)) {
+        return false;
+    }
+    buffer_add_text(query, "types=state,heartbeat");
+    if (hz > 0) buffer_printf(query, "&hz=%s", number_text(hz).text);
+    if (balls >= 0) buffer_printf(query, "&balls=%s", BALLS[balls]);
+    return true;
+}
+
+static bool explain_end(const HttpCall *feed, const Address *address, Error *error) {
+    if (!http_is_accepted(feed)) {
+        cJSON_Delete(http_result(feed, error));
+        return false;
+    }
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "%s: the feed ended: the server stopped, or the table or the token is gone",
+                     address->authority);
+}
+
+/* Succeeds when the reader has gone. */
+static bool print_states(Http *http, HttpCall *feed, const Address *address, Error *error) {
+    uint64_t last_received_ns = clock_now_ns();
+    while (!http_is_done(feed)) {
+        if (http_wait(http, 1000, STDOUT_FILENO, 0)) return true;
+        for (const char *line; (line = http_next_line(feed));) {
+            if (text_starts_with(line, "{\"type\":\"state\"")) puts(line);
+            if (!output_flush(error)) return errno == EPIPE || errno == ECONNRESET;
+            last_received_ns =
+                clock_now_ns(); /* After writing: a slow reader is not a silent server. */
+        }
+        if (clock_now_ns() - last_received_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
+            return error_set(error, ERROR_UNAVAILABLE, "%s: the server has gone silent",
+                             address->authority);
+    }
+    return explain_end(feed, address, error);
+}
+
+bool verb_watch(CommandLine *args, Error *error) {
+    Buffer query = {0};
+    if (!write_watch_query(args, &query, error)) return command_line_misused(args);
+    signal(SIGPIPE, SIG_IGN);
+    Http *http = http_create(&args->address);
+    HttpCall *feed = http_begin(http, "GET", "api/feed", query.data, NULL);
+    bool ok = print_states(http, feed, &args->address, error);
+    clearerr(stdout); /* follow() has judged any failure to write. */
+    http_destroy(http);
+    buffer_free(&query);
+    return ok;
 }

@@ -1,0 +1,234 @@
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "lib/http.h"
+#include "output.h"
+#include "progress.h"
+#include "scene_argument.h"
+#include "table/command.h"
+#include "verbs.h"
+
+enum { PAUSE_AGAIN_MS = 500 };
+
+typedef struct {
+    Http *http;
+    HttpCall *command, *feed, *pause;
+    uint64_t next_pause_ns;
+    Progress progress;
+    int signals; /* -1 once one has come. */
+    sigset_t old_mask;
+} PendingCommand;
+
+static void catch_signals(PendingCommand *pending) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &set, &pending->old_mask);
+    pending->signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static void release_signals(PendingCommand *pending) {
+    if (pending->signals < 0) return;
+    struct signalfd_siginfo taken;
+    while (read(pending->signals, &taken, sizeof taken) > 0) continue;
+    close(pending->signals);
+    pending->signals = -1;
+    pthread_sigmask(SIG_SETMASK, &pending->old_mask, NULL);
+}
+
+static void show_progress(PendingCommand *pending) {
+    for (const char *line; pending->feed && (line = http_next_line(pending->feed));) {
+        Error unused;
+        cJSON *state = json_parse(line, strlen(line), &unused);
+        if (json_get(state, "tick"))
+            progress_show(&pending->progress, json_get_number(state, "tick", 0),
+                          json_get_number(state, "t", 0));
+        cJSON_Delete(state);
+    }
+}
+
+/* A pause may overtake the command that it is meant for, so it is repeated until that one ends. */
+static bool cancel(PendingCommand *pending, Error *error) {
+    if (!http_is_sent(pending->command))
+        return error_set(error, ERROR_CANCELLED, "interrupted before anything was sent");
+    if (pending->pause && !http_is_done(pending->pause)) return true;
+    if (pending->pause && !http_is_accepted(pending->pause)) {
+        cJSON_Delete(http_result(pending->pause, error));
+        return error_prefix(error, "could not cancel, so the table may go on: ");
+    }
+    if (clock_now_ns() < pending->next_pause_ns) return true;
+    pending->next_pause_ns = clock_now_ns() + PAUSE_AGAIN_MS * NS_PER_MS;
+    pending->pause = http_begin(pending->http, "POST", "api/command", NULL, "{\"cmd\":\"pause\"}");
+    return true;
+}
+
+static cJSON *await_reply(PendingCommand *pending, Error *error) {
+    bool interrupted = false;
+    while (!http_is_done(pending->command)) {
+        if (interrupted && !cancel(pending, error)) return NULL;
+        if (http_wait(pending->http, PAUSE_AGAIN_MS, pending->signals, POLLIN)) {
+            interrupted = true;
+            release_signals(pending);
+        }
+        show_progress(pending);
+    }
+    cJSON *reply = http_result(pending->command, error);
+    if (!reply || !interrupted) return reply;
+    cJSON_Delete(reply);
+    error_set(error, ERROR_CANCELLED, "interrupted, but the table had already got there");
+    return NULL;
+}
+
+static cJSON *fast_forward_request(const Address *address, const cJSON *command, Error *error) {
+    PendingCommand pending = {0};
+    if (progress_is_wanted()) {
+        cJSON *state = http_request(address, "GET", "api/state", "balls=none", NULL, error);
+        if (!state) return NULL;
+        pending.progress = progress_begin(command, json_get_number(state, "tick", 0),
+                                          json_get_number(state, "t", 0));
+        cJSON_Delete(state);
+    }
+    catch_signals(&pending);
+    pending.http = http_create(address);
+    Buffer text = {0};
+    json_write(&text, command);
+    pending.command = http_begin(pending.http, "POST", "api/command", NULL, text.data);
+    buffer_free(&text);
+    if (pending.progress.wanted)
+        pending.feed =
+            http_begin(pending.http, "GET", "api/feed", "types=state&balls=none&hz=10", NULL);
+
+    cJSON *reply = await_reply(&pending, error);
+    progress_wipe(&pending.progress);
+    release_signals(&pending);
+    http_destroy(pending.http);
+    return reply;
+}
+
+static bool add_word(cJSON *command, const char *key, const char *word, CommandLine *args,
+                     Error *error) {
+    if (strcmp(key, "scene") == 0) return scene_argument_add(command, word, args->overrides, error);
+    Buffer assignment = {0};
+    buffer_printf(&assignment, "%s=%s", key, word);
+    bool ok = json_assign(command, assignment.data, error);
+    buffer_free(&assignment);
+    return ok;
+}
+
+bool verb_is_shot(CommandKind kind) { return kind == COMMAND_SHOOT || kind == COMMAND_PREVIEW; }
+
+/* BALL, VX and VY go by their places, and any key by its name. */
+static bool add_shot(const CommandSpec *spec, CommandLine *args, cJSON *command, Error *error) {
+    enum { MAX_POSITIONAL = 3 };
+    size_t position = 0;
+    for (const char **word = args->words; *word; word++) {
+        bool named = strchr(*word, '=') != NULL;
+        if (!named && position == MAX_POSITIONAL)
+            return error_invalid(error, "", "unexpected \"%s\"", *word);
+        if (!(named ? json_assign(command, *word, error)
+                    : add_word(command, spec->keys[position++], *word, args, error)))
+            return false;
+    }
+    size_t key_count = 0;
+    while (key_count < MAX_ARGUMENTS && spec->keys[key_count]) key_count++;
+    Names keys = {spec->keys, key_count, sizeof *spec->keys};
+    for (const cJSON *item = command->child; item; item = item->next) {
+        if (names_find(keys, item->string) < 0)
+            return names_unknown(keys, "key", item->string, "", error);
+    }
+    if (json_get(command, "vy") || json_get(command, "aim") || json_get(command, "speed"))
+        return true;
+    return error_invalid(error, "",
+                         "%s is missing: carom %s BALL VX VY, or BALL aim=DEGREES speed=SPEED",
+                         json_get(command, "vx") ? "VY" : "VX", spec->name);
+}
+
+static bool add_words(const CommandSpec *spec, CommandLine *args, cJSON *command, Error *error) {
+    for (size_t i = 0; i < args->word_count; i++) {
+        const char *word = args->words[i];
+        bool ok = spec->scene_keys ? json_assign(command, word, error) || command_line_misused(args)
+                                   : add_word(command, spec->keys[i], word, args, error);
+        if (!ok) return false;
+    }
+    return true;
+}
+
+static bool build_command(CommandKind kind, CommandLine *args, cJSON *command, Error *error) {
+    const CommandSpec *spec = command_spec(kind);
+    bool ok = verb_is_shot(kind)
+                  ? add_shot(spec, args, command, error) || command_line_misused(args)
+                  : add_words(spec, args, command, error);
+    if (!ok) return false;
+    /* The server would take these two for the command's own, and not refuse them. */
+    Scene none;
+    if (json_get(command, "cmd") || json_get(command, "id"))
+        return scene_read(command, &none, error);
+    cJSON_AddStringToObject(command, "cmd", spec->name);
+    return true;
+}
+
+static cJSON *send_command(const Address *address, CommandKind kind, const cJSON *command,
+                           Error *error) {
+    if (kind == COMMAND_STEP || kind == COMMAND_ADVANCE)
+        return fast_forward_request(address, command, error);
+    Buffer text = {0};
+    json_write(&text, command);
+    cJSON *reply = http_request(address, "POST", "api/command", NULL, text.data, error);
+    buffer_free(&text);
+    return reply;
+}
+
+bool verb_command(CommandLine *args, Error *error) {
+    CommandKind kind = (CommandKind)names_find(command_names(), args->verb);
+    cJSON *command = cJSON_CreateObject(), *reply = NULL;
+    if (build_command(kind, args, command, error))
+        reply = send_command(&args->address, kind, command, error);
+    cJSON_Delete(command);
+    if (!reply) return false;
+    if (args->values[FLAG_JSON] || kind == COMMAND_PREVIEW) {
+        output_json(reply);
+    } else {
+        output_position("", reply);
+    }
+    cJSON_Delete(reply);
+    return true;
+}
+
+static bool change_table(CommandLine *args, const char *method, const char *body,
+                         const char *outcome, Error *error) {
+    Address *address = &args->address;
+    const char *name = args->words[0];
+    if (!address_set_table(address, name, error)) return command_line_misused(args);
+    char route[sizeof "api/tables/" + sizeof address->table];
+    snprintf(route, sizeof route, "api/tables/%s", name);
+    cJSON *reply = http_request(address, method, route, NULL, body, error);
+    if (!reply) return false;
+    if (args->values[FLAG_JSON]) {
+        output_json(reply);
+    } else {
+        output_line("table %s is %s", name, outcome);
+    }
+    cJSON_Delete(reply);
+    return true;
+}
+
+bool verb_create(CommandLine *args, Error *error) {
+    const char *scene = args->words[1] ? args->words[1] : "classic";
+    cJSON *arguments = cJSON_CreateObject();
+    Buffer body = {0};
+    bool ok = scene_argument_add(arguments, scene, args->overrides, error);
+    json_write(&body, arguments);
+    ok = ok && change_table(args, "PUT", body.data, "made, and paused", error);
+    buffer_free(&body);
+    cJSON_Delete(arguments);
+    return ok;
+}
+
+bool verb_remove(CommandLine *args, Error *error) {
+    return change_table(args, "DELETE", NULL, "removed", error);
+}
