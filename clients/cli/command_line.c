@@ -1,6 +1,11 @@
 #include "command_line.h"
 
+#include <assert.h>
+#include <limits.h>
+
 #include "base/number.h"
+
+static_assert(FLAG_COUNT <= sizeof(unsigned) * CHAR_BIT, "TAKES() needs a bit for each flag");
 
 const Flag FLAGS[FLAG_COUNT] = {
     ADDRESS_FLAGS,
@@ -26,7 +31,10 @@ const Flag FLAGS[FLAG_COUNT] = {
 static bool store_argument(CommandLine *args, int flag, const char *value, Error *error) {
     if (flag == FLAG_ERROR) return false;
     if (flag == FLAG_WORD) {
-        *(args->verb ? &args->words[args->word_count++] : &args->verb) = value;
+        if (args->verb)
+            args->words[args->word_count++] = value;
+        else
+            args->verb = value;
         return true;
     }
     /* The last of a repeated flag wins, so that an alias can hold defaults. */

@@ -1,4 +1,4 @@
-/* What a command line asks for. */
+/* The flags of `carom`, and its command line once it has been parsed. */
 #pragma once
 
 #include "base/flags.h"
@@ -27,29 +27,29 @@ enum {
 };
 extern const Flag FLAGS[FLAG_COUNT];
 
-/* Sets of flags. */
+/* A set of flags is a bit mask, with one bit for each flag. */
 #define TAKES(flag) (1U << (flag))
 #define TAKES_ADDRESS (TAKES(ADDRESS_FLAG_COUNT) - 1)
 #define TAKES_SERVER (TAKES_ADDRESS & ~TAKES(ADDRESS_TABLE))
 
 typedef struct {
     const char *verb;   /* The first word, or NULL. */
-    const char **words; /* The others, then NULL. */
+    const char **words; /* The words after the verb. The list ends with NULL. */
     size_t word_count;
-    const char *values[FLAG_COUNT]; /* NULL for a flag that is not given. */
-    cJSON *overrides;               /* Every --set. */
-    Address address;                /* Filled in for a verb that takes one. */
-    bool misused;                   /* The failure is the command line's, so exit with 2. */
+    const char *values[FLAG_COUNT]; /* Each flag's value, or NULL if it was not given. */
+    cJSON *overrides;               /* An object with the key and value of every --set. */
+    Address address;                /* Set only for a verb that talks to a server. */
+    bool misused;                   /* The failure was wrong usage, so the exit status is 2. */
 } CommandLine;
 
-/* Borrows `arguments`, which ends with NULL. Call invocation_clear() whether or not it fails. */
+/* Borrows `arguments`, which ends with NULL. Call command_line_clear() even if parsing fails. */
 bool command_line_parse(char **arguments, CommandLine *args, Error *error);
 void command_line_clear(CommandLine *args);
 
-/* Marks the failure at hand as wrong usage, and returns false. */
+/* Marks the current failure as wrong usage, and returns false. */
 bool command_line_misused(CommandLine *args);
 
-/* Each reads a flag's value, and leaves the result as it was if the flag is not given. */
+/* Each of these reads a flag's value, and leaves the result unchanged if the flag was not given. */
 bool command_line_number(const CommandLine *args, int flag, Range range, double *value,
                          Error *error);
 bool command_line_count(const CommandLine *args, int flag, double least, uint64_t *count,

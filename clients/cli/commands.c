@@ -1,3 +1,5 @@
+/* The verbs that change a table: one for each of its commands, and `create` and `remove`. */
+#include <assert.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -14,12 +16,13 @@
 
 enum { PAUSE_AGAIN_MS = 500 };
 
+/* A `step` or an `advance` whose reply has not arrived yet. */
 typedef struct {
     Http *http;
     HttpCall *command, *feed, *pause;
     uint64_t next_pause_ns;
     Progress progress;
-    int signals; /* -1 once one has come. */
+    int signals; /* A signalfd for SIGINT and SIGTERM, or -1 once a signal has arrived. */
     sigset_t old_mask;
 } PendingCommand;
 
@@ -52,7 +55,8 @@ static void show_progress(PendingCommand *pending) {
     }
 }
 
-/* A pause may overtake the command that it is meant for, so it is repeated until that one ends. */
+/* Cancels the command by sending `pause`. A pause can reach the server before the command does, so
+ * it is repeated until the command ends. */
 static bool cancel(PendingCommand *pending, Error *error) {
     if (!http_is_sent(pending->command))
         return error_set(error, ERROR_CANCELLED, "interrupted before anything was sent");
@@ -84,6 +88,9 @@ static cJSON *await_reply(PendingCommand *pending, Error *error) {
     return NULL;
 }
 
+/* Sends a `step` or an `advance`, and shows its progress until the reply arrives. The first SIGINT
+ * or SIGTERM cancels the command on the server, and a second one ends the program. Returns the
+ * reply, which the caller deletes, or NULL. */
 static cJSON *fast_forward_request(const Address *address, const cJSON *command, Error *error) {
     PendingCommand pending = {0};
     if (progress_is_wanted()) {
@@ -122,7 +129,7 @@ static bool add_word(cJSON *command, const char *key, const char *word, CommandL
 
 bool verb_is_shot(CommandKind kind) { return kind == COMMAND_SHOOT || kind == COMMAND_PREVIEW; }
 
-/* BALL, VX and VY go by their places, and any key by its name. */
+/* BALL, VX and VY can be given by position, and any key can be given as KEY=VALUE. */
 static bool add_shot(const CommandSpec *spec, CommandLine *args, cJSON *command, Error *error) {
     enum { MAX_POSITIONAL = 3 };
     size_t position = 0;
@@ -130,9 +137,9 @@ static bool add_shot(const CommandSpec *spec, CommandLine *args, cJSON *command,
         bool named = strchr(*word, '=') != NULL;
         if (!named && position == MAX_POSITIONAL)
             return error_invalid(error, "", "unexpected \"%s\"", *word);
-        if (!(named ? json_assign(command, *word, error)
-                    : add_word(command, spec->keys[position++], *word, args, error)))
-            return false;
+        bool ok = named ? json_assign(command, *word, error)
+                        : add_word(command, spec->keys[position++], *word, args, error);
+        if (!ok) return false;
     }
     size_t key_count = 0;
     while (key_count < MAX_ARGUMENTS && spec->keys[key_count]) key_count++;
@@ -164,7 +171,8 @@ static bool build_command(CommandKind kind, CommandLine *args, cJSON *command, E
                   ? add_shot(spec, args, command, error) || command_line_misused(args)
                   : add_words(spec, args, command, error);
     if (!ok) return false;
-    /* The server would take these two for the command's own, and not refuse them. */
+    /* "cmd" and "id" are not scene keys, but the server would read them as the command's own fields
+     * instead of refusing them. scene_read() gives the error for an unknown key. */
     Scene none;
     if (json_get(command, "cmd") || json_get(command, "id"))
         return scene_read(command, &none, error);
@@ -185,6 +193,7 @@ static cJSON *send_command(const Address *address, CommandKind kind, const cJSON
 
 bool verb_command(CommandLine *args, Error *error) {
     CommandKind kind = (CommandKind)names_find(command_names(), args->verb);
+    assert((unsigned)kind < COMMAND_KINDS);
     cJSON *command = cJSON_CreateObject(), *reply = NULL;
     if (build_command(kind, args, command, error))
         reply = send_command(&args->address, kind, command, error);

@@ -1,3 +1,5 @@
+/* `carom export` prints a range of states, from recordings or from a server's history, as CSV rows
+ * or JSON lines. It warns of gaps, and fails if the range holds no state. */
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -12,7 +14,7 @@
 #include "wire/rows.h"
 
 typedef struct {
-    uint64_t from, to, every; /* Both ends are included. */
+    uint64_t from, to, every; /* The range includes both `from` and `to`. */
     bool csv;
 } ExportOptions;
 
@@ -21,11 +23,11 @@ typedef struct {
     Label source;
     cJSON *scene;
     bool scene_is_new;
-    uint64_t first, last; /* The seqs met so far, or 0. */
-    uint64_t count;       /* States written. */
+    uint64_t first, last; /* The first and the latest seq that were read, or 0. */
+    uint64_t count;       /* The number of states written. */
     bool pipe_closed;
-    bool with_spin; /* The CSV has those columns. */
-    Buffer pending; /* Lines that are written with the next state. */
+    bool with_spin; /* The CSV has the columns for spin. */
+    Buffer pending; /* Lines that will be written together with the next state. */
     Buffer text;
 } Export;
 
@@ -54,14 +56,14 @@ static bool add_ball(Buffer *out, const cJSON *ball, const cJSON *listed, Error 
     return true;
 }
 
-/* A disk has none. */
+/* A disk has no spin, so its columns are zero. */
 static void add_spin(Buffer *out, const cJSON *ball) {
     rows_add_spin(out,
                   (Spin){json_get_number(ball, "wx", 0), json_get_number(ball, "wy", 0),
                          json_get_number(ball, "wz", 0), cJSON_IsTrue(json_get(ball, "pocketed"))});
 }
 
-/* The first state settles the columns. */
+/* The first state decides the columns. Fails if a later state needs more of them. */
 static bool check_columns(Export *export, const cJSON *state, Error *error) {
     bool on_cloth = strcmp(json_get_string(export->scene, "model", ""), "cloth") == 0;
     if (export->count == 0) {
@@ -76,7 +78,8 @@ static bool check_columns(Export *export, const cJSON *state, Error *error) {
                          json_get_number(state, "seq", 0));
 }
 
-/* The recorded numbers themselves, not computed ones: a file that fails to verify still exports. */
+/* The rows hold the recorded numbers and nothing is computed again, so a file that fails to verify
+ * can still be exported. */
 static bool add_rows(Export *export, const cJSON *state, Error *error) {
     static const char *const STATE_COLUMNS[] = {"seq", "run", "tick", "t"};
     if (!check_columns(export, state, error)) return false;
@@ -152,7 +155,7 @@ static FeedStatus handle_state(Export *export, const RecordedLine *line, uint64_
     warn_of_jump(export, seq);
     if (export->first == 0) export->first = seq;
     export->last = seq;
-    if (seq<options->from &&export->pending.size> 0) {
+    if (export->pending.size > 0 && seq < options->from) {
         buffer_clear(&export->pending);
         export->scene_is_new = true;
     }
@@ -180,7 +183,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
 
 static bool finish(Export *export, bool ok, Error *error) {
     ok = (ok && flush(export, error)) || export->pipe_closed;
-    clearerr(stdout); /* Any failure to write is judged. */
+    clearerr(stdout); /* flush() has already dealt with any failure to write. */
     cJSON_Delete(export->scene);
     buffer_free(&export->text);
     buffer_free(&export->pending);

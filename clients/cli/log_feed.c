@@ -49,7 +49,8 @@ static FeedStatus read_lines(const LogFeed *feed, Http *http, HttpCall *call, Er
             if (status != FEED_CONTINUE) return status;
         }
         if (!feed->on_idle(feed->user, error)) return FEED_FAILED;
-        /* After writing: a slow disk or reader is not a silent server. */
+        /* The time is taken after writing, so that a slow disk or reader does not look like a
+         * silent server. */
         if (received) last_received_ns = clock_now_ns();
     }
     return explain_end(feed, call, error);

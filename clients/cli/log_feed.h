@@ -1,4 +1,4 @@
-/* One connection to a table's log feed. */
+/* Reads a table's log feed over one HTTP connection, for `carom record` and `carom export`. */
 #pragma once
 
 #include "lib/address.h"
@@ -6,20 +6,21 @@
 
 typedef enum {
     FEED_CONTINUE,
-    FEED_DONE,    /* A handler has had enough. */
+    FEED_DONE,    /* A handler wants no more lines from this connection. */
     FEED_FAILED,  /* A handler failed. */
-    FEED_STOPPED, /* The descriptor became readable. */
-    FEED_LOST,    /* The link broke, or the server refused: see the error's code. */
+    FEED_STOPPED, /* `stop_fd` became readable. */
+    FEED_LOST,    /* The connection broke or the server refused. The error's code tells which. */
 } FeedStatus;
 
 typedef struct {
     const Address *address;
-    const char *query; /* What follows "feed=log&". */
-    int stop_fd;       /* Or -1. */
+    const char *query; /* The parameters that follow "feed=log&". */
+    int stop_fd;       /* Reading stops when this descriptor becomes readable. It may be -1. */
     FeedStatus (*on_line)(void *user, const RecordedLine *line, const LineHead *head, Error *error);
-    bool (*on_idle)(void *user, Error *error); /* Between bursts, a few times a second or more. */
+    /* Called between bursts of lines, and at least a few times a second. */
+    bool (*on_idle)(void *user, Error *error);
     void *user;
 } LogFeed;
 
-/* Hands over each line but heartbeats, until the status is other than FEED_GOES_ON. */
+/* Passes every line except heartbeats to `on_line`, until the status is not FEED_CONTINUE. */
 FeedStatus log_feed_follow(const LogFeed *feed, Error *error);

@@ -1,4 +1,4 @@
-/* carom: the command line. */
+/* The `carom` program: its table of verbs, the help that is written from that table, and main(). */
 #include <assert.h>
 #include <ctype.h>
 #include <signal.h>
@@ -14,12 +14,13 @@
 
 typedef struct {
     const char *name;
-    char arguments[64]; /* As the help shows them: "NAME [SCENE]". They also set how many it takes.
-                         */
+    /* The words that the verb takes, as the help shows them, such as "NAME [SCENE]". The number of
+     * words on the command line is checked against this text. */
+    char arguments[64];
     const char *summary;
-    unsigned flags;
+    unsigned flags; /* The flags that the verb accepts, as TAKES() bits. */
     bool (*run)(CommandLine *args, Error *error);
-    const char *examples[3]; /* Each follows "carom NAME ". */
+    const char *examples[3]; /* The help prints "carom NAME " before each one. */
 } Verb;
 
 enum { MAX_VERBS = 48 };
@@ -31,6 +32,7 @@ typedef struct {
 
 #define COUNT_FROM(first, last) ((Range){.least = (first), .most = (last), .whole = true})
 
+/* Turns --until or --ticks into the `advance` or `step` command that ends `carom run`. */
 static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
     const char *until = args->values[FLAG_UNTIL];
     if (!until == !args->values[FLAG_TICKS])
@@ -72,11 +74,12 @@ static bool verb_run(CommandLine *args, Error *error) {
         .scene = args->words[0], .overrides = args->overrides, .command = cJSON_CreateObject()};
     bool ok = read_options(args, &options, error) ? run_scene(&options, stdout, error)
                                                   : command_line_misused(args);
-    clearerr(stdout); /* run_scene() has judged any failure to write. */
+    clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
     cJSON_Delete(options.command);
     return ok;
 }
 
+/* The help lists these verbs first, then one for each of a table's commands, then OTHER_VERBS. */
 static const Verb QUERY_VERBS[] = {
     {"status",
      "",
@@ -147,7 +150,7 @@ static const Verb OTHER_VERBS[] = {
       "eight-ball --until rest --events"}},
 };
 
-/* A command needs no row here to work. */
+/* Examples for the help. A command that has none here still gets its verb. */
 static const char *const COMMAND_EXAMPLES[COMMAND_KINDS][2] = {
     [COMMAND_START] = {"--table lab"},
     [COMMAND_PAUSE] = {"--json | jq .t"},
@@ -176,6 +179,7 @@ static bool arguments_are_optional(CommandKind kind) {
     return ok;
 }
 
+/* Derives a verb from a row of the table of commands, so that a new command needs no code here. */
 static Verb make_command_verb(CommandKind kind) {
     const CommandSpec *spec = command_spec(kind);
     Verb verb = {.name = spec->name,
@@ -195,7 +199,8 @@ static Verb make_command_verb(CommandKind kind) {
                  used ? " " : "", spec->keys[i]);
         if (strcmp(spec->keys[i], "scene") == 0) {
             verb.flags |= TAKES(FLAG_SET);
-            break; /* The keys after it are for clients that cannot read a file themselves. */
+            /* The keys after "scene" are only for clients that cannot read a file themselves. */
+            break;
         }
     }
     for (char *c = verb.arguments; *c; c++) *c = (char)toupper((unsigned char)*c);
@@ -309,16 +314,17 @@ static bool dispatch(CommandLine *args, char **arguments, Error *error) {
         error_invalid(error, "", "expected a command, such as status or run");
         return command_line_misused(args);
     } else {
-        bool remote = verb->flags & TAKES(ADDRESS_URL);
-        bool usable = check_usage(verb, args, error) &&
-                      (!remote || address_resolve(args->values, arguments, &args->address, error));
-        return usable ? verb->run(args, error) : command_line_misused(args);
+        if (!check_usage(verb, args, error)) return command_line_misused(args);
+        bool needs_server = verb->flags & TAKES(ADDRESS_URL);
+        if (needs_server && !address_resolve(args->values, arguments, &args->address, error))
+            return command_line_misused(args);
+        return verb->run(args, error);
     }
     return true;
 }
 
 static void report_error(Error *error, bool misused) {
-    /* A link in the wrong place gets quoted, but its token must not be. */
+    /* An error may quote a misplaced link, but must not show the link's token. */
     char *token = strstr(error->message, "#token=");
     if (token && token[strlen("#token=")] != '"') memcpy(token, "#...\"", sizeof "#...\"");
     fprintf(stderr, "carom: %s\n%s", error->message, misused ? "Try carom --help.\n" : "");

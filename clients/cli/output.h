@@ -1,14 +1,14 @@
-/* Standard output. What a server sends is shown as text, never obeyed by the terminal. */
+/* The output of `carom`. Control characters in a server's text never reach the terminal. */
 #pragma once
 
 #include "base/json.h"
 
-/* One line for people. */
+/* Prints one line of text on standard output. */
 PRINTF_LIKE(1) void output_line(const char *format, ...);
-/* One line for people, on standard error. */
+/* Prints one line of text on standard error, after "carom: ". */
 PRINTF_LIKE(1) void output_warning(const char *format, ...);
 void output_json(const cJSON *json);
-/* A line that says where a table stands, from a reply or a state. */
+/* Prints whether a table is running, and its tick, time and run, from a reply or a state. */
 void output_position(const char *before, const cJSON *status);
 
 /* Fails if anything could not be written. */

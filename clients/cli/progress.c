@@ -32,7 +32,7 @@ Progress progress_begin(const cJSON *command, double tick, double t) {
     };
 }
 
-/* A line that wraps cannot be drawn over. */
+/* The line must fit the terminal, because a line that wraps cannot be overwritten. */
 static int usable_columns(void) {
     struct winsize size;
     return (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80) - 1;

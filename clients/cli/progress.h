@@ -6,16 +6,17 @@
 
 typedef struct {
     bool wanted, drawn;
-    bool by_time;    /* Else by ticks. */
+    bool by_time;    /* Progress is measured in simulated time, and otherwise in ticks. */
     double from, to; /* `to` is infinite when the end is not known. */
     uint64_t began_ns, next_ns;
 } Progress;
 
 bool progress_is_wanted(void);
 
-/* For `command`, a step or an advance as JSON, given to a table that is at `tick` and `t`. */
+/* Starts measuring `command`, a `step` or an `advance` in JSON, on a table that is at `tick` and
+ * `t`. */
 Progress progress_begin(const cJSON *command, double tick, double t);
-/* Cheap enough to call on every tick. */
+/* Redraws the line if that is due. It is cheap enough to call on every tick. */
 void progress_show(Progress *progress, double tick, double t);
-/* Wipes the line. It comes back at a later progress_show(). */
+/* Erases the line. A later progress_show() draws it again. */
 void progress_wipe(Progress *progress);

@@ -1,3 +1,5 @@
+/* The verbs that read from a server and print the answer: status, snapshot, scenes, tables and
+ * watch. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -12,7 +14,7 @@
 
 enum { STATUS_ATTEMPTS = 5 };
 
-/* The state without its balls, joined with the table's name, `n` and the scene. */
+/* Fetches the state without its balls, and adds the table's name, `n` and the scene to it. */
 static cJSON *fetch_status(const Address *address, Error *error) {
     cJSON *state = http_request(address, "GET", "api/state", "balls=none", NULL, error);
     cJSON *scene =
@@ -84,10 +86,13 @@ static void print_tables(const cJSON *list) {
     }
 }
 
-/* Takes `json`, which is NULL after a failure. */
+/* Prints `json` and deletes it. A NULL `json` means that the request failed. */
 static bool print_reply(const CommandLine *args, cJSON *json, void (*print_text)(const cJSON *)) {
     if (!json) return false;
-    (args->values[FLAG_JSON] ? output_json : print_text)(json);
+    if (args->values[FLAG_JSON])
+        output_json(json);
+    else
+        print_text(json);
     cJSON_Delete(json);
     return true;
 }
@@ -142,7 +147,7 @@ static bool explain_end(const HttpCall *feed, const Address *address, Error *err
                      address->authority);
 }
 
-/* Succeeds when the reader has gone. */
+/* Prints states until the reader of standard output goes away, which counts as success. */
 static bool print_states(Http *http, HttpCall *feed, const Address *address, Error *error) {
     uint64_t last_received_ns = clock_now_ns();
     while (!http_is_done(feed)) {
@@ -151,7 +156,9 @@ static bool print_states(Http *http, HttpCall *feed, const Address *address, Err
             if (text_starts_with(line, "{\"type\":\"state\"")) puts(line);
             if (!output_flush(error)) return errno == EPIPE || errno == ECONNRESET;
             last_received_ns =
-                clock_now_ns(); /* After writing: a slow reader is not a silent server. */
+                /* The time is taken after writing, so that a slow reader does not look like a
+                 * silent server. */
+                clock_now_ns();
         }
         if (clock_now_ns() - last_received_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
             return error_set(error, ERROR_UNAVAILABLE, "%s: the server has gone silent",
@@ -167,7 +174,7 @@ bool verb_watch(CommandLine *args, Error *error) {
     Http *http = http_create(&args->address);
     HttpCall *feed = http_begin(http, "GET", "api/feed", query.data, NULL);
     bool ok = print_states(http, feed, &args->address, error);
-    clearerr(stdout); /* follow() has judged any failure to write. */
+    clearerr(stdout); /* print_states() has already dealt with any failure to write. */
     http_destroy(http);
     buffer_free(&query);
     return ok;

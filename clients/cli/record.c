@@ -1,3 +1,5 @@
+/* `carom record` keeps a table's log in files, without a gap or a repeat, through restarts of
+ * either end. `carom verify` checks such files. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -23,23 +25,26 @@
 typedef struct {
     const Address *address;
     const char *path;
-    bool has_after; /* Else a new recording starts now. */
+    bool has_after; /* Without `after`, a new recording starts at the present state. */
     uint64_t after, every;
-    uint64_t rotate_bytes; /* 0 for no limit, */
-    double rotate_seconds; /* as here. */
+    uint64_t rotate_bytes; /* The size at which a new file begins, or 0 for no limit. */
+    double rotate_seconds; /* The age at which a new file begins, or 0 for no limit. */
 } RecordOptions;
 
 typedef struct {
-    RecordOptions options; /* `after` moves to where a recording without a state is to start. */
+    /* The recorder moves `after` to where a recording that has no state yet must start. */
+    RecordOptions options;
     Writer *writer;
-    Ending ending;       /* Kept up to date, but for its size and opening. */
-    Buffer pending;      /* Lines that wait for their state. */
-    bool new_file;       /* The next group begins a file. */
-    bool checking;       /* The server has yet to repeat our last state. */
-    bool displaced;      /* The feed was left because the file is not in place. */
-    bool hello_received; /* Some connection has worked. */
-    uint64_t checkpoint; /* The seq of the latest. */
-    uint64_t losses;     /* Since the last that brought a state. */
+    /* How the file ends. All but its `size` and `opening` is kept up to date. */
+    Ending ending;
+    Buffer pending; /* Lines that will be written together with the next state. */
+    bool new_file;  /* The pending lines will begin a new file. */
+    /* The server must repeat our last state, to show that it has the same history. */
+    bool checking;
+    bool displaced;      /* We disconnected because the file was moved or deleted. */
+    bool hello_received; /* At least one connection has worked. */
+    uint64_t checkpoint; /* The seq of the latest checkpoint. */
+    uint64_t losses;     /* Connections lost since the last one that brought a state. */
     Error last_loss;
 } Recorder;
 
@@ -104,7 +109,7 @@ static bool is_full(const Recorder *recorder) {
            (options->rotate_seconds > 0 && (double)age_ms >= options->rotate_seconds * 1000);
 }
 
-/* The seq after which states are wanted. */
+/* Returns the seq after which the recording continues. */
 static uint64_t position(const Recorder *recorder) {
     return recorder->ending.seq > 0 ? recorder->ending.seq : recorder->options.after;
 }
@@ -117,8 +122,9 @@ static FeedStatus begin_file(Recorder *recorder, Error *error) {
     return FEED_CONTINUE;
 }
 
-/* The first state may be long in coming. Unless a finished file says where to carry on from, the
- * checkpoint and scene must, so they are written at once. */
+/* Writes the opening checkpoint and scene at once, because the first state may take long to arrive
+ * and a restarted recorder must know where to continue. That is not needed if a finished file
+ * already tells it. */
 static FeedStatus write_opening(Recorder *recorder, Error *error) {
     uint64_t seq = recorder->checkpoint;
     bool state_follows = seq > position(recorder) && seq % recorder->options.every == 0;
@@ -148,7 +154,7 @@ static FeedStatus write_state(Recorder *recorder, const RecordedLine *line, uint
     bool near = limit > 0 && writer_size(writer) + writer_waiting(writer) >= limit;
     if (near && !writer_flush(writer, error)) return FEED_FAILED;
     recorder->new_file = is_full(recorder);
-    /* Only a new connection starts with a checkpoint. */
+    /* A file must start with a checkpoint, and only a new connection brings one. */
     return recorder->new_file ? FEED_DONE : FEED_CONTINUE;
 }
 
@@ -164,7 +170,8 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     }
     if (line_is(head, "checkpoint")) recorder->checkpoint = head->seq;
     if (line_is(head, "checkpoint") && !recorder->options.has_after) {
-        recorder->options.has_after = true; /* "Now" must not move if the link breaks. */
+        /* The starting point must not move if the connection breaks. */
+        recorder->options.has_after = true;
         recorder->options.after = head->seq - 1;
     }
     buffer_add(&recorder->pending, line->text, line->size);
@@ -206,12 +213,14 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     const RecordOptions *options = &recorder->options;
     if (!replace_missing_file(recorder, error)) return FEED_FAILED;
     uint64_t last = recorder->ending.seq;
-    if (last == 0) recorder->new_file = true; /* The feed's opening takes the place of ours. */
+    /* The feed's opening checkpoint and scene replace any that we have written. */
+    if (last == 0) recorder->new_file = true;
     Buffer query = {0};
     buffer_add_count(&query, "every=", options->every);
     if (last > 0 || options->has_after)
         buffer_add_count(&query, "&after=", last > 0 ? last - recorder->checking : options->after);
-    /* So that another history is refused as that, and not for its seq. */
+    /* Naming the history makes a server with another one refuse us for that reason, and not because
+     * it lacks the seq. */
     const char *history = recorder->ending.label.history;
     if (history[0] && !history[strspn(history, "0123456789abcdef")])
         buffer_printf(&query, "&history=%s", history);
@@ -222,7 +231,7 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     return recorder->displaced ? FEED_DONE : status;
 }
 
-/* Decides what a lost link means, and waits if it is worth trying again. */
+/* Handles a lost connection. If another attempt may succeed, waits and returns FEED_DONE. */
 static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
     bool begun =
         recorder->hello_received || recorder->ending.seq > 0 || recorder->ending.opening > 0;
@@ -239,7 +248,7 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
     return stopped ? FEED_STOPPED : FEED_DONE;
 }
 
-/* At the end it is too late to fetch anything again. */
+/* Fails if the file is gone when the recording ends, since it is too late to fetch it again. */
 static bool check_file_in_place(const Recorder *recorder, Error *error) {
     const char *path = recorder->options.path;
     FilePlace place = writer_place(recorder->writer);
@@ -248,6 +257,7 @@ static bool check_file_in_place(const Recorder *recorder, Error *error) {
            error_set(error, ERROR_NOT_FOUND, "%s has been deleted or cut short", path);
 }
 
+/* Records until SIGINT or SIGTERM, or until a failure that waiting will not mend. */
 static bool record_until_stopped(Recorder *recorder, Error *error) {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -265,8 +275,8 @@ static bool record_until_stopped(Recorder *recorder, Error *error) {
     close(signals);
     Error ignored;
     bool stopped = status == FEED_STOPPED;
-    return writer_sync(recorder->writer, stopped ? error : &ignored) && stopped &&
-           check_file_in_place(recorder, error);
+    bool synced = writer_sync(recorder->writer, stopped ? error : &ignored);
+    return stopped && synced && check_file_in_place(recorder, error);
 }
 
 static bool check_options_match_file(const Recorder *recorder, Error *error) {
@@ -287,7 +297,7 @@ static bool check_options_match_file(const Recorder *recorder, Error *error) {
 }
 
 static bool record_table(const RecordOptions *options, Error *error) {
-    /* These two become errors of write(). */
+    /* With these signals ignored, write() returns an error instead. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     Recorder recorder = {.options = *options};
@@ -385,8 +395,8 @@ bool verb_verify(CommandLine *args, Error *error) {
     for (const char **path = args->words; ok && *path; path++)
         ok = verify_file(&verifier, *path, error);
     bool opened = verifier.scene_revision > 0 && verifier.commands == 0;
-    ok = ok &&
-         (verifier.states > 0 || opened || error_invalid(error, "", "there is no state to verify"));
+    if (ok && verifier.states == 0 && !opened)
+        ok = error_invalid(error, "", "there is no state to verify");
     if (ok) print_findings(&verifier);
     verifier_clear(&verifier);
     return ok;

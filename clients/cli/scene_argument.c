@@ -5,7 +5,8 @@
 #include "scene/builtin.h"
 #include "scene/scene_file.h"
 
-/* What a ball leaves to the scene stays unsaid, so that a later `set` still reaches it. */
+/* A value that the ball takes from the scene is left out, so that a later `set` still changes
+ * it. */
 static void write_ball(Buffer *out, const ListedBall *ball) {
     buffer_add_number(out, "{\"x\":", ball->def.x);
     buffer_add_number(out, ",\"y\":", ball->def.y);
