@@ -1,6 +1,17 @@
-# One target a layer, each using only those above it.
+# There is one target for each layer, and each uses only those above it.
 add_subdirectory(base)
-add_subdirectory(physics)
+
+# The inner loop runs through the files of LOOP, and is a fifth faster when they are compiled as one.
+# That is why the world and its laws share a target.
+set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c physics/world.c
+         laws/disks.c)
+add_library(carom_physics STATIC ${LOOP}
+  physics/jam.c physics/placement.c physics/portable_math.c physics/random.c physics/sample_hash.c
+  physics/world_store.c laws/cloth.c laws/cloth_impact.c laws/contact.c laws/outline.c)
+target_link_libraries(carom_physics PUBLIC carom_base m)
+set_target_properties(carom_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${LOOP} PROPERTIES UNITY_GROUP loop)
+
 add_subdirectory(scene)
 add_subdirectory(table)
 add_subdirectory(wire)

@@ -11,7 +11,7 @@
 #define WALL_BOTTOM (UINT32_MAX - 2)
 #define WALL_TOP (UINT32_MAX - 1)
 /* No impact: the ball has come as far as it had looked ahead. */
-#define NOTHING UINT32_MAX
+#define NO_CONTACT UINT32_MAX
 
 typedef struct {
     double t; /* From the time origin; infinite for never. */
@@ -21,7 +21,7 @@ typedef struct {
 /* An event as it was foreseen. A hit to either ball since then puts it out of date. */
 typedef struct {
     Event event;
-    uint32_t ball_hits, other_hits; /* The balls' counts of hits when it was made. */
+    uint32_t ball_generation, other_generation; /* The balls' counts of hits when it was made. */
 } Prediction;
 
 static inline bool event_is_pair(Event event) { return event.other < FIRST_FIXTURE; }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "physics/aligned.h"
+#include "physics/cache.h"
 
 #define NONE UINT32_MAX
 enum { CELL_IDS = 6 };
@@ -158,7 +158,7 @@ Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, d
     grid->found = memory_zeroed((size_t)count + SPARE_IDS, sizeof(uint32_t));
 
     for (uint32_t id = 0; id < count; id++) {
-        BallSample at = disks_sample(&disks[id], t);
+        BallSample at = disk_sample(&disks[id], t);
         cell_add(grid, cell_at(level_for(grid, disks[id].radius), at.x, at.y), id);
     }
     return grid;
@@ -292,26 +292,26 @@ bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near) 
 
 bool grid_has_blocks(const Grid *grid) { return grid->by_blocks; }
 
-Site grid_expect_cells(const Grid *grid, double x, double y, double radius) {
+CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radius) {
     const Level *level = level_for(grid, radius);
-    Site site = {cell_at(level, x, y), level->x.count};
+    CellBlock site = {cell_at(level, x, y), level->x.count};
 #pragma GCC unroll 3
     for (ptrdiff_t row = -1; row <= 1; row++) {
         const Cell *middle = &grid->cells[site.cell] + row * site.row_length;
-        expect_memory(middle - 1);
-        expect_memory(middle + 1);
+        prefetch(middle - 1);
+        prefetch(middle + 1);
     }
     return site;
 }
 
 /* Few cells hold more than two, and asking for both slots is quicker than counting. */
-void grid_expect_balls(const Grid *grid, const Disk *disks, Site site) {
+void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock site) {
 #pragma GCC unroll 9
     for (ptrdiff_t i = 0; i < 9; i++) {
         const Cell *cell = &grid->cells[site.cell] + (i / 3 - 1) * site.row_length + (i % 3 - 1);
-        expect_memory(&disks[cell->ids[0]]);
-        expect_memory(&disks[cell->ids[1]]);
+        prefetch(&disks[cell->ids[0]]);
+        prefetch(&disks[cell->ids[1]]);
     }
 }
 
-void grid_expect_ball(const Grid *grid, uint32_t id) { expect_memory(&grid->homes[id]); }
+void grid_prefetch_ball(const Grid *grid, uint32_t id) { prefetch(&grid->homes[id]); }

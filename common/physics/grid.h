@@ -2,7 +2,9 @@
  * it has balls, and a cell holds any number. A ball is listed in one cell, by its centre. */
 #pragma once
 
-#include "physics/disks.h"
+#include "physics/ball.h"
+#include "physics/event.h"
+#include "physics/scalar.h"
 
 typedef struct Grid Grid;
 
@@ -43,11 +45,11 @@ bool grid_has_blocks(const Grid *grid);
 /* Where a search will be made. */
 typedef struct {
     uint32_t cell, row_length;
-} Site;
+} CellBlock;
 
 /* Hints of a search to come round a ball at (x, y): the first asks memory for the cells, and the
  * second, some time later, for the balls in them. */
-Site grid_expect_cells(const Grid *grid, double x, double y, double radius);
-void grid_expect_balls(const Grid *grid, const Disk *disks, Site site);
+CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radius);
+void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock site);
 /* And of placing ball `id`. */
-void grid_expect_ball(const Grid *grid, uint32_t id);
+void grid_prefetch_ball(const Grid *grid, uint32_t id);

@@ -1,12 +1,209 @@
 #include "physics/placement.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
+#include "base/memory.h"
 #include "base/number.h"
-#include "physics/lattice.h"
-#include "physics/occupancy.h"
 #include "physics/scalar.h"
+
+uint64_t lattice_sites(const Lattice *lattice) {
+    uint64_t points = lattice->columns * lattice->rows;
+    return lattice->staggered ? (points + 1) / 2 : points;
+}
+
+static uint64_t points_along(double length, double pitch) { return (uint64_t)(length / pitch) + 1; }
+
+/* Of a staggered lattice in one direction, given its pitch in the other. */
+static double min_pitch(double diameter, double other_pitch) {
+    return sqrt(max_d(square(diameter) - square(other_pitch), square(diameter / 2)));
+}
+
+/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
+static Lattice lattice_densest(double width, double height, double radius) {
+    Lattice best = {.width = width, .height = height, .radius = radius};
+    /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
+    double diameter = 2 * radius * (1 - 1e-12);
+    if (min_d(width, height) < diameter) return best;
+    double inner_width = max_d(width - 2 * radius, 0);
+    double inner_height = max_d(height - 2 * radius, 0);
+    best.columns = points_along(inner_width, diameter);
+    best.rows = points_along(inner_height, diameter);
+
+    /* Try each number of lines across the short side, and pack the long side as that allows. */
+    double across = min_d(inner_width, inner_height), along = max_d(inner_width, inner_height);
+    for (uint64_t lines = 2; lines == 2 || lines <= points_along(across, diameter / 2); lines++) {
+        double spacing = across / (double)(lines - 1);
+        double pitch = min_pitch(diameter, spacing);
+        Lattice staggered = best;
+        staggered.staggered = true;
+        staggered.columns = width < height ? lines : points_along(along, pitch);
+        staggered.rows = width < height ? points_along(along, pitch) : lines;
+        if (lattice_sites(&staggered) >= lattice_sites(&best)) best = staggered;
+    }
+    return best;
+}
+
+Lattice lattice_roomiest(double width, double height, double radius, uint64_t sites) {
+    double fits = radius, too_large = max_d(min_d(width, height) / 2, radius);
+    for (int i = 0; i < 60; i++) {
+        Lattice lattice = lattice_densest(width, height, (fits + too_large) / 2);
+        if (lattice_sites(&lattice) >= sites) {
+            fits = lattice.radius;
+        } else {
+            too_large = lattice.radius;
+        }
+    }
+    return lattice_densest(width, height, fits);
+}
+
+typedef struct {
+    uint64_t points;
+    double first, pitch, room; /* `room` is the span open to a centre. */
+} Axis;
+
+static Axis axis_make(uint64_t points, double length, double radius) {
+    double room = length - 2 * radius;
+    if (points == 1) return (Axis){points, room / 2, 0, room};
+    return (Axis){points, 0, room / (double)(points - 1), room};
+}
+
+/* How much closer together the lines of `axis` could be. */
+static double play(const Lattice *lattice, Axis axis, Axis other) {
+    if (axis.points == 1) return axis.room;
+    double diameter = 2 * lattice->radius;
+    if (!lattice->staggered) return axis.pitch - diameter;
+    return axis.pitch - min_pitch(diameter, other.pitch);
+}
+
+static double coordinate(Axis axis, uint64_t index, double offset) {
+    return max_d(min_d(axis.first + axis.pitch * (double)index + offset, axis.room), 0);
+}
+
+void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
+    uint64_t step = lattice->staggered ? 2 : 1;
+    uint64_t row = index * step / lattice->columns, column = index * step % lattice->columns;
+    /* With an odd number of columns, the rows stagger by themselves. */
+    if (lattice->staggered && lattice->columns % 2 == 0) column += row % 2;
+
+    /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
+     * lines zigzag in whichever direction has more to spare. */
+    Axis across = axis_make(lattice->columns, lattice->width, lattice->radius);
+    Axis up = axis_make(lattice->rows, lattice->height, lattice->radius);
+    double x_play = max_d(play(lattice, across, up), 0);
+    double y_play = max_d(play(lattice, up, across), 0);
+    double dx = x_play > y_play ? x_play * (row / step % 2 ? 0.5 : -0.5) : 0;
+    double dy = x_play > y_play ? 0 : y_play * (column / step % 2 ? 0.5 : -0.5);
+    *x = lattice->radius + coordinate(across, column, dx);
+    *y = lattice->radius + coordinate(up, row, dy);
+}
+
+struct SpatialHash {
+    const BallDef *balls;
+    double base_radius, longer_side;
+    uint32_t classes; /* A bit for each that has members. */
+    /* Chains of ids plus one, ended by zero. */
+    uint32_t *heads, *next;
+    uint64_t mask;
+};
+
+typedef struct {
+    int64_t column, row;
+    int level;
+} Cell;
+
+SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
+                                 double longer_side) {
+    uint64_t slots = 16;
+    while (slots < 4 * (uint64_t)count) slots *= 2;
+    SpatialHash *spatial_hash = NEW(SpatialHash);
+    *spatial_hash = (SpatialHash){.balls = balls,
+                                  .base_radius = base_radius,
+                                  .longer_side = longer_side,
+                                  .heads = memory_zeroed(slots, sizeof(uint32_t)),
+                                  .next = memory_zeroed(count, sizeof(uint32_t)),
+                                  .mask = slots - 1};
+    return spatial_hash;
+}
+
+void spatial_hash_destroy(SpatialHash *spatial_hash) {
+    if (!spatial_hash) return;
+    free(spatial_hash->heads);
+    free(spatial_hash->next);
+    free(spatial_hash);
+}
+
+static double level_radius(const SpatialHash *spatial_hash, int level) {
+    return spatial_hash->base_radius * (double)(UINT64_C(1) << level);
+}
+
+static Cell cell_at(const SpatialHash *spatial_hash, int level, double x, double y) {
+    double size = 2 * level_radius(spatial_hash, level);
+    return (Cell){(int64_t)(x / size), (int64_t)(y / size), level};
+}
+
+static Cell cell_of(const SpatialHash *spatial_hash, const BallDef *ball) {
+    return cell_at(spatial_hash, size_class(ball->radius, spatial_hash->base_radius), ball->x,
+                   ball->y);
+}
+
+/* Runs of 16 cells in a row stay together, so that a search touches little memory. */
+static uint32_t *head_of(const SpatialHash *spatial_hash, Cell cell) {
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = ((uint64_t)cell.row * SIZE_CLASSES + (uint64_t)cell.level) * odd;
+    hash = ((hash ^ hash >> 32) + (uint64_t)(cell.column / 16)) * odd;
+    return &spatial_hash->heads[((hash >> 32) + (uint64_t)(cell.column % 16)) & spatial_hash->mask];
+}
+
+void spatial_hash_add(SpatialHash *spatial_hash, uint32_t id) {
+    Cell cell = cell_of(spatial_hash, &spatial_hash->balls[id]);
+    uint32_t *head = head_of(spatial_hash, cell);
+    spatial_hash->next[id] = *head;
+    *head = id + 1;
+    spatial_hash->classes |= UINT32_C(1) << cell.level;
+}
+
+static bool overlap(const BallDef *a, const BallDef *b, double longer_side) {
+    double contact = a->radius + b->radius;
+    contact -= touch_tolerance(contact / 2, longer_side);
+    return square(a->x - b->x) + square(a->y - b->y) < square(contact);
+}
+
+static uint32_t overlaps_in_cell(const SpatialHash *spatial_hash, Cell cell, const BallDef *ball,
+                                 uint32_t most, uint32_t *example) {
+    uint32_t found = 0;
+    for (uint32_t link = *head_of(spatial_hash, cell); link && found < most;
+         link = spatial_hash->next[link - 1]) {
+        const BallDef *member = &spatial_hash->balls[link - 1];
+        if (!overlap(ball, member, spatial_hash->longer_side)) continue;
+        /* Cells share chains, and a member must be counted once. */
+        Cell home = cell_of(spatial_hash, member);
+        if (home.column != cell.column || home.row != cell.row || home.level != cell.level)
+            continue;
+        *example = link - 1;
+        found++;
+    }
+    return found;
+}
+
+uint32_t spatial_hash_overlaps(const SpatialHash *spatial_hash, const BallDef *ball, uint32_t most,
+                               uint32_t *example) {
+    uint32_t found = 0;
+    for (uint32_t classes = spatial_hash->classes; classes; classes &= classes - 1) {
+        int level = __builtin_ctz(classes);
+        double reach = ball->radius + level_radius(spatial_hash, level);
+        Cell first = cell_at(spatial_hash, level, ball->x - reach, ball->y - reach);
+        Cell last = cell_at(spatial_hash, level, ball->x + reach, ball->y + reach);
+        for (Cell cell = first; cell.row <= last.row; cell.row++) {
+            for (cell.column = first.column; cell.column <= last.column; cell.column++) {
+                found += overlaps_in_cell(spatial_hash, cell, ball, most - found, example);
+                if (found == most) return found;
+            }
+        }
+    }
+    return found;
+}
 
 /* Counting stops here, since balls in a heap have as many pairs as the square of their number. */
 enum { MAX_PAIRS = 10000 };
@@ -52,23 +249,23 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
 
     /* Largest first, so that no ball has to search a level of cells finer than itself. */
     Overlaps overlaps = {0};
-    Occupancy *occupancy = occupancy_create(balls, count, smallest, longer_side);
+    SpatialHash *spatial_hash = spatial_hash_create(balls, count, smallest, longer_side);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
         if (!(classes >> k & 1)) continue;
         for (uint32_t id = 0; id < count && overlaps.pairs < MAX_PAIRS; id++) {
             if (size_class(balls[id].radius, smallest) != k) continue;
             uint32_t other = 0;
             uint32_t pairs =
-                occupancy_overlaps(occupancy, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
+                spatial_hash_overlaps(spatial_hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
             if (overlaps.pairs == 0) {
                 overlaps.a = other < id ? other : id;
                 overlaps.b = other < id ? id : other;
             }
             overlaps.pairs += pairs;
-            occupancy_add(occupancy, id);
+            spatial_hash_add(spatial_hash, id);
         }
     }
-    occupancy_destroy(occupancy);
+    spatial_hash_destroy(spatial_hash);
     return overlaps;
 }
 
@@ -99,16 +296,16 @@ typedef struct {
     Random *random;
 } Fill;
 
-static Occupancy *occupy_fixed(const Fill *fill) {
-    Occupancy *occupancy =
-        occupancy_create(fill->balls, fill->count, fill->radius, max_d(fill->width, fill->height));
-    for (uint32_t id = 0; id < fill->fixed; id++) occupancy_add(occupancy, id);
-    return occupancy;
+static SpatialHash *occupy_fixed(const Fill *fill) {
+    SpatialHash *spatial_hash = spatial_hash_create(fill->balls, fill->count, fill->radius,
+                                                    max_d(fill->width, fill->height));
+    for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(spatial_hash, id);
+    return spatial_hash;
 }
 
-static bool is_free(const Occupancy *occupancy, const BallDef *ball) {
+static bool is_free(const SpatialHash *spatial_hash, const BallDef *ball) {
     uint32_t other;
-    return occupancy_overlaps(occupancy, ball, 1, &other) == 0;
+    return spatial_hash_overlaps(spatial_hash, ball, 1, &other) == 0;
 }
 
 /* Drops the balls one by one at random. Returns how many, with the fixed, then have a place. */
@@ -118,7 +315,7 @@ static uint32_t scatter(const Fill *fill) {
     double cover = fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
     if (fill->fixed == 0 && fill->count > CROWD && cover > CROWD_COVER) return 0;
 
-    Occupancy *occupancy = occupy_fixed(fill);
+    SpatialHash *spatial_hash = occupy_fixed(fill);
     uint32_t placed = fill->fixed;
     uint32_t strip = 0, strips = 0;
     for (uint64_t tries = SPARE_TRIES; tries > 0 && placed < fill->count; tries--) {
@@ -131,17 +328,18 @@ static uint32_t scatter(const Fill *fill) {
         ball->x = radius + (fill->width - diameter) * random_uniform(fill->random);
         ball->y =
             radius + (fill->height - diameter) * (strip++ + random_uniform(fill->random)) / strips;
-        if (!is_free(occupancy, ball)) continue;
-        occupancy_add(occupancy, placed++);
+        if (!is_free(spatial_hash, ball)) continue;
+        spatial_hash_add(spatial_hash, placed++);
         tries += TRIES_PER_BALL;
     }
-    occupancy_destroy(occupancy);
+    spatial_hash_destroy(spatial_hash);
     return placed;
 }
 
 /* Deals out a random choice of the free sites in random order, each shaken within the room that it
  * has. Returns how many were free. */
-static uint64_t deal_sites(const Fill *fill, const Lattice *lattice, const Occupancy *occupancy) {
+static uint64_t deal_sites(const Fill *fill, const Lattice *lattice,
+                           const SpatialHash *spatial_hash) {
     BallDef *balls = &fill->balls[fill->fixed];
     uint32_t wanted = fill->count - fill->fixed, free_sites = 0;
     double shake = 1.4 * (lattice->radius - fill->radius); /* A square inside the spare circle. */
@@ -150,7 +348,7 @@ static uint64_t deal_sites(const Fill *fill, const Lattice *lattice, const Occup
         lattice_site(lattice, index, &site.x, &site.y);
         site.x += shake * (random_uniform(fill->random) - 0.5);
         site.y += shake * (random_uniform(fill->random) - 0.5);
-        if (!is_free(occupancy, &site)) continue;
+        if (!is_free(spatial_hash, &site)) continue;
 
         /* A Fisher-Yates shuffle of all the free sites, of which only the front is kept. */
         uint32_t last = free_sites++, slot = random_below(fill->random, free_sites);
@@ -168,18 +366,18 @@ static uint64_t deal_sites(const Fill *fill, const Lattice *lattice, const Occup
 /* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls,
  * with the fixed, the last has room for. */
 static uint64_t arrange(const Fill *fill) {
-    Occupancy *occupancy = occupy_fixed(fill);
+    SpatialHash *spatial_hash = occupy_fixed(fill);
     uint64_t max_sites = SPARE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
     uint64_t wanted = fill->count - fill->fixed, sites = wanted, free_sites;
     for (;;) {
         Lattice lattice = lattice_roomiest(fill->width, fill->height, fill->radius, sites);
-        free_sites = deal_sites(fill, &lattice, occupancy);
+        free_sites = deal_sites(fill, &lattice, spatial_hash);
         if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
         double shortfall = (double)wanted / max_d((double)free_sites, 1);
         double more = (double)lattice_sites(&lattice) * max_d(shortfall, 1.05) + 1;
         sites = (uint64_t)min_d(more, (double)max_sites);
     }
-    occupancy_destroy(occupancy);
+    spatial_hash_destroy(spatial_hash);
     return fill->fixed + free_sites;
 }
 

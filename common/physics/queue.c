@@ -2,8 +2,35 @@
 
 #include <string.h>
 
-#include "physics/aligned.h"
-#include "physics/heap.h"
+#include "base/memory.h"
+#include "physics/cache.h"
+#include "physics/scalar.h"
+
+NOINLINE void heap_add(Heap *heap, Prediction prediction) {
+    if (heap->count == heap->capacity) {
+        heap->capacity += heap->capacity / 2 + 64;
+        heap->items = memory_resize(heap->items, heap->capacity, sizeof prediction);
+    }
+    size_t hole = heap->count++;
+    for (; hole > 0 && event_before(prediction.event, heap->items[(hole - 1) / 2].event);
+         hole = (hole - 1) / 2) {
+        heap->items[hole] = heap->items[(hole - 1) / 2];
+    }
+    heap->items[hole] = prediction;
+}
+
+NOINLINE void heap_pop(Heap *heap) {
+    Prediction *items = heap->items, last = items[--heap->count];
+    size_t hole = 0;
+    for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
+        if (child + 1 < heap->count)
+            child += event_before(items[child + 1].event, items[child].event);
+        if (!event_before(items[child].event, last.event)) break;
+        items[hole] = items[child];
+        hole = child;
+    }
+    items[hole] = last;
+}
 
 /* A bucket is meant for a 24th of the predictions, within these bounds; an era, for so many times
  * all of them. */
@@ -71,7 +98,7 @@ static uint32_t buckets_for(size_t count) {
 Queue *queue_create(const Disk *disks, uint32_t count) {
     uint32_t max_sorted = (uint32_t)min_d(MAX_SORTED, 2.0 * count + CHUNK_ITEMS);
     Queue *queue =
-        memory_zeroed(1, sizeof *queue + (max_sorted + QUEUE_FORESIGHT) * sizeof(Prediction));
+        memory_zeroed(1, sizeof *queue + (max_sorted + QUEUE_LOOKAHEAD) * sizeof(Prediction));
     queue->max_sorted = max_sorted;
     queue->disks = disks;
     queue->slab_chunks = count / CHUNK_ITEMS / 4 + 16;
@@ -108,7 +135,7 @@ static void add_slab(Queue *queue) {
     for (size_t i = 1; i < queue->slab_chunks; i++) give_back(queue, &chunks[i]);
 }
 
-RARE static void add_chunk(Queue *queue, Bucket *bucket) {
+NOINLINE static void add_chunk(Queue *queue, Bucket *bucket) {
     if (!queue->spare) add_slab(queue);
     Chunk *chunk = queue->spare;
     queue->spare = chunk->next;
@@ -128,7 +155,7 @@ static uint32_t take_some(Queue *queue, Bucket *bucket, Prediction out[CHUNK_ITE
     Chunk *chunk = bucket->chunks;
     uint32_t count = CHUNK_ITEMS - bucket->room;
     for (size_t offset = 0; chunk->next && offset < sizeof(Chunk); offset += CACHE_LINE) {
-        expect_memory((const char *)chunk->next + offset);
+        prefetch((const char *)chunk->next + offset);
     }
     memcpy(out, &chunk->items[bucket->room], count * sizeof *out);
     *bucket = (Bucket){chunk->next, 0, bucket->count - count};
@@ -139,8 +166,8 @@ static uint32_t take_some(Queue *queue, Bucket *bucket, Prediction out[CHUNK_ITE
 static void close_sorted(Queue *queue, size_t count) {
     queue->next = queue->sorted;
     queue->end = queue->sorted + count;
-    for (int i = 0; i < QUEUE_FORESIGHT; i++)
-        queue->end[i] = (Prediction){.event = {INFINITY, 0, NOTHING}};
+    for (int i = 0; i < QUEUE_LOOKAHEAD; i++)
+        queue->end[i] = (Prediction){.event = {INFINITY, 0, NO_CONTACT}};
 }
 
 void queue_clear(Queue *queue) {
@@ -170,23 +197,23 @@ static inline void file(Queue *queue, Prediction prediction) {
     }
 }
 
-RARE FLAT static void file_fresh(Queue *queue) {
+NOINLINE FLATTEN static void file_fresh(Queue *queue) {
     for (uint32_t i = 0; i < queue->fresh_count; i++) file(queue, queue->fresh[i]);
     queue->fresh_count = 0;
 }
 
-void queue_add(Queue *queue, Event event, uint32_t ball_hits, uint32_t other_hits) {
+void queue_add(Queue *queue, Event event, uint32_t ball_generation, uint32_t other_generation) {
     queue->stored++;
     if (place_of(queue, event.t) < queue->open_end) {
-        heap_add(&queue->heap, (Prediction){event, ball_hits, other_hits});
+        heap_add(&queue->heap, (Prediction){event, ball_generation, other_generation});
         return;
     }
-    queue->fresh[queue->fresh_count++] = (Prediction){event, ball_hits, other_hits};
+    queue->fresh[queue->fresh_count++] = (Prediction){event, ball_generation, other_generation};
     if (queue->fresh_count == MAX_FRESH) file_fresh(queue);
 }
 
 static bool stands(const Queue *queue, const Prediction *prediction) {
-    return queue->disks[prediction->event.ball].hits == prediction->ball_hits;
+    return queue->disks[prediction->event.ball].generation == prediction->ball_generation;
 }
 
 /* All predictions that still stand, and the times of an even sample of them. */
@@ -198,7 +225,7 @@ typedef struct {
 
 static void enrol(Queue *queue, Census *census, const Prediction *items, size_t count) {
     for (size_t i = 0; count <= CHUNK_ITEMS && i < count; i++)
-        expect_memory(&queue->disks[items[i].event.ball]);
+        prefetch(&queue->disks[items[i].event.ball]);
     for (const Prediction *item = items; count > 0 && item < items + count; item++) {
         if (!stands(queue, item)) continue;
         if (census->all.count == census->sampled * census->stride)
@@ -224,7 +251,7 @@ static double estimate_rate(Census *census) {
            (times[rank] - census->earliest);
 }
 
-RARE static void begin_era(Queue *queue) {
+NOINLINE static void begin_era(Queue *queue) {
     Census census = {.earliest = INFINITY, .stride = queue->stored / SAMPLES + 1};
     Prediction items[CHUNK_ITEMS];
     enrol(queue, &census, queue->next, (size_t)(queue->end - queue->next));
@@ -290,7 +317,7 @@ static uint32_t drop_outdated(Queue *queue, Prediction *items, uint32_t count) {
     return kept;
 }
 
-RARE static void open_bucket(Queue *queue) {
+NOINLINE static void open_bucket(Queue *queue) {
     file_fresh(queue);
     Bucket *bucket = &queue->buckets[queue->opened++];
     queue->open_end = queue->opened;

@@ -10,7 +10,11 @@
  * much has gone through the heap. That files every prediction again, within one queue_first(). */
 #pragma once
 
-#include "physics/disks.h"
+#include <stddef.h>
+
+#include "physics/ball.h"
+#include "physics/event.h"
+#include "physics/scalar.h"
 
 typedef struct Queue Queue;
 
@@ -21,15 +25,27 @@ void queue_clear(Queue *queue);
 
 /* Its time must be finite. The ball must have no other prediction here that still stands, since the
  * buckets are sized for one a ball. It may allocate; nothing is freed before queue_destroy(). */
-void queue_add(Queue *queue, Event event, uint32_t ball_hits, uint32_t other_hits);
+void queue_add(Queue *queue, Event event, uint32_t ball_generation, uint32_t other_generation);
 /* The first by event_before() whose own ball has not been hit since, or NULL. It stays queued, and
  * the pointer holds until the queue is next changed. */
 const Prediction *queue_first(Queue *queue);
 /* Removes the one that queue_first() last gave. Call it after counting any hit that it foretold. */
 void queue_pop(Queue *queue);
 
-enum { QUEUE_FORESIGHT = 12 };
+enum { QUEUE_LOOKAHEAD = 12 };
 /* The next QUEUE_FORESIGHT predictions, for hints only: those in the heap are left out, and some
  * may be out of date. Past the end of the open bucket they have an infinite time and name ball 0.
  */
 const Prediction *queue_upcoming(const Queue *queue);
+
+/* A binary heap of predictions, for those that the queue cannot put in a bucket. */
+/* `Heap heap = {0}` is an empty one. The first by event_before() is items[0]. It grows as
+ * needed, and its owner frees `items`. */
+typedef struct {
+    Prediction *items;
+    size_t count, capacity;
+} Heap;
+
+void heap_add(Heap *heap, Prediction prediction);
+/* Removes the first, which must exist. */
+void heap_pop(Heap *heap);

@@ -2,8 +2,8 @@
 #pragma once
 
 /* A FLAT function takes in all that it calls, except what is RARE. */
-#define FLAT __attribute__((flatten))
-#define RARE __attribute__((noinline))
+#define FLATTEN __attribute__((flatten))
+#define NOINLINE __attribute__((noinline))
 
 static inline double min_d(double a, double b) { return a < b ? a : b; }
 static inline double max_d(double a, double b) { return a > b ? a : b; }

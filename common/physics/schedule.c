@@ -7,9 +7,55 @@
 #include "physics/schedule.h"
 
 #include "base/memory.h"
-#include "physics/foresight.h"
-#include "physics/pairs.h"
+#include "laws/disks_pairs.h"
+#include "physics/cache.h"
 #include "physics/queue.h"
+
+/* Each step needs what the one before asked for. An event's own balls are asked for so many events
+ * ahead, then the cells where they will be, and so many sites later the balls in those cells. */
+enum { AHEAD_BALLS = 9, AHEAD_CELLS = 6, SITES_WAITING = 3 };
+_Static_assert((int)AHEAD_BALLS < (int)QUEUE_LOOKAHEAD, "hints read only what the queue shows");
+_Static_assert((int)SITES_WAITING + 2 <= (int)PREFETCH_BLOCKS, "an event adds two sites");
+
+static void prefetch_ball(const Grid *grid, const Disk *disks, uint32_t id) {
+    prefetch(&disks[id]);
+    grid_prefetch_ball(grid, id);
+}
+
+static void add_site(Prefetcher *prefetcher, const Grid *grid, const Disk *disk, double t) {
+    BallSample at = disk_sample(disk, t);
+    prefetcher->sites[prefetcher->added++ % PREFETCH_BLOCKS] =
+        grid_prefetch_cells(grid, at.x, at.y, disk->radius);
+}
+
+/* One for each ball that will look again. An impact that both foresaw is queued twice running. */
+static void add_sites(Prefetcher *prefetcher, const Grid *grid, const Disk *disks,
+                      const Prediction *soon) {
+    Event event = soon->event;
+    const Disk *ball = &disks[event.ball], *other = &disks[event_partner(event)];
+    if (event.t == INFINITY || event.t == soon[-1].event.t ||
+        ball->generation != soon->ball_generation)
+        return;
+    add_site(prefetcher, grid, ball, event.t);
+    if (other != ball && other->generation == soon->other_generation)
+        add_site(prefetcher, grid, other, event.t);
+}
+
+static void hint(Prefetcher *prefetcher, const Grid *grid, const Disk *disks,
+                 const Prediction *upcoming) {
+    Event far = upcoming[AHEAD_BALLS].event;
+    prefetch_ball(grid, disks, far.ball);
+    prefetch_ball(grid, disks, event_partner(far));
+    add_sites(prefetcher, grid, disks, &upcoming[AHEAD_CELLS]);
+    while (prefetcher->added - prefetcher->taken > SITES_WAITING)
+        grid_prefetch_balls(grid, disks, prefetcher->sites[prefetcher->taken++ % PREFETCH_BLOCKS]);
+}
+
+NOINLINE FLATTEN void prefetcher_advance(Prefetcher *prefetcher, const Grid *grid,
+                                         const Disk *disks, const Prediction *upcoming) {
+    if (!prefetcher->reached || prefetcher->reached > upcoming + 1) prefetcher->reached = upcoming;
+    while (prefetcher->reached <= upcoming) hint(prefetcher, grid, disks, prefetcher->reached++);
+}
 
 /* How many balls or cells can be visited for the cost of an ordinary event. */
 enum { VISITS_PER_WORK = 32 };
@@ -33,7 +79,7 @@ struct Schedule {
     double slack;
     Queue *queue;
     Looks looks;
-    Foresight foresight;
+    Prefetcher prefetcher;
     uint32_t started; /* Balls from this id on have yet to take their first look, */
     double start;     /* at this time. */
     uint64_t work;
@@ -67,11 +113,11 @@ static bool is_near_wall(Rect bounds, const Box *box, double reach) {
 /* Lists a disk where it is, and gives what it will meet if it meets no other. */
 static Event survey(Schedule *schedule, uint32_t id, double now) {
     const Disk *disk = &schedule->disks[id];
-    BallSample at = disks_sample(disk, now);
+    BallSample at = disk_sample(disk, now);
     Rect bounds = grid_place(schedule->grid, id, at.x, at.y);
     double stay = min_d(time_within(at.x, at.vx, bounds.left, bounds.right),
                         time_within(at.y, at.vy, bounds.bottom, bounds.top));
-    Event first = {now + max_d(stay, 0), id, NOTHING};
+    Event first = {now + max_d(stay, 0), id, NO_CONTACT};
     if (is_near_wall(bounds, schedule->box, disk->radius + schedule->slack)) {
         Event wall = disks_wall_event(disk, id, schedule->box);
         if (wall.t <= first.t) first = wall;
@@ -86,8 +132,8 @@ static Neighbours find_neighbours(Schedule *schedule, Event alone, double now, B
         return near;
     }
     const Disk *disk = &schedule->disks[alone.ball];
-    BallSample at = disks_sample(disk, now),
-               end = alone.t < INFINITY ? disks_sample(disk, alone.t) : at;
+    BallSample at = disk_sample(disk, now),
+               end = alone.t < INFINITY ? disk_sample(disk, alone.t) : at;
     return search(schedule, alone.ball, rect_between(at.x, at.y, end.x, end.y), disk->radius);
 }
 
@@ -121,7 +167,7 @@ static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
     const Box *box = schedule->box;
     const Disk *disk = &schedule->disks[id];
     const Roll *roll = &cloth->rolls[id];
-    if (roll->pocketed) return (Event){INFINITY, id, NOTHING};
+    if (roll->pocketed) return (Event){INFINITY, id, NO_CONTACT};
     Path at = cloth_path(disk, roll, now);
     Rect bounds = grid_place(schedule->grid, id, clamp(at.x, box->width), clamp(at.y, box->height));
     double span = disk->t + roll->duration - now;
@@ -130,7 +176,7 @@ static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
         min_d(time_to_leave(at.x, at.vx, at.ax, bounds.left, bounds.right, box->width, span),
               time_to_leave(at.y, at.vy, at.ay, bounds.bottom, bounds.top, box->height, span));
     Event first = cloth_own_event(cloth, disk, id, leaves);
-    if (leaves < first.t) first = (Event){leaves, id, NOTHING};
+    if (leaves < first.t) first = (Event){leaves, id, NO_CONTACT};
 
     Neighbours near = search(
         schedule, id, curve_bounds(&at, first.t < INFINITY ? first.t - now : 0, box), disk->radius);
@@ -146,14 +192,15 @@ static Event first_on_cloth(Schedule *schedule, uint32_t id, double now) {
 static void predict(Schedule *schedule, Event first) {
     const Disk *disks = schedule->disks;
     if (first.t < INFINITY)
-        queue_add(schedule->queue, first, disks[first.ball].hits, disks[event_partner(first)].hits);
+        queue_add(schedule->queue, first, disks[first.ball].generation,
+                  disks[event_partner(first)].generation);
 }
 
 static void look_on_cloth(Schedule *schedule, uint32_t id, double now) {
     predict(schedule, first_on_cloth(schedule, id, now));
 }
 
-FLAT static void look_plainly(Schedule *schedule, uint32_t id, double now) {
+FLATTEN static void look_plainly(Schedule *schedule, uint32_t id, double now) {
     Block block;
     Event alone = survey(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
@@ -166,7 +213,7 @@ static void look_in_turn(Schedule *schedule, Event impact) {
 }
 
 #ifdef HAS_VECTORS
-AVX2 FLAT static void look_with_vectors(Schedule *schedule, uint32_t id, double now) {
+AVX2 FLATTEN static void look_with_vectors(Schedule *schedule, uint32_t id, double now) {
     Block block;
     Event alone = survey(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
@@ -174,7 +221,7 @@ AVX2 FLAT static void look_with_vectors(Schedule *schedule, uint32_t id, double 
 }
 
 /* Each look is a long chain of arithmetic, so two side by side take little longer than one. */
-AVX2 FLAT static void look_together(Schedule *schedule, Event impact) {
+AVX2 FLATTEN static void look_together(Schedule *schedule, Event impact) {
     Block blocks[2];
     Event first[2];
     first[0] = survey(schedule, impact.ball, impact.t);
@@ -224,7 +271,7 @@ void schedule_destroy(Schedule *schedule) {
 
 static bool is_still(const Schedule *schedule, uint32_t id) {
     return schedule->cloth ? schedule->cloth->rolls[id].phase == PHASE_STILL
-                           : disks_speed(&schedule->disks[id]) == 0;
+                           : disk_speed(&schedule->disks[id]) == 0;
 }
 
 /* Balls at rest are passed over: whatever hits one will have seen it. */
@@ -245,12 +292,12 @@ ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact) {
         const Prediction *first = queue_first(schedule->queue);
         if (!first || first->event.t > until) return SCHEDULE_CLEAR;
         if (schedule->count >= MANY_BALLS) {
-            foresight_advance(&schedule->foresight, schedule->grid, schedule->disks,
-                              queue_upcoming(schedule->queue));
+            prefetcher_advance(&schedule->prefetcher, schedule->grid, schedule->disks,
+                               queue_upcoming(schedule->queue));
         }
         Event event = *impact = first->event;
-        if (event.other != NOTHING &&
-            schedule->disks[event_partner(event)].hits == first->other_hits)
+        if (event.other != NO_CONTACT &&
+            schedule->disks[event_partner(event)].generation == first->other_generation)
             return SCHEDULE_IMPACT;
         queue_pop(schedule->queue);
         schedule->looks.one(schedule, event.ball, event.t);
@@ -277,6 +324,6 @@ void schedule_restart(Schedule *schedule) {
 uint64_t schedule_work(const Schedule *schedule) { return schedule->work; }
 
 Neighbours schedule_neighbours(Schedule *schedule, uint32_t id, double t) {
-    BallSample at = disks_sample(&schedule->disks[id], t);
+    BallSample at = disk_sample(&schedule->disks[id], t);
     return search(schedule, id, (Rect){at.x, at.y, at.x, at.y}, schedule->disks[id].radius);
 }

@@ -4,7 +4,7 @@
  * gives the same impacts as the one it replaces. */
 #pragma once
 
-#include "physics/cloth.h"
+#include "laws/cloth.h"
 #include "physics/grid.h"
 
 typedef struct Schedule Schedule;
@@ -32,3 +32,17 @@ uint64_t schedule_work(const Schedule *schedule);
 /* The balls that may be touching ball `id` at `t`, the time of the latest impact. Only for the law
  * of disks. The list holds until the schedule is next used. */
 Neighbours schedule_neighbours(Schedule *schedule, uint32_t id, double t);
+
+/* Asks memory for what the coming events will read. It changes no result, only the waiting. */
+enum { PREFETCH_BLOCKS = 8 };
+
+/* Zeroed to begin with. */
+typedef struct {
+    const Prediction *reached;        /* How far into the queue hints have been given. */
+    CellBlock sites[PREFETCH_BLOCKS]; /* A ring of those whose cells have been asked for, */
+    uint32_t added, taken;            /* but not yet their balls. */
+} Prefetcher;
+
+/* To be called before each event, with queue_upcoming(). */
+void prefetcher_advance(Prefetcher *prefetcher, const Grid *grid, const Disk *disks,
+                        const Prediction *upcoming);

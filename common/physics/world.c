@@ -1,9 +1,9 @@
 #include "physics/world.h"
 
 #include "base/memory.h"
-#include "physics/aligned.h"
-#include "physics/cloth_impact.h"
-#include "physics/wedge.h"
+#include "laws/cloth_impact.h"
+#include "physics/cache.h"
+#include "physics/jam.h"
 #include "physics/world_parts.h"
 
 /* After this many cramped hits in a row, and as many more for each ball, we look for a wedge. */
@@ -19,7 +19,7 @@ World *world_allocate(const WorldDef *def) {
     world->box = (Box){def->width, def->height, def->restitution, def->wall_restitution};
     world->count = def->count;
     world->disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
-    for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disks_from_def(&def->balls[id]);
+    for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disk_from_def(&def->balls[id]);
     if (def->cloth)
         world->cloth = cloth_create(def->cloth, &world->box, world->disks, def->spins, def->count);
     return world;
@@ -28,7 +28,7 @@ World *world_allocate(const WorldDef *def) {
 World *world_create(const WorldDef *def) {
     World *world = world_allocate(def);
     world->origin = origin_start(world->disks, world->count, &world->box);
-    world->stuck_ball = NOTHING;
+    world->stuck_ball = NO_CONTACT;
     world->last_hit = -1;
     world_rebuild(world);
     return world;
@@ -48,13 +48,13 @@ void world_rebuild(World *world) {
                                       max_d(world->last_hit, 0), world->origin.range);
 }
 
-static void watch_for_wedge(World *world, uint32_t id) {
-    uint32_t cramped = world->disks[id].cramped;
-    world->burst = cramped > 0 ? world->burst + 1 : 0;
-    if (cramped >= HOPELESS_HITS) world->stuck_ball = id;
+static void watch_for_jam(World *world, uint32_t id) {
+    uint32_t zero_gap_hits = world->disks[id].zero_gap_hits;
+    world->burst = zero_gap_hits > 0 ? world->burst + 1 : 0;
+    if (zero_gap_hits >= HOPELESS_HITS) world->stuck_ball = id;
     if (world->burst < BURST_HITS + (uint64_t)BURST_HITS_PER_BALL * world->count) return;
     world->burst = 0;
-    if (wedge_holds(world->schedule, world->disks, world->count, &world->box, id)) {
+    if (is_jammed(world->schedule, world->disks, world->count, &world->box, id)) {
         world->stuck_ball = id;
     }
 }
@@ -69,7 +69,7 @@ static void log_motion(World *world, uint32_t id) {
     if (log->count++ >= log->capacity) return;
     Motion *motion = &log->motions[log->count - 1];
     *motion =
-        (Motion){.t = run_time(world, disk->t), .start = disks_sample(disk, disk->t), .id = id};
+        (Motion){.t = run_time(world, disk->t), .start = disk_sample(disk, disk->t), .id = id};
     if (!world->cloth) return;
     const Roll *roll = &world->cloth->rolls[id];
     motion->ax = roll->ax;
@@ -79,7 +79,7 @@ static void log_motion(World *world, uint32_t id) {
 
 /* Ball `id` has just had its stored state changed. */
 static void note_change(World *world, uint32_t id) {
-    origin_heed(&world->origin, &world->disks[id]);
+    origin_limit_for(&world->origin, &world->disks[id]);
     if (world->log) log_motion(world, id);
 }
 
@@ -131,7 +131,8 @@ static void drop(World *world, Event event) {
 /* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
 static uint32_t max_cramped(const World *world, Event event) {
     if (!event_is_pair(event)) return event.ball;
-    uint32_t a = world->disks[event.ball].cramped, b = world->disks[event.other].cramped;
+    uint32_t a = world->disks[event.ball].zero_gap_hits,
+             b = world->disks[event.other].zero_gap_hits;
     return a > b || (a == b && event.ball < event.other) ? event.ball : event.other;
 }
 
@@ -150,7 +151,7 @@ static void hit(World *world, Event event) {
     note_change(world, event.ball);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
-    if (!world->cloth) watch_for_wedge(world, max_cramped(world, event)); /* Cloth stops them. */
+    if (!world->cloth) watch_for_jam(world, max_cramped(world, event)); /* Cloth stops them. */
 }
 
 static void move_origin(World *world) {
@@ -166,10 +167,10 @@ static bool move_is_imminent(const World *world) {
     return world->origin.due <= origin_local(&world->origin, world_time(world));
 }
 
-FLAT WorldStatus world_advance(World *world, WorldGoal goal) {
+FLATTEN WorldStatus world_advance(World *world, WorldGoal goal) {
     uint64_t work_before = schedule_work(world->schedule);
     int late_moves = 0;
-    while (world->stuck_ball == NOTHING) {
+    while (world->stuck_ball == NO_CONTACT) {
         uint64_t spent = schedule_work(world->schedule) - work_before;
         bool tired = spent >= goal.work && spent > 0;
         if (tired && !move_is_imminent(world)) return WORLD_YIELDED;
@@ -207,13 +208,13 @@ uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
 static double present(const World *world, double t) {
     double local = origin_local(&world->origin, t);
     /* world_time() is rounded up, to a moment that a stuck world never sees. */
-    return world->stuck_ball == NOTHING ? local : min_d(local, world->last_hit);
+    return world->stuck_ball == NO_CONTACT ? local : min_d(local, world->last_hit);
 }
 
 void world_sample(const World *world, double t, BallSample *samples) {
     double local = present(world, t);
     for (uint32_t id = 0; id < world->count; id++) {
-        samples[id] = disks_sample(&world->disks[id], local);
+        samples[id] = disk_sample(&world->disks[id], local);
     }
     for (uint32_t id = 0; world->cloth && id < world->count; id++) {
         Path path = cloth_path(&world->disks[id], &world->cloth->rolls[id], local);
@@ -251,11 +252,11 @@ void world_launch(World *world, double t, uint32_t id, BallSample start) {
 void world_launch_spinning(World *world, double t, uint32_t id, BallSample start, Spin spin) {
     Disk *disk = &world->disks[id];
     *disk =
-        disks_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
+        disk_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
     disk->t = world->last_hit = max_d(present(world, t), 0);
     if (world->cloth) cloth_set_spin(world->cloth, disk, &world->cloth->rolls[id], spin);
     note_change(world, id);
-    world->stuck_ball = NOTHING;
+    world->stuck_ball = NO_CONTACT;
     world->burst = 0;
     world_rebuild(world);
 }

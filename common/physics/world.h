@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "physics/motion.h"
+#include "physics/ball.h"
 
 typedef struct World World;
 

@@ -1,8 +1,8 @@
 /* The inside of a world, for world.c and world_store.c alone. */
 #pragma once
 
-#include "physics/origin.h"
 #include "physics/schedule.h"
+#include "physics/time_origin.h"
 #include "physics/world.h"
 
 struct World {

@@ -4,7 +4,7 @@
 
 #include "physics/world_parts.h"
 
-enum { QUICK_BITS = 4 };
+enum { RAPID_BITS = 4 };
 /* Beyond all that a scene can lead to, and yet so small that no product overflows. */
 #define MAX_SPEED 1e70
 #define MAX_TIME 1e32
@@ -37,7 +37,7 @@ static void restore_cloth(World *world, Unpacker *in) {
         roll->pocket = unpack_u32(in);
         roll->drop = unpack_u32(in);
         in->broken |=
-            roll->pocket >= MAX_POCKETS || (roll->pocketed && disks_speed(&world->disks[id]) != 0);
+            roll->pocket >= MAX_POCKETS || (roll->pocketed && disk_speed(&world->disks[id]) != 0);
         cloth_plan(world->cloth, &world->disks[id], roll);
     }
 }
@@ -57,7 +57,7 @@ void world_save(const World *world, Buffer *out) {
         pack_double(out, disk->vx);
         pack_double(out, disk->vy);
         pack_double(out, disk->t);
-        pack_u32(out, (uint32_t)disk->cramped << QUICK_BITS | disk->quick);
+        pack_u32(out, (uint32_t)disk->zero_gap_hits << RAPID_BITS | disk->rapid_hits);
     }
     if (world->cloth) save_cloth(world, out);
 }
@@ -77,8 +77,8 @@ static void restore_disk(const World *world, Disk *disk, Unpacker *in) {
     disk->vy = unpack_double(in, -MAX_SPEED, MAX_SPEED);
     disk->t = unpack_double(in, -2 * world->origin.high, latest_time(world));
     uint32_t counts = unpack_u32(in);
-    disk->quick = counts & ((1U << QUICK_BITS) - 1);
-    disk->cramped = counts >> QUICK_BITS;
+    disk->rapid_hits = counts & ((1U << RAPID_BITS) - 1);
+    disk->zero_gap_hits = counts >> RAPID_BITS;
 }
 
 /* A checksum can be made to fit anything, so the times must agree with `t` and the scene. */
@@ -104,7 +104,7 @@ World *world_restore(const WorldDef *def, double t, Unpacker *in) {
     world->stats.safeguards = unpack_u64(in);
     world->burst = unpack_u64(in);
     world->stuck_ball = unpack_u32(in);
-    in->broken |= world->stuck_ball != NOTHING && world->stuck_ball >= world->count;
+    in->broken |= world->stuck_ball != NO_CONTACT && world->stuck_ball >= world->count;
     for (uint32_t id = 0; id < world->count; id++) restore_disk(world, &world->disks[id], in);
     if (world->cloth) restore_cloth(world, in);
     if (in->broken) {

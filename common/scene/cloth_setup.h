@@ -1,7 +1,7 @@
 /* The part of a setup that only the cloth model has. */
 #pragma once
 
-#include "physics/outline.h"
+#include "laws/outline.h"
 #include "physics/random.h"
 #include "scene/setup.h"
 

@@ -1,10 +1,287 @@
 #include "scene/csv_file.h"
 
+#include <csv.h>
+#include <ctype.h>
+#include <string.h>
 #include <strings.h>
 
+#include "base/buffer.h"
 #include "base/number.h"
-#include "scene/csv_header.h"
-#include "scene/csv_number.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "scene/scene.h"
+
+#define DIGITS "0123456789"
+#define MINUS_SIGN "\xe2\x88\x92"
+enum { LONGEST_NUMBER = 128 };
+
+/* Reads `cell` with either decimal mark. */
+static bool parse(const char *cell, double *value) {
+    char text[LONGEST_NUMBER] = "-";
+    bool minus = text_starts_with(cell, MINUS_SIGN);
+    if (strlen(cell) >= sizeof text) return false;
+    text_copy(text + minus, sizeof text - minus, cell + (minus ? strlen(MINUS_SIGN) : 0));
+    char *comma = strchr(text, ',');
+    if (comma) *comma = '.';
+    return number_parse(text, value);
+}
+
+/* Whether the number's mark could as well set off thousands. */
+static bool looks_grouped(const char *number) {
+    const char *digits = number + strcspn(number, DIGITS ".,");
+    size_t before = strspn(digits, DIGITS);
+    if (before < 1 || before > 3 || digits[0] == '0') return false;
+    const char *mark = digits + before;
+    return (*mark == '.' || *mark == ',') && strspn(mark + 1, DIGITS) == 3 && mark[4] == '\0';
+}
+
+void csv_number_survey(CsvMarks *marks, const char *cell) {
+    const char *mark = strpbrk(cell, ".,");
+    if (!mark) return;
+    bool *seen = *mark == '.' ? &marks->point : &marks->comma;
+    double value;
+    *seen = *seen || (!looks_grouped(cell) && parse(cell, &value));
+}
+
+static bool is_surely_decimal(CsvMarks marks, char mark) {
+    if (mark == ',') return marks.comma && !marks.point;
+    return !marks.comma && (marks.point || !marks.semicolons);
+}
+
+bool csv_number_read(CsvMarks marks, const char *cell, const char *column, double *value,
+                     Error *error) {
+    if (!parse(cell, value)) {
+        return error_invalid(
+            error, column,
+            "%s must be a number, with no unit or thousands separator, got \"%.40s\"", column,
+            cell);
+    }
+    const char *mark = strpbrk(cell, ".,");
+    if (!mark || !looks_grouped(cell) || is_surely_decimal(marks, *mark)) return true;
+    return error_invalid(error, column,
+                         "%s is \"%s\", which is ambiguous: write %.*s%s if the mark sets off "
+                         "thousands, or %s0 if it is decimal",
+                         column, cell, (int)(mark - cell), cell, mark + 1, cell);
+}
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+enum { CELL_GROWTH = 65536 };
+
+typedef struct {
+    CsvRow row;
+    Buffer cells; /* Those of the row so far, each followed by a zero byte. */
+    bool filled, too_wide;
+    bool complete;
+} Gatherer;
+
+static size_t space_at(const char *text, size_t size) {
+    if (size >= 1 && (*text == ' ' || *text == '\t')) return 1;
+    return size >= 2 && memcmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+}
+
+static void on_cell(void *bytes, size_t size, void *user) {
+    Gatherer *gatherer = user;
+    const char *text = size > 0 ? bytes : "";
+    for (size_t space; (space = space_at(text, size)) > 0; size -= space) text += space;
+    while (size > 0) {
+        size_t space =
+            size >= 2 && space_at(text + size - 2, 2) == 2 ? 2 : space_at(text + size - 1, 1);
+        if (space == 0) break;
+        size -= space;
+    }
+    gatherer->filled |= size > 0;
+    if (gatherer->row.count == CSV_MAX_CELLS) {
+        gatherer->too_wide |= size > 0;
+        return;
+    }
+    gatherer->row.count++;
+    buffer_add(&gatherer->cells, text, size);
+    buffer_add(&gatherer->cells, "", 1);
+}
+
+static void on_row(int terminator, void *user) {
+    (void)terminator;
+    ((Gatherer *)user)->complete = true;
+}
+
+static bool hand_over(Gatherer *gatherer, CsvVisit *visit, void *user, Error *error) {
+    if (gatherer->too_wide) return error_invalid(error, "", "over %d columns", CSV_MAX_CELLS);
+    const char *cell = gatherer->cells.data;
+    for (size_t i = 0; i < gatherer->row.count; i++, cell += strlen(cell) + 1) {
+        gatherer->row.cells[i] = cell;
+    }
+    bool ok = !gatherer->filled || visit(user, &gatherer->row, error);
+    buffer_clear(&gatherer->cells);
+    gatherer->row.count = 0;
+    gatherer->filled = false;
+    return ok;
+}
+
+/* libcsv counts no lines, so it is fed one at a time. */
+static bool parse_rows(struct csv_parser *parser, CsvText text, Gatherer *gatherer, CsvVisit *visit,
+                       void *user, Error *error) {
+    for (const char *at = text.start; at < text.end; text.line++) {
+        if (gatherer->complete) gatherer->row.line = text.line;
+        gatherer->complete = false;
+        const char *newline = memchr(at, '\n', (size_t)(text.end - at));
+        size_t size = (size_t)((newline ? newline : text.end) - at);
+        if (csv_parse(parser, at, size, on_cell, on_row, gatherer) < size ||
+            csv_parse(parser, "\n", 1, on_cell, on_row, gatherer) < 1) {
+            return error_invalid(error, "", "a quote is out of place");
+        }
+        if (gatherer->complete && !hand_over(gatherer, visit, user, error)) return false;
+        at += size + 1;
+    }
+    return gatherer->complete || error_invalid(error, "", "a quote is never closed");
+}
+
+/* By default tabs are trimmed too, which would swallow the empty cells between them. */
+static int is_space(unsigned char c) { return c == ' '; }
+
+bool csv_rows_visit(CsvText text, CsvVisit *visit, void *user, Error *error) {
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)text.separator);
+    csv_set_space_func(&parser, is_space);
+    csv_set_blk_size(&parser, CELL_GROWTH);
+    Gatherer gatherer = {.complete = true};
+    bool ok = parse_rows(&parser, text, &gatherer, visit, user, error);
+    csv_free(&parser);
+    buffer_free(&gatherer.cells);
+    return ok || error_prefix(error, "line %zu: ", gatherer.row.line);
+}
+
+enum { MAX_TITLE_LINES = 100, NAME_SIZE = 32 };
+
+static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",   "vy", "radius",
+                                                    "mass",     "color", "wx",   "wy", "wz",
+                                                    "pocketed", "id",    "tick", "t"};
+
+const char *csv_column_name(Column column) { return COLUMNS[column]; }
+
+/* The column that a cell names, whatever its case and spacing, or -1. */
+static int find_column(const char *cell) {
+    char name[NAME_SIZE] = "";
+    for (size_t size = 0; *cell && size < sizeof name - 1; cell++) {
+        if (!strchr(" _", *cell)) name[size++] = (char)tolower((unsigned char)*cell);
+    }
+    return strcmp(name, "colour") == 0 ? COLUMN_COLOR : names_find(NAMES(COLUMNS), name);
+}
+
+static bool note_header(void *found, const CsvRow *row, Error *error) {
+    (void)error;
+    bool x = false, y = false;
+    for (size_t i = 0; i < row->count; i++) {
+        x |= find_column(row->cells[i]) == COLUMN_X;
+        y |= find_column(row->cells[i]) == COLUMN_Y;
+    }
+    *(bool *)found = x && y;
+    return true;
+}
+
+/* Tries each line by itself, so that a title need not be valid CSV. */
+static bool find_header(const char *text, CsvText *line) {
+    char separators[] = ",;\t|";
+    *line = (CsvText){.start = text, .line = 1};
+    for (; *line->start && line->line <= MAX_TITLE_LINES; line->line++) {
+        line->end = strchrnul(line->start, '\n');
+        const char *word = line->start + (*line->start == '"');
+        if (strncasecmp(word, "sep=", 4) == 0 && word + 4 < line->end) separators[0] = word[4];
+        for (const char *separator = separators; *separator; separator++) {
+            bool found = false;
+            Error ignored;
+            line->separator = *separator;
+            if (csv_rows_visit(*line, note_header, &found, &ignored) && found) return true;
+        }
+        line->start = line->end + (*line->end == '\n');
+    }
+    return false;
+}
+
+bool csv_header_exists(const char *text) {
+    CsvText line;
+    return find_header(text, &line);
+}
+
+static bool read_columns(void *user, const CsvRow *row, Error *error) {
+    CsvHeader *header = user;
+    bool seen[COLUMN_UNNAMED] = {false};
+    for (size_t i = 0; i < CSV_MAX_CELLS; i++) {
+        header->columns[i] = COLUMN_UNNAMED;
+        if (i >= row->count || !row->cells[i][0]) continue;
+        int column = find_column(row->cells[i]);
+        if (column < 0) return names_unknown(NAMES(COLUMNS), "column", row->cells[i], "", error);
+        if (seen[column]) return error_invalid(error, "", "%s is given twice", COLUMNS[column]);
+        seen[column] = true;
+        header->columns[i] = (Column)column;
+        header->count = i + 1;
+    }
+    return true;
+}
+
+static bool is_numeric(const char *cell) {
+    return cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
+}
+
+static bool count_numbers(void *numbers, const CsvRow *row, Error *error) {
+    (void)error;
+    for (size_t i = 0; i < row->count; i++) *(size_t *)numbers += is_numeric(row->cells[i]);
+    return true;
+}
+
+/* Whether a line gives a value to a scene key, which is then in `key`. Its separator need not be
+ * the header's. A colon counts only before a number, since "Description: two balls" is a title. */
+static bool gives_key(CsvText line, char key[NAME_SIZE]) {
+    const char *at = line.start;
+    while (at < line.end && !isalnum((unsigned char)*at)) at++;
+    size_t size = 0;
+    for (; size < NAME_SIZE - 1 && (isalpha((unsigned char)*at) || *at == '_' || *at == ' ');
+         at++) {
+        key[size++] = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
+    }
+    while (size > 0 && key[size - 1] == '_') size--;
+    key[size] = '\0';
+    if (names_find(scene_keys(), key) < 0 && strcmp(key, "colour") != 0) return false;
+    const char gap[] = {' ', '"', ':', '=', ',', ';', '\t', '|', line.separator, '\0'};
+    const char *value = at + strspn(at, gap);
+    if (value == at || value >= line.end) return false;
+    return isdigit((unsigned char)value[strspn(value, "+-.")]) || at + strspn(at, " \":") < value;
+}
+
+/* Data must not pass for a title: the balls of a sorted sheet, or a setting that would be lost. */
+static bool check_title(CsvText line, Error *error) {
+    char key[NAME_SIZE];
+    if (gives_key(line, key)) {
+        return error_invalid(error, "", "a CSV cannot give the scene's %s: use --set", key);
+    }
+    size_t numbers = 0;
+    Error ignored; /* Broken quoting in a title is no fault. */
+    csv_rows_visit(line, count_numbers, &numbers, &ignored);
+    return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
+}
+
+static bool check_titles(const char *text, CsvText header, Error *error) {
+    for (CsvText line = {text, text, 1, header.separator}; line.start < header.start; line.line++) {
+        line.end = strchrnul(line.start, '\n');
+        if (!check_title(line, error)) return error_prefix(error, "line %zu: ", line.line);
+        line.start = line.end + 1;
+    }
+    return true;
+}
+
+bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
+    CsvText line;
+    if (!find_header(text, &line)) {
+        size_t length = strcspn(text, "\n");
+        return error_invalid(
+            error, "",
+            "line 1: expected a header with the columns x and y, such as x,y,vx,vy, got \"%.*s\"",
+            (int)(length < 60 ? length : 60), text);
+    }
+    const char *body = line.end + (*line.end == '\n');
+    *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
+    return check_titles(text, line, error) && csv_rows_visit(line, read_columns, header, error);
+}
 
 typedef struct {
     CsvHeader header;

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "scene/builtin.h"
 #include "scene/csv_file.h"
-#include "scene/csv_header.h"
 #include "scene/particle_file.h"
 #include "scene/ranges.h"
 #include "scene/setup.h"

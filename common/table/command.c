@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/entropy.h"
 #include "base/text.h"
-#include "physics/elementary.h"
+#include "physics/portable_math.h"
 #include "scene/builtin.h"
 #include "scene/ranges.h"
 #include "scene/scene_file.h"

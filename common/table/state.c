@@ -1,6 +1,6 @@
 #include "table/state.h"
 
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 
 static size_t size_for(const Setup *setup) {
     return sizeof(State) +

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "laws.h"
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 #include "recipe.h"
 #include "unit/physics/oracle.h"
 

@@ -1,7 +1,7 @@
 /* Scenes, tables and commands from JSON text, for tests. Single quotes stand for double ones. */
 #pragma once
 
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 #include "scene/ranges.h"
 #include "support/check.h"
 #include "table/change.h"

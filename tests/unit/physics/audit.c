@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "physics/outline.h"
+#include "laws/outline.h"
 #include "physics/scalar.h"
 
 typedef struct {

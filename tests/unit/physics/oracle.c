@@ -1,10 +1,10 @@
 #include "oracle.h"
 
 #include "base/memory.h"
-#include "physics/origin.h"
+#include "physics/time_origin.h"
 
 static Event first_event(const Disk *disks, uint32_t count, const Box *box) {
-    Event first = {INFINITY, NOTHING, NOTHING};
+    Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
     for (uint32_t a = 0; a < count; a++) {
         Event wall = disks_wall_event(&disks[a], a, box);
         if (event_before(wall, first)) first = wall;
@@ -26,8 +26,8 @@ static void hit(Disk *disks, Event event, const Box *box, Origin *origin, Oracle
     Impact impact;
     if (event_is_pair(event)) {
         impact = disks_hit_pair(&disks[event.ball], &disks[event.other], event.t, box);
-        origin_heed(origin, &disks[event.ball]);
-        origin_heed(origin, &disks[event.other]);
+        origin_limit_for(origin, &disks[event.ball]);
+        origin_limit_for(origin, &disks[event.other]);
         stats->collisions++;
         double error = contact_error(&disks[event.ball], &disks[event.other]);
         result->contact_error = max_d(result->contact_error, error);
@@ -42,7 +42,7 @@ static void hit(Disk *disks, Event event, const Box *box, Origin *origin, Oracle
 OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSample *samples) {
     Box box = {def->width, def->height, def->restitution, def->wall_restitution};
     Disk *disks = memory_zeroed(def->count, sizeof(Disk));
-    for (uint32_t id = 0; id < def->count; id++) disks[id] = disks_from_def(&def->balls[id]);
+    for (uint32_t id = 0; id < def->count; id++) disks[id] = disk_from_def(&def->balls[id]);
     Origin origin = origin_start(disks, def->count, &box);
 
     OracleResult result = {0};
@@ -59,7 +59,7 @@ OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSa
         }
     }
     for (uint32_t id = 0; id < def->count; id++) {
-        samples[id] = disks_sample(&disks[id], origin_local(&origin, t));
+        samples[id] = disk_sample(&disks[id], origin_local(&origin, t));
     }
     free(disks);
     return result;

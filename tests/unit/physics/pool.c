@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 #include "physics/scalar.h"
 
 Pool pool_table(uint64_t seed) {

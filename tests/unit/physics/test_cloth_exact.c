@@ -1,8 +1,8 @@
 /* A shot on cloth has the same bits however it is scheduled, cut up or stored. */
 #include "support/check.h"
 
-#include "physics/cloth_impact.h"
-#include "physics/sample.h"
+#include "laws/cloth_impact.h"
+#include "physics/sample_hash.h"
 #include "physics/world_parts.h"
 #include "physics/world_store.h"
 #include "pool.h"
@@ -23,7 +23,7 @@ static Pool varied(uint64_t seed) {
 }
 
 static Event first_of_all_pairs(const World *world) {
-    Event first = {INFINITY, NOTHING, NOTHING};
+    Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
     for (uint32_t a = 0; a < world->count; a++) {
         Event own = cloth_own_event(world->cloth, &world->disks[a], a, INFINITY);
         if (event_before(own, first)) first = own;
@@ -41,7 +41,7 @@ static void apply(World *world, Event event) {
     Roll *roll = &cloth->rolls[event.ball];
     if (event_is_pair(event)) {
         cloth_hit_pair(cloth, world->disks, event.ball, event.other, event.t, &world->box);
-        origin_heed(&world->origin, &world->disks[event.other]);
+        origin_limit_for(&world->origin, &world->disks[event.other]);
     } else if (event.other == CLOTH_PHASE_END) {
         cloth_end_phase(cloth, disk, roll, event.t);
     } else if (event.other >= CLOTH_POCKET(0)) {
@@ -49,7 +49,7 @@ static void apply(World *world, Event event) {
     } else {
         cloth_hit_cushion(cloth, world->disks, event.ball, event.other, event.t, &world->box);
     }
-    origin_heed(&world->origin, disk);
+    origin_limit_for(&world->origin, disk);
 }
 
 /* The world only holds the balls: its schedule is never asked. */

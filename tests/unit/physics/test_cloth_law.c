@@ -2,8 +2,8 @@
 #include "support/check.h"
 
 #include "base/memory.h"
-#include "physics/cloth.h"
-#include "physics/elementary.h"
+#include "laws/cloth.h"
+#include "physics/portable_math.h"
 #include "pool.h"
 
 #define R POOL_RADIUS

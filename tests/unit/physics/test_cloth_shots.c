@@ -3,7 +3,7 @@
 
 #include "audit.h"
 #include "base/memory.h"
-#include "physics/outline.h"
+#include "laws/outline.h"
 
 #define R POOL_RADIUS
 enum { MAX_EVENTS = 1000000 };

@@ -1,7 +1,7 @@
 /* Contact finding against a slow search in long double, which knows nothing of polynomials. */
 #include "support/check.h"
 
-#include "physics/contact.h"
+#include "laws/contact.h"
 #include "physics/random.h"
 
 #define RADIUS 0.05715

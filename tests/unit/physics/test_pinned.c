@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 #include "pool.h"
 #include "trial.h"
 

@@ -22,7 +22,7 @@ static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
     Queue *queue = queue_create(disks, count);
     for (uint32_t ball = 0; ball < count; ball++) {
         events[ball] = (Event){1, ball, WALL_LEFT};
-        queue_add(queue, events[ball], disks[ball].hits, 0);
+        queue_add(queue, events[ball], disks[ball].generation, 0);
     }
 
     double now = 0;
@@ -38,11 +38,11 @@ static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
             ball = expected.ball;
             queue_pop(queue);
         } else {
-            disks[ball].hits++;
+            disks[ball].generation++;
         }
         double wait = WAITS[step / steps_a_spell] * random_uniform(&random);
         events[ball] = (Event){step % 50 ? now + wait : INFINITY, ball, WALL_LEFT};
-        if (events[ball].t < INFINITY) queue_add(queue, events[ball], disks[ball].hits, 0);
+        if (events[ball].t < INFINITY) queue_add(queue, events[ball], disks[ball].generation, 0);
     }
     queue_destroy(queue);
 }

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "physics/placement.h"
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 
 Trial trial_box(double width, double height, uint64_t seed) {
     return (Trial){.def = {width, height, .restitution = 1, .wall_restitution = 1},

@@ -1,4 +1,4 @@
-#include "physics/cloth.h"
+#include "laws/cloth.h"
 
 #include "base/memory.h"
 
@@ -87,7 +87,7 @@ void cloth_arrive(const Cloth *cloth, Disk *disk, Roll *roll, double t) {
     roll->wy = spin.wy;
     roll->wz = spin.wz;
     disk->t = t;
-    disk->hits++;
+    disk->generation++;
 }
 
 static double phase_end(const Disk *disk, const Roll *roll) { return disk->t + roll->duration; }
@@ -177,11 +177,11 @@ Event cloth_own_event(const Cloth *cloth, const Disk *disk, uint32_t id, double 
 }
 
 void cloth_end_phase(Cloth *cloth, Disk *disk, Roll *roll, double t) {
-    double speed = disks_speed(disk);
+    double speed = disk_speed(disk);
     cloth_arrive(cloth, disk, roll, t);
     if (roll->phase == PHASE_SPINNING) roll->wz = 0;
     /* A slide, too, can end at a standstill, but for rounding. */
-    if (roll->phase == PHASE_ROLLING || disks_speed(disk) <= NO_SLIP * speed)
+    if (roll->phase == PHASE_ROLLING || disk_speed(disk) <= NO_SLIP * speed)
         disk->vx = disk->vy = 0;
     roll->wx = -disk->vy / disk->radius;
     roll->wy = disk->vx / disk->radius;

@@ -7,9 +7,9 @@
  * is part of the law. */
 #pragma once
 
-#include "physics/contact.h"
-#include "physics/disks.h"
-#include "physics/outline.h"
+#include "laws/contact.h"
+#include "laws/disks.h"
+#include "laws/outline.h"
 
 #define GRAVITY 9.81
 

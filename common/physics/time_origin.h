@@ -4,7 +4,7 @@
  * This is part of the law: its moves follow from the stored states alone. */
 #pragma once
 
-#include "physics/disks.h"
+#include "laws/disks.h"
 
 typedef struct {
     double high, low; /* Their sum is the origin, to twice a double's precision. */
@@ -16,7 +16,7 @@ Origin origin_start(const Disk *disks, uint32_t count, const Box *box);
 /* Moves to `due`, and shifts every ball's time to match. */
 void origin_move(Origin *origin, Disk *disks, uint32_t count);
 /* Brings the next move forward if `disk`, just hit, is too fast for it. */
-void origin_heed(Origin *origin, const Disk *disk);
+void origin_limit_for(Origin *origin, const Disk *disk);
 
 /* A time of the run, counted from the origin. */
 static inline double origin_local(const Origin *origin, double t) {

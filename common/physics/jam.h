@@ -5,5 +5,4 @@
 
 /* Whether ball `id`, just hit, is part of a chain of touching balls between opposite walls. Without
  * one, the walls' pushes cannot cancel, and the balls must part in the end. */
-bool wedge_holds(Schedule *schedule, const Disk *disks, uint32_t count, const Box *box,
-                 uint32_t id);
+bool is_jammed(Schedule *schedule, const Disk *disks, uint32_t count, const Box *box, uint32_t id);

@@ -1,4 +1,4 @@
-#include "physics/sample.h"
+#include "physics/sample_hash.h"
 
 #include <string.h>
 

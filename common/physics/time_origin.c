@@ -1,4 +1,4 @@
-#include "physics/origin.h"
+#include "physics/time_origin.h"
 
 /* A power of two, so that shifting times by it is nearly always exact. */
 static double span_at(const Origin *origin, double speed) {
@@ -10,7 +10,7 @@ static double span_at(const Origin *origin, double speed) {
 
 static double top_speed(const Disk *disks, uint32_t count) {
     double speed = 0;
-    for (uint32_t id = 0; id < count; id++) speed = max_d(speed, disks_speed(&disks[id]));
+    for (uint32_t id = 0; id < count; id++) speed = max_d(speed, disk_speed(&disks[id]));
     return speed;
 }
 
@@ -38,8 +38,8 @@ void origin_move(Origin *origin, Disk *disks, uint32_t count) {
     origin->due = span_at(origin, top_speed(disks, count));
 }
 
-void origin_heed(Origin *origin, const Disk *disk) {
-    double speed = disks_speed(disk);
+void origin_limit_for(Origin *origin, const Disk *disk) {
+    double speed = disk_speed(disk);
     if (speed > 0 && speed * origin->due > origin->range) {
         origin->due = min_d(origin->due, max_d(disk->t, span_at(origin, speed)));
     }

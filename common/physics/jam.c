@@ -1,16 +1,16 @@
-#include "physics/wedge.h"
+#include "physics/jam.h"
 
 #include "base/memory.h"
 
 static bool are_touching(const Disk *a, const Disk *b, double t, double longer_side) {
-    BallSample p = disks_sample(a, t), q = disks_sample(b, t);
+    BallSample p = disk_sample(a, t), q = disk_sample(b, t);
     double gap = touch_tolerance(min_d(a->radius, b->radius), longer_side);
     return square(q.x - p.x) + square(q.y - p.y) <= square(a->radius + b->radius + gap);
 }
 
 /* Widens `extent` to take in the ball, and a gap round it too small to count. */
 static void extend(Rect *extent, const Disk *disk, double t, double longer_side) {
-    BallSample at = disks_sample(disk, t);
+    BallSample at = disk_sample(disk, t);
     double reach = disk->radius + touch_tolerance(disk->radius, longer_side);
     *extent = (Rect){min_d(extent->left, at.x - reach), min_d(extent->bottom, at.y - reach),
                      max_d(extent->right, at.x + reach), max_d(extent->top, at.y + reach)};
@@ -21,8 +21,7 @@ static bool spans(Rect extent, const Box *box) {
            (extent.bottom <= 0 && extent.top >= box->height);
 }
 
-bool wedge_holds(Schedule *schedule, const Disk *disks, uint32_t count, const Box *box,
-                 uint32_t id) {
+bool is_jammed(Schedule *schedule, const Disk *disks, uint32_t count, const Box *box, uint32_t id) {
     double t = disks[id].t, longer_side = max_d(box->width, box->height);
     bool *seen = memory_zeroed(count, sizeof(bool));
     uint32_t *stack = memory_zeroed(count, sizeof(uint32_t));

@@ -7,7 +7,7 @@
  * the force of the contact. That counts as a safeguard. */
 #pragma once
 
-#include "physics/cloth.h"
+#include "laws/cloth.h"
 
 /* The same bits whichever ball is given first. */
 Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double t, const Box *box);

@@ -20,7 +20,7 @@ static inline void *aligned_array(size_t count, size_t size, void **block) {
 
 /* Starts to bring a line into the cache. Without the empty statement, GCC takes a function that
  * does only this to have no effect, and drops its calls. */
-static inline void expect_memory(const void *address) {
+static inline void prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile("");
 }

@@ -1,6 +1,6 @@
 /* Closed-form roots of the quartic lose grazing and near-touching contacts. So we split time where
  * the gap turns, found in turn from where its slope does, and refine within one such stretch. */
-#include "physics/contact.h"
+#include "laws/contact.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
-#include "physics/cloth_impact.h"
+#include "laws/cloth_impact.h"
 
 #include <stddef.h>
 
-#include "physics/elementary.h"
+#include "physics/portable_math.h"
 
 /* A cushion's nose is at 63.5% of the ball's height, which tilts the contact by this sine. */
 #define NOSE_SINE 0.27
@@ -10,7 +10,7 @@
 /* Times sqrt(g R): 2 mm/s for a pool ball. */
 #define PARTING_SPEED 0.004
 /* A ball hit so many times with no room to move is wedged, and stops. */
-enum { WEDGED_HITS = 4096 };
+enum { JAMMED_HITS = 4096 };
 
 typedef struct {
     double x, y, z;
@@ -140,12 +140,12 @@ static double strike(Cloth *cloth, const Meeting *meeting, double restitution) {
 
 static Impact meet(Cloth *cloth, const Meeting *meeting, double restitution) {
     double energy = energy_of(meeting), closing = -parting_speed(meeting), radius = INFINITY;
-    bool wedged = false;
+    bool jammed = false;
     EACH_PARTY (party, meeting) {
         radius = min_d(radius, party->disk->radius);
-        wedged |= party->disk->cramped >= WEDGED_HITS;
+        jammed |= party->disk->zero_gap_hits >= JAMMED_HITS;
     }
-    if (wedged) {
+    if (jammed) {
         slow(cloth, meeting, 0);
         return (Impact){max_d(closing, 0) * meeting->mass, true};
     }
@@ -165,8 +165,9 @@ static Impact meet(Cloth *cloth, const Meeting *meeting, double restitution) {
 
 static Party arrive(Cloth *cloth, Disk *disks, uint32_t id, double t, double side) {
     Disk *disk = &disks[id];
-    bool cramped = square(t - disk->t) * GRAVITY <= 0x1p-30 * disk->radius;
-    disk->cramped = cramped ? disk->cramped + (disk->cramped < WEDGED_HITS) : 0;
+    bool zero_gap_hits = square(t - disk->t) * GRAVITY <= 0x1p-30 * disk->radius;
+    disk->zero_gap_hits =
+        zero_gap_hits ? disk->zero_gap_hits + (disk->zero_gap_hits < JAMMED_HITS) : 0;
     cloth_arrive(cloth, disk, &cloth->rolls[id], t);
     return (Party){disk, &cloth->rolls[id], side};
 }

@@ -1,4 +1,4 @@
-#include "physics/elementary.h"
+#include "physics/portable_math.h"
 
 #include <math.h>
 

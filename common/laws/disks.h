@@ -10,45 +10,21 @@
 #include "physics/event.h"
 #include "physics/scalar.h"
 
-/* A ball as its last hit left it. One cache line. */
-typedef struct {
-    double x, y, vx, vy;
-    double t; /* Of that hit, from the time origin: negative once the origin has moved past it. */
-    double radius, mass;
-    uint32_t hits;         /* Wraps round. It tells whether a prediction still stands. */
-    uint32_t quick : 4;    /* Hits in a row that came almost at once, up to the safeguard's need. */
-    uint32_t cramped : 28; /* Hits in a row with no more than rounding between them. */
-} Disk;
-
-typedef struct {
-    double width, height;
-    double restitution, wall_restitution;
-} Box;
-
 typedef struct {
     double impulse;
     bool safeguard; /* It was made elastic. */
 } Impact;
 
-static inline BallSample disks_sample(const Disk *disk, double t) {
-    double elapsed = t - disk->t;
-    return (BallSample){disk->x + disk->vx * elapsed, disk->y + disk->vy * elapsed, disk->vx,
-                        disk->vy};
-}
-
-/* An upper bound, within a factor of sqrt 2. */
-static inline double disks_speed(const Disk *disk) { return fabs(disk->vx) + fabs(disk->vy); }
-
 /* When `a` and `b` meet, or infinity. The same bits whichever is given first. */
 static inline double disks_pair_time(const Disk *a, const Disk *b) {
     double start = max_d(max_d(a->t, b->t), 0);
-    BallSample p = disks_sample(a, start), q = disks_sample(b, start);
+    BallSample p = disk_sample(a, start), q = disk_sample(b, start);
     double dx = q.x - p.x, dy = q.y - p.y, dvx = q.vx - p.vx, dvy = q.vy - p.vy;
 
     /* An approach within rounding, or so slow that its square underflows, is none: a hit could not
      * undo it, and would repeat for ever. */
     double closing = -(dx * dvx + dy * dvy);
-    double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (disks_speed(a) + disks_speed(b));
+    double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (disk_speed(a) + disk_speed(b));
     if (closing <= max_d(noise, 0x1p-500)) return INFINITY;
 
     double contact = square(a->radius + b->radius);
@@ -77,7 +53,7 @@ static inline Event disks_wall_event(const Disk *disk, uint32_t id, const Box *b
 }
 
 /* At time 0. */
-Disk disks_from_def(const BallDef *def);
+Disk disk_from_def(const BallDef *def);
 /* The same bits whichever ball is given first. */
 Impact disks_hit_pair(Disk *a, Disk *b, double t, const Box *box);
 Impact disks_hit_wall(Disk *disk, uint32_t wall, double t, const Box *box);

@@ -1,8 +1,8 @@
-#include "physics/outline.h"
+#include "laws/outline.h"
 
 #include <math.h>
 
-#include "physics/elementary.h"
+#include "physics/portable_math.h"
 #include "physics/scalar.h"
 
 /* In inches, for balls of 1.125 inches' radius, after the World Pool-Billiard Association. */
@@ -32,11 +32,11 @@ static void add_cushion(Outline *outline, Vec2 from, Vec2 to, const char *side) 
 typedef struct {
     Vec2 place, outward;
     const PocketShape *shape;
-} Site;
+} PocketPosition;
 
 /* The end of a rail that leaves `site` in `direction`, and the far end of its jaw. */
-static void find_jaw(const Site *site, Vec2 direction, Vec2 outward, double inch, Vec2 *point,
-                     Vec2 *back) {
+static void find_jaw(const PocketPosition *site, Vec2 direction, Vec2 outward, double inch,
+                     Vec2 *point, Vec2 *back) {
     const PocketShape *shape = site->shape;
     Direction turn = direction_of(shape->jaw_angle);
     *point =
@@ -45,7 +45,7 @@ static void find_jaw(const Site *site, Vec2 direction, Vec2 outward, double inch
                   turn.y * shape->jaw * inch);
 }
 
-static void add_pocket(Outline *outline, const Site *site, double inch) {
+static void add_pocket(Outline *outline, const PocketPosition *site, double inch) {
     const PocketShape *shape = site->shape;
     double to_mouth = shape == &CORNER ? -shape->mouth / 2 : 0;
     outline->pockets[outline->pocket_count++] =
@@ -59,8 +59,8 @@ static const char *side_facing(Vec2 outward) {
 
 static double sign(double value) { return (value > 0) - (value < 0); }
 
-static void add_rail(Outline *outline, const Site *from, const Site *to, bool pockets,
-                     double inch) {
+static void add_rail(Outline *outline, const PocketPosition *from, const PocketPosition *to,
+                     bool pockets, double inch) {
     Vec2 forward = {sign(to->place.x - from->place.x), sign(to->place.y - from->place.y)};
     Vec2 outward = {forward.y, -forward.x};
     const char *side = side_facing(outward);
@@ -78,7 +78,7 @@ static void add_rail(Outline *outline, const Site *from, const Site *to, bool po
 }
 
 Outline outline_make(double width, double height, bool pockets, double radius) {
-    const Site all[MAX_POCKETS] = {
+    const PocketPosition all[MAX_POCKETS] = {
         {{0, 0}, {-ROOT_HALF, -ROOT_HALF}, &CORNER},
         {{width / 2, 0}, {0, -1}, &SIDE},
         {{width, 0}, {ROOT_HALF, -ROOT_HALF}, &CORNER},
@@ -86,7 +86,7 @@ Outline outline_make(double width, double height, bool pockets, double radius) {
         {{width / 2, height}, {0, 1}, &SIDE},
         {{0, height}, {-ROOT_HALF, ROOT_HALF}, &CORNER},
     };
-    const Site *sites[MAX_POCKETS];
+    const PocketPosition *sites[MAX_POCKETS];
     int count = 0;
     for (int i = 0; i < MAX_POCKETS; i++) {
         if (pockets || all[i].shape == &CORNER) sites[count++] = &all[i];
@@ -98,17 +98,18 @@ Outline outline_make(double width, double height, bool pockets, double radius) {
     return outline;
 }
 
-static double distance_squared(const Cushion *cushion, Vec2 spot) {
+static double distance_squared(const Cushion *cushion, Vec2 point) {
     Vec2 forward = {cushion->normal.y, -cushion->normal.x};
-    double ahead = (spot.x - cushion->from.x) * forward.x + (spot.y - cushion->from.y) * forward.y;
+    double ahead =
+        (point.x - cushion->from.x) * forward.x + (point.y - cushion->from.y) * forward.y;
     Vec2 nearest = along(cushion->from, forward, min_d(max_d(ahead, 0), cushion->length));
-    return square(spot.x - nearest.x) + square(spot.y - nearest.y);
+    return square(point.x - nearest.x) + square(point.y - nearest.y);
 }
 
 /* Whether the ray from `spot` towards +x crosses the line from `a` to `b`. */
-static bool crosses(Vec2 spot, Vec2 a, Vec2 b) {
-    return (a.y > spot.y) != (b.y > spot.y) &&
-           spot.x < a.x + (spot.y - a.y) / (b.y - a.y) * (b.x - a.x);
+static bool crosses(Vec2 point, Vec2 a, Vec2 b) {
+    return (a.y > point.y) != (b.y > point.y) &&
+           point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x);
 }
 
 bool outline_holds(const Outline *outline, Vec2 centre, double radius, double tolerance) {
