@@ -47,13 +47,34 @@ bool error_invalid(Error *error, const char *field, const char *format, ...) {
     return false;
 }
 
+/* Replaces the message and keeps the rest of the error. */
+static bool join_messages(Error *error, const char *first, const char *second) {
+    Error joined;
+    error_set(&joined, error->code, "%s%s", first, second);
+    text_copy(error->message, sizeof error->message, joined.message);
+    return false;
+}
+
 bool error_prefix(Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Error prefix = compose(error->code, error->field, format, arguments);
     va_end(arguments);
-    error_set(error, error->code, "%s%s", prefix.message, error->message);
-    text_copy(error->field, sizeof error->field, prefix.field);
+    return join_messages(error, prefix.message, error->message);
+}
+
+bool error_append(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Error suffix = compose(error->code, error->field, format, arguments);
+    va_end(arguments);
+    return join_messages(error, error->message, suffix.message);
+}
+
+bool error_blame_items(Error *error, uint32_t first, uint32_t second) {
+    error->has_items = true;
+    error->items[0] = first;
+    error->items[1] = second;
     return false;
 }
 

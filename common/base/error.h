@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
@@ -22,6 +23,8 @@ typedef struct {
     ErrorCode code;
     char field[64];    /* The key at fault, or "". */
     char message[512]; /* One line of valid UTF-8 without control characters, whatever it quotes. */
+    bool has_items;    /* The field is a list, and `items` are the indices at fault in it. */
+    uint32_t items[2]; /* They are equal if only one item is at fault. */
 } Error;
 
 /* Each of these fills `error` and returns false, so that failing takes one statement. */
@@ -30,6 +33,10 @@ PRINTF_LIKE(3) bool error_set(Error *error, ErrorCode code, const char *format, 
 PRINTF_LIKE(3) bool error_invalid(Error *error, const char *field, const char *format, ...);
 /* Puts text, such as a file's name, before the message that is there. */
 PRINTF_LIKE(2) bool error_prefix(Error *error, const char *format, ...);
+/* Adds text after the message that is there. */
+PRINTF_LIKE(2) bool error_append(Error *error, const char *format, ...);
+/* Records which items of a list the error that is there is about. */
+bool error_blame_items(Error *error, uint32_t first, uint32_t second);
 
 /* The code as messages spell it, such as "not_found". */
 const char *error_code_name(ErrorCode code);

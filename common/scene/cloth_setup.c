@@ -88,7 +88,7 @@ bool cloth_setup_check(const Setup *setup, const BallDef *balls, Error *error) {
         Spin spin = setup_ball(setup, id).spin;
         if (!(spin.pocketed ? check_pocketed(setup, &balls[id], spin, id, error)
                             : cloth_setup_check_spot(setup, &outline, &balls[id], id, error))) {
-            return false;
+            return error_blame_items(error, id, id);
         }
     }
     BallDef *standing = memory_resize(NULL, setup->listed, sizeof *standing);

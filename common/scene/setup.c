@@ -113,12 +113,10 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
         top = fmax(top, balls[id].y + balls[id].radius);
     }
     if (right <= setup->width && top <= setup->height) return false;
-    Error cause = *error;
-    return error_invalid(error, cause.field,
-                         "%s; that size is a default, so give the table's own, as in "
-                         "--set width=%.0f --set height=%.0f",
-                         cause.message, ceil(fmax(right, setup->width)),
-                         ceil(fmax(top, setup->height)));
+    return error_append(error,
+                        "; that size is a default, so give the table's own, as in "
+                        "--set width=%.0f --set height=%.0f",
+                        ceil(fmax(right, setup->width)), ceil(fmax(top, setup->height)));
 }
 
 static bool check_listed(const Setup *setup, const BallDef *balls, Error *error) {
