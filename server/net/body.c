@@ -8,7 +8,7 @@ Body body_of_length(uint64_t length) {
 
 Body body_in_chunks(void) { return (Body){.stage = BODY_CHUNK_SIZE, .chunked = true}; }
 
-static bool read_size(Body *body, unsigned char c) {
+static bool read_chunk_size(Body *body, unsigned char c) {
     if (c == '\n') {
         if (!body->has_size) return false;
         body->stage = body->remaining > 0 ? BODY_DATA : BODY_TRAILER;
@@ -23,8 +23,8 @@ static bool read_size(Body *body, unsigned char c) {
     return body->remaining < UINT64_C(1) << 48;
 }
 
-static bool read_framing(Body *body, unsigned char c) {
-    if (body->stage == BODY_CHUNK_SIZE) return read_size(body, c);
+static bool read_chunk_framing(Body *body, unsigned char c) {
+    if (body->stage == BODY_CHUNK_SIZE) return read_chunk_size(body, c);
     if (c == '\r') return true;
     if (body->stage == BODY_CHUNK_END) {
         body->stage = BODY_CHUNK_SIZE;
@@ -43,7 +43,7 @@ bool body_read(Body *body, const char *bytes, size_t size, Buffer *out) {
             at += taken;
             body->remaining -= taken;
             if (body->remaining == 0) body->stage = body->chunked ? BODY_CHUNK_END : BODY_ENDED;
-        } else if (!read_framing(body, (unsigned char)bytes[at++])) {
+        } else if (!read_chunk_framing(body, (unsigned char)bytes[at++])) {
             body->stage = BODY_ENDED;
             return false;
         }

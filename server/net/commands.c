@@ -11,7 +11,7 @@
 /* The commands waiting at a table may hold this many messages of the greatest size. */
 enum { PENDING_MESSAGES = 4 };
 /* A full queue has this much more room for commands that may cancel what it is waiting for. */
-enum { ROOM_TO_CANCEL = 16 };
+enum { CANCEL_RESERVE = 16 };
 /* Waiting commands leave this many sockets to newcomers. */
 enum { FREE_SOCKETS = 4 };
 
@@ -24,7 +24,7 @@ static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uin
     buffer_free(text);
 }
 
-void commands_note_refusal(const Connection *connection, const Error *error) {
+void record_refusal(const Connection *connection, const Error *error) {
     const Services *services = connection->server->services;
     services->usage->refusals[error->code]++;
     log_event(services->log, LOG_WARNING, error_code_name(error->code),
@@ -33,7 +33,7 @@ void commands_note_refusal(const Connection *connection, const Error *error) {
 }
 
 static void reply(Connection *connection, Request *request) {
-    if (request->error.code != ERROR_NONE) commands_note_refusal(connection, &request->error);
+    if (request->error.code != ERROR_NONE) record_refusal(connection, &request->error);
     Buffer text = message_begin();
     request_write_reply(request, &text);
     send_reply(connection, &text, request->error.code, request->status.seq);
@@ -43,7 +43,7 @@ static void reply(Connection *connection, Request *request) {
 static void on_answer(Callback *callback) {
     Request *request = CONTAINER_OF(callback, Request, callback);
     Connection *connection = request->sender;
-    connection->server->posts -= connection->framing != FRAMING_WEBSOCKET;
+    connection->server->pending_posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
     connection->channel->pending_cancels -= request->may_cancel;
     connection->channel->pending_bytes -= request->size;
@@ -58,7 +58,7 @@ static bool may_cancel(const Request *request) {
 static bool check_socket(const Connection *connection, Request *request) {
     const Server *server = connection->server;
     return connection->framing == FRAMING_WEBSOCKET || may_cancel(request) ||
-           server->subscribers + server->posts + FREE_SOCKETS < server->max_sockets ||
+           server->subscribers + server->pending_posts + FREE_SOCKETS < server->max_sockets ||
            error_set(&request->error, ERROR_UNAVAILABLE,
                      "subscribers and waiting commands hold the %zu sockets that there is room for",
                      server->max_sockets);
@@ -70,7 +70,7 @@ static bool claim_memory(const Channel *channel, Request *request) {
     const BallList *list = request->command.scene.balls;
     uint64_t bytes = sizeof *request + (list ? list->capacity * sizeof(ListedBall) : 0);
     request->memory.share = &channel->services->budget->commands;
-    if (may_cancel(request) && channel->pending_cancels < ROOM_TO_CANCEL)
+    if (may_cancel(request) && channel->pending_cancels < CANCEL_RESERVE)
         claim_set(&request->memory, bytes);
     return claim_grow(&request->memory, bytes, "a waiting command", &request->error);
 }
@@ -82,7 +82,7 @@ static bool admit(const Channel *channel, Request *request) {
         return error_set(&request->error, ERROR_UNAVAILABLE, "table %s is closing",
                          channel->record.name);
     }
-    if (channel->pending >= config->max_pending + (cancels ? ROOM_TO_CANCEL : 0)) {
+    if (channel->pending >= config->max_pending + (cancels ? CANCEL_RESERVE : 0)) {
         return error_set(&request->error, ERROR_BUSY,
                          "the limit of %" PRIu64 " waiting commands is reached (max_pending)",
                          config->max_pending);
@@ -94,9 +94,9 @@ static bool admit(const Channel *channel, Request *request) {
 }
 
 /* At once, so that the commands after an auth have its role. */
-static void answer_here(Connection *connection, Request *request) {
+static void answer_server_command(Connection *connection, Request *request) {
     Buffer more = {0};
-    if (queries_answer(connection, &request->command, &more, &request->error)) {
+    if (run_server_command(connection, &request->command, &more, &request->error)) {
         Buffer text = message_begin();
         wire_reply(&text, request->id, NULL, more.data);
         send_reply(connection, &text, ERROR_NONE, 0);
@@ -127,7 +127,7 @@ static void dispatch(Connection *connection, Request *request) {
     }
     /* One that is already refused waits its turn too, so that replies keep their order. */
     Channel *channel = connection->channel;
-    connection->server->posts += connection->framing != FRAMING_WEBSOCKET;
+    connection->server->pending_posts += connection->framing != FRAMING_WEBSOCKET;
     channel->pending++;
     request->may_cancel = may_cancel(request);
     channel->pending_cancels += request->may_cancel;
@@ -142,10 +142,10 @@ void commands_submit(Connection *connection) {
     connection->server->services->usage->command_bytes += request->size;
     request->memory = inbound_take_memory(connection);
     /* Longer commands are read on the table's worker, so as not to hold up the network. */
-    bool stands = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);
-    if (stands && command_spec(request->command.kind)->for_server) {
-        answer_here(connection, request);
-    } else if (request->parsed && !stands && connection->framing != FRAMING_WEBSOCKET) {
+    bool valid = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);
+    if (valid && command_spec(request->command.kind)->for_server) {
+        answer_server_command(connection, request);
+    } else if (request->parsed && !valid && connection->framing != FRAMING_WEBSOCKET) {
         reply(connection, request);
     } else {
         dispatch(connection, request);

@@ -8,4 +8,4 @@ void commands_submit(Connection *connection);
 /* Answers, in its turn, a command that could not be gathered. */
 void commands_refuse(Connection *connection, const Error *error);
 /* Counts and logs a refusal. For one that is answered by other means than the above. */
-void commands_note_refusal(const Connection *connection, const Error *error);
+void record_refusal(const Connection *connection, const Error *error);

@@ -11,7 +11,7 @@ enum { FRAGMENT_SIZE = 65536 };
 /* With this many replies unread, we read no more of the client's commands. */
 enum { MAX_UNREAD = 256 };
 /* Nor from a watcher, until the next sweep, after this many pieces of input. */
-enum { WATCHER_PIECES = 64 };
+enum { MAX_WATCHER_READS = 64 };
 #define HEARTBEAT_NS (2 * NS_PER_S)
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "a frame's header must fit before a message");
@@ -31,7 +31,7 @@ Connection *connection_create(Server *server, const char *peer) {
                                .opened_ns = now_ns,
                                .last_sent_ns = now_ns,
                                .inbound_memory = {.share = &server->services->budget->tables},
-                               .deadline_ns = now_ns + CONNECTION_PATIENCE_NS};
+                               .deadline_ns = now_ns + CLIENT_TIMEOUT_NS};
     text_copy(connection->peer, sizeof connection->peer, peer);
     list_append(&server->connections, &connection->link);
     return connection;
@@ -51,7 +51,7 @@ void connection_unfollow(Connection *connection) {
     connection->feed = NULL;
 }
 
-static void let_go(Connection *connection) {
+static void release_buffers(Connection *connection) {
     connection_unfollow(connection);
     message_release(connection->sending);
     connection->sending = NULL;
@@ -61,20 +61,22 @@ static void let_go(Connection *connection) {
 }
 
 void connection_drop(Connection *connection) {
-    let_go(connection);
+    release_buffers(connection);
     connection->dropped = true;
-    connection->parting = LEFT;
+    connection->close_state = CLOSE_DONE;
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
 }
 
-static uint64_t charged(const Message *message) { return message ? message->memory.bytes : 0; }
+static uint64_t charged_bytes(const Message *message) {
+    return message ? message->memory.bytes : 0;
+}
 
 uint64_t connection_unread_bytes(const Connection *connection) {
     const Feed *feed = connection->feed;
-    uint64_t bytes = charged(connection->sending);
-    if (feed && feed->kind->held) bytes += charged(feed->kind->held(feed));
+    uint64_t bytes = charged_bytes(connection->sending);
+    if (feed && feed->kind->held) bytes += charged_bytes(feed->kind->held(feed));
     LIST_EACH(link, &connection->outbox)
-    bytes += charged(CONTAINER_OF(link, Outgoing, link)->message);
+    bytes += charged_bytes(CONTAINER_OF(link, Outgoing, link)->message);
     return bytes;
 }
 
@@ -82,8 +84,8 @@ void connection_closed(Connection *connection) {
     if (!connection->open) return;
     connection->open = false;
     connection->wsi = NULL;
-    let_go(connection);
-    connection->server->subscribers -= connection->seated;
+    release_buffers(connection);
+    connection->server->subscribers -= connection->subscribed;
     list_remove(&connection->server->connections, &connection->link);
     connection_release(connection);
 }
@@ -103,11 +105,11 @@ void connection_release(Connection *connection) {
 
 static bool has_output(Connection *connection) {
     return connection->sending || connection->outbox.first || connection->ping_due ||
-           connection->parting == LEAVING ||
+           connection->close_state == CLOSE_PENDING ||
            (connection->feed && connection->feed->kind->has_news(connection->feed));
 }
 
-static void wake(Connection *connection) {
+static void request_writable(Connection *connection) {
     if (connection->wsi && has_output(connection)) lws_callback_on_writable(connection->wsi);
 }
 
@@ -115,11 +117,12 @@ static void on_news(void *subscriber) {
     Connection *connection = subscriber;
     const char *closed = connection->channel->closed;
     if (closed) connection_end(connection, closed);
-    wake(connection);
+    request_writable(connection);
 }
 
 static void throttle(Connection *connection) {
-    bool full = connection->outbox.count >= MAX_UNREAD || connection->pieces >= WATCHER_PIECES;
+    bool full =
+        connection->outbox.count >= MAX_UNREAD || connection->recent_reads >= MAX_WATCHER_READS;
     if (full == connection->throttled) return;
     connection->throttled = full;
     lws_rx_flow_control(connection->wsi, LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
@@ -129,7 +132,7 @@ static void throttle(Connection *connection) {
 }
 
 void connection_send(Connection *connection, Message *message, uint64_t seq) {
-    if (!connection->wsi || connection->parting != STAYING) {
+    if (!connection->wsi || connection->close_state != CLOSE_NONE) {
         message_release(message);
         return;
     }
@@ -139,7 +142,7 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
     *outgoing = (Outgoing){.message = message, .seq = seq};
     list_append(&connection->outbox, &outgoing->link);
     throttle(connection);
-    wake(connection);
+    request_writable(connection);
 }
 
 void connection_follow(Connection *connection) {
@@ -147,28 +150,28 @@ void connection_follow(Connection *connection) {
     on_news(connection);
 }
 
-void connection_end(Connection *connection, const char *farewell) {
-    if (connection->parting != STAYING) return;
+void connection_end(Connection *connection, const char *close_reason) {
+    if (connection->close_state != CLOSE_NONE) return;
     connection_unfollow(connection);
     if (connection->framing >= FRAMING_CHUNKS_NEXT)
         connection_send(connection, message_copy("", 0), 0);
-    connection->parting = LEAVING;
-    connection->farewell = farewell;
-    connection->deadline_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
-    wake(connection);
+    connection->close_state = CLOSE_PENDING;
+    connection->close_reason = close_reason;
+    connection->deadline_ns = clock_now_ns() + CLIENT_TIMEOUT_NS;
+    request_writable(connection);
 }
 
-void connection_count_input(Connection *connection) {
-    connection->pieces += connection->role < ROLE_CONTROL;
+void connection_count_read(Connection *connection) {
+    connection->recent_reads += connection->role < ROLE_CONTROL;
     if (connection->framing == FRAMING_WEBSOCKET) throttle(connection);
 }
 
-static void beat(Connection *connection, uint64_t now_ns) {
+static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     if (!connection->feed || connection->sending || connection->outbox.first) return;
     if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
     if (!query_wants(&connection->query, TYPE_HEARTBEAT)) {
         connection->ping_due = connection->framing == FRAMING_WEBSOCKET;
-        wake(connection);
+        request_writable(connection);
         return;
     }
     Buffer text = message_begin();
@@ -179,30 +182,31 @@ static void beat(Connection *connection, uint64_t now_ns) {
 
 /* libwebsockets reads nothing from an HTTP feed but goes on polling it. So it would never notice a
  * hang-up, and would spin on that or on a stray byte until a write failed. */
-bool connection_has_left_feed(const Connection *connection) {
+bool connection_feed_hung_up(const Connection *connection) {
     if (!connection->feed || connection->framing == FRAMING_WEBSOCKET) return false;
     struct pollfd socket = {.fd = lws_get_socket_fd(connection->wsi), .events = POLLIN};
     return !body_is_open(&connection->body) && poll(&socket, 1, 0) > 0;
 }
 
 void connection_sweep(Connection *connection, uint64_t now_ns) {
-    bool hoards = connection->inbound_memory.bytes > 0 && now_ns >= connection->inbound_deadline_ns;
-    if (now_ns >= connection->deadline_ns || hoards || connection->dropped ||
-        connection_has_left_feed(connection)) {
+    bool stalled =
+        connection->inbound_memory.bytes > 0 && now_ns >= connection->inbound_deadline_ns;
+    if (now_ns >= connection->deadline_ns || stalled || connection->dropped ||
+        connection_feed_hung_up(connection)) {
         connection_drop(connection);
         return;
     }
     /* Once a request is whole, the library's timeouts would only cut a long answer short. */
     bool whole = connection->has_request && !body_is_open(&connection->body);
-    if (whole && !connection->settled && connection->parting != LEFT) {
-        connection->settled = true;
+    if (whole && !connection->timeouts_cancelled && connection->close_state != CLOSE_DONE) {
+        connection->timeouts_cancelled = true;
         if (connection->framing != FRAMING_WEBSOCKET) lws_http_headers_detach(connection->wsi);
         lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
-        wake(connection);
+        request_writable(connection);
     }
-    connection->pieces = 0;
+    connection->recent_reads = 0;
     throttle(connection);
-    beat(connection, now_ns);
+    send_heartbeat(connection, now_ns);
 }
 
 static Message *next_message(Connection *connection) {
@@ -250,8 +254,8 @@ static bool write_fragment(Connection *connection) {
     connection->sent += size;
     connection->server->services->usage->sent_bytes += size;
     connection->last_sent_ns = clock_now_ns();
-    if (connection->parting == LEAVING) {
-        connection->deadline_ns = connection->last_sent_ns + CONNECTION_PATIENCE_NS;
+    if (connection->close_state == CLOSE_PENDING) {
+        connection->deadline_ns = connection->last_sent_ns + CLIENT_TIMEOUT_NS;
     }
     if (last) {
         if (connection->framing == FRAMING_CHUNKS_NEXT) connection->framing = FRAMING_CHUNKS;
@@ -268,32 +272,33 @@ static bool write_ping(Connection *connection) {
     connection->ping_due = false;
     connection->last_sent_ns = clock_now_ns();
     if (lws_write(connection->wsi, frame + LWS_PRE, 0, LWS_WRITE_PING) < 0) return false;
-    wake(connection);
+    request_writable(connection);
     return true;
 }
 
-static bool leave(Connection *connection) {
+static bool close_when_ready(Connection *connection) {
     /* Closing on a client that is still sending would lose it our answer. The sweep comes back. */
     if (body_is_open(&connection->body)) return true;
-    connection->parting = LEFT;
+    connection->close_state = CLOSE_DONE;
     if (connection->framing == FRAMING_WEBSOCKET) {
         lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_GOINGAWAY,
-                         (unsigned char *)connection->farewell, strlen(connection->farewell));
+                         (unsigned char *)connection->close_reason,
+                         strlen(connection->close_reason));
     }
     return false;
 }
 
 bool connection_write(Connection *connection) {
-    if (connection->parting == LEFT) return true;
-    bool leaving = connection->parting == LEAVING;
+    if (connection->close_state == CLOSE_DONE) return true;
+    bool closing = connection->close_state == CLOSE_PENDING;
     /* A close frame may interrupt a long message, which would otherwise hold it up. */
-    if (leaving && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0)
-        return leave(connection);
+    if (closing && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0)
+        return close_when_ready(connection);
     if (connection->ping_due) return write_ping(connection);
     if (!connection->sending) connection->sending = next_message(connection);
-    if (!connection->sending) return !leaving || leave(connection);
+    if (!connection->sending) return !closing || close_when_ready(connection);
     if (!write_fragment(connection)) return false;
     throttle(connection);
-    wake(connection);
+    request_writable(connection);
     return true;
 }

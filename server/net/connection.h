@@ -31,9 +31,9 @@ typedef struct Connection {
     bool local;
 
     /* What it asked for. */
-    bool has_request, head_only, accepts_chunks, completed, settled;
-    bool seated;  /* It counts as one of the site's subscribers. */
-    char *origin; /* Of the page that asked, or NULL. */
+    bool has_request, head_only, accepts_chunks, body_completed, timeouts_cancelled;
+    bool subscribed; /* It counts as one of the site's subscribers. */
+    char *origin;    /* Of the page that asked, or NULL. */
     Query query;
     Channel *channel;
     Feed *feed;
@@ -44,8 +44,8 @@ typedef struct Connection {
     Buffer inbound;
     Claim inbound_memory;
     uint64_t inbound_deadline_ns; /* For more of a message that has a claim. */
-    bool oversized;  /* The message has passed its limit, and the rest is being discarded. */
-    unsigned pieces; /* Received from a watcher since the last sweep. */
+    bool oversized;        /* The message has passed its limit, and the rest is being discarded. */
+    unsigned recent_reads; /* Received from a watcher since the last sweep. */
     bool throttled;
 
     /* Outbound. */
@@ -55,12 +55,12 @@ typedef struct Connection {
     size_t sent;
     uint64_t last_sent_ns;
     bool ping_due; /* In place of a heartbeat that a WebSocket has filtered out. */
-    enum { STAYING, LEAVING, LEFT } parting;
-    const char *farewell;
+    enum { CLOSE_NONE, CLOSE_PENDING, CLOSE_DONE } close_state;
+    const char *close_reason;
 } Connection;
 
 /* How long a client has to finish a request, to read on, or to show a token that it needs. */
-#define CONNECTION_PATIENCE_NS (30 * NS_PER_S)
+#define CLIENT_TIMEOUT_NS (30 * NS_PER_S)
 
 /* The site holds it until connection_closed(); the caller has a reference too. */
 Connection *connection_create(Server *server, const char *peer);
@@ -75,7 +75,7 @@ void connection_send(Connection *connection, Message *message, uint64_t seq);
 void connection_follow(Connection *connection);
 void connection_unfollow(Connection *connection);
 /* Closes once the outbox is written. A WebSocket is told `farewell`, a string literal. */
-void connection_end(Connection *connection, const char *farewell);
+void connection_end(Connection *connection, const char *close_reason);
 
 /* Lets go of all that it holds, and has its socket closed without a word. */
 void connection_drop(Connection *connection);
@@ -83,10 +83,10 @@ void connection_drop(Connection *connection);
 uint64_t connection_unread_bytes(const Connection *connection);
 
 /* Whether the reader of an HTTP feed has hung up, or sent what it should not. */
-bool connection_has_left_feed(const Connection *connection);
+bool connection_feed_hung_up(const Connection *connection);
 
 /* Counts a piece of input against a watcher's allowance. */
-void connection_count_input(Connection *connection);
+void connection_count_read(Connection *connection);
 /* A few times a second: sends a heartbeat, renews the allowance, enforces the deadline. */
 void connection_sweep(Connection *connection, uint64_t now_ns);
 /* For the writable callback. Returns false if the socket should be closed. */

@@ -49,7 +49,7 @@ static bool is_listed_host(const Config *config, const char *name) {
     return strcasecmp(config->host, name) == 0;
 }
 
-bool guard_check_host(const Config *config, bool loopback, const char *host, Error *error) {
+bool origin_check_host(const Config *config, bool loopback, const char *host, Error *error) {
     char name[NAME_SIZE];
     host_name(host, name);
     if (!loopback || !host[0] || is_loopback_name(name) || is_listed_host(config, name))
@@ -66,7 +66,7 @@ static bool same_origin(const char *a, const char *b) {
     return strncasecmp(a, b, strcspn(a, ":") + 1) == 0 && strcasecmp(a_authority, b_authority) == 0;
 }
 
-bool guard_check_origin(const Config *config, const char *origin, const char *host, Error *error) {
+bool origin_check(const Config *config, const char *origin, const char *host, Error *error) {
     if (!origin[0]) return true; /* Not a page. */
     char own[NAME_SIZE];
     /* The scheme is the origin's, since a proxy may have taken TLS off on the way. */

@@ -6,5 +6,5 @@
 #include "server/runtime/config.h"
 
 /* Each header is "" if it was not sent. */
-bool guard_check_host(const Config *config, bool loopback, const char *host, Error *error);
-bool guard_check_origin(const Config *config, const char *origin, const char *host, Error *error);
+bool origin_check_host(const Config *config, bool loopback, const char *host, Error *error);
+bool origin_check(const Config *config, const char *origin, const char *host, Error *error);

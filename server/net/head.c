@@ -30,7 +30,7 @@ static const char *header(struct lws *wsi, enum lws_token_indexes token, char ou
 }
 
 /* Even with no value. */
-static bool names_header(struct lws *wsi, enum lws_token_indexes token) {
+static bool has_header_name(struct lws *wsi, enum lws_token_indexes token) {
     char text[HEADER_SIZE];
     return has_header(wsi, token) || lws_hdr_copy_fragment(wsi, text, sizeof text, token, 0) == 0;
 }
@@ -42,8 +42,9 @@ static bool is_forwarded(struct lws *wsi) {
     for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
         if (lws_hdr_custom_length(wsi, OTHERS[i], (int)strlen(OTHERS[i])) >= 0) return true;
     }
-    return names_header(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
-           names_header(wsi, WSI_TOKEN_HTTP_X_REAL_IP) || names_header(wsi, WSI_TOKEN_HTTP_VIA);
+    return has_header_name(wsi, WSI_TOKEN_X_FORWARDED_FOR) ||
+           has_header_name(wsi, WSI_TOKEN_HTTP_X_REAL_IP) ||
+           has_header_name(wsi, WSI_TOKEN_HTTP_VIA);
 }
 
 /* A proxy on this machine names its client last; what comes before is the client's own word. The
@@ -84,8 +85,8 @@ static bool check_server(Connection *connection, Error *error) {
     char host_text[HEADER_SIZE], origin_text[HEADER_SIZE];
     const char *host = header(connection->wsi, WSI_TOKEN_HOST, host_text);
     const char *origin = header(connection->wsi, WSI_TOKEN_ORIGIN, origin_text);
-    if (!guard_check_host(server->services->config, server->loopback, host, error) ||
-        !guard_check_origin(server->services->config, origin, host, error)) {
+    if (!origin_check_host(server->services->config, server->loopback, host, error) ||
+        !origin_check(server->services->config, origin, host, error)) {
         return false;
     }
     if (origin[0] && !strpbrk(origin, "\r\n"))

@@ -7,7 +7,7 @@
 /* How long we go on discarding a body that we have refused, so that its sender sees the refusal. */
 #define LINGER_NS (3 * NS_PER_S)
 
-static const char *phrase(int status) {
+static const char *reason_phrase(int status) {
     switch (status) {
     case 200: return "OK";
     case 201: return "Created";
@@ -34,7 +34,7 @@ static Buffer begin_head(const Connection *connection, int status, const char *t
                   "X-Content-Type-Options: nosniff\r\n"
                   "Content-Security-Policy: default-src 'self'; img-src 'self' data:; "
                   "frame-ancestors 'self'\r\n",
-                  status, phrase(status), type);
+                  status, reason_phrase(status), type);
     if (status == 401) buffer_add_text(&head, "WWW-Authenticate: Bearer\r\n");
     if (connection->origin) {
         buffer_printf(&head, "Access-Control-Allow-Origin: %s\r\nVary: Origin\r\n",
@@ -128,8 +128,8 @@ bool http_await_body(Connection *connection, const Head *head, void (*on_body)(C
     if (!body_is_open(&connection->body)) {
         deliver(connection);
     } else if (head->expects_continue) {
-        const char *go_on = "HTTP/1.1 100 Continue\r\n\r\n";
-        connection_send(connection, message_copy(go_on, strlen(go_on)), 0);
+        const char *interim = "HTTP/1.1 100 Continue\r\n\r\n";
+        connection_send(connection, message_copy(interim, strlen(interim)), 0);
     }
     return true;
 }
@@ -149,6 +149,6 @@ void http_receive(Connection *connection, const char *bytes, size_t size) {
     } else if (!body_is_open(&connection->body)) {
         deliver(connection);
     } else if (connection->role == ROLE_CONTROL) {
-        connection->deadline_ns = inbound_extend(connection->deadline_ns, size);
+        connection->deadline_ns = inbound_extend_deadline(connection->deadline_ns, size);
     }
 }

@@ -7,21 +7,21 @@
 enum { WATCHER_MESSAGE_BYTES = 4096, MIN_BYTES_PER_SECOND = 1000 };
 
 bool inbound_check_size(const Connection *connection, uint64_t size, Error *error) {
-    uint64_t most = connection->server->services->config->max_message_bytes;
+    uint64_t limit = connection->server->services->config->max_message_bytes;
     if (connection->role < ROLE_CONTROL && size > WATCHER_MESSAGE_BYTES) {
         return error_set(error, ERROR_TOO_LARGE,
                          "without the control token a message may be at most %d bytes",
                          WATCHER_MESSAGE_BYTES);
     }
-    return size <= most ||
+    return size <= limit ||
            error_set(error, ERROR_TOO_LARGE,
-                     "a message may be at most %" PRIu64 " bytes (max_message_bytes)", most);
+                     "a message may be at most %" PRIu64 " bytes (max_message_bytes)", limit);
 }
 
-uint64_t inbound_extend(uint64_t deadline_ns, size_t size) {
-    uint64_t latest_ns = clock_now_ns() + CONNECTION_PATIENCE_NS;
-    uint64_t earned_ns = deadline_ns + size * NS_PER_S / MIN_BYTES_PER_SECOND;
-    return earned_ns < latest_ns ? earned_ns : latest_ns;
+uint64_t inbound_extend_deadline(uint64_t deadline_ns, size_t size) {
+    uint64_t latest_ns = clock_now_ns() + CLIENT_TIMEOUT_NS;
+    uint64_t extended_ns = deadline_ns + size * NS_PER_S / MIN_BYTES_PER_SECOND;
+    return extended_ns < latest_ns ? extended_ns : latest_ns;
 }
 
 /* What has come, and the rest of the body, chunk or frame that it is in. */
@@ -37,17 +37,19 @@ static uint64_t announced_size(const Connection *connection) {
 static bool claim_memory(Connection *connection, size_t added, Error *error) {
     size_t size = connection->inbound.size;
     if (size <= SHORT_MESSAGE_BYTES) return true;
-    connection->inbound_deadline_ns = connection->inbound_memory.bytes > 0
-                                          ? inbound_extend(connection->inbound_deadline_ns, added)
-                                          : clock_now_ns() + CONNECTION_PATIENCE_NS;
+    connection->inbound_deadline_ns =
+        connection->inbound_memory.bytes > 0
+            ? inbound_extend_deadline(connection->inbound_deadline_ns, added)
+            : clock_now_ns() + CLIENT_TIMEOUT_NS;
     uint64_t whole = footprint_of_message(announced_size(connection));
-    bool hopeless = whole > connection->inbound_memory.share->limit;
-    return claim_grow(&connection->inbound_memory, hopeless ? whole : footprint_of_message(size),
-                      "reading the message", error);
+    bool can_never_fit = whole > connection->inbound_memory.share->limit;
+    return claim_grow(&connection->inbound_memory,
+                      can_never_fit ? whole : footprint_of_message(size), "reading the message",
+                      error);
 }
 
 bool inbound_check(Connection *connection, size_t added, Error *error) {
-    connection_count_input(connection);
+    connection_count_read(connection);
     bool ok = connection->oversized ||
               (inbound_check_size(connection, announced_size(connection), error) &&
                claim_memory(connection, added, error));

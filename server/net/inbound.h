@@ -17,4 +17,4 @@ Claim inbound_take_memory(Connection *connection);
 void inbound_discard(Connection *connection);
 
 /* A deadline, put off by the time that `size` bytes have earned. So a trickle runs out of time. */
-uint64_t inbound_extend(uint64_t deadline_ns, size_t size);
+uint64_t inbound_extend_deadline(uint64_t deadline_ns, size_t size);

@@ -9,7 +9,7 @@
 enum { URL_SIZE = 1024 };
 
 /* Only the Referer tells of a proxy's scheme and path. A script has none, but has a Host. */
-static void find_reached(const Connection *connection, char url[URL_SIZE]) {
+static void find_page_url(const Connection *connection, char url[URL_SIZE]) {
     if (lws_hdr_copy(connection->wsi, url, URL_SIZE, WSI_TOKEN_HTTP_REFERER) > 0) return;
     char host[URL_SIZE / 2];
     url[0] = '\0';
@@ -18,11 +18,11 @@ static void find_reached(const Connection *connection, char url[URL_SIZE]) {
 }
 
 /* Returns whether other machines can use it. */
-static bool add_link(Buffer *link, const Connection *connection) {
+static bool add_join_link(Buffer *link, const Connection *connection) {
     const Server *server = connection->server;
-    char reached[URL_SIZE];
-    find_reached(connection, reached);
-    bool shared = links_add_page(link, server->services->config, server->listener, reached);
+    char page_url[URL_SIZE];
+    find_page_url(connection, page_url);
+    bool shared = links_add_page(link, server->services->config, server->listener, page_url);
     const char *table = connection->query.table;
     if (strcmp(table, "main") != 0) buffer_printf(link, "?table=%s", table);
     if (strcmp(server->access.watch.text, server->access.control.text) != 0)
@@ -31,7 +31,7 @@ static bool add_link(Buffer *link, const Connection *connection) {
 }
 
 /* A link that is too long for a code has no rows. */
-static void add_modules(Buffer *out, const char *link) {
+static void add_qr_rows(Buffer *out, const char *link) {
     QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_M);
     if (!code) return;
     for (int y = 0; y < code->width; y++) {
@@ -43,16 +43,16 @@ static void add_modules(Buffer *out, const char *link) {
     QRcode_free(code);
 }
 
-bool join_route_get(Connection *connection, const Head *head, Error *error) {
+bool get_join(Connection *connection, const Head *head, Error *error) {
     (void)head;
     if (!tables_find(&connection->server->tables, connection->query.table, error)) return false;
     Buffer link = {0};
-    bool shared = add_link(&link, connection);
+    bool shared = add_join_link(&link, connection);
     Buffer text = message_begin();
     buffer_add_string(&text, "{\"link\":", link.data);
     buffer_add_bool(&text, ",\"local\":", !shared);
     buffer_add_text(&text, ",\"modules\":[");
-    add_modules(&text, link.data);
+    add_qr_rows(&text, link.data);
     buffer_add_text(&text, "]}");
     buffer_free(&link);
     http_respond_json(connection, 200, &text);

@@ -3,4 +3,4 @@
 
 #include "server/net/head.h"
 
-bool join_route_get(Connection *connection, const Head *head, Error *error);
+bool get_join(Connection *connection, const Head *head, Error *error);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 /* An address by which other machines may reach this one. */
-static void find_outward_address(char address[PEER_SIZE + 2]) {
+static void find_lan_address(char address[PEER_SIZE + 2]) {
     text_copy(address, PEER_SIZE, "127.0.0.1");
     uv_interface_address_t *interfaces;
     int count;
@@ -52,18 +52,18 @@ static void add_folder(Buffer *out, const char *url) {
 }
 
 bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
-                    const char *reached) {
+                    const char *page_url) {
     size_t start = out->size;
     if (config->public_url) {
         buffer_printf(out, "%s%s", config->public_url,
                       text_ends_with(config->public_url, "/") ? "" : "/");
-    } else if (host_of(reached) && (listener->loopback || !is_local(reached))) {
-        add_folder(out, reached);
+    } else if (host_of(page_url) && (listener->loopback || !is_local(page_url))) {
+        add_folder(out, page_url);
     } else {
         char address[sizeof listener->address];
         memcpy(address, listener->address, sizeof address);
         if (strcmp(address, "0.0.0.0") == 0 || strcmp(address, "[::]") == 0)
-            find_outward_address(address);
+            find_lan_address(address);
         buffer_printf(out, "%s://%s:%d/", links_scheme(config), address, listener->port);
     }
     return !is_local(out->data + start);

@@ -10,6 +10,6 @@ const char *links_scheme(const Config *config);
  * that a client has open (or ""), unless that is loopback; else the LAN address. Returns whether
  * other machines can use it. */
 bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
-                    const char *reached);
+                    const char *page_url);
 /* Adds the fragment that hands a page `token`, unless that is empty. */
 void links_add_token(Buffer *out, const Token *token);

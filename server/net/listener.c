@@ -11,7 +11,7 @@
 
 /* Left to itself the kernel queues seconds of old states for a slow reader. */
 enum { MAX_UNSENT_BYTES = 16384 };
-enum { REST_US = 2000 };
+enum { RETRY_PAUSE_US = 2000 };
 
 typedef union {
     struct sockaddr any;
@@ -30,7 +30,7 @@ static void address_text(const Address *address, char text[PEER_SIZE]) {
     }
 }
 
-static void describe(Listener *listener) {
+static void read_bound_address(Listener *listener) {
     Address address = {0};
     getsockname(listener->socket, &address.any, &(socklen_t){sizeof address});
     bool v6 = address.any.sa_family == AF_INET6;
@@ -43,22 +43,22 @@ static void describe(Listener *listener) {
 }
 
 /* A socket, or minus the errno. A trial only binds. */
-static int listen_at(const struct addrinfo *address, bool trial) {
+static int listen_at(const struct addrinfo *address, bool bind_only) {
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) return -errno;
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
     bool bound = bind(fd, address->ai_addr, address->ai_addrlen) == 0;
-    if (bound && (trial || listen(fd, SOMAXCONN) == 0)) return fd;
+    if (bound && (bind_only || listen(fd, SOMAXCONN) == 0)) return fd;
     int cause = errno;
     close(fd);
     return -cause;
 }
 
-static void keep_spare(Listener *listener) {
-    listener->spare = open("/dev/null", O_RDONLY | O_CLOEXEC);
+static void open_spare_fd(Listener *listener) {
+    listener->spare_fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
-static bool open_at(Listener *listener, const char *host, int port, bool trial, Error *error) {
+static bool open_at(Listener *listener, const char *host, int port, bool bind_only, Error *error) {
     char service[16];
     snprintf(service, sizeof service, "%d", port);
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -69,7 +69,7 @@ static bool open_at(Listener *listener, const char *host, int port, bool trial, 
     }
     const struct addrinfo *chosen = found; /* For "localhost", more clients try IPv4 than IPv6. */
     while (chosen->ai_next && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    listener->socket = listen_at(chosen, trial);
+    listener->socket = listen_at(chosen, bind_only);
     freeaddrinfo(found);
     if (listener->socket == -EADDRINUSE) {
         return error_set(error, ERROR_CONFLICT,
@@ -79,8 +79,8 @@ static bool open_at(Listener *listener, const char *host, int port, bool trial, 
         return error_set(error, ERROR_UNAVAILABLE, "cannot listen on %s port %d: %s", host, port,
                          strerror(-listener->socket));
     }
-    describe(listener);
-    if (!trial) keep_spare(listener);
+    read_bound_address(listener);
+    if (!bind_only) open_spare_fd(listener);
     return true;
 }
 
@@ -102,26 +102,27 @@ int listener_accept(const Listener *listener, char peer[PEER_SIZE]) {
     Address address = {0};
     int fd = accept4(listener->socket, &address.any, &(socklen_t){sizeof address},
                      SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0) return errno == EMFILE || errno == ENFILE ? ACCEPT_NO_DESCRIPTOR : ACCEPT_NOBODY;
+    if (fd < 0)
+        return errno == EMFILE || errno == ENFILE ? ACCEPT_NO_DESCRIPTOR : ACCEPT_NONE_WAITING;
     address_text(&address, peer);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
     return fd;
 }
 
-void listener_dismiss(int socket, const char *farewell) {
+void listener_reject(int socket, const char *response) {
     char request[4096];
     recv(socket, request, sizeof request, 0); /* Left unread, it would make closing a reset. */
-    send(socket, farewell, strlen(farewell), MSG_NOSIGNAL);
+    send(socket, response, strlen(response), MSG_NOSIGNAL);
     close(socket);
 }
 
-void listener_turn_away(Listener *listener, const char *farewell) {
-    if (listener->spare >= 0) close(listener->spare);
+void listener_reject_next(Listener *listener, const char *response) {
+    if (listener->spare_fd >= 0) close(listener->spare_fd);
     char peer[PEER_SIZE];
     int fd = listener_accept(listener, peer);
-    if (fd >= 0) listener_dismiss(fd, farewell);
+    if (fd >= 0) listener_reject(fd, response);
     /* Another thread took the spare. The socket stays readable, so only a rest prevents a spin. */
-    if (fd == ACCEPT_NO_DESCRIPTOR) usleep(REST_US);
-    keep_spare(listener);
+    if (fd == ACCEPT_NO_DESCRIPTOR) usleep(RETRY_PAUSE_US);
+    open_spare_fd(listener);
 }

@@ -4,18 +4,18 @@
 #include "server/monitor/metrics.h"
 #include "server/net/http.h"
 
-bool monitor_routes_health(Connection *connection, const Head *head, Error *error) {
+bool get_health(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
     const Server *server = connection->server;
     CommitThreadHealth journal = commit_thread_health(server->services->commit_thread);
     Buffer text = message_begin();
-    bool well = health_write(&text, &server->tables, &journal, clock_now_ns(),
-                             connection->role >= ROLE_WATCH);
-    http_respond_json(connection, well ? 200 : 503, &text);
+    bool healthy = health_write(&text, &server->tables, &journal, clock_now_ns(),
+                                connection->role >= ROLE_WATCH);
+    http_respond_json(connection, healthy ? 200 : 503, &text);
     return true;
 }
 
-bool monitor_routes_metrics(Connection *connection, const Head *head, Error *error) {
+bool get_metrics(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
     const Server *server = connection->server;
     Census census = {.connections = server->connections.count,

@@ -3,5 +3,5 @@
 
 #include "server/net/head.h"
 
-bool monitor_routes_health(Connection *connection, const Head *head, Error *error);
-bool monitor_routes_metrics(Connection *connection, const Head *head, Error *error);
+bool get_health(Connection *connection, const Head *head, Error *error);
+bool get_metrics(Connection *connection, const Head *head, Error *error);

@@ -13,16 +13,16 @@
 #include "server/net/websocket.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
-#define FAREWELL_NS (800 * NS_PER_MS)
+#define SHUTDOWN_GRACE_NS (800 * NS_PER_MS)
 /* Sockets beyond the subscribers, for plain HTTP; and descriptors that are not sockets. */
 enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
 /* Of the spare sockets, those for controllers when the subscribers' places are all taken. */
-enum { RESERVED_SEATS = 16 };
+enum { RESERVED_SUBSCRIBERS = 16 };
 /* Of the spare descriptors, those for dropped sockets, which close on the loop's next turn. */
 enum { MAX_CLOSING = 16 };
 enum { MAX_EMPTY_TURNS = 8 };
 
-static const char NO_SOCKET[] =
+static const char NO_SOCKET_RESPONSE[] =
     "HTTP/1.1 503 Service Unavailable\r\nContent-Type: " JSON_TYPE "\r\nConnection: close\r\n\r\n"
     "{\"type\":\"reply\",\"ok\":false,\"error\":{\"code\":\"unavailable\","
     "\"message\":\"the server has no socket to spare\"}}\n";
@@ -78,20 +78,20 @@ static void adopt(Network *network, int socket, const char *peer) {
     start_sweeping(network);
 }
 
-static const char *no_socket(const Network *network) {
+static const char *log_no_socket(const Network *network) {
     const Services *services = network->server->services;
     log_event(services->log, LOG_WARNING, "full", "refused a newcomer: no socket is free");
-    return services->config->tls_cert ? "" : NO_SOCKET;
+    return services->config->tls_cert ? "" : NO_SOCKET_RESPONSE;
 }
 
-static void welcome(Network *network, int socket, const char *peer) {
+static void adopt_or_reject(Network *network, int socket, const char *peer) {
     Server *server = network->server;
     if (network->stop_by_ns) {
         close(socket);
-    } else if (server->connections.count < server->max_sockets || shed_idler(server)) {
+    } else if (server->connections.count < server->max_sockets || drop_idle_connection(server)) {
         adopt(network, socket, peer);
     } else {
-        listener_dismiss(socket, no_socket(network));
+        listener_reject(socket, log_no_socket(network));
     }
 }
 
@@ -103,10 +103,10 @@ static void accept_waiting(Network *network) {
         char peer[PEER_SIZE];
         int socket = listener_accept(&network->listener, peer);
         /* Only the first time is it certain that someone is waiting. */
-        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !shed_idler(server))
-            listener_turn_away(&network->listener, no_socket(network));
+        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !drop_idle_connection(server))
+            listener_reject_next(&network->listener, log_no_socket(network));
         if (socket < 0) return;
-        welcome(network, socket, peer);
+        adopt_or_reject(network, socket, peer);
     }
 }
 
@@ -129,8 +129,8 @@ static int on_request(Connection *connection) {
 
 /* Given bytes beyond the body, libwebsockets reports its end again and again, for ever. */
 static int on_completion(Connection *connection) {
-    if (connection->completed) return -1;
-    connection->completed = true;
+    if (connection->body_completed) return -1;
+    connection->body_completed = true;
     return 0;
 }
 
@@ -179,11 +179,11 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 
 static void begin_stopping(Callback *callback) {
     Network *network = CONTAINER_OF(callback, Network, stop);
-    network->stop_by_ns = clock_now_ns() + FAREWELL_NS;
+    network->stop_by_ns = clock_now_ns() + SHUTDOWN_GRACE_NS;
     tables_close(&network->server->tables);
     LIST_EACH(link, &network->server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
-        if (connection->seated) connection_end(connection, "the server is shutting down");
+        if (connection->subscribed) connection_end(connection, "the server is shutting down");
         if (!connection->has_request) connection_sweep(connection, NEVER);
     }
 }
@@ -197,7 +197,8 @@ static void reload(Callback *callback) {
                   error.message);
         return;
     }
-    LIST_EACH(link, &server->connections) subscription_review(CONTAINER_OF(link, Connection, link));
+    LIST_EACH(link, &server->connections)
+    subscription_update_role(CONTAINER_OF(link, Connection, link));
     log_event(server->services->log, LOG_INFO, "reload", "read the tokens again");
 }
 
@@ -215,13 +216,13 @@ static bool has_stopped(const Network *network) {
 /* libwebsockets polls a socket that it is answering over HTTP but does not read it, so a hang-up or
  * a stray byte makes its loop spin. (Its flow control would stop the writing too.) A feed is
  * dropped for that; a response may be for a client that has only closed its own half. */
-static void calm_spin(Network *network) {
+static void limit_busy_loop(Network *network) {
     if (++network->empty_turns < MAX_EMPTY_TURNS) return;
     network->empty_turns = 0;
     bool found = false;
     LIST_EACH(link, &network->server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
-        if (!connection_has_left_feed(connection)) continue;
+        if (!connection_feed_hung_up(connection)) continue;
         connection_drop(connection);
         found = true;
     }
@@ -233,8 +234,8 @@ static void serve(void *argument) {
     while (!has_stopped(network)) {
         lws_service(network->context, 0);
         mailbox_run_all(network->server->services->mailbox);
-        shed_readers(network->server);
-        calm_spin(network);
+        drop_slow_readers(network->server);
+        limit_busy_loop(network);
     }
 }
 
@@ -256,7 +257,8 @@ static void fit_descriptors(Network *network) {
     size_t spare =
         server->max_sockets / 4 < SPARE_SOCKETS ? server->max_sockets / 4 : SPARE_SOCKETS;
     size_t room = server->max_sockets - spare;
-    server->reserved_seats = spare / 4 < RESERVED_SEATS ? spare / 4 : RESERVED_SEATS;
+    server->reserved_subscribers =
+        spare / 4 < RESERVED_SUBSCRIBERS ? spare / 4 : RESERVED_SUBSCRIBERS;
     if (room >= services->config->max_clients) return;
     server->max_subscribers = room;
     log_event(services->log, LOG_WARNING, "descriptors",

@@ -7,12 +7,12 @@ static bool authenticate(Connection *connection, const Token *token, Buffer *mor
     if (!access_check_token(&connection->server->access, token, error)) return false;
     free(connection->token);
     connection->token = memory_copy(token, sizeof *token);
-    subscription_review(connection);
+    subscription_update_role(connection);
     buffer_add_string(more, ",\"role\":", role_name(connection->role));
     return true;
 }
 
-static bool name_tables(const Connection *connection, Buffer *more, Error *error) {
+static bool list_table_names(const Connection *connection, Buffer *more, Error *error) {
     const Server *server = connection->server;
     if (!access_check_role(&server->access, connection->role, ROLE_WATCH, error)) return false;
     buffer_add_text(more, ",\"names\":[");
@@ -32,10 +32,11 @@ static bool restart_feed(const Connection *connection, double hz, Error *error) 
     return true;
 }
 
-bool queries_answer(Connection *connection, const Command *command, Buffer *more, Error *error) {
+bool run_server_command(Connection *connection, const Command *command, Buffer *more,
+                        Error *error) {
     switch (command->kind) {
     case COMMAND_AUTH: return authenticate(connection, &command->token, more, error);
-    case COMMAND_TABLES: return name_tables(connection, more, error);
+    case COMMAND_TABLES: return list_table_names(connection, more, error);
     case COMMAND_SYNC: return restart_feed(connection, command->hz, error);
     default:
         buffer_add_number(more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);

@@ -4,4 +4,4 @@
 #include "server/net/connection.h"
 
 /* Adds the reply's members to `more`, each after a comma. */
-bool queries_answer(Connection *connection, const Command *command, Buffer *more, Error *error);
+bool run_server_command(Connection *connection, const Command *command, Buffer *more, Error *error);

@@ -21,16 +21,16 @@ static bool post_command(Connection *connection, const Head *head, Error *error)
     if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {
         *error = too_large;
     }
-    commands_note_refusal(connection, error);
+    record_refusal(connection, error);
     return false;
 }
 
 static bool get_feed(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    if (!subscription_find_feed(connection, error) || !subscription_seat(connection, error))
+    if (!subscription_find_feed(connection, error) || !subscription_claim_slot(connection, error))
         return false;
     http_begin_stream(connection, "application/x-ndjson");
-    subscription_greet(connection);
+    subscription_start(connection);
     return true;
 }
 
@@ -58,17 +58,17 @@ typedef struct {
 static const Route ROUTES[] = {
     {"/api/command", "POST", ROLE_NONE, post_command},
     {"/api/feed", "GET", ROLE_WATCH, get_feed},
-    {"/api/state", "GET", ROLE_WATCH, readings_state},
-    {"/api/scene", "GET", ROLE_WATCH, readings_scene},
-    {"/api/snapshot", "GET", ROLE_WATCH, readings_snapshot},
-    {"/api/history", "GET", ROLE_WATCH, readings_history},
+    {"/api/state", "GET", ROLE_WATCH, table_routes_state},
+    {"/api/scene", "GET", ROLE_WATCH, table_routes_scene},
+    {"/api/snapshot", "GET", ROLE_WATCH, table_routes_snapshot},
+    {"/api/history", "GET", ROLE_WATCH, table_routes_history},
     {"/api/scenes", "GET", ROLE_WATCH, get_scenes},
-    {"/api/join", "GET", ROLE_WATCH, join_route_get},
+    {"/api/join", "GET", ROLE_WATCH, get_join},
     {"/api/tables", "GET", ROLE_WATCH, table_routes_list},
     {TABLE_PATH, "PUT", ROLE_CONTROL, table_routes_create},
     {TABLE_PATH, "DELETE", ROLE_CONTROL, table_routes_remove},
-    {"/healthz", "GET", ROLE_NONE, monitor_routes_health},
-    {"/metrics", "GET", ROLE_WATCH, monitor_routes_metrics},
+    {"/healthz", "GET", ROLE_NONE, get_health},
+    {"/metrics", "GET", ROLE_WATCH, get_metrics},
     {"/ws", "GET", ROLE_NONE, get_websocket},
 };
 

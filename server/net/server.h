@@ -14,6 +14,6 @@ typedef struct {
     List connections;
     size_t max_sockets;
     size_t subscribers, max_subscribers;
-    size_t reserved_seats; /* Beyond those, for bearers of the control token. */
-    size_t posts;          /* Commands over HTTP that wait at a table, each holding a socket. */
+    size_t reserved_subscribers; /* Beyond those, for bearers of the control token. */
+    size_t pending_posts; /* Commands over HTTP that wait at a table, each holding a socket. */
 } Server;

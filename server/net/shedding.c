@@ -4,59 +4,59 @@
 
 typedef struct {
     Connection *connection;
-    double burden;
-} Laggard;
+    double cost;
+} SlowReader;
 
-static int heaviest_first(const void *first, const void *second) {
-    const Laggard *a = first, *b = second;
-    return (a->burden < b->burden) - (a->burden > b->burden);
+static int costliest_first(const void *first, const void *second) {
+    const SlowReader *a = first, *b = second;
+    return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
-void shed_readers(Server *server) {
+void drop_slow_readers(Server *server) {
     const Services *services = server->services;
     const Share *share = &services->budget->readers;
     if (!share_is_overdrawn(share)) return;
-    Laggard *laggards = memory_resize(NULL, server->connections.count, sizeof *laggards);
+    SlowReader *readers = memory_resize(NULL, server->connections.count, sizeof *readers);
     size_t count = 0;
     uint64_t now_ns = clock_now_ns();
     LIST_EACH(link, &server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
-        double burden = (double)connection_unread_bytes(connection) *
-                        (double)(now_ns - connection->last_sent_ns);
-        if (burden > 0) laggards[count++] = (Laggard){connection, burden};
+        double cost = (double)connection_unread_bytes(connection) *
+                      (double)(now_ns - connection->last_sent_ns);
+        if (cost > 0) readers[count++] = (SlowReader){connection, cost};
     }
-    qsort(laggards, count, sizeof *laggards, heaviest_first);
+    qsort(readers, count, sizeof *readers, costliest_first);
     for (size_t i = 0; i < count && share_is_overdrawn(share); i++) {
         log_event(services->log, LOG_WARNING, "dropped",
                   "dropped %s, which is not reading: unread text has outgrown the %.1f MB for "
                   "readers (max_memory_bytes)",
-                  laggards[i].connection->peer, (double)share->limit / 1e6);
+                  readers[i].connection->peer, (double)share->limit / 1e6);
         services->usage->dropped_readers++;
-        connection_drop(laggards[i].connection);
+        connection_drop(readers[i].connection);
     }
-    free(laggards);
+    free(readers);
 }
 
-static bool is_idler(const Connection *connection) {
+static bool is_idle(const Connection *connection) {
     return !connection->dropped && (!connection->has_request || body_is_open(&connection->body) ||
-                                    connection->parting != STAYING);
+                                    connection->close_state != CLOSE_NONE);
 }
 
 /* Such as a controller's upload, or an answer that is still being written. */
-static bool is_controllers(const Connection *connection) {
-    return connection->role == ROLE_CONTROL && connection->parting != LEFT;
+static bool serves_controller(const Connection *connection) {
+    return connection->role == ROLE_CONTROL && connection->close_state != CLOSE_DONE;
 }
 
-bool shed_idler(Server *server) {
+bool drop_idle_connection(Server *server) {
     Connection *chosen = NULL;
     LIST_EACH(link, &server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
-        if (!is_idler(connection)) continue;
+        if (!is_idle(connection)) continue;
         /* Where strangers hold few places, theirs may be a request that is just arriving. */
         bool fresh = clock_now_ns() < connection->opened_ns + NS_PER_S;
         if (chosen && fresh) break;
-        if (!chosen || !is_controllers(connection)) chosen = connection;
-        if (!is_controllers(chosen)) break;
+        if (!chosen || !serves_controller(connection)) chosen = connection;
+        if (!serves_controller(chosen)) break;
     }
     if (!chosen) return false;
     log_event(server->services->log, LOG_WARNING, "full",

@@ -5,7 +5,7 @@
 
 /* While unread text overdraws its share of the budget, drops the reader who has kept the most of it
  * waiting for the longest. */
-void shed_readers(Server *server);
+void drop_slow_readers(Server *server);
 /* Drops the oldest connection that only waits for its client, if there is one: it has not finished
  * its request, or has been answered. Its socket is free after the next turn of the loop. */
-bool shed_idler(Server *server);
+bool drop_idle_connection(Server *server);

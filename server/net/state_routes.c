@@ -10,35 +10,35 @@ typedef struct {
     EditionKind kind;
     bool scene;
     uint64_t seq;
-} Reading;
+} StateRead;
 
 static void try_to_answer(void *owner) {
-    Reading *reading = owner;
-    Connection *connection = reading->connection;
+    StateRead *read = owner;
+    Connection *connection = read->connection;
     if (connection->open) {
-        const Edition *edition = channel_edition(connection->channel, reading->kind, reading->seq);
+        const Edition *edition = channel_edition(connection->channel, read->kind, read->seq);
         if (!edition) return;
         http_respond(connection, 200, JSON_TYPE,
-                     message_retain(reading->scene ? edition->scene : edition->state));
+                     message_retain(read->scene ? edition->scene : edition->state));
     }
-    list_remove(&connection->channel->listeners, &reading->listener.link);
+    list_remove(&connection->channel->listeners, &read->listener.link);
     connection_release(connection);
-    free(reading);
+    free(read);
 }
 
-static bool begin(Connection *connection, EditionKind kind, bool scene, Error *error) {
+static bool start_read(Connection *connection, EditionKind kind, bool scene, Error *error) {
     if (!subscription_find_table(connection, error) ||
         !feed_check_history(connection->channel, &connection->query, error)) {
         return false;
     }
-    Reading *reading = NEW(Reading);
-    *reading = (Reading){.listener = {.wake = try_to_answer, .owner = reading},
-                         .connection = connection_retain(connection),
-                         .kind = kind,
-                         .scene = scene,
-                         .seq = connection->channel->state->status.seq};
-    list_append(&connection->channel->listeners, &reading->listener.link);
-    try_to_answer(reading);
+    StateRead *read = NEW(StateRead);
+    *read = (StateRead){.listener = {.wake = try_to_answer, .owner = read},
+                        .connection = connection_retain(connection),
+                        .kind = kind,
+                        .scene = scene,
+                        .seq = connection->channel->state->status.seq};
+    list_append(&connection->channel->listeners, &read->listener.link);
+    try_to_answer(read);
     return true;
 }
 
@@ -46,19 +46,19 @@ static EditionKind exact_edition(const Connection *connection) {
     return connection->query.without_balls ? EDITION_EXACT_BARE : EDITION_EXACT;
 }
 
-bool readings_state(Connection *connection, const Head *head, Error *error) {
+bool table_routes_state(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return begin(connection, exact_edition(connection), false, error);
+    return start_read(connection, exact_edition(connection), false, error);
 }
 
-bool readings_scene(Connection *connection, const Head *head, Error *error) {
+bool table_routes_scene(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return begin(connection, exact_edition(connection), true, error);
+    return start_read(connection, exact_edition(connection), true, error);
 }
 
-bool readings_snapshot(Connection *connection, const Head *head, Error *error) {
+bool table_routes_snapshot(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return begin(connection, EDITION_SNAPSHOT, false, error);
+    return start_read(connection, EDITION_SNAPSHOT, false, error);
 }
 
 /* A look into the journal, which may have to wait for the disk. */
@@ -69,15 +69,15 @@ typedef struct {
     int64_t id;
     uint64_t first;
     Error error;
-} Lookup;
+} HistoryLookup;
 
 static void look_up(AsyncWork *async) {
-    Lookup *lookup = CONTAINER_OF(async, Lookup, async);
+    HistoryLookup *lookup = CONTAINER_OF(async, HistoryLookup, async);
     journal_first_seq(lookup->journal, lookup->id, &lookup->first, &lookup->error);
 }
 
 static void answer_lookup(AsyncWork *async) {
-    Lookup *lookup = CONTAINER_OF(async, Lookup, async);
+    HistoryLookup *lookup = CONTAINER_OF(async, HistoryLookup, async);
     Connection *connection = lookup->connection;
     if (lookup->error.code == ERROR_NONE) {
         const Channel *channel = connection->channel;
@@ -92,7 +92,7 @@ static void answer_lookup(AsyncWork *async) {
     free(lookup);
 }
 
-bool readings_history(Connection *connection, const Head *head, Error *error) {
+bool table_routes_history(Connection *connection, const Head *head, Error *error) {
     (void)head;
     if (!subscription_find_table(connection, error)) return false;
     const LoadedRecording *recording = connection->channel->recording;
@@ -104,11 +104,11 @@ bool readings_history(Connection *connection, const Head *head, Error *error) {
         return true;
     }
     const Services *services = connection->server->services;
-    Lookup *lookup = NEW(Lookup);
-    *lookup = (Lookup){.async = {.work = look_up, .done = answer_lookup},
-                       .connection = connection_retain(connection),
-                       .journal = services->journal,
-                       .id = connection->channel->record.id};
+    HistoryLookup *lookup = NEW(HistoryLookup);
+    *lookup = (HistoryLookup){.async = {.work = look_up, .done = answer_lookup},
+                              .connection = connection_retain(connection),
+                              .journal = services->journal,
+                              .id = connection->channel->record.id};
     async_work_start(services->mailbox, services->background, &lookup->async);
     return true;
 }

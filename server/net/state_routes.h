@@ -4,8 +4,8 @@
 
 #include "server/net/head.h"
 
-bool readings_state(Connection *connection, const Head *head, Error *error);
-bool readings_scene(Connection *connection, const Head *head, Error *error);
-bool readings_snapshot(Connection *connection, const Head *head, Error *error);
+bool table_routes_state(Connection *connection, const Head *head, Error *error);
+bool table_routes_scene(Connection *connection, const Head *head, Error *error);
+bool table_routes_snapshot(Connection *connection, const Head *head, Error *error);
 /* The range of seqs that can be regenerated. */
-bool readings_history(Connection *connection, const Head *head, Error *error);
+bool table_routes_history(Connection *connection, const Head *head, Error *error);

@@ -13,11 +13,11 @@ bool subscription_find_feed(Connection *connection, Error *error) {
                       error);
 }
 
-bool subscription_seat(Connection *connection, Error *error) {
+bool subscription_claim_slot(Connection *connection, Error *error) {
     Server *server = connection->server;
-    bool bears_control = connection->token && connection->role == ROLE_CONTROL;
+    bool has_control_token = connection->token && connection->role == ROLE_CONTROL;
     if (server->subscribers >=
-        server->max_subscribers + (bears_control ? server->reserved_seats : 0)) {
+        server->max_subscribers + (has_control_token ? server->reserved_subscribers : 0)) {
         error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
                   server->max_subscribers);
         log_event(server->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
@@ -25,12 +25,12 @@ bool subscription_seat(Connection *connection, Error *error) {
         return false;
     }
     server->subscribers++;
-    connection->seated = true;
+    connection->subscribed = true;
     return true;
 }
 
-void subscription_greet(Connection *connection) {
-    if (connection->parting != STAYING) return;
+void subscription_start(Connection *connection) {
+    if (connection->close_state != CLOSE_NONE) return;
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
     if (watches && !connection->feed && !subscription_find_feed(connection, &error)) {
@@ -48,15 +48,15 @@ void subscription_greet(Connection *connection) {
                                    connection->server->services->config->replay != NULL});
         connection_send(connection, message_finish(&text), 0);
     }
-    connection->deadline_ns = watches ? NEVER : clock_now_ns() + CONNECTION_PATIENCE_NS;
+    connection->deadline_ns = watches ? NEVER : clock_now_ns() + CLIENT_TIMEOUT_NS;
     if (watches && !connection->feed) connection_follow(connection);
     if (!watches) connection_unfollow(connection);
     if (!watches && connection->framing != FRAMING_WEBSOCKET) connection_end(connection, "");
 }
 
-void subscription_review(Connection *connection) {
+void subscription_update_role(Connection *connection) {
     Role role = access_role(&connection->server->access, connection->token, connection->local);
     if (role == connection->role) return;
     connection->role = role;
-    if (connection->seated) subscription_greet(connection);
+    if (connection->subscribed) subscription_start(connection);
 }

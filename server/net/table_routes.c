@@ -30,9 +30,9 @@ static bool read_name(Connection *connection, const Head *head, Error *error) {
 }
 
 static void confirm(Connection *connection, int status, const TableStatus *table,
-                    const char *deed) {
+                    const char *verb) {
     log_event(connection->server->services->log, LOG_INFO, "table", "%s %s table %s",
-              connection->peer, deed, connection->query.table);
+              connection->peer, verb, connection->query.table);
     Buffer text = message_begin();
     wire_reply(&text, "", table, NULL);
     http_respond_json(connection, status, &text);
@@ -48,10 +48,10 @@ typedef struct {
     Table *table; /* In the journal too, unless it is NULL. */
     TableRecord record;
     Error error;
-} Building;
+} Creation;
 
 /* The body is a scene, a built-in's name, the arguments of a `load`, or nothing. */
-static bool read_body(const Buffer *body, Command *load, Error *error) {
+static bool parse_load(const Buffer *body, Command *load, Error *error) {
     cJSON *json = body->size > 0 ? json_parse(body->data, body->size, error) : cJSON_CreateObject();
     if (!json) return false;
     if (!json_get(json, "scene") && !json_get(json, "file")) {
@@ -64,47 +64,47 @@ static bool read_body(const Buffer *body, Command *load, Error *error) {
     return ok;
 }
 
-static void build(AsyncWork *async) {
-    Building *building = CONTAINER_OF(async, Building, async);
+static void create_on_worker(AsyncWork *async) {
+    Creation *creation = CONTAINER_OF(async, Creation, async);
     Command load = {0};
-    const Services *services = building->services;
-    Error *error = &building->error;
-    Table *table = read_body(&building->body, &load, error) &&
-                           footprint_claim_new_table(&building->table_memory, &load.scene,
+    const Services *services = creation->services;
+    Error *error = &creation->error;
+    Table *table = parse_load(&creation->body, &load, error) &&
+                           footprint_claim_new_table(&creation->table_memory, &load.scene,
                                                      services->config->max_balls, error)
                        ? table_create(&load.scene, load.seed, (uint32_t)services->config->max_balls,
                                       false, error)
                        : NULL;
     command_clear(&load);
-    const char *name = building->connection->query.table;
+    const char *name = creation->connection->query.table;
     if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
-                             &building->record, error)) {
-        building->table = table;
+                             &creation->record, error)) {
+        creation->table = table;
     } else {
         table_destroy(table);
     }
 }
 
-static void built(AsyncWork *async) {
-    Building *building = CONTAINER_OF(async, Building, async);
-    Connection *connection = building->connection;
+static void finish_creation(AsyncWork *async) {
+    Creation *creation = CONTAINER_OF(async, Creation, async);
+    Connection *connection = creation->connection;
     Tables *tables = &connection->server->tables;
     tables->reserved -= !tables->closed;
-    if (building->table && tables_check_room(tables, connection->query.table, &building->error)) {
-        const Channel *channel = tables_add(tables, &building->record, building->table);
+    if (creation->table && tables_check_room(tables, connection->query.table, &creation->error)) {
+        const Channel *channel = tables_add(tables, &creation->record, creation->table);
         confirm(connection, 201, &channel->state->status, "made");
     } else {
-        table_destroy(building->table);
-        http_refuse(connection, &building->error);
+        table_destroy(creation->table);
+        http_refuse(connection, &creation->error);
     }
     connection_release(connection);
-    buffer_free(&building->body);
-    claim_set(&building->body_memory, 0);
-    claim_set(&building->table_memory, 0); /* The channel has its own. */
-    free(building);
+    buffer_free(&creation->body);
+    claim_set(&creation->body_memory, 0);
+    claim_set(&creation->table_memory, 0); /* The channel has its own. */
+    free(creation);
 }
 
-static void start_building(Connection *connection) {
+static void start_creation(Connection *connection) {
     Server *server = connection->server;
     Error error;
     if (!access_check_role(&server->access, connection->role, ROLE_CONTROL, &error) ||
@@ -112,8 +112,8 @@ static void start_building(Connection *connection) {
         http_refuse(connection, &error);
         return;
     }
-    Building *building = NEW(Building);
-    *building = (Building){.async = {.work = build, .done = built},
+    Creation *creation = NEW(Creation);
+    *creation = (Creation){.async = {.work = create_on_worker, .done = finish_creation},
                            .connection = connection_retain(connection),
                            .body = connection->inbound,
                            .body_memory = inbound_take_memory(connection),
@@ -121,12 +121,12 @@ static void start_building(Connection *connection) {
                            .services = server->services};
     connection->inbound = (Buffer){0};
     server->tables.reserved++;
-    async_work_start(server->services->mailbox, server->services->workers, &building->async);
+    async_work_start(server->services->mailbox, server->services->workers, &creation->async);
 }
 
 bool table_routes_create(Connection *connection, const Head *head, Error *error) {
     return read_name(connection, head, error) &&
-           http_await_body(connection, head, start_building, error);
+           http_await_body(connection, head, start_creation, error);
 }
 
 /* A table being taken out of the journal. It runs on until that is done. */
@@ -137,12 +137,12 @@ typedef struct {
     Error error;
 } Removal;
 
-static void erase(AsyncWork *async) {
+static void remove_on_worker(AsyncWork *async) {
     Removal *removal = CONTAINER_OF(async, Removal, async);
     journal_remove(removal->journal, removal->connection->channel->record.id, &removal->error);
 }
 
-static void erased(AsyncWork *async) {
+static void finish_removal(AsyncWork *async) {
     Removal *removal = CONTAINER_OF(async, Removal, async);
     Connection *connection = removal->connection;
     if (removal->error.code == ERROR_NONE) {
@@ -163,7 +163,7 @@ bool table_routes_remove(Connection *connection, const Head *head, Error *error)
     }
     const Services *services = connection->server->services;
     Removal *removal = NEW(Removal);
-    *removal = (Removal){.async = {.work = erase, .done = erased},
+    *removal = (Removal){.async = {.work = remove_on_worker, .done = finish_removal},
                          .connection = connection_retain(connection),
                          .journal = services->journal};
     async_work_start(services->mailbox, services->workers, &removal->async);

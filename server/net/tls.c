@@ -12,7 +12,7 @@ static bool check_readable(const char *path, Error *error) {
     return ok;
 }
 
-static bool load(SSL_CTX *context, const Config *config) {
+static bool load_certificate(SSL_CTX *context, const Config *config) {
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* Or OpenSSL would prompt for one. */
     return SSL_CTX_use_certificate_chain_file(context, config->tls_cert) == 1 &&
            SSL_CTX_use_PrivateKey_file(context, config->tls_key, SSL_FILETYPE_PEM) == 1 &&
@@ -24,7 +24,7 @@ bool tls_check(const Config *config, Error *error) {
     if (!check_readable(config->tls_cert, error) || !check_readable(config->tls_key, error))
         return false;
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-    bool ok = context && load(context, config);
+    bool ok = context && load_certificate(context, config);
     const char *reason = ERR_reason_error_string(ERR_peek_error());
     ERR_clear_error();
     SSL_CTX_free(context);

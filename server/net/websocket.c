@@ -7,7 +7,7 @@
 #include "server/net/inbound.h"
 #include "server/net/subscription.h"
 
-static bool check(Connection *connection, Error *error) {
+static bool check_upgrade(Connection *connection, Error *error) {
     Head head;
     if (!head_read(connection, &head, error)) return false;
     if (strcmp(head.path, "/ws") != 0) {
@@ -17,19 +17,19 @@ static bool check(Connection *connection, Error *error) {
     /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
     return head_read_query(connection, error) &&
            (connection->role == ROLE_NONE || subscription_find_feed(connection, error)) &&
-           subscription_seat(connection, error);
+           subscription_claim_slot(connection, error);
 }
 
 bool websocket_admit(Connection *connection) {
     Error error;
-    if (check(connection, &error)) return true;
+    if (check_upgrade(connection, &error)) return true;
     http_refuse_now(connection, &error);
     return false;
 }
 
 void websocket_open(Connection *connection) {
     connection->framing = FRAMING_WEBSOCKET;
-    subscription_greet(connection);
+    subscription_start(connection);
 }
 
 void websocket_receive(Connection *connection, const void *bytes, size_t size) {

@@ -26,8 +26,8 @@ static void read_headers(const char *host, const char *origin, const char *beare
                      .allow_origin = origins};
     Error error = {0};
     Token token;
-    fuzz_accepted(guard_check_host(&config, true, host, &error), &error);
-    fuzz_accepted(guard_check_origin(&config, origin, host, &error), &error);
+    fuzz_accepted(origin_check_host(&config, true, host, &error), &error);
+    fuzz_accepted(origin_check(&config, origin, host, &error), &error);
     fuzz_accepted(token_parse(bearer, &token, &error), &error);
     cJSON_Delete(hosts);
     cJSON_Delete(origins);

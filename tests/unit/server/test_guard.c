@@ -10,12 +10,12 @@ TEST(a_loopback_server_answers_only_to_its_own_names) {
     Config config = {.host = "127.0.0.1", .allow_host = listed};
     Error error;
     for (size_t i = 0; i < COUNT_OF(OWN); i++) {
-        assert_true(guard_check_host(&config, true, OWN[i], &error));
+        assert_true(origin_check_host(&config, true, OWN[i], &error));
     }
     for (size_t i = 0; i < COUNT_OF(FOREIGN); i++) {
-        assert_false(guard_check_host(&config, true, FOREIGN[i], &error));
+        assert_false(origin_check_host(&config, true, FOREIGN[i], &error));
         assert_contains(error.message, FOREIGN[i]);
-        assert_true(guard_check_host(&config, false, FOREIGN[i], &error));
+        assert_true(origin_check_host(&config, false, FOREIGN[i], &error));
     }
     cJSON_Delete(listed);
 }
@@ -26,11 +26,11 @@ TEST(only_the_own_origin_and_listed_ones_pass) {
     cJSON *listed = cJSON_Parse("[\"https://Lab.example:443/\"]");
     Config config = {.allow_origin = listed};
     Error error;
-    assert_true(guard_check_origin(&config, "", "localhost:8642", &error));
-    assert_true(guard_check_origin(&config, "http://localhost:8642", "localhost:8642", &error));
-    assert_true(guard_check_origin(&config, "https://lab.example", "localhost:8642", &error));
+    assert_true(origin_check(&config, "", "localhost:8642", &error));
+    assert_true(origin_check(&config, "http://localhost:8642", "localhost:8642", &error));
+    assert_true(origin_check(&config, "https://lab.example", "localhost:8642", &error));
     for (size_t i = 0; i < COUNT_OF(FOREIGN); i++) {
-        assert_false(guard_check_origin(&config, FOREIGN[i], "localhost:8642", &error));
+        assert_false(origin_check(&config, FOREIGN[i], "localhost:8642", &error));
         assert_int_equal(error.code, ERROR_FORBIDDEN);
     }
     cJSON_Delete(listed);
