@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "server/feed/motion_feed.h"
 #include "server/net/http.h"
 #include "server/net/inbound.h"
-#include "server/net/queries.h"
 #include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
@@ -14,6 +14,47 @@ enum { PENDING_MESSAGES = 4 };
 enum { CANCEL_RESERVE = 16 };
 /* Waiting commands leave this many sockets to newcomers. */
 enum { FREE_SOCKETS = 4 };
+
+static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
+    if (!access_check_token(&connection->server->access, token, error)) return false;
+    free(connection->token);
+    connection->token = memory_copy(token, sizeof *token);
+    subscription_update_role(connection);
+    buffer_add_string(more, ",\"role\":", role_name(connection->role));
+    return true;
+}
+
+static bool list_table_names(const Connection *connection, Buffer *more, Error *error) {
+    const Server *server = connection->server;
+    if (!access_check_role(&server->access, connection->role, ROLE_WATCH, error)) return false;
+    buffer_add_text(more, ",\"names\":[");
+    for (size_t i = 0; i < server->tables.count; i++) {
+        buffer_add_string(more, i == 0 ? "" : ",", server->tables.channels[i]->record.name);
+    }
+    buffer_add_text(more, "]");
+    return true;
+}
+
+static bool restart_feed(const Connection *connection, double hz, Error *error) {
+    if (!connection->feed || connection->query.feed != FEED_MOTION) {
+        return error_set(error, ERROR_CONFLICT,
+                         "sync is for a WebSocket that follows the motion feed");
+    }
+    motion_feed_restart(connection->feed, hz);
+    return true;
+}
+
+static bool run_server_command(Connection *connection, const Command *command, Buffer *more,
+                               Error *error) {
+    switch (command->kind) {
+    case COMMAND_AUTH: return authenticate(connection, &command->token, more, error);
+    case COMMAND_TABLES: return list_table_names(connection, more, error);
+    case COMMAND_SYNC: return restart_feed(connection, command->hz, error);
+    default:
+        buffer_add_number(more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
+        return true;
+    }
+}
 
 static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uint64_t seq) {
     if (connection->framing != FRAMING_WEBSOCKET) {
@@ -24,7 +65,7 @@ static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uin
     buffer_free(text);
 }
 
-void record_refusal(const Connection *connection, const Error *error) {
+static void record_refusal(const Connection *connection, const Error *error) {
     const Services *services = connection->server->services;
     services->usage->refusals[error->code]++;
     log_event(services->log, LOG_WARNING, error_code_name(error->code),
@@ -137,7 +178,7 @@ static void dispatch(Connection *connection, Request *request) {
     channel_submit(channel, request);
 }
 
-void commands_submit(Connection *connection) {
+static void submit(Connection *connection) {
     Request *request = request_create(&connection->inbound, connection, on_answer);
     connection->server->services->usage->command_bytes += request->size;
     request->memory = inbound_take_memory(connection);
@@ -152,9 +193,29 @@ void commands_submit(Connection *connection) {
     }
 }
 
-void commands_refuse(Connection *connection, const Error *error) {
+static void refuse_in_turn(Connection *connection, const Error *error) {
     Request *request = request_create(&connection->inbound, connection, on_answer);
     request->error = *error;
     request_parse(request);
     dispatch(connection, request);
+}
+
+void commands_receive(Connection *connection, const void *bytes, size_t size) {
+    buffer_add(&connection->inbound, bytes, size);
+    Error error;
+    if (!inbound_check(connection, size, &error)) refuse_in_turn(connection, &error);
+    if (!lws_is_final_fragment(connection->wsi)) return;
+    if (!connection->oversized) submit(connection);
+    connection->oversized = false;
+}
+
+bool commands_post(Connection *connection, const Head *head, Error *error) {
+    /* A small command is read whatever the role, since a few are open to all. */
+    Error too_large;
+    if (http_await_body(connection, head, submit, &too_large)) return true;
+    if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {
+        *error = too_large;
+    }
+    record_refusal(connection, error);
+    return false;
 }

@@ -5,12 +5,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "server/net/commands.h"
 #include "server/net/http.h"
 #include "server/net/routes.h"
-#include "server/net/shedding.h"
 #include "server/net/subscription.h"
 #include "server/net/tls.h"
-#include "server/net/websocket.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
 #define SHUTDOWN_GRACE_NS (800 * NS_PER_MS)
@@ -44,6 +43,69 @@ typedef struct {
     Callback callback;
     Server *server;
 } Reload;
+
+typedef struct {
+    Connection *connection;
+    double cost;
+} SlowReader;
+
+static int costliest_first(const void *first, const void *second) {
+    const SlowReader *a = first, *b = second;
+    return (a->cost < b->cost) - (a->cost > b->cost);
+}
+
+static void drop_slow_readers(Server *server) {
+    const Services *services = server->services;
+    const Share *share = &services->budget->readers;
+    if (!share_is_overdrawn(share)) return;
+    SlowReader *readers = memory_resize(NULL, server->connections.count, sizeof *readers);
+    size_t count = 0;
+    uint64_t now_ns = clock_now_ns();
+    LIST_EACH(link, &server->connections) {
+        Connection *connection = CONTAINER_OF(link, Connection, link);
+        double cost = (double)connection_unread_bytes(connection) *
+                      (double)(now_ns - connection->last_sent_ns);
+        if (cost > 0) readers[count++] = (SlowReader){connection, cost};
+    }
+    qsort(readers, count, sizeof *readers, costliest_first);
+    for (size_t i = 0; i < count && share_is_overdrawn(share); i++) {
+        log_event(services->log, LOG_WARNING, "dropped",
+                  "dropped %s, which is not reading: unread text has outgrown the %.1f MB for "
+                  "readers (max_memory_bytes)",
+                  readers[i].connection->peer, (double)share->limit / 1e6);
+        services->usage->dropped_readers++;
+        connection_drop(readers[i].connection);
+    }
+    free(readers);
+}
+
+static bool is_idle(const Connection *connection) {
+    return !connection->dropped && (!connection->has_request || body_is_open(&connection->body) ||
+                                    connection->close_state != CLOSE_NONE);
+}
+
+/* Such as a controller's upload, or an answer that is still being written. */
+static bool serves_controller(const Connection *connection) {
+    return connection->role == ROLE_CONTROL && connection->close_state != CLOSE_DONE;
+}
+
+static bool drop_idle_connection(Server *server) {
+    Connection *chosen = NULL;
+    LIST_EACH(link, &server->connections) {
+        Connection *connection = CONTAINER_OF(link, Connection, link);
+        if (!is_idle(connection)) continue;
+        /* Where strangers hold few places, theirs may be a request that is just arriving. */
+        bool fresh = clock_now_ns() < connection->opened_ns + NS_PER_S;
+        if (chosen && fresh) break;
+        if (!chosen || !serves_controller(connection)) chosen = connection;
+        if (!serves_controller(chosen)) break;
+    }
+    if (!chosen) return false;
+    log_event(server->services->log, LOG_WARNING, "full",
+              "dropped an idle connection of %s, to make room for a newcomer", chosen->peer);
+    connection_drop(chosen);
+    return true;
+}
 
 static void start_sweeping(Network *network);
 
@@ -117,7 +179,7 @@ static int on_upgrade(Connection *connection, char *protocol) {
     }
     if (connection->has_request) return -1;
     connection->has_request = true;
-    return websocket_admit(connection) ? 0 : 1;
+    return subscription_accept_websocket(connection) ? 0 : 1;
 }
 
 static int on_request(Connection *connection) {
@@ -141,8 +203,8 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
     case LWS_CALLBACK_HTTP_BODY: http_receive(connection, in, size); return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION: return on_completion(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(connection, in);
-    case LWS_CALLBACK_ESTABLISHED: websocket_open(connection); return 0;
-    case LWS_CALLBACK_RECEIVE: websocket_receive(connection, in, size); return 0;
+    case LWS_CALLBACK_ESTABLISHED: subscription_open_websocket(connection); return 0;
+    case LWS_CALLBACK_RECEIVE: commands_receive(connection, in, size); return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
     case LWS_CALLBACK_SERVER_WRITEABLE: return connection_write(connection) ? 0 : -1;
     case LWS_CALLBACK_RAW_ADOPT: return -1; /* A CONNECT request. */

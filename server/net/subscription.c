@@ -1,5 +1,9 @@
 #include "server/net/subscription.h"
 
+#include <string.h>
+
+#include "server/net/http.h"
+
 bool subscription_find_table(Connection *connection, Error *error) {
     if (connection->channel) return true;
     Channel *channel = tables_find(&connection->server->tables, connection->query.table, error);
@@ -7,13 +11,13 @@ bool subscription_find_table(Connection *connection, Error *error) {
     return channel != NULL;
 }
 
-bool subscription_find_feed(Connection *connection, Error *error) {
+static bool find_feed(Connection *connection, Error *error) {
     return subscription_find_table(connection, error) &&
            feed_check(connection->channel, &connection->query, connection->role == ROLE_CONTROL,
                       error);
 }
 
-bool subscription_claim_slot(Connection *connection, Error *error) {
+static bool claim_slot(Connection *connection, Error *error) {
     Server *server = connection->server;
     bool has_control_token = connection->token && connection->role == ROLE_CONTROL;
     if (server->subscribers >=
@@ -29,11 +33,11 @@ bool subscription_claim_slot(Connection *connection, Error *error) {
     return true;
 }
 
-void subscription_start(Connection *connection) {
+static void start(Connection *connection) {
     if (connection->close_state != CLOSE_NONE) return;
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
-    if (watches && !connection->feed && !subscription_find_feed(connection, &error)) {
+    if (watches && !connection->feed && !find_feed(connection, &error)) {
         Buffer text = message_begin();
         wire_refusal(&text, "", &error);
         connection_send(connection, message_finish(&text), 0);
@@ -58,5 +62,38 @@ void subscription_update_role(Connection *connection) {
     Role role = access_role(&connection->server->access, connection->token, connection->local);
     if (role == connection->role) return;
     connection->role = role;
-    if (connection->subscribed) subscription_start(connection);
+    if (connection->subscribed) start(connection);
+}
+
+static bool check_upgrade(Connection *connection, Error *error) {
+    Head head;
+    if (!head_read(connection, &head, error)) return false;
+    if (strcmp(head.path, "/ws") != 0) {
+        return error_set(error, ERROR_NOT_FOUND, "the WebSocket is at /ws, not %s", head.path);
+    }
+    connection->body = (Body){0};
+    /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
+    return head_read_query(connection, error) &&
+           (connection->role == ROLE_NONE || find_feed(connection, error)) &&
+           claim_slot(connection, error);
+}
+
+bool subscription_accept_websocket(Connection *connection) {
+    Error error;
+    if (check_upgrade(connection, &error)) return true;
+    http_refuse_now(connection, &error);
+    return false;
+}
+
+void subscription_open_websocket(Connection *connection) {
+    connection->framing = FRAMING_WEBSOCKET;
+    start(connection);
+}
+
+bool subscription_open_stream(Connection *connection, const Head *head, Error *error) {
+    (void)head;
+    if (!find_feed(connection, error) || !claim_slot(connection, error)) return false;
+    http_begin_stream(connection, "application/x-ndjson");
+    start(connection);
+    return true;
 }

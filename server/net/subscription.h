@@ -2,15 +2,15 @@
  * long as the role allows. */
 #pragma once
 
-#include "server/net/connection.h"
+#include "server/net/head.h"
 
 /* Finds the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);
-/* Also makes sure that the table can give the feed. */
-bool subscription_find_feed(Connection *connection, Error *error);
-/* Takes one of the site's places for subscribers. */
-bool subscription_claim_slot(Connection *connection, Error *error);
-/* Says hello and, if the role may watch, follows the table. */
-void subscription_start(Connection *connection);
 /* After a change of tokens: works out the role again, and greets anew if it differs. */
 void subscription_update_role(Connection *connection);
+
+/* The life of a WebSocket, an event a function. */
+/* Decides on an upgrade. If it is refused, the refusal has been written. */
+bool subscription_accept_websocket(Connection *connection);
+void subscription_open_websocket(Connection *connection);
+bool subscription_open_stream(Connection *connection, const Head *head, Error *error);

@@ -8,3 +8,11 @@
 bool table_routes_list(Connection *connection, const Head *head, Error *error);
 bool table_routes_create(Connection *connection, const Head *head, Error *error);
 bool table_routes_remove(Connection *connection, const Head *head, Error *error);
+
+/* The routes that read a table once. Each answers with the newest state or a later one, so a read
+ * that follows a command's reply shows that command. */
+bool table_routes_state(Connection *connection, const Head *head, Error *error);
+bool table_routes_scene(Connection *connection, const Head *head, Error *error);
+bool table_routes_snapshot(Connection *connection, const Head *head, Error *error);
+/* The range of seqs that can be regenerated. */
+bool table_routes_history(Connection *connection, const Head *head, Error *error);
