@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "server/feed/motion_feed.h"
 #include "server/net/http.h"
-#include "server/net/inbound.h"
 #include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
@@ -179,9 +178,9 @@ static void dispatch(Connection *connection, Request *request) {
 }
 
 static void submit(Connection *connection) {
-    Request *request = request_create(&connection->inbound, connection, on_answer);
+    Request *request = request_create(&connection->inbound.text, connection, on_answer);
     connection->server->services->usage->command_bytes += request->size;
-    request->memory = inbound_take_memory(connection);
+    request->memory = inbound_take_memory(&connection->inbound);
     /* Longer commands are read on the table's worker, so as not to hold up the network. */
     bool valid = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);
     if (valid && command_spec(request->command.kind)->for_server) {
@@ -194,19 +193,19 @@ static void submit(Connection *connection) {
 }
 
 static void refuse_in_turn(Connection *connection, const Error *error) {
-    Request *request = request_create(&connection->inbound, connection, on_answer);
+    Request *request = request_create(&connection->inbound.text, connection, on_answer);
     request->error = *error;
     request_parse(request);
     dispatch(connection, request);
 }
 
 void commands_receive(Connection *connection, const void *bytes, size_t size) {
-    buffer_add(&connection->inbound, bytes, size);
+    buffer_add(&connection->inbound.text, bytes, size);
     Error error;
-    if (!inbound_check(connection, size, &error)) refuse_in_turn(connection, &error);
+    if (!connection_check_inbound(connection, size, &error)) refuse_in_turn(connection, &error);
     if (!lws_is_final_fragment(connection->wsi)) return;
-    if (!connection->oversized) submit(connection);
-    connection->oversized = false;
+    if (!connection->inbound.oversized) submit(connection);
+    connection->inbound.oversized = false;
 }
 
 bool commands_post(Connection *connection, const Head *head, Error *error) {

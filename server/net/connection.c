@@ -30,7 +30,7 @@ Connection *connection_create(Server *server, const char *peer) {
                                .open = true,
                                .opened_ns = now_ns,
                                .last_sent_ns = now_ns,
-                               .inbound_memory = {.share = &server->services->budget->tables},
+                               .inbound.memory = {.share = &server->services->budget->tables},
                                .deadline_ns = now_ns + CLIENT_TIMEOUT_NS};
     text_copy(connection->peer, sizeof connection->peer, peer);
     list_append(&server->connections, &connection->link);
@@ -56,8 +56,7 @@ static void release_buffers(Connection *connection) {
     message_release(connection->sending);
     connection->sending = NULL;
     while (connection->outbox.first) message_release(take_outgoing(connection));
-    buffer_free(&connection->inbound);
-    claim_set(&connection->inbound_memory, 0);
+    inbound_discard(&connection->inbound);
 }
 
 void connection_drop(Connection *connection) {
@@ -161,9 +160,15 @@ void connection_end(Connection *connection, const char *close_reason) {
     request_writable(connection);
 }
 
-void connection_count_read(Connection *connection) {
+bool connection_check_inbound(Connection *connection, size_t added, Error *error) {
     connection->recent_reads += connection->role < ROLE_CONTROL;
-    if (connection->framing == FRAMING_WEBSOCKET) throttle(connection);
+    uint64_t remaining = connection->body.stage == BODY_DATA ? connection->body.remaining : 0;
+    if (connection->framing == FRAMING_WEBSOCKET) {
+        throttle(connection);
+        remaining = lws_remaining_packet_payload(connection->wsi);
+    }
+    return inbound_check(&connection->inbound, connection->server->services->config,
+                         connection->role, added, remaining, error);
 }
 
 static void send_heartbeat(Connection *connection, uint64_t now_ns) {
@@ -190,7 +195,7 @@ bool connection_feed_hung_up(const Connection *connection) {
 
 void connection_sweep(Connection *connection, uint64_t now_ns) {
     bool stalled =
-        connection->inbound_memory.bytes > 0 && now_ns >= connection->inbound_deadline_ns;
+        connection->inbound.memory.bytes > 0 && now_ns >= connection->inbound.deadline_ns;
     if (now_ns >= connection->deadline_ns || stalled || connection->dropped ||
         connection_feed_hung_up(connection)) {
         connection_drop(connection);

@@ -5,6 +5,7 @@
 
 #include "server/feed/feed.h"
 #include "server/net/body.h"
+#include "server/net/inbound.h"
 #include "server/net/server.h"
 
 typedef enum {
@@ -25,7 +26,7 @@ typedef struct Connection {
     bool dropped;
 
     /* Who it is. */
-    char peer[48];
+    char peer[PEER_SIZE];
     Token *token; /* Or NULL. */
     Role role;
     bool local;
@@ -41,10 +42,7 @@ typedef struct Connection {
     /* Inbound. */
     Body body;
     void (*on_body)(struct Connection *connection); /* NULL to discard the body. */
-    Buffer inbound;
-    Claim inbound_memory;
-    uint64_t inbound_deadline_ns; /* For more of a message that has a claim. */
-    bool oversized;        /* The message has passed its limit, and the rest is being discarded. */
+    Inbound inbound;
     unsigned recent_reads; /* Received from a watcher since the last sweep. */
     bool throttled;
 
@@ -58,9 +56,6 @@ typedef struct Connection {
     enum { CLOSE_NONE, CLOSE_PENDING, CLOSE_DONE } close_state;
     const char *close_reason;
 } Connection;
-
-/* How long a client has to finish a request, to read on, or to show a token that it needs. */
-#define CLIENT_TIMEOUT_NS (30 * NS_PER_S)
 
 /* The site holds it until connection_closed(); the caller has a reference too. */
 Connection *connection_create(Server *server, const char *peer);
@@ -85,8 +80,9 @@ uint64_t connection_unread_bytes(const Connection *connection);
 /* Whether the reader of an HTTP feed has hung up, or sent what it should not. */
 bool connection_feed_hung_up(const Connection *connection);
 
-/* Counts a piece of input against a watcher's allowance. */
-void connection_count_read(Connection *connection);
+/* Does inbound_check() after `added` bytes have arrived, and counts the read against the allowance
+ * of a watcher. */
+bool connection_check_inbound(Connection *connection, size_t added, Error *error);
 /* A few times a second: sends a heartbeat, renews the allowance, enforces the deadline. */
 void connection_sweep(Connection *connection, uint64_t now_ns);
 /* For the writable callback. Returns false if the socket should be closed. */

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "server/net/guard.h"
 
-enum { HEADER_SIZE = 512 };
-
 static const struct {
     enum lws_token_indexes token;
     const char *name;
@@ -26,7 +24,8 @@ static bool has_header(struct lws *wsi, enum lws_token_indexes token) {
 /* One that is too long reads as a value that nothing accepts. */
 static const char *header(struct lws *wsi, enum lws_token_indexes token, char out[HEADER_SIZE]) {
     out[0] = '\0';
-    return lws_hdr_copy(wsi, out, HEADER_SIZE, token) < 0 ? "(too long)" : out;
+    if (lws_hdr_copy(wsi, out, HEADER_SIZE, token) < 0) text_copy(out, HEADER_SIZE, "(too long)");
+    return out;
 }
 
 /* Even with no value. */
@@ -49,88 +48,56 @@ static bool is_forwarded(struct lws *wsi) {
 
 /* A proxy on this machine names its client last; what comes before is the client's own word. The
  * address goes to the log and the journal, and has no say in the role. */
-static void read_forwarded_peer(Connection *connection) {
+static void read_forwarded_peer(struct lws *wsi, Head *head) {
     char text[HEADER_SIZE];
-    const char *list = header(connection->wsi, WSI_TOKEN_X_FORWARDED_FOR, text);
+    const char *list = header(wsi, WSI_TOKEN_X_FORWARDED_FOR, text);
     const char *last = list + strlen(list);
     while (last > list && !strchr(", ", last[-1])) last--;
     struct in6_addr bits;
     if (inet_pton(AF_INET, last, &bits) == 1 || inet_pton(AF_INET6, last, &bits) == 1)
-        text_copy(connection->peer, sizeof connection->peer, last);
+        text_copy(head->forwarded_peer, sizeof head->forwarded_peer, last);
 }
 
-static void read_framing(Connection *connection, Head *head) {
-    struct lws *wsi = connection->wsi;
+static void read_framing(struct lws *wsi, Head *head) {
     char text[HEADER_SIZE];
-    connection->head_only = strcmp(head->method, "HEAD") == 0;
-    connection->accepts_chunks = strcmp(header(wsi, WSI_TOKEN_HTTP, text), "HTTP/1.1") == 0;
+    head->accepts_chunks = strcmp(header(wsi, WSI_TOKEN_HTTP, text), "HTTP/1.1") == 0;
     head->expects_continue = has_header(wsi, WSI_TOKEN_HTTP_EXPECT);
     if (has_header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH)) {
         long long length = strtoll(header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, text), NULL, 10);
-        connection->body = body_of_length(length > 0 ? (uint64_t)length : 0);
+        head->body = body_of_length(length > 0 ? (uint64_t)length : 0);
     } else if (head->method[0] == 'P' && has_header(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING)) {
-        connection->body = body_in_chunks();
+        head->body = body_in_chunks();
     }
 }
 
-/* libwebsockets takes a %0D in a URL for the end of the line, and a %0A for the end of the whole
- * head, so that we would see no Origin, Host or forwarding header. Either loses the version. */
-static bool check_request_line(struct lws *wsi, Error *error) {
-    return has_header(wsi, WSI_TOKEN_HTTP) ||
-           error_invalid(error, "", "the URL holds a line break, or no HTTP version follows it");
-}
-
-static bool check_server(Connection *connection, Error *error) {
-    const Server *server = connection->server;
-    char host_text[HEADER_SIZE], origin_text[HEADER_SIZE];
-    const char *host = header(connection->wsi, WSI_TOKEN_HOST, host_text);
-    const char *origin = header(connection->wsi, WSI_TOKEN_ORIGIN, origin_text);
-    if (!origin_check_host(server->services->config, server->loopback, host, error) ||
-        !origin_check(server->services->config, origin, host, error)) {
-        return false;
-    }
-    if (origin[0] && !strpbrk(origin, "\r\n"))
-        connection->origin = memory_copy(origin, strlen(origin));
-    return true;
-}
-
-static bool read_role(Connection *connection, Error *error) {
-    const Access *access = &connection->server->access;
-    char text[HEADER_SIZE];
-    const char *authorization = header(connection->wsi, WSI_TOKEN_HTTP_AUTHORIZATION, text);
-    /* Another scheme is meant for a proxy in front of us. */
-    if (strncasecmp(authorization, "Bearer ", 7) == 0) {
-        connection->token = NEW(Token);
-        token_parse(authorization + 7, connection->token, error);
-        if (!access_check_token(access, connection->token, error)) return false;
-    }
-    connection->local = connection->server->loopback && !is_forwarded(connection->wsi);
-    connection->role = access_role(access, connection->token, connection->local);
-    return true;
-}
-
-bool head_read(Connection *connection, Head *head, Error *error) {
+bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head, Error *error) {
     size_t i = 0;
-    while (i < COUNT_OF(METHODS) - 1 && !has_header(connection->wsi, METHODS[i].token)) i++;
+    while (i < COUNT_OF(METHODS) - 1 && !has_header(wsi, METHODS[i].token)) i++;
+    *head = (Head){.method = METHODS[i].name, .forwarded = is_forwarded(wsi)};
     char text[HEADER_SIZE];
-    head->method = METHODS[i].name;
-    snprintf(head->path, sizeof head->path, "%.255s",
-             header(connection->wsi, METHODS[i].token, text));
-    read_framing(connection, head);
-    if (connection->server->loopback) read_forwarded_peer(connection);
-    connection->query = query_default();
-    if (check_request_line(connection->wsi, error) && check_server(connection, error) &&
-        read_role(connection, error)) {
-        return true;
-    }
-    log_event(connection->server->services->log, LOG_WARNING, error_code_name(error->code),
-              "refused %s with %d: %s", connection->peer, error_http_status(error->code),
-              error->message);
-    return false;
+    snprintf(head->path, sizeof head->path, "%.255s", header(wsi, METHODS[i].token, text));
+    header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, head->authorization);
+    read_framing(wsi, head);
+    if (loopback) read_forwarded_peer(wsi, head);
+
+    /* libwebsockets takes a %0D in a URL for the end of the line, and a %0A for the end of the
+     * whole head, which would hide the Origin, Host and forwarding headers from us. In both cases
+     * it loses the HTTP version, so a missing version reveals them. */
+    if (!has_header(wsi, WSI_TOKEN_HTTP))
+        return error_invalid(error, "",
+                             "the URL holds a line break, or no HTTP version follows it");
+    const char *host = header(wsi, WSI_TOKEN_HOST, text);
+    char origin[HEADER_SIZE];
+    header(wsi, WSI_TOKEN_ORIGIN, origin);
+    if (!origin_check_host(config, loopback, host, error) ||
+        !origin_check(config, origin, host, error))
+        return false;
+    /* The origin is echoed in the response, where a line break would begin a new header. */
+    if (!strpbrk(origin, "\r\n")) memcpy(head->origin, origin, strlen(origin) + 1);
+    return true;
 }
 
-bool head_read_query(Connection *connection, Error *error) {
-    struct lws *wsi = connection->wsi;
+bool head_read_query(struct lws *wsi, Query *query, Error *error) {
     if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) >= HEADER_SIZE) {
         return error_invalid(error, "", "the query must be shorter than %d bytes", HEADER_SIZE);
     }
@@ -138,7 +105,7 @@ bool head_read_query(Connection *connection, Error *error) {
     for (int i = 0; lws_hdr_copy_fragment(wsi, text, sizeof text, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0;
          i++) {
         if (!has_header(wsi, WSI_TOKEN_HTTP_URI_ARGS)) break;
-        if (text[0] && !query_read(&connection->query, text, error)) return false;
+        if (text[0] && !query_read(query, text, error)) return false;
     }
     return true;
 }

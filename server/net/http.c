@@ -1,8 +1,9 @@
 #include "server/net/http.h"
 
 #include <string.h>
+#include <strings.h>
 
-#include "server/net/inbound.h"
+#include "base/text.h"
 
 /* How long we go on discarding a body that we have refused, so that its sender sees the refusal. */
 #define LINGER_NS (3 * NS_PER_S)
@@ -51,7 +52,7 @@ static void finish(Connection *connection, Buffer *head, Message *body) {
     else
         message_release(body);
     connection->on_body = NULL;
-    inbound_discard(connection);
+    inbound_discard(&connection->inbound);
     connection_end(connection, "");
 }
 
@@ -114,6 +115,36 @@ void http_begin_stream(Connection *connection, const char *type) {
     if (connection->head_only) connection_end(connection, "");
 }
 
+static bool read_role(Connection *connection, const Head *head, Error *error) {
+    const Access *access = &connection->server->access;
+    /* Any scheme other than Bearer is meant for a proxy in front of us. */
+    if (strncasecmp(head->authorization, "Bearer ", 7) == 0) {
+        connection->token = NEW(Token);
+        token_parse(head->authorization + 7, connection->token, error);
+        if (!access_check_token(access, connection->token, error)) return false;
+    }
+    connection->local = connection->server->loopback && !head->forwarded;
+    connection->role = access_role(access, connection->token, connection->local);
+    return true;
+}
+
+bool http_read_head(Connection *connection, Head *head, Error *error) {
+    const Server *server = connection->server;
+    bool ok = head_read(connection->wsi, server->services->config, server->loopback, head, error);
+    connection->head_only = strcmp(head->method, "HEAD") == 0;
+    connection->accepts_chunks = head->accepts_chunks;
+    connection->body = head->body;
+    connection->query = query_default();
+    if (head->origin[0]) connection->origin = memory_copy(head->origin, strlen(head->origin));
+    if (head->forwarded_peer[0])
+        text_copy(connection->peer, sizeof connection->peer, head->forwarded_peer);
+    if (ok && read_role(connection, head, error)) return true;
+    log_event(server->services->log, LOG_WARNING, error_code_name(error->code),
+              "refused %s with %d: %s", connection->peer, error_http_status(error->code),
+              error->message);
+    return false;
+}
+
 static void deliver(Connection *connection) {
     void (*on_body)(Connection *) = connection->on_body;
     connection->on_body = NULL;
@@ -123,7 +154,9 @@ static void deliver(Connection *connection) {
 
 bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
                      Error *error) {
-    if (!inbound_check_size(connection, connection->body.remaining, error)) return false;
+    if (!inbound_check_size(connection->server->services->config, connection->role,
+                            connection->body.remaining, error))
+        return false;
     connection->on_body = on_body;
     if (!body_is_open(&connection->body)) {
         deliver(connection);
@@ -135,16 +168,16 @@ bool http_await_body(Connection *connection, const Head *head, void (*on_body)(C
 }
 
 void http_receive(Connection *connection, const char *bytes, size_t size) {
-    bool intact = body_read(&connection->body, bytes, size, &connection->inbound);
+    bool intact = body_read(&connection->body, bytes, size, &connection->inbound.text);
     if (!connection->on_body) {
-        inbound_discard(connection);
+        inbound_discard(&connection->inbound);
         uint64_t soon_ns = clock_now_ns() + LINGER_NS;
         if (size > 0 && soon_ns < connection->deadline_ns) connection->deadline_ns = soon_ns;
         return;
     }
     Error error;
     if (!intact) error_invalid(&error, "", "the body's chunks are broken");
-    if (!intact || !inbound_check(connection, size, &error)) {
+    if (!intact || !connection_check_inbound(connection, size, &error)) {
         http_refuse(connection, &error);
     } else if (!body_is_open(&connection->body)) {
         deliver(connection);

@@ -2,10 +2,14 @@
  * mishandles requests that follow each other closely. */
 #pragma once
 
+#include "server/net/connection.h"
 #include "server/net/head.h"
 
 #define JSON_TYPE "application/json"
 
+/* Reads the request's head, and gives the connection its peer, origin, token, role and body. It
+ * fails, and logs why, if head_read() does or the token is wrong. */
+bool http_read_head(Connection *connection, Head *head, Error *error);
 /* Has `on_body` called once the body is whole in `connection->inbound`. */
 bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
                      Error *error);

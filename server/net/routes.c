@@ -168,7 +168,8 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
         if (strcmp(route->method, method) == 0) {
             return access_check_role(&connection->server->access, connection->role, route->role,
                                      error) &&
-                   head_read_query(connection, error) && route->serve(connection, head, error);
+                   head_read_query(connection->wsi, &connection->query, error) &&
+                   route->serve(connection, head, error);
         }
         size_t length = strlen(allowed);
         snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",
@@ -186,7 +187,7 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
 void routes_serve(Connection *connection) {
     Head head;
     Error error;
-    if (!head_read(connection, &head, &error) || !serve(connection, &head, &error)) {
+    if (!http_read_head(connection, &head, &error) || !serve(connection, &head, &error)) {
         http_refuse(connection, &error);
     }
 }

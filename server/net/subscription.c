@@ -67,13 +67,13 @@ void subscription_update_role(Connection *connection) {
 
 static bool check_upgrade(Connection *connection, Error *error) {
     Head head;
-    if (!head_read(connection, &head, error)) return false;
+    if (!http_read_head(connection, &head, error)) return false;
     if (strcmp(head.path, "/ws") != 0) {
         return error_set(error, ERROR_NOT_FOUND, "the WebSocket is at /ws, not %s", head.path);
     }
     connection->body = (Body){0};
     /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
-    return head_read_query(connection, error) &&
+    return head_read_query(connection->wsi, &connection->query, error) &&
            (connection->role == ROLE_NONE || find_feed(connection, error)) &&
            claim_slot(connection, error);
 }

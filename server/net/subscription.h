@@ -2,7 +2,7 @@
  * long as the role allows. */
 #pragma once
 
-#include "server/net/head.h"
+#include "server/net/http.h"
 
 /* Finds the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);

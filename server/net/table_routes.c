@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "server/net/http.h"
-#include "server/net/inbound.h"
 #include "server/net/subscription.h"
 #include "server/runtime/budget.h"
 
@@ -225,11 +224,11 @@ static void start_creation(Connection *connection) {
     Creation *creation = NEW(Creation);
     *creation = (Creation){.async = {.work = create_on_worker, .done = finish_creation},
                            .connection = connection_retain(connection),
-                           .body = connection->inbound,
-                           .body_memory = inbound_take_memory(connection),
+                           .body = connection->inbound.text,
+                           .body_memory = inbound_take_memory(&connection->inbound),
                            .table_memory = {.share = &server->services->budget->tables},
                            .services = server->services};
-    connection->inbound = (Buffer){0};
+    connection->inbound.text = (Buffer){0};
     server->tables.reserved++;
     async_work_start(server->services->mailbox, server->services->workers, &creation->async);
 }

@@ -1,7 +1,7 @@
 /* The routes that list, make and remove tables. */
 #pragma once
 
-#include "server/net/head.h"
+#include "server/net/http.h"
 
 #define TABLE_PATH "/api/tables/"
 
