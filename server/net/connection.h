@@ -4,8 +4,7 @@
 #include <libwebsockets.h>
 
 #include "server/feed/feed.h"
-#include "server/net/body.h"
-#include "server/net/inbound.h"
+#include "server/net/http_request.h"
 #include "server/net/server.h"
 
 typedef enum {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "server/net/connection.h"
-#include "server/net/head.h"
 
 #define JSON_TYPE "application/json"
 

@@ -44,11 +44,11 @@ endif()
 
 # The readers alone: the whole of the server's libraries would double the build.
 set(readers
-  server/runtime/config.c server/feed/query.c server/net/body.c server/net/guard.c)
+  server/runtime/budget.c server/runtime/config.c server/feed/query.c server/net/http_request.c)
 list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(fuzz_readers STATIC EXCLUDE_FROM_ALL ${readers})
 target_include_directories(fuzz_readers PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(fuzz_readers PUBLIC carom_scene carom_client_core)
+target_link_libraries(fuzz_readers PUBLIC carom_wire carom_client_core PkgConfig::LWS PkgConfig::UV)
 
 carom_fuzzer(checkpoint RUNS 3000 LENGTH 2048)
 carom_fuzzer(command RUNS 2000 LENGTH 1024 WORDS scene)

@@ -5,8 +5,7 @@
 #include "fuzz.h"
 #include "lib/address.h"
 #include "server/feed/query.h"
-#include "server/net/body.h"
-#include "server/net/guard.h"
+#include "server/net/http_request.h"
 
 static void read_query(char *text) {
     Query query = query_default();

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "server/net/body.h"
+#include "server/net/http_request.h"
 #include "support/check.h"
 
 /* Reads `text` in pieces of every size, and expects the same from each. */

@@ -1,4 +1,4 @@
-#include "server/net/guard.h"
+#include "server/net/http_request.h"
 #include "support/check.h"
 
 TEST(a_loopback_server_answers_only_to_its_own_names) {

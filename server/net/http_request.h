@@ -1,0 +1,84 @@
+#pragma once
+
+#include <libwebsockets.h>
+
+#include "base/buffer.h"
+#include "server/feed/query.h"
+#include "server/net/listener.h"
+#include "server/runtime/access.h"
+#include "server/runtime/budget.h"
+#include "server/runtime/config.h"
+
+/* Finds a request's body in the bytes that follow its head. libwebsockets does not undo chunking.
+ */
+/* `Body body = {0}` is one that has ended. */
+typedef struct {
+    enum { BODY_ENDED, BODY_DATA, BODY_CHUNK_SIZE, BODY_CHUNK_END, BODY_TRAILER } stage;
+    bool chunked, has_size, past_size;
+    uint64_t remaining; /* Of the data; or what has been read of a size or a trailer's line. */
+} Body;
+
+Body body_of_length(uint64_t length);
+Body body_in_chunks(void);
+
+static inline bool body_is_open(const Body *body) { return body->stage != BODY_ENDED; }
+
+/* Adds the body's share of `bytes` to `out`. Returns false, and ends it, if the chunks are broken.
+ */
+bool body_read(Body *body, const char *bytes, size_t size, Buffer *out);
+
+/* Keeps other sites' pages out. A browser lets any page open a WebSocket to any server, saying
+ * where it came from in Origin; and a page can point its own host name at 127.0.0.1, which shows in
+ * Host. */
+/* Each header is "" if it was not sent. */
+bool origin_check_host(const Config *config, bool loopback, const char *host, Error *error);
+bool origin_check(const Config *config, const char *origin, const char *host, Error *error);
+
+enum { HEADER_SIZE = 512 };
+
+/* The request line and the headers of an HTTP request or a WebSocket upgrade. */
+typedef struct {
+    const char *method;
+    char path[256];
+    char origin[HEADER_SIZE]; /* "" unless an Origin was sent and has passed its check. */
+    char authorization[HEADER_SIZE];
+    bool forwarded;                 /* A header shows that the request came through a proxy. */
+    char forwarded_peer[PEER_SIZE]; /* The client's address according to the proxy, or "". */
+    bool expects_continue, accepts_chunks;
+    Body body; /* The reader for the body that the headers announce. */
+} Head;
+
+/* Reads the head that libwebsockets has parsed. It fails on a broken request line or a foreign Host
+ * or Origin, but fills `head` even then, so that the refusal can be sent properly. */
+bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head, Error *error);
+/* Reads the URL's parameters into `query`. */
+bool head_read_query(struct lws *wsi, Query *query, Error *error);
+
+/* How long a client has to finish a request, to read more, or to show a token that it needs. */
+#define CLIENT_TIMEOUT_NS (30 * NS_PER_S)
+
+/* A message of up to this size is parsed on the network thread, and claims no memory while it is
+ * being received. */
+enum { SHORT_MESSAGE_BYTES = 16384 };
+
+/* The request body or WebSocket message that is being received. */
+typedef struct {
+    Buffer text;
+    Claim memory;
+    uint64_t deadline_ns; /* While it holds a claim, more of it must arrive by this time. */
+    bool oversized;       /* It has been refused, and the rest of it is being discarded. */
+} Inbound;
+
+/* Fails if a sender with `role` may not send a message of `size` bytes. */
+bool inbound_check_size(const Config *config, Role role, uint64_t size, Error *error);
+/* Checks the message after `added` bytes were appended to its text. The current body, chunk or
+ * frame has `remaining` more to come. The check fails only once, when the message passes its limit
+ * or finds no memory. After that `oversized` is set, and each call discards what has arrived. */
+bool inbound_check(Inbound *inbound, const Config *config, Role role, size_t added,
+                   uint64_t remaining, Error *error);
+/* Passes the message's claim to the caller, who takes its text too. */
+Claim inbound_take_memory(Inbound *inbound);
+void inbound_discard(Inbound *inbound);
+/* Postpones a deadline by a second for each 1,000 bytes received, but to no later than
+ * CLIENT_TIMEOUT_NS from now. A sender who is slower than that therefore runs out of time. */
+uint64_t inbound_extend_deadline(uint64_t deadline_ns, size_t size);
