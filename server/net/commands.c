@@ -1,17 +1,17 @@
 #include "server/net/commands.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "server/feed/motion_feed.h"
-#include "server/net/http.h"
 #include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
 enum { PENDING_MESSAGES = 4 };
-/* A full queue has this much more room for commands that may cancel what it is waiting for. */
+/* A full queue has this many extra places for commands that may cancel the work ahead of them. */
 enum { CANCEL_RESERVE = 16 };
-/* Waiting commands leave this many sockets to newcomers. */
+/* Waiting commands must leave this many sockets free for new clients. */
 enum { FREE_SOCKETS = 4 };
 
 static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
@@ -43,6 +43,8 @@ static bool restart_feed(const Connection *connection, double hz, Error *error) 
     return true;
 }
 
+/* Runs a command that needs no table, and appends the reply's members to `more`, each after a
+ * comma. */
 static bool run_server_command(Connection *connection, const Command *command, Buffer *more,
                                Error *error) {
     switch (command->kind) {
@@ -50,6 +52,7 @@ static bool run_server_command(Connection *connection, const Command *command, B
     case COMMAND_TABLES: return list_table_names(connection, more, error);
     case COMMAND_SYNC: return restart_feed(connection, command->hz, error);
     default:
+        assert(command->kind == COMMAND_TIME);
         buffer_add_number(more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
         return true;
     }
@@ -83,6 +86,8 @@ static void reply(Connection *connection, Request *request) {
 static void on_answer(Callback *callback) {
     Request *request = CONTAINER_OF(callback, Request, callback);
     Connection *connection = request->sender;
+    assert(connection->channel->pending > 0 && connection->channel->pending_bytes >= request->size);
+    assert(connection->framing == FRAMING_WEBSOCKET || connection->server->pending_posts > 0);
     connection->server->pending_posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
     connection->channel->pending_cancels -= request->may_cancel;
@@ -104,8 +109,8 @@ static bool check_socket(const Connection *connection, Request *request) {
                      server->max_sockets);
 }
 
-/* A long one has had its claim since it was gathered. */
 static bool claim_memory(const Channel *channel, Request *request) {
+    /* A long command claimed its memory while it was being received. */
     if (request->memory.bytes > 0) return true;
     const BallList *list = request->command.scene.balls;
     uint64_t bytes = sizeof *request + (list ? list->capacity * sizeof(ListedBall) : 0);
@@ -133,7 +138,7 @@ static bool admit(const Channel *channel, Request *request) {
                      "the limit of %" PRIu64 " bytes of waiting commands is reached", max_bytes);
 }
 
-/* At once, so that the commands after an auth have its role. */
+/* The answer is given at once, so that the commands after an `auth` have the new role. */
 static void answer_server_command(Connection *connection, Request *request) {
     Buffer more = {0};
     if (run_server_command(connection, &request->command, &more, &request->error)) {
@@ -165,7 +170,7 @@ static void dispatch(Connection *connection, Request *request) {
         reply(connection, request);
         return;
     }
-    /* One that is already refused waits its turn too, so that replies keep their order. */
+    /* A command that is already refused also waits its turn, so that replies keep their order. */
     Channel *channel = connection->channel;
     connection->server->pending_posts += connection->framing != FRAMING_WEBSOCKET;
     channel->pending++;
@@ -181,8 +186,9 @@ static void submit(Connection *connection) {
     Request *request = request_create(&connection->inbound.text, connection, on_answer);
     connection->server->services->usage->command_bytes += request->size;
     request->memory = inbound_take_memory(&connection->inbound);
-    /* Longer commands are read on the table's worker, so as not to hold up the network. */
-    bool valid = request->size <= SHORT_MESSAGE_BYTES && request_parse(request);
+    /* Longer commands are parsed on the table's worker, so as not to hold up the network. */
+    bool valid = false;
+    if (request->size <= SHORT_MESSAGE_BYTES) valid = request_parse(request);
     if (valid && command_spec(request->command.kind)->for_server) {
         answer_server_command(connection, request);
     } else if (request->parsed && !valid && connection->framing != FRAMING_WEBSOCKET) {
@@ -192,6 +198,7 @@ static void submit(Connection *connection) {
     }
 }
 
+/* Refuses a message that could not be received, after the replies to earlier commands. */
 static void refuse_in_turn(Connection *connection, const Error *error) {
     Request *request = request_create(&connection->inbound.text, connection, on_answer);
     request->error = *error;
@@ -209,7 +216,7 @@ void commands_receive(Connection *connection, const void *bytes, size_t size) {
 }
 
 bool commands_post(Connection *connection, const Head *head, Error *error) {
-    /* A small command is read whatever the role, since a few are open to all. */
+    /* A small command is read whatever the role, since a few commands are open to everyone. */
     Error too_large;
     if (http_await_body(connection, head, submit, &too_large)) return true;
     if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {

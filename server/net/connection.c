@@ -1,17 +1,19 @@
 #include "server/net/connection.h"
 
+#include <assert.h>
 #include <poll.h>
 #include <string.h>
 
 #include "base/text.h"
 
-/* libwebsockets copies what the socket will not take, so a fragment bounds what a stalled reader
- * costs. */
+/* Messages are written in fragments of this size. libwebsockets copies whatever the socket will not
+ * take, so the size bounds the memory that a stalled reader costs. */
 enum { FRAGMENT_SIZE = 65536 };
 /* With this many replies unread, we read no more of the client's commands. */
 enum { MAX_UNREAD = 256 };
-/* Nor from a watcher, until the next sweep, after this many pieces of input. */
+/* After this many reads from a watcher, we read no more from it until the next sweep. */
 enum { MAX_WATCHER_READS = 64 };
+/* A feed that has been silent for this long is sent a heartbeat. */
 #define HEARTBEAT_NS (2 * NS_PER_S)
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "a frame's header must fit before a message");
@@ -60,6 +62,7 @@ static void release_buffers(Connection *connection) {
 }
 
 void connection_drop(Connection *connection) {
+    assert(connection->open);
     release_buffers(connection);
     connection->dropped = true;
     connection->close_state = CLOSE_DONE;
@@ -84,18 +87,23 @@ void connection_closed(Connection *connection) {
     connection->open = false;
     connection->wsi = NULL;
     release_buffers(connection);
+    assert(!connection->subscribed || connection->server->subscribers > 0);
     connection->server->subscribers -= connection->subscribed;
     list_remove(&connection->server->connections, &connection->link);
     connection_release(connection);
 }
 
 Connection *connection_retain(Connection *connection) {
+    assert(connection->references > 0);
     connection->references++;
     return connection;
 }
 
 void connection_release(Connection *connection) {
-    if (--connection->references > 0) return;
+    assert(connection->references > 0);
+    connection->references--;
+    if (connection->references > 0) return;
+    assert(!connection->open && !connection->feed && !connection->outbox.first);
     channel_release(connection->channel);
     free(connection->token);
     free(connection->origin);
@@ -145,6 +153,7 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
 }
 
 void connection_follow(Connection *connection) {
+    assert(connection->channel && !connection->feed);
     connection->feed = feed_create(connection->channel, &connection->query, on_news, connection);
     on_news(connection);
 }
@@ -153,7 +162,7 @@ void connection_end(Connection *connection, const char *close_reason) {
     if (connection->close_state != CLOSE_NONE) return;
     connection_unfollow(connection);
     if (connection->framing >= FRAMING_CHUNKS_NEXT)
-        connection_send(connection, message_copy("", 0), 0);
+        connection_send(connection, message_copy("", 0), 0); /* An empty chunk ends the body. */
     connection->close_state = CLOSE_PENDING;
     connection->close_reason = close_reason;
     connection->deadline_ns = clock_now_ns() + CLIENT_TIMEOUT_NS;
@@ -185,8 +194,8 @@ static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     connection_send(connection, message_finish(&text), 0);
 }
 
-/* libwebsockets reads nothing from an HTTP feed but goes on polling it. So it would never notice a
- * hang-up, and would spin on that or on a stray byte until a write failed. */
+/* libwebsockets goes on polling the socket of an HTTP feed, but never reads from it. It would not
+ * notice a hang-up, and would busy-loop on that or on a stray byte until a write failed. */
 bool connection_feed_hung_up(const Connection *connection) {
     if (!connection->feed || connection->framing == FRAMING_WEBSOCKET) return false;
     struct pollfd socket = {.fd = lws_get_socket_fd(connection->wsi), .events = POLLIN};
@@ -223,7 +232,8 @@ static Message *next_message(Connection *connection) {
     return message ? message : take_outgoing(connection);
 }
 
-/* Framing overwrites the bytes around the fragment, which others still need. */
+/* Framing overwrites the bytes around the fragment. They are restored afterwards, because later
+ * fragments and other readers of the message still need them. */
 static int write_framed(Connection *connection, unsigned char *start, size_t size, bool last) {
     unsigned char before[MESSAGE_HEADROOM], after[MESSAGE_TAILROOM];
     memcpy(before, start - sizeof before, sizeof before);
@@ -248,8 +258,9 @@ static int write_framed(Connection *connection, unsigned char *start, size_t siz
 
 static bool write_fragment(Connection *connection) {
     const Message *message = connection->sending;
-    /* A frame needs no newline. */
+    /* A WebSocket frame leaves out the message's final newline. */
     size_t total = message->size - (connection->framing == FRAMING_WEBSOCKET);
+    assert(connection->sent <= total);
     size_t size = total - connection->sent;
     if (size > FRAGMENT_SIZE) size = FRAGMENT_SIZE;
     bool last = connection->sent + size == total;
@@ -271,7 +282,7 @@ static bool write_fragment(Connection *connection) {
     return written >= 0;
 }
 
-/* Keeps a proxy from taking the link for idle. Nothing waits for the pong. */
+/* A ping keeps a proxy from closing the connection as idle. Nothing waits for the pong. */
 static bool write_ping(Connection *connection) {
     unsigned char frame[LWS_PRE + 1];
     connection->ping_due = false;
@@ -281,8 +292,10 @@ static bool write_ping(Connection *connection) {
     return true;
 }
 
+/* Like connection_write(), this returns false when the socket should be closed. */
 static bool close_when_ready(Connection *connection) {
-    /* Closing on a client that is still sending would lose it our answer. The sweep comes back. */
+    /* If we closed while the client is still sending, it would lose our answer. A later sweep tries
+     * again. */
     if (body_is_open(&connection->body)) return true;
     connection->close_state = CLOSE_DONE;
     if (connection->framing == FRAMING_WEBSOCKET) {
@@ -301,7 +314,7 @@ bool connection_write(Connection *connection) {
         return close_when_ready(connection);
     if (connection->ping_due) return write_ping(connection);
     if (!connection->sending) connection->sending = next_message(connection);
-    if (!connection->sending) return !closing || close_when_ready(connection);
+    if (!connection->sending) return closing ? close_when_ready(connection) : true;
     if (!write_fragment(connection)) return false;
     throttle(connection);
     request_writable(connection);

@@ -1,4 +1,5 @@
-/* One socket, HTTP or WebSocket, and what is waiting to be written to it. */
+/* One client's socket, HTTP or WebSocket, and the messages that wait to be written to it.
+ * Connections are counted references, and only the network thread may call these functions. */
 #pragma once
 
 #include <libwebsockets.h>
@@ -10,7 +11,7 @@
 typedef enum {
     FRAMING_NONE,
     FRAMING_WEBSOCKET,
-    FRAMING_CHUNKS_NEXT, /* From the message after this one, which is a response's head. */
+    FRAMING_CHUNKS_NEXT, /* Chunks begin after the next message, the response's head. */
     FRAMING_CHUNKS,
 } Framing;
 
@@ -19,44 +20,45 @@ typedef struct Connection {
     bool open;
     Link link;
     Server *server;
-    struct lws *wsi; /* NULL before it is adopted and once it has closed. */
+    struct lws *wsi; /* It is NULL before the socket is adopted and after it has closed. */
     uint64_t opened_ns;
-    uint64_t deadline_ns; /* It is dropped then. */
+    uint64_t deadline_ns; /* The connection is dropped at this time. */
     bool dropped;
 
-    /* Who it is. */
+    /* The client's identity. */
     char peer[PEER_SIZE];
-    Token *token; /* Or NULL. */
+    Token *token; /* It is NULL if the client has shown none. */
     Role role;
-    bool local;
+    bool local; /* The client is on this machine, and not behind a proxy. */
 
-    /* What it asked for. */
+    /* The client's request. */
     bool has_request, head_only, accepts_chunks, body_completed, timeouts_cancelled;
-    bool subscribed; /* It counts as one of the site's subscribers. */
-    char *origin;    /* Of the page that asked, or NULL. */
+    bool subscribed; /* It counts as one of the server's subscribers. */
+    char *origin;    /* The Origin of the page that asked, or NULL. */
     Query query;
     Channel *channel;
     Feed *feed;
 
-    /* Inbound. */
+    /* Input. */
     Body body;
-    void (*on_body)(struct Connection *connection); /* NULL to discard the body. */
+    void (*on_body)(struct Connection *connection); /* If it is NULL, the body is discarded. */
     Inbound inbound;
-    unsigned recent_reads; /* Received from a watcher since the last sweep. */
+    unsigned recent_reads; /* This counts a watcher's reads since the last sweep. */
     bool throttled;
 
-    /* Outbound. */
+    /* Output. */
     Framing framing;
     List outbox;
     Message *sending;
-    size_t sent;
+    size_t sent; /* This many bytes of `sending` have been written. */
     uint64_t last_sent_ns;
-    bool ping_due; /* In place of a heartbeat that a WebSocket has filtered out. */
+    bool ping_due; /* A ping replaces the heartbeat for a WebSocket that filters those out. */
     enum { CLOSE_NONE, CLOSE_PENDING, CLOSE_DONE } close_state;
     const char *close_reason;
 } Connection;
 
-/* The site holds it until connection_closed(); the caller has a reference too. */
+/* Returns a connection with two references. The caller has one, and the server keeps the other
+ * until connection_closed(). */
 Connection *connection_create(Server *server, const char *peer);
 void connection_closed(Connection *connection);
 Connection *connection_retain(Connection *connection);
@@ -65,24 +67,26 @@ void connection_release(Connection *connection);
 /* Queues `message` and takes its reference. If the feed has a state up to `seq` ready, that goes
  * first, so that a client sees a command's effect before its reply. */
 void connection_send(Connection *connection, Message *message, uint64_t seq);
-/* Follows the connection's channel, as its query asks, or stops. */
+/* These start and stop the feed of the connection's channel that its query asks for. */
 void connection_follow(Connection *connection);
 void connection_unfollow(Connection *connection);
-/* Closes once the outbox is written. A WebSocket is told `farewell`, a string literal. */
+/* Closes the connection once its outbox is written. A WebSocket is sent `close_reason`, which must
+ * be a string literal. */
 void connection_end(Connection *connection, const char *close_reason);
 
-/* Lets go of all that it holds, and has its socket closed without a word. */
+/* Frees the connection's feed and buffers, and has its socket closed with no further output. */
 void connection_drop(Connection *connection);
-/* How much of the readers' share of the budget it keeps from being given back. */
+/* Returns how much of the readers' memory budget is held by messages that it has yet to read. */
 uint64_t connection_unread_bytes(const Connection *connection);
 
-/* Whether the reader of an HTTP feed has hung up, or sent what it should not. */
+/* Returns whether the reader of an HTTP feed has hung up or sent unexpected bytes. */
 bool connection_feed_hung_up(const Connection *connection);
 
 /* Does inbound_check() after `added` bytes have arrived, and counts the read against the allowance
  * of a watcher. */
 bool connection_check_inbound(Connection *connection, size_t added, Error *error);
-/* A few times a second: sends a heartbeat, renews the allowance, enforces the deadline. */
+/* Enforces the deadlines, renews a watcher's allowance of reads, and sends a heartbeat if one is
+ * due. The network calls it a few times a second. */
 void connection_sweep(Connection *connection, uint64_t now_ns);
-/* For the writable callback. Returns false if the socket should be closed. */
+/* Writes the next fragment when the socket is writable. Returns false if it should be closed. */
 bool connection_write(Connection *connection);

@@ -1,11 +1,12 @@
 #include "server/net/http.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
 
-/* How long we go on discarding a body that we have refused, so that its sender sees the refusal. */
+/* We go on discarding a refused body for this long, so that its sender sees the refusal. */
 #define LINGER_NS (3 * NS_PER_S)
 
 static const char *reason_phrase(int status) {
@@ -24,7 +25,7 @@ static const char *reason_phrase(int status) {
     }
 }
 
-/* All but the headers that frame the body, and the blank line. */
+/* Begins a response's head. The caller adds the headers that frame the body, and the blank line. */
 static Buffer begin_head(const Connection *connection, int status, const char *type) {
     Buffer head = message_begin();
     buffer_printf(&head,
@@ -105,7 +106,8 @@ void http_refuse_now(Connection *connection, const Error *error) {
 
 void http_begin_stream(Connection *connection, const char *type) {
     Buffer head = begin_head(connection, 200, type);
-    buffer_add_text(&head, "X-Accel-Buffering: no\r\n"); /* Or nginx would hold lines back. */
+    /* Without this header, nginx would hold lines back. */
+    buffer_add_text(&head, "X-Accel-Buffering: no\r\n");
     if (connection->accepts_chunks && !connection->head_only) {
         buffer_add_text(&head, "Transfer-Encoding: chunked\r\n");
         connection->framing = FRAMING_CHUNKS_NEXT;
@@ -146,6 +148,7 @@ bool http_read_head(Connection *connection, Head *head, Error *error) {
 }
 
 static void deliver(Connection *connection) {
+    assert(connection->on_body && !body_is_open(&connection->body));
     void (*on_body)(Connection *) = connection->on_body;
     connection->on_body = NULL;
     connection->deadline_ns = NEVER; /* The answer may take as long as an advance does. */
@@ -154,6 +157,7 @@ static void deliver(Connection *connection) {
 
 bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
                      Error *error) {
+    assert(!connection->on_body);
     if (!inbound_check_size(connection->server->services->config, connection->role,
                             connection->body.remaining, error))
         return false;
@@ -176,8 +180,9 @@ void http_receive(Connection *connection, const char *bytes, size_t size) {
         return;
     }
     Error error;
-    if (!intact) error_invalid(&error, "", "the body's chunks are broken");
-    if (!intact || !connection_check_inbound(connection, size, &error)) {
+    bool ok = intact ? connection_check_inbound(connection, size, &error)
+                     : error_invalid(&error, "", "the body's chunks are broken");
+    if (!ok) {
         http_refuse(connection, &error);
     } else if (!body_is_open(&connection->body)) {
         deliver(connection);

@@ -1,5 +1,5 @@
-/* Taking an HTTP request's body, and answering. A connection carries one request: libwebsockets
- * mishandles requests that follow each other closely. */
+/* Takes an HTTP request on a connection, and writes the response. A connection carries only one
+ * request, because libwebsockets mishandles requests that follow each other closely. */
 #pragma once
 
 #include "server/net/connection.h"
@@ -9,20 +9,22 @@
 /* Reads the request's head, and gives the connection its peer, origin, token, role and body. It
  * fails, and logs why, if head_read() does or the token is wrong. */
 bool http_read_head(Connection *connection, Head *head, Error *error);
-/* Has `on_body` called once the body is whole in `connection->inbound`. */
+/* Arranges for `on_body` to be called once the whole body is in `connection->inbound`, which may be
+ * at once. It fails if the announced body is too large. */
 bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
                      Error *error);
 void http_receive(Connection *connection, const char *bytes, size_t size);
 
-/* Each sends a whole response and ends the connection. The first takes `body`'s reference; the
- * second, the bytes of a buffer from message_begin(). */
+/* These three send a whole response and end the connection. http_respond() takes the reference to
+ * `body`, and http_respond_json() takes the bytes of a buffer from message_begin(). */
 void http_respond(Connection *connection, int status, const char *type, Message *body);
 void http_respond_json(Connection *connection, int status, Buffer *body);
 void http_refuse(Connection *connection, const Error *error);
-/* `allowed` lists the methods that the path takes. The first answers a browser's preflight. */
+/* These two answer a browser's preflight request and a wrong method. `allowed` lists the methods
+ * that the path takes. */
 void http_respond_options(Connection *connection, const char *allowed);
 void http_refuse_method(Connection *connection, const Head *request, const char *allowed);
-/* For an upgrade, whose refusal must be written before its callback returns. */
+/* Refuses a WebSocket upgrade, whose refusal must be written before its callback returns. */
 void http_refuse_now(Connection *connection, const Error *error);
 
 /* Sends the head of a response that has no end. */

@@ -1,6 +1,7 @@
 #include "server/net/http_request.h"
 
 #include <arpa/inet.h>
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -8,6 +9,12 @@
 
 #include "base/text.h"
 #include "server/runtime/services.h"
+
+enum { NAME_SIZE = 256 };
+/* A client without the control role may send messages of at most this size. */
+enum { WATCHER_MESSAGE_BYTES = 4096 };
+/* A client that sends a long message more slowly than this eventually times out. */
+enum { MIN_BYTES_PER_SECOND = 1000 };
 
 Body body_of_length(uint64_t length) {
     return (Body){.stage = length > 0 ? BODY_DATA : BODY_ENDED, .remaining = length};
@@ -45,12 +52,15 @@ static bool read_chunk_framing(Body *body, unsigned char c) {
 bool body_read(Body *body, const char *bytes, size_t size, Buffer *out) {
     for (size_t at = 0; at < size && body_is_open(body);) {
         if (body->stage == BODY_DATA) {
+            assert(body->remaining > 0);
             size_t taken = size - at < body->remaining ? size - at : body->remaining;
             buffer_add(out, bytes + at, taken);
             at += taken;
             body->remaining -= taken;
             if (body->remaining == 0) body->stage = body->chunked ? BODY_CHUNK_END : BODY_ENDED;
-        } else if (!read_chunk_framing(body, (unsigned char)bytes[at++])) {
+        } else if (read_chunk_framing(body, (unsigned char)bytes[at])) {
+            at++;
+        } else {
             body->stage = BODY_ENDED;
             return false;
         }
@@ -58,9 +68,7 @@ bool body_read(Body *body, const char *bytes, size_t size, Buffer *out) {
     return true;
 }
 
-enum { NAME_SIZE = 256 };
-
-/* "[::1]:80" gives "::1", and "localhost.:80" gives "localhost". */
+/* Extracts the name from a Host: "[::1]:80" gives "::1", and "localhost.:80" gives "localhost". */
 static void host_name(const char *host, char name[NAME_SIZE]) {
     bool bracketed = host[0] == '[';
     size_t length = strcspn(host + bracketed, bracketed ? "]" : ":");
@@ -68,7 +76,7 @@ static void host_name(const char *host, char name[NAME_SIZE]) {
     snprintf(name, NAME_SIZE, "%.*s", (int)length, host + bracketed);
 }
 
-/* The "host:port" of a URL, without the port that its scheme implies. */
+/* Extracts the "host:port" of a URL, and leaves out a port that the scheme implies. */
 static void authority_of(const char *url, char authority[NAME_SIZE]) {
     const char *start = strstr(url, "://");
     start = start ? start + 3 : "";
@@ -119,9 +127,9 @@ static bool same_origin(const char *a, const char *b) {
 }
 
 bool origin_check(const Config *config, const char *origin, const char *host, Error *error) {
-    if (!origin[0]) return true; /* Not a page. */
+    if (!origin[0]) return true; /* The request is not from a page. */
     char own[NAME_SIZE];
-    /* The scheme is the origin's, since a proxy may have taken TLS off on the way. */
+    /* The server's own origin takes the page's scheme, since a proxy may have terminated TLS. */
     snprintf(own, sizeof own, "%.*s://%s", (int)strcspn(origin, ":"), origin, host);
     if (host[0] && same_origin(origin, own)) return true;
     if (config->public_url && same_origin(origin, config->public_url)) return true;
@@ -147,14 +155,14 @@ static bool has_header(struct lws *wsi, enum lws_token_indexes token) {
     return lws_hdr_total_length(wsi, token) > 0;
 }
 
-/* One that is too long reads as a value that nothing accepts. */
+/* Copies a header into `out`. A header that is too long reads as a value that no check accepts. */
 static const char *header(struct lws *wsi, enum lws_token_indexes token, char out[HEADER_SIZE]) {
     out[0] = '\0';
     if (lws_hdr_copy(wsi, out, HEADER_SIZE, token) < 0) text_copy(out, HEADER_SIZE, "(too long)");
     return out;
 }
 
-/* Even with no value. */
+/* Unlike has_header(), this also finds a header whose value is empty. */
 static bool has_header_name(struct lws *wsi, enum lws_token_indexes token) {
     char text[HEADER_SIZE];
     return has_header(wsi, token) || lws_hdr_copy_fragment(wsi, text, sizeof text, token, 0) == 0;
@@ -172,8 +180,9 @@ static bool is_forwarded(struct lws *wsi) {
            has_header_name(wsi, WSI_TOKEN_HTTP_VIA);
 }
 
-/* A proxy on this machine names its client last; what comes before is the client's own word. The
- * address goes to the log and the journal, and has no say in the role. */
+/* A proxy on this machine appends its client's address to X-Forwarded-For. Earlier entries come
+ * from the client and cannot be trusted. The address goes to the log and the journal, and never
+ * affects the role. */
 static void read_forwarded_peer(struct lws *wsi, Head *head) {
     char text[HEADER_SIZE];
     const char *list = header(wsi, WSI_TOKEN_X_FORWARDED_FOR, text);
@@ -235,8 +244,6 @@ bool head_read_query(struct lws *wsi, Query *query, Error *error) {
     }
     return true;
 }
-
-enum { WATCHER_MESSAGE_BYTES = 4096, MIN_BYTES_PER_SECOND = 1000 };
 
 bool inbound_check_size(const Config *config, Role role, uint64_t size, Error *error) {
     uint64_t limit = config->max_message_bytes;

@@ -1,3 +1,6 @@
+/* Reads what a client sends: the head of an HTTP request, the checks on its Host and Origin, its
+ * body, and the size limits that bodies share with WebSocket messages. Nothing here writes to a
+ * socket. */
 #pragma once
 
 #include <libwebsockets.h>
@@ -7,15 +10,15 @@
 #include "server/net/listener.h"
 #include "server/runtime/access.h"
 #include "server/runtime/budget.h"
-#include "server/runtime/config.h"
 
-/* Finds a request's body in the bytes that follow its head. libwebsockets does not undo chunking.
- */
-/* `Body body = {0}` is one that has ended. */
+/* Finds a request's body in the bytes that follow its head. It also decodes chunks, which
+ * libwebsockets does not do. A zeroed Body has ended. */
 typedef struct {
     enum { BODY_ENDED, BODY_DATA, BODY_CHUNK_SIZE, BODY_CHUNK_END, BODY_TRAILER } stage;
     bool chunked, has_size, past_size;
-    uint64_t remaining; /* Of the data; or what has been read of a size or a trailer's line. */
+    /* In BODY_DATA this counts the bytes still to come. In BODY_CHUNK_SIZE it is the size read so
+     * far, and in BODY_TRAILER it is 1 if the current line has any text. */
+    uint64_t remaining;
 } Body;
 
 Body body_of_length(uint64_t length);
@@ -23,15 +26,16 @@ Body body_in_chunks(void);
 
 static inline bool body_is_open(const Body *body) { return body->stage != BODY_ENDED; }
 
-/* Adds the body's share of `bytes` to `out`. Returns false, and ends it, if the chunks are broken.
- */
+/* Appends to `out` the part of `bytes` that is the body's data. If the chunks are malformed, it
+ * ends the body and returns false. */
 bool body_read(Body *body, const char *bytes, size_t size, Buffer *out);
 
-/* Keeps other sites' pages out. A browser lets any page open a WebSocket to any server, saying
- * where it came from in Origin; and a page can point its own host name at 127.0.0.1, which shows in
- * Host. */
-/* Each header is "" if it was not sent. */
+/* These two checks keep out the pages of other sites. Pass "" for a header that was not sent. The
+ * first fails if a loopback server is addressed by a foreign name, which happens when a page points
+ * its own host name at 127.0.0.1 (DNS rebinding). */
 bool origin_check_host(const Config *config, bool loopback, const char *host, Error *error);
+/* Fails if the page is from a foreign origin. A browser lets any page open a WebSocket to any
+ * server, and only reports in Origin where the page came from. */
 bool origin_check(const Config *config, const char *origin, const char *host, Error *error);
 
 enum { HEADER_SIZE = 512 };

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* An address by which other machines may reach this one. */
+/* Finds an address by which other machines may reach this one, or falls back to loopback. */
 static void find_lan_address(char address[PEER_SIZE + 2]) {
     text_copy(address, PEER_SIZE, "127.0.0.1");
     uv_interface_address_t *interfaces;
@@ -22,7 +22,7 @@ static void find_lan_address(char address[PEER_SIZE + 2]) {
 
 const char *links_scheme(const Config *config) { return config->tls_cert ? "https" : "http"; }
 
-/* Where the host starts, or NULL if this is no URL of a page. */
+/* Returns where the host begins in `url`, or NULL if it is not an HTTP or HTTPS URL. */
 static const char *host_of(const char *url) {
     for (const char *at = url; *at; at++) {
         if (!isgraph((unsigned char)*at)) return NULL;
@@ -31,7 +31,7 @@ static const char *host_of(const char *url) {
     return text_starts_with(url, "https://") ? url + strlen("https://") : NULL;
 }
 
-/* Whether the URL would lead each machine to itself. */
+/* Returns whether the URL would lead any machine that opens it to that same machine. */
 static bool is_local(const char *url) {
     const char *host = host_of(url);
     if (!host) return false;
@@ -47,7 +47,7 @@ static bool is_local(const char *url) {
 static void add_folder(Buffer *out, const char *url) {
     size_t root = (size_t)(host_of(url) - url) + strcspn(host_of(url), "/?#");
     size_t end = strcspn(url, "?#");
-    while (end > root && url[--end] != '/') continue;
+    while (end > root && url[end] != '/') end--;
     buffer_printf(out, "%.*s/", (int)end, url);
 }
 

@@ -1,5 +1,6 @@
 #include "server/net/listener.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -14,7 +15,7 @@
 #include "base/file.h"
 #include "server/net/tls.h"
 
-/* Left to itself the kernel queues seconds of old states for a slow reader. */
+/* Without this limit, the kernel would queue seconds of old states for a slow reader. */
 enum { MAX_UNSENT_BYTES = 16384 };
 enum { RETRY_PAUSE_US = 2000 };
 
@@ -47,7 +48,7 @@ static void read_bound_address(Listener *listener) {
                             : ntohl(address.v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-/* A socket, or minus the errno. A trial only binds. */
+/* Returns a socket, or a negated errno. */
 static int listen_at(const struct addrinfo *address, bool bind_only) {
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) return -errno;
@@ -72,7 +73,8 @@ static bool open_at(Listener *listener, const char *host, int port, bool bind_on
         return error_invalid(error, "host", "cannot listen on \"%s\": %s", host,
                              gai_strerror(failure));
     }
-    const struct addrinfo *chosen = found; /* For "localhost", more clients try IPv4 than IPv6. */
+    /* IPv4 is preferred, because more clients try it than IPv6 for "localhost". */
+    const struct addrinfo *chosen = found;
     while (chosen->ai_next && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
     listener->socket = listen_at(chosen, bind_only);
     freeaddrinfo(found);
@@ -95,9 +97,9 @@ bool listener_open(Listener *listener, const char *host, int port, Error *error)
 
 bool listener_check(const char *host, int port, bool *loopback, Error *error) {
     Listener listener = {0};
-    if (!open_at(&listener, host, port, true, error) &&
-        (error->code != ERROR_CONFLICT || !open_at(&listener, host, 0, true, error)))
-        return false;
+    bool bound = open_at(&listener, host, port, true, error);
+    if (!bound && error->code == ERROR_CONFLICT) bound = open_at(&listener, host, 0, true, error);
+    if (!bound) return false;
     close(listener.socket);
     *loopback = listener.loopback;
     return true;
@@ -116,8 +118,10 @@ int listener_accept(const Listener *listener, char peer[PEER_SIZE]) {
 }
 
 void listener_reject(int socket, const char *response) {
+    assert(socket >= 0);
+    /* Closing with unread input would reset the connection, and lose the response. */
     char request[4096];
-    recv(socket, request, sizeof request, 0); /* Left unread, it would make closing a reset. */
+    recv(socket, request, sizeof request, 0);
     send(socket, response, strlen(response), MSG_NOSIGNAL);
     close(socket);
 }
@@ -127,7 +131,8 @@ void listener_reject_next(Listener *listener, const char *response) {
     char peer[PEER_SIZE];
     int fd = listener_accept(listener, peer);
     if (fd >= 0) listener_reject(fd, response);
-    /* Another thread took the spare. The socket stays readable, so only a rest prevents a spin. */
+    /* Another thread has taken the spare descriptor. The listening socket stays readable, so only a
+     * pause prevents a busy loop. */
     if (fd == ACCEPT_NO_DESCRIPTOR) usleep(RETRY_PAUSE_US);
     open_spare_fd(listener);
 }
@@ -140,7 +145,8 @@ static bool check_readable(const char *path, Error *error) {
 }
 
 static bool load_certificate(SSL_CTX *context, const Config *config) {
-    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* Or OpenSSL would prompt for one. */
+    /* An empty passphrase keeps OpenSSL from prompting for one. */
+    SSL_CTX_set_default_passwd_cb_userdata(context, "");
     return SSL_CTX_use_certificate_chain_file(context, config->tls_cert) == 1 &&
            SSL_CTX_use_PrivateKey_file(context, config->tls_key, SSL_FILETYPE_PEM) == 1 &&
            SSL_CTX_check_private_key(context) == 1;

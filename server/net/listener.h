@@ -7,21 +7,22 @@
 enum { PEER_SIZE = 48 };
 
 typedef struct {
-    int socket;   /* Does not block. */
-    int spare_fd; /* A descriptor to give up when there is no other, so that a newcomer can be told.
-                   */
+    int socket;   /* It is non-blocking. */
+    int spare_fd; /* It is closed when descriptors run out, so that a client can be refused. */
     int port;
     bool loopback;
-    char address[PEER_SIZE + 2]; /* As a URL spells it. */
+    char address[PEER_SIZE + 2]; /* An IPv6 address is in brackets, as in a URL. */
 } Listener;
 
 bool listener_open(Listener *listener, const char *host, int port, Error *error);
 /* Fails where listener_open() would, unless the port is merely in use. It does not listen. */
 bool listener_check(const char *host, int port, bool *loopback, Error *error);
-/* A socket set up for streaming and its peer's address, or one of these. */
+
 enum { ACCEPT_NONE_WAITING = -1, ACCEPT_NO_DESCRIPTOR = -2 };
+/* Returns a socket that is set up for streaming, and fills `peer` with its address. Otherwise it
+ * returns one of the two values above. */
 int listener_accept(const Listener *listener, char peer[PEER_SIZE]);
-/* Sends `farewell` on an accepted socket, and closes it. */
+/* Sends `response` on an accepted socket, and closes the socket. */
 void listener_reject(int socket, const char *response);
-/* The same for the next who is waiting. It needs no free descriptor. */
+/* Accepts and rejects the next waiting client, even when the process has no free descriptor. */
 void listener_reject_next(Listener *listener, const char *response);

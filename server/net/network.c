@@ -1,5 +1,6 @@
 #include "server/net/network.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
@@ -12,13 +13,18 @@
 #include "server/net/tls.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
+/* At shutdown, clients have this long to read their last messages. */
 #define SHUTDOWN_GRACE_NS (800 * NS_PER_MS)
-/* Sockets beyond the subscribers, for plain HTTP; and descriptors that are not sockets. */
-enum { SPARE_SOCKETS = 512, SPARE_DESCRIPTORS = 64, ACCEPTS_AT_ONCE = 64 };
-/* Of the spare sockets, those for controllers when the subscribers' places are all taken. */
+/* This many sockets are allowed beyond the subscribers, for plain HTTP requests. */
+enum { SPARE_SOCKETS = 512 };
+/* This many of the spare sockets let controllers subscribe when all other slots are taken. */
 enum { RESERVED_SUBSCRIBERS = 16 };
-/* Of the spare descriptors, those for dropped sockets, which close on the loop's next turn. */
+/* This many descriptors are kept for uses other than sockets. */
+enum { SPARE_DESCRIPTORS = 64 };
+/* Dropped sockets close on the loop's next turn, and may hold this many spare descriptors. */
 enum { MAX_CLOSING = 16 };
+enum { ACCEPTS_AT_ONCE = 64 };
+/* After this many turns with no event on any socket, the loop is taken to be spinning. */
 enum { MAX_EMPTY_TURNS = 8 };
 
 static const char NO_SOCKET_RESPONSE[] =
@@ -34,9 +40,9 @@ struct Network {
     uv_thread_t thread;
     lws_sorted_usec_list_t sweep;
     bool sweeping;
-    unsigned empty_turns; /* Of the loop, since anything happened on a socket. */
+    unsigned empty_turns; /* This counts the loop's turns since the last event on a socket. */
     Callback stop;
-    uint64_t stop_by_ns; /* 0 until it is asked to stop. */
+    uint64_t stop_by_ns; /* It is 0 until the network is asked to stop. */
 };
 
 typedef struct {
@@ -54,6 +60,8 @@ static int costliest_first(const void *first, const void *second) {
     return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
+/* While unread messages overdraw the readers' memory budget, drops the reader with the highest
+ * cost, which is its unread bytes times the time since it last took any. */
 static void drop_slow_readers(Server *server) {
     const Services *services = server->services;
     const Share *share = &services->budget->readers;
@@ -79,22 +87,27 @@ static void drop_slow_readers(Server *server) {
     free(readers);
 }
 
+/* An idle connection only waits for its client: its request is unfinished, or it has been answered.
+ */
 static bool is_idle(const Connection *connection) {
     return !connection->dropped && (!connection->has_request || body_is_open(&connection->body) ||
                                     connection->close_state != CLOSE_NONE);
 }
 
-/* Such as a controller's upload, or an answer that is still being written. */
+/* Returns whether a controller is still uploading on the connection, or being sent an answer. */
 static bool serves_controller(const Connection *connection) {
     return connection->role == ROLE_CONTROL && connection->close_state != CLOSE_DONE;
 }
 
+/* Drops the oldest idle connection, sparing those of controllers if it can, and returns whether
+ * there was one. The socket is free after the loop's next turn. */
 static bool drop_idle_connection(Server *server) {
     Connection *chosen = NULL;
     LIST_EACH(link, &server->connections) {
         Connection *connection = CONTAINER_OF(link, Connection, link);
         if (!is_idle(connection)) continue;
-        /* Where strangers hold few places, theirs may be a request that is just arriving. */
+        /* A connection that is under a second old may be a request that is just arriving, so an
+         * older one is dropped instead, even if that is a controller's. */
         bool fresh = clock_now_ns() < connection->opened_ns + NS_PER_S;
         if (chosen && fresh) break;
         if (!chosen || !serves_controller(connection)) chosen = connection;
@@ -117,7 +130,8 @@ static void sweep(lws_sorted_usec_list_t *timer) {
     }
     network->sweeping = false;
     if (network->server->connections.first) start_sweeping(network);
-    /* A timer alone does not make lws_service() return, so that the deadline is noticed. */
+    /* A timer alone does not make lws_service() return, so we wake it to check the shutdown
+     * deadline. */
     if (network->stop_by_ns) lws_cancel_service(network->context);
 }
 
@@ -140,6 +154,7 @@ static void adopt(Network *network, int socket, const char *peer) {
     start_sweeping(network);
 }
 
+/* Logs the refusal and returns its response, which is empty for TLS since no handshake is made. */
 static const char *log_no_socket(const Network *network) {
     const Services *services = network->server->services;
     log_event(services->log, LOG_WARNING, "full", "refused a newcomer: no socket is free");
@@ -150,7 +165,11 @@ static void adopt_or_reject(Network *network, int socket, const char *peer) {
     Server *server = network->server;
     if (network->stop_by_ns) {
         close(socket);
-    } else if (server->connections.count < server->max_sockets || drop_idle_connection(server)) {
+        return;
+    }
+    bool has_room = server->connections.count < server->max_sockets;
+    if (!has_room) has_room = drop_idle_connection(server);
+    if (has_room) {
         adopt(network, socket, peer);
     } else {
         listener_reject(socket, log_no_socket(network));
@@ -164,9 +183,11 @@ static void accept_waiting(Network *network) {
         if (server->connections.count >= server->max_sockets + MAX_CLOSING) return;
         char peer[PEER_SIZE];
         int socket = listener_accept(&network->listener, peer);
-        /* Only the first time is it certain that someone is waiting. */
-        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0 && !drop_idle_connection(server))
-            listener_reject_next(&network->listener, log_no_socket(network));
+        /* Only on the first pass is it certain that a client is waiting. */
+        if (socket == ACCEPT_NO_DESCRIPTOR && i == 0) {
+            bool made_room = drop_idle_connection(server);
+            if (!made_room) listener_reject_next(&network->listener, log_no_socket(network));
+        }
         if (socket < 0) return;
         adopt_or_reject(network, socket, peer);
     }
@@ -174,7 +195,7 @@ static void accept_waiting(Network *network) {
 
 static int on_upgrade(Connection *connection, char *protocol) {
     if (strcasecmp(protocol, "websocket") != 0) {
-        protocol[0] = '\0'; /* Declines HTTP/2: the request goes on as HTTP/1.1. */
+        protocol[0] = '\0'; /* This declines HTTP/2, and the request goes on as HTTP/1.1. */
         return 0;
     }
     if (connection->has_request) return -1;
@@ -189,7 +210,8 @@ static int on_request(Connection *connection) {
     return 0;
 }
 
-/* Given bytes beyond the body, libwebsockets reports its end again and again, for ever. */
+/* If bytes follow the body, libwebsockets reports the body's end over and over, so the second
+ * report closes the connection. */
 static int on_completion(Connection *connection) {
     if (connection->body_completed) return -1;
     connection->body_completed = true;
@@ -207,7 +229,7 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
     case LWS_CALLBACK_RECEIVE: commands_receive(connection, in, size); return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
     case LWS_CALLBACK_SERVER_WRITEABLE: return connection_write(connection) ? 0 : -1;
-    case LWS_CALLBACK_RAW_ADOPT: return -1; /* A CONNECT request. */
+    case LWS_CALLBACK_RAW_ADOPT: return -1; /* This refuses a CONNECT request. */
     case LWS_CALLBACK_WSI_DESTROY: connection_closed(connection); return 0;
     default: return 0;
     }
@@ -223,11 +245,12 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     (void)user;
     switch (reason) {
     case LWS_CALLBACK_RAW_RX_FILE: accept_waiting(lws_context_user(lws_get_context(wsi))); return 0;
+    /* These events come without a real socket. */
     case LWS_CALLBACK_PROTOCOL_INIT:
     case LWS_CALLBACK_PROTOCOL_DESTROY:
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
     case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_CLIENT_VERIFY_CERTS:
-    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS: return 0; /* With no real socket. */
+    case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS: return 0;
     default: break;
     }
     Connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
@@ -241,6 +264,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 
 static void begin_stopping(Callback *callback) {
     Network *network = CONTAINER_OF(callback, Network, stop);
+    assert(pthread_equal(pthread_self(), network->thread));
     network->stop_by_ns = clock_now_ns() + SHUTDOWN_GRACE_NS;
     tables_close(&network->server->tables);
     LIST_EACH(link, &network->server->connections) {
@@ -276,10 +300,12 @@ static bool has_stopped(const Network *network) {
 }
 
 /* libwebsockets polls a socket that it is answering over HTTP but does not read it, so a hang-up or
- * a stray byte makes its loop spin. (Its flow control would stop the writing too.) A feed is
- * dropped for that; a response may be for a client that has only closed its own half. */
+ * a stray byte makes its loop spin. Its flow control is no cure, because that stops the writing
+ * too. We drop a feed in that state. An ordinary response may be for a client that has closed only
+ * its own half, so for those we just slow the loop down. */
 static void limit_busy_loop(Network *network) {
-    if (++network->empty_turns < MAX_EMPTY_TURNS) return;
+    network->empty_turns++;
+    if (network->empty_turns < MAX_EMPTY_TURNS) return;
     network->empty_turns = 0;
     bool found = false;
     LIST_EACH(link, &network->server->connections) {
@@ -303,7 +329,8 @@ static void serve(void *argument) {
 
 static void wakeup(void *context) { lws_cancel_service(context); }
 
-/* Raises the limit on descriptors to what the clients need, or lowers the clients to fit it. */
+/* Raises the limit on descriptors to what `max_clients` needs. If the system allows fewer, it
+ * lowers the number of clients to fit. */
 static void fit_descriptors(Network *network) {
     const Services *services = network->server->services;
     rlim_t wanted = services->config->max_clients + SPARE_SOCKETS + SPARE_DESCRIPTORS;
@@ -334,7 +361,8 @@ static bool create_context(Network *network) {
     static const struct lws_protocols PROTOCOLS[] = {
         {.name = "carom", .callback = on_event, .rx_buffer_size = 8192, .tx_packet_size = 1 << 20},
         {0}};
-    /* No pings: a reader may stall for as long as it likes, and heartbeats find dead links. */
+    /* The library sends no pings, because a reader may stall for as long as it likes and our
+     * heartbeats find dead links. */
     static const lws_retry_bo_t NO_PINGS = {0};
     struct lws_context_creation_info info = {
         .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
@@ -379,6 +407,7 @@ Network *network_start(Server *server, const Listener *listener, Error *error) {
 }
 
 void network_stop(Network *network) {
+    assert(!pthread_equal(pthread_self(), network->thread));
     mailbox_post(network->server->services->mailbox, &network->stop);
     uv_thread_join(&network->thread);
     lws_sul_cancel(&network->sweep);

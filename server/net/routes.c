@@ -17,7 +17,8 @@ extern const Asset WEB_FILES[], API_FILES[];
 
 enum { URL_SIZE = 1024 };
 
-/* Only the Referer tells of a proxy's scheme and path. A script has none, but has a Host. */
+/* Finds the URL by which the client reached us. Only the Referer shows a proxy's scheme and path. A
+ * script sends no Referer, so its Host is used instead. */
 static void find_page_url(const Connection *connection, char url[URL_SIZE]) {
     if (lws_hdr_copy(connection->wsi, url, URL_SIZE, WSI_TOKEN_HTTP_REFERER) > 0) return;
     char host[URL_SIZE / 2];
@@ -26,7 +27,7 @@ static void find_page_url(const Connection *connection, char url[URL_SIZE]) {
     snprintf(url, URL_SIZE, "%s://%s/", lws_is_ssl(connection->wsi) ? "https" : "http", host);
 }
 
-/* Returns whether other machines can use it. */
+/* Appends the link for watching the table, and returns whether other machines can use it. */
 static bool add_join_link(Buffer *link, const Connection *connection) {
     const Server *server = connection->server;
     char page_url[URL_SIZE];
@@ -39,7 +40,7 @@ static bool add_join_link(Buffer *link, const Connection *connection) {
     return shared;
 }
 
-/* A link that is too long for a code has no rows. */
+/* Appends the rows of the link's QR code. A link that is too long for a code gives no rows. */
 static void add_qr_rows(Buffer *out, const char *link) {
     QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_M);
     if (!code) return;
@@ -105,10 +106,10 @@ static bool get_websocket(Connection *connection, const Head *head, Error *error
 }
 
 typedef struct {
-    const char *path; /* One that ends in "/" takes a name after it. */
+    const char *path; /* A path that ends in "/" takes a name after it. */
     const char *method;
     Role role;
-    /* Answers, now or later; or fails, for the caller to refuse. */
+    /* The handler answers now or later. If it fails, the caller sends the refusal. */
     bool (*serve)(Connection *connection, const Head *head, Error *error);
 } Route;
 
@@ -137,7 +138,7 @@ static const char *media_type(const char *name) {
     return "text/html; charset=utf-8";
 }
 
-/* The page and the API's description, which are open to all. */
+/* Finds a file of the page or of the API's description. These need no token. */
 static const Asset *find_file(const char *path) {
     if (text_starts_with(path, "/api/")) return asset_find(API_FILES, path + strlen("/api/"));
     return path[0] == '/' ? asset_find(WEB_FILES, path[1] ? path + 1 : "index.html") : NULL;

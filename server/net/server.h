@@ -1,4 +1,4 @@
-/* What all connections share. It belongs to the network's thread. */
+/* The state that all connections share. Only the network thread uses it while the network runs. */
 #pragma once
 
 #include "server/feed/tables.h"
@@ -8,12 +8,12 @@
 typedef struct {
     const Services *services;
     const Listener *listener;
-    bool loopback; /* It listens to this machine alone. */
+    bool loopback; /* The server listens to this machine only. */
     Access access;
     Tables tables;
     List connections;
     size_t max_sockets;
     size_t subscribers, max_subscribers;
-    size_t reserved_subscribers; /* Beyond those, for bearers of the control token. */
-    size_t pending_posts; /* Commands over HTTP that wait at a table, each holding a socket. */
+    size_t reserved_subscribers; /* These extra slots are for holders of the control token. */
+    size_t pending_posts;        /* Each POSTed command holds a socket while it waits. */
 } Server;

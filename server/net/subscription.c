@@ -1,8 +1,7 @@
 #include "server/net/subscription.h"
 
+#include <assert.h>
 #include <string.h>
-
-#include "server/net/http.h"
 
 bool subscription_find_table(Connection *connection, Error *error) {
     if (connection->channel) return true;
@@ -11,6 +10,7 @@ bool subscription_find_table(Connection *connection, Error *error) {
     return channel != NULL;
 }
 
+/* Finds the table, and checks that it can give the feed that the query asks for. */
 static bool find_feed(Connection *connection, Error *error) {
     return subscription_find_table(connection, error) &&
            feed_check(connection->channel, &connection->query, connection->role == ROLE_CONTROL,
@@ -18,6 +18,7 @@ static bool find_feed(Connection *connection, Error *error) {
 }
 
 static bool claim_slot(Connection *connection, Error *error) {
+    assert(!connection->subscribed);
     Server *server = connection->server;
     bool has_control_token = connection->token && connection->role == ROLE_CONTROL;
     if (server->subscribers >=
@@ -33,7 +34,9 @@ static bool claim_slot(Connection *connection, Error *error) {
     return true;
 }
 
+/* Sends the hello, and follows the table if the role may watch it. */
 static void start(Connection *connection) {
+    assert(connection->subscribed);
     if (connection->close_state != CLOSE_NONE) return;
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
@@ -72,7 +75,8 @@ static bool check_upgrade(Connection *connection, Error *error) {
         return error_set(error, ERROR_NOT_FOUND, "the WebSocket is at /ws, not %s", head.path);
     }
     connection->body = (Body){0};
-    /* A browser can show its token only once it is in. Until then it learns nothing of tables. */
+    /* A browser can show its token only after the upgrade, so a client with no role is accepted. It
+     * learns nothing about tables until it has one. */
     return head_read_query(connection->wsi, &connection->query, error) &&
            (connection->role == ROLE_NONE || find_feed(connection, error)) &&
            claim_slot(connection, error);

@@ -1,16 +1,18 @@
-/* Being a subscriber, over a WebSocket or a streamed response: a seat, a hello, and a feed for as
- * long as the role allows. */
+/* Subscribes a client to a table over a WebSocket or a streamed HTTP response. A subscriber takes
+ * one of the server's slots, is sent a hello, and follows a feed for as long as its role allows. */
 #pragma once
 
 #include "server/net/http.h"
 
-/* Finds the table that the connection's query names. */
+/* Sets `connection->channel` to the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);
-/* After a change of tokens: works out the role again, and greets anew if it differs. */
+/* Works out the role again after a token has changed. If it differs, a subscriber is sent a new
+ * hello, and its feed starts or stops. */
 void subscription_update_role(Connection *connection);
 
-/* The life of a WebSocket, an event a function. */
-/* Decides on an upgrade. If it is refused, the refusal has been written. */
+/* Decides whether to accept a WebSocket upgrade. If not, it has written the refusal. */
 bool subscription_accept_websocket(Connection *connection);
+/* Starts the subscription once the WebSocket is established. */
 void subscription_open_websocket(Connection *connection);
+/* Serves GET /api/feed. */
 bool subscription_open_stream(Connection *connection, const Head *head, Error *error);

@@ -1,13 +1,12 @@
 #include "server/net/table_routes.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "server/net/http.h"
 #include "server/net/subscription.h"
-#include "server/runtime/budget.h"
 
-/* A request that waits for an edition. */
+/* A request that waits for a state to be encoded. */
 typedef struct {
     ChannelListener listener;
     Connection *connection;
@@ -65,7 +64,7 @@ bool table_routes_snapshot(Connection *connection, const Head *head, Error *erro
     return start_read(connection, EDITION_SNAPSHOT, false, error);
 }
 
-/* A look into the journal, which may have to wait for the disk. */
+/* A lookup in the journal. It runs on a worker, because it may have to wait for the disk. */
 typedef struct {
     AsyncWork async;
     Connection *connection;
@@ -147,14 +146,14 @@ static void confirm(Connection *connection, int status, const TableStatus *table
     http_respond_json(connection, status, &text);
 }
 
-/* A table being built on a worker. */
+/* A table that is being created on a worker. */
 typedef struct {
     AsyncWork async;
     Connection *connection;
     Buffer body;
     Claim body_memory, table_memory;
     const Services *services;
-    Table *table; /* In the journal too, unless it is NULL. */
+    Table *table; /* Once this is set, the table is in the journal too. */
     TableRecord record;
     Error error;
 } Creation;
@@ -178,12 +177,11 @@ static void create_on_worker(AsyncWork *async) {
     Command load = {0};
     const Services *services = creation->services;
     Error *error = &creation->error;
-    Table *table = parse_load(&creation->body, &load, error) &&
-                           footprint_claim_new_table(&creation->table_memory, &load.scene,
-                                                     services->config->max_balls, error)
-                       ? table_create(&load.scene, load.seed, (uint32_t)services->config->max_balls,
-                                      false, error)
-                       : NULL;
+    uint32_t max_balls = (uint32_t)services->config->max_balls;
+    Table *table = NULL;
+    if (parse_load(&creation->body, &load, error) &&
+        footprint_claim_new_table(&creation->table_memory, &load.scene, max_balls, error))
+        table = table_create(&load.scene, load.seed, max_balls, false, error);
     command_clear(&load);
     const char *name = creation->connection->query.table;
     if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
@@ -198,7 +196,8 @@ static void finish_creation(AsyncWork *async) {
     Creation *creation = CONTAINER_OF(async, Creation, async);
     Connection *connection = creation->connection;
     Tables *tables = &connection->server->tables;
-    tables->reserved -= !tables->closed;
+    assert(tables->closed || tables->reserved > 0);
+    if (!tables->closed) tables->reserved--;
     if (creation->table && tables_check_room(tables, connection->query.table, &creation->error)) {
         const Channel *channel = tables_add(tables, &creation->record, creation->table);
         confirm(connection, 201, &channel->state->status, "made");
@@ -209,7 +208,7 @@ static void finish_creation(AsyncWork *async) {
     connection_release(connection);
     buffer_free(&creation->body);
     claim_set(&creation->body_memory, 0);
-    claim_set(&creation->table_memory, 0); /* The channel has its own. */
+    claim_set(&creation->table_memory, 0); /* The channel has its own claim. */
     free(creation);
 }
 
@@ -238,7 +237,7 @@ bool table_routes_create(Connection *connection, const Head *head, Error *error)
            http_await_body(connection, head, start_creation, error);
 }
 
-/* A table being taken out of the journal. It runs on until that is done. */
+/* A table that is being removed from the journal. It keeps running until that is done. */
 typedef struct {
     AsyncWork async;
     Connection *connection;

@@ -1,4 +1,4 @@
-/* The routes that list, make and remove tables. */
+/* The HTTP routes that list, create, remove and read tables. */
 #pragma once
 
 #include "server/net/http.h"
@@ -9,10 +9,10 @@ bool table_routes_list(Connection *connection, const Head *head, Error *error);
 bool table_routes_create(Connection *connection, const Head *head, Error *error);
 bool table_routes_remove(Connection *connection, const Head *head, Error *error);
 
-/* The routes that read a table once. Each answers with the newest state or a later one, so a read
- * that follows a command's reply shows that command. */
+/* These three answer with the newest state or a later one, so a read that follows a command's reply
+ * shows the effect of that command. */
 bool table_routes_state(Connection *connection, const Head *head, Error *error);
 bool table_routes_scene(Connection *connection, const Head *head, Error *error);
 bool table_routes_snapshot(Connection *connection, const Head *head, Error *error);
-/* The range of seqs that can be regenerated. */
+/* Answers with the range of seqs that can be regenerated. */
 bool table_routes_history(Connection *connection, const Head *head, Error *error);

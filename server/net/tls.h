@@ -1,5 +1,5 @@
-/* The server's certificate and key. libwebsockets would start without a file that it cannot find,
- * and does not say what is wrong with one that it refuses. */
+/* Checks the server's certificate and key (in listener.c). libwebsockets would start without a file
+ * that it cannot find, and does not say what is wrong with a file that it refuses. */
 #pragma once
 
 #include "server/runtime/config.h"

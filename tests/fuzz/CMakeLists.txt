@@ -37,12 +37,13 @@ endfunction()
 add_library(fuzz_physics_parts STATIC EXCLUDE_FROM_ALL recipe.c ../unit/physics/oracle.c)
 target_link_libraries(fuzz_physics_parts PUBLIC fuzz_support)
 if(CAROM_FUZZ)
-  # The judges' branches are not what is to be explored, and counting them is slow.
+  # The fuzzer should not explore the code that checks results, and counting its branches is slow.
   target_compile_options(fuzz_support PRIVATE -fno-sanitize=fuzzer-no-link)
   target_compile_options(fuzz_physics_parts PRIVATE -fno-sanitize=fuzzer-no-link)
 endif()
 
-# The readers alone: the whole of the server's libraries would double the build.
+# Only the files that read input are compiled, because the server's whole libraries would double the
+# build.
 set(readers
   server/runtime/budget.c server/runtime/config.c server/feed/query.c server/net/http_request.c)
 list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")

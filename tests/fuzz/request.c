@@ -1,5 +1,6 @@
-/* The parts of a request that libwebsockets leaves to us, a line each: the query, Host, Origin and
- * the token; then a link as a client reads it; and the rest as a chunked body. Nothing is sent. */
+/* Fuzzes the parts of a request that libwebsockets leaves to us. The input's first five lines are
+ * the query, the Host, the Origin, the token, and a link as a client reads it. The rest is a
+ * chunked body. Nothing is sent. */
 #include <string.h>
 
 #include "fuzz.h"
@@ -43,7 +44,7 @@ static void read_link(const char *link) {
     buffer_free(&head);
 }
 
-/* It must not matter how the bytes arrive. */
+/* A body must read the same whether its bytes arrive together or one at a time. */
 static void read_body(const char *bytes, size_t size) {
     Body whole = body_in_chunks(), split = body_in_chunks();
     Buffer a = {0}, b = {0};
