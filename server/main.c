@@ -2,12 +2,10 @@
 #include <signal.h>
 
 #include "base/flags.h"
-#include "server/announce.h"
-#include "server/check.h"
 #include "server/net/network.h"
+#include "server/notify.h"
 #include "server/publish/publisher.h"
 #include "server/startup.h"
-#include "server/supervisor.h"
 
 static const char USAGE[] =
     "Usage: caromd [FLAG]...\n\n"

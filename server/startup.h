@@ -2,6 +2,8 @@
 #pragma once
 
 #include "server/feed/tables.h"
+#include "server/runtime/config.h"
+#include "server/runtime/log.h"
 
 typedef struct {
     TableRecord *records;
@@ -16,3 +18,8 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
 /* Hands the tables over and sets them going. */
 void startup_launch(Startup *startup, Tables *tables);
 void startup_clear(Startup *startup);
+
+/* caromd --check: whether the server could start with these settings. */
+/* Fails with the error that start-up would give. It takes no port and no lock, and writes no file,
+ * so it is safe beside a running server. Of a journal it therefore reads only the header. */
+bool check_settings(const Config *config, Log *log, Error *error);

@@ -1,6 +1,6 @@
 # Replaying needs no database, so that the clients can do without one.
-add_library(carom_replay STATIC entry.c entry_text.c replay.c)
+add_library(carom_replay STATIC entry.c replay.c)
 target_link_libraries(carom_replay PUBLIC carom_wire)
 
-add_library(carom_journal STATIC cursor.c database.c journal.c retention.c commit_count.c)
+add_library(carom_journal STATIC cursor.c database.c journal.c)
 target_link_libraries(carom_journal PUBLIC carom_replay PkgConfig::SQLITE Threads::Threads)

@@ -1,9 +1,14 @@
 #include "journal/entry.h"
 
 #include <float.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "base/encoding.h"
 #include "base/pack.h"
 #include "base/text.h"
+#include "physics/world_store.h"
 #include "table/checkpoint.h"
 
 Entry *entry_add(List *entries, EntryKind kind, uint64_t seq, int64_t at_ms) {
@@ -62,4 +67,121 @@ bool entry_read_cut(const Entry *entry, Cut *cut, Error *error) {
     cut->t = unpack_double(&in, 0, DBL_MAX);
     cut->hits = unpack_u64(&in);
     return !in.broken || error_invalid(error, "", "a cut is damaged");
+}
+
+enum { CHECK_SIZE = 17 };
+
+/* Covers what a replay cannot confirm, such as a sender. It is over the members before it, written
+ * without spaces, so it survives a tool that reformats the line. */
+static void compute_check(const char *members, size_t size, char check[CHECK_SIZE]) {
+    snprintf(check, CHECK_SIZE, "%016" PRIx64, pack_checksum(members, size));
+}
+
+static void add_check(Buffer *out, size_t start) {
+    char check[CHECK_SIZE];
+    compute_check(out->data + start, out->size - start, check);
+    buffer_add_string(out, ",\"check\":", check);
+}
+
+static size_t begin(Buffer *out, const char *type, uint64_t seq, int64_t at_ms) {
+    size_t start = out->size;
+    buffer_add_string(out, "{\"type\":", type);
+    buffer_add_count(out, ",\"seq\":", seq);
+    buffer_add_count(out, ",\"at\":", (uint64_t)at_ms);
+    return start;
+}
+
+void entry_write(Buffer *out, const Entry *entry) {
+    bool command = entry->kind == ENTRY_COMMAND;
+    size_t start = begin(out, command ? "command" : "cut", entry->seq, entry->at_ms);
+    Cut cut;
+    Error unused;
+    if (command) {
+        buffer_add_string(out, ",\"sender\":", entry->sender);
+        buffer_printf(out, ",\"command\":%s", entry->body.data);
+    } else if (entry_read_cut(entry, &cut, &unused)) {
+        buffer_add_number(out, ",\"t\":", cut.t);
+        buffer_add_count(out, ",\"hits\":", cut.hits);
+    }
+    add_check(out, start);
+    buffer_add_text(out, "}\n");
+}
+
+void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLabel *label,
+                            int64_t at_ms) {
+    size_t start = begin(out, "checkpoint", table->status.seq, at_ms);
+    buffer_add_count(out, ",\"format\":", CHECKPOINT_FORMAT);
+    buffer_add_count(out, ",\"physics\":", PHYSICS_VERSION);
+    buffer_add_string(out, ",\"table\":", label->table);
+    buffer_add_string(out, ",\"history\":", label->history);
+    buffer_add_count(out, ",\"every\":", label->every);
+    buffer_add_count(out, ",\"run\":", table->status.run);
+    buffer_add_count(out, ",\"tick\":", table->status.tick);
+    buffer_add_number(out, ",\"t\":", table->status.t);
+    add_check(out, start);
+
+    Buffer bytes = {0};
+    checkpoint_write(&bytes, table);
+    buffer_add_text(out, ",\"data\":\"");
+    encoding_write_base64(out, bytes.data, bytes.size);
+    buffer_add_text(out, "\"}\n");
+    buffer_free(&bytes);
+}
+
+static bool is_unaltered(const cJSON *message) {
+    Buffer text = {0};
+    const cJSON *member = message->child;
+    for (; member && strcmp(member->string, "check") != 0; member = member->next) {
+        buffer_add_string(&text, text.size == 0 ? "{" : ",", member->string);
+        buffer_add_text(&text, ":");
+        json_write(&text, member);
+    }
+    char check[CHECK_SIZE];
+    compute_check(text.data, text.size, check);
+    buffer_free(&text);
+    return strcmp(check, json_get_string(message, "check", "")) == 0;
+}
+
+static bool read_count(const cJSON *message, const char *key, uint64_t *count, Error *error) {
+    double value = 0;
+    Range range = {.most = JSON_MAX_COUNT, .whole = true};
+    bool ok = json_number(json_get(message, key), key, range, &value, error);
+    *count = (uint64_t)value;
+    return ok;
+}
+
+static bool read_body(const cJSON *message, Entry *entry, Error *error) {
+    if (entry->kind == ENTRY_RUN) {
+        return encoding_read_base64(json_get_string(message, "data", ""), &entry->body) ||
+               error_invalid(error, "data", "a checkpoint is damaged");
+    }
+    if (entry->kind == ENTRY_CUT) {
+        uint64_t hits;
+        if (!read_count(message, "hits", &hits, error)) return false;
+        pack_double(&entry->body, json_get_number(message, "t", -1));
+        pack_u64(&entry->body, hits);
+        return true;
+    }
+    const cJSON *command = json_get(message, "command");
+    if (!cJSON_IsObject(command)) return json_unexpected(command, "command", "an object", error);
+    text_copy(entry->sender, sizeof entry->sender, json_get_string(message, "sender", ""));
+    json_write(&entry->body, command);
+    return true;
+}
+
+bool entry_read(const cJSON *message, List *entries, Error *error) {
+    static const struct {
+        const char *name;
+        EntryKind kind;
+    } TYPES[] = {{"command", ENTRY_COMMAND}, {"cut", ENTRY_CUT}, {"checkpoint", ENTRY_RUN}};
+    int type = names_find(NAMES(TYPES), json_get_string(message, "type", ""));
+    if (type < 0) return true;
+    uint64_t seq, at_ms;
+    if (!read_count(message, "seq", &seq, error) || !read_count(message, "at", &at_ms, error))
+        return false;
+    if (!is_unaltered(message)) {
+        return error_invalid(error, "check", "the %s of seq %" PRIu64 " does not match its check",
+                             TYPES[type].name, seq);
+    }
+    return read_body(message, entry_add(entries, TYPES[type].kind, seq, (int64_t)at_ms), error);
 }

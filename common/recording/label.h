@@ -1,11 +1,4 @@
-/* What a checkpoint line says of the recording that it is in. */
+/* These declarations are in reader.h, which new code should include instead. */
 #pragma once
 
-#include "base/json.h"
-
-typedef struct {
-    char table[65], history[65];
-    uint64_t every;
-} Label;
-
-bool label_read(const char *text, size_t size, Label *label, Error *error);
+#include "recording/reader.h"

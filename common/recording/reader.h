@@ -42,3 +42,11 @@ typedef struct {
  * than its seq, so the rest may yet be damaged. `text` must be followed by a zero byte. */
 bool line_head(const char *text, size_t size, LineHead *head, Error *error);
 bool line_is(const LineHead *head, const char *type);
+
+/* What a checkpoint line says of the recording that it is in. */
+typedef struct {
+    char table[65], history[65];
+    uint64_t every;
+} Label;
+
+bool label_read(const char *text, size_t size, Label *label, Error *error);

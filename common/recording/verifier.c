@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/encoding.h"
-#include "journal/entry_text.h"
+#include "journal/entry.h"
 #include "recording/compare.h"
 #include "wire/cloth.h"
 #include "wire/wire.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "journal/replay.h"
-#include "recording/label.h"
 #include "recording/reader.h"
 
 /* `Verifier verifier = {0}` is ready for a first file. */

@@ -1,7 +1,27 @@
 /* Adds to a recording, so that whenever it is stopped the file can be carried on. */
 #pragma once
 
-#include "recording/ending.h"
+#include "base/buffer.h"
+#include "recording/reader.h"
+
+/* Where a recording leaves off. */
+/* A writer ends a frame at the first state that takes it past this much text. */
+enum { FRAME_BYTES = 1 << 20 };
+
+typedef struct {
+    Label label;  /* Of the last checkpoint, if there is one; else `every` is 0. */
+    uint64_t seq; /* Of the last whole state; 0 if there is none. */
+    Buffer state; /* That state's line, for the caller to free. */
+    uint64_t
+        size; /* Of the file up to there, or else to its opening's end. The rest is unfinished. */
+    uint64_t opening; /* The seq of the checkpoint and scene that it opens with; 0 if not whole. */
+    uint64_t after;   /* The file is for the states after this seq. */
+    bool compressed;
+} Ending;
+
+/* Reads the whole file into `ending`, which must be zeroed. Fails on a file that is no recording,
+ * or that has more wrong with it than a crash would explain. */
+bool ending_find(const char *path, Ending *ending, Error *error);
 
 typedef struct Writer Writer;
 
@@ -50,3 +70,8 @@ FilePlace writer_place(const Writer *writer);
 /* Leaves a file that is not in place, and begins another under its name. Fails if something else
  * has been written there. */
 bool writer_replace(Writer *writer, Error *error);
+
+/* The names of a recording's finished files: log.000001.jsonl.zst and so on for log.jsonl.zst,
+ * which a shell lists in order, and before it. */
+/* Replaces the contents of `out`. */
+void series_name(const char *path, uint64_t number, Buffer *out);

@@ -1,14 +1,4 @@
-/* The server's measurements, in Prometheus's text format. */
+/* These declarations are in monitor.h, which new code should include instead. */
 #pragma once
 
-#include "server/feed/tables.h"
-
-#define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
-
-/* What the tables do not know. */
-typedef struct {
-    size_t connections, clients;
-    CommitThreadHealth journal;
-} Census;
-
-void metrics_write(Buffer *out, const Tables *tables, const Census *census);
+#include "server/monitor/monitor.h"

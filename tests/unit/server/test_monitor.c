@@ -1,5 +1,4 @@
-#include "server/monitor/health.h"
-#include "server/monitor/metrics.h"
+#include "server/monitor/monitor.h"
 #include "support/check.h"
 
 #define START_NS (1000 * NS_PER_S)

@@ -1,11 +1,17 @@
-/* Reporting to a service manager, such as systemd, from the main thread. Without NOTIFY_SOCKET in
- * the environment it does nothing. */
+/* Telling whoever started the server where it is. */
 #pragma once
 
 #include <stdatomic.h>
 
+#include "server/net/listener.h"
+#include "server/runtime/access.h"
 #include "server/runtime/services.h"
 
+/* Prints the "listening on" line. Links that hold a token go only to a terminal, never to a log. */
+void announce_listening(const Services *services, const Access *access, const Listener *listener);
+
+/* Reporting to a service manager, such as systemd, from the main thread. Without NOTIFY_SOCKET in
+ * the environment it does nothing. */
 typedef struct {
     const Services *services;
     uint64_t timeout_ns; /* The watchdog's. */
