@@ -42,12 +42,12 @@ static bool serve_until_signal(Server *server, const Listener *listener, Error *
         uv_signal_init(&loop, &handles[i]);
         uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
-    announce_listening(server->services, &access, listener);
-    Supervisor supervisor;
-    supervisor_start(&supervisor, server->services, &loop);
+    notify_listening(server->services, &access, listener);
+    Watchdog watchdog;
+    notify_ready(&watchdog, server->services, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);
 
-    supervisor_stop(&supervisor);
+    notify_stopping(&watchdog);
     log_event(server->services->log, LOG_INFO, "stopping", "shutting down");
     network_stop(network);
     uv_walk(&loop, close_handle, NULL);
@@ -104,7 +104,7 @@ static bool serve(const Config *config, Log *log, Error *error) {
 }
 
 static bool check(const Config *config, Log *log, Error *error) {
-    if (!check_settings(config, log, error)) return false;
+    if (!startup_check(config, log, error)) return false;
     puts("ok: caromd can start with these settings");
     return true;
 }

@@ -16,7 +16,7 @@ static bool is_dark(const QRcode *code, int x, int y) {
 }
 
 /* Two rows of modules to a line, in black on white whatever the terminal's own colours. */
-static void print_code(const char *link) {
+static void print_qr_code(const char *link) {
     static const char *const BLOCKS[] = {" ", "▀", "▄", "█"};
     QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_L);
     if (!code) return; /* It is too long for a code, and stands there in words. */
@@ -36,7 +36,7 @@ static void print_link(const char *label, const char *page, const Token *token, 
     Buffer link = {0};
     buffer_add_text(&link, page);
     links_add_token(&link, token);
-    if (with_code) print_code(link.data);
+    if (with_code) print_qr_code(link.data);
     fprintf(stderr, "\n  %-12s%s", label, link.data);
     buffer_free(&link);
 }
@@ -49,7 +49,7 @@ static void print_links(const char *page, const Access *access, bool shared, boo
     fputs("\n\n", stderr);
 }
 
-void announce_listening(const Services *services, const Access *access, const Listener *listener) {
+void notify_listening(const Services *services, const Access *access, const Listener *listener) {
     const Config *config = services->config;
     printf("listening on %s://%s:%d/\n", links_scheme(config), listener->address, listener->port);
     fflush(stdout);
@@ -69,45 +69,45 @@ void announce_listening(const Services *services, const Access *access, const Li
 
 enum { CHECKS_PER_TIMEOUT = 8, NS_PER_US = 1000 };
 
-static void answer(Callback *callback) {
-    CONTAINER_OF(callback, Supervisor, probe)->answered = true;
+static void on_probe(Callback *callback) {
+    CONTAINER_OF(callback, Watchdog, probe)->answered = true;
 }
 
 /* A table that is only slow is not stuck, since a restart would not help it: however long its tick,
  * it returns to the pool every few milliseconds. Nor is one that waits for room on a full disk. */
-static const char *find_fault(const Supervisor *supervisor) {
-    if (!supervisor->answered) return "the network's thread does not answer";
-    if (workers_longest_run_ns(supervisor->services->workers) > supervisor->timeout_ns / 2)
+static const char *find_fault(const Watchdog *watchdog) {
+    if (!watchdog->answered) return "the network's thread does not answer";
+    if (workers_longest_run_ns(watchdog->services->workers) > watchdog->timeout_ns / 2)
         return "a worker is stuck, perhaps waiting for the disk";
     return NULL;
 }
 
-static void check(uv_timer_t *timer) {
-    Supervisor *supervisor = CONTAINER_OF(timer, Supervisor, timer);
-    const char *fault = find_fault(supervisor);
+static void on_watchdog_timer(uv_timer_t *timer) {
+    Watchdog *watchdog = CONTAINER_OF(timer, Watchdog, timer);
+    const char *fault = find_fault(watchdog);
     if (fault) {
-        log_event(supervisor->services->log, LOG_ERROR, "watchdog", "not feeding the watchdog: %s",
+        log_event(watchdog->services->log, LOG_ERROR, "watchdog", "not feeding the watchdog: %s",
                   fault);
     } else {
         sd_notify(0, "WATCHDOG=1");
     }
-    if (atomic_exchange(&supervisor->answered, false))
-        mailbox_post(supervisor->services->mailbox, &supervisor->probe);
+    if (atomic_exchange(&watchdog->answered, false))
+        mailbox_post(watchdog->services->mailbox, &watchdog->probe);
 }
 
-void supervisor_start(Supervisor *supervisor, const Services *services, uv_loop_t *loop) {
-    *supervisor = (Supervisor){.services = services, .probe = {.run = answer}};
+void notify_ready(Watchdog *watchdog, const Services *services, uv_loop_t *loop) {
+    *watchdog = (Watchdog){.services = services, .probe = {.run = on_probe}};
     sd_notify(0, "READY=1");
     uint64_t timeout_us = 0;
     if (sd_watchdog_enabled(0, &timeout_us) <= 0) return;
-    supervisor->timeout_ns = timeout_us * NS_PER_US;
-    uint64_t period_ms = supervisor->timeout_ns / CHECKS_PER_TIMEOUT / NS_PER_MS + 1;
-    mailbox_post(services->mailbox, &supervisor->probe);
-    uv_timer_init(loop, &supervisor->timer);
-    uv_timer_start(&supervisor->timer, check, period_ms, period_ms);
+    watchdog->timeout_ns = timeout_us * NS_PER_US;
+    uint64_t period_ms = watchdog->timeout_ns / CHECKS_PER_TIMEOUT / NS_PER_MS + 1;
+    mailbox_post(services->mailbox, &watchdog->probe);
+    uv_timer_init(loop, &watchdog->timer);
+    uv_timer_start(&watchdog->timer, on_watchdog_timer, period_ms, period_ms);
 }
 
-void supervisor_stop(Supervisor *supervisor) {
-    if (supervisor->timeout_ns) uv_timer_stop(&supervisor->timer);
+void notify_stopping(Watchdog *watchdog) {
+    if (watchdog->timeout_ns) uv_timer_stop(&watchdog->timer);
     sd_notify(0, "STOPPING=1");
 }

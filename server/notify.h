@@ -8,7 +8,7 @@
 #include "server/runtime/services.h"
 
 /* Prints the "listening on" line. Links that hold a token go only to a terminal, never to a log. */
-void announce_listening(const Services *services, const Access *access, const Listener *listener);
+void notify_listening(const Services *services, const Access *access, const Listener *listener);
 
 /* Reporting to a service manager, such as systemd, from the main thread. Without NOTIFY_SOCKET in
  * the environment it does nothing. */
@@ -18,10 +18,10 @@ typedef struct {
     uv_timer_t timer;
     Callback probe;
     atomic_bool answered; /* The network's thread has opened the probe. */
-} Supervisor;
+} Watchdog;
 
 /* Says that the server is ready. If there is a watchdog, a timer on `loop` then feeds it, but only
  * while the network's thread answers and no worker is stuck. `supervisor` must outlast that thread,
  * and the caller closes the loop's handles. */
-void supervisor_start(Supervisor *supervisor, const Services *services, uv_loop_t *loop);
-void supervisor_stop(Supervisor *supervisor);
+void notify_ready(Watchdog *watchdog, const Services *services, uv_loop_t *loop);
+void notify_stopping(Watchdog *watchdog);

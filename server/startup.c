@@ -11,7 +11,7 @@
 #include "server/runtime/budget.h"
 #include "server/table/loader.h"
 
-static Table *open_scene(const Config *config, Share *memory, Log *log, Error *error) {
+static Table *create_from_scene(const Config *config, Share *memory, Log *log, Error *error) {
     Scene scene;
     if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
     Error warning;
@@ -28,13 +28,13 @@ static Table *open_scene(const Config *config, Share *memory, Log *log, Error *e
     return table;
 }
 
-static bool begin_main(Startup *startup, Journal *journal, const Config *config, Log *log,
-                       Error *error) {
+static bool create_main_table(Startup *startup, Journal *journal, const Config *config, Log *log,
+                              Error *error) {
     startup->count = 1;
     startup->records = NEW(TableRecord);
     Budget budget;
     budget_init(&budget, config->max_memory_bytes);
-    startup->tables[0] = open_scene(config, &budget.tables, log, error);
+    startup->tables[0] = create_from_scene(config, &budget.tables, log, error);
     return startup->tables[0] && journal_accept(journal, error) &&
            journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
                        startup->records, error);
@@ -84,7 +84,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     bool listed = journal_list(journal, &startup->records, &startup->count, error);
     startup->tables = memory_zeroed(startup->count, sizeof(Table *));
     if (!listed) return false;
-    if (startup->count == 0) return begin_main(startup, journal, config, log, error);
+    if (startup->count == 0) return create_main_table(startup, journal, config, log, error);
 
     if (!restore_tables(startup, journal, config, error)) return false;
     log_event(log, LOG_INFO, "restored",
@@ -128,15 +128,15 @@ static bool check_tables(const Config *config, Log *log, Error *error) {
     return ok;
 }
 
-static bool check_publishing(const Config *config, Error *error) {
+static bool check_publish_token(const Config *config, Error *error) {
     Token token;
     return !config->publish || token_read_file(config->publish_token_file, &token, error);
 }
 
-bool check_settings(const Config *config, Log *log, Error *error) {
+bool startup_check(const Config *config, Log *log, Error *error) {
     bool loopback = false;
     return listener_check(config->host, (int)config->port, &loopback, error) &&
            (!config->data_dir || journal_check(config->data_dir, error)) &&
            check_tables(config, log, error) && access_check(config, loopback, error) &&
-           tls_check(config, error) && check_publishing(config, error);
+           tls_check(config, error) && check_publish_token(config, error);
 }

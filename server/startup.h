@@ -22,4 +22,4 @@ void startup_clear(Startup *startup);
 /* caromd --check: whether the server could start with these settings. */
 /* Fails with the error that start-up would give. It takes no port and no lock, and writes no file,
  * so it is safe beside a running server. Of a journal it therefore reads only the header. */
-bool check_settings(const Config *config, Log *log, Error *error);
+bool startup_check(const Config *config, Log *log, Error *error);

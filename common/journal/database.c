@@ -18,41 +18,40 @@
 /* A count of commits in a small file beside the database. SQLite takes damage in its log for the
  * log's end, so only a count kept outside can show that commits are gone. It is written after each
  * commit and not synced: it may lag behind the database, but never leads it. */
-#define TALLY_NAME "journal.commits"
+#define COMMIT_COUNT_NAME "journal.commits"
 
 /* The count and its checksum, in a fixed width so that each line covers the one before. */
-enum { DIGITS = 20, LINE_SIZE = DIGITS + 18 };
+enum { COUNT_DIGITS = 20, COUNT_LINE_SIZE = COUNT_DIGITS + 18 };
 
-static void write_line(char line[LINE_SIZE + 1], int64_t count) {
-    snprintf(line, DIGITS + 1, "%020" PRId64, count);
-    snprintf(line + DIGITS, LINE_SIZE + 1 - DIGITS, " %016" PRIx64 "\n",
-             pack_checksum(line, DIGITS));
+static void format_commit_count(char line[COUNT_LINE_SIZE + 1], int64_t count) {
+    snprintf(line, COUNT_DIGITS + 1, "%020" PRId64, count);
+    snprintf(line + COUNT_DIGITS, COUNT_LINE_SIZE + 1 - COUNT_DIGITS, " %016" PRIx64 "\n",
+             pack_checksum(line, COUNT_DIGITS));
 }
 
 static bool commit_count_read(int folder, int64_t *count) {
-    char line[LINE_SIZE + 1] = "", expected[LINE_SIZE + 1];
-    int commit_count = openat(folder, TALLY_NAME, O_RDONLY | O_CLOEXEC);
-    if (commit_count < 0) return false;
-    bool whole = read(commit_count, line, LINE_SIZE) == LINE_SIZE;
-    close(commit_count);
+    char line[COUNT_LINE_SIZE + 1] = "", expected[COUNT_LINE_SIZE + 1];
+    int file = openat(folder, COMMIT_COUNT_NAME, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    bool whole = read(file, line, COUNT_LINE_SIZE) == COUNT_LINE_SIZE;
+    close(file);
     *count = strtoll(line, NULL, 10);
-    write_line(expected, *count);
+    format_commit_count(expected, *count);
     return whole && strcmp(line, expected) == 0;
 }
 
-static bool commit_count_write(int commit_count, int64_t count) {
-    char line[LINE_SIZE + 1];
-    write_line(line, count);
-    return pwrite(commit_count, line, LINE_SIZE, 0) == LINE_SIZE;
+static bool commit_count_write(int file, int64_t count) {
+    char line[COUNT_LINE_SIZE + 1];
+    format_commit_count(line, count);
+    return pwrite(file, line, COUNT_LINE_SIZE, 0) == COUNT_LINE_SIZE;
 }
 
 static int commit_count_open(int folder, int64_t count) {
-    int commit_count = openat(folder, TALLY_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
-    if (commit_count < 0) return -1;
-    if (commit_count_write(commit_count, count) && fsync(commit_count) == 0 && fsync(folder) == 0)
-        return commit_count;
+    int file = openat(folder, COMMIT_COUNT_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+    if (file < 0) return -1;
+    if (commit_count_write(file, count) && fsync(file) == 0 && fsync(folder) == 0) return file;
     int cause = errno;
-    close(commit_count);
+    close(file);
     errno = cause;
     return -1;
 }
@@ -104,8 +103,8 @@ static void commit(Journal *journal) {
                 : 0;
     execute(journal, "COMMIT");
     /* If this write fails the tally only lags, as it may. */
-    if (changed && !journal->failed && journal->commit_count >= 0)
-        commit_count_write(journal->commit_count, count);
+    if (changed && !journal->failed && journal->count_file >= 0)
+        commit_count_write(journal->count_file, count);
 }
 
 bool database_leave(Journal *journal, Error *error) {
@@ -119,7 +118,7 @@ bool database_leave(Journal *journal, Error *error) {
     return ok;
 }
 
-static sqlite3_stmt *cached(Journal *journal, const char *sql) {
+static sqlite3_stmt *cached_statement(Journal *journal, const char *sql) {
     size_t i = 0;
     while (i < CACHED_STATEMENTS - 1 && journal->cache[i].sql && journal->cache[i].sql != sql) i++;
     sqlite3_stmt **statement = &journal->cache[i].statement;
@@ -134,7 +133,7 @@ static sqlite3_stmt *cached(Journal *journal, const char *sql) {
 }
 
 sqlite3_stmt *database_prepare(Journal *journal, const char *sql, const char *types, ...) {
-    sqlite3_stmt *statement = journal->failed ? NULL : cached(journal, sql);
+    sqlite3_stmt *statement = journal->failed ? NULL : cached_statement(journal, sql);
     va_list values;
     va_start(values, types);
     for (int i = 0; !journal->failed && types[i]; i++) {
@@ -229,31 +228,31 @@ static bool create_database(Journal *journal, const char *path, Error *error) {
 
 /* It takes its name only once it is whole, so an empty file is always a damaged one. */
 static bool create_file(Journal *journal, Error *error) {
-    char draft[sizeof journal->path + 8];
-    snprintf(draft, sizeof draft, "%s-new", journal->path);
-    unlink(draft);
-    if (!create_database(journal, draft, error)) return false;
+    char temporary[sizeof journal->path + 8];
+    snprintf(temporary, sizeof temporary, "%s-new", journal->path);
+    unlink(temporary);
+    if (!create_database(journal, temporary, error)) return false;
     disconnect(journal);
-    return (rename(draft, journal->path) == 0 && fsync(journal->folder) == 0) ||
+    return (rename(temporary, journal->path) == 0 && fsync(journal->folder) == 0) ||
            error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", journal->path,
                      strerror(errno));
 }
 
-static bool check_contents(Journal *journal, bool has_log, Error *error) {
+static bool check_contents(Journal *journal, bool has_wal, Error *error) {
     database_enter(journal, false);
     connect_to(journal, journal->path);
     /* A refusal must leave a crashed server's files alone. By default SQLite would rebuild the
      * log's index on disk, and fold the log into the file on closing. */
     if (!journal->failed)
-        sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log, NULL);
+        sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_wal, NULL);
     execute(journal, "PRAGMA locking_mode = EXCLUSIVE");
     int64_t application = DATABASE_RUN(journal, "PRAGMA application_id", "");
     int64_t format = DATABASE_RUN(journal, "PRAGMA user_version", "");
-    bool sound = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
+    bool intact = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
     if (!database_leave(journal, error))
         return error_prefix(error, "the journal cannot be opened, or is damaged: ");
     return check_identity(journal, application, format, error) &&
-           (sound || error_invalid(error, "", "%s is damaged", journal->path));
+           (intact || error_invalid(error, "", "%s is damaged", journal->path));
 }
 
 static bool count_commits(Journal *journal, int64_t *count, Error *error) {
@@ -264,22 +263,23 @@ static bool count_commits(Journal *journal, int64_t *count, Error *error) {
 
 static bool check_commit_count(Journal *journal, const char *folder, int64_t count, Error *error) {
     int64_t made = 0;
-    journal->untallied = !commit_count_read(journal->folder, &made);
-    return journal->untallied || count >= made ||
-           error_invalid(error, "",
-                         "the journal is damaged or is an older copy: it has %lld of %lld commits. "
-                         "To go on without the rest, under new history ids, delete %s/" TALLY_NAME,
-                         (long long)count, (long long)made, folder);
+    journal->count_missing = !commit_count_read(journal->folder, &made);
+    return journal->count_missing || count >= made ||
+           error_invalid(
+               error, "",
+               "the journal is damaged or is an older copy: it has %lld of %lld commits. "
+               "To go on without the rest, under new history ids, delete %s/" COMMIT_COUNT_NAME,
+               (long long)count, (long long)made, folder);
 }
 
 static bool open_file(Journal *journal, const char *folder, Error *error) {
     if (!lock_folder(journal, folder, error)) return false;
-    bool has_log = faccessat(journal->folder, FILE_NAME "-wal", F_OK, 0) == 0;
-    bool is_new = !has_log && access(journal->path, F_OK) != 0 && errno == ENOENT;
+    bool has_wal = faccessat(journal->folder, FILE_NAME "-wal", F_OK, 0) == 0;
+    bool is_new = !has_wal && access(journal->path, F_OK) != 0 && errno == ENOENT;
     if (is_new && !(check_commit_count(journal, folder, 0, error) && create_file(journal, error)))
         return false;
     int64_t count = 0;
-    return check_header(journal, error) && check_contents(journal, has_log, error) &&
+    return check_header(journal, error) && check_contents(journal, has_wal, error) &&
            count_commits(journal, &count, error) &&
            check_commit_count(journal, folder, count, error);
 }
@@ -287,7 +287,7 @@ static bool open_file(Journal *journal, const char *folder, Error *error) {
 Journal *journal_open(const char *folder, Error *error) {
     Journal *journal = NEW(Journal);
     pthread_mutex_init(&journal->lock, NULL);
-    journal->folder = journal->commit_count = -1;
+    journal->folder = journal->count_file = -1;
     snprintf(journal->path, sizeof journal->path, "%s%s", folder ? folder : "the journal in memory",
              folder ? "/" FILE_NAME : "");
     if (folder ? open_file(journal, folder, error) : create_database(journal, ":memory:", error))
@@ -305,7 +305,7 @@ bool journal_check(const char *folder, Error *error) {
                                         journal.path, strerror(errno));
 }
 
-bool journal_may_be_behind(const Journal *journal) { return journal->untallied; }
+bool journal_may_be_behind(const Journal *journal) { return journal->count_missing; }
 
 static bool renew_histories(Journal *journal, Error *error) {
     database_enter(journal, true);
@@ -321,11 +321,11 @@ static bool renew_histories(Journal *journal, Error *error) {
 /* The new ids come first, so that a crash cannot leave a tally that vouches for the old ones. */
 static bool begin_commit_count(Journal *journal, Error *error) {
     int64_t count = 0;
-    if (journal->untallied && !renew_histories(journal, error)) return false;
+    if (journal->count_missing && !renew_histories(journal, error)) return false;
     if (!count_commits(journal, &count, error)) return false;
-    journal->commit_count = commit_count_open(journal->folder, count);
-    return journal->commit_count >= 0 ||
-           error_set(error, ERROR_UNAVAILABLE, "cannot write " TALLY_NAME " beside %s: %s",
+    journal->count_file = commit_count_open(journal->folder, count);
+    return journal->count_file >= 0 ||
+           error_set(error, ERROR_UNAVAILABLE, "cannot write " COMMIT_COUNT_NAME " beside %s: %s",
                      journal->path, strerror(errno));
 }
 
@@ -343,7 +343,7 @@ bool journal_accept(Journal *journal, Error *error) {
 void journal_close(Journal *journal) {
     if (!journal) return;
     disconnect(journal);
-    if (journal->commit_count >= 0) close(journal->commit_count);
+    if (journal->count_file >= 0) close(journal->count_file);
     if (journal->folder >= 0) close(journal->folder);
     pthread_mutex_destroy(&journal->lock);
     free(journal);

@@ -13,9 +13,9 @@ struct Journal {
     sqlite3 *db;
     int folder; /* Locked against other servers; -1 in memory. */
     char path[4096];
-    int commit_count; /* See commit_count.h; -1 in memory, and until journal_accept(). */
-    bool untallied;   /* It was opened without one. */
-    int64_t changes;  /* SQLite's count of changed rows, at database_enter(). */
+    int count_file;     /* See commit_count.h; -1 in memory, and until journal_accept(). */
+    bool count_missing; /* It was opened without one. */
+    int64_t changes;    /* SQLite's count of changed rows, at database_enter(). */
     struct {
         const char *sql;
         sqlite3_stmt *statement;

@@ -83,7 +83,7 @@ static void add_check(Buffer *out, size_t start) {
     buffer_add_string(out, ",\"check\":", check);
 }
 
-static size_t begin(Buffer *out, const char *type, uint64_t seq, int64_t at_ms) {
+static size_t begin_message(Buffer *out, const char *type, uint64_t seq, int64_t at_ms) {
     size_t start = out->size;
     buffer_add_string(out, "{\"type\":", type);
     buffer_add_count(out, ",\"seq\":", seq);
@@ -93,7 +93,7 @@ static size_t begin(Buffer *out, const char *type, uint64_t seq, int64_t at_ms) 
 
 void entry_write(Buffer *out, const Entry *entry) {
     bool command = entry->kind == ENTRY_COMMAND;
-    size_t start = begin(out, command ? "command" : "cut", entry->seq, entry->at_ms);
+    size_t start = begin_message(out, command ? "command" : "cut", entry->seq, entry->at_ms);
     Cut cut;
     Error unused;
     if (command) {
@@ -109,7 +109,7 @@ void entry_write(Buffer *out, const Entry *entry) {
 
 void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLabel *label,
                             int64_t at_ms) {
-    size_t start = begin(out, "checkpoint", table->status.seq, at_ms);
+    size_t start = begin_message(out, "checkpoint", table->status.seq, at_ms);
     buffer_add_count(out, ",\"format\":", CHECKPOINT_FORMAT);
     buffer_add_count(out, ",\"physics\":", PHYSICS_VERSION);
     buffer_add_string(out, ",\"table\":", label->table);

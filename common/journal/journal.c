@@ -30,7 +30,7 @@ static int64_t checksum_of_lease(int64_t id, const Lease *lease) {
     return checksum_of_row(numbers, COUNT_OF(numbers), "");
 }
 
-static int64_t checksum_of(const Entry *entry) {
+static int64_t checksum_of_entry(const Entry *entry) {
     const uint64_t numbers[] = {entry->seq, entry->kind, (uint64_t)entry->at_ms,
                                 pack_checksum(entry->body.data, entry->body.size)};
     return checksum_of_row(numbers, COUNT_OF(numbers), entry->sender);
@@ -60,7 +60,7 @@ bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error 
     return database_leave(journal, error);
 }
 
-static void store(Journal *journal, const JournalWrite *write) {
+static void store_write(Journal *journal, const JournalWrite *write) {
     const Lease *lease = &write->lease;
     DATABASE_RUN(
         journal,
@@ -76,7 +76,7 @@ static void store(Journal *journal, const JournalWrite *write) {
                      "REPLACE INTO entries (table_id, " ENTRY_COLUMNS
                      ") VALUES (?, ?, ?, ?, ?, ?, ?)",
                      "iiiisib", write->id, (int64_t)entry->seq, (int64_t)entry->kind, entry->at_ms,
-                     entry->sender, checksum_of(entry), &entry->body);
+                     entry->sender, checksum_of_entry(entry), &entry->body);
     }
 }
 
@@ -93,7 +93,7 @@ bool journal_add(Journal *journal, const char *name, const Table *table, int64_t
     write.id = record->id = DATABASE_RUN(
         journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1, 0) RETURNING id", "ss",
         name, record->history);
-    store(journal, &write);
+    store_write(journal, &write);
     bool ok = database_leave(journal, error);
     entries_clear(&write.entries);
     return ok && (record->id != 0 ||
@@ -109,7 +109,7 @@ bool journal_remove(Journal *journal, int64_t id, Error *error) {
 
 bool journal_write(Journal *journal, const List *writes, Error *error) {
     database_enter(journal, true);
-    LIST_EACH(link, writes) store(journal, CONTAINER_OF(link, JournalWrite, link));
+    LIST_EACH(link, writes) store_write(journal, CONTAINER_OF(link, JournalWrite, link));
     if (!writes->first) DATABASE_RUN(journal, "UPDATE sqlite_sequence SET seq = seq + 1", "");
     return database_leave(journal, error);
 }
@@ -135,7 +135,7 @@ static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries)
         copy_text(entry->sender, sizeof entry->sender, row, 3);
         const void *body = sqlite3_column_blob(row, 5);
         buffer_add(&entry->body, body, (size_t)sqlite3_column_bytes(row, 5));
-        if (checksum_of(entry) == sqlite3_column_int64(row, 4)) continue;
+        if (checksum_of_entry(entry) == sqlite3_column_int64(row, 4)) continue;
         journal->failed = true;
         error_invalid(&journal->failure, "", "%s is damaged at seq %" PRIu64, journal->path, seq);
     }

@@ -12,7 +12,7 @@ int64_t anchor_predict(Anchor anchor, const Table *table) {
 }
 
 /* A checkpoint that cannot be read passes, for checkpoint_read() to explain. */
-static bool passes(Gate gate, const Entry *checkpoint, Error *error) {
+static bool gate_admits(Gate gate, const Entry *checkpoint, Error *error) {
     if (!gate.admit) return true;
     Setup *setup = checkpoint_read_setup(checkpoint->body.data, checkpoint->body.size);
     bool ok = !setup || gate.admit(gate.owner, &setup->scene, error);
@@ -20,8 +20,8 @@ static bool passes(Gate gate, const Entry *checkpoint, Error *error) {
     return ok;
 }
 
-static bool adopt(Replay *replay, const Entry *checkpoint, Error *error) {
-    if (!passes(replay->gate, checkpoint, error)) return false;
+static bool load_checkpoint(Replay *replay, const Entry *checkpoint, Error *error) {
+    if (!gate_admits(replay->gate, checkpoint, error)) return false;
     Table *table = checkpoint_read(checkpoint->body.data, checkpoint->body.size, error);
     if (!table) return false;
     table_destroy(replay->table);
@@ -33,7 +33,7 @@ static bool adopt(Replay *replay, const Entry *checkpoint, Error *error) {
 bool replay_begin(Replay *replay, const Entry *checkpoint, Error *error) {
     replay_clear(replay);
     replay->anchor = (Anchor){checkpoint->seq, checkpoint->at_ms};
-    return adopt(replay, checkpoint, error);
+    return load_checkpoint(replay, checkpoint, error);
 }
 
 void replay_clear(Replay *replay) {
@@ -43,7 +43,7 @@ void replay_clear(Replay *replay) {
     *replay = (Replay){.gate = replay->gate};
 }
 
-static bool apply(Table *table, cJSON *json, Error *error) {
+static bool apply_command(Table *table, cJSON *json, Error *error) {
     int kind = names_find(command_names(), json_get_string(json, "cmd", ""));
     if (kind < 0)
         return error_invalid(error, "cmd", "a command is not one that this release knows");
@@ -81,10 +81,10 @@ static bool begin_step(Replay *replay, Error *error) {
     }
     const Entry *run = entries_find(&replay->latest, ENTRY_RUN);
     const Entry *command = entries_find(&replay->latest, ENTRY_COMMAND);
-    if (run) return adopt(replay, run, error);
+    if (run) return load_checkpoint(replay, run, error);
     if (!command) return true;
     cJSON *json = json_parse(command->body.data, command->body.size, error);
-    bool ok = json && apply(replay->table, json, error);
+    bool ok = json && apply_command(replay->table, json, error);
     cJSON_Delete(json);
     return ok;
 }

@@ -69,7 +69,7 @@ static void describe(Buffer *out, const cJSON *item) {
     }
 }
 
-static bool differ(const cJSON *recorded, const cJSON *expected, Error *error) {
+static bool report_difference(const cJSON *recorded, const cJSON *expected, Error *error) {
     Buffer text = {0};
     describe(&text, recorded);
     buffer_add_text(&text, ", but should be ");
@@ -100,7 +100,7 @@ static bool compare_members(const cJSON *recorded, const cJSON *expected, const 
 
 static bool compare_items(const cJSON *recorded, const cJSON *expected, Error *error) {
     for (size_t index = 0; recorded || expected; index++) {
-        if (!recorded || !expected ? !differ(recorded, expected, error)
+        if (!recorded || !expected ? !report_difference(recorded, expected, error)
                                    : !compare(recorded, expected, error))
             return error_prefix(error, "[%zu]", index);
         recorded = recorded ? recorded->next : NULL;
@@ -111,18 +111,18 @@ static bool compare_items(const cJSON *recorded, const cJSON *expected, Error *e
 
 static bool compare(const cJSON *recorded, const cJSON *expected, Error *error) {
     if (!recorded || !expected || recorded->type != expected->type)
-        return differ(recorded, expected, error);
+        return report_difference(recorded, expected, error);
     if (cJSON_IsObject(recorded)) return compare_members(recorded, expected, ".", error);
     if (cJSON_IsArray(recorded)) return compare_items(recorded->child, expected->child, error);
     /* The library's own comparison lets numbers differ a little. */
     bool same = cJSON_IsNumber(recorded) ? recorded->valuedouble == expected->valuedouble
                                          : cJSON_Compare(recorded, expected, true);
-    return same || differ(recorded, expected, error);
+    return same || report_difference(recorded, expected, error);
 }
 /* NOLINTEND(misc-no-recursion) */
 
 /* Lines as the server wrote them, which is nearly all, need no parsing. */
-static bool same_but_for_time(const char *recorded, const char *expected) {
+static bool same_except_at(const char *recorded, const char *expected) {
     static const char AT[] = ",\"at\":";
     const char *ours = strstr(recorded, AT), *theirs = strstr(expected, AT);
     if (!ours || !theirs || ours - recorded != theirs - expected ||
@@ -138,7 +138,7 @@ static bool same_but_for_time(const char *recorded, const char *expected) {
 }
 
 bool compare_lines(const char *recorded, const char *expected, Error *error) {
-    if (same_but_for_time(recorded, expected)) return true;
+    if (same_except_at(recorded, expected)) return true;
     cJSON *ours = json_parse(recorded, strlen(recorded), error);
     cJSON *theirs = ours ? json_parse(expected, strlen(expected), error) : NULL;
     bool same = ours && theirs && compare_members(ours, theirs, "", error) &&
@@ -160,13 +160,13 @@ static int significant_digits(const char *number, char digits[MAX_DIGITS + 1]) {
     return count;
 }
 
-static bool is_rounded_rightly(const char *number, double value) {
-    char digits[MAX_DIGITS + 1], right_digits[MAX_DIGITS + 1], right[2 * MAX_DIGITS];
+static bool is_correctly_rounded(const char *number, double value) {
+    char digits[MAX_DIGITS + 1], correct_digits[MAX_DIGITS + 1], correct[2 * MAX_DIGITS];
     int count = significant_digits(number, digits);
     if (count <= DIGITS_ALWAYS_KEPT || count >= MAX_DIGITS) return true;
-    snprintf(right, sizeof right, "%.*e", count - 1, value);
-    significant_digits(right, right_digits);
-    return strcmp(digits, right_digits) == 0;
+    snprintf(correct, sizeof correct, "%.*e", count - 1, value);
+    significant_digits(correct, correct_digits);
+    return strcmp(digits, correct_digits) == 0;
 }
 
 bool compare_last_digits(const char *text, Error *error) {
@@ -176,7 +176,7 @@ bool compare_last_digits(const char *text, Error *error) {
         if (quoted && *c == '\\' && c[1]) c++;
         if (quoted || !isdigit((unsigned char)*c)) continue;
         char *end;
-        if (!is_rounded_rightly(c, strtod(c, &end)))
+        if (!is_correctly_rounded(c, strtod(c, &end)))
             return error_invalid(error, "", "the last digits of %.*s are altered", (int)(end - c),
                                  c);
         c = end - 1;

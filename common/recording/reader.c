@@ -109,7 +109,7 @@ static ReadStatus decompress(Reader *reader, Error *error) {
 }
 
 /* Gets further into the file. READ_LINE means that there may be more text. */
-static ReadStatus fill(Reader *reader, Error *error) {
+static ReadStatus read_more_text(Reader *reader, Error *error) {
     if (reader->raw_used == reader->raw.size) {
         buffer_clear(&reader->raw);
         reader->raw_used = 0;
@@ -139,14 +139,14 @@ static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
         searched = end ? left - 1 : left;
         if (reader->text_used > 0) buffer_consume(&reader->text, reader->text_used);
         reader->text_used = 0;
-        ReadStatus status = fill(reader, error);
+        ReadStatus status = read_more_text(reader, error);
         if (status == READ_TORN && end) return READ_LINE;
         if (status != READ_LINE) return status;
     }
 }
 
 /* An editor may have dropped the last line's end, which is no tear. */
-static ReadStatus judge_remainder(const Reader *reader, size_t size) {
+static ReadStatus classify_remainder(const Reader *reader, size_t size) {
     const char *rest = reader->text.data + reader->text_used;
     if (strspn(rest, " \t\r") >= size) return READ_END;
     Error unused;
@@ -172,7 +172,7 @@ ReadStatus reader_next(Reader *reader, RecordedLine *line, Error *error) {
     do {
         size_t size;
         ReadStatus status = find_line(reader, &size, error);
-        if (status == READ_END) status = judge_remainder(reader, size);
+        if (status == READ_END) status = classify_remainder(reader, size);
         if (status == READ_FAILED)
             error_prefix(error, "%s, line %" PRIu64 ": ", reader->path, reader->number + 1);
         if (status != READ_LINE) return status;
@@ -189,7 +189,7 @@ uint64_t reader_boundary(const Reader *reader) { return reader->boundary; }
 #define SEQ_SECOND "\",\"seq\":"
 enum { MAX_PLAIN_DIGITS = 15 };
 
-static bool read_as_written(const char *text, LineHead *head) {
+static bool read_head_quickly(const char *text, LineHead *head) {
     if (!text_starts_with(text, TYPE_FIRST)) return false;
     const char *type = text + strlen(TYPE_FIRST);
     size_t length = strspn(type, "abcdefghijklmnopqrstuvwxyz");
@@ -203,7 +203,7 @@ static bool read_as_written(const char *text, LineHead *head) {
 }
 
 bool line_head(const char *text, size_t size, LineHead *head, Error *error) {
-    if (read_as_written(text, head)) return true;
+    if (read_head_quickly(text, head)) return true;
     cJSON *message = json_parse(text, size, error);
     if (!message) return false;
     text_copy(head->type, sizeof head->type, json_get_string(message, "type", ""));

@@ -11,7 +11,7 @@
 
 enum { WORK_PER_STEP = 1 << 20 };
 
-static uint64_t present(const Verifier *verifier) { return verifier->replay.table->status.seq; }
+static uint64_t current_seq(const Verifier *verifier) { return verifier->replay.table->status.seq; }
 
 static uint64_t drops_computed(const Verifier *verifier) {
     return world_stats(verifier->replay.table->world).drops;
@@ -20,7 +20,7 @@ static uint64_t drops_computed(const Verifier *verifier) {
 /* Computes up to `seq`, but stops after a tick with a drop whose line has not been met. */
 static bool compute_to_drop(Verifier *verifier, uint64_t seq, Error *error) {
     Replay *replay = &verifier->replay;
-    while (present(verifier) < seq &&
+    while (current_seq(verifier) < seq &&
            (replay->stepping || verifier->drops == drops_computed(verifier))) {
         if (replay_step(replay, WORK_PER_STEP, error) == REPLAY_FAILED) return false;
         if (entries_find(&replay->latest, ENTRY_RUN)) verifier->drops = drops_computed(verifier);
@@ -32,11 +32,11 @@ static bool compute_to(Verifier *verifier, uint64_t seq, Error *error) {
     return compute_to_drop(verifier, seq, error) &&
            (verifier->drops == drops_computed(verifier) ||
             error_invalid(error, "", "a pocket line of seq %" PRIu64 " is missing",
-                          present(verifier)));
+                          current_seq(verifier)));
 }
 
-static const char *written(const Replay *replay, void (*write)(Buffer *, const State *, WireStyle),
-                           Buffer *out) {
+static const char *encode_current(const Replay *replay,
+                                  void (*write)(Buffer *, const State *, WireStyle), Buffer *out) {
     State *state = replay_state(replay);
     buffer_clear(out);
     write(out, state, (WireStyle){.exact = true});
@@ -62,7 +62,8 @@ static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error
                              seq, verifier->due);
     }
     if (!compute_to(verifier, seq, error)) return false;
-    if (!compare_lines(text, written(&verifier->replay, wire_state, &verifier->expected), error))
+    if (!compare_lines(text, encode_current(&verifier->replay, wire_state, &verifier->expected),
+                       error))
         return error_prefix(error, "state %" PRIu64 " differs: ", seq);
     if (verifier->scene_revision != verifier->replay.table->status.scene_revision)
         return error_invalid(error, "", "the scene of state %" PRIu64 " is missing", seq);
@@ -76,9 +77,9 @@ static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error
 static bool take_scene(Verifier *verifier, const char *text, Error *error) {
     if (!compute_to(verifier, verifier->entry_seq, error)) return false;
     verifier->scene_revision = verifier->replay.table->status.scene_revision;
-    return compare_lines(text, written(&verifier->replay, wire_scene, &verifier->expected),
+    return compare_lines(text, encode_current(&verifier->replay, wire_scene, &verifier->expected),
                          error) ||
-           error_prefix(error, "the scene of seq %" PRIu64 " differs: ", present(verifier));
+           error_prefix(error, "the scene of seq %" PRIu64 " differs: ", current_seq(verifier));
 }
 
 /* Nor has a pocket line: it is the next drop, which must come by the next state. */
@@ -94,11 +95,11 @@ static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
         return error_invalid(error, "", "a pocket line too many: no ball drops by seq %" PRIu64,
                              latest);
     return compare_lines(text, verifier->expected.data, error) ||
-           error_prefix(error, "a pocket line of seq %" PRIu64 " differs: ", present(verifier));
+           error_prefix(error, "a pocket line of seq %" PRIu64 " differs: ", current_seq(verifier));
 }
 
 /* Base64 has bits to spare at its end, which decoding drops. */
-static bool check_data(const cJSON *message, const Entry *entry, Error *error) {
+static bool check_base64(const cJSON *message, const Entry *entry, Error *error) {
     if (entry->kind != ENTRY_RUN) return true;
     Buffer text = {0};
     buffer_add_text(&text, "");
@@ -108,7 +109,8 @@ static bool check_data(const cJSON *message, const Entry *entry, Error *error) {
     return same || error_invalid(error, "data", "a checkpoint is damaged");
 }
 
-static bool begin(Verifier *verifier, const Entry *checkpoint, const Label *label, Error *error) {
+static bool start_replay(Verifier *verifier, const Entry *checkpoint, const Label *label,
+                         Error *error) {
     verifier->label = *label;
     verifier->due = (checkpoint->seq + label->every - 1) / label->every * label->every;
     verifier->optional = verifier->due == checkpoint->seq;
@@ -118,11 +120,11 @@ static bool begin(Verifier *verifier, const Entry *checkpoint, const Label *labe
 }
 
 /* A checkpoint of the present state, as a further file starts with, must be what was computed. */
-static bool join(Verifier *verifier, const Entry *checkpoint, Error *error) {
+static bool check_continuation(Verifier *verifier, const Entry *checkpoint, Error *error) {
     Buffer recorded = {0};
-    written(&verifier->replay, wire_state, &verifier->expected);
+    encode_current(&verifier->replay, wire_state, &verifier->expected);
     bool ok = replay_begin(&verifier->replay, checkpoint, error) &&
-              (compare_lines(written(&verifier->replay, wire_state, &recorded),
+              (compare_lines(encode_current(&verifier->replay, wire_state, &recorded),
                              verifier->expected.data, error) ||
                error_prefix(error, "the checkpoint of seq %" PRIu64 " differs: ", checkpoint->seq));
     buffer_free(&recorded);
@@ -130,12 +132,12 @@ static bool join(Verifier *verifier, const Entry *checkpoint, Error *error) {
     return ok;
 }
 
-static bool queue(Verifier *verifier, List *entries, Error *error) {
+static bool queue_entry(Verifier *verifier, List *entries, Error *error) {
     const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
     if (!check_no_gap(verifier, entry->seq, error)) return false;
     bool in_order = entry->seq > verifier->entry_seq ||
                     (entry->seq == verifier->entry_seq && entry->kind > verifier->entry_kind);
-    if (!in_order || entry->seq <= present(verifier)) {
+    if (!in_order || entry->seq <= current_seq(verifier)) {
         return error_invalid(error, "seq",
                              "seq %" PRIu64 " is a repeat or out of order; %" PRIu64 " was due",
                              entry->seq, verifier->due);
@@ -151,7 +153,7 @@ static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *
     const Label *ours = &verifier->label;
     Label label;
     if (!label_read(line->text, line->size, &label, error)) return false;
-    if (!verifier->replay.table) return begin(verifier, entry, &label, error);
+    if (!verifier->replay.table) return start_replay(verifier, entry, &label, error);
     if (strcmp(label.table, ours->table) != 0 || strcmp(label.history, ours->history) != 0 ||
         label.every != ours->every) {
         return error_invalid(error, "",
@@ -160,8 +162,8 @@ static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *
                              label.table, label.history, label.every, ours->table, ours->history,
                              ours->every);
     }
-    return entry->seq == present(verifier) ? join(verifier, entry, error)
-                                           : queue(verifier, entries, error);
+    return entry->seq == current_seq(verifier) ? check_continuation(verifier, entry, error)
+                                               : queue_entry(verifier, entries, error);
 }
 
 static bool take_other(Verifier *verifier, const RecordedLine *line, const LineHead *head,
@@ -176,9 +178,9 @@ static bool take_other(Verifier *verifier, const RecordedLine *line, const LineH
         ok = error_invalid(error, "type", "\"%s\" is no type that this release knows", head->type);
     } else if (ok && entries.first) {
         const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
-        ok = compare_last_digits(line->text, error) && check_data(message, entry, error) &&
+        ok = compare_last_digits(line->text, error) && check_base64(message, entry, error) &&
              (entry->kind == ENTRY_RUN ? take_checkpoint(verifier, line, &entries, error)
-                                       : queue(verifier, &entries, error));
+                                       : queue_entry(verifier, &entries, error));
         verifier->entry_seq = entry->seq;
         verifier->entry_kind = entry->kind;
     }

@@ -17,7 +17,7 @@
 #include "recording/reader.h"
 
 /* Where the number goes: before the extension, or first if there is none. */
-static size_t number_place(const char *path) {
+static size_t number_offset(const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     size_t size = strlen(name) - (text_ends_with(name, ".zst") ? strlen(".zst") : 0);
     const char *dot = memrchr(name, '.', size);
@@ -26,9 +26,9 @@ static size_t number_place(const char *path) {
 }
 
 void series_name(const char *path, uint64_t number, Buffer *out) {
-    size_t place = number_place(path);
+    size_t offset = number_offset(path);
     buffer_clear(out);
-    buffer_printf(out, "%.*s%06" PRIu64 ".%s", (int)place, path, number, path + place);
+    buffer_printf(out, "%.*s%06" PRIu64 ".%s", (int)offset, path, number, path + offset);
 }
 
 static uint64_t series_last(const char *path) {
@@ -36,11 +36,11 @@ static uint64_t series_last(const char *path) {
     Buffer text = {0};
     buffer_add(&text, path, (size_t)(name - path));
     DIR *folder = opendir(text.data);
-    size_t place = number_place(name);
+    size_t offset = number_offset(name);
     uint64_t last = 0;
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (strlen(entry->d_name) <= place) continue;
-        uint64_t number = strtoull(entry->d_name + place, NULL, 10);
+        if (strlen(entry->d_name) <= offset) continue;
+        uint64_t number = strtoull(entry->d_name + offset, NULL, 10);
         series_name(name, number, &text);
         if (number > last && strcmp(text.data, entry->d_name) == 0) last = number;
     }
@@ -51,31 +51,32 @@ static uint64_t series_last(const char *path) {
 
 typedef struct {
     Ending *ending;
-    uint64_t loose_bytes;  /* Text after the ending. */
-    uint64_t loose_states; /* How much of that leads up to a state. */
-    uint64_t first;        /* The seq of the first line. */
-} Search;
+    uint64_t trailing_bytes;       /* Text after the ending. */
+    uint64_t trailing_state_bytes; /* How much of that leads up to a state. */
+    uint64_t first;                /* The seq of the first line. */
+} EndingSearch;
 
-static bool take(Search *search, const RecordedLine *line, uint64_t boundary, Error *error) {
+static bool scan_line(EndingSearch *search, const RecordedLine *line, uint64_t boundary,
+                      Error *error) {
     Ending *ending = search->ending;
     LineHead head;
     if (!line_head(line->text, line->size, &head, error)) return false;
     if (line_is(&head, "checkpoint") && !label_read(line->text, line->size, &ending->label, error))
         return false;
     if (ending->label.every == 0) return error_invalid(error, "", "expected a checkpoint");
-    search->loose_bytes += line->size;
+    search->trailing_bytes += line->size;
     if (line->number == 1 && head.seq != NO_SEQ) ending->after = search->first = head.seq;
     if (line->number == 2 && line_is(&head, "scene") && boundary > 0) {
         ending->opening = search->first;
         ending->size = boundary;
-        search->loose_bytes = 0;
+        search->trailing_bytes = 0;
     }
     if (!line_is(&head, "state")) return true;
     if (head.seq == NO_SEQ) return error_invalid(error, "seq", "a state has no seq");
     if (head.seq > 0 && head.seq == search->first) ending->after = head.seq - 1;
-    search->loose_states = search->loose_bytes;
+    search->trailing_state_bytes = search->trailing_bytes;
     if (boundary == 0) return true;
-    search->loose_bytes = search->loose_states = 0;
+    search->trailing_bytes = search->trailing_state_bytes = 0;
     ending->seq = head.seq;
     ending->size = boundary;
     buffer_clear(&ending->state);
@@ -84,7 +85,7 @@ static bool take(Search *search, const RecordedLine *line, uint64_t boundary, Er
 }
 
 /* Whether a file without one whole line is the start of a recording. */
-static bool begins_well(const char *path) {
+static bool starts_like_recording(const char *path) {
     static const char START[] = "{\"type\":\"checkpoint\"";
     char start[sizeof START] = "";
     FILE *file = fopen(path, "rbe");
@@ -94,14 +95,15 @@ static bool begins_well(const char *path) {
     return memcmp(start, START, size) == 0;
 }
 
-static bool judge(const Search *search, ReadStatus status, const char *path, Error *error) {
+static bool check_ending(const EndingSearch *search, ReadStatus status, const char *path,
+                         Error *error) {
     const Ending *ending = search->ending;
     if (!ending->compressed) {
-        return ending->label.every > 0 || begins_well(path) ||
+        return ending->label.every > 0 || starts_like_recording(path) ||
                error_invalid(error, "", "%s is not a recording", path);
     }
     /* Another program's frame may hold days of states, which must not be dropped as a tear. */
-    return search->loose_states <= (status == READ_TORN ? FRAME_BYTES : 0) ||
+    return search->trailing_state_bytes <= (status == READ_TORN ? FRAME_BYTES : 0) ||
            error_invalid(error, "",
                          "%s ends in a frame that cannot be added to; decompress it first", path);
 }
@@ -110,23 +112,24 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
     Reader *reader = reader_open(path, error);
     if (!reader) return false;
     ending->compressed = reader_is_compressed(reader);
-    Search search = {.ending = ending};
+    EndingSearch search = {.ending = ending};
     RecordedLine line;
     ReadStatus status;
     while ((status = reader_next(reader, &line, error)) == READ_LINE) {
-        if (take(&search, &line, reader_boundary(reader), error)) continue;
+        if (scan_line(&search, &line, reader_boundary(reader), error)) continue;
         error_prefix(error, "%s is %s: line %" PRIu64 ": ", path,
                      ending->label.every > 0 ? "damaged" : "not a recording", line.number);
         break;
     }
     reader_close(reader);
     /* What was torn from an opening may have been the checkpoint's own state. */
-    bool torn = status == READ_TORN || search.loose_bytes > 0;
+    bool torn = status == READ_TORN || search.trailing_bytes > 0;
     uint64_t every = ending->label.every;
     if (torn && ending->seq == 0 && ending->opening > 0 && every > 0 &&
         ending->opening % every == 0)
         ending->after = ending->opening - 1;
-    return (status == READ_END || status == READ_TORN) && judge(&search, status, path, error);
+    return (status == READ_END || status == READ_TORN) &&
+           check_ending(&search, status, path, error);
 }
 
 /* Compression needs some text to work on; plain lines are written at once. */
@@ -162,16 +165,16 @@ static bool open_locked(Writer *writer, Error *error) {
            error_set(error, ERROR_CONFLICT, "another recorder is writing %s", writer->path);
 }
 
-static int64_t birth_ms(int descriptor) {
-    struct statx facts;
-    bool known = statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &facts) == 0 &&
-                 (facts.stx_mask & STATX_BTIME);
-    return known ? facts.stx_btime.tv_sec * 1000 + facts.stx_btime.tv_nsec / (int64_t)NS_PER_MS
+static int64_t creation_time_ms(int descriptor) {
+    struct statx status;
+    bool known = statx(descriptor, "", AT_EMPTY_PATH, STATX_BTIME, &status) == 0 &&
+                 (status.stx_mask & STATX_BTIME);
+    return known ? status.stx_btime.tv_sec * 1000 + status.stx_btime.tv_nsec / (int64_t)NS_PER_MS
                  : clock_utc_ms(clock_now_ns());
 }
 
 /* For a file without a state. Its own opening stands, unless that is where the other file ends. */
-static bool look_back(Writer *writer, uint64_t number, Ending *ending, Error *error) {
+static bool continue_previous_file(Writer *writer, uint64_t number, Ending *ending, Error *error) {
     Buffer name = {0};
     series_name(writer->path, number, &name);
     Ending before = {0};
@@ -189,7 +192,7 @@ static bool look_back(Writer *writer, uint64_t number, Ending *ending, Error *er
     return ok;
 }
 
-static bool find_ending(Writer *writer, Ending *ending, Error *error) {
+static bool resume_file(Writer *writer, Ending *ending, Error *error) {
     if (!ending_find(writer->path, ending, error)) return false;
     char *real = realpath(writer->path, NULL);
     if (!real) return fail(writer, "find", error);
@@ -197,9 +200,9 @@ static bool find_ending(Writer *writer, Ending *ending, Error *error) {
     writer->path = real;
     writer->size = ending->size;
     writer->has_states = ending->seq > 0;
-    writer->begun_ms = birth_ms(writer->descriptor);
+    writer->begun_ms = creation_time_ms(writer->descriptor);
     uint64_t number = ending->seq == 0 ? series_last(writer->path) : 0;
-    return number == 0 || look_back(writer, number, ending, error);
+    return number == 0 || continue_previous_file(writer, number, ending, error);
 }
 
 static bool start_compressing(Writer *writer, Error *error) {
@@ -213,7 +216,7 @@ Writer *writer_open(const char *path, Ending *ending, Error *error) {
     Writer *writer = NEW(Writer);
     writer->path = memory_copy(path, strlen(path));
     bool ok =
-        open_locked(writer, error) && (!writer->is_file || find_ending(writer, ending, error));
+        open_locked(writer, error) && (!writer->is_file || resume_file(writer, ending, error));
     bool compressed = writer->size > 0 ? ending->compressed : text_ends_with(path, ".zst");
     if (ok && (!compressed || start_compressing(writer, error))) return writer;
     writer_close(writer);
@@ -248,11 +251,11 @@ bool writer_add_opening(Writer *writer, const Buffer *lines, Error *error) {
 }
 
 static bool compress(Writer *writer, Error *error) {
-    size_t most = ZSTD_compressBound(writer->waiting.size);
+    size_t capacity = ZSTD_compressBound(writer->waiting.size);
     buffer_clear(&writer->frame);
-    char *room = buffer_reserve(&writer->frame, most);
+    char *room = buffer_reserve(&writer->frame, capacity);
     size_t size =
-        ZSTD_compress2(writer->zstd, room, most, writer->waiting.data, writer->waiting.size);
+        ZSTD_compress2(writer->zstd, room, capacity, writer->waiting.data, writer->waiting.size);
     if (ZSTD_isError(size))
         return error_set(error, ERROR_UNAVAILABLE, "cannot compress: %s", ZSTD_getErrorName(size));
     buffer_commit(&writer->frame, room + size);
@@ -264,8 +267,8 @@ static bool append(Writer *writer, const Buffer *bytes, Error *error) {
         ssize_t written = write(writer->descriptor, bytes->data + done, bytes->size - done);
         if (written < 0) {
             fail(writer, "write", error);
-            Error lesser;
-            writer_trim(writer, &lesser);
+            Error unused;
+            writer_trim(writer, &unused);
             return false;
         }
         done += (size_t)written;

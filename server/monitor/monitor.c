@@ -5,11 +5,11 @@
 #include "base/number.h"
 #include "base/text.h"
 
-typedef enum { CAUSE_JOURNAL, CAUSE_HELD, CAUSE_STALLED, CAUSES } Cause;
+typedef enum { CAUSE_JOURNAL, CAUSE_HELD, CAUSE_STALLED, CAUSE_COUNT } Cause;
 
 static const struct {
     const char *name, *summary;
-} CAUSE_TEXTS[CAUSES] = {
+} CAUSE_TEXTS[CAUSE_COUNT] = {
     {"journal", "the journal cannot be written"},
     {"held", "a table is waiting for the journal"},
     {"stalled", "a running table has stopped ticking"},
@@ -19,10 +19,10 @@ typedef struct {
     Buffer *out;
     bool detailed;
     unsigned causes; /* A bit for each that has been found. */
-} Report;
+} HealthReport;
 
 /* Without details a cause is given once, or the number of tables would show. */
-static void add_problem(Report *report, Cause cause, const char *table, const char *detail) {
+static void add_problem(HealthReport *report, Cause cause, const char *table, const char *detail) {
     if (!report->detailed && (report->causes >> cause & 1)) return;
     Buffer *out = report->out;
     buffer_add_text(out, report->causes ? "," : "{\"ok\":false,\"problems\":[");
@@ -34,7 +34,7 @@ static void add_problem(Report *report, Cause cause, const char *table, const ch
     report->causes |= 1U << cause;
 }
 
-static void examine(Report *report, const Channel *channel, uint64_t now_ns) {
+static void check_table(HealthReport *report, const Channel *channel, uint64_t now_ns) {
     uint64_t stalled_ns = meter_stalled_ns(&channel->meter, now_ns);
     if (channel->meter.held) {
         add_problem(report, CAUSE_HELD, channel->record.name, NULL);
@@ -48,9 +48,9 @@ static void examine(Report *report, const Channel *channel, uint64_t now_ns) {
 
 bool health_write(Buffer *out, const Tables *tables, const CommitThreadHealth *journal,
                   uint64_t now_ns, bool detailed) {
-    Report report = {.out = out, .detailed = detailed};
+    HealthReport report = {.out = out, .detailed = detailed};
     if (journal->failing) add_problem(&report, CAUSE_JOURNAL, NULL, journal->error.message);
-    for (size_t i = 0; i < tables->count; i++) examine(&report, tables->channels[i], now_ns);
+    for (size_t i = 0; i < tables->count; i++) check_table(&report, tables->channels[i], now_ns);
     buffer_add_text(out, report.causes ? "]}\n" : "{\"ok\":true,\"problems\":[]}\n");
     return report.causes == 0;
 }

@@ -6,18 +6,18 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-enum { REMINDER_MS = 100, PATIENCE_SECONDS = 4 };
+enum { TIMER_MS = 100, TIMEOUT_SECONDS = 4 };
 /* They come out of the descriptors that the network leaves spare. */
-enum { COURIER_CONNECTIONS = 16 };
+enum { MAX_CONNECTIONS = 16 };
 
 struct HttpPoster {
     Mailbox *mailbox;
     CURLM *multi;
     struct curl_slist *headers;
     uv_thread_t thread;
-    List travelling;
+    List in_flight;
     atomic_bool stopping;
-    _Atomic(Callback *) reminder;
+    _Atomic(Callback *) timer;
 
     uv_mutex_t lock;
     List waiting;
@@ -28,7 +28,7 @@ static size_t discard(const char *bytes, size_t size, size_t count, void *user) 
     return size * count;
 }
 
-static void dispatch(HttpPoster *poster, Post *post) {
+static void start_transfer(HttpPoster *poster, Post *post) {
     CURL *easy = post->transfer = curl_easy_init();
     curl_easy_setopt(easy, CURLOPT_URL, post->url.data);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body.data);
@@ -37,11 +37,11 @@ static void dispatch(HttpPoster *poster, Post *post) {
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* Else even loopback goes through $http_proxy. */
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
     curl_multi_add_handle(poster->multi, easy);
-    list_append(&poster->travelling, &post->link);
+    list_append(&poster->in_flight, &post->link);
 }
 
 static Post *take_waiting(HttpPoster *poster) {
@@ -51,45 +51,45 @@ static Post *take_waiting(HttpPoster *poster) {
     return link ? CONTAINER_OF(link, Post, link) : NULL;
 }
 
-static void recall(HttpPoster *poster, Post *post) {
-    list_remove(&poster->travelling, &post->link);
+static void end_transfer(HttpPoster *poster, Post *post) {
+    list_remove(&poster->in_flight, &post->link);
     curl_multi_remove_handle(poster->multi, post->transfer);
     curl_easy_cleanup(post->transfer);
 }
 
-static void return_finished(HttpPoster *poster) {
+static void report_finished(HttpPoster *poster) {
     int left;
-    for (const CURLMsg *news; (news = curl_multi_info_read(poster->multi, &left));) {
+    for (const CURLMsg *message; (message = curl_multi_info_read(poster->multi, &left));) {
         char *owner;
-        curl_easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &owner);
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
         Post *post = (Post *)(void *)owner;
-        curl_easy_getinfo(news->easy_handle, CURLINFO_RESPONSE_CODE, &post->status);
-        post->fault = curl_easy_strerror(news->data.result);
-        recall(poster, post);
-        mailbox_post(poster->mailbox, &post->returned);
+        curl_easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &post->status);
+        post->failure = curl_easy_strerror(message->data.result);
+        end_transfer(poster, post);
+        mailbox_post(poster->mailbox, &post->done);
     }
 }
 
 static void run(void *argument) {
     HttpPoster *poster = argument;
-    uint64_t remind_ns = 0;
+    uint64_t timer_ns = 0;
     while (!poster->stopping) {
-        for (Post *post; (post = take_waiting(poster));) dispatch(poster, post);
+        for (Post *post; (post = take_waiting(poster));) start_transfer(poster, post);
         int running;
         curl_multi_perform(poster->multi, &running);
-        return_finished(poster);
+        report_finished(poster);
         uint64_t now_ns = clock_now_ns();
-        if (now_ns >= remind_ns) {
-            Callback *callback = atomic_exchange(&poster->reminder, NULL);
+        if (now_ns >= timer_ns) {
+            Callback *callback = atomic_exchange(&poster->timer, NULL);
             if (callback) mailbox_post(poster->mailbox, callback);
-            remind_ns = now_ns + REMINDER_MS * NS_PER_MS;
+            timer_ns = now_ns + TIMER_MS * NS_PER_MS;
         }
-        curl_multi_poll(poster->multi, NULL, 0, (int)((remind_ns - now_ns) / NS_PER_MS) + 1, NULL);
+        curl_multi_poll(poster->multi, NULL, 0, (int)((timer_ns - now_ns) / NS_PER_MS) + 1, NULL);
     }
 }
 
 static void destroy(HttpPoster *poster) {
-    LIST_EACH(link, &poster->travelling) recall(poster, CONTAINER_OF(link, Post, link));
+    LIST_EACH(link, &poster->in_flight) end_transfer(poster, CONTAINER_OF(link, Post, link));
     curl_multi_cleanup(poster->multi);
     curl_slist_free_all(poster->headers);
     curl_global_cleanup();
@@ -113,9 +113,9 @@ HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error
     poster->headers = make_headers(token);
     uv_mutex_init(&poster->lock);
     /* By default it keeps idle connections only in proportion to the transfers of the moment. */
-    if (curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)COURIER_CONNECTIONS) == 0 &&
-        curl_multi_setopt(poster->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS,
-                          (long)COURIER_CONNECTIONS) == 0 &&
+    if (curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)MAX_CONNECTIONS) == 0 &&
+        curl_multi_setopt(poster->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS) ==
+            0 &&
         uv_thread_create(&poster->thread, run, poster) == 0) {
         return poster;
     }
@@ -131,7 +131,7 @@ void http_poster_send(HttpPoster *poster, Post *post) {
     curl_multi_wakeup(poster->multi);
 }
 
-void http_poster_remind(HttpPoster *poster, Callback *callback) { poster->reminder = callback; }
+void http_poster_set_timer(HttpPoster *poster, Callback *callback) { poster->timer = callback; }
 
 void http_poster_stop(HttpPoster *poster) {
     poster->stopping = true;

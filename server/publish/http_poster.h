@@ -10,9 +10,9 @@ typedef struct HttpPoster HttpPoster;
 /* Lives inside its sender, which leaves it alone from courier_send() until `returned` is opened. */
 typedef struct {
     Buffer url, body;
-    Callback returned;
-    long status;       /* Of the answer; 0 if none came. */
-    const char *fault; /* Why none came. */
+    Callback done;
+    long status;         /* Of the answer; 0 if none came. */
+    const char *failure; /* Why none came. */
 
     Link link;
     void *transfer;
@@ -22,6 +22,6 @@ typedef struct {
 HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error);
 void http_poster_send(HttpPoster *poster, Post *post);
 /* Has `letter` posted once, within 100 ms: the mailbox's reader has no timers of its own. */
-void http_poster_remind(HttpPoster *poster, Callback *callback);
+void http_poster_set_timer(HttpPoster *poster, Callback *callback);
 /* Abandons what is on its way. Nothing is posted after this returns. */
 void http_poster_stop(HttpPoster *poster);

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t seq;       /* Of the last `motion`. */
     Message *scene;     /* The last. */
     uint64_t repeat_ns; /* When to begin again. */
-    Buffer ready;       /* Lines that must go before anything more is pulled. */
+    Buffer pending;     /* Lines that must go before anything more is pulled. */
 } Broadcast;
 
 /* The repeats stand in for heartbeats, so they come as often. */
@@ -29,10 +29,10 @@ typedef struct {
 /* The marks go straight after the type, where a viewer finds them without parsing the rest. */
 static void add_line(Broadcast *broadcast, const char *text, size_t size, bool repeat) {
     size_t type_size = strcspn(text, ",}");
-    buffer_add(&broadcast->ready, text, type_size);
-    buffer_add_count(&broadcast->ready, ",\"serial\":", ++broadcast->serial);
-    if (repeat) buffer_add_bool(&broadcast->ready, ",\"repeat\":", true);
-    buffer_add(&broadcast->ready, text + type_size, size - type_size);
+    buffer_add(&broadcast->pending, text, type_size);
+    buffer_add_count(&broadcast->pending, ",\"serial\":", ++broadcast->serial);
+    if (repeat) buffer_add_bool(&broadcast->pending, ",\"repeat\":", true);
+    buffer_add(&broadcast->pending, text + type_size, size - type_size);
 }
 
 static bool is_same(const Message *a, const Message *b) {
@@ -61,7 +61,7 @@ static bool pull(Broadcast *broadcast, uint64_t now_ns) {
 
 /* A new feed starts with the scene and a key frame. Pulling at once fixes that frame on the state
  * just sent, so that those who have kept up can pass over it and lose no instant. */
-static void begin(Broadcast *broadcast, uint64_t now_ns) {
+static void restart_feed(Broadcast *broadcast, uint64_t now_ns) {
     Channel *channel = broadcast->channel;
     Feed *old = broadcast->feed;
     Query query = query_default();
@@ -81,29 +81,29 @@ static void begin(Broadcast *broadcast, uint64_t now_ns) {
     pull(broadcast, now_ns);
 }
 
-static void refill(Broadcast *broadcast, uint64_t now_ns) {
-    bool may_begin = !broadcast->feed || pull(broadcast, now_ns) ||
-                     broadcast->seq == broadcast->channel->state->status.seq;
-    if (may_begin && now_ns >= broadcast->repeat_ns) begin(broadcast, now_ns);
+static void fill_pending(Broadcast *broadcast, uint64_t now_ns) {
+    bool may_restart = !broadcast->feed || pull(broadcast, now_ns) ||
+                       broadcast->seq == broadcast->channel->state->status.seq;
+    if (may_restart && now_ns >= broadcast->repeat_ns) restart_feed(broadcast, now_ns);
 }
 
 /* Puts the next message in `out`, if there is one. Ask when woken, and several times a second. */
 static bool broadcast_next(Broadcast *broadcast, uint64_t now_ns, Buffer *out) {
-    Buffer *ready = &broadcast->ready;
-    if (ready->size == 0) refill(broadcast, now_ns);
-    if (ready->size == 0) return false;
-    size_t size = strcspn(ready->data, "\n");
-    buffer_add(out, ready->data, size);
-    buffer_consume(ready, size + 1);
-    if (ready->size == 0) buffer_free(ready);
+    Buffer *pending = &broadcast->pending;
+    if (pending->size == 0) fill_pending(broadcast, now_ns);
+    if (pending->size == 0) return false;
+    size_t size = strcspn(pending->data, "\n");
+    buffer_add(out, pending->data, size);
+    buffer_consume(pending, size + 1);
+    if (pending->size == 0) buffer_free(pending);
     return true;
 }
 
 /* Lets go of all that it holds. The next message, if any is asked for, is a hello. */
-static void broadcast_interrupt(Broadcast *broadcast) {
+static void broadcast_reset(Broadcast *broadcast) {
     if (broadcast->feed) feed_destroy(broadcast->feed);
     message_release(broadcast->scene);
-    buffer_free(&broadcast->ready);
+    buffer_free(&broadcast->pending);
     *broadcast = (Broadcast){.channel = broadcast->channel,
                              .wake = broadcast->wake,
                              .owner = broadcast->owner,
@@ -118,8 +118,8 @@ enum { NO_ANSWER = 0, DELIVERED = 200, NOT_THE_OWNER = 403, NOT_YET_TRIED = -1 }
 struct Publisher {
     Tables *tables;
     HttpPoster *poster; /* NULL once it is stopping. */
-    List outlets;
-    Callback round;
+    List publications;
+    Callback timer;
 };
 
 /* One table's way to the hub. */
@@ -128,25 +128,27 @@ typedef struct {
     Publisher *publisher;
     Broadcast broadcast;
     Post post;
-    bool away; /* The courier has the parcel. */
+    bool in_flight; /* The courier has the parcel. */
     uint64_t retry_ns;
     long outcome; /* The last that was logged. */
-} Outlet;
+} Publication;
 
 static void send_next(void *owner) {
-    Outlet *outlet = owner;
-    HttpPoster *poster = outlet->publisher->poster;
+    Publication *publication = owner;
+    HttpPoster *poster = publication->publisher->poster;
     uint64_t now_ns = clock_now_ns();
-    if (!poster || outlet->away || outlet->broadcast.channel->closed || now_ns < outlet->retry_ns)
+    if (!poster || publication->in_flight || publication->broadcast.channel->closed ||
+        now_ns < publication->retry_ns)
         return;
-    outlet->away = true; /* Already, since pulling a feed may wake its subscriber. */
-    outlet->away = broadcast_next(&outlet->broadcast, now_ns, &outlet->post.body);
-    if (outlet->away) http_poster_send(poster, &outlet->post);
+    publication->in_flight = true; /* Already, since pulling a feed may wake its subscriber. */
+    publication->in_flight =
+        broadcast_next(&publication->broadcast, now_ns, &publication->post.body);
+    if (publication->in_flight) http_poster_send(poster, &publication->post);
 }
 
-static const char *explain(const Post *post) {
+static const char *failure_reason(const Post *post) {
     switch (post->status) {
-    case NO_ANSWER: return post->fault;
+    case NO_ANSWER: return post->failure;
     case 401: return "the hub does not accept the token in --publish-token-file";
     case NOT_THE_OWNER: return "the hub takes a table of this name from another server";
     case 413: return "a message is too large for the hub";
@@ -155,78 +157,79 @@ static const char *explain(const Post *post) {
     }
 }
 
-static void log_outcome(const Outlet *outlet) {
-    const Channel *channel = outlet->broadcast.channel;
+static void log_outcome(const Publication *publication) {
+    const Channel *channel = publication->broadcast.channel;
     Log *log = channel->services->log;
-    if (outlet->outcome == DELIVERED) {
+    if (publication->outcome == DELIVERED) {
         log_event(log, LOG_INFO, "published", "table %s is published", channel->record.name);
         return;
     }
     char status[40] = "";
-    if (outlet->outcome != NO_ANSWER)
-        snprintf(status, sizeof status, " (HTTP status %ld)", outlet->outcome);
+    if (publication->outcome != NO_ANSWER)
+        snprintf(status, sizeof status, " (HTTP status %ld)", publication->outcome);
     /* Every server has a `main`, and only one can own it. */
-    log_event(log, outlet->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
-              "table %s is not published: %s%s", channel->record.name, explain(&outlet->post),
-              status);
+    log_event(log, publication->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
+              "table %s is not published: %s%s", channel->record.name,
+              failure_reason(&publication->post), status);
 }
 
-static void on_returned(Callback *callback) {
-    Outlet *outlet = CONTAINER_OF(callback, Outlet, post.returned);
-    long status = outlet->post.status, outcome = status / 100 == 2 ? DELIVERED : status;
-    if (outcome != outlet->outcome) {
-        outlet->outcome = outcome;
-        log_outcome(outlet);
+static void on_post_done(Callback *callback) {
+    Publication *publication = CONTAINER_OF(callback, Publication, post.done);
+    long status = publication->post.status, outcome = status / 100 == 2 ? DELIVERED : status;
+    if (outcome != publication->outcome) {
+        publication->outcome = outcome;
+        log_outcome(publication);
     }
     if (outcome == DELIVERED) {
-        outlet->publisher->tables->services->usage->sent_bytes += outlet->post.body.size;
+        publication->publisher->tables->services->usage->sent_bytes += publication->post.body.size;
     } else {
-        broadcast_interrupt(&outlet->broadcast);
-        outlet->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
+        broadcast_reset(&publication->broadcast);
+        publication->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
     }
-    buffer_free(&outlet->post.body);
-    outlet->away = false;
-    send_next(outlet);
+    buffer_free(&publication->post.body);
+    publication->in_flight = false;
+    send_next(publication);
 }
 
-static void open_outlet(Publisher *publisher, Channel *channel) {
-    Outlet *outlet = NEW(Outlet);
-    *outlet = (Outlet){
+static void open_publication(Publisher *publisher, Channel *channel) {
+    Publication *publication = NEW(Publication);
+    *publication = (Publication){
         .publisher = publisher,
-        .broadcast = {.channel = channel_retain(channel), .wake = send_next, .owner = outlet},
-        .post = {.returned = {.run = on_returned}},
+        .broadcast = {.channel = channel_retain(channel), .wake = send_next, .owner = publication},
+        .post = {.done = {.run = on_post_done}},
         .outcome = NOT_YET_TRIED,
     };
     const char *url = channel->services->config->publish;
-    buffer_printf(&outlet->post.url, "%s%s%s?history=%s", url, text_ends_with(url, "/") ? "" : "/",
-                  channel->record.name, channel->record.history);
-    list_append(&publisher->outlets, &outlet->link);
+    buffer_printf(&publication->post.url, "%s%s%s?history=%s", url,
+                  text_ends_with(url, "/") ? "" : "/", channel->record.name,
+                  channel->record.history);
+    list_append(&publisher->publications, &publication->link);
 }
 
-static void close_outlet(Outlet *outlet) {
-    list_remove(&outlet->publisher->outlets, &outlet->link);
-    broadcast_interrupt(&outlet->broadcast);
-    channel_release(outlet->broadcast.channel);
-    buffer_free(&outlet->post.url);
-    buffer_free(&outlet->post.body);
-    free(outlet);
+static void close_publication(Publication *publication) {
+    list_remove(&publication->publisher->publications, &publication->link);
+    broadcast_reset(&publication->broadcast);
+    channel_release(publication->broadcast.channel);
+    buffer_free(&publication->post.url);
+    buffer_free(&publication->post.body);
+    free(publication);
 }
 
 /* Outlets are in the order of the tables, to whose end new ones are added. */
-static void make_round(Callback *callback) {
-    Publisher *publisher = CONTAINER_OF(callback, Publisher, round);
+static void on_timer(Callback *callback) {
+    Publisher *publisher = CONTAINER_OF(callback, Publisher, timer);
     if (!publisher->poster) return;
-    size_t served = 0;
-    LIST_EACH(link, &publisher->outlets) {
-        Outlet *outlet = CONTAINER_OF(link, Outlet, link);
-        bool closed = outlet->broadcast.channel->closed;
-        served += !closed;
-        send_next(outlet);
-        if (closed && !outlet->away) close_outlet(outlet);
+    size_t open_count = 0;
+    LIST_EACH(link, &publisher->publications) {
+        Publication *publication = CONTAINER_OF(link, Publication, link);
+        bool closed = publication->broadcast.channel->closed;
+        open_count += !closed;
+        send_next(publication);
+        if (closed && !publication->in_flight) close_publication(publication);
     }
-    for (size_t i = served; i < publisher->tables->count; i++)
-        open_outlet(publisher, publisher->tables->channels[i]);
-    http_poster_remind(publisher->poster, callback);
+    for (size_t i = open_count; i < publisher->tables->count; i++)
+        open_publication(publisher, publisher->tables->channels[i]);
+    http_poster_set_timer(publisher->poster, callback);
 }
 
 Publisher *publisher_start(Tables *tables, Error *error) {
@@ -236,8 +239,8 @@ Publisher *publisher_start(Tables *tables, Error *error) {
     HttpPoster *poster = http_poster_start(services->mailbox, &token, error);
     if (!poster) return NULL;
     Publisher *publisher = NEW(Publisher);
-    *publisher = (Publisher){.tables = tables, .poster = poster, .round = {.run = make_round}};
-    http_poster_remind(poster, &publisher->round);
+    *publisher = (Publisher){.tables = tables, .poster = poster, .timer = {.run = on_timer}};
+    http_poster_set_timer(poster, &publisher->timer);
     return publisher;
 }
 
@@ -246,6 +249,7 @@ void publisher_stop(Publisher *publisher) {
     http_poster_stop(publisher->poster);
     publisher->poster = NULL;
     mailbox_run_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
-    LIST_EACH(link, &publisher->outlets) close_outlet(CONTAINER_OF(link, Outlet, link));
+    LIST_EACH(link, &publisher->publications)
+    close_publication(CONTAINER_OF(link, Publication, link));
     free(publisher);
 }

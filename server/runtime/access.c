@@ -11,9 +11,10 @@
 
 enum { GENERATED_DIGITS = 32 };
 
-typedef bool FolderStep(const char *path, Error *error);
+typedef bool PrepareFolder(const char *path, Error *error);
 
-static bool choose_path(Access *access, const Config *config, FolderStep *prepare, Error *error) {
+static bool choose_path(Access *access, const Config *config, PrepareFolder *prepare,
+                        Error *error) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     char *path = access->control_path;
     if (config->data_dir) {
@@ -30,7 +31,7 @@ static bool choose_path(Access *access, const Config *config, FolderStep *prepar
     return true;
 }
 
-static bool generate(const char *path, Error *error) {
+static bool generate_token_file(const char *path, Error *error) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool ok = file >= 0;
     if (ok) {
@@ -46,7 +47,7 @@ static bool generate(const char *path, Error *error) {
                            strerror(errno));
 }
 
-static bool find_files(Access *access, const Config *config, bool loopback, FolderStep *prepare,
+static bool find_files(Access *access, const Config *config, bool loopback, PrepareFolder *prepare,
                        Error *error) {
     *access = (Access){.watch_path = config->watch_token_file};
     if (config->token_file) {
@@ -74,7 +75,7 @@ bool access_check(const Config *config, bool loopback, Error *error) {
 
 bool access_reload(Access *access, Error *error) {
     Token control = {0}, watch = {0};
-    if (access->generated && !generate(access->control_path, error)) return false;
+    if (access->generated && !generate_token_file(access->control_path, error)) return false;
     if (access->control_path[0] && !token_read_file(access->control_path, &control, error)) {
         return false;
     }
@@ -117,6 +118,6 @@ bool access_check_role(const Access *access, Role role, Role needed, Error *erro
 }
 
 const char *role_name(Role role) {
-    static const char *const NAMES_OF_ROLES[] = {"none", "watch", "control"};
-    return NAMES_OF_ROLES[role];
+    static const char *const ROLE_NAMES[] = {"none", "watch", "control"};
+    return ROLE_NAMES[role];
 }

@@ -11,7 +11,7 @@
 
 enum { PATH_SIZE = 4096, MAX_FILE_BYTES = 1 << 16 };
 
-static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 /* The file holds a number, or "max". */
 static uint64_t read_limit(const char *folder, const char *name) {
@@ -42,7 +42,7 @@ uint64_t machine_cgroup_memory(const char *membership, const char *root) {
         for (char *end = strchr(folder, '\0'); end && end >= folder + strlen(root);
              end = strrchr(folder, '/')) {
             *end = '\0';
-            limit = least(limit, read_limit(folder, VERSIONS[i].file));
+            limit = min_u64(limit, read_limit(folder, VERSIONS[i].file));
         }
     }
     return limit;
@@ -54,12 +54,12 @@ static uint64_t process_limit(int resource) {
 }
 
 uint64_t machine_memory(void) {
-    uint64_t bytes =
-        least(uv_get_total_memory(), least(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)));
+    uint64_t bytes = min_u64(uv_get_total_memory(),
+                             min_u64(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)));
     Buffer membership = {0};
     Error unused;
     if (file_read("/proc/self/cgroup", MAX_FILE_BYTES, &membership, &unused) && membership.data)
-        bytes = least(bytes, machine_cgroup_memory(membership.data, "/sys/fs/cgroup"));
+        bytes = min_u64(bytes, machine_cgroup_memory(membership.data, "/sys/fs/cgroup"));
     buffer_free(&membership);
     return bytes;
 }
@@ -68,38 +68,38 @@ uint64_t machine_memory(void) {
  * feed and reading in use across resets; tests/integration/memory.test.js holds them to a cap. */
 typedef struct {
     uint64_t fixed, disk, cloth_ball, listed_ball; /* The last is on top. */
-} Rates;
+} Cost;
 
-static const Rates TABLE = {256000, 1500, 2500, 400}, COPY = {1000000, 600, 1000, 200};
+static const Cost TABLE_COST = {256000, 1500, 2500, 400}, COPY_COST = {1000000, 600, 1000, 200};
 /* Two bytes of "0,0,0" become a value of cJSON's, and four of a CSV file a listed ball. */
 enum { BYTES_PER_MESSAGE_BYTE = 48 };
 
-static uint64_t footprint(const Rates *rates, const Scene *scene) {
+static uint64_t footprint(const Cost *cost, const Scene *scene) {
     bool on_cloth = scene_number(scene, KEY_MODEL) == MODEL_CLOTH;
-    return rates->fixed +
-           (uint64_t)scene_number(scene, KEY_N) * (on_cloth ? rates->cloth_ball : rates->disk) +
-           (scene->balls ? scene->balls->count * rates->listed_ball : 0);
+    return cost->fixed +
+           (uint64_t)scene_number(scene, KEY_N) * (on_cloth ? cost->cloth_ball : cost->disk) +
+           (scene->balls ? scene->balls->count * cost->listed_ball : 0);
 }
 
-uint64_t footprint_of_table(const Scene *scene) { return footprint(&TABLE, scene); }
+uint64_t footprint_of_table(const Scene *scene) { return footprint(&TABLE_COST, scene); }
 
-uint64_t footprint_of_copy(const Scene *scene) { return footprint(&COPY, scene); }
+uint64_t footprint_of_copy(const Scene *scene) { return footprint(&COPY_COST, scene); }
 
 uint64_t footprint_of_message(uint64_t size) { return size * BYTES_PER_MESSAGE_BYTE; }
 
-static bool claim_for(Claim *claim, const Rates *rates, const char *thing, const Scene *scene,
-                      Error *error) {
+static bool claim_scene(Claim *claim, const Cost *cost, const char *thing, const Scene *scene,
+                        Error *error) {
     char what[80];
     snprintf(what, sizeof what, "%s of %.0f balls", thing, scene_number(scene, KEY_N));
-    return claim_grow(claim, footprint(rates, scene), what, error);
+    return claim_grow(claim, footprint(cost, scene), what, error);
 }
 
 bool footprint_claim_table(void *claim, const Scene *scene, Error *error) {
-    return claim_for(claim, &TABLE, "a table", scene, error);
+    return claim_scene(claim, &TABLE_COST, "a table", scene, error);
 }
 
 bool footprint_claim_copy(void *claim, const Scene *scene, Error *error) {
-    return claim_for(claim, &COPY, "the log of a table", scene, error);
+    return claim_scene(claim, &COPY_COST, "the log of a table", scene, error);
 }
 
 bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error) {
@@ -125,8 +125,8 @@ void budget_init(Budget *budget, uint64_t bytes) {
                        .commands = {"commands", sixteenth, .used = 0}};
 }
 
-static bool refuse(const Share *share, uint64_t bytes, uint64_t others, const char *what,
-                   Error *error) {
+static bool refuse_claim(const Share *share, uint64_t bytes, uint64_t others, const char *what,
+                         Error *error) {
     uint64_t spare = others < share->limit ? share->limit - others : 0;
     return error_set(error, bytes > share->limit ? ERROR_TOO_LARGE : ERROR_BUSY,
                      "%s needs %.1f MB of memory, and %.1f MB are free of the %.1f MB for %s "
@@ -141,7 +141,7 @@ bool claim_grow(Claim *claim, uint64_t bytes, const char *what, Error *error) {
     uint64_t used = share->used, others;
     do {
         others = used - claim->bytes;
-        if (others + bytes > share->limit) return refuse(share, bytes, others, what, error);
+        if (others + bytes > share->limit) return refuse_claim(share, bytes, others, what, error);
     } while (!atomic_compare_exchange_weak(&share->used, &used, others + bytes));
     claim->bytes = bytes;
     return true;

@@ -28,5 +28,5 @@ CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *l
 /* Once nothing is being deposited. */
 void commit_thread_stop(CommitThread *commit_thread);
 
-void commit_thread_submit(CommitThread *commit_thread, CommitRequest *commit);
+void commit_thread_submit(CommitThread *commit_thread, CommitRequest *request);
 CommitThreadHealth commit_thread_health(CommitThread *commit_thread);

@@ -20,7 +20,7 @@ typedef struct {
     size_t offset;
     Kind kind;
     Flag flag;
-    double least, most;
+    double min, max;
 } Setting;
 
 #define FIELD(name) #name, offsetof(Config, name)
@@ -97,9 +97,9 @@ void config_print_flags(FILE *out) {
     for (size_t i = 0; i < FLAG_COUNT; i++) {
         char help[128];
         if (i < COUNT_OF(SETTINGS) && SETTINGS[i].kind == COUNT) {
-            double fallback =
+            double default_value =
                 (double)*(const uint64_t *)((const char *)&DEFAULTS + SETTINGS[i].offset);
-            snprintf(help, sizeof help, "%s (default %.0f)", flags[i].help, fallback);
+            snprintf(help, sizeof help, "%s (default %.0f)", flags[i].help, default_value);
             flags[i].help = help;
         }
         flags_print(out, &flags[i], 1);
@@ -122,7 +122,7 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
     double number = 0;
     switch (setting->kind) {
     case COUNT:
-        if (!json_number(item, name, (Range){setting->least, setting->most, .whole = true}, &number,
+        if (!json_number(item, name, (Range){setting->min, setting->max, .whole = true}, &number,
                          error)) {
             return false;
         }
@@ -143,7 +143,7 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
 }
 
 /* A path in the file is relative to the file. */
-static void anchor_path(cJSON *item, const char *config_path) {
+static void resolve_path(cJSON *item, const char *config_path) {
     const char *slash = strrchr(config_path, '/');
     if (!slash || !is_text(item) || item->valuestring[0] == '/') return;
     if (item->string && strcmp(item->string, "scene") == 0 && builtin_exists(item->valuestring))
@@ -159,9 +159,9 @@ static bool store_file(const char *path, Config *config, Error *error) {
     if (!json_members(config->values, "the file", NAMES(SETTINGS), members, error)) return false;
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
         if (!members[i]) continue;
-        if (SETTINGS[i].kind == PATH) anchor_path((cJSON *)members[i], path);
+        if (SETTINGS[i].kind == PATH) resolve_path((cJSON *)members[i], path);
         if (SETTINGS[i].kind == PATHS) {
-            for (cJSON *item = members[i]->child; item; item = item->next) anchor_path(item, path);
+            for (cJSON *item = members[i]->child; item; item = item->next) resolve_path(item, path);
         }
         if (!store(&SETTINGS[i], members[i], SETTINGS[i].key, config, error)) return false;
     }
@@ -251,7 +251,7 @@ static bool check_publishing(const Config *config, Error *error) {
     return !config->publish || check_url(config->publish, "--publish", error);
 }
 
-static bool check_together(const Config *config, Error *error) {
+static bool check_combinations(const Config *config, Error *error) {
     if (!check_publishing(config, error)) return false;
     if (!config->tls_cert != !config->tls_key) {
         return error_invalid(error, "", "--tls-cert and --tls-key go together");
@@ -279,7 +279,7 @@ ConfigResult config_read(char **arguments, Config *config, Error *error) {
     if (!read_flags(arguments, config, &path, error)) return CONFIG_BAD_FLAGS;
     if (path && !read_file(path, config, error)) return CONFIG_BAD_FILE;
     if (!path) config->values = cJSON_CreateObject();
-    bool ok = read_flags(arguments, config, &path, error) && check_together(config, error);
+    bool ok = read_flags(arguments, config, &path, error) && check_combinations(config, error);
     return ok ? CONFIG_OK : CONFIG_BAD_FLAGS;
 }
 

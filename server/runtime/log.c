@@ -13,21 +13,21 @@
 #include "base/text.h"
 
 /* A kind may write BURST lines at once, and earns another each LINE_INTERVAL_NS. */
-enum { MAX_KINDS = 48, BURST = 20 };
+enum { MAX_EVENT_KINDS = 48, BURST = 20 };
 #define LINE_INTERVAL_NS NS_PER_S
 
 typedef struct {
     const char *event;
-    uint64_t paid_until_ns; /* Each line pushes this on; too far ahead, and lines are dropped. */
+    uint64_t refilled_ns; /* Each line pushes this on; too far ahead, and lines are dropped. */
     uint64_t dropped;
-} Allowance;
+} RateLimit;
 
 struct Log {
     FILE *out;
     LogFormat format;
     uint64_t (*now_ns)(void);
     uv_mutex_t lock;
-    Allowance kinds[MAX_KINDS];
+    RateLimit limits[MAX_EVENT_KINDS];
 };
 
 Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void)) {
@@ -45,13 +45,14 @@ void log_destroy(Log *log) {
     free(log);
 }
 
-static Allowance *allowance_for(Log *log, const char *event) {
-    Allowance *kind = log->kinds;
-    while (kind < log->kinds + MAX_KINDS - 1 && kind->event && strcmp(kind->event, event) != 0) {
-        kind++;
+static RateLimit *find_rate_limit(Log *log, const char *event) {
+    RateLimit *limit = log->limits;
+    while (limit < log->limits + MAX_EVENT_KINDS - 1 && limit->event &&
+           strcmp(limit->event, event) != 0) {
+        limit++;
     }
-    kind->event = event;
-    return kind;
+    limit->event = event;
+    return limit;
 }
 
 /* A line is shorter than PIPE_BUF, so a pipe that has any room takes all of it. */
@@ -102,10 +103,10 @@ void log_event(Log *log, LogLevel level, const char *event, const char *format, 
     static const char *const LEVELS[] = {"info", "warning", "error"};
     uv_mutex_lock(&log->lock);
     uint64_t now_ns = log->now_ns();
-    Allowance *kind = allowance_for(log, event);
-    if (kind->paid_until_ns < now_ns) kind->paid_until_ns = now_ns;
-    if (kind->paid_until_ns < now_ns + BURST * LINE_INTERVAL_NS && has_room(log->out)) {
-        Line line = {.level = LEVELS[level], .event = event, .dropped = kind->dropped};
+    RateLimit *limit = find_rate_limit(log, event);
+    if (limit->refilled_ns < now_ns) limit->refilled_ns = now_ns;
+    if (limit->refilled_ns < now_ns + BURST * LINE_INTERVAL_NS && has_room(log->out)) {
+        Line line = {.level = LEVELS[level], .event = event, .dropped = limit->dropped};
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(line.message, sizeof line.message, format, arguments);
@@ -113,10 +114,10 @@ void log_event(Log *log, LogLevel level, const char *event, const char *format, 
         text_make_printable(line.message);
         format_time(line.time, sizeof line.time, clock_utc_ms(now_ns));
         write_line(log, &line);
-        kind->paid_until_ns += LINE_INTERVAL_NS;
-        kind->dropped = 0;
+        limit->refilled_ns += LINE_INTERVAL_NS;
+        limit->dropped = 0;
     } else {
-        kind->dropped++;
+        limit->dropped++;
     }
     uv_mutex_unlock(&log->lock);
 }

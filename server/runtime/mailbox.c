@@ -45,25 +45,25 @@ void mailbox_run_all(Mailbox *mailbox) {
     }
 }
 
-static uint64_t run_async(Job *job) {
-    AsyncWork *async = CONTAINER_OF(job, AsyncWork, job);
-    async->work(async);
+static uint64_t run_work(Job *job) {
+    AsyncWork *work = CONTAINER_OF(job, AsyncWork, job);
+    work->work(work);
     return JOB_FINISHED;
 }
 
-static void finish_async(Job *job) {
-    AsyncWork *async = CONTAINER_OF(job, AsyncWork, job);
-    mailbox_post(async->mailbox, &async->callback);
+static void post_done(Job *job) {
+    AsyncWork *work = CONTAINER_OF(job, AsyncWork, job);
+    mailbox_post(work->mailbox, &work->callback);
 }
 
-static void open_async(Callback *callback) {
-    AsyncWork *async = CONTAINER_OF(callback, AsyncWork, callback);
-    async->done(async);
+static void call_done(Callback *callback) {
+    AsyncWork *work = CONTAINER_OF(callback, AsyncWork, callback);
+    work->done(work);
 }
 
-void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *async) {
-    async->job = (Job){.run = run_async, .finish = finish_async};
-    async->callback.run = open_async;
-    async->mailbox = mailbox;
-    workers_add(workers, &async->job);
+void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *work) {
+    work->job = (Job){.run = run_work, .finish = post_done};
+    work->callback.run = call_done;
+    work->mailbox = mailbox;
+    workers_add(workers, &work->job);
 }

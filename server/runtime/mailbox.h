@@ -31,12 +31,12 @@ void mailbox_run_all(Mailbox *mailbox);
 
 /* Work too slow for the network's thread. Lives inside its owner. */
 typedef struct AsyncWork {
-    void (*work)(struct AsyncWork *async); /* On a worker. */
-    void (*done)(struct AsyncWork *async); /* Then on the network's thread. */
+    void (*work)(struct AsyncWork *work); /* On a worker. */
+    void (*done)(struct AsyncWork *work); /* Then on the network's thread. */
 
     Job job;
     Callback callback;
     Mailbox *mailbox;
 } AsyncWork;
 
-void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *async);
+void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *work);

@@ -26,9 +26,9 @@ struct Workers {
     uv_thread_t threads[MAX_WORKERS];
 };
 
-static void work(void *argument);
+static void run_worker(void *argument);
 
-static Job *earliest(const Workers *workers) {
+static Job *next_due_job(const Workers *workers) {
     Job *best = NULL;
     LIST_EACH(link, &workers->jobs) {
         Job *job = CONTAINER_OF(link, Job, link);
@@ -38,7 +38,7 @@ static Job *earliest(const Workers *workers) {
 }
 
 /* Makes sure that some worker will be awake at `due_ns`. */
-static void cover(Workers *workers, uint64_t due_ns) {
+static void ensure_wakeup(Workers *workers, uint64_t due_ns) {
     if (workers->has_leader) {
         if (due_ns < workers->leader_due_ns) uv_cond_signal(&workers->leader_wakeup);
     } else if (workers->followers > 0) {
@@ -47,7 +47,7 @@ static void cover(Workers *workers, uint64_t due_ns) {
                workers->worker_count < (workers->background ? BACKGROUND_WORKERS : MAX_WORKERS)) {
         uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
         /* If the system has no thread to give, the job waits for a worker to come free. */
-        if (uv_thread_create_ex(&workers->threads[workers->worker_count], &options, work,
+        if (uv_thread_create_ex(&workers->threads[workers->worker_count], &options, run_worker,
                                 workers) == 0) {
             workers->worker_count++;
             workers->starting++;
@@ -59,8 +59,8 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
     job->running = true;
     job->began_ns = now_ns;
     job->due_ns = NEVER;
-    const Job *next = earliest(workers);
-    if (next) cover(workers, next->due_ns + GRACE_NS);
+    const Job *next = next_due_job(workers);
+    if (next) ensure_wakeup(workers, next->due_ns + GRACE_NS);
 
     workers->busy++;
     uv_mutex_unlock(&workers->lock);
@@ -79,9 +79,9 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
     if (due_ns < job->due_ns) job->due_ns = due_ns; /* Unless it was woken meanwhile. */
 }
 
-static void rest(Workers *workers, uint64_t due_ns, uint64_t now_ns) {
+static void wait_for_job(Workers *workers, uint64_t due_ns, uint64_t now_ns) {
     if (workers->has_leader) {
-        cover(workers, due_ns);
+        ensure_wakeup(workers, due_ns);
         workers->followers++;
         uv_cond_wait(&workers->follower_wakeup, &workers->lock);
         workers->followers--;
@@ -102,20 +102,20 @@ static void wake_all(Workers *workers) {
     uv_cond_broadcast(&workers->follower_wakeup);
 }
 
-static void work(void *argument) {
+static void run_worker(void *argument) {
     Workers *workers = argument;
     /* On Linux a thread has a niceness of its own. */
     if (workers->background) setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
     uv_mutex_lock(&workers->lock);
     workers->starting--;
     while (!workers->closing || workers->jobs.first) {
-        Job *job = earliest(workers);
+        Job *job = next_due_job(workers);
         uint64_t now_ns = clock_now_ns();
         uint64_t due_ns = job ? job->due_ns + (workers->busy > 0 ? GRACE_NS : 0) : NEVER;
         if (job && due_ns <= now_ns) {
             run_job(workers, job, now_ns);
         } else {
-            rest(workers, due_ns, now_ns);
+            wait_for_job(workers, due_ns, now_ns);
         }
     }
     wake_all(workers);
@@ -158,14 +158,14 @@ void workers_add(Workers *workers, Job *job) {
     job->running = false;
     job->due_ns = 0;
     list_append(&workers->jobs, &job->link);
-    cover(workers, 0);
+    ensure_wakeup(workers, 0);
     uv_mutex_unlock(&workers->lock);
 }
 
 void workers_wake(Workers *workers, Job *job) {
     uv_mutex_lock(&workers->lock);
     job->due_ns = 0;
-    if (!job->running) cover(workers, 0);
+    if (!job->running) ensure_wakeup(workers, 0);
     uv_mutex_unlock(&workers->lock);
 }
 
