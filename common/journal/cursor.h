@@ -1,10 +1,10 @@
-/* A replay that takes its entries from a journal. */
+/* A cursor is a replay that reads its entries from the journal as it goes. */
 #pragma once
 
 #include "journal/journal.h"
 #include "journal/replay.h"
 
-/* Set the first two, and the replay's gate if there is one; leave the rest zero. */
+/* Set `journal`, the table's `id` and, if wanted, `replay.gate`. Leave the other fields zero. */
 typedef struct {
     Journal *journal;
     int64_t id;
@@ -16,14 +16,14 @@ typedef struct {
 bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error);
 void cursor_clear(Cursor *cursor);
 
-/* As replay_step(). `horizon`, which must lie ahead, is a seq up to which the journal will not
- * change. Fails with ERROR_NOT_FOUND if the next state has expired. */
+/* Works like replay_step(). `horizon` is a seq ahead of the cursor up to which the journal will no
+ * longer change. Fails with ERROR_NOT_FOUND if the next state has expired. */
 ReplayStatus cursor_step(Cursor *cursor, uint64_t horizon, uint64_t work, Error *error);
 
 static inline uint64_t cursor_seq(const Cursor *cursor) { return cursor->replay.table->status.seq; }
-/* Gives up the table, and clears the cursor. */
+/* Passes the table to the caller, and clears the cursor. */
 Table *cursor_take_table(Cursor *cursor);
 
-/* The table as far as its lease let anyone see it. It is in the middle of a tick if the lease's
- * hits ran out. */
+/* Rebuilds a table after a restart, up to the last state that its lease let anyone see. The table
+ * is in the middle of a tick if the lease's hits ran out. Returns NULL on failure. */
 Table *cursor_recover(Journal *journal, const TableRecord *record, Gate gate, Error *error);

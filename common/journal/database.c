@@ -1,5 +1,6 @@
 #include "journal/database.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,12 +16,14 @@
 #include "base/file.h"
 #include "base/pack.h"
 
-/* A count of commits in a small file beside the database. SQLite takes damage in its log for the
- * log's end, so only a count kept outside can show that commits are gone. It is written after each
- * commit and not synced: it may lag behind the database, but never leads it. */
+/* This small file beside the database counts its commits. SQLite treats damage in its write-ahead
+ * log as the end of that log, so only a count kept outside can show that commits were lost. The
+ * count is written after each commit and is not synced, so it may lag behind the database but is
+ * never ahead of it. */
 #define COMMIT_COUNT_NAME "journal.commits"
+#define FILE_NAME "journal.sqlite"
 
-/* The count and its checksum, in a fixed width so that each line covers the one before. */
+/* The file holds the count and its checksum at a fixed width, so each write replaces the last. */
 enum { COUNT_DIGITS = 20, COUNT_LINE_SIZE = COUNT_DIGITS + 18 };
 
 static void format_commit_count(char line[COUNT_LINE_SIZE + 1], int64_t count) {
@@ -29,6 +32,7 @@ static void format_commit_count(char line[COUNT_LINE_SIZE + 1], int64_t count) {
              pack_checksum(line, COUNT_DIGITS));
 }
 
+/* Returns false if the file is missing or holds no valid count. */
 static bool commit_count_read(int folder, int64_t *count) {
     char line[COUNT_LINE_SIZE + 1] = "", expected[COUNT_LINE_SIZE + 1];
     int file = openat(folder, COMMIT_COUNT_NAME, O_RDONLY | O_CLOEXEC);
@@ -46,6 +50,8 @@ static bool commit_count_write(int file, int64_t count) {
     return pwrite(file, line, COUNT_LINE_SIZE, 0) == COUNT_LINE_SIZE;
 }
 
+/* Creates the file if necessary, and syncs `count` to it. Returns a descriptor, or -1 with
+ * errno. */
 static int commit_count_open(int folder, int64_t count) {
     int file = openat(folder, COMMIT_COUNT_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
     if (file < 0) return -1;
@@ -56,9 +62,7 @@ static int commit_count_open(int folder, int64_t count) {
     return -1;
 }
 
-#define FILE_NAME "journal.sqlite"
-
-/* "CARM". With the format, it sits in the file's header. */
+/* The application id spells "CARM". SQLite keeps it and our format number in the file's header. */
 enum { APPLICATION_ID = 0x4341524d, HEADER_SIZE = 100, BUSY_TIMEOUT_MS = 1000 };
 
 static const char SCHEMA[] =
@@ -102,7 +106,7 @@ static void commit(Journal *journal) {
         changed ? DATABASE_RUN(journal, "UPDATE commits SET count = count + 1 RETURNING count", "")
                 : 0;
     execute(journal, "COMMIT");
-    /* If this write fails the tally only lags, as it may. */
+    /* A failure here only makes the count lag, which is allowed. */
     if (changed && !journal->failed && journal->count_file >= 0)
         commit_count_write(journal->count_file, count);
 }
@@ -118,6 +122,7 @@ bool database_leave(Journal *journal, Error *error) {
     return ok;
 }
 
+/* Statements are cached by the address of their text. Any beyond the limit share the last slot. */
 static sqlite3_stmt *cached_statement(Journal *journal, const char *sql) {
     size_t i = 0;
     while (i < CACHED_STATEMENTS - 1 && journal->cache[i].sql && journal->cache[i].sql != sql) i++;
@@ -144,6 +149,7 @@ sqlite3_stmt *database_prepare(Journal *journal, const char *sql, const char *ty
             result = sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1,
                                        SQLITE_STATIC);
         } else {
+            assert(types[i] == 'b');
             const Buffer *bytes = va_arg(values, const Buffer *);
             result = sqlite3_bind_blob64(statement, i + 1, bytes->data ? bytes->data : "",
                                          bytes->size, SQLITE_STATIC);
@@ -187,7 +193,7 @@ static bool check_identity(const Journal *journal, int64_t application, int64_t 
                          journal->path, (long long)format, JOURNAL_FORMAT);
 }
 
-/* By hand, since SQLite writes beside any file that it opens. */
+/* Reads the header without SQLite, which would create files beside any database that it opened. */
 static bool check_header(const Journal *journal, Error *error) {
     uint32_t words[HEADER_SIZE / 4] = {0};
     FILE *file = fopen(journal->path, "rbe");
@@ -226,7 +232,8 @@ static bool create_database(Journal *journal, const char *path, Error *error) {
     return database_leave(journal, error);
 }
 
-/* It takes its name only once it is whole, so an empty file is always a damaged one. */
+/* The database gets its real name only once it is complete, so an empty file always means
+ * damage. */
 static bool create_file(Journal *journal, Error *error) {
     char temporary[sizeof journal->path + 8];
     snprintf(temporary, sizeof temporary, "%s-new", journal->path);
@@ -241,8 +248,9 @@ static bool create_file(Journal *journal, Error *error) {
 static bool check_contents(Journal *journal, bool has_wal, Error *error) {
     database_enter(journal, false);
     connect_to(journal, journal->path);
-    /* A refusal must leave a crashed server's files alone. By default SQLite would rebuild the
-     * log's index on disk, and fold the log into the file on closing. */
+    /* Refusing a journal must leave a crashed server's files unchanged. By default, SQLite would
+     * rebuild the write-ahead log's index on disk, and merge that log into the database on
+     * closing. */
     if (!journal->failed)
         sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_wal, NULL);
     execute(journal, "PRAGMA locking_mode = EXCLUSIVE");
@@ -318,7 +326,8 @@ static bool renew_histories(Journal *journal, Error *error) {
     return database_leave(journal, error);
 }
 
-/* The new ids come first, so that a crash cannot leave a tally that vouches for the old ones. */
+/* The history ids are renewed first, so that a crash cannot leave a valid count beside the old
+ * ids. */
 static bool begin_commit_count(Journal *journal, Error *error) {
     int64_t count = 0;
     if (journal->count_missing && !renew_histories(journal, error)) return false;
@@ -331,7 +340,7 @@ static bool begin_commit_count(Journal *journal, Error *error) {
 
 bool journal_accept(Journal *journal, Error *error) {
     database_enter(journal, false);
-    /* Afresh, to be rid of what check_contents() set. */
+    /* A new connection drops the options that check_contents() set. */
     if (journal->folder >= 0) connect_to(journal, journal->path);
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"

@@ -1,4 +1,5 @@
-/* The journal's SQLite file: opening it safely, and running statements. For this folder alone. */
+/* The journal's SQLite database: opening it safely, and running statements. This header is private
+ * to common/journal. */
 #pragma once
 
 #include <pthread.h>
@@ -11,30 +12,31 @@ enum { CACHED_STATEMENTS = 24 };
 struct Journal {
     pthread_mutex_t lock; /* Held for the whole of each function of journal.h. */
     sqlite3 *db;
-    int folder; /* Locked against other servers; -1 in memory. */
+    int folder; /* A descriptor that is locked against other servers; -1 in memory. */
     char path[4096];
-    int count_file;     /* See commit_count.h; -1 in memory, and until journal_accept(). */
-    bool count_missing; /* It was opened without one. */
+    int count_file;     /* The commit count file; -1 in memory, and before journal_accept(). */
+    bool count_missing; /* The folder had no valid commit count when it was opened. */
     int64_t changes;    /* SQLite's count of changed rows, at database_enter(). */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
     } cache[CACHED_STATEMENTS];
-    bool failed; /* A statement has, since database_enter(). */
+    bool failed; /* A statement has failed since database_enter(). */
     Error failure;
 };
 
-/* Between these two, statements need no checking: after a failure the rest do nothing, and
- * database_leave() rolls back and reports it. */
+/* These two take and release the lock and, if `writing`, begin and commit a transaction. Statements
+ * between them need no checks: after one fails the rest do nothing, and database_leave() rolls back
+ * and reports the failure. */
 void database_enter(Journal *journal, bool writing);
 bool database_leave(Journal *journal, Error *error);
 
 /* `sql` is a string literal. `types` has a letter for each parameter: i for an int64_t, s for a
  * string, b for a `const Buffer *`. */
 sqlite3_stmt *database_prepare(Journal *journal, const char *sql, const char *types, ...);
-/* Whether there is another row. */
+/* Steps to the next row, and returns whether there is one. */
 bool database_next(Journal *journal, sqlite3_stmt *statement);
-/* Runs it, and gives the first value of the first row, or 0. */
+/* Runs the statement, and returns the first value of its first row, or 0. */
 int64_t database_value(Journal *journal, sqlite3_stmt *statement);
 
 #define DATABASE_RUN(journal, ...) database_value(journal, database_prepare(journal, __VA_ARGS__))

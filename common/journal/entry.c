@@ -1,5 +1,6 @@
 #include "journal/entry.h"
 
+#include <assert.h>
 #include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,11 +25,12 @@ void entry_add_command(List *entries, const Table *table, const Command *command
     text_copy(entry->sender, sizeof entry->sender, sender);
     command_write(&entry->body, command);
     if (change->reason) {
-        entry->body.size--; /* Reopens the object. */
+        entry->body.size--; /* Drops the closing brace, to add a member. */
         buffer_add_string(&entry->body, ",\"reason\":", change->reason);
         buffer_add_text(&entry->body, "}");
     }
-    /* So a replay needs neither the scene's source nor the way that random balls are placed. */
+    /* A new run is stored as a checkpoint, so that a replay depends neither on the scene's source
+     * nor on how random balls are placed. */
     if (change->run) {
         Table next = change_preview(table, change);
         entry_add_checkpoint(entries, ENTRY_RUN, &next, at_ms);
@@ -43,6 +45,7 @@ void entry_add_cut(List *entries, const Table *table, int64_t at_ms) {
 }
 
 void entry_add_checkpoint(List *entries, EntryKind kind, const Table *table, int64_t at_ms) {
+    assert(kind == ENTRY_RUN || kind == ENTRY_CHECKPOINT);
     checkpoint_write(&entry_add(entries, kind, table->status.seq, at_ms)->body, table);
 }
 
@@ -63,6 +66,7 @@ const Entry *entries_find(const List *entries, EntryKind kind) {
 }
 
 bool entry_read_cut(const Entry *entry, Cut *cut, Error *error) {
+    assert(entry->kind == ENTRY_CUT);
     Unpacker in = {.at = entry->body.data, .left = entry->body.size};
     cut->t = unpack_double(&in, 0, DBL_MAX);
     cut->hits = unpack_u64(&in);
@@ -71,8 +75,8 @@ bool entry_read_cut(const Entry *entry, Cut *cut, Error *error) {
 
 enum { CHECK_SIZE = 17 };
 
-/* Covers what a replay cannot confirm, such as a sender. It is over the members before it, written
- * without spaces, so it survives a tool that reformats the line. */
+/* The check protects fields that a replay cannot confirm, such as the sender. It is a checksum of
+ * the members before it, written without spaces, so it survives a tool that reformats the line. */
 static void compute_check(const char *members, size_t size, char check[CHECK_SIZE]) {
     snprintf(check, CHECK_SIZE, "%016" PRIx64, pack_checksum(members, size));
 }
@@ -92,6 +96,7 @@ static size_t begin_message(Buffer *out, const char *type, uint64_t seq, int64_t
 }
 
 void entry_write(Buffer *out, const Entry *entry) {
+    assert(entry->kind == ENTRY_COMMAND || entry->kind == ENTRY_CUT);
     bool command = entry->kind == ENTRY_COMMAND;
     size_t start = begin_message(out, command ? "command" : "cut", entry->seq, entry->at_ms);
     Cut cut;

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "journal/database.h"
 
+/* In the queries, `kind >= 4` selects both kinds of checkpoint, and `kind < 5` leaves out
+ * ENTRY_CHECKPOINT. */
 #define ENTRY_COLUMNS "seq, kind, at, sender, checksum, body"
 
 static void copy_text(char *out, size_t capacity, sqlite3_stmt *row, int column) {
@@ -110,6 +112,7 @@ bool journal_remove(Journal *journal, int64_t id, Error *error) {
 bool journal_write(Journal *journal, const List *writes, Error *error) {
     database_enter(journal, true);
     LIST_EACH(link, writes) store_write(journal, CONTAINER_OF(link, JournalWrite, link));
+    /* With nothing to store, a harmless change makes the commit reach the disk. */
     if (!writes->first) DATABASE_RUN(journal, "UPDATE sqlite_sequence SET seq = seq + 1", "");
     return database_leave(journal, error);
 }
@@ -125,7 +128,7 @@ bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error
     return database_leave(journal, error);
 }
 
-/* Returns the seq of the last, or 0. */
+/* Appends an entry for each row. Returns the seq of the last one, or 0 if there was none. */
 static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries) {
     uint64_t seq = 0;
     while (database_next(journal, row)) {
@@ -174,8 +177,8 @@ bool journal_read_next(Journal *journal, int64_t id, uint64_t after, uint64_t un
     return database_leave(journal, error);
 }
 
-/* Letting old history go. It goes a checkpoint at a time, so that what is left begins with one. */
-/* So that one call never keeps the other users of the journal waiting long. */
+/* One transaction drops at most this many checkpoints, so that other users of the journal never
+ * wait long for its lock. */
 enum { MAX_DROPS = 64 };
 
 static uint64_t bytes_used(Journal *journal) {
@@ -185,8 +188,8 @@ static uint64_t bytes_used(Journal *journal) {
                                   "");
 }
 
-/* Drops all before the oldest checkpoint that is not its table's first, if that is older than
- * `before_ms`. */
+/* Finds the table whose second checkpoint is oldest and, if that is older than `before_ms`, deletes
+ * the entries before it. What remains therefore always begins with a checkpoint. */
 static bool drop_oldest(Journal *journal, int64_t before_ms) {
     sqlite3_stmt *row = database_prepare(
         journal,

@@ -1,5 +1,5 @@
-/* Every table's entries, in SQLite. Any thread may call; a call that writes returns once the disk
- * has it, and changes nothing if it fails. */
+/* The journal keeps every table's entries in SQLite. Any thread may call these functions. One that
+ * writes returns once the data is on the disk, and changes nothing if it fails. */
 #pragma once
 
 #include "journal/entry.h"
@@ -8,42 +8,45 @@ enum { JOURNAL_FORMAT = 1, TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17 };
 
 typedef struct Journal Journal;
 
-/* How far a table may run on from its last entry, and so how far anyone may have seen it: to state
- * `seq`, unless the run has `hits` hits before that. The second bound keeps a restart short. */
+/* A lease says how far a table may run beyond its last entry, and so how far anyone may have seen
+ * it: up to state `seq`, or until the run has had `hits` hits if that comes first. The limit on
+ * hits keeps a restart short. */
 typedef struct {
     uint64_t seq, hits;
-    bool closed; /* The server stopped in good order, exactly at `seq`. */
+    bool closed; /* The server shut down cleanly, exactly at `seq`. */
 } Lease;
 
-/* A table's row. */
+/* A table's row in the database. */
 typedef struct {
     int64_t id;
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Lease lease;
 } TableRecord;
 
-/* In `folder`, or in memory if that is NULL. Refuses a folder that another server has, and a
- * journal that is damaged, newer, or has lost commits. One that exists is not written to until
- * journal_accept(). */
+/* Opens the journal in `folder`, or in memory if that is NULL. Refuses a folder that another server
+ * is using, and a journal that is damaged, has a newer format or has lost commits. An existing
+ * journal is not written to until journal_accept(). */
 Journal *journal_open(const char *folder, Error *error);
-/* Fails if `folder` cannot be written, or holds a journal that cannot be, or whose header is wrong.
- * It takes no lock and writes nothing. */
+/* Fails if `folder` or the journal in it is not writable, or if the journal's header is wrong. It
+ * takes no lock and writes nothing. */
 bool journal_check(const char *folder, Error *error);
-/* Whether nothing shows that it has all its commits. If so, journal_accept() gives every table a
- * new history id, so list them again after that. */
+/* Whether the commit count was missing, so that the journal may lack its latest commits. If so,
+ * journal_accept() gives every table a new history id, and the caller must list the tables
+ * again. */
 bool journal_may_be_behind(const Journal *journal);
+/* Makes the journal ready for writing, once the caller has found its contents usable. */
 bool journal_accept(Journal *journal, Error *error);
 /* Accepts NULL. */
 void journal_close(Journal *journal);
 
-/* In the order made. The caller frees `*ledgers`. */
+/* Lists the tables in the order of their creation. The caller frees `*records`. */
 bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error *error);
-/* Begins a new history with the table's present state, and fills `ledger`. */
+/* Adds a table, whose history begins with its current state, and fills `record`. */
 bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
                  TableRecord *record, Error *error);
 bool journal_remove(Journal *journal, int64_t id, Error *error);
 
-/* Entries, and the lease that goes with them. Any entry beyond the lease is dropped. */
+/* A table's new entries and its new lease. Stored entries beyond that lease are deleted. */
 typedef struct {
     Link link;
     int64_t id;
@@ -51,21 +54,22 @@ typedef struct {
     Lease lease;
 } JournalWrite;
 
-/* Commits a list of JournalWrites together. An empty list only proves that writing works. */
+/* Commits a list of JournalWrites in one transaction. An empty list tests that writing works. */
 bool journal_write(Journal *journal, const List *writes, Error *error);
 
-/* The oldest seq that can be regenerated; 0 if the table is gone. */
+/* Gives the oldest seq that can be regenerated, or 0 if the table has been removed. */
 bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error);
 /* Appends the latest checkpoint at or before `seq`, or else the oldest. */
 bool journal_read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
                              Error *error);
-/* Appends the entries of the first seq after `after` that has any, up to `until`, but no
- * ENTRY_CHECKPOINT. `known` is the seq up to which there are no others, or 0 if what follows
- * `after` has expired. */
+/* Finds the first seq in (`after`, `until`] that has entries, and appends them. ENTRY_CHECKPOINTs
+ * are left out. Sets `known` to the seq up to which there are no other entries, or to 0 if the
+ * history that follows `after` has expired. */
 bool journal_read_next(Journal *journal, int64_t id, uint64_t after, uint64_t until, List *entries,
                        uint64_t *known, Error *error);
 
-/* Drops what is older than `before_ms`, then the oldest of the rest until at most `max_bytes` are
- * used. A table always keeps its latest checkpoint and all after it. Gives the bytes used. */
+/* Deletes history older than `before_ms`, and then the oldest that remains until the journal uses
+ * at most `max_bytes`. Each table always keeps its latest checkpoint and everything after it. Sets
+ * `bytes` to the size in use. */
 bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint64_t *bytes,
                   Error *error);

@@ -1,5 +1,6 @@
 #include "journal/replay.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "table/checkpoint.h"
@@ -11,7 +12,7 @@ int64_t anchor_predict(Anchor anchor, const Table *table) {
            (int64_t)((double)(table->status.seq - anchor.seq) * 1000 / tick_hz + 0.5);
 }
 
-/* A checkpoint that cannot be read passes, for checkpoint_read() to explain. */
+/* An unreadable checkpoint is admitted, so that checkpoint_read() can say what is wrong with it. */
 static bool gate_admits(Gate gate, const Entry *checkpoint, Error *error) {
     if (!gate.admit) return true;
     Setup *setup = checkpoint_read_setup(checkpoint->body.data, checkpoint->body.size);
@@ -49,7 +50,7 @@ static bool apply_command(Table *table, cJSON *json, Error *error) {
         return error_invalid(error, "cmd", "a command is not one that this release knows");
     cJSON *reason = cJSON_DetachItemFromObjectCaseSensitive(json, "reason");
     cJSON_DeleteItemFromObjectCaseSensitive(json, "cmd");
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "listed"); /* Within a run, the same balls. */
+    cJSON_DeleteItemFromObjectCaseSensitive(json, "listed"); /* A run keeps its listed balls. */
     Command command;
     Change change;
     bool ok = command_read((CommandKind)kind, json, &command, error) &&
@@ -61,14 +62,15 @@ static bool apply_command(Table *table, cJSON *json, Error *error) {
     if (ok) {
         change.reason = cJSON_GetStringValue(reason);
         change_apply(table, &change);
-        table_end_fast_forward(table); /* Its ticks are in the record like any others. */
+        table_end_fast_forward(table); /* Its ticks are replayed like any others. */
     }
     command_clear(&command);
     cJSON_Delete(reason);
     return ok;
 }
 
-/* Takes the next seq's entries, and does whatever comes before a tick. */
+/* Moves the next seq's entries to `latest`, and applies its command or its new run, if it has
+ * one. */
 static bool begin_step(Replay *replay, Error *error) {
     uint64_t seq = replay->table->status.seq + 1;
     entries_clear(&replay->latest);
@@ -101,6 +103,7 @@ static ReplayStatus fail(uint64_t seq, Error *error) {
 }
 
 ReplayStatus replay_step(Replay *replay, uint64_t work, Error *error) {
+    assert(replay->table);
     uint64_t seq = replay->table->status.seq + 1;
     if (!replay->stepping && !begin_step(replay, error)) return fail(seq, error);
     if (replay->table->status.seq == seq) return REPLAY_STEPPED;

@@ -4,29 +4,30 @@
 
 #include "journal/entry.h"
 
-/* A state's due time, from which those of the ticks after it can be told. */
+/* The time at which one state was due. The times of later ticks are predicted from it. */
 typedef struct {
     uint64_t seq;
     int64_t at_ms;
 } Anchor;
 
-/* When the table's present state was due, if it has kept to its schedule since `anchor`. */
+/* Returns when the table's current state was due, if it has kept its schedule since `anchor`. */
 int64_t anchor_predict(Anchor anchor, const Table *table);
 
-/* Asked before a table of `scene` is built, which it may refuse. `Gate gate = {0}` admits all. */
+/* A replay calls `admit` before it builds a table of `scene`, so that its owner can refuse, for
+ * example for lack of memory. `Gate gate = {0}` admits every scene. */
 typedef struct {
     bool (*admit)(void *owner, const Scene *scene, Error *error);
     void *owner;
 } Gate;
 
-/* `Replay replay = {0}` has not begun. */
+/* `Replay replay = {0}` is ready for replay_begin(). */
 typedef struct {
     Table *table;
     List upcoming; /* The caller appends entries here, in order, before stepping to their seq. */
     List latest;   /* The entries that made the present state. */
     Anchor anchor;
-    bool stepping; /* In the middle of a step. */
-    Gate gate;     /* The owner's to set. Clearing keeps it. */
+    bool stepping; /* A step has begun and is not finished. */
+    Gate gate;     /* The owner may set this. replay_clear() keeps it. */
 } Replay;
 
 /* Starts afresh at a checkpoint. */
@@ -35,7 +36,8 @@ void replay_clear(Replay *replay);
 
 typedef enum { REPLAY_STEPPED, REPLAY_WORKING, REPLAY_FAILED } ReplayStatus;
 
-/* Works on the next seq for about `work` events. */
+/* Computes the next seq. Returns REPLAY_WORKING if that takes more than about `work` events, and
+ * the next call then continues it. */
 ReplayStatus replay_step(Replay *replay, uint64_t work, Error *error);
-/* The present state, whose `at` is right to a second or two. */
+/* Returns the current state, whose `at_ms` is accurate to a second or two. */
 State *replay_state(const Replay *replay);

@@ -6,58 +6,19 @@
 
 enum { DIGITS_ALWAYS_KEPT = 15, MAX_DIGITS = 40 };
 
-/* The fields that each model has had from the first. One that is added later must not be listed. */
-static const char *const FIRST_FIELDS[] = {"type",
-                                           "seq",
-                                           "run",
-                                           "tick",
-                                           "t",
-                                           "dt",
-                                           "running",
-                                           "reason",
-                                           "hash",
-                                           "stats",
-                                           "collisions",
-                                           "wall_hits",
-                                           "energy",
-                                           "momentum",
-                                           "wall_impulse",
-                                           "safeguards",
-                                           "balls",
-                                           "id",
-                                           "x",
-                                           "y",
-                                           "vx",
-                                           "vy",
-                                           "name",
-                                           "model",
-                                           "description",
-                                           "width",
-                                           "height",
-                                           "n",
-                                           "listed",
-                                           "seed",
-                                           "restitution",
-                                           "tick_hz",
-                                           "radius",
-                                           "mass",
-                                           "wall_restitution",
-                                           "color",
-                                           "wx",
-                                           "wy",
-                                           "wz",
-                                           "pocketed",
-                                           "striped",
-                                           "ball",
-                                           "pocket",
-                                           "pockets",
-                                           "outline",
-                                           "cushions",
-                                           "slide_friction",
-                                           "roll_friction",
-                                           "wall_friction",
-                                           "ball_friction",
-                                           "spin_decay"};
+/* The fields that each model has had since its first release, which neither line may lack. Do not
+ * list a field that is added later, because older recordings do not have it. */
+// clang-format off
+static const char *const FIRST_FIELDS[] = {
+    "type", "seq", "run", "tick", "t", "dt", "running", "reason", "hash", "stats", "collisions",
+    "wall_hits", "energy", "momentum", "wall_impulse", "safeguards", "balls", "id", "x", "y", "vx",
+    "vy", "name", "model", "description", "width", "height", "n", "listed", "seed", "restitution",
+    "tick_hz", "radius", "mass", "wall_restitution", "color", "wx", "wy", "wz", "pocketed",
+    "striped", "ball", "pocket", "pockets", "outline", "cushions", "slide_friction",
+    "roll_friction", "wall_friction", "ball_friction", "spin_decay"};
+// clang-format on
+
+static bool is_required(const char *key) { return names_find(NAMES(FIRST_FIELDS), key) >= 0; }
 
 static void describe(Buffer *out, const cJSON *item) {
     if (!item) {
@@ -84,29 +45,31 @@ static bool compare(const cJSON *recorded, const cJSON *expected, Error *error);
 /* NOLINTBEGIN(misc-no-recursion): json_parse() bounds the depth. */
 static bool compare_members(const cJSON *recorded, const cJSON *expected, const char *dot,
                             Error *error) {
-    const cJSON *const sides[] = {recorded, expected};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        for (const cJSON *member = sides[i]->child; member; member = member->next) {
-            const char *key = member->string;
-            const cJSON *other = json_get(sides[1 - i], key);
-            if (strcmp(key, "at") == 0) continue;
-            if (other ? i == 1 : names_find(NAMES(FIRST_FIELDS), key) < 0) continue;
-            if (!compare(i == 0 ? member : NULL, i == 0 ? other : member, error))
-                return error_prefix(error, "%s%s", dot, key);
-        }
+    for (const cJSON *member = recorded->child; member; member = member->next) {
+        const char *key = member->string;
+        const cJSON *other = json_get(expected, key);
+        if (strcmp(key, "at") == 0 || (!other && !is_required(key))) continue;
+        if (!compare(member, other, error)) return error_prefix(error, "%s%s", dot, key);
+    }
+    for (const cJSON *member = expected->child; member; member = member->next) {
+        if (json_get(recorded, member->string) || !is_required(member->string)) continue;
+        report_difference(NULL, member, error);
+        return error_prefix(error, "%s%s", dot, member->string);
     }
     return true;
 }
 
 static bool compare_items(const cJSON *recorded, const cJSON *expected, Error *error) {
-    for (size_t index = 0; recorded || expected; index++) {
-        if (!recorded || !expected ? !report_difference(recorded, expected, error)
-                                   : !compare(recorded, expected, error))
-            return error_prefix(error, "[%zu]", index);
-        recorded = recorded ? recorded->next : NULL;
-        expected = expected ? expected->next : NULL;
+    size_t index = 0;
+    while (recorded && expected) {
+        if (!compare(recorded, expected, error)) return error_prefix(error, "[%zu]", index);
+        recorded = recorded->next;
+        expected = expected->next;
+        index++;
     }
-    return true;
+    if (!recorded && !expected) return true;
+    report_difference(recorded, expected, error);
+    return error_prefix(error, "[%zu]", index);
 }
 
 static bool compare(const cJSON *recorded, const cJSON *expected, Error *error) {
@@ -114,14 +77,14 @@ static bool compare(const cJSON *recorded, const cJSON *expected, Error *error) 
         return report_difference(recorded, expected, error);
     if (cJSON_IsObject(recorded)) return compare_members(recorded, expected, ".", error);
     if (cJSON_IsArray(recorded)) return compare_items(recorded->child, expected->child, error);
-    /* The library's own comparison lets numbers differ a little. */
+    /* cJSON_Compare() would let numbers differ a little. */
     bool same = cJSON_IsNumber(recorded) ? recorded->valuedouble == expected->valuedouble
                                          : cJSON_Compare(recorded, expected, true);
     return same || report_difference(recorded, expected, error);
 }
 /* NOLINTEND(misc-no-recursion) */
 
-/* Lines as the server wrote them, which is nearly all, need no parsing. */
+/* Nearly all lines are exactly as the server wrote them, and can be compared without parsing. */
 static bool same_except_at(const char *recorded, const char *expected) {
     static const char AT[] = ",\"at\":";
     const char *ours = strstr(recorded, AT), *theirs = strstr(expected, AT);

@@ -1,13 +1,12 @@
-/* Whether a recorded message says what it should, however it is laid out. */
+/* Compares a recorded message with the expected one, whatever the layout of their JSON. */
 #pragma once
 
 #include "base/json.h"
 
-/* Compares two states, or two scenes, by value, and names the first field that differs. It passes
- * over `at`, and over a field from a later format that only one of them has. Each must hold a line
- * of JSON. */
+/* Compares two lines of JSON, such as two states or two scenes, by value. The error names the first
+ * field that differs. It ignores `at`, and any field from a later format that only one line has. */
 bool compare_lines(const char *recorded, const char *expected, Error *error);
 
-/* A long number's last digits can change without changing the double that it is read as. This fails
- * on a number in the JSON text that no program would have written so. */
+/* The last digits of a long number can be altered without changing the double that it is read as.
+ * This fails if a number in the JSON text is not a correctly rounded form of its double. */
 bool compare_last_digits(const char *text, Error *error);

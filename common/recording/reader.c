@@ -1,5 +1,6 @@
 #include "recording/reader.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -17,15 +18,15 @@ struct Reader {
     int descriptor;
     ZSTD_DCtx *zstd; /* NULL for a plain file. */
     bool in_frame;
-    Buffer raw; /* Bytes of the file, of which the first `raw_used` are decoded. */
+    Buffer raw; /* Bytes from the file. The first `raw_used` have been decoded. */
     size_t raw_used;
-    uint64_t decoded; /* How much of the file has become text. */
-    Buffer text;      /* Of which the first `text_used` bytes have been given out. */
+    uint64_t decoded; /* How many bytes of the file have been decoded in all. */
+    Buffer text;      /* Decoded text. The first `text_used` bytes have been returned. */
     size_t text_used;
     uint64_t number, boundary;
 };
 
-/* Adds to `raw`; nothing, at the end of the file. */
+/* Appends the next chunk of the file to `raw`. At the end of the file it appends nothing. */
 static bool read_raw(Reader *reader, Error *error) {
     char *room = buffer_reserve(&reader->raw, CHUNK_BYTES);
     ssize_t got = read(reader->descriptor, room, CHUNK_BYTES);
@@ -90,7 +91,7 @@ static bool only_zeros_remain(Reader *reader) {
     return true;
 }
 
-/* Decodes a chunk, stopping at the end of a frame so that boundaries can be told. */
+/* Decodes a chunk. It stops at the end of a frame, so that reader_boundary() can report it. */
 static ReadStatus decompress(Reader *reader, Error *error) {
     ZSTD_inBuffer in = {reader->raw.data, reader->raw.size, reader->raw_used};
     ZSTD_outBuffer out = {buffer_reserve(&reader->text, CHUNK_BYTES), CHUNK_BYTES, 0};
@@ -108,7 +109,7 @@ static ReadStatus decompress(Reader *reader, Error *error) {
     return READ_LINE;
 }
 
-/* Gets further into the file. READ_LINE means that there may be more text. */
+/* Reads and decodes more of the file. READ_LINE here means that there may be more text. */
 static ReadStatus read_more_text(Reader *reader, Error *error) {
     if (reader->raw_used == reader->raw.size) {
         buffer_clear(&reader->raw);
@@ -122,7 +123,7 @@ static ReadStatus read_more_text(Reader *reader, Error *error) {
     return reader->raw.size > 0 ? READ_LINE : READ_END;
 }
 
-/* Makes the next line whole, and gives its size with its end. */
+/* Reads until `text` holds the whole next line, and gives its size including its newline. */
 static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
     size_t searched = 0;
     for (;;) {
@@ -145,7 +146,8 @@ static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
     }
 }
 
-/* An editor may have dropped the last line's end, which is no tear. */
+/* Classifies the text after the last newline. A whole JSON object there is a line and not a torn
+ * write, because an editor may have dropped the final newline. */
 static ReadStatus classify_remainder(const Reader *reader, size_t size) {
     const char *rest = reader->text.data + reader->text_used;
     if (strspn(rest, " \t\r") >= size) return READ_END;
@@ -157,6 +159,7 @@ static ReadStatus classify_remainder(const Reader *reader, size_t size) {
 }
 
 static void take_line(Reader *reader, size_t size, RecordedLine *line) {
+    assert(size > 0 && reader->text_used + size <= reader->text.size);
     char *text = reader->text.data + reader->text_used;
     reader->text_used += size;
     size_t left = reader->text.size - reader->text_used;
@@ -189,6 +192,7 @@ uint64_t reader_boundary(const Reader *reader) { return reader->boundary; }
 #define SEQ_SECOND "\",\"seq\":"
 enum { MAX_PLAIN_DIGITS = 15 };
 
+/* Reads the type and seq without parsing, if the line starts exactly as the server writes it. */
 static bool read_head_quickly(const char *text, LineHead *head) {
     if (!text_starts_with(text, TYPE_FIRST)) return false;
     const char *type = text + strlen(TYPE_FIRST);

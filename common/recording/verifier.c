@@ -17,7 +17,7 @@ static uint64_t drops_computed(const Verifier *verifier) {
     return world_stats(verifier->replay.table->world).drops;
 }
 
-/* Computes up to `seq`, but stops after a tick with a drop whose line has not been met. */
+/* Computes up to `seq`, but stops after a tick with a drop whose pocket line has not been read. */
 static bool compute_to_drop(Verifier *verifier, uint64_t seq, Error *error) {
     Replay *replay = &verifier->replay;
     while (current_seq(verifier) < seq &&
@@ -82,7 +82,8 @@ static bool take_scene(Verifier *verifier, const char *text, Error *error) {
            error_prefix(error, "the scene of seq %" PRIu64 " differs: ", current_seq(verifier));
 }
 
-/* Nor has a pocket line: it is the next drop, which must come by the next state. */
+/* A pocket line has no seq either. It describes the next drop, which must happen by the next
+ * state. */
 static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
     uint64_t latest = verifier->due + (verifier->optional ? verifier->label.every : 0);
     if (!compute_to_drop(verifier, latest, error)) return false;
@@ -98,7 +99,8 @@ static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
            error_prefix(error, "a pocket line of seq %" PRIu64 " differs: ", current_seq(verifier));
 }
 
-/* Base64 has bits to spare at its end, which decoding drops. */
+/* Base64 text can end in spare bits, which decoding ignores, so only encoding it again shows
+ * whether they were altered. */
 static bool check_base64(const cJSON *message, const Entry *entry, Error *error) {
     if (entry->kind != ENTRY_RUN) return true;
     Buffer text = {0};
@@ -119,7 +121,8 @@ static bool start_replay(Verifier *verifier, const Entry *checkpoint, const Labe
     return true;
 }
 
-/* A checkpoint of the present state, as a further file starts with, must be what was computed. */
+/* Each further file starts with a checkpoint of the current state, which must match the computed
+ * one. */
 static bool check_continuation(Verifier *verifier, const Entry *checkpoint, Error *error) {
     Buffer recorded = {0};
     encode_current(&verifier->replay, wire_state, &verifier->expected);
@@ -195,7 +198,8 @@ bool verifier_take(Verifier *verifier, const RecordedLine *line, Error *error) {
     LineHead head;
     if (memchr(line->text, 0, line->size)) return error_invalid(error, "", "this is not text");
     if (!line_head(line->text, line->size, &head, error)) return false;
-    if (line_is(&head, "hello") || line_is(&head, "heartbeat")) return true; /* A saved feed. */
+    /* A feed that was saved directly also has these messages. */
+    if (line_is(&head, "hello") || line_is(&head, "heartbeat")) return true;
     if (!verifier->file_begun && !line_is(&head, "checkpoint") && !line_is(&head, "gap"))
         return error_invalid(error, "", "a recording starts with a checkpoint, not a %s",
                              head.type);

@@ -10,11 +10,11 @@ typedef struct {
     Label label;
     bool file_begun;
     uint64_t due;            /* The seq of the next state. */
-    bool optional;           /* That is the first checkpoint's own, which may be left out. */
-    uint64_t entry_seq;      /* Of the latest command, cut or checkpoint, */
-    EntryKind entry_kind;    /* and which of them it was. */
-    uint64_t scene_revision; /* Of the latest scene line. */
-    uint64_t drops;          /* How many of the run's have been accounted for. */
+    bool optional;           /* The due state is the first checkpoint's own, so it may be absent. */
+    uint64_t entry_seq;      /* The seq of the latest command, cut or checkpoint. */
+    EntryKind entry_kind;    /* The kind of that entry. */
+    uint64_t scene_revision; /* The revision of the latest scene line. */
+    uint64_t drops;          /* How many of this run's drops into pockets have been checked. */
     Buffer expected;
     uint64_t first, last, states, commands; /* What has been checked. */
 } Verifier;

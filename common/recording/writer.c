@@ -1,5 +1,6 @@
 #include "recording/writer.h"
 
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 #include "base/text.h"
 #include "recording/reader.h"
 
-/* Where the number goes: before the extension, or first if there is none. */
+/* A rotated file's number goes before the extension, or at the start of a name that has none. */
 static size_t number_offset(const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     size_t size = strlen(name) - (text_ends_with(name, ".zst") ? strlen(".zst") : 0);
@@ -31,7 +32,9 @@ void series_name(const char *path, uint64_t number, Buffer *out) {
     buffer_printf(out, "%.*s%06" PRIu64 ".%s", (int)offset, path, number, path + offset);
 }
 
+/* Returns the highest number among the rotated files of `path`, or 0 if there are none. */
 static uint64_t series_last(const char *path) {
+    assert(path[0] == '/');
     const char *name = strrchr(path, '/') + 1;
     Buffer text = {0};
     buffer_add(&text, path, (size_t)(name - path));
@@ -51,8 +54,8 @@ static uint64_t series_last(const char *path) {
 
 typedef struct {
     Ending *ending;
-    uint64_t trailing_bytes;       /* Text after the ending. */
-    uint64_t trailing_state_bytes; /* How much of that leads up to a state. */
+    uint64_t trailing_bytes;       /* The size of the text after the ending found so far. */
+    uint64_t trailing_state_bytes; /* How much of that text leads up to a whole state. */
     uint64_t first;                /* The seq of the first line. */
 } EndingSearch;
 
@@ -102,7 +105,8 @@ static bool check_ending(const EndingSearch *search, ReadStatus status, const ch
         return ending->label.every > 0 || starts_like_recording(path) ||
                error_invalid(error, "", "%s is not a recording", path);
     }
-    /* Another program's frame may hold days of states, which must not be dropped as a tear. */
+    /* A frame that another program compressed may hold days of states, which must not be dropped as
+     * if they were a torn write. */
     return search->trailing_state_bytes <= (status == READ_TORN ? FRAME_BYTES : 0) ||
            error_invalid(error, "",
                          "%s ends in a frame that cannot be added to; decompress it first", path);
@@ -122,7 +126,8 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
         break;
     }
     reader_close(reader);
-    /* What was torn from an opening may have been the checkpoint's own state. */
+    /* If the file is torn just after its opening, the lost line may be the checkpoint's own
+     * state. */
     bool torn = status == READ_TORN || search.trailing_bytes > 0;
     uint64_t every = ending->label.every;
     if (torn && ending->seq == 0 && ending->opening > 0 && every > 0 &&
@@ -132,12 +137,13 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
            check_ending(&search, status, path, error);
 }
 
-/* Compression needs some text to work on; plain lines are written at once. */
+/* Compressed lines are gathered for this long, since zstd needs some text to work on. Plain lines
+ * are written at once. */
 #define FRAME_NS (NS_PER_S / 2)
 #define SYNC_NS (5 * NS_PER_S)
 
 struct Writer {
-    char *path; /* Absolute and without links, if it is a file. */
+    char *path; /* For a regular file, this is absolute and has no symbolic links. */
     int descriptor;
     bool is_file, unsynced, has_states;
     ZSTD_CCtx *zstd; /* NULL for plain text. */
@@ -160,7 +166,8 @@ static bool open_locked(Writer *writer, Error *error) {
     if (!writer->is_file) return true;
     bool locked = flock(writer->descriptor, LOCK_EX | LOCK_NB) == 0;
     if (!locked && errno != EWOULDBLOCK) return fail(writer, "lock", error);
-    /* The lock is also free just after its holder has rotated the file away. */
+    /* The lock is also free just after its holder has rotated the file, so the path must still name
+     * the file that was locked. */
     return (locked && stat(writer->path, &named) == 0 && named.st_ino == opened.st_ino) ||
            error_set(error, ERROR_CONFLICT, "another recorder is writing %s", writer->path);
 }
@@ -173,7 +180,8 @@ static int64_t creation_time_ms(int descriptor) {
                  : clock_utc_ms(clock_now_ns());
 }
 
-/* For a file without a state. Its own opening stands, unless that is where the other file ends. */
+/* When the live file has no state, takes the ending from rotated file `number` instead. The live
+ * file's own opening is kept only if it is not where that file ends. */
 static bool continue_previous_file(Writer *writer, uint64_t number, Ending *ending, Error *error) {
     Buffer name = {0};
     series_name(writer->path, number, &name);
@@ -239,6 +247,7 @@ bool writer_trim(Writer *writer, Error *error) {
 }
 
 bool writer_add(Writer *writer, const Buffer *lines, Error *error) {
+    assert(lines->size > 0 && lines->data[lines->size - 1] == '\n');
     if (!writer->has_states) writer->begun_ms = clock_utc_ms(clock_now_ns());
     writer->has_states = true;
     buffer_add(&writer->waiting, lines->data, lines->size);
@@ -334,7 +343,7 @@ bool writer_rotate(Writer *writer, Error *error) {
     if (!writer_sync(writer, error)) return false;
     Buffer name = {0};
     series_name(writer->path, series_last(writer->path) + 1, &name);
-    /* A file that someone has moved away is out of the way already. */
+    /* If someone has already moved the file away, there is nothing to rename. */
     bool ok =
         rename(writer->path, name.data) == 0 || errno == ENOENT || fail(writer, "rename", error);
     buffer_free(&name);

@@ -1,77 +1,76 @@
-/* Adds to a recording, so that whenever it is stopped the file can be carried on. */
+/* Appends to a recording in such a way that it can be continued wherever the writer was stopped. It
+ * also finds where a recording ends, and rotates its files. */
 #pragma once
 
 #include "base/buffer.h"
 #include "recording/reader.h"
 
-/* Where a recording leaves off. */
-/* A writer ends a frame at the first state that takes it past this much text. */
+/* A writer ends a zstd frame at the first state that takes it past this much text. */
 enum { FRAME_BYTES = 1 << 20 };
 
+/* Where a recording ends, and so where a writer continues it. */
 typedef struct {
-    Label label;  /* Of the last checkpoint, if there is one; else `every` is 0. */
-    uint64_t seq; /* Of the last whole state; 0 if there is none. */
-    Buffer state; /* That state's line, for the caller to free. */
-    uint64_t
-        size; /* Of the file up to there, or else to its opening's end. The rest is unfinished. */
-    uint64_t opening; /* The seq of the checkpoint and scene that it opens with; 0 if not whole. */
-    uint64_t after;   /* The file is for the states after this seq. */
+    Label label;      /* The label of the last checkpoint. `every` is 0 if there is none. */
+    uint64_t seq;     /* The seq of the last whole state, or 0 if there is none. */
+    Buffer state;     /* That state's line, which the caller frees. */
+    uint64_t size;    /* The file's size up to that state, or else to the end of its opening. */
+    uint64_t opening; /* The seq of the opening checkpoint and scene; 0 if they are not whole. */
+    uint64_t after;   /* The file is meant to hold the states after this seq. */
     bool compressed;
 } Ending;
 
-/* Reads the whole file into `ending`, which must be zeroed. Fails on a file that is no recording,
- * or that has more wrong with it than a crash would explain. */
+/* Reads the whole file to fill `ending`, which must be zeroed. Fails if the file is not a
+ * recording, or has more damage than a crash would explain. */
 bool ending_find(const char *path, Ending *ending, Error *error);
 
 typedef struct Writer Writer;
 
-/* Opens or makes the file, locks it, and fills the zeroed `ending` from it or, if it has no state
- * yet, from the finished file that it follows on. Changes nothing that is there. A pipe or a device
- * is only written to. Returns NULL on failure. */
+/* Opens or creates the file, locks it, and fills `ending`, which must be zeroed. If the file has no
+ * state yet, `ending` comes from the rotated file that it continues. Existing contents are not
+ * changed, and a pipe or a device is not read. Returns NULL on failure. */
 Writer *writer_open(const char *path, Ending *ending, Error *error);
-/* Loses whatever has not been flushed. */
+/* Discards anything that has not been flushed. Accepts NULL. */
 void writer_close(Writer *writer);
 
-/* Drops what a crash left after the ending. Call it before adding anything. */
+/* Truncates whatever a crash left after the ending. Call it before adding anything. */
 bool writer_trim(Writer *writer, Error *error);
 
-/* Takes whole lines, of which the last is a state. */
+/* Adds whole lines, the last of which must be a state. */
 bool writer_add(Writer *writer, const Buffer *lines, Error *error);
-/* Takes the checkpoint and scene that an empty file opens with, and syncs. */
+/* Adds the checkpoint and scene that open an empty file, and syncs them. */
 bool writer_add_opening(Writer *writer, const Buffer *lines, Error *error);
-/* A failure leaves the file whole, as it was. */
+/* Writes the waiting lines. A failure leaves the file as it was. */
 bool writer_flush(Writer *writer, Error *error);
 /* Flushes, and waits for the disk. */
 bool writer_sync(Writer *writer, Error *error);
-/* Does either of those if it is due. Call it a few times a second. */
+/* Flushes or syncs if either is due. Call it a few times a second. */
 bool writer_tend(Writer *writer, uint64_t now_ns, Error *error);
 
 bool writer_is_file(const Writer *writer);
 bool writer_is_empty(const Writer *writer);
 bool writer_has_states(const Writer *writer);
-/* Bytes in the file, and bytes of text that wait for it. */
+/* These give the bytes in the file, and the bytes of text that have not been flushed yet. */
 uint64_t writer_size(const Writer *writer);
 uint64_t writer_waiting(const Writer *writer);
 /* When the file was begun, in UTC. */
 int64_t writer_begun_ms(const Writer *writer);
 
-/* Gives the file the next name of its series and begins another. One without a state is only
- * emptied. */
+/* Renames the file to the next name of its series, and begins a new one. A file without a state is
+ * only emptied. */
 bool writer_rotate(Writer *writer, Error *error);
 
 typedef enum {
     FILE_IN_PLACE,
-    FILE_MOVED, /* It is whole, under another name. */
-    FILE_LOST,  /* Deleted, or cut short. */
+    FILE_MOVED, /* The file is whole, but has another name. */
+    FILE_LOST,  /* The file was deleted or truncated. */
 } FilePlace;
 
-/* What others have done to the file. */
+/* Finds out whether another program has moved, deleted or truncated the file. */
 FilePlace writer_place(const Writer *writer);
-/* Leaves a file that is not in place, and begins another under its name. Fails if something else
- * has been written there. */
+/* Abandons a file that was moved or lost, and begins a new one at its path. Fails if something else
+ * has written there. */
 bool writer_replace(Writer *writer, Error *error);
 
-/* The names of a recording's finished files: log.000001.jsonl.zst and so on for log.jsonl.zst,
- * which a shell lists in order, and before it. */
-/* Replaces the contents of `out`. */
+/* Sets `out` to the name of a rotated file, such as log.000001.jsonl.zst for log.jsonl.zst. A shell
+ * lists these names in order, and before the name of the live file. */
 void series_name(const char *path, uint64_t number, Buffer *out);
