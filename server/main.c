@@ -30,7 +30,7 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 }
 
 static bool serve_until_signal(Server *server, const Listener *listener, Error *error) {
-    Access access = server->access; /* The site is about to become another thread's. */
+    Access access = server->access; /* The network thread is about to take over `server`. */
     Network *network = network_start(server, listener, error);
     if (!network) return false;
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
@@ -76,9 +76,13 @@ static bool serve_tables(Services services, Startup *startup, const Listener *li
     services.workers = workers_create();
     services.background = workers_create_background();
     startup_launch(startup, &server.tables);
-    Publisher *publisher = services.config->publish ? publisher_start(&server.tables, error) : NULL;
-    bool ok =
-        (publisher || !services.config->publish) && serve_until_signal(&server, listener, error);
+    Publisher *publisher = NULL;
+    bool ok = true;
+    if (services.config->publish) {
+        publisher = publisher_start(&server.tables, error);
+        ok = publisher != NULL;
+    }
+    if (ok) ok = serve_until_signal(&server, listener, error);
 
     publisher_stop(publisher);
     tables_close(&server.tables);
@@ -95,43 +99,52 @@ static bool serve(const Config *config, Log *log, Error *error) {
     if (!listener_open(&listener, config->host, (int)config->port, error)) return false;
     Journal *journal = journal_open(config->data_dir, error);
     Startup startup = {0};
-    bool ok = journal && startup_load(&startup, journal, config, log, error) &&
-              serve_tables((Services){.config = config, .log = log, .journal = journal}, &startup,
-                           &listener, error);
+    Services services = {.config = config, .log = log, .journal = journal};
+    bool ok = journal && startup_load(&startup, journal, config, log, error);
+    if (ok) ok = serve_tables(services, &startup, &listener, error);
     startup_clear(&startup);
     journal_close(journal);
     return ok;
 }
 
-static bool check(const Config *config, Log *log, Error *error) {
-    if (!startup_check(config, log, error)) return false;
-    puts("ok: caromd can start with these settings");
-    return true;
+static int report_failure(Log *log, const Error *error) {
+    log_event(log, LOG_ERROR, "failed", "%s", error->message);
+    return EXIT_FAILURE;
+}
+
+/* Does what the settings ask for, and returns the exit status. */
+static int run(ConfigResult result, const Config *config, Log *log, Error *error) {
+    if (result == CONFIG_BAD_FLAGS) {
+        log_event(log, LOG_ERROR, "usage", "%s (see caromd --help)", error->message);
+        return EXIT_USAGE;
+    }
+    if (config->help) {
+        puts(USAGE);
+        config_print_flags(stdout);
+    } else if (config->version) {
+        puts("caromd " CAROM_VERSION);
+    } else if (result == CONFIG_BAD_FILE) {
+        return report_failure(log, error);
+    } else if (config->check) {
+        if (!startup_check(config, log, error)) return report_failure(log, error);
+        puts("ok: caromd can start with these settings");
+    } else {
+        if (!serve(config, log, error)) return report_failure(log, error);
+    }
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ,
-           SIG_IGN); /* A journal at its size limit is a write that fails, like any other. */
+    /* A write beyond the limit on file size should fail like any other, not end the process. */
+    signal(SIGXFSZ, SIG_IGN);
     Config config;
     Error error;
     char **arguments = argv + (argc > 0);
     ConfigResult result = config_read(arguments, &config, &error);
     Log *log = log_create(stderr, config_logs_json(&config, arguments) ? LOG_JSON : LOG_TEXT,
                           clock_now_ns);
-    int status = EXIT_SUCCESS;
-    if (result == CONFIG_BAD_FLAGS) {
-        log_event(log, LOG_ERROR, "usage", "%s (see caromd --help)", error.message);
-        status = EXIT_USAGE;
-    } else if (config.help) {
-        puts(USAGE);
-        config_print_flags(stdout);
-    } else if (config.version) {
-        puts("caromd " CAROM_VERSION);
-    } else if (result == CONFIG_BAD_FILE || !(config.check ? check : serve)(&config, log, &error)) {
-        log_event(log, LOG_ERROR, "failed", "%s", error.message);
-        status = EXIT_FAILURE;
-    }
+    int status = run(result, &config, log, &error);
     log_destroy(log);
     config_free(&config);
     return status;

@@ -7,7 +7,7 @@
 
 #include "server/net/links.h"
 
-/* The light border that a scanner needs, in modules. */
+/* The width, in modules, of the light border that a QR code needs. */
 enum { QUIET_ZONE = 4 };
 
 static bool is_dark(const QRcode *code, int x, int y) {
@@ -15,11 +15,11 @@ static bool is_dark(const QRcode *code, int x, int y) {
            (code->data[y * code->width + x] & 1);
 }
 
-/* Two rows of modules to a line, in black on white whatever the terminal's own colours. */
+/* Prints two rows of modules on each line, in black on white whatever the terminal's colours. */
 static void print_qr_code(const char *link) {
     static const char *const BLOCKS[] = {" ", "▀", "▄", "█"};
     QRcode *code = QRcode_encodeString8bit(link, 0, QR_ECLEVEL_L);
-    if (!code) return; /* It is too long for a code, and stands there in words. */
+    if (!code) return; /* The link is too long for a QR code, but is still printed as text. */
     Buffer text = {0};
     for (int y = -QUIET_ZONE; y < code->width + QUIET_ZONE; y += 2) {
         buffer_add_text(&text, "  \033[38;5;16;48;5;231m");
@@ -73,8 +73,9 @@ static void on_probe(Callback *callback) {
     CONTAINER_OF(callback, Watchdog, probe)->answered = true;
 }
 
-/* A table that is only slow is not stuck, since a restart would not help it: however long its tick,
- * it returns to the pool every few milliseconds. Nor is one that waits for room on a full disk. */
+/* A slow table does not count as stuck, since a restart would not help it: however long its tick
+ * is, its job returns every few milliseconds. Nor does a table that waits for room on a full
+ * disk. */
 static const char *find_fault(const Watchdog *watchdog) {
     if (!watchdog->answered) return "the network's thread does not answer";
     if (workers_longest_run_ns(watchdog->services->workers) > watchdog->timeout_ns / 2)

@@ -61,7 +61,7 @@ static bool load_replay(Startup *startup, const Config *config, Log *log, Error 
     return true;
 }
 
-/* The budget here is only a trial: each table makes its real claim when it is launched. */
+/* This budget only tests that the tables fit. Each makes its real claim when it is launched. */
 static bool restore_tables(Startup *startup, Journal *journal, const Config *config, Error *error) {
     Budget budget;
     budget_init(&budget, config->max_memory_bytes);
@@ -97,6 +97,7 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
     log_event(log, LOG_WARNING, "restored",
               "the journal had no count of its commits beside it, so it may lack the latest; every "
               "table has a new history id");
+    /* The records are listed again to get the new history ids. */
     free(startup->records);
     size_t count;
     return journal_list(journal, &startup->records, &count, error);
@@ -128,15 +129,12 @@ static bool check_tables(const Config *config, Log *log, Error *error) {
     return ok;
 }
 
-static bool check_publish_token(const Config *config, Error *error) {
-    Token token;
-    return !config->publish || token_read_file(config->publish_token_file, &token, error);
-}
-
 bool startup_check(const Config *config, Log *log, Error *error) {
     bool loopback = false;
+    Token token;
     return listener_check(config->host, (int)config->port, &loopback, error) &&
            (!config->data_dir || journal_check(config->data_dir, error)) &&
            check_tables(config, log, error) && access_check(config, loopback, error) &&
-           tls_check(config, error) && check_publish_token(config, error);
+           tls_check(config, error) &&
+           (!config->publish || token_read_file(config->publish_token_file, &token, error));
 }

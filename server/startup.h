@@ -1,4 +1,5 @@
-/* Finding the tables to start with: a recording, those in the journal, or the configured scene. */
+/* Loads the tables that the server starts with: a recording, the tables in the journal, or the
+ * configured scene. `caromd --check` tries the same steps without serving. */
 #pragma once
 
 #include "server/feed/tables.h"
@@ -9,17 +10,17 @@ typedef struct {
     TableRecord *records;
     Table **tables;
     size_t count;
-    LoadedRecording *recording; /* In place of those, under --replay. It must outlast the pools. */
+    /* With --replay, this replaces the tables. It must outlive the workers. */
+    LoadedRecording *recording;
     Playhead playhead;
 } Startup;
 
-/* A journal that is refused has not been written to. Call startup_clear() whatever the result. */
+/* If it refuses the journal, it has not written to it. Call startup_clear() whatever the result. */
 bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log, Error *error);
-/* Hands the tables over and sets them going. */
+/* Passes the ownership of the tables to `tables`, which starts them. */
 void startup_launch(Startup *startup, Tables *tables);
 void startup_clear(Startup *startup);
 
-/* caromd --check: whether the server could start with these settings. */
 /* Fails with the error that start-up would give. It takes no port and no lock, and writes no file,
- * so it is safe beside a running server. Of a journal it therefore reads only the header. */
+ * so it is safe beside a running server. For that reason it reads only the header of a journal. */
 bool startup_check(const Config *config, Log *log, Error *error);

@@ -18,10 +18,11 @@ static const struct {
 typedef struct {
     Buffer *out;
     bool detailed;
-    unsigned causes; /* A bit for each that has been found. */
+    unsigned causes; /* One bit for each Cause that has been reported. */
 } HealthReport;
 
-/* Without details a cause is given once, or the number of tables would show. */
+/* A report without details gives each cause only once, so that it does not reveal how many tables
+ * there are. */
 static void add_problem(HealthReport *report, Cause cause, const char *table, const char *detail) {
     if (!report->detailed && (report->causes >> cause & 1)) return;
     Buffer *out = report->out;
@@ -85,7 +86,7 @@ static void add_histogram(Buffer *out, const char *name, const Histogram *histog
     buffer_printf(out, "carom_%s_count %" PRIu64 "\n", name, count);
 }
 
-/* Summed over the tables, since each would otherwise add thirty lines. */
+/* The timings are summed over all tables, because each table would otherwise add thirty lines. */
 static void add_timings(Buffer *out, const Tables *tables) {
     Timings total = {0};
     timings_add(&total, &tables->retired);

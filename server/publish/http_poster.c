@@ -1,5 +1,6 @@
 #include "server/publish/http_poster.h"
 
+#include <assert.h>
 #include <curl/curl.h>
 #include <stdatomic.h>
 
@@ -7,7 +8,7 @@
 #include "base/memory.h"
 
 enum { TIMER_MS = 100, TIMEOUT_SECONDS = 4 };
-/* They come out of the descriptors that the network leaves spare. */
+/* These connections use file descriptors that the network thread leaves spare. */
 enum { MAX_CONNECTIONS = 16 };
 
 struct HttpPoster {
@@ -20,7 +21,7 @@ struct HttpPoster {
     _Atomic(Callback *) timer;
 
     uv_mutex_t lock;
-    List waiting;
+    List waiting; /* Requests that have not been started. `lock` guards only this list. */
 };
 
 static size_t discard(const char *bytes, size_t size, size_t count, void *user) {
@@ -35,7 +36,8 @@ static void start_transfer(HttpPoster *poster, Post *post) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post->body.size);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, poster->headers);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* Else even loopback goes through $http_proxy. */
+    /* Without this, libcurl sends even loopback requests through $http_proxy. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard);
@@ -112,19 +114,17 @@ HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error
     poster->multi = curl_multi_init();
     poster->headers = make_headers(token);
     uv_mutex_init(&poster->lock);
-    /* By default it keeps idle connections only in proportion to the transfers of the moment. */
-    if (curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)MAX_CONNECTIONS) == 0 &&
-        curl_multi_setopt(poster->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS) ==
-            0 &&
-        uv_thread_create(&poster->thread, run, poster) == 0) {
-        return poster;
-    }
+    /* By default, libcurl keeps idle connections only in proportion to its current transfers. */
+    curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)MAX_CONNECTIONS);
+    curl_multi_setopt(poster->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS);
+    if (poster->multi && uv_thread_create(&poster->thread, run, poster) == 0) return poster;
     destroy(poster);
     error_set(error, ERROR_UNAVAILABLE, "libcurl could not start");
     return NULL;
 }
 
 void http_poster_send(HttpPoster *poster, Post *post) {
+    assert(!poster->stopping && post->done.run);
     uv_mutex_lock(&poster->lock);
     list_append(&poster->waiting, &post->link);
     uv_mutex_unlock(&poster->lock);

@@ -1,4 +1,5 @@
-/* Makes HTTP POSTs on a thread of its own, many at a time, over connections that it keeps. */
+/* Sends HTTP POST requests from a thread of its own, many at a time, over persistent
+ * connections. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,21 +8,22 @@
 
 typedef struct HttpPoster HttpPoster;
 
-/* Lives inside its sender, which leaves it alone from courier_send() until `returned` is opened. */
+/* One request. It is embedded in its sender, which must leave it alone from http_poster_send()
+ * until `done` runs. */
 typedef struct {
     Buffer url, body;
     Callback done;
-    long status;         /* Of the answer; 0 if none came. */
-    const char *failure; /* Why none came. */
+    long status;         /* The HTTP status, or 0 if no response came. */
+    const char *failure; /* Why no response came. */
 
-    Link link;
+    Link link; /* The fields from here on are private to the poster. */
     void *transfer;
 } Post;
 
-/* Returns parcels to `mailbox`. Every request bears `token`. */
+/* Each request carries `token`, and its `done` is posted to `mailbox`. Returns NULL on failure. */
 HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error);
 void http_poster_send(HttpPoster *poster, Post *post);
-/* Has `letter` posted once, within 100 ms: the mailbox's reader has no timers of its own. */
+/* Posts `callback` once, within 100 ms. It is here because the mailbox's reader has no timers. */
 void http_poster_set_timer(HttpPoster *poster, Callback *callback);
-/* Abandons what is on its way. Nothing is posted after this returns. */
+/* Abandons unfinished requests and frees the poster. Nothing reaches the mailbox afterwards. */
 void http_poster_stop(HttpPoster *poster);

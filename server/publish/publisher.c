@@ -1,96 +1,118 @@
 #include "server/publish/publisher.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "server/feed/feed.h"
 #include "server/publish/http_poster.h"
 
-/* A table's published feed: the motion feed, for an audience that cannot be heard. Its messages are
- * numbered, so that a gap shows, and it begins again every two seconds with hello, the scene and a
- * key frame, for those who have just come. Like any feed it is pulled, and holds no backlog. */
-typedef struct {
-    /* The owner sets these three, and zeroes the rest. */
-    Channel *channel;
-    void (*wake)(void *owner);
-    void *owner;
-
-    Feed *feed; /* NULL before the first message, and after an interruption. */
-    uint64_t serial;
-    uint64_t seq;       /* Of the last `motion`. */
-    Message *scene;     /* The last. */
-    uint64_t repeat_ns; /* When to begin again. */
-    Buffer pending;     /* Lines that must go before anything more is pulled. */
-} Broadcast;
-
-/* The repeats stand in for heartbeats, so they come as often. */
+/* The feed restarts this often. Restarts take the place of heartbeats, so the period is theirs. */
 #define REPEAT_NS (2 * NS_PER_S)
+#define RETRY_NS (500 * NS_PER_MS)
+/* A 4xx status lasts until someone changes a configuration, so it is retried less often. */
+#define REFUSED_RETRY_NS (5 * NS_PER_S)
+enum { NO_ANSWER = 0, DELIVERED = 200, NOT_THE_OWNER = 403, NOT_YET_TRIED = -1 };
 
-/* The marks go straight after the type, where a viewer finds them without parsing the rest. */
-static void add_line(Broadcast *broadcast, const char *text, size_t size, bool repeat) {
+struct Publisher {
+    Tables *tables;
+    HttpPoster *poster; /* NULL once the publisher is stopping. */
+    List publications;
+    Callback timer;
+};
+
+/* The state of publishing one table. */
+typedef struct {
+    Link link;
+    Publisher *publisher;
+    Channel *channel;
+
+    Feed *feed;         /* NULL before the first message, and after a failed request. */
+    uint64_t serial;    /* The number of the last message. */
+    uint64_t seq;       /* The seq of the last `motion` message. */
+    Message *scene;     /* The last `scene` message. */
+    uint64_t repeat_ns; /* When to restart the feed. */
+    Buffer pending;     /* Lines to send before anything more is pulled. */
+
+    Post post;
+    bool in_flight; /* The poster is using `post`. */
+    uint64_t retry_ns;
+    long outcome; /* The last outcome that was logged. */
+} Publication;
+
+static void send_next(void *owner);
+
+/* `serial` and `repeat` go straight after the type, so that a viewer can find them without parsing
+ * the rest of the message. */
+static void add_line(Publication *self, const char *text, size_t size, bool repeat) {
     size_t type_size = strcspn(text, ",}");
-    buffer_add(&broadcast->pending, text, type_size);
-    buffer_add_count(&broadcast->pending, ",\"serial\":", ++broadcast->serial);
-    if (repeat) buffer_add_bool(&broadcast->pending, ",\"repeat\":", true);
-    buffer_add(&broadcast->pending, text + type_size, size - type_size);
+    buffer_add(&self->pending, text, type_size);
+    buffer_add_count(&self->pending, ",\"serial\":", ++self->serial);
+    if (repeat) buffer_add_bool(&self->pending, ",\"repeat\":", true);
+    buffer_add(&self->pending, text + type_size, size - type_size);
 }
 
 static bool is_same(const Message *a, const Message *b) {
     return a && a->size == b->size && memcmp(a->text, b->text, a->size) == 0;
 }
 
-/* Returns whether it was a `motion`. */
-static bool pull(Broadcast *broadcast, uint64_t now_ns) {
-    Feed *feed = broadcast->feed;
+/* Moves the feed's next message, if any, to `pending`. Returns whether it was a `motion`. */
+static bool pull(Publication *self, uint64_t now_ns) {
+    Feed *feed = self->feed;
     Message *message = feed->kind->pull(feed);
     if (!message) return false;
     bool motion = text_starts_with(message->text, "{\"type\":\"motion\""), repeat = false;
     if (motion) {
-        repeat = feed->seq == broadcast->seq;
-        broadcast->seq = feed->seq;
-        if (broadcast->repeat_ns == NEVER) broadcast->repeat_ns = now_ns + REPEAT_NS;
+        repeat = feed->seq == self->seq;
+        self->seq = feed->seq;
+        if (self->repeat_ns == NEVER) self->repeat_ns = now_ns + REPEAT_NS;
     } else if (text_starts_with(message->text, "{\"type\":\"scene\"")) {
-        repeat = is_same(broadcast->scene, message);
-        message_release(broadcast->scene);
-        broadcast->scene = message_retain(message);
+        repeat = is_same(self->scene, message);
+        message_release(self->scene);
+        self->scene = message_retain(message);
     }
-    add_line(broadcast, message->text, message->size, repeat);
+    add_line(self, message->text, message->size, repeat);
     message_release(message);
     return motion;
 }
 
-/* A new feed starts with the scene and a key frame. Pulling at once fixes that frame on the state
- * just sent, so that those who have kept up can pass over it and lose no instant. */
-static void restart_feed(Broadcast *broadcast, uint64_t now_ns) {
-    Channel *channel = broadcast->channel;
-    Feed *old = broadcast->feed;
+/* A new feed starts with the scene and a key frame. Pulling at once makes that key frame describe
+ * the state that was just sent, so viewers that have kept up can skip it and miss nothing. */
+static void restart_feed(Publication *self, uint64_t now_ns) {
+    Channel *channel = self->channel;
+    Feed *old = self->feed;
     Query query = query_default();
     query.feed = FEED_MOTION;
-    /* The new before the old goes: a table with no follower stops noting its changes. */
-    broadcast->feed = feed_create(channel, &query, broadcast->wake, broadcast->owner);
+    /* The new feed is created first, because a table stops recording its motion when it has no
+     * reader. */
+    self->feed = feed_create(channel, &query, send_next, self);
     if (old) feed_destroy(old);
-    broadcast->repeat_ns = NEVER;
+    self->repeat_ns = NEVER;
 
     Buffer hello = {0};
     wire_hello(&hello, &(Hello){.table = channel->record.name,
                                 .role = "watch",
                                 .history = channel->record.history,
                                 .replay = channel->recording != NULL});
-    add_line(broadcast, hello.data, hello.size, old != NULL);
+    add_line(self, hello.data, hello.size, old != NULL);
     buffer_free(&hello);
-    pull(broadcast, now_ns);
+    pull(self, now_ns);
 }
 
-static void fill_pending(Broadcast *broadcast, uint64_t now_ns) {
-    bool may_restart = !broadcast->feed || pull(broadcast, now_ns) ||
-                       broadcast->seq == broadcast->channel->state->status.seq;
-    if (may_restart && now_ns >= broadcast->repeat_ns) restart_feed(broadcast, now_ns);
+static void fill_pending(Publication *self, uint64_t now_ns) {
+    /* A restart must come straight after a state was sent, or when there is no newer state. */
+    bool may_restart = true;
+    if (self->feed) {
+        bool pulled_motion = pull(self, now_ns);
+        may_restart = pulled_motion || self->seq == self->channel->state->status.seq;
+    }
+    if (may_restart && now_ns >= self->repeat_ns) restart_feed(self, now_ns);
 }
 
-/* Puts the next message in `out`, if there is one. Ask when woken, and several times a second. */
-static bool broadcast_next(Broadcast *broadcast, uint64_t now_ns, Buffer *out) {
-    Buffer *pending = &broadcast->pending;
-    if (pending->size == 0) fill_pending(broadcast, now_ns);
+/* Appends the next message to `out`, and returns whether there was one. */
+static bool next_message(Publication *self, uint64_t now_ns, Buffer *out) {
+    Buffer *pending = &self->pending;
+    if (pending->size == 0) fill_pending(self, now_ns);
     if (pending->size == 0) return false;
     size_t size = strcspn(pending->data, "\n");
     buffer_add(out, pending->data, size);
@@ -99,51 +121,26 @@ static bool broadcast_next(Broadcast *broadcast, uint64_t now_ns, Buffer *out) {
     return true;
 }
 
-/* Lets go of all that it holds. The next message, if any is asked for, is a hello. */
-static void broadcast_reset(Broadcast *broadcast) {
-    if (broadcast->feed) feed_destroy(broadcast->feed);
-    message_release(broadcast->scene);
-    buffer_free(&broadcast->pending);
-    *broadcast = (Broadcast){.channel = broadcast->channel,
-                             .wake = broadcast->wake,
-                             .owner = broadcast->owner,
-                             .serial = broadcast->serial};
+/* Frees the feed and its unsent lines. The next message will be a hello. */
+static void drop_feed(Publication *self) {
+    if (self->feed) feed_destroy(self->feed);
+    message_release(self->scene);
+    buffer_free(&self->pending);
+    self->feed = NULL;
+    self->scene = NULL;
+    self->seq = self->repeat_ns = 0;
 }
 
-#define RETRY_NS (500 * NS_PER_MS)
-/* A refusal lasts until someone changes a configuration. */
-#define REFUSED_RETRY_NS (5 * NS_PER_S)
-enum { NO_ANSWER = 0, DELIVERED = 200, NOT_THE_OWNER = 403, NOT_YET_TRIED = -1 };
-
-struct Publisher {
-    Tables *tables;
-    HttpPoster *poster; /* NULL once it is stopping. */
-    List publications;
-    Callback timer;
-};
-
-/* One table's way to the hub. */
-typedef struct {
-    Link link;
-    Publisher *publisher;
-    Broadcast broadcast;
-    Post post;
-    bool in_flight; /* The courier has the parcel. */
-    uint64_t retry_ns;
-    long outcome; /* The last that was logged. */
-} Publication;
-
 static void send_next(void *owner) {
-    Publication *publication = owner;
-    HttpPoster *poster = publication->publisher->poster;
+    Publication *self = owner;
+    HttpPoster *poster = self->publisher->poster;
     uint64_t now_ns = clock_now_ns();
-    if (!poster || publication->in_flight || publication->broadcast.channel->closed ||
-        now_ns < publication->retry_ns)
-        return;
-    publication->in_flight = true; /* Already, since pulling a feed may wake its subscriber. */
-    publication->in_flight =
-        broadcast_next(&publication->broadcast, now_ns, &publication->post.body);
-    if (publication->in_flight) http_poster_send(poster, &publication->post);
+    if (!poster || self->in_flight || self->channel->closed || now_ns < self->retry_ns) return;
+    /* This is set before pulling, because a pull may wake the subscriber, which is this
+     * function. */
+    self->in_flight = true;
+    self->in_flight = next_message(self, now_ns, &self->post.body);
+    if (self->in_flight) http_poster_send(poster, &self->post);
 }
 
 static const char *failure_reason(const Post *post) {
@@ -157,75 +154,76 @@ static const char *failure_reason(const Post *post) {
     }
 }
 
-static void log_outcome(const Publication *publication) {
-    const Channel *channel = publication->broadcast.channel;
+static void log_outcome(const Publication *self) {
+    const Channel *channel = self->channel;
     Log *log = channel->services->log;
-    if (publication->outcome == DELIVERED) {
+    if (self->outcome == DELIVERED) {
         log_event(log, LOG_INFO, "published", "table %s is published", channel->record.name);
         return;
     }
     char status[40] = "";
-    if (publication->outcome != NO_ANSWER)
-        snprintf(status, sizeof status, " (HTTP status %ld)", publication->outcome);
-    /* Every server has a `main`, and only one can own it. */
-    log_event(log, publication->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
-              "table %s is not published: %s%s", channel->record.name,
-              failure_reason(&publication->post), status);
+    if (self->outcome != NO_ANSWER)
+        snprintf(status, sizeof status, " (HTTP status %ld)", self->outcome);
+    /* NOT_THE_OWNER is normal: every server has a table `main`, and only one of them can own it. */
+    log_event(log, self->outcome == NOT_THE_OWNER ? LOG_INFO : LOG_WARNING, "unpublished",
+              "table %s is not published: %s%s", channel->record.name, failure_reason(&self->post),
+              status);
 }
 
 static void on_post_done(Callback *callback) {
-    Publication *publication = CONTAINER_OF(callback, Publication, post.done);
-    long status = publication->post.status, outcome = status / 100 == 2 ? DELIVERED : status;
-    if (outcome != publication->outcome) {
-        publication->outcome = outcome;
-        log_outcome(publication);
+    Publication *self = CONTAINER_OF(callback, Publication, post.done);
+    assert(self->in_flight);
+    long status = self->post.status, outcome = status / 100 == 2 ? DELIVERED : status;
+    if (outcome != self->outcome) {
+        self->outcome = outcome;
+        log_outcome(self);
     }
     if (outcome == DELIVERED) {
-        publication->publisher->tables->services->usage->sent_bytes += publication->post.body.size;
+        self->publisher->tables->services->usage->sent_bytes += self->post.body.size;
     } else {
-        broadcast_reset(&publication->broadcast);
-        publication->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
+        drop_feed(self);
+        self->retry_ns = clock_now_ns() + (status / 100 == 4 ? REFUSED_RETRY_NS : RETRY_NS);
     }
-    buffer_free(&publication->post.body);
-    publication->in_flight = false;
-    send_next(publication);
+    buffer_free(&self->post.body);
+    self->in_flight = false;
+    send_next(self);
 }
 
 static void open_publication(Publisher *publisher, Channel *channel) {
-    Publication *publication = NEW(Publication);
-    *publication = (Publication){
+    Publication *self = NEW(Publication);
+    *self = (Publication){
         .publisher = publisher,
-        .broadcast = {.channel = channel_retain(channel), .wake = send_next, .owner = publication},
+        .channel = channel_retain(channel),
         .post = {.done = {.run = on_post_done}},
         .outcome = NOT_YET_TRIED,
     };
     const char *url = channel->services->config->publish;
-    buffer_printf(&publication->post.url, "%s%s%s?history=%s", url,
-                  text_ends_with(url, "/") ? "" : "/", channel->record.name,
-                  channel->record.history);
-    list_append(&publisher->publications, &publication->link);
+    buffer_printf(&self->post.url, "%s%s%s?history=%s", url, text_ends_with(url, "/") ? "" : "/",
+                  channel->record.name, channel->record.history);
+    list_append(&publisher->publications, &self->link);
 }
 
-static void close_publication(Publication *publication) {
-    list_remove(&publication->publisher->publications, &publication->link);
-    broadcast_reset(&publication->broadcast);
-    channel_release(publication->broadcast.channel);
-    buffer_free(&publication->post.url);
-    buffer_free(&publication->post.body);
-    free(publication);
+static void close_publication(Publication *self) {
+    list_remove(&self->publisher->publications, &self->link);
+    drop_feed(self);
+    channel_release(self->channel);
+    buffer_free(&self->post.url);
+    buffer_free(&self->post.body);
+    free(self);
 }
 
-/* Outlets are in the order of the tables, to whose end new ones are added. */
+/* The publications are in the same order as the tables, and new tables are added at the end. So the
+ * tables beyond the count of open publications are the new ones. */
 static void on_timer(Callback *callback) {
     Publisher *publisher = CONTAINER_OF(callback, Publisher, timer);
     if (!publisher->poster) return;
     size_t open_count = 0;
     LIST_EACH(link, &publisher->publications) {
-        Publication *publication = CONTAINER_OF(link, Publication, link);
-        bool closed = publication->broadcast.channel->closed;
+        Publication *self = CONTAINER_OF(link, Publication, link);
+        bool closed = self->channel->closed;
         open_count += !closed;
-        send_next(publication);
-        if (closed && !publication->in_flight) close_publication(publication);
+        send_next(self);
+        if (closed && !self->in_flight) close_publication(self);
     }
     for (size_t i = open_count; i < publisher->tables->count; i++)
         open_publication(publisher, publisher->tables->channels[i]);
@@ -248,8 +246,10 @@ void publisher_stop(Publisher *publisher) {
     if (!publisher) return;
     http_poster_stop(publisher->poster);
     publisher->poster = NULL;
-    mailbox_run_all(publisher->tables->services->mailbox); /* It may hold letters of ours. */
-    LIST_EACH(link, &publisher->publications)
-    close_publication(CONTAINER_OF(link, Publication, link));
+    /* Our callbacks must run before their owners are freed. */
+    mailbox_run_all(publisher->tables->services->mailbox);
+    LIST_EACH(link, &publisher->publications) {
+        close_publication(CONTAINER_OF(link, Publication, link));
+    }
     free(publisher);
 }

@@ -1,12 +1,15 @@
-/* Posts each table's broadcast to the hub that --publish names, one message of a table at a time.
- * It works on the thread that reads the mailbox, and never waits there. */
+/* Posts each table's motion feed to the hub that --publish names, with one request in flight for
+ * each table. The hub's viewers cannot reply, so the messages are numbered to show any gap, and the
+ * feed restarts every two seconds with hello, the scene and a key frame for new viewers. As with
+ * any feed, messages are pulled and there is no backlog. The publisher runs on the thread that
+ * reads the mailbox, and never blocks it. */
 #pragma once
 
 #include "server/feed/tables.h"
 
 typedef struct Publisher Publisher;
 
-/* Follows the tables as they come and go, once the mailbox is being read. */
+/* Publishing begins once the mailbox is being read, and follows tables as they come and go. */
 Publisher *publisher_start(Tables *tables, Error *error);
-/* When no other thread reads the mailbox any more. Accepts NULL. */
+/* Call this only after every other thread has stopped reading the mailbox. Accepts NULL. */
 void publisher_stop(Publisher *publisher);

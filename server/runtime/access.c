@@ -1,5 +1,6 @@
 #include "server/runtime/access.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 
 enum { GENERATED_DIGITS = 32 };
 
+/* Creates the generated token's folder or, for access_check(), only checks that it could. */
 typedef bool PrepareFolder(const char *path, Error *error);
 
 static bool choose_path(Access *access, const Config *config, PrepareFolder *prepare,
@@ -31,6 +33,7 @@ static bool choose_path(Access *access, const Config *config, PrepareFolder *pre
     return true;
 }
 
+/* Writes a new token to `path`. An existing file is kept, and made private to its owner. */
 static bool generate_token_file(const char *path, Error *error) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool ok = file >= 0;
@@ -119,5 +122,6 @@ bool access_check_role(const Access *access, Role role, Role needed, Error *erro
 
 const char *role_name(Role role) {
     static const char *const ROLE_NAMES[] = {"none", "watch", "control"};
+    assert(role <= ROLE_CONTROL);
     return ROLE_NAMES[role];
 }

@@ -1,28 +1,29 @@
-/* Who may do what. */
+/* Access control: reading the tokens, and deciding whether a client may watch or control. */
 #pragma once
 
 #include "base/token.h"
 #include "server/runtime/config.h"
 
-/* Each includes those before it. */
+/* Each role may do everything that the roles before it may do. */
 typedef enum { ROLE_NONE, ROLE_WATCH, ROLE_CONTROL } Role;
 
 typedef struct {
     Token control, watch;
-    char control_path[4096]; /* Where the control token is kept, or "" if there is none. */
-    const char *watch_path;
-    bool generated; /* We keep that file, since the user named none. */
+    char control_path[4096]; /* The file of the control token, or "" if there is none. */
+    const char *watch_path;  /* The file of the watch token, or NULL if anyone may watch. */
+    bool generated;          /* The server creates `control_path`, since the user named no file. */
 } Access;
 
-/* Reads the tokens. Where a control token is needed and none is given, it makes one, in a file that
- * only its owner can read, or takes the one made before. */
+/* Reads the tokens. If a control token is needed and none was given, it reuses the one that it
+ * generated before, or generates one in a file that only its owner can read. */
 bool access_open(Access *access, const Config *config, bool loopback, Error *error);
 /* Fails where access_open() would, but makes and changes no file. */
 bool access_check(const Config *config, bool loopback, Error *error);
-/* Reads them again. On failure nothing changes. */
+/* Reads the token files again. On failure, the old tokens stay in force. */
 bool access_reload(Access *access, Error *error);
 
-/* `token` may be NULL. `local` is whether the request came from this machine, unforwarded. */
+/* `token` may be NULL. `local` means that the request came from this machine and was not forwarded
+ * by a proxy. */
 Role access_role(const Access *access, const Token *token, bool local);
 /* Fails if tokens are in use and `token` is none of them. */
 bool access_check_token(const Access *access, const Token *token, Error *error);

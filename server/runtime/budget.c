@@ -1,5 +1,6 @@
 #include "server/runtime/budget.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,7 @@ enum { PATH_SIZE = 4096, MAX_FILE_BYTES = 1 << 16 };
 
 static uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-/* The file holds a number, or "max". */
+/* Reads a cgroup's limit file, which holds a number or "max". */
 static uint64_t read_limit(const char *folder, const char *name) {
     Buffer path = {0}, text = {0};
     buffer_printf(&path, "%s/%s", folder, name);
@@ -26,7 +27,8 @@ static uint64_t read_limit(const char *folder, const char *name) {
     return limit;
 }
 
-/* libuv 1.44 reads only the topmost group of version 1, so it misses a systemd unit's limit. */
+/* libuv 1.44 cannot do this: it reads only the root group of cgroup version 1, so it misses the
+ * limit of a systemd unit. */
 uint64_t machine_cgroup_memory(const char *membership, const char *root) {
     static const struct {
         const char *marker, *folder, *file;
@@ -53,7 +55,8 @@ static uint64_t process_limit(int resource) {
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
-uint64_t machine_memory(void) {
+/* The lowest of the physical memory, the cgroup's limit and the process's resource limits. */
+static uint64_t machine_memory(void) {
     uint64_t bytes = min_u64(uv_get_total_memory(),
                              min_u64(process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)));
     Buffer membership = {0};
@@ -64,14 +67,55 @@ uint64_t machine_memory(void) {
     return bytes;
 }
 
-/* In bytes. Those for a ball are rounded up from the peak of a server's resident memory, with every
- * feed and reading in use across resets; tests/integration/memory.test.js holds them to a cap. */
+void budget_init(Budget *budget, uint64_t bytes) {
+    uint64_t sixteenth = (bytes ? bytes : machine_memory() / 4 * 3) / 16;
+    *budget = (Budget){.tables = {"tables", 12 * sixteenth, .used = 0},
+                       .readers = {"readers", 3 * sixteenth, .used = 0},
+                       .commands = {"commands", sixteenth, .used = 0}};
+}
+
+static bool refuse_claim(const Share *share, uint64_t bytes, uint64_t others, const char *what,
+                         Error *error) {
+    uint64_t spare = others < share->limit ? share->limit - others : 0;
+    return error_set(error, bytes > share->limit ? ERROR_TOO_LARGE : ERROR_BUSY,
+                     "%s needs %.1f MB of memory, and %.1f MB are free of the %.1f MB for %s "
+                     "(max_memory_bytes)",
+                     what, (double)bytes / 1e6, (double)spare / 1e6, (double)share->limit / 1e6,
+                     share->name);
+}
+
+bool claim_grow(Claim *claim, uint64_t bytes, const char *what, Error *error) {
+    if (bytes <= claim->bytes) return true;
+    Share *share = claim->share;
+    uint64_t used = share->used, others;
+    do {
+        assert(used >= claim->bytes);
+        others = used - claim->bytes;
+        if (others + bytes > share->limit) return refuse_claim(share, bytes, others, what, error);
+    } while (!atomic_compare_exchange_weak(&share->used, &used, others + bytes));
+    claim->bytes = bytes;
+    return true;
+}
+
+void claim_set(Claim *claim, uint64_t bytes) {
+    if (bytes == claim->bytes) return;
+    assert(claim->share->used >= claim->bytes);
+    claim->share->used += bytes - claim->bytes; /* Unsigned wrap-around also lets it shrink. */
+    claim->bytes = bytes;
+}
+
+/* The bytes that a table costs. The figures per ball are rounded up from a server's peak resident
+ * memory, with every feed and state route in use across resets. tests/integration/memory.test.js
+ * checks them under a memory cap. */
 typedef struct {
-    uint64_t fixed, disk, cloth_ball, listed_ball; /* The last is on top. */
+    uint64_t fixed, disk, cloth_ball;
+    uint64_t listed_ball; /* The extra cost of a ball that the scene lists. */
 } Cost;
 
 static const Cost TABLE_COST = {256000, 1500, 2500, 400}, COPY_COST = {1000000, 600, 1000, 200};
-/* Two bytes of "0,0,0" become a value of cJSON's, and four of a CSV file a listed ball. */
+
+/* At worst, every two bytes of a message ("0,0,0") become a cJSON value, or every four bytes of a
+ * CSV file become a listed ball. */
 enum { BYTES_PER_MESSAGE_BYTE = 48 };
 
 static uint64_t footprint(const Cost *cost, const Scene *scene) {
@@ -116,39 +160,4 @@ bool footprint_claim_command(Claim *claim, const Table *table, const Command *co
     bool ok = footprint_claim_new_table(claim, &scene, table->max_balls, error);
     scene_clear(&scene);
     return ok;
-}
-
-void budget_init(Budget *budget, uint64_t bytes) {
-    uint64_t sixteenth = (bytes ? bytes : machine_memory() / 4 * 3) / 16;
-    *budget = (Budget){.tables = {"tables", 12 * sixteenth, .used = 0},
-                       .readers = {"readers", 3 * sixteenth, .used = 0},
-                       .commands = {"commands", sixteenth, .used = 0}};
-}
-
-static bool refuse_claim(const Share *share, uint64_t bytes, uint64_t others, const char *what,
-                         Error *error) {
-    uint64_t spare = others < share->limit ? share->limit - others : 0;
-    return error_set(error, bytes > share->limit ? ERROR_TOO_LARGE : ERROR_BUSY,
-                     "%s needs %.1f MB of memory, and %.1f MB are free of the %.1f MB for %s "
-                     "(max_memory_bytes)",
-                     what, (double)bytes / 1e6, (double)spare / 1e6, (double)share->limit / 1e6,
-                     share->name);
-}
-
-bool claim_grow(Claim *claim, uint64_t bytes, const char *what, Error *error) {
-    if (bytes <= claim->bytes) return true;
-    Share *share = claim->share;
-    uint64_t used = share->used, others;
-    do {
-        others = used - claim->bytes;
-        if (others + bytes > share->limit) return refuse_claim(share, bytes, others, what, error);
-    } while (!atomic_compare_exchange_weak(&share->used, &used, others + bytes));
-    claim->bytes = bytes;
-    return true;
-}
-
-void claim_set(Claim *claim, uint64_t bytes) {
-    if (bytes == claim->bytes) return;
-    claim->share->used += bytes - claim->bytes; /* It wraps round to a subtraction. */
-    claim->bytes = bytes;
 }

@@ -1,10 +1,13 @@
 #include "server/runtime/commit_thread.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 
 #define RETRY_NS NS_PER_S
-/* History is trimmed this often while anything is written, and else for its age alone. */
+/* History is trimmed at most this often while the journal is being written. */
 #define BUSY_TRIM_NS (NS_PER_S / 2)
+/* An idle journal is trimmed this often, because its history still ages. */
 #define IDLE_TRIM_NS (60 * NS_PER_S)
 enum { DEFAULT_BYTES_IN_MEMORY = 64 << 20, DEFAULT_BYTES_ON_DISK = 1 << 30 };
 
@@ -92,6 +95,7 @@ CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *l
 
 void commit_thread_stop(CommitThread *self) {
     uv_mutex_lock(&self->lock);
+    assert(!self->waiting.first);
     self->stopping = true;
     uv_cond_signal(&self->wakeup);
     uv_mutex_unlock(&self->lock);
@@ -103,6 +107,7 @@ void commit_thread_stop(CommitThread *self) {
 
 void commit_thread_submit(CommitThread *self, CommitRequest *request) {
     uv_mutex_lock(&self->lock);
+    assert(!self->stopping);
     list_append(&self->waiting, &request->write.link);
     uv_cond_signal(&self->wakeup);
     uv_mutex_unlock(&self->lock);

@@ -13,6 +13,7 @@
 
 enum { MAX_FILE_SIZE = 1 << 26 };
 
+/* The type of a setting. TEXTS and PATHS are lists, and KEYS is an object of scene keys. */
 typedef enum { TEXT, PATH, COUNT, SWITCH, TEXTS, PATHS, KEYS } Kind;
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     size_t offset;
     Kind kind;
     Flag flag;
-    double min, max;
+    double min, max; /* The range of a COUNT. */
 } Setting;
 
 #define FIELD(name) #name, offsetof(Config, name)
@@ -80,7 +81,7 @@ static const Setting SETTINGS[] = {
 };
 // clang-format on
 
-/* The flags that are not settings follow those that are. */
+/* Flags are numbered as the settings are, and these further flags come after them. */
 enum { CONFIG_FLAG = COUNT_OF(SETTINGS), CHECK_FLAG, HELP_FLAG, VERSION_FLAG, FLAG_COUNT };
 
 static void list_flags(Flag flags[FLAG_COUNT]) {
@@ -115,7 +116,7 @@ static bool is_list_of_texts(const cJSON *item) {
     return cJSON_IsArray(item);
 }
 
-/* Checks `item`, which errors call `name`, and points the setting's field at it. */
+/* Validates `item` and stores it in the setting's field. An error refers to it as `name`. */
 static bool store(const Setting *setting, const cJSON *item, const char *name, Config *config,
                   Error *error) {
     void *field = (char *)config + setting->offset;
@@ -142,7 +143,7 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
     }
 }
 
-/* A path in the file is relative to the file. */
+/* A relative path in the config file is relative to the folder of that file. */
 static void resolve_path(cJSON *item, const char *config_path) {
     const char *slash = strrchr(config_path, '/');
     if (!slash || !is_text(item) || item->valuestring[0] == '/') return;
@@ -196,7 +197,7 @@ static cJSON *flag_value(Kind kind, const char *text) {
     }
 }
 
-/* A list or an object gains the flag's value; anything else is replaced by it. */
+/* A flag adds its value to a list or an object, and replaces a setting of any other kind. */
 static bool store_flag(const Setting *setting, const char *text, Config *config, Error *error) {
     cJSON *item = cJSON_GetObjectItemCaseSensitive(config->values, setting->key);
     bool list = setting->kind == TEXTS || setting->kind == PATHS;
@@ -210,7 +211,8 @@ static bool store_flag(const Setting *setting, const char *text, Config *config,
     return store(setting, item, setting->flag.name, config, error);
 }
 
-/* Flags are read twice: first for the file's name, then over the file's values. */
+/* This runs twice. The first pass, while `config->values` is NULL, finds the config file. The
+ * second stores the flags over that file's values. */
 static bool read_flags(char **arguments, Config *config, const char **path, Error *error) {
     Flag flags[FLAG_COUNT];
     list_flags(flags);
@@ -218,7 +220,7 @@ static bool read_flags(char **arguments, Config *config, const char **path, Erro
     const char *text;
     for (int flag, last = FLAG_END; (flag = flags_next(&reader, &text, error)) != FLAG_END;
          last = flag) {
-        /* Further paths may follow the first, as a shell's wildcard gives them. */
+        /* More paths may follow the first, as when a shell expands a wildcard. */
         if (flag == FLAG_WORD && last >= 0 && last < CONFIG_FLAG && SETTINGS[last].kind == PATHS)
             flag = last;
         if (flag == FLAG_ERROR) return false;

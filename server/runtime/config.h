@@ -1,4 +1,4 @@
-/* The server's settings: defaults, then a JSON file, then flags. */
+/* The server's settings. A JSON file overrides the defaults, and flags override the file. */
 #pragma once
 
 #include <stdio.h>
@@ -7,9 +7,9 @@
 
 typedef struct {
     const char *host, *scene, *log_format;
-    const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key; /* Or NULL. */
-    const char *data_dir;                                                        /* Or NULL. */
-    const char *publish, *publish_token_file;                                    /* Or NULL. */
+    /* Each of these strings is NULL unless it was given. */
+    const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key;
+    const char *data_dir, *publish, *publish_token_file;
     const cJSON *set;                       /* An object of scene keys, or NULL. */
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;
@@ -20,7 +20,7 @@ typedef struct {
     bool paused, loop, require_token;
 
     bool check, help, version;
-    cJSON *values; /* Owns all that the above point to. */
+    cJSON *values; /* Owns the strings and JSON values that the fields above point to. */
 } Config;
 
 typedef enum { CONFIG_OK, CONFIG_BAD_FLAGS, CONFIG_BAD_FILE } ConfigResult;

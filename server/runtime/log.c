@@ -1,5 +1,6 @@
 #include "server/runtime/log.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -12,13 +13,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-/* A kind may write BURST lines at once, and earns another each LINE_INTERVAL_NS. */
+/* Each kind of event may write BURST lines at once, and then one line every LINE_INTERVAL_NS. */
 enum { MAX_EVENT_KINDS = 48, BURST = 20 };
 #define LINE_INTERVAL_NS NS_PER_S
 
 typedef struct {
     const char *event;
-    uint64_t refilled_ns; /* Each line pushes this on; too far ahead, and lines are dropped. */
+    uint64_t refilled_ns; /* When the whole burst will be available again. */
     uint64_t dropped;
 } RateLimit;
 
@@ -45,6 +46,7 @@ void log_destroy(Log *log) {
     free(log);
 }
 
+/* If there are more kinds of event than slots, the extra kinds share the last slot. */
 static RateLimit *find_rate_limit(Log *log, const char *event) {
     RateLimit *limit = log->limits;
     while (limit < log->limits + MAX_EVENT_KINDS - 1 && limit->event &&
@@ -94,13 +96,18 @@ static void add_json(Buffer *out, const Line *line) {
 
 static void write_line(Log *log, const Line *line) {
     Buffer text = {0};
-    (log->format == LOG_JSON ? add_json : add_text)(&text, line);
+    if (log->format == LOG_JSON) {
+        add_json(&text, line);
+    } else {
+        add_text(&text, line);
+    }
     fputs(text.data, log->out);
     buffer_free(&text);
 }
 
 void log_event(Log *log, LogLevel level, const char *event, const char *format, ...) {
     static const char *const LEVELS[] = {"info", "warning", "error"};
+    assert(level < COUNT_OF(LEVELS));
     uv_mutex_lock(&log->lock);
     uint64_t now_ns = log->now_ns();
     RateLimit *limit = find_rate_limit(log, event);

@@ -1,6 +1,6 @@
-/* The server's log: one line an event. Any thread may write. Each kind of event has its own
- * allowance of lines, so that a noisy client neither floods the log nor hides anything else.
- * A line that a pipe has no room for is dropped and counted in the same way, not waited for. */
+/* The server's log, with one line for each event. Any thread may write. Each kind of event has its
+ * own rate limit, so that a noisy client can neither flood the log nor hide other events. Writing
+ * never waits for a full pipe: the line is dropped, and counted like one over the rate limit. */
 #pragma once
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "server/runtime/mailbox.h"
 
-#include <stdbool.h>
+#include <assert.h>
 
 void mailbox_init(Mailbox *mailbox) {
     *mailbox = (Mailbox){0};
@@ -18,17 +18,18 @@ void mailbox_set_wakeup(Mailbox *mailbox, void (*wakeup)(void *reader), void *re
     mailbox->wakeup = wakeup;
     mailbox->reader = reader;
     uv_rwlock_wrunlock(&mailbox->wakeup_lock);
-    if (wakeup) wakeup(reader); /* Letters may be waiting. */
+    if (wakeup) wakeup(reader); /* Callbacks may be waiting already. */
 }
 
 void mailbox_post(Mailbox *mailbox, Callback *callback) {
+    assert(callback->run);
     uv_mutex_lock(&mailbox->lock);
     list_append(&mailbox->callbacks, &callback->link);
     bool first = mailbox->callbacks.count == 1;
     uv_mutex_unlock(&mailbox->lock);
     if (!first) return;
-    /* Ringing may cost the poster its core. On a busy machine a background worker waits long to get
-     * it back, so it must not hold the lock that every table needs. */
+    /* Waking the reader may make this thread lose its core, and on a busy machine a background
+     * worker waits long to get it back. So it must not hold `lock`, which every table needs. */
     uv_rwlock_rdlock(&mailbox->wakeup_lock);
     if (mailbox->wakeup) mailbox->wakeup(mailbox->reader);
     uv_rwlock_rdunlock(&mailbox->wakeup_lock);
@@ -46,19 +47,19 @@ void mailbox_run_all(Mailbox *mailbox) {
 }
 
 static uint64_t run_work(Job *job) {
-    AsyncWork *work = CONTAINER_OF(job, AsyncWork, job);
-    work->work(work);
+    AsyncWork *self = CONTAINER_OF(job, AsyncWork, job);
+    self->work(self);
     return JOB_FINISHED;
 }
 
 static void post_done(Job *job) {
-    AsyncWork *work = CONTAINER_OF(job, AsyncWork, job);
-    mailbox_post(work->mailbox, &work->callback);
+    AsyncWork *self = CONTAINER_OF(job, AsyncWork, job);
+    mailbox_post(self->mailbox, &self->callback);
 }
 
 static void call_done(Callback *callback) {
-    AsyncWork *work = CONTAINER_OF(callback, AsyncWork, callback);
-    work->done(work);
+    AsyncWork *self = CONTAINER_OF(callback, AsyncWork, callback);
+    self->done(self);
 }
 
 void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *work) {

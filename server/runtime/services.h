@@ -1,4 +1,4 @@
-/* What every part of the server may use. It all outlives them. */
+/* The services that every part of the server shares. They outlive all of their users. */
 #pragma once
 
 #include "server/runtime/budget.h"
@@ -6,11 +6,11 @@
 #include "server/runtime/mailbox.h"
 #include "server/runtime/workers.h"
 
-/* Counts that belong to the network's thread. */
+/* Counters for limits and metrics. Only the network thread may use them. */
 typedef struct {
     size_t loggers;
     uint64_t sent_bytes, command_bytes, encoded_states, skipped_states, dropped_readers;
-    uint64_t refusals[ERROR_UNAVAILABLE + 1]; /* Of commands, by code. */
+    uint64_t refusals[ERROR_UNAVAILABLE + 1]; /* Refused commands, by error code. */
 } Usage;
 
 typedef struct {
@@ -21,6 +21,6 @@ typedef struct {
     Usage *usage;
     Budget *budget;
     Workers *workers;
-    Workers *background; /* For regenerating history. */
+    Workers *background; /* Low-priority workers, which regenerate history. */
     Mailbox *mailbox;
 } Services;

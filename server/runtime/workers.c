@@ -1,5 +1,6 @@
 #include "server/runtime/workers.h"
 
+#include <assert.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <uv.h>
@@ -7,15 +8,16 @@
 #include "base/memory.h"
 
 enum { MAX_WORKERS = 1024, STACK_SIZE = 1 << 20 };
-/* Beside a busy table, a background worker gets a quarter of the core: a logger must not starve. */
+/* At this niceness, a background worker still gets a quarter of a core that it shares with a busy
+ * table, so readers of the log feed do not starve. */
 enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 5 };
 
-/* While a worker is busy, a job that falls due is left to it for this long. Most jobs take
- * microseconds, and waking another thread for each would cost more than they do. */
+/* When a job falls due while a worker is busy, the pool waits this long for that worker to take it.
+ * Most jobs take microseconds, so waking another thread for each would cost more than the job. */
 #define GRACE_NS (NS_PER_MS / 2)
 
-/* Of the idle workers one, the leader, sleeps until the next deadline. The followers sleep until
- * they are needed to take its place. */
+/* The pool uses the leader/followers pattern. One idle worker, the leader, sleeps until the next
+ * deadline. The other idle workers, the followers, sleep until one must take its place. */
 struct Workers {
     uv_mutex_t lock;
     uv_cond_t leader_wakeup, follower_wakeup;
@@ -55,7 +57,9 @@ static void ensure_wakeup(Workers *workers, uint64_t due_ns) {
     }
 }
 
+/* The caller holds the lock, which is released while the job runs. */
 static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
+    assert(!job->running);
     job->running = true;
     job->began_ns = now_ns;
     job->due_ns = NEVER;
@@ -76,7 +80,7 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
         return;
     }
     job->running = false;
-    if (due_ns < job->due_ns) job->due_ns = due_ns; /* Unless it was woken meanwhile. */
+    if (due_ns < job->due_ns) job->due_ns = due_ns; /* A wake during the run takes precedence. */
 }
 
 static void wait_for_job(Workers *workers, uint64_t due_ns, uint64_t now_ns) {
@@ -104,7 +108,7 @@ static void wake_all(Workers *workers) {
 
 static void run_worker(void *argument) {
     Workers *workers = argument;
-    /* On Linux a thread has a niceness of its own. */
+    /* On Linux, niceness applies to the single thread. */
     if (workers->background) setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
     uv_mutex_lock(&workers->lock);
     workers->starting--;
@@ -147,6 +151,7 @@ void workers_destroy(Workers *workers) {
         uv_mutex_lock(&workers->lock);
     }
     uv_mutex_unlock(&workers->lock);
+    assert(workers->busy == 0 && workers->followers == 0 && !workers->has_leader);
     uv_cond_destroy(&workers->leader_wakeup);
     uv_cond_destroy(&workers->follower_wakeup);
     uv_mutex_destroy(&workers->lock);
@@ -154,6 +159,7 @@ void workers_destroy(Workers *workers) {
 }
 
 void workers_add(Workers *workers, Job *job) {
+    assert(job->run && job->finish);
     uv_mutex_lock(&workers->lock);
     job->running = false;
     job->due_ns = 0;

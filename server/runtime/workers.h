@@ -1,5 +1,6 @@
-/* Workers that run jobs at their deadlines. No job waits for another beyond half a millisecond: if
- * every worker is busy then, the pool gains one, and the kernel shares out the cores. */
+/* A pool of worker threads that runs jobs at their deadlines. No job waits more than half a
+ * millisecond for another: if every worker is still busy by then, the pool starts one more, and the
+ * kernel shares out the cores. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,28 +12,29 @@ typedef struct Workers Workers;
 
 #define JOB_FINISHED (NEVER - 1)
 
-/* Lives inside its owner. It runs on one worker at a time. */
+/* A job is embedded in its owner, which sets the two functions. One worker at a time runs it. */
 typedef struct Job {
     /* Returns when to run again: a time, NEVER (until woken) or JOB_FINISHED. */
     uint64_t (*run)(struct Job *job);
-    /* Called last, once the pool has let go of the job. */
+    /* Called once at the end, after the pool has removed the job. */
     void (*finish)(struct Job *job);
 
-    Link link; /* The rest is the pool's. */
+    Link link; /* The fields from here on are private to the pool. */
     uint64_t due_ns, began_ns;
     bool running;
 } Job;
 
 Workers *workers_create(void);
-/* One whose jobs do wait, in turn, for a few workers that yield to every other thread. */
+/* Creates a pool with only a few workers, at low priority. Its jobs do wait for each other. */
 Workers *workers_create_background(void);
 /* Waits for every job to finish. */
 void workers_destroy(Workers *workers);
 
-/* Runs the job at once. */
+/* Adds the job to the pool, and runs it at once. */
 void workers_add(Workers *workers, Job *job);
-/* Runs the job at once or, if it is running, once more. Harmless after it has finished. */
+/* Runs the job at once or, if it is running now, once more. It does nothing to a finished job. */
 void workers_wake(Workers *workers, Job *job);
 
-/* For how long the oldest call of a job's `run` has not returned; 0 if none is running. */
+/* Returns how long the oldest unfinished call of a job's `run` has lasted, or 0 if there is
+ * none. */
 uint64_t workers_longest_run_ns(Workers *workers);
