@@ -154,12 +154,12 @@ static void add_memory(Buffer *out, const Budget *budget) {
     }
 }
 
-void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
+void metrics_write(Buffer *out, const Tables *tables, const ServerMetrics *metrics) {
     const Usage *usage = tables->services->usage;
     add_timings(out, tables);
     add_tables(out, tables);
-    add_scalar(out, "connections", census->connections, "Open connections of any kind.");
-    add_scalar(out, "clients", census->clients, "WebSockets and HTTP feeds.");
+    add_scalar(out, "connections", metrics->connections, "Open connections of any kind.");
+    add_scalar(out, "clients", metrics->clients, "WebSockets and HTTP feeds.");
     add_scalar(out, "loggers", usage->loggers, "Clients that read the log feed.");
     add_scalar(out, "sent_bytes_total", usage->sent_bytes, "Bytes of messages and responses.");
     add_scalar(out, "command_bytes_total", usage->command_bytes, "Bytes of commands received.");
@@ -171,7 +171,7 @@ void metrics_write(Buffer *out, const Tables *tables, const Census *census) {
                "Readers dropped for the memory that they held.");
     add_memory(out, tables->services->budget);
     add_refusals(out, usage);
-    add_scalar(out, "journal_size_bytes", census->journal.bytes, "The size of the journal.");
-    add_scalar(out, "journal_writable", !census->journal.failing,
+    add_scalar(out, "journal_size_bytes", metrics->journal.bytes, "The size of the journal.");
+    add_scalar(out, "journal_writable", !metrics->journal.failing,
                "0 while the journal cannot be written, else 1.");
 }

@@ -9,10 +9,10 @@
 typedef struct {
     size_t connections, clients;
     CommitThreadHealth journal;
-} Census;
+} ServerMetrics;
 
 /* Writes the server's metrics in Prometheus's text format. */
-void metrics_write(Buffer *out, const Tables *tables, const Census *census);
+void metrics_write(Buffer *out, const Tables *tables, const ServerMetrics *metrics);
 
 /* Writes the health report as JSON, and returns whether the server is healthy. Only a `detailed`
  * report names tables or quotes the error of the journal. */

@@ -5,8 +5,7 @@
 
 #include "base/asset.h"
 #include "base/text.h"
-#include "server/monitor/health.h"
-#include "server/monitor/metrics.h"
+#include "server/monitor/monitor.h"
 #include "server/net/commands.h"
 #include "server/net/http.h"
 #include "server/net/links.h"
@@ -83,11 +82,11 @@ static bool get_health(Connection *connection, const Head *head, Error *error) {
 static bool get_metrics(Connection *connection, const Head *head, Error *error) {
     (void)head, (void)error;
     const Server *server = connection->server;
-    Census census = {.connections = server->connections.count,
-                     .clients = server->subscribers,
-                     .journal = commit_thread_health(server->services->commit_thread)};
+    ServerMetrics metrics = {.connections = server->connections.count,
+                             .clients = server->subscribers,
+                             .journal = commit_thread_health(server->services->commit_thread)};
     Buffer text = message_begin();
-    metrics_write(&text, &server->tables, &census);
+    metrics_write(&text, &server->tables, &metrics);
     http_respond(connection, 200, METRICS_TYPE, message_finish(&text));
     return true;
 }

@@ -68,7 +68,7 @@ TEST(a_histogram_is_cumulative_and_its_bounds_are_inclusive) {
     histogram_observe(&tables.retired.lateness, NS_PER_MS + 1);
     histogram_observe(&tables.retired.lateness, 20 * NS_PER_S);
     Buffer text = {0};
-    metrics_write(&text, &tables, &(Census){0});
+    metrics_write(&text, &tables, &(ServerMetrics){0});
     assert_contains(text.data, "lateness_seconds_bucket{le=\"0.0005\"} 0\n");
     assert_contains(text.data, "lateness_seconds_bucket{le=\"0.001\"} 1\n");
     assert_contains(text.data, "lateness_seconds_bucket{le=\"10\"} 2\n");
