@@ -26,8 +26,8 @@ typedef struct {
 
 CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *log);
 /* Stops and frees the thread. Every request must be done by then. */
-void commit_thread_stop(CommitThread *commit_thread);
+void commit_thread_stop(CommitThread *self);
 
 /* Any thread may submit. The caller must leave `request` alone until its `done` is posted. */
-void commit_thread_submit(CommitThread *commit_thread, CommitRequest *request);
-CommitThreadHealth commit_thread_health(CommitThread *commit_thread);
+void commit_thread_submit(CommitThread *self, CommitRequest *request);
+CommitThreadHealth commit_thread_health(CommitThread *self);
