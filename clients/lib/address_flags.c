@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/trust.h"
+#include "lib/tls_verify.h"
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -39,5 +39,5 @@ bool address_resolve(const char *const values[ADDRESS_FLAG_COUNT], char **argume
     address->ca_file = ca_file;
     return ok && read_token(values, address, error) &&
            (!table || address_set_table(address, table, error)) &&
-           (!ca_file || trust_check_file(ca_file, error));
+           (!ca_file || tls_check_ca_file(ca_file, error));
 }

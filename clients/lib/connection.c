@@ -9,19 +9,19 @@
 #include "base/entropy.h"
 #include "base/memory.h"
 #include "lib/backoff.h"
-#include "lib/trust.h"
+#include "lib/tls_verify.h"
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
 
 /* trust.c checks the host's name; the library would cut an IPv6 address at its first colon. */
-enum { OWN_TLS = LCCSCF_USE_SSL | LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK };
+enum { TLS_FLAGS = LCCSCF_USE_SSL | LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK };
 
 struct Connection {
     ConnectionDef def;
     struct lws_context *context;
     struct lws *socket;
     SSL_CTX *tls; /* NULL for a plain link. */
-    Trust trust;
+    TlsVerifier verifier;
     Buffer target;
     lws_sorted_usec_list_t timer; /* Silence while `active`; else the next attempt. */
     bool active;                  /* From an attempt's start to the end of its link. */
@@ -49,7 +49,7 @@ static void set_open(Connection *connection, bool open) {
     pthread_mutex_unlock(&connection->lock);
 }
 
-static void blame(Connection *connection, const char *fault, const char *detail) {
+static void record_fault(Connection *connection, const char *fault, const char *detail) {
     if (connection->fault.code != ERROR_NONE) return;
     error_set(&connection->fault, ERROR_UNAVAILABLE, "%s%s%s", fault, *detail ? ": " : "", detail);
 }
@@ -58,7 +58,8 @@ static void blame(Connection *connection, const char *fault, const char *detail)
  * again for the same attempt. */
 static void end_attempt(Connection *connection) {
     if (!connection->active) return;
-    blame(connection, connection->open ? "the connection was lost" : "no server answers", "");
+    record_fault(connection, connection->open ? "the connection was lost" : "no server answers",
+                 "");
     connection->active = false;
     connection->socket = NULL;
     set_open(connection, false);
@@ -76,7 +77,7 @@ static void begin_attempt(Connection *connection) {
         .port = address->port,
         .host = address->authority,
         .path = connection->target.data,
-        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (address->secure ? OWN_TLS : 0),
+        .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT | (address->secure ? TLS_FLAGS : 0),
         .alpn = "http/1.1",
         .pwsi = &connection->socket,
     };
@@ -93,14 +94,15 @@ static void on_timer(lws_sorted_usec_list_t *timer) {
         begin_attempt(connection);
         return;
     }
-    blame(connection, connection->open ? "the server has gone silent" : "no server answers", "");
+    record_fault(connection, connection->open ? "the server has gone silent" : "no server answers",
+                 "");
     if (connection->socket)
         lws_set_timeout(connection->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
     end_attempt(connection);
 }
 
 /* The library does not pass on the body of a refusal, so the status has to tell. */
-static const char *refusal_words(unsigned status) {
+static const char *refusal_reason(unsigned status) {
     switch (status) {
     case HTTP_STATUS_UNAUTHORIZED: return "the server does not accept the token";
     case HTTP_STATUS_FORBIDDEN: return "the server does not allow this address or role";
@@ -125,29 +127,30 @@ static void on_refused(Connection *connection, struct lws *socket, const char *d
     if (status != 0 && status != SWITCHING_PROTOCOLS) {
         char code[32];
         snprintf(code, sizeof code, "HTTP status %u", status);
-        blame(connection, refusal_words(status), code);
+        record_fault(connection, refusal_reason(status), code);
     } else if (detail && strstr(detail, "getaddrinfo")) {
-        blame(connection, "the host's name was not found", "");
+        record_fault(connection, "the host's name was not found", "");
     } else if (detail && connection->tls && strstr(detail, "SSL")) {
-        blame(connection, "TLS failed; does the server use plain http://?", "");
+        record_fault(connection, "TLS failed; does the server use plain http://?", "");
     }
     end_attempt(connection);
 }
 
 /* A close frame holds two bytes of status, then any words. */
 static void on_close_frame(Connection *connection, const char *payload, size_t size) {
-    char *words = size > 2 ? memory_copy(payload + 2, size - 2) : NULL;
-    blame(connection, "the server closed the connection", words ? words : "");
-    free(words);
+    char *reason = size > 2 ? memory_copy(payload + 2, size - 2) : NULL;
+    record_fault(connection, "the server closed the connection", reason ? reason : "");
+    free(reason);
 }
 
-static bool on_piece(Connection *connection, struct lws *socket, const char *piece, size_t size) {
+static bool on_fragment(Connection *connection, struct lws *socket, const char *fragment,
+                        size_t size) {
     Buffer *incoming = &connection->incoming;
     if (size > connection->def.max_message - incoming->size) {
-        blame(connection, "the server sent too large a message", "");
+        record_fault(connection, "the server sent too large a message", "");
         return false;
     }
-    buffer_add(incoming, piece, size);
+    buffer_add(incoming, fragment, size);
     if (lws_is_final_fragment(socket) && lws_remaining_packet_payload(socket) == 0) {
         /* A server that greets and hangs up at once is still failing. */
         if (++connection->messages > 1) connection->failures = 0;
@@ -193,7 +196,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason,
         return add_token(&connection->def.address.token, socket, in, size) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_ESTABLISHED: set_open(connection, true); break;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR: on_refused(connection, socket, in); break;
-    case LWS_CALLBACK_CLIENT_RECEIVE: return on_piece(connection, socket, in, size) ? 0 : -1;
+    case LWS_CALLBACK_CLIENT_RECEIVE: return on_fragment(connection, socket, in, size) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_WRITEABLE: return on_writable(connection, socket) ? 0 : -1;
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED: ask_to_write(connection); break;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: on_close_frame(connection, in, size); break;
@@ -216,10 +219,10 @@ ConnectionDef connection_default_def(void) {
 }
 
 static bool prepare_tls(Connection *connection, Error *error) {
-    connection->trust = (Trust){&connection->def.address, &connection->fault};
+    connection->verifier = (TlsVerifier){&connection->def.address, &connection->fault};
     connection->tls = SSL_CTX_new(TLS_client_method());
     if (!connection->tls) return error_set(error, ERROR_UNAVAILABLE, "OpenSSL could not start");
-    return trust_apply(&connection->trust, connection->tls, error);
+    return tls_verify_setup(&connection->verifier, connection->tls, error);
 }
 
 Connection *connection_create(const ConnectionDef *def, Error *error) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "lib/trust.h"
+#include "lib/tls_verify.h"
 
 enum { CONNECT_SECONDS = 10, READING_SECONDS = 30, MAX_UNREAD_BYTES = 1 << 30 };
 
@@ -19,8 +19,8 @@ struct Http {
 struct HttpCall {
     Link link;
     CURL *easy;
-    Trust trust;
-    Error distrust;
+    TlsVerifier verifier;
+    Error tls_error;
     Buffer received;
     size_t taken, searched; /* How much of `received` was given out, and holds no further line. */
     bool done, grown;
@@ -66,8 +66,9 @@ static size_t on_bytes(const char *bytes, size_t size, size_t count, void *user)
 
 static CURLcode on_tls(CURL *easy, void *context, void *user) {
     (void)easy;
-    Trust *trust = user;
-    return trust_apply(trust, context, trust->refusal) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+    TlsVerifier *verifier = user;
+    return tls_verify_setup(verifier, context, verifier->refusal) ? CURLE_OK
+                                                                  : CURLE_SSL_CACERT_BADFILE;
 }
 
 static void set_url(CURL *easy, const Address *address, const char *route, const char *query) {
@@ -83,7 +84,7 @@ HttpCall *http_begin(Http *http, const char *method, const char *route, const ch
                      const char *body) {
     HttpCall *call = NEW(HttpCall);
     CURL *easy = call->easy = curl_easy_init();
-    call->trust = (Trust){http->address, &call->distrust};
+    call->verifier = (TlsVerifier){http->address, &call->tls_error};
     set_url(easy, http->address, route, query);
     if (body) curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, body);
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
@@ -97,7 +98,7 @@ HttpCall *http_begin(Http *http, const char *method, const char *route, const ch
     curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, &call->trust);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, &call->verifier);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
@@ -111,28 +112,28 @@ bool http_wait(Http *http, int ms, int descriptor, short events) {
     int count;
     curl_multi_poll(http->multi, &other, descriptor >= 0, ms, NULL);
     curl_multi_perform(http->multi, &count);
-    for (const CURLMsg *news; (news = curl_multi_info_read(http->multi, &count));) {
+    for (const CURLMsg *result; (result = curl_multi_info_read(http->multi, &count));) {
         char *user = NULL;
-        curl_easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &user);
+        curl_easy_getinfo(result->easy_handle, CURLINFO_PRIVATE, &user);
         HttpCall *call = (void *)user;
         call->done = true;
-        call->outcome = news->data.result;
+        call->outcome = result->data.result;
     }
     /* The library wakes for a hang-up, but does not report one. */
     return poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, 0) > 0;
 }
 
-static long number_of(const HttpCall *call, CURLINFO what) {
+static long get_info(const HttpCall *call, CURLINFO what) {
     long number = 0;
     curl_easy_getinfo(call->easy, what, &number);
     return number;
 }
 
-bool http_is_sent(const HttpCall *call) { return number_of(call, CURLINFO_REQUEST_SIZE) > 0; }
+bool http_is_sent(const HttpCall *call) { return get_info(call, CURLINFO_REQUEST_SIZE) > 0; }
 
 bool http_is_done(const HttpCall *call) { return call->done; }
 
-int http_status(const HttpCall *call) { return (int)number_of(call, CURLINFO_RESPONSE_CODE); }
+int http_status(const HttpCall *call) { return (int)get_info(call, CURLINFO_RESPONSE_CODE); }
 
 bool http_has_grown(HttpCall *call) {
     bool grown = call->grown;
@@ -158,7 +159,7 @@ const char *http_next_line(HttpCall *call) {
     return line;
 }
 
-static const char *failure_words(const HttpCall *call) {
+static const char *failure_reason(const HttpCall *call) {
     switch (call->outcome) {
     case CURLE_COULDNT_CONNECT: return "no server answers; is caromd running there?";
     case CURLE_COULDNT_RESOLVE_HOST: return "the host's name was not found";
@@ -167,24 +168,24 @@ static const char *failure_words(const HttpCall *call) {
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
-        return call->trust.address->secure
+        return call->verifier.address->secure
                    ? "the connection closed with no answer"
                    : "the connection closed with no answer; the server stopped, or uses https://";
     default: return curl_easy_strerror(call->outcome);
     }
 }
 
-static void explain(const HttpCall *call, const cJSON *json, Error *error) {
-    const Address *address = call->trust.address;
+static void explain_failure(const HttpCall *call, const cJSON *json, Error *error) {
+    const Address *address = call->verifier.address;
     const char *refusal = json_get_string(json_get(json, "error"), "message", NULL);
-    long status = number_of(call, CURLINFO_RESPONSE_CODE);
+    long status = get_info(call, CURLINFO_RESPONSE_CODE);
     if (refusal) {
         bool hint = status == 401 && !address->token.text[0];
         error_set(error, ERROR_INVALID, "%s%s", refusal,
                   hint ? "; use --token-file or CAROM_TOKEN" : "");
     } else if (call->outcome != CURLE_OK) {
         error_set(error, ERROR_UNAVAILABLE, "%s: %s", address->authority,
-                  call->distrust.code ? call->distrust.message : failure_words(call));
+                  call->tls_error.code ? call->tls_error.message : failure_reason(call));
     } else if (status == 502 || status == 504) {
         error_set(error, ERROR_UNAVAILABLE,
                   "%s: the proxy gets no answer from the server (HTTP status %ld)",
@@ -200,7 +201,7 @@ cJSON *http_result(const HttpCall *call, Error *error) {
     const Buffer *body = &call->received;
     cJSON *json = body->size > 0 ? json_parse(body->data, body->size, error) : NULL;
     if (cJSON_IsObject(json) && call->outcome == CURLE_OK && http_is_accepted(call)) return json;
-    explain(call, json, error);
+    explain_failure(call, json, error);
     cJSON_Delete(json);
     return NULL;
 }

@@ -7,9 +7,63 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+static bool read_numbers(const cJSON *row, double *cells, size_t count) {
+    const cJSON *cell = cJSON_IsArray(row) ? row->child : NULL;
+    for (size_t i = 0; i < count; i++, cell = cell->next) {
+        if (!cell || !cJSON_IsNumber(cell) || !isfinite(cell->valuedouble)) return false;
+        cells[i] = cell->valuedouble;
+    }
+    return true;
+}
+
+/* Negative inside the rectangle. */
+static double overhang(double x, double y, double width, double height) {
+    return fmax(fmax(-x, x - width), fmax(-y, y - height));
+}
+
+static bool read_cushions(const cJSON *list, double width, double height, TableOutline *outline) {
+    if (!cJSON_IsArray(list)) return false;
+    for (const cJSON *row = list->child; row; row = row->next) {
+        double cells[4];
+        if (outline->edge_count == TABLE_MAX_EDGES || !read_numbers(row, cells, COUNT_OF(cells)))
+            return false;
+        CushionEdge edge = {cells[0], cells[1], cells[2], cells[3]};
+        if (edge.x0 == edge.x1 && edge.y0 == edge.y1) return false;
+        outline->edges[outline->edge_count++] = edge;
+        outline->jaw_depth = fmax(outline->jaw_depth, overhang(edge.x0, edge.y0, width, height));
+        outline->jaw_depth = fmax(outline->jaw_depth, overhang(edge.x1, edge.y1, width, height));
+    }
+    return outline->edge_count > 0;
+}
+
+static bool read_pockets(const cJSON *list, double width, double height, TableOutline *outline) {
+    if (!cJSON_IsArray(list)) return !list;
+    for (const cJSON *row = list->child; row; row = row->next) {
+        double cells[3];
+        if (outline->pocket_count == TABLE_MAX_POCKETS ||
+            !read_numbers(row, cells, COUNT_OF(cells)))
+            return false;
+        PocketCircle pocket = {cells[0], cells[1], cells[2]};
+        if (pocket.radius <= 0) return false;
+        outline->pockets[outline->pocket_count++] = pocket;
+        outline->reach =
+            fmax(outline->reach, overhang(pocket.x, pocket.y, width, height) + pocket.radius);
+    }
+    return true;
+}
+
+static TableOutline table_outline_read(const cJSON *json, double width, double height) {
+    TableOutline outline = {0};
+    bool valid = read_cushions(json_get(json, "cushions"), width, height, &outline) &&
+                 read_pockets(json_get(json, "pockets"), width, height, &outline) &&
+                 (outline.pocket_count == 0 || outline.edge_count % 3 == 0) &&
+                 fmax(outline.jaw_depth, outline.reach) <= fmin(width, height);
+    return valid ? outline : (TableOutline){0};
+}
+
 enum { DEFAULT_COLOR = 0xf0ead8, STATE_DELAY_MS = 150, SHORT_ROW = 6, LONG_ROW = 9 };
 
-static void copy_words(char *out, size_t capacity, const char *text) {
+static void copy_printable(char *out, size_t capacity, const char *text) {
     text_copy(out, capacity, text);
     text_make_printable(out);
 }
@@ -27,8 +81,8 @@ static uint32_t read_color(const char *text) {
     return valid ? (uint32_t)strtoul(text + 1, NULL, 16) : DEFAULT_COLOR;
 }
 
-static bool read_look(const cJSON *json, void *out) {
-    BallLook *look = out;
+static bool read_appearance(const cJSON *json, void *out) {
+    BallAppearance *look = out;
     look->radius = get_finite(json, "radius", 0);
     look->mass = get_finite(json, "mass", 1);
     look->color = read_color(json_get_string(json, "color", ""));
@@ -72,7 +126,7 @@ static bool read_hello(const cJSON *json, Message *message) {
     const cJSON *list = json_get(json, "scenes");
     for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next) {
         if (!cJSON_IsString(name) || hello->scene_count == HELLO_MAX_SCENES) continue;
-        copy_words(hello->scenes[hello->scene_count++], NAME_SIZE, name->valuestring);
+        copy_printable(hello->scenes[hello->scene_count++], NAME_SIZE, name->valuestring);
     }
     return true;
 }
@@ -80,13 +134,13 @@ static bool read_hello(const cJSON *json, Message *message) {
 static bool read_scene(const cJSON *json, Message *message) {
     SceneMessage *scene = &message->scene;
     scene->run = get_finite(json, "run", 0);
-    copy_words(scene->name, sizeof scene->name, json_get_string(json, "name", ""));
-    copy_words(scene->description, SENTENCE_SIZE, json_get_string(json, "description", ""));
+    copy_printable(scene->name, sizeof scene->name, json_get_string(json, "name", ""));
+    copy_printable(scene->description, TEXT_CAPACITY, json_get_string(json, "description", ""));
     scene->width = get_finite(json, "width", 0);
     scene->height = get_finite(json, "height", 0);
     scene->cloth = strcmp(json_get_string(json, "model", ""), "cloth") == 0;
     scene->outline = table_outline_read(json_get(json, "outline"), scene->width, scene->height);
-    scene->balls = read_balls(json, sizeof *scene->balls, read_look, &scene->n);
+    scene->balls = read_balls(json, sizeof *scene->balls, read_appearance, &scene->n);
     bool all_listed = get_finite(json, "listed", 0) >= (double)scene->n;
     scene->seeded = scene->n > 0 && (!all_listed || get_finite(json, "jitter", 0) > 0);
     /* A cue ball has no number, and nor have carom balls, which are played without pockets. */
@@ -95,7 +149,7 @@ static bool read_scene(const cJSON *json, Message *message) {
     return scene->balls && scene->width > 0 && scene->height > 0;
 }
 
-static void read_figures(const cJSON *json, Frame *frame) {
+static void read_frame_header(const cJSON *json, Frame *frame) {
     frame->run = get_finite(json, "run", 0);
     frame->tick = get_finite(json, "tick", 0);
     frame->t = get_finite(json, "t", 0);
@@ -106,12 +160,12 @@ static void read_figures(const cJSON *json, Frame *frame) {
     frame->energy = get_finite(stats, "energy", 0);
     frame->hits = get_finite(stats, "collisions", 0) + get_finite(stats, "wall_hits", 0);
     frame->running = cJSON_IsTrue(json_get(json, "running"));
-    copy_words(frame->reason, sizeof frame->reason, json_get_string(json, "reason", ""));
+    copy_printable(frame->reason, sizeof frame->reason, json_get_string(json, "reason", ""));
 }
 
 static bool read_state(const cJSON *json, Message *message) {
     Frame *frame = &message->frame;
-    read_figures(json, frame);
+    read_frame_header(json, frame);
     frame->key = true;
     frame->changes = read_balls(json, sizeof *frame->changes, read_ball, &frame->count);
     if (!frame->changes) return false;
@@ -140,7 +194,7 @@ static bool read_motion(const cJSON *json, Message *message) {
     Frame *frame = &message->frame;
     const cJSON *rows = json_get(json, "changes");
     if (!cJSON_IsArray(rows)) return false;
-    read_figures(json, frame);
+    read_frame_header(json, frame);
     frame->motion = true;
     frame->key = cJSON_IsTrue(json_get(json, "key"));
     frame->changes = memory_zeroed((size_t)cJSON_GetArraySize(rows), sizeof(BallChange));
@@ -167,7 +221,7 @@ static bool read_tables(const cJSON *list, Message *message) {
     tables->names = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(Name));
     for (const cJSON *name = list->child; name; name = name->next) {
         if (cJSON_IsString(name))
-            copy_words(tables->names[tables->count++], NAME_SIZE, name->valuestring);
+            copy_printable(tables->names[tables->count++], NAME_SIZE, name->valuestring);
     }
     qsort(tables->names, (size_t)tables->count, sizeof(Name), compare_names);
     return tables->count > 0;
@@ -181,8 +235,8 @@ static bool read_reply(const cJSON *json, Message *message) {
         message->time = (TimeReply){get_finite(json, "id", NAN), get_finite(json, "now", NAN)};
         return !isnan(message->time.sent_ms) && !isnan(message->time.server_ms);
     }
-    const char *words = json_get_string(json_get(json, "error"), "message", "the server said no");
-    copy_words(message->words, sizeof message->words, words);
+    const char *text = json_get_string(json_get(json, "error"), "message", "the server said no");
+    copy_printable(message->text, sizeof message->text, text);
     return cJSON_IsFalse(json_get(json, "ok"));
 }
 
@@ -218,7 +272,7 @@ Message *message_decode(const char *text, size_t size) {
 Message *message_lost(const char *reason) {
     Message *message = NEW(Message);
     message->type = MESSAGE_LOST;
-    copy_words(message->words, sizeof message->words, reason);
+    copy_printable(message->text, sizeof message->text, reason);
     return message;
 }
 

@@ -5,9 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lib/table_outline.h"
-
-enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, SENTENCE_SIZE = 512 };
+enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, TEXT_CAPACITY = 512 };
 
 typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
 
@@ -25,22 +23,41 @@ typedef struct {
     int count;   /* At least 1. */
 } TableList;
 
+enum { TABLE_MAX_POCKETS = 16, TABLE_MAX_EDGES = 3 * TABLE_MAX_POCKETS };
+
+/* The edge of a cushion, with the cloth on its left. */
+typedef struct {
+    double x0, y0, x1, y1;
+} CushionEdge;
+
+typedef struct {
+    double x, y, radius;
+} PocketCircle;
+
+/* `TableOutline outline = {0}` is none: the table is a plain box. */
+typedef struct {
+    CushionEdge edges[TABLE_MAX_EDGES]; /* Anticlockwise. With holes, in threes: jaw, rail, jaw. */
+    PocketCircle pockets[TABLE_MAX_POCKETS];
+    int edge_count, pocket_count;
+    double jaw_depth, reach; /* How far outside the rectangle the noses go, and the holes. */
+} TableOutline;
+
 typedef struct {
     double radius, mass;
     uint32_t color; /* 0xrrggbb */
     bool striped;
-} BallLook;
+} BallAppearance;
 
 typedef struct {
     double run;
-    char name[NAME_SIZE], description[SENTENCE_SIZE];
+    char name[NAME_SIZE], description[TEXT_CAPACITY];
     double width, height; /* Above 0. */
     bool cloth;           /* That model: lengths are metres, and ball 0 is the cue ball. */
     TableOutline outline;
     size_t n;
     size_t first_numbered; /* Balls with a lower id carry no number. */
     bool seeded;           /* Another seed would place some ball elsewhere. */
-    BallLook *balls;       /* By id. */
+    BallAppearance *balls; /* By id. */
 } SceneMessage;
 
 /* How a ball moves from time `t` on. */
@@ -57,7 +74,7 @@ typedef struct {
     bool running;
     bool motion;                /* It is of that feed. */
     bool key;                   /* The changes are one for each ball, in order of id. */
-    char reason[SENTENCE_SIZE]; /* Why the table paused itself, or "". */
+    char reason[TEXT_CAPACITY]; /* Why the table paused itself, or "". */
     size_t count;
     BallChange *changes;   /* In order of time. */
     struct Message *scene; /* Owned. The receiver may attach one that starts with this frame. */
@@ -96,7 +113,7 @@ typedef struct Message {
         TimeReply time;
         Pace pace;
         TableList tables;
-        char words[SENTENCE_SIZE]; /* Of a refusal or a loss. */
+        char text[TEXT_CAPACITY]; /* Of a refusal or a loss. */
     };
 } Message;
 

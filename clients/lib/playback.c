@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double LONGEST_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
+static const double MAX_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
 /* Beyond these, frames are played whatever the clock says, so that memory stays bounded. */
-static const double LONGEST_QUEUE_MS = 3000;
+static const double MAX_QUEUE_MS = 3000;
 enum { MAX_WAITING = 4096 };
 
-static Message *take_first(Playback *playback) {
+static Message *dequeue(Playback *playback) {
     Message *message = playback->first;
     playback->first = message->next;
     if (!playback->first) playback->last = NULL;
@@ -18,7 +18,7 @@ static Message *take_first(Playback *playback) {
 }
 
 void playback_clear(Playback *playback) {
-    while (playback->first) message_destroy(take_first(playback));
+    while (playback->first) message_destroy(dequeue(playback));
     message_destroy(playback->scene);
     free(playback->shown.changes);
     *playback = (Playback){0};
@@ -33,7 +33,7 @@ static void apply_changes(Playback *playback, double until) {
     }
 }
 
-static void reach_first(Playback *playback) {
+static void play_first(Playback *playback) {
     Frame *frame = &playback->first->frame, before = playback->shown;
     if (!frame->key) apply_changes(playback, INFINITY);
     playback->shown = *frame;
@@ -53,12 +53,12 @@ static void reach_first(Playback *playback) {
     playback->reached.t = frame->t;
     playback->reached.tick = frame->tick;
     playback->instant_ms = fmax(playback->instant_ms, frame->at_ms);
-    message_destroy(take_first(playback));
+    message_destroy(dequeue(playback));
 }
 
 static bool overfull(const Playback *playback) {
     return playback->waiting > MAX_WAITING ||
-           playback->last->frame.at_ms - playback->first->frame.at_ms > LONGEST_QUEUE_MS;
+           playback->last->frame.at_ms - playback->first->frame.at_ms > MAX_QUEUE_MS;
 }
 
 void playback_add(Playback *playback, Message *message) {
@@ -73,31 +73,31 @@ void playback_add(Playback *playback, Message *message) {
     *(playback->last ? &playback->last->next : &playback->first) = message;
     playback->last = message;
     playback->waiting++;
-    if (!newest) reach_first(playback);
-    while (playback->first && overfull(playback)) reach_first(playback);
+    if (!newest) play_first(playback);
+    while (playback->first && overfull(playback)) play_first(playback);
 }
 
-static void move_towards(Playback *playback, const Frame *next) {
-    double gone_ms = playback->instant_ms - playback->reached.at_ms;
+static void interpolate_towards(Playback *playback, const Frame *next) {
+    double elapsed_ms = playback->instant_ms - playback->reached.at_ms;
     double span_ms = next->at_ms - playback->reached.at_ms;
     double t = playback->reached.t, tick = playback->reached.tick;
-    playback->shown.t = t + (next->t - t) * gone_ms / span_ms;
-    playback->shown.tick = tick + floor((next->tick - tick) * gone_ms / span_ms);
+    playback->shown.t = t + (next->t - t) * elapsed_ms / span_ms;
+    playback->shown.tick = tick + floor((next->tick - tick) * elapsed_ms / span_ms);
     apply_changes(playback, playback->shown.t);
 }
 
 void playback_advance(Playback *playback, double now_ms) {
     if (!playback->last) return;
     const Frame *newest = &playback->last->frame;
-    double delay_ms = fmin(newest->delay_ms, newest->running ? LONGEST_DELAY_MS : PAUSED_DELAY_MS);
+    double delay_ms = fmin(newest->delay_ms, newest->running ? MAX_DELAY_MS : PAUSED_DELAY_MS);
     playback->instant_ms = fmax(playback->instant_ms, fmin(now_ms - delay_ms, newest->at_ms));
     while (playback->first && playback->first->frame.at_ms <= playback->instant_ms)
-        reach_first(playback);
+        play_first(playback);
 
     /* Nothing is told of the time before a key frame, and a command takes none. */
     const Frame *next = playback->first ? &playback->first->frame : NULL;
     if (next && !next->key && playback->shown.running && next->t > playback->reached.t)
-        move_towards(playback, next);
+        interpolate_towards(playback, next);
 }
 
 const Frame *playback_newest(const Playback *playback) {

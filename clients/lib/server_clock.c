@@ -8,20 +8,20 @@ static const double STEP_MS = 50, SLEW = 0.05;
 
 static double offset_at(const ServerClock *clock, double local_ms) {
     double error_ms = clock->best.offset_ms - clock->slew_from_ms;
-    double reach_ms = SLEW * fmax(local_ms - clock->slew_at_ms, 0);
-    if (fabs(error_ms) > STEP_MS || fabs(error_ms) <= reach_ms) return clock->best.offset_ms;
-    return clock->slew_from_ms + copysign(reach_ms, error_ms);
+    double max_slew_ms = SLEW * fmax(local_ms - clock->slew_at_ms, 0);
+    if (fabs(error_ms) > STEP_MS || fabs(error_ms) <= max_slew_ms) return clock->best.offset_ms;
+    return clock->slew_from_ms + copysign(max_slew_ms, error_ms);
 }
 
 void server_clock_add(ServerClock *clock, double sent_ms, double server_ms, double received_ms) {
-    Trip trip = {received_ms - sent_ms, server_ms - (sent_ms + received_ms) / 2};
+    RoundTrip trip = {received_ms - sent_ms, server_ms - (sent_ms + received_ms) / 2};
     clock->slew_from_ms = clock->count > 0 ? offset_at(clock, received_ms) : trip.offset_ms;
     clock->slew_at_ms = received_ms;
 
-    double doubt_ms = (trip.length_ms + clock->best.length_ms) / 2 + STEP_MS;
-    if (fabs(trip.offset_ms - clock->best.offset_ms) > doubt_ms) clock->count = 0;
+    double tolerance_ms = (trip.length_ms + clock->best.length_ms) / 2 + STEP_MS;
+    if (fabs(trip.offset_ms - clock->best.offset_ms) > tolerance_ms) clock->count = 0;
     if (clock->count == SERVER_CLOCK_TRIPS)
-        memmove(clock->trips, clock->trips + 1, (size_t)--clock->count * sizeof(Trip));
+        memmove(clock->trips, clock->trips + 1, (size_t)--clock->count * sizeof(RoundTrip));
     clock->trips[clock->count++] = trip;
 
     clock->best = clock->trips[0];

@@ -7,12 +7,12 @@ enum { SERVER_CLOCK_TRIPS = 16 };
 typedef struct {
     double length_ms;
     double offset_ms; /* The server's clock minus ours. */
-} Trip;
+} RoundTrip;
 
 typedef struct {
-    Trip trips[SERVER_CLOCK_TRIPS]; /* Oldest first. */
+    RoundTrip trips[SERVER_CLOCK_TRIPS]; /* Oldest first. */
     int count;
-    Trip best;                       /* The shortest of those. */
+    RoundTrip best;                  /* The shortest of those. */
     double slew_from_ms, slew_at_ms; /* The offset that was in use when it was chosen, and when. */
 } ServerClock;
 

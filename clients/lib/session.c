@@ -1,21 +1,93 @@
 #include "lib/session.h"
 
 #include <math.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "lib/connection.h"
-#include "lib/edge_clock.h"
-#include "lib/follower.h"
-#include "lib/tuner.h"
+#include "lib/http.h"
+#include "lib/lag_control.h"
+#include "lib/server_clock.h"
+#include "lib/stream_sync.h"
+
+/* The first trip of a burst also makes the connection, so one alone would mislead. */
+enum { LATER_TRIPS = 3, BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
+
+typedef struct EdgeClock EdgeClock;
+
+/* Called on that thread. The first and last times are clock_now_ns() in milliseconds. */
+typedef void EdgeTripHandler(void *user, double sent_ms, double edge_ms, double received_ms);
+
+struct EdgeClock {
+    Address address;
+    EdgeTripHandler *on_trip;
+    void *user;
+    pthread_t thread;
+    int stop; /* Becomes readable. */
+};
+
+static double now_ms(void) { return (double)clock_now_ns() / NS_PER_MS; }
+
+static bool request_edge_time(EdgeClock *clock, Http *http) {
+    HttpCall *call = http_begin(http, "GET", "api/time", NULL, NULL);
+    double sent_ms = now_ms();
+    while (!http_is_done(call)) {
+        if (http_wait(http, 1000, clock->stop, POLLIN) || now_ms() > sent_ms + TIMEOUT_MS)
+            return false;
+    }
+    double received_ms = now_ms();
+    Error ignored; /* A lost link is reported by other means. */
+    cJSON *reply = http_result(call, &ignored);
+    double edge_ms = json_get_number(reply, "now", NAN);
+    cJSON_Delete(reply);
+    if (isfinite(edge_ms)) clock->on_trip(clock->user, sent_ms, edge_ms, received_ms);
+    return isfinite(edge_ms);
+}
+
+static void *poll_edge(void *argument) {
+    EdgeClock *clock = argument;
+    int trips = SERVER_CLOCK_TRIPS;
+    bool answered;
+    do {
+        Http *http = http_create(&clock->address);
+        answered = true;
+        for (int i = 0; answered && i < trips; i++) answered = request_edge_time(clock, http);
+        http_destroy(http);
+        if (answered) trips = LATER_TRIPS;
+    } while (poll(&(struct pollfd){.fd = clock->stop, .events = POLLIN}, 1,
+                  answered ? BURST_PERIOD_MS : RETRY_MS) <= 0);
+    return NULL;
+}
+
+static EdgeClock *edge_clock_start(const Address *address, EdgeTripHandler *on_trip, void *user) {
+    EdgeClock *clock = NEW(EdgeClock);
+    *clock = (EdgeClock){
+        .address = *address, .on_trip = on_trip, .user = user, .stop = eventfd(0, EFD_CLOEXEC)};
+    if (clock->stop >= 0 && pthread_create(&clock->thread, NULL, poll_edge, clock) == 0)
+        return clock;
+    if (clock->stop >= 0) close(clock->stop);
+    free(clock);
+    return NULL;
+}
+
+static void edge_clock_stop(EdgeClock *clock) {
+    if (!clock) return;
+    eventfd_write(clock->stop, 1);
+    pthread_join(clock->thread, NULL);
+    close(clock->stop);
+    free(clock);
+}
 
 enum {
     BACKLOG = 8,
-    LONGEST_WAIT_MS = 2000, /* Of a frame in the queue. */
-    SILENCE_MS = 4500,      /* Two heartbeats, and time to say so within 5 s. */
+    MAX_WAIT_MS = 2000, /* Of a frame in the queue. */
+    SILENCE_MS = 4500,  /* Two heartbeats, and time to say so within 5 s. */
 };
 
 struct Session {
@@ -24,12 +96,12 @@ struct Session {
     bool started;
     void (*wake)(void);
     Address address;
-    Tuner tuner;
+    StreamSync stream_sync;
     EdgeClock *edge_clock; /* While the link is to an edge. */
     atomic_bool on_edge;
 
     pthread_mutex_t lock; /* For all below. */
-    Follower follower;
+    LagControl lag;
     Message *first;
     size_t waiting;
 };
@@ -39,7 +111,7 @@ static bool supersedes(const Message *message, const Message *before) {
     return message->type == before->type && message->type != MESSAGE_FRAME;
 }
 
-static void post(Session *session, Message *message) {
+static void enqueue(Session *session, Message *message) {
     message->arrived_ns = clock_now_ns();
     pthread_mutex_lock(&session->lock);
     bool was_empty = !session->first;
@@ -59,10 +131,10 @@ static void post(Session *session, Message *message) {
 static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
 
 /* If nobody is taking frames, throws them all away and says so. Of scenes it leaves the last. */
-static bool drop_unwanted(Session *session, uint64_t now_ns) {
+static bool drop_unread_frames(Session *session, uint64_t now_ns) {
     const Message *oldest = session->first, *scene = NULL;
     while (oldest && oldest->type != MESSAGE_FRAME) oldest = oldest->next;
-    if (!oldest || to_ms(now_ns - oldest->arrived_ns) < LONGEST_WAIT_MS) return false;
+    if (!oldest || to_ms(now_ns - oldest->arrived_ns) < MAX_WAIT_MS) return false;
     for (const Message *message = session->first; message; message = message->next) {
         if (message->type == MESSAGE_SCENE) scene = message;
     }
@@ -82,13 +154,13 @@ static bool drop_unwanted(Session *session, uint64_t now_ns) {
 static void on_edge_trip(void *user, double sent_ms, double edge_ms, double received_ms) {
     Session *session = user;
     pthread_mutex_lock(&session->lock);
-    server_clock_add(&session->follower.clock, sent_ms, edge_ms, received_ms);
+    server_clock_add(&session->lag.clock, sent_ms, edge_ms, received_ms);
     pthread_mutex_unlock(&session->lock);
 }
 
-static bool tune(Session *session, const char *text) {
-    bool admitted = tuner_admit(&session->tuner, text);
-    session->on_edge = session->tuner.published;
+static bool accept_text(Session *session, const char *text) {
+    bool admitted = stream_sync_accept(&session->stream_sync, text);
+    session->on_edge = session->stream_sync.published;
     if (session->on_edge && !session->edge_clock)
         session->edge_clock = edge_clock_start(&session->address, on_edge_trip, session);
     return admitted;
@@ -96,35 +168,35 @@ static bool tune(Session *session, const char *text) {
 
 static void on_message(void *user, const char *text, size_t size) {
     Session *session = user;
-    Message *message = size > 0 && tune(session, text) ? message_decode(text, size) : NULL;
+    Message *message = size > 0 && accept_text(session, text) ? message_decode(text, size) : NULL;
     if (!message) return;
     pthread_mutex_lock(&session->lock);
     uint64_t now_ns = clock_now_ns();
-    bool missed = message->type == MESSAGE_FRAME && drop_unwanted(session, now_ns);
-    Verdict verdict =
+    bool missed = message->type == MESSAGE_FRAME && drop_unread_frames(session, now_ns);
+    LagDecision decision =
         session->on_edge
-            ? follower_hear_published(&session->follower, message, missed, to_ms(now_ns))
-            : follower_hear(&session->follower, message, missed, to_ms(now_ns));
+            ? lag_control_update_published(&session->lag, message, missed, to_ms(now_ns))
+            : lag_control_update(&session->lag, message, missed, to_ms(now_ns));
     pthread_mutex_unlock(&session->lock);
-    if (session->on_edge && !verdict.keep) tuner_lose(&session->tuner);
+    if (session->on_edge && !decision.keep) stream_sync_lose(&session->stream_sync);
 
     Error ignored; /* A lost link is reported by other means. */
-    if (*verdict.command) session_send(session, verdict.command, &ignored);
-    if (verdict.keep)
-        post(session, message);
+    if (*decision.command) session_send(session, decision.command, &ignored);
+    if (decision.keep)
+        enqueue(session, message);
     else
         message_destroy(message);
 }
 
 static void on_lost(void *user, const char *reason) {
     Session *session = user;
-    session->tuner = (Tuner){0};
+    session->stream_sync = (StreamSync){0};
     edge_clock_stop(session->edge_clock);
     session->edge_clock = NULL;
-    post(session, message_lost(reason));
+    enqueue(session, message_lost(reason));
 }
 
-static void *run(void *connection) {
+static void *run_connection(void *connection) {
     connection_run(connection);
     return NULL;
 }
@@ -138,7 +210,7 @@ static bool start(Session *session, const Address *address, Error *error) {
     def.user = session;
     session->connection = connection_create(&def, error);
     if (!session->connection) return false;
-    int fault = pthread_create(&session->thread, NULL, run, session->connection);
+    int fault = pthread_create(&session->thread, NULL, run_connection, session->connection);
     session->started = fault == 0;
     return session->started ||
            error_set(error, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(fault));
@@ -186,7 +258,7 @@ bool session_send(Session *session, const char *text, Error *error) {
 
 double session_now_ms(Session *session) {
     pthread_mutex_lock(&session->lock);
-    double now_ms = server_clock_read(&session->follower.clock, to_ms(clock_now_ns()));
+    double now_ms = server_clock_read(&session->lag.clock, to_ms(clock_now_ns()));
     pthread_mutex_unlock(&session->lock);
     return isnan(now_ms) ? INFINITY : now_ms;
 }

@@ -1,5 +1,5 @@
 # The parts that need no display are built, and tested, everywhere.
-add_library(carom_viewer_core STATIC camera.c extent.c field.c layout.c wall.c)
+add_library(carom_viewer_core STATIC layout.c text_input.c)
 target_link_libraries(carom_viewer_core PUBLIC carom_client)
 
 pkg_check_modules(SDL IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)
@@ -9,8 +9,8 @@ if(NOT SDL_FOUND)
 endif()
 
 add_library(carom_viewer STATIC
-  app.c balls.c canvas.c controls.c header.c input.c lettering.c options.c overlays.c pattern.c
-  sprites.c stage.c table.c view.c window.c)
+  app.c canvas.c draw_balls.c draw_table.c draw_ui.c font.c input.c options.c render.c
+  sprite_atlas.c window.c)
 target_link_libraries(carom_viewer PUBLIC carom_viewer_core PkgConfig::SDL)
 
 add_executable(carom-view main.c)

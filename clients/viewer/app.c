@@ -21,13 +21,13 @@ bool app_open(App *app, const Address *address, void (*wake)(void), Error *error
 
 void app_close(App *app) {
     session_destroy(app->session);
-    mirror_free(&app->mirror);
+    client_state_free(&app->state);
 }
 
 static void list_tables(App *app) {
     uint64_t now_ns = clock_now_ns();
-    if (!app->mirror.live) app->next_listing_ns = 0;
-    if (!app->mirror.live || app->wall.columns || app->focus == CONTROL_TABLE ||
+    if (!app->state.live) app->next_listing_ns = 0;
+    if (!app->state.live || app->wall.columns || app->focus == CONTROL_TABLE ||
         now_ns < app->next_listing_ns)
         return;
     app->next_listing_ns = now_ns + (uint64_t)LISTING_PERIOD_MS * NS_PER_MS;
@@ -38,13 +38,13 @@ static void list_tables(App *app) {
 bool app_update(App *app) {
     bool any = false;
     for (Message *message; (message = session_take(app->session)); any = true)
-        mirror_take(&app->mirror, message);
-    any |= playback_moving(&app->mirror.playback);
-    playback_advance(&app->mirror.playback, session_now_ms(app->session));
+        client_state_apply(&app->state, message);
+    any |= playback_moving(&app->state.playback);
+    playback_advance(&app->state.playback, session_now_ms(app->session));
     list_tables(app);
     /* What is being typed outlasts a lost link, but not the loss of the field itself. */
-    bool stays =
-        app_typing(app) ? layout_offers(app_offer(app), app->focus) : app_enabled(app, app->focus);
+    bool stays = app_typing(app) ? control_set_has(app_control_set(app), app->focus)
+                                 : app_enabled(app, app->focus);
     if (!stays) app->focus = CONTROL_NONE;
     app_highlight(app, app->menu_row);
     return any;
@@ -54,39 +54,45 @@ const char *app_table(const App *app) {
     return *app->address.table ? app->address.table : MAIN_TABLE[0];
 }
 
-Offer app_offer(const App *app) {
-    const Message *list = app->mirror.tables;
+ControlSet app_control_set(const App *app) {
+    const Message *list = app->state.tables;
     bool away = strcmp(app_table(app), MAIN_TABLE[0]) != 0;
-    return (Offer){.watching = app->mirror.hello.permission != MAY_CONTROL,
-                   .tables = away || (list && list->tables.count > 1),
-                   .replay = app->mirror.hello.replay};
+    return (ControlSet){.watching = app->state.hello.permission != MAY_CONTROL,
+                        .tables = away || (list && list->tables.count > 1),
+                        .replay = app->state.hello.replay};
 }
 
 bool app_enabled(const App *app, Control control) {
     if (app->wall.columns || control == CONTROL_NONE || control == CONTROL_WATCHING) return false;
-    if (!layout_offers(app_offer(app), control)) return false;
+    if (!control_set_has(app_control_set(app), control)) return false;
     if (control == CONTROL_ARROWS || control == CONTROL_HELP || control == CONTROL_TABLE)
         return true;
-    if (!app->mirror.live) return false;
-    const SceneMessage *scene = mirror_scene(&app->mirror);
+    if (!app->state.live) return false;
+    const SceneMessage *scene = client_state_scene(&app->state);
     if (control == CONTROL_SHUFFLE) return scene->seeded;
-    return control != CONTROL_SCENE || app->mirror.hello.scene_count > 0;
+    return control != CONTROL_SCENE || app->state.hello.scene_count > 0;
 }
 
 bool app_typing(const App *app) { return app->focus == CONTROL_N || app->focus == CONTROL_DT; }
 
-double app_value(const App *app, Control field) {
-    return field == CONTROL_N ? (double)app->mirror.n : playback_newest(&app->mirror.playback)->dt;
+double app_value(const App *app, Control control) {
+    return control == CONTROL_N ? (double)app->state.n : playback_newest(&app->state.playback)->dt;
 }
 
 const char *app_status(const App *app) {
-    if (app->mirror.locked) return "Token needed";
-    if (!app->mirror.live) return *app->mirror.fault ? "Disconnected" : "Connecting";
-    return mirror_state(&app->mirror)->running ? "Running" : "Paused";
+    if (app->state.locked) return "Token needed";
+    if (!app->state.live) return *app->state.fault ? "Disconnected" : "Connecting";
+    return client_state_frame(&app->state)->running ? "Running" : "Paused";
 }
 
-static void show_refusal(App *app, const char *words) {
-    text_copy(app->mirror.refusal, sizeof app->mirror.refusal, words);
+const char *app_notice(const App *app) {
+    const ClientState *state = &app->state;
+    if (*state->refusal) return state->refusal;
+    return state->live ? client_state_frame(state)->reason : state->fault;
+}
+
+static void show_refusal(App *app, const char *text) {
+    text_copy(app->state.refusal, sizeof app->state.refusal, text);
 }
 
 /* Sends the command `name`, and frees `fields`, which holds any more members, each after a comma.
@@ -117,25 +123,25 @@ void app_shoot(App *app, size_t ball, double vx, double vy) {
     send_command(app, "shoot", fields);
 }
 
-static void send_field(App *app) {
+static void submit_text_input(App *app) {
     bool is_n = app->focus == CONTROL_N;
     double value;
     Error error;
     show_refusal(app, "");
-    if (!field_read(&app->field, is_n ? "N" : "dt", &value, &error))
+    if (!text_input_read(&app->input, is_n ? "N" : "dt", &value, &error))
         show_refusal(app, error.message);
     else
         send_number(app, "set", is_n ? "n" : "dt", value);
 }
 
 Menu app_menu(const App *app) {
-    const Mirror *mirror = &app->mirror;
+    const ClientState *state = &app->state;
     Menu menu = {0};
     if (app->focus == CONTROL_SCENE)
-        menu = (Menu){.names = mirror->hello.scenes, .count = mirror->hello.scene_count};
-    else if (app->focus == CONTROL_TABLE && mirror->tables)
-        menu = (Menu){.names = (const Name *)mirror->tables->tables.names,
-                      .count = mirror->tables->tables.count};
+        menu = (Menu){.names = state->hello.scenes, .count = state->hello.scene_count};
+    else if (app->focus == CONTROL_TABLE && state->tables)
+        menu = (Menu){.names = (const Name *)state->tables->tables.names,
+                      .count = state->tables->tables.count};
     else if (app->focus == CONTROL_TABLE)
         menu = (Menu){.names = MAIN_TABLE, .count = 1};
     else
@@ -165,10 +171,10 @@ static void highlight_name(App *app, const char *name) {
 
 void app_focus(App *app, Control control) {
     if (control == app->focus) return;
-    if (app_typing(app) && app->field.edited) send_field(app);
+    if (app_typing(app) && app->input.edited) submit_text_input(app);
     app->focus = app_enabled(app, control) ? control : CONTROL_NONE;
-    if (app_typing(app)) app->field = field_begin(app_value(app, control));
-    if (app->focus == CONTROL_SCENE) highlight_name(app, mirror_scene(&app->mirror)->name);
+    if (app_typing(app)) app->input = text_input_begin(app_value(app, control));
+    if (app->focus == CONTROL_SCENE) highlight_name(app, client_state_scene(&app->state)->name);
     if (app->focus == CONTROL_TABLE) highlight_name(app, app_table(app));
 }
 
@@ -190,10 +196,10 @@ static void go_to_table(App *app, const char *name) {
         return;
     }
     /* These are the server's, not the table's. */
-    Mirror kept = {.hello = app->mirror.hello, .tables = app->mirror.tables};
-    app->mirror.tables = NULL;
+    ClientState kept = {.hello = app->state.hello, .tables = app->state.tables};
+    app->state.tables = NULL;
     app_close(app);
-    app->mirror = kept;
+    app->state = kept;
     app->address = address;
     app->camera = (Camera){0};
     app->session = session;
@@ -209,7 +215,7 @@ void app_choose(App *app) {
 }
 
 static void command_table(App *app, Control control) {
-    const char *toggle = playback_newest(&app->mirror.playback)->running ? "pause" : "start";
+    const char *toggle = playback_newest(&app->state.playback)->running ? "pause" : "start";
     if (control == CONTROL_RUN) send_command(app, toggle, (Buffer){0});
     if (control == CONTROL_STEP) send_command(app, "step", (Buffer){0});
     if (control == CONTROL_RESET) send_command(app, "reset", (Buffer){0});
@@ -240,4 +246,15 @@ void app_escape(App *app) {
         app->focus = CONTROL_NONE;
     else
         show_refusal(app, "");
+}
+
+TableTransform app_fitted_transform(const App *app) {
+    TableBounds bounds = table_bounds(client_state_scene(&app->state));
+    if (!app->wall.columns) return layout_table(app->layout.viewport, bounds);
+    Point screen = {app->layout.window.w, app->layout.window.h};
+    return wall_table(wall_bounds(app->wall, screen), bounds);
+}
+
+TableTransform app_table_transform(const App *app) {
+    return camera_transform(app->camera, app_fitted_transform(app));
 }

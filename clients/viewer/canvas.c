@@ -2,25 +2,23 @@
 
 #include <math.h>
 
-#include "viewer/theme.h"
-
 enum { CORNER_POINTS = 9, RING_POINTS = 4 * CORNER_POINTS, DISC_POINTS = 96 };
 
-static Uint8 mix(Uint8 from, Uint8 to, float share) {
-    return (Uint8)lroundf((float)from + (float)(to - from) * share);
+static Uint8 mix(Uint8 from, Uint8 to, float fraction) {
+    return (Uint8)lroundf((float)from + (float)(to - from) * fraction);
 }
 
-static SDL_Color blend(SDL_Color from, SDL_Color to, float share) {
-    return (SDL_Color){mix(from.r, to.r, share), mix(from.g, to.g, share), mix(from.b, to.b, share),
-                       mix(from.a, to.a, share)};
+static SDL_Color blend(SDL_Color from, SDL_Color to, float fraction) {
+    return (SDL_Color){mix(from.r, to.r, fraction), mix(from.g, to.g, fraction),
+                       mix(from.b, to.b, fraction), mix(from.a, to.a, fraction)};
 }
 
 SDL_Color color_of(uint32_t rgb, float opacity) {
     return (SDL_Color){(Uint8)(rgb >> 16), (Uint8)(rgb >> 8), (Uint8)rgb, (Uint8)(255 * opacity)};
 }
 
-uint32_t color_mix(uint32_t from, uint32_t to, float share) {
-    SDL_Color color = blend(color_of(from, 1), color_of(to, 1), share);
+uint32_t color_mix(uint32_t from, uint32_t to, float fraction) {
+    SDL_Color color = blend(color_of(from, 1), color_of(to, 1), fraction);
     return (uint32_t)color.r << 16 | (uint32_t)color.g << 8 | color.b;
 }
 
@@ -51,7 +49,7 @@ static int begin_shape(Canvas *canvas, SDL_Texture *texture, int vertices) {
 }
 
 static void add_vertex(Canvas *canvas, Point at, SDL_Color color, Point in_texture) {
-    if (canvas->drained) color.r = color.g = color.b = (3 * color.r + 6 * color.g + color.b) / 18;
+    if (canvas->greyscale) color.r = color.g = color.b = (3 * color.r + 6 * color.g + color.b) / 18;
     canvas->vertices[canvas->vertex_count++] = (SDL_Vertex){
         {at.x * canvas->density, at.y * canvas->density}, color, {in_texture.x, in_texture.y}};
 }
@@ -66,15 +64,15 @@ static void add_triangle(Canvas *canvas, int a, int b, int c) {
 typedef struct {
     Point inner, outer;
     SDL_Color color;
-} Rim;
+} EdgeVertex;
 
-static void add_convex(Canvas *canvas, const Rim *rims, int count) {
+static void add_convex(Canvas *canvas, const EdgeVertex *edge, int count) {
     int first = begin_shape(canvas, NULL, 2 * count);
     for (int i = 0; i < count; i++) {
-        SDL_Color clear = rims[i].color;
+        SDL_Color clear = edge[i].color;
         clear.a = 0;
-        add_vertex(canvas, rims[i].inner, rims[i].color, (Point){0});
-        add_vertex(canvas, rims[i].outer, clear, (Point){0});
+        add_vertex(canvas, edge[i].inner, edge[i].color, (Point){0});
+        add_vertex(canvas, edge[i].outer, clear, (Point){0});
         int here = first + 2 * i, next = first + 2 * ((i + 1) % count);
         if (i > 0 && i < count - 1) add_triangle(canvas, first, here, next);
         add_triangle(canvas, here, here + 1, next + 1);
@@ -83,7 +81,7 @@ static void add_convex(Canvas *canvas, const Rim *rims, int count) {
 }
 
 /* The way out from the rounded corner that point `i` of a ring is on. */
-static Point ring_way(int i) {
+static Point ring_normal(int i) {
     int corner = i / CORNER_POINTS;
     float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
     return (Point){cosf(turn * (float)M_PI_2), sinf(turn * (float)M_PI_2)};
@@ -92,33 +90,33 @@ static Point ring_way(int i) {
 /* Point `i` of a ring at `radius` around `pivots`, clockwise from the bottom right. */
 static Point ring_point(Box pivots, int i, float radius) {
     int corner = i / CORNER_POINTS;
-    Point way = ring_way(i);
-    return (Point){pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0) + way.x * radius,
-                   pivots.y + (corner < 2 ? pivots.h : 0) + way.y * radius};
+    Point direction = ring_normal(i);
+    return (Point){pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0) + direction.x * radius,
+                   pivots.y + (corner < 2 ? pivots.h : 0) + direction.y * radius};
 }
 
-void canvas_paint(Canvas *canvas, Box box, Paint paint) {
+void canvas_gradient(Canvas *canvas, Box box, BoxStyle style) {
     if (!(box.w > 0 && box.h > 0)) return;
     float half = fminf(box.w, box.h) / 2;
-    float fade = fminf(fmaxf(paint.blur, 1 / canvas->density) / 2, half);
-    float radius = fminf(fmaxf(paint.radius, fade), half);
+    float fade = fminf(fmaxf(style.blur, 1 / canvas->density) / 2, half);
+    float radius = fminf(fmaxf(style.radius, fade), half);
     Box pivots = box_grown(box, -radius);
-    Rim rims[RING_POINTS];
+    EdgeVertex edge[RING_POINTS];
     for (int i = 0; i < RING_POINTS; i++) {
-        rims[i].inner = ring_point(pivots, i, radius - fade);
-        rims[i].outer = ring_point(pivots, i, radius + fade);
-        rims[i].color = blend(paint.top, paint.bottom, (rims[i].inner.y - box.y) / box.h);
+        edge[i].inner = ring_point(pivots, i, radius - fade);
+        edge[i].outer = ring_point(pivots, i, radius + fade);
+        edge[i].color = blend(style.top, style.bottom, (edge[i].inner.y - box.y) / box.h);
     }
-    add_convex(canvas, rims, RING_POINTS);
+    add_convex(canvas, edge, RING_POINTS);
 }
 
 void canvas_fill(Canvas *canvas, Box box, float radius, SDL_Color color) {
-    canvas_paint(canvas, box, (Paint){radius, 0, color, color});
+    canvas_gradient(canvas, box, (BoxStyle){radius, 0, color, color});
 }
 
 void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity) {
     SDL_Color dark = color_of(BLACK, opacity);
-    canvas_paint(canvas, box_moved(box, 0, blur / 4), (Paint){blur, blur, dark, dark});
+    canvas_gradient(canvas, box_moved(box, 0, blur / 4), (BoxStyle){blur, blur, dark, dark});
 }
 
 void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t outline) {
@@ -128,15 +126,15 @@ void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t
 
 void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color) {
     Point corners[] = {a, b, c}, centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
-    Rim rims[3];
+    EdgeVertex edge[3];
     for (int i = 0; i < 3; i++) {
         Point at = corners[i], out = {at.x - centre.x, at.y - centre.y};
         float fade = 1 / fmaxf(hypotf(out.x, out.y) * canvas->density, 1);
-        rims[i] = (Rim){{at.x - out.x * fade, at.y - out.y * fade},
-                        {at.x + out.x * fade, at.y + out.y * fade},
-                        color};
+        edge[i] = (EdgeVertex){{at.x - out.x * fade, at.y - out.y * fade},
+                               {at.x + out.x * fade, at.y + out.y * fade},
+                               color};
     }
-    add_convex(canvas, rims, 3);
+    add_convex(canvas, edge, 3);
 }
 
 /* Of length 1, or 0 if the points are the same. */
@@ -150,28 +148,28 @@ void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color) {
     bool inward =
         first.x * (corners[2].x - corners[0].x) + first.y * (corners[2].y - corners[0].y) > 0;
     float fade = (inward ? -0.5F : 0.5F) / canvas->density;
-    Rim rims[4];
+    EdgeVertex edge[4];
     for (int i = 0; i < 4; i++) {
         Point at = corners[i];
         Point a = normal_of(corners[(i + 3) % 4], at), b = normal_of(at, corners[(i + 1) % 4]);
         float mitre = fade / fmaxf(1 + a.x * b.x + a.y * b.y, 0.1F);
         Point out = {(a.x + b.x) * mitre, (a.y + b.y) * mitre};
-        rims[i] = (Rim){{at.x - out.x, at.y - out.y}, {at.x + out.x, at.y + out.y}, color};
+        edge[i] = (EdgeVertex){{at.x - out.x, at.y - out.y}, {at.x + out.x, at.y + out.y}, color};
     }
-    add_convex(canvas, rims, 4);
+    add_convex(canvas, edge, 4);
 }
 
 void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color) {
     float fade = fminf(fmaxf(blur, 1 / canvas->density) / 2, radius);
     float inner = radius - fade, outer = radius + fade;
-    Rim rims[DISC_POINTS];
+    EdgeVertex edge[DISC_POINTS];
     for (int i = 0; i < DISC_POINTS; i++) {
         float turn = 2 * (float)M_PI * (float)i / DISC_POINTS, dx = cosf(turn), dy = sinf(turn);
-        rims[i] = (Rim){{centre.x + dx * inner, centre.y + dy * inner},
-                        {centre.x + dx * outer, centre.y + dy * outer},
-                        color};
+        edge[i] = (EdgeVertex){{centre.x + dx * inner, centre.y + dy * inner},
+                               {centre.x + dx * outer, centre.y + dy * outer},
+                               color};
     }
-    add_convex(canvas, rims, DISC_POINTS);
+    add_convex(canvas, edge, DISC_POINTS);
 }
 
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color) {
@@ -181,19 +179,19 @@ void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color co
         width = pixel;
     }
     Point across = normal_of(from, to);
-    Rim rims[4];
+    EdgeVertex edge[4];
     for (int i = 0; i < 4; i++) {
         Point end = i == 0 || i == 3 ? from : to;
         float side = i < 2 ? 0.5F : -0.5F;
         float inner = side * (width - pixel), outer = side * (width + pixel);
-        rims[i] = (Rim){{end.x + across.x * inner, end.y + across.y * inner},
-                        {end.x + across.x * outer, end.y + across.y * outer},
-                        color};
+        edge[i] = (EdgeVertex){{end.x + across.x * inner, end.y + across.y * inner},
+                               {end.x + across.x * outer, end.y + across.y * outer},
+                               color};
     }
-    add_convex(canvas, rims, 4);
+    add_convex(canvas, edge, 4);
 }
 
-void canvas_frame(Canvas *canvas, Box box, float radius, float width, SDL_Color color) {
+void canvas_outline(Canvas *canvas, Box box, float radius, float width, SDL_Color color) {
     Box pivots = box_grown(box, -radius);
     Point from = ring_point(pivots, RING_POINTS - 1, radius);
     for (int i = 0; i < RING_POINTS; i++) {

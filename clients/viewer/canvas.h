@@ -10,8 +10,8 @@ enum { CANVAS_BATCH = 4096 };
 /* Set `renderer`, and leave the rest zero. */
 typedef struct {
     SDL_Renderer *renderer;
-    float density; /* Pixels per point. */
-    bool drained;  /* While set, shapes are drawn in dim greys. */
+    float density;  /* Pixels per point. */
+    bool greyscale; /* While set, shapes are drawn in dim greys. */
 
     SDL_Texture *texture;
     SDL_Vertex vertices[CANVAS_BATCH];
@@ -19,17 +19,34 @@ typedef struct {
     int vertex_count, index_count;
 } Canvas;
 
+/* The colours of the room and its controls, as 0xrrggbb. */
+enum {
+    WHITE = 0xffffff,
+    BLACK = 0x000000,
+    BACKGROUND_TOP = 0x171c21,
+    BACKGROUND_BOTTOM = 0x0d1013,
+    PANEL = 0x1f262d,
+    RAISED = 0x29313a,
+    SUNKEN = 0x0a0d10,
+    OUTLINE = 0x39434e,
+    TEXT_COLOR = 0xeceff1,
+    TEXT_MUTED = 0x98a3ad,
+    GREEN = 0x4cc38a,
+    AMBER = 0xf0b849,
+    RED = 0xf2766b,
+};
+
 SDL_Color color_of(uint32_t rgb, float opacity);
 /* `share` of the way from one 0xrrggbb to another. */
-uint32_t color_mix(uint32_t from, uint32_t to, float share);
+uint32_t color_mix(uint32_t from, uint32_t to, float fraction);
 
 typedef struct {
     float radius; /* Of the corners. */
     float blur;   /* The width of the edge; at least a pixel is used. */
     SDL_Color top, bottom;
-} Paint;
+} BoxStyle;
 
-void canvas_paint(Canvas *canvas, Box box, Paint paint);
+void canvas_gradient(Canvas *canvas, Box box, BoxStyle style);
 void canvas_fill(Canvas *canvas, Box box, float radius, SDL_Color color);
 void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity);
 /* A rounded box with a line around it. */
@@ -41,7 +58,7 @@ void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color);
 void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color);
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color);
 /* A line along the edge of a rounded box. */
-void canvas_frame(Canvas *canvas, Box box, float radius, float width, SDL_Color color);
+void canvas_outline(Canvas *canvas, Box box, float radius, float width, SDL_Color color);
 /* A quad with a colour at each corner. Its edges are hard, so that neighbours meet with no seam. */
 void canvas_patch(Canvas *canvas, const Point corners[4], const SDL_Color colors[4]);
 /* Stretches `part` of `texture`, in fractions of its size, over `box`. The texture must last until

@@ -1,9 +1,81 @@
 #include "viewer/input.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "viewer/stage.h"
+
+/* In points: how near a small ball a press must be, and the shortest drag that is not a click. */
+static const float PICK_DISTANCE = 6, MIN_DRAG = 8;
+/* A shot ball covers the length of its arrow in this many ticks. */
+static const double SHOT_TICKS = 30;
+/* On cloth it sets off to cover it in this many seconds, but no faster than a hard break, in m/s.
+ */
+static const double CLOTH_SHOT_SECONDS = 0.25, FASTEST_ON_CLOTH = 12;
+
+static void zoom_at(App *app, Point pivot, float zoom_log2) {
+    camera_zoom(&app->camera, app_fitted_transform(app), pivot, zoom_log2);
+}
+
+/* Whether it is on the table. */
+static bool find_ball(const App *app, const TableTransform *transform, size_t id, Point *centre) {
+    BallMotion ball = playback_ball(&app->state.playback, id);
+    *centre = layout_project(transform, ball.x, ball.y);
+    return !ball.pocketed;
+}
+
+static bool may_shoot(const App *app) { return app_enabled(app, CONTROL_DT); }
+
+static void begin_drag(App *app, Point point) {
+    app->drag = (Drag){.kind = DRAG_TABLE, .from = point, .to = point};
+    if (!may_shoot(app)) return;
+    const SceneMessage *scene = client_state_scene(&app->state);
+    TableTransform transform = app_table_transform(app);
+    double nearest = PICK_DISTANCE;
+    for (size_t id = 0; id < scene->n; id++) {
+        Point centre;
+        if (!find_ball(app, &transform, id, &centre)) continue;
+        double gap = hypotf(centre.x - point.x, centre.y - point.y) -
+                     scene->balls[id].radius * transform.scale;
+        if (gap >= nearest) continue;
+        nearest = gap;
+        app->drag = (Drag){DRAG_BALL, point, point, id, scene->run};
+    }
+}
+
+static void update_drag(App *app, Point point) {
+    Point by = {point.x - app->drag.to.x, point.y - app->drag.to.y};
+    if (app->drag.kind == DRAG_TABLE) camera_pan(&app->camera, app_fitted_transform(app), by);
+    app->drag.to = point;
+}
+
+bool input_is_aiming(const App *app, Point *ball) {
+    const Drag *drag = &app->drag;
+    if (drag->kind != DRAG_BALL || !may_shoot(app)) return false;
+    const SceneMessage *scene = client_state_scene(&app->state);
+    if (scene->run != drag->run || drag->ball >= scene->n) return false;
+    TableTransform transform = app_table_transform(app);
+    if (!find_ball(app, &transform, drag->ball, ball)) return false;
+    return hypotf(drag->to.x - drag->from.x, drag->to.y - drag->from.y) >= MIN_DRAG;
+}
+
+/* The time in which a shot would cover its arrow, of `length` in the scene, if nothing slowed it.
+ */
+static double shot_time(const App *app, double length) {
+    if (!client_state_scene(&app->state)->cloth) return SHOT_TICKS * app_value(app, CONTROL_DT);
+    return fmax(CLOTH_SHOT_SECONDS, length / FASTEST_ON_CLOTH);
+}
+
+static void end_drag(App *app) {
+    Point ball, tip = app->drag.to;
+    if (input_is_aiming(app, &ball)) {
+        double scale = app_table_transform(app).scale;
+        double x = (tip.x - ball.x) / scale, y = (ball.y - tip.y) / scale;
+        double time = shot_time(app, hypot(x, y));
+        app_shoot(app, app->drag.ball, x / time, y / time);
+    }
+    app->drag.kind = DRAG_NONE;
+}
 
 /* In doublings of the table's size. */
 static const float KEY_ZOOM = 0.5F, WHEEL_ZOOM = 0.25F;
@@ -17,9 +89,10 @@ static const struct {
     {SDLK_t, CONTROL_TABLE},   {SDLK_F1, CONTROL_HELP},
 };
 
-static const SDL_Keycode FIELD_KEYS[] = {
-    [FIELD_LEFT] = SDLK_LEFT, [FIELD_RIGHT] = SDLK_RIGHT,         [FIELD_HOME] = SDLK_HOME,
-    [FIELD_END] = SDLK_END,   [FIELD_BACKSPACE] = SDLK_BACKSPACE, [FIELD_DELETE] = SDLK_DELETE,
+static const SDL_Keycode TEXT_INPUT_KEYS[] = {
+    [TEXT_INPUT_LEFT] = SDLK_LEFT,           [TEXT_INPUT_RIGHT] = SDLK_RIGHT,
+    [TEXT_INPUT_HOME] = SDLK_HOME,           [TEXT_INPUT_END] = SDLK_END,
+    [TEXT_INPUT_BACKSPACE] = SDLK_BACKSPACE, [TEXT_INPUT_DELETE] = SDLK_DELETE,
 };
 
 static const Control TAB_ORDER[] = {CONTROL_NONE, CONTROL_N, CONTROL_DT, CONTROL_SCENE};
@@ -36,18 +109,18 @@ static void on_tab(App *app, bool backwards) {
 static void on_control_key(App *app, SDL_Keycode key) {
     if (key == SDLK_q) app->quit = true;
     if (!app_typing(app)) return;
-    if (key == SDLK_a) app->field.selected = true;
+    if (key == SDLK_a) app->input.selected = true;
     if (key == SDLK_v) {
         char *pasted = SDL_GetClipboardText();
-        field_type(&app->field, pasted);
+        text_input_type(&app->input, pasted);
         SDL_free(pasted);
     }
 }
 
-static void on_field_key(App *app, SDL_Keycode key) {
+static void on_text_input_key(App *app, SDL_Keycode key) {
     if (is_enter(key)) app_focus(app, CONTROL_NONE);
-    for (size_t i = 0; i < COUNT_OF(FIELD_KEYS); i++) {
-        if (FIELD_KEYS[i] == key) field_press(&app->field, (FieldKey)i);
+    for (size_t i = 0; i < COUNT_OF(TEXT_INPUT_KEYS); i++) {
+        if (TEXT_INPUT_KEYS[i] == key) text_input_press(&app->input, (TextInputKey)i);
     }
 }
 
@@ -61,7 +134,7 @@ static void on_menu_key(App *app, SDL_Keycode key) {
 }
 
 static void on_shortcut(App *app, SDL_Keycode key, bool repeated) {
-    if (key == SDLK_p && !repeated) app->pattern = !app->pattern;
+    if (key == SDLK_p && !repeated) app->test_pattern = !app->test_pattern;
     for (size_t i = 0; i < COUNT_OF(SHORTCUTS); i++) {
         Control control = SHORTCUTS[i].control;
         if (SHORTCUTS[i].key == key && (!repeated || control == CONTROL_STEP))
@@ -80,7 +153,7 @@ static void on_key(App *app, const SDL_KeyboardEvent *event) {
     else if (key == SDLK_TAB)
         on_tab(app, held & KMOD_SHIFT);
     else if (app_typing(app))
-        on_field_key(app, key);
+        on_text_input_key(app, key);
     else if (app_menu(app).count > 0)
         on_menu_key(app, key);
     else
@@ -90,33 +163,34 @@ static void on_key(App *app, const SDL_KeyboardEvent *event) {
 /* Signs are taken as text because their keys differ between keyboards. */
 static void on_text(App *app, const char *text) {
     if (app_typing(app)) {
-        field_type(&app->field, text);
+        text_input_type(&app->input, text);
         return;
     }
     if (app->wall.columns) return;
-    Point centre = box_centre(app->layout.stage);
+    Point centre = box_centre(app->layout.viewport);
     if (*text == '?') app_activate(app, CONTROL_HELP);
-    if (*text == '+' || *text == '=') stage_zoom(app, centre, KEY_ZOOM);
-    if (*text == '-') stage_zoom(app, centre, -KEY_ZOOM);
+    if (*text == '+' || *text == '=') zoom_at(app, centre, KEY_ZOOM);
+    if (*text == '-') zoom_at(app, centre, -KEY_ZOOM);
     if (*text == '0') app->camera = (Camera){0};
 }
 
-static bool on_stage(const App *app, Point point) {
-    return !app->wall.columns && !app->help && box_holds(app->layout.stage, point);
+static bool in_viewport(const App *app, Point point) {
+    return !app->wall.columns && !app->help && box_contains(app->layout.viewport, point);
 }
 
 static void on_wheel(App *app, const SDL_MouseWheelEvent *wheel) {
     if (app_menu(app).count > 0)
         app_highlight(app, app->menu_row - wheel->y);
-    else if (on_stage(app, app->pointer))
-        stage_zoom(app, app->pointer, WHEEL_ZOOM * wheel->preciseY);
+    else if (in_viewport(app, app->pointer))
+        zoom_at(app, app->pointer, WHEEL_ZOOM * wheel->preciseY);
 }
 
 /* Highlights the name under `point`, if a list is open and there is one. */
 static bool point_at_menu(App *app, Point point) {
     Menu menu = app_menu(app);
     for (int row = 0; row < menu.rows; row++) {
-        if (!box_holds(layout_menu_row(&app->layout, app->focus, row, menu.rows), point)) continue;
+        if (!box_contains(layout_menu_row(&app->layout, app->focus, row, menu.rows), point))
+            continue;
         app_highlight(app, menu.first + row);
         return true;
     }
@@ -126,7 +200,7 @@ static bool point_at_menu(App *app, Point point) {
 static bool on_motion(App *app, Point point) {
     app->pointer = point;
     if (app->drag.kind != DRAG_NONE) {
-        stage_drag(app, point);
+        update_drag(app, point);
         return true;
     }
     Control hovered = app->hovered;
@@ -145,15 +219,15 @@ static void on_press(App *app, Point point) {
         app->pressed = control;
     else if (app_typing(app))
         app_focus(app, CONTROL_NONE);
-    else if (!covered && on_stage(app, point))
-        stage_grab(app, point);
+    else if (!covered && in_viewport(app, point))
+        begin_drag(app, point);
     else
         app_escape(app);
 }
 
 static void on_release(App *app, Point point) {
-    stage_drag(app, point);
-    stage_release(app);
+    update_drag(app, point);
+    end_drag(app);
     if (app->pressed == layout_control_at(&app->layout, point)) app_activate(app, app->pressed);
     app->pressed = CONTROL_NONE;
 }

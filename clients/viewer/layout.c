@@ -2,6 +2,67 @@
 
 #include <math.h>
 
+static const double RAIL_PER_REACH = 1.2;
+/* In radii: from the rail down to the tray's middle, to its far edge, and from ball to ball. */
+static const double TRAY_MIDDLE = 2.3, TRAY_EDGE = 3.9, TRAY_PITCH = 2.3;
+
+static Tray tray_of(const SceneMessage *scene, double rail) {
+    double radius = 0, gaps = fmax((double)scene->n - 1, 1);
+    for (size_t id = 0; id < scene->n; id++) radius = fmax(radius, scene->balls[id].radius);
+    double pitch = fmin(TRAY_PITCH * radius, scene->width / gaps);
+    return (Tray){(scene->width - gaps * pitch) / 2, -rail - TRAY_MIDDLE * radius, pitch, radius,
+                  TRAY_EDGE * radius};
+}
+
+TableBounds table_bounds(const SceneMessage *scene) {
+    if (!scene) return (TableBounds){.width = 5, .height = 4};
+    double rail = RAIL_PER_REACH * scene->outline.reach;
+    return (TableBounds){scene->width, scene->height, rail,
+                         rail > 0 ? tray_of(scene, rail) : (Tray){0}};
+}
+
+/* In lengths of the picture's shorter side. */
+static const float WALL_RAIL = 0.052F, WALL_MARGIN = 0.025F;
+
+Box wall_bounds(Wall wall, Point screen) {
+    float gap = (float)wall.bezel * screen.x;
+    Point step = {screen.x + gap, screen.y + gap};
+    int column = (wall.tile - 1) % wall.columns, row = (wall.tile - 1) / wall.columns;
+    return (Box){-step.x * (float)column, -step.y * (float)row, step.x * (float)wall.columns - gap,
+                 step.y * (float)wall.rows - gap};
+}
+
+TableTransform wall_table(Box picture, TableBounds bounds) {
+    float side = fminf(picture.w, picture.h);
+    return layout_fit(box_grown(picture, -side * WALL_MARGIN), side * WALL_RAIL, bounds);
+}
+
+static const float MAX_ZOOM_LOG2 = 5;
+
+TableTransform camera_transform(Camera camera, TableTransform whole) {
+    float zoom = exp2f(camera.zoom_log2);
+    Box cloth = box_around(box_centre(whole.cloth), whole.cloth.w * zoom, whole.cloth.h * zoom);
+    return (TableTransform){
+        box_moved(cloth, -camera.offset.x * cloth.w, -camera.offset.y * cloth.h), whole.rail * zoom,
+        whole.scale * zoom};
+}
+
+void camera_pan(Camera *camera, TableTransform whole, Point by) {
+    float zoom = exp2f(camera->zoom_log2), reach = (1 - 1 / zoom) / 2;
+    camera->offset.x =
+        fminf(fmaxf(camera->offset.x - by.x / (whole.cloth.w * zoom), -reach), reach);
+    camera->offset.y =
+        fminf(fmaxf(camera->offset.y - by.y / (whole.cloth.h * zoom), -reach), reach);
+}
+
+void camera_zoom(Camera *camera, TableTransform whole, Point pivot, float zoom_log2) {
+    float before = camera->zoom_log2;
+    camera->zoom_log2 = fminf(fmaxf(before + zoom_log2, 0), MAX_ZOOM_LOG2);
+    float back = 1 - exp2f(camera->zoom_log2 - before);
+    Point centre = box_centre(whole.cloth);
+    camera_pan(camera, whole, (Point){(pivot.x - centre.x) * back, (pivot.y - centre.y) * back});
+}
+
 enum {
     MARGIN = 18,
     GAP = 8,
@@ -9,7 +70,7 @@ enum {
     MENU_ROW_HEIGHT = 32,
     HEADER_HEIGHT = 42,
     MENU_GAP = 12,
-    FIGURE_WIDTH = 114,
+    STAT_WIDTH = 114,
     HEADING_MIN_WIDTH = 300,
 };
 
@@ -23,41 +84,41 @@ static const float WIDTHS[CONTROL_COUNT] = {
 /* Rows break only between these groups, which keeps related controls together. */
 static const Control GROUP_ENDS[] = {CONTROL_N, CONTROL_SCENE, CONTROL_COUNT};
 
-bool layout_offers(Offer offer, Control control) {
-    if (control == CONTROL_TABLE) return offer.tables;
-    if (control == CONTROL_WATCHING) return offer.watching;
-    if (offer.replay && control >= CONTROL_SHUFFLE && control <= CONTROL_SCENE) return false;
-    return control > CONTROL_WATCHING || !offer.watching;
+bool control_set_has(ControlSet set, Control control) {
+    if (control == CONTROL_TABLE) return set.tables;
+    if (control == CONTROL_WATCHING) return set.watching;
+    if (set.replay && control >= CONTROL_SHUFFLE && control <= CONTROL_SCENE) return false;
+    return control > CONTROL_WATCHING || !set.watching;
 }
 
 /* With the gap that follows it. */
-static float stride(Offer offer, int control) {
-    return layout_offers(offer, control) ? WIDTHS[control] + GAP : 0;
+static float stride(ControlSet set, int control) {
+    return control_set_has(set, control) ? WIDTHS[control] + GAP : 0;
 }
 
-static float row_width(Offer offer, int first, int end) {
+static float row_width(ControlSet set, int first, int end) {
     float width = -GAP;
-    for (int i = first; i < end; i++) width += stride(offer, i);
+    for (int i = first; i < end; i++) width += stride(set, i);
     return width;
 }
 
-static int row_end(Offer offer, int first, float room) {
+static int row_end(ControlSet set, int first, float room) {
     int end = first;
     for (int group = 0; end < CONTROL_COUNT; group++) {
-        if (end > first && row_width(offer, first, GROUP_ENDS[group]) > room) break;
+        if (end > first && row_width(set, first, GROUP_ENDS[group]) > room) break;
         if (GROUP_ENDS[group] > first) end = GROUP_ENDS[group];
     }
     return end;
 }
 
 /* Sets the controls in centred rows at the bottom, and returns the top of the first. */
-static float place_controls(Layout *layout, Offer offer) {
+static float place_controls(Layout *layout, ControlSet set) {
     float width = layout->window.w, y = 0;
     for (int first = CONTROL_RUN, end; first < CONTROL_COUNT; first = end) {
-        end = row_end(offer, first, width - 2 * MARGIN);
-        float x = floorf((width - row_width(offer, first, end)) / 2);
-        for (int i = first; i < end; x += stride(offer, i++)) {
-            if (layout_offers(offer, i))
+        end = row_end(set, first, width - 2 * MARGIN);
+        float x = floorf((width - row_width(set, first, end)) / 2);
+        for (int i = first; i < end; x += stride(set, i++)) {
+            if (control_set_has(set, i))
                 layout->controls[i] = (Box){x, y, WIDTHS[i], CONTROL_HEIGHT};
         }
         y += CONTROL_HEIGHT + GAP;
@@ -67,36 +128,36 @@ static float place_controls(Layout *layout, Offer offer) {
     return top;
 }
 
-static void place_header(Layout *layout, Offer offer) {
+static void place_header(Layout *layout, ControlSet set) {
     Box row = {MARGIN, MARGIN - 4, layout->window.w - 2 * MARGIN, HEADER_HEIGHT};
     layout->heading = row;
-    if (offer.tables) {
+    if (set.tables) {
         float width = fminf(WIDTHS[CONTROL_TABLE], floorf(row.w * 0.37F));
         layout->controls[CONTROL_TABLE] = (Box){row.x, row.y + 2, width, CONTROL_HEIGHT};
         layout->heading.x += width + MENU_GAP;
         layout->heading.w -= width + MENU_GAP;
     }
-    float width = FIGURE_WIDTH * LAYOUT_FIGURES;
+    float width = STAT_WIDTH * LAYOUT_STATS;
     bool beside = layout->heading.w >= HEADING_MIN_WIDTH + width;
-    layout->figures = beside ? (Box){row.x + row.w - width, row.y, width, row.h}
-                             : box_moved(row, 0, HEADER_HEIGHT + GAP);
-    layout->figure_count = layout->figures.w >= width ? LAYOUT_FIGURES : LAYOUT_FIGURES - 1;
+    layout->stats = beside ? (Box){row.x + row.w - width, row.y, width, row.h}
+                           : box_moved(row, 0, HEADER_HEIGHT + GAP);
+    layout->stat_count = layout->stats.w >= width ? LAYOUT_STATS : LAYOUT_STATS - 1;
     if (beside) layout->heading.w -= width + MARGIN;
 }
 
-Layout layout_make(float width, float height, Offer offer) {
+Layout layout_make(float width, float height, ControlSet set) {
     Layout layout = {.window = {0, 0, width, height}};
-    place_header(&layout, offer);
-    float top = layout.figures.y + layout.figures.h + 12;
-    float bottom = place_controls(&layout, offer) - MARGIN;
-    layout.stage = (Box){MARGIN, top, width - 2 * MARGIN, bottom - top};
+    place_header(&layout, set);
+    float top = layout.stats.y + layout.stats.h + 12;
+    float bottom = place_controls(&layout, set) - MARGIN;
+    layout.viewport = (Box){MARGIN, top, width - 2 * MARGIN, bottom - top};
     return layout;
 }
 
 Control layout_control_at(const Layout *layout, Point point) {
     for (Control control = 0; control < CONTROL_COUNT; control++) {
         Box box = layout->controls[control];
-        if (box.w > 0 && box_holds(box, point)) return control;
+        if (box.w > 0 && box_contains(box, point)) return control;
     }
     return CONTROL_NONE;
 }
@@ -115,23 +176,23 @@ Box layout_menu_row(const Layout *layout, Control picker, int row, int rows) {
                  MENU_ROW_HEIGHT};
 }
 
-TablePlace layout_table(Box stage, Extent extent) {
-    float rail = roundf(fminf(fmaxf(fminf(stage.w, stage.h) * 0.05F, 8), 40));
-    return layout_fit(stage, rail, extent);
+TableTransform layout_table(Box viewport, TableBounds bounds) {
+    float rail = roundf(fminf(fmaxf(fminf(viewport.w, viewport.h) * 0.05F, 8), 40));
+    return layout_fit(viewport, rail, bounds);
 }
 
-TablePlace layout_fit(Box stage, float rail, Extent extent) {
-    if (extent.rail > 0) rail = 0;
-    Box room = box_grown(stage, -rail);
-    double scale = fmin(room.w / (extent.width + 2 * extent.rail),
-                        room.h / (extent.height + 2 * extent.rail + extent.tray.room));
+TableTransform layout_fit(Box viewport, float rail, TableBounds bounds) {
+    if (bounds.rail > 0) rail = 0;
+    Box room = box_grown(viewport, -rail);
+    double scale = fmin(room.w / (bounds.width + 2 * bounds.rail),
+                        room.h / (bounds.height + 2 * bounds.rail + bounds.tray.height));
     Box cloth =
-        box_around(box_centre(room), (float)(extent.width * scale), (float)(extent.height * scale));
-    return (TablePlace){box_moved(cloth, 0, (float)(-extent.tray.room * scale / 2)),
-                        rail + (float)(extent.rail * scale), scale};
+        box_around(box_centre(room), (float)(bounds.width * scale), (float)(bounds.height * scale));
+    return (TableTransform){box_moved(cloth, 0, (float)(-bounds.tray.height * scale / 2)),
+                            rail + (float)(bounds.rail * scale), scale};
 }
 
-Point layout_project(const TablePlace *place, double x, double y) {
-    return (Point){place->cloth.x + (float)(x * place->scale),
-                   place->cloth.y + place->cloth.h - (float)(y * place->scale)};
+Point layout_project(const TableTransform *transform, double x, double y) {
+    return (Point){transform->cloth.x + (float)(x * transform->scale),
+                   transform->cloth.y + transform->cloth.h - (float)(y * transform->scale)};
 }

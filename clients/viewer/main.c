@@ -3,42 +3,42 @@
 #include "base/flags.h"
 #include "viewer/input.h"
 #include "viewer/options.h"
-#include "viewer/view.h"
+#include "viewer/render.h"
 
 /* SDL notices a signal that another thread took only when its wait ends. */
-enum { LONGEST_WAIT_MS = 500 };
+enum { MAX_WAIT_MS = 500 };
 
 static void wake(void) { SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT}); }
 
 /* Waits for an event or the timeout, then takes in all there is. Says whether anything changed. */
-static bool catch_up(Window *window, App *app, int timeout_ms) {
+static bool process_events(Window *window, App *app, int timeout_ms) {
     bool changed = false;
     SDL_Event event;
     for (int any = SDL_WaitEventTimeout(&event, timeout_ms); any; any = SDL_PollEvent(&event))
         changed |= input_handle(app, &event, window->to_points);
     changed |= app_update(app);
-    if (changed) view_set_title(window, app);
+    if (changed) render_title(window, app);
     return changed;
 }
 
 /* Draws only when the picture changes, and no faster than the screen shows it. */
-static void watch(Window *window, App *app) {
+static void run_event_loop(Window *window, App *app) {
     bool stale = true;
     uint64_t next_frame_ns = 0;
     while (!app->quit) {
         uint64_t now_ns = clock_now_ns();
         bool visible = window_visible(window);
         if (stale && visible && now_ns >= next_frame_ns) {
-            view_draw(window, app);
+            render_frame(window, app);
             window_end_frame(window);
-            stale = playback_moving(&app->mirror.playback);
+            stale = playback_moving(&app->state.playback);
             /* A little early, so that where the screen's refresh is waited for, it sets the pace.
              */
             next_frame_ns = now_ns + window_frame_ns(window) - NS_PER_MS;
             now_ns = clock_now_ns();
         }
         int until_frame_ms = now_ns < next_frame_ns ? (next_frame_ns - now_ns) / NS_PER_MS + 1 : 0;
-        stale |= catch_up(window, app, stale && visible ? until_frame_ms : LONGEST_WAIT_MS);
+        stale |= process_events(window, app, stale && visible ? until_frame_ms : MAX_WAIT_MS);
     }
 }
 
@@ -49,9 +49,9 @@ static bool run(const Options *options, Error *error) {
     bool opened = app_open(&app, &options->address, wake, error);
     if (opened) {
         app.wall = options->wall;
-        app.pattern = options->pattern;
-        view_set_title(window, &app);
-        watch(window, &app);
+        app.test_pattern = options->test_pattern;
+        render_title(window, &app);
+        run_event_loop(window, &app);
     }
     app_close(&app);
     window_destroy(window);

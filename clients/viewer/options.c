@@ -36,19 +36,19 @@ static bool read_number(const char *text, const char *name, Range range, double 
 typedef struct {
     const char *flag, *example, *first, *second;
     Range range;
-} PairForm;
+} PairFormat;
 
-static bool read_pair(const char *text, PairForm form, int *first, int *second, Error *error) {
+static bool read_pair(const char *text, PairFormat format, int *first, int *second, Error *error) {
     if (!text) return true;
     const char *cross = strchr(text, 'x');
     if (!cross) {
-        return error_invalid(error, form.flag, "%s must be like %s, got \"%s\"", form.flag,
-                             form.example, text);
+        return error_invalid(error, format.flag, "%s must be like %s, got \"%s\"", format.flag,
+                             format.example, text);
     }
     char *head = memory_copy(text, (size_t)(cross - text));
     double a = 0, b = 0;
-    bool valid = read_number(head, form.first, form.range, &a, error) &&
-                 read_number(cross + 1, form.second, form.range, &b, error);
+    bool valid = read_number(head, format.first, format.range, &a, error) &&
+                 read_number(cross + 1, format.second, format.range, &b, error);
     free(head);
     if (!valid) return false;
     *first = (int)a;
@@ -61,10 +61,10 @@ static Range counting_to(int most) { return (Range){.least = 1, .most = most, .w
 static bool read_wall(const char *const *values, Wall *wall, Error *error) {
     if (!values[WALL] && (values[TILE] || values[BEZEL]))
         return error_invalid(error, "--wall", "--tile and --bezel need --wall, as in --wall 2x2");
-    PairForm form = {"--wall", "2x2", "the columns in --wall", "the rows in --wall",
-                     counting_to(MAX_SCREENS)};
+    PairFormat format = {"--wall", "2x2", "the columns in --wall", "the rows in --wall",
+                         counting_to(MAX_SCREENS)};
     double tile = 1;
-    bool valid = read_pair(values[WALL], form, &wall->columns, &wall->rows, error) &&
+    bool valid = read_pair(values[WALL], format, &wall->columns, &wall->rows, error) &&
                  read_number(values[TILE], "--tile", counting_to(wall->columns * wall->rows), &tile,
                              error) &&
                  read_number(values[BEZEL], "--bezel", (Range){.most = 1}, &wall->bezel, error);
@@ -73,19 +73,19 @@ static bool read_wall(const char *const *values, Wall *wall, Error *error) {
 }
 
 static bool read_window(const char *const *values, WindowDef *window, Error *error) {
-    PairForm form = {"--size",
-                     "1280x720",
-                     "the width in --size",
-                     "the height in --size",
-                     {.least = 100, .most = 16384, .whole = true}};
+    PairFormat format = {"--size",
+                         "1280x720",
+                         "the width in --size",
+                         "the height in --size",
+                         {.least = 100, .most = 16384, .whole = true}};
     double scale = 0, display = 1;
-    if (!read_pair(values[SIZE], form, &window->width, &window->height, error) ||
+    if (!read_pair(values[SIZE], format, &window->width, &window->height, error) ||
         !read_number(values[SCALE], "--scale", (Range){.least = 0.5, .most = 4}, &scale, error) ||
         !read_number(values[DISPLAY], "--display", counting_to(MAX_DISPLAYS), &display, error))
         return false;
     window->scale = (float)scale;
     window->display = (int)display - 1;
-    window->exhibit = values[WALL] != NULL;
+    window->kiosk = values[WALL] != NULL;
     return true;
 }
 
@@ -137,7 +137,7 @@ bool options_read(char **arguments, Options *options, Error *error) {
     if (!address_resolve(values, arguments, address, error)) return false;
     Address link = *address;
     if (!read_link(link.query, values, address, error)) return false;
-    options->pattern = values[PATTERN] && strcmp(values[PATTERN], "0") != 0;
+    options->test_pattern = values[PATTERN] && strcmp(values[PATTERN], "0") != 0;
     return read_wall(values, &options->wall, error) &&
            read_window(values, &options->window, error) && read_feed(values[FEED], address, error);
 }

@@ -4,14 +4,14 @@
 #include <stdio.h>
 
 #include "lib/address.h"
-#include "viewer/wall.h"
+#include "viewer/layout.h"
 #include "viewer/window.h"
 
 typedef struct {
     Address address;
     WindowDef window;
     Wall wall;
-    bool pattern, help, version;
+    bool test_pattern, help, version;
 } Options;
 
 /* `arguments` is argv + 1. */

@@ -12,7 +12,7 @@ typedef struct {
     float x, y, w, h;
 } Box;
 
-static inline bool box_holds(Box box, Point point) {
+static inline bool box_contains(Box box, Point point) {
     return point.x >= box.x && point.x < box.x + box.w && point.y >= box.y &&
            point.y < box.y + box.h;
 }

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "viewer/layout.h"
 
-enum { DEFAULT_WIDTH = 1000, DEFAULT_HEIGHT = 780, NORMAL_DPI = 96, USUAL_HZ = 60 };
+enum { DEFAULT_WIDTH = 1000, DEFAULT_HEIGHT = 780, NORMAL_DPI = 96, DEFAULT_HZ = 60 };
 
 static bool sdl_failed(const char *what, Error *error) {
     return error_set(error, ERROR_UNAVAILABLE, "cannot %s: %s", what, SDL_GetError());
@@ -43,7 +43,7 @@ static bool open_window(Window *window, const WindowDef *def, Error *error) {
         return error_set(error, ERROR_UNAVAILABLE, "there is no display %d: the last is %d",
                          def->display + 1, displays);
     }
-    bool full = def->exhibit && width == 0;
+    bool full = def->kiosk && width == 0;
     if (width == 0) {
         SDL_Rect screen = {0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT};
         SDL_GetDisplayUsableBounds(def->display, &screen);
@@ -69,21 +69,21 @@ static bool open_window(Window *window, const WindowDef *def, Error *error) {
     return true;
 }
 
-static bool equip(Window *window, const WindowDef *def, Error *error) {
-    window->lettering = lettering_create(&window->canvas, error);
-    if (!window->lettering || !start_video(error) || !open_window(window, def, error)) return false;
-    window->sprites = sprites_create(&window->canvas, window->lettering, error);
+static bool create_resources(Window *window, const WindowDef *def, Error *error) {
+    window->font = font_create(&window->canvas, error);
+    if (!window->font || !start_video(error) || !open_window(window, def, error)) return false;
+    window->sprites = sprite_atlas_create(&window->canvas, window->font, error);
     return window->sprites != NULL;
 }
 
 Window *window_create(const WindowDef *def, Error *error) {
     Window *window = NEW(Window);
     window->scale = def->scale;
-    if (!equip(window, def, error)) {
+    if (!create_resources(window, def, error)) {
         window_destroy(window);
         return NULL;
     }
-    if (def->exhibit) {
+    if (def->kiosk) {
         SDL_ShowCursor(SDL_DISABLE);
         SDL_DisableScreenSaver();
     }
@@ -93,8 +93,8 @@ Window *window_create(const WindowDef *def, Error *error) {
 
 void window_destroy(Window *window) {
     if (!window) return;
-    sprites_destroy(window->sprites);
-    lettering_destroy(window->lettering);
+    sprite_atlas_destroy(window->sprites);
+    font_destroy(window->font);
     if (window->canvas.renderer) SDL_DestroyRenderer(window->canvas.renderer);
     if (window->handle) SDL_DestroyWindow(window->handle);
     SDL_Quit();
@@ -108,7 +108,7 @@ bool window_visible(const Window *window) {
 uint64_t window_frame_ns(const Window *window) {
     SDL_DisplayMode mode = {0};
     SDL_GetDesktopDisplayMode(SDL_GetWindowDisplayIndex(window->handle), &mode);
-    return NS_PER_S / (uint64_t)(mode.refresh_rate > 0 ? mode.refresh_rate : USUAL_HZ);
+    return NS_PER_S / (uint64_t)(mode.refresh_rate > 0 ? mode.refresh_rate : DEFAULT_HZ);
 }
 
 Point window_begin_frame(Window *window) {
@@ -129,5 +129,5 @@ Point window_begin_frame(Window *window) {
 void window_end_frame(Window *window) {
     canvas_flush(&window->canvas);
     SDL_RenderPresent(window->canvas.renderer);
-    lettering_sweep(window->lettering);
+    font_evict_unused(window->font);
 }

@@ -1,20 +1,20 @@
 /* The window, and the means of drawing in it. */
 #pragma once
 
-#include "viewer/sprites.h"
+#include "viewer/sprite_atlas.h"
 
 typedef struct {
     int width, height; /* In the desktop's units, or 0 to suit the screen. */
     float scale;       /* Pixels per point, or 0 to follow the screen. */
     int display;       /* Counted from 0. */
-    bool exhibit;      /* No cursor and no screen saver; full screen, unless it has a size. */
+    bool kiosk;        /* No cursor and no screen saver; full screen, unless it has a size. */
 } WindowDef;
 
 typedef struct {
     SDL_Window *handle;
     Canvas canvas;
-    Lettering *lettering;
-    Sprites *sprites;
+    Font *font;
+    SpriteAtlas *sprites;
     float scale;     /* As asked for. */
     float to_points; /* The size of the unit that mouse events use. */
 } Window;

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "viewer/options.h"
-#include "viewer/view.h"
+#include "viewer/render.h"
 
-enum { WARM_UP = 10, FRAMES = 60, PATIENCE_S = 120 };
+enum { WARM_UP = 10, FRAMES = 60, TIMEOUT_S = 120 };
 
 static double cpu_ms(clockid_t clock) {
     struct timespec time;
@@ -29,7 +29,7 @@ static Cost draw_frames(Window *window, App *app, int count) {
     for (int i = 0; i < count; i++) {
         double start_ms = own_ms();
         app_update(app);
-        view_draw(window, app);
+        render_frame(window, app);
         canvas_flush(&window->canvas);
         double built_ms = own_ms();
         window_end_frame(window);
@@ -40,8 +40,8 @@ static Cost draw_frames(Window *window, App *app, int count) {
 }
 
 static bool measure(Window *window, App *app, Error *error) {
-    uint64_t deadline_ns = clock_now_ns() + PATIENCE_S * NS_PER_S;
-    for (; !app->mirror.live; SDL_Delay(10)) {
+    uint64_t deadline_ns = clock_now_ns() + TIMEOUT_S * NS_PER_S;
+    for (; !app->state.live; SDL_Delay(10)) {
         if (clock_now_ns() > deadline_ns) return error_set(error, ERROR_UNAVAILABLE, "no table");
         app_update(app);
     }

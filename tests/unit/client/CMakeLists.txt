@@ -1,14 +1,14 @@
 carom_test(address carom_client)
 carom_test(backoff carom_client)
-carom_test(mirror carom_client)
-carom_test(follower carom_client)
+carom_test(client_state carom_client)
+carom_test(lag_control carom_client)
 carom_test(playback carom_client)
 target_compile_definitions(test_client_playback PRIVATE
   PLAYBACK_CASES="${PROJECT_SOURCE_DIR}/tests/samples/playback.json")
-carom_test(tuner carom_client)
-target_compile_definitions(test_client_tuner PRIVATE
-  TUNER_CASES="${PROJECT_SOURCE_DIR}/tests/samples/tuner.json")
-carom_test(field carom_viewer_core)
+carom_test(stream_sync carom_client)
+target_compile_definitions(test_client_stream_sync PRIVATE
+  STREAM_SYNC_CASES="${PROJECT_SOURCE_DIR}/tests/samples/tuner.json")
+carom_test(text_input carom_viewer_core)
 carom_test(layout carom_viewer_core)
 
 # The integration tests find it beside the programs. It is not installed.

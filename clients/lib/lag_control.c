@@ -1,0 +1,99 @@
+#include "lib/lag_control.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/number.h"
+
+static const double TIME_REQUEST_PERIOD_MS = 1900; /* Just under that of heartbeats. */
+static const double STALE_MS = 250; /* After the time at which a frame was to be shown. */
+/* Falling behind again within RELAPSE_MS halves the rate; CALM_MS without doing so doubles it. */
+static const double RELAPSE_MS = 5000, RECOVERY_MS = 30000, MIN_HZ = 0.5;
+static const double FIXED_DELAY_MS =
+    100; /* What a frame's delay holds besides the time between frames. */
+
+/* The id comes back in the reply, and so tells when the trip began. */
+static void request_time(LagControl *lag, LagDecision *decision, double now_ms) {
+    lag->requested_ms = now_ms;
+    snprintf(decision->command, sizeof decision->command, "{\"cmd\":\"time\",\"id\":%s}",
+             number_text(now_ms).text);
+}
+
+static void request_key_frame(const LagControl *lag, LagDecision *decision) {
+    bool rated = lag->hz > 0;
+    snprintf(decision->command, sizeof decision->command, "{\"cmd\":\"sync\",\"id\":0%s%s}",
+             rated ? ",\"hz\":" : "", rated ? number_text(lag->hz).text : "");
+}
+
+static void on_time_reply(LagControl *lag, TimeReply reply, LagDecision *decision, double now_ms) {
+    server_clock_add(&lag->clock, reply.sent_ms, reply.server_ms, now_ms);
+    bool latest = reply.sent_ms >= lag->requested_ms;
+    if (latest && lag->phase == DRAINING) {
+        /* All that was waiting on the link came before this answer. */
+        lag->phase = AWAITING_KEY;
+        if (lag->motion) request_key_frame(lag, decision);
+    } else if (latest && ++lag->time_replies < SERVER_CLOCK_TRIPS) {
+        request_time(lag, decision, now_ms);
+    }
+}
+
+static void fall_behind(LagControl *lag, const Frame *frame, double now_ms) {
+    bool relapse = lag->changed_ms > 0 && now_ms - lag->changed_ms < RELAPSE_MS;
+    lag->changed_ms = now_ms;
+    if (!relapse || !lag->motion) return;
+    double hz = 1000 / fmax(frame->delay_ms - FIXED_DELAY_MS, 1);
+    lag->full_hz = fmax(lag->full_hz, hz);
+    lag->hz = fmax(hz / 2, MIN_HZ);
+}
+
+static bool is_stale(const LagControl *lag, const Frame *frame, double now_ms) {
+    double age_ms = server_clock_read(&lag->clock, now_ms) - frame->at_ms;
+    return frame->running && age_ms > frame->delay_ms + STALE_MS;
+}
+
+static void on_frame(LagControl *lag, const Frame *frame, bool missed, LagDecision *decision,
+                     double now_ms) {
+    lag->motion = frame->motion;
+    if (lag->phase == AWAITING_KEY) {
+        decision->keep = frame->key;
+        if (frame->key) lag->phase = FOLLOWING;
+        return;
+    }
+    bool stale = is_stale(lag, frame, now_ms);
+    if (lag->phase == FOLLOWING && (stale || (missed && !frame->key))) {
+        if (stale) fall_behind(lag, frame, now_ms);
+        lag->phase = DRAINING;
+        request_time(lag, decision, now_ms);
+    }
+    if (lag->phase == DRAINING) {
+        decision->keep = frame->key && !frame->running; /* No other state may follow a pause. */
+    } else if (lag->hz < lag->full_hz && now_ms - lag->changed_ms > RECOVERY_MS) {
+        lag->changed_ms = now_ms;
+        lag->hz = fmin(2 * lag->hz, lag->full_hz);
+        request_key_frame(lag, decision);
+    }
+}
+
+LagDecision lag_control_update(LagControl *lag, const Message *message, bool missed,
+                               double now_ms) {
+    LagDecision decision = {.keep = message->type != MESSAGE_TIME &&
+                                    message->type != MESSAGE_HEARTBEAT};
+    if (message->type == MESSAGE_HELLO) {
+        *lag = (LagControl){.clock = lag->clock, .phase = AWAITING_KEY};
+        if (message->hello.permission == MAY_NOTHING) lag->requested_ms = INFINITY;
+    }
+    if (message->type == MESSAGE_TIME) on_time_reply(lag, message->time, &decision, now_ms);
+    if (message->type == MESSAGE_FRAME) on_frame(lag, &message->frame, missed, &decision, now_ms);
+
+    /* While draining, a second question would put off the answer that ends it. */
+    bool due = lag->requested_ms == 0 || now_ms - lag->requested_ms > TIME_REQUEST_PERIOD_MS;
+    if (due && lag->phase != DRAINING && !*decision.command) request_time(lag, &decision, now_ms);
+    return decision;
+}
+
+LagDecision lag_control_update_published(const LagControl *lag, const Message *message, bool missed,
+                                         double now_ms) {
+    bool behind = message->type == MESSAGE_FRAME && !message->frame.key &&
+                  (missed || is_stale(lag, &message->frame, now_ms));
+    return (LagDecision){.keep = !behind};
+}

@@ -1,0 +1,20 @@
+/* The balls of one moment, with as much detail as their size can show. */
+#pragma once
+
+#include "lib/playback.h"
+#include "viewer/layout.h"
+#include "viewer/sprite_atlas.h"
+
+typedef struct {
+    const SceneMessage *scene;
+    const Playback *playback;
+    TableTransform transform;
+    Box clip; /* What lies outside it need not be drawn. */
+    Tray tray;
+} BallView;
+
+void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const BallView *view);
+/* Lengths are in proportion to speed, up to a limit. */
+void draw_velocity_arrows(Canvas *canvas, const BallView *view);
+/* The arrow of a shot that is being aimed. */
+void draw_aim_arrow(Canvas *canvas, Point from, Point to);
