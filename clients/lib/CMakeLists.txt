@@ -2,7 +2,7 @@
 add_library(carom_client_core STATIC
   address.c client_state.c lag_control.c message.c playback.c server_clock.c stream_sync.c)
 target_include_directories(carom_client_core PUBLIC "${PROJECT_SOURCE_DIR}/clients")
-target_link_libraries(carom_client_core PUBLIC carom_json)
+target_link_libraries(carom_client_core PUBLIC carom_json PRIVATE PkgConfig::CURL)
 
 add_library(carom_client STATIC
   address_flags.c connection.c http.c session.c tls_verify.c)

@@ -1,19 +1,16 @@
 #include "lib/address.h"
 
-#include <arpa/inet.h>
-#include <ctype.h>
+#include <curl/curl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
 #define TABLE_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyz-_"
-
-enum { HTTP_PORT = 80, HTTPS_PORT = 443, MAX_PORT = 65535 };
 
 static bool copy_part(char *out, size_t capacity, const char *text, size_t size, Error *error) {
     if (size >= capacity) return error_invalid(error, "url", "it is too long");
@@ -22,7 +19,7 @@ static bool copy_part(char *out, size_t capacity, const char *text, size_t size,
     return true;
 }
 
-/* The parts go into a request's header lines as they are. */
+/* The URL's parts are copied into a request's header lines without escaping. */
 static bool check_characters(const char *url, Error *error) {
     for (const unsigned char *c = (const unsigned char *)url; *c; c++) {
         if (*c > ' ' && *c <= '~') continue;
@@ -31,6 +28,8 @@ static bool check_characters(const char *url, Error *error) {
     return true;
 }
 
+/* Moves `text` past its scheme, if it has one. libcurl cannot do this, since it would read "host:"
+ * as a scheme, and may have been built without "ws" and "wss". */
 static bool read_scheme(const char **text, Address *address, Error *error) {
     const char *end = *text + strcspn(*text, ":/");
     if (!text_starts_with(end, "://")) return true;
@@ -42,39 +41,46 @@ static bool read_scheme(const char **text, Address *address, Error *error) {
     return true;
 }
 
-/* Reads what follows the host: nothing, or ":PORT". */
-static bool read_port(const char *text, Address *address, Error *error) {
-    address->port = address->secure ? HTTPS_PORT : HTTP_PORT;
-    if (!*text) return true;
-    bool is_number = *text == ':' && text[1 + strspn(text + 1, DIGITS)] == '\0';
-    long port = is_number ? strtol(text + 1, NULL, 10) : 0;
-    if (port < 1 || port > MAX_PORT)
-        return error_invalid(error, "url", "the port must be from 1 to %d", MAX_PORT);
-    address->port = (int)port;
-    return true;
+/* Has libcurl parse the first `size` bytes of `text`, a URL without its scheme. */
+static bool parse(CURLU *url, const Address *address, const char *text, size_t size) {
+    Buffer whole = {0};
+    buffer_printf(&whole, "%s://%.*s", address->secure ? "https" : "http", (int)size, text);
+    CURLUcode result = curl_url_set(url, CURLUPART_URL, whole.data, CURLU_PATH_AS_IS);
+    buffer_free(&whole);
+    return result == CURLUE_OK;
 }
 
-static bool read_ipv6(Address *address, Error *error) {
-    const char *host = address->authority + 1;
-    size_t size = strcspn(host, "]");
-    struct in6_addr bits;
-    if (!copy_part(address->host, sizeof address->host, host, size, error)) return false;
-    if (!host[size] || inet_pton(AF_INET6, address->host, &bits) != 1)
-        return error_invalid(error, "url", "brackets must hold an IPv6 address, as in [::1]");
-    return read_port(host + size + 1, address, error);
-}
-
-static bool read_host(Address *address, Error *error) {
+/* The host is kept as it was written. It is checked apart from the rest, so that the error can name
+ * the cause, and more strictly than libcurl would: user names and IPv6 zones are refused. */
+static bool read_host(CURLU *url, Address *address, Error *error) {
     const char *host = address->authority;
-    if (*host == '[') return read_ipv6(address, error);
+    if (*host == '[') {
+        size_t size = strcspn(host + 1, "]");
+        if (!copy_part(address->host, sizeof address->host, host + 1, size, error)) return false;
+        return (!strpbrk(address->host, "%@") && parse(url, address, host, size + 2)) ||
+               error_invalid(error, "url", "brackets must hold an IPv6 address, as in [::1]");
+    }
     if (strchr(host, '@')) return error_invalid(error, "url", "it cannot hold a user name");
     if (strchr(host, ':') != strrchr(host, ':'))
         return error_invalid(error, "url", "an IPv6 address needs brackets, as in [::1]");
     size_t size = strcspn(host, ":");
     if (size == 0 || strspn(host, NAME_CHARACTERS) < size)
         return error_invalid(error, "url", "it needs a host, as in " ADDRESS_DEFAULT);
-    return copy_part(address->host, sizeof address->host, host, size, error) &&
-           read_port(host + size, address, error);
+    return copy_part(address->host, sizeof address->host, host, size, error);
+}
+
+/* Parses all of `text`. Its host has been checked, so only the port can be at fault. libcurl would
+ * accept "h:", "h:+80" and "[::1]@80", so only a colon and digits may follow the host. */
+static bool read_port(CURLU *url, const char *text, Address *address, Error *error) {
+    const char *after = address->authority + strlen(address->host) + (*text == '[' ? 2 : 0);
+    bool well_formed =
+        !*after || (*after == ':' && after[1] && !after[1 + strspn(after + 1, DIGITS)]);
+    char *port = NULL;
+    if (well_formed && parse(url, address, text, strlen(text)))
+        curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT);
+    address->port = port ? (int)strtol(port, NULL, 10) : 0;
+    curl_free(port);
+    return address->port > 0 || error_invalid(error, "url", "the port must be from 1 to 65535");
 }
 
 bool address_set_table(Address *address, const char *name, Error *error) {
@@ -96,60 +102,54 @@ bool address_add_query(Address *address, const char *parameters, Error *error) {
     return true;
 }
 
-static bool read_query_part(const char *part, Address *address, Error *error) {
-    if (text_starts_with(part, "token="))
-        return error_invalid(error, "url", "a token goes after \"#token=\", not in the query");
-    if (text_starts_with(part, "table="))
-        return address_set_table(address, part + strlen("table="), error);
-    return !*part || address_add_query(address, part, error);
-}
-
-static bool read_fragment_part(const char *part, Address *address, Error *error) {
-    if (!text_starts_with(part, "token=")) return true;
-    Buffer plain = {0};
-    for (const char *c = part + strlen("token="); *c; c++) {
-        bool escaped = *c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2]);
-        char byte = (char)(escaped ? strtol((char[]){c[1], c[2], '\0'}, NULL, 16) : *c);
-        buffer_add(&plain, &byte, 1);
-        if (escaped) c += 2;
-    }
-    bool ok = token_parse(plain.data ? plain.data : "", &address->token, error);
-    buffer_free(&plain);
-    return ok;
-}
-
-/* Reads each part of "?a&b" or "#a&b", which lies from `text` to `end`. */
-static bool read_parts(const char *text, const char *end,
-                       bool (*read)(const char *part, Address *address, Error *error),
-                       Address *address, Error *error) {
-    bool ok = true;
-    while (ok && text < end) {
-        size_t size = strcspn(++text, "&#");
-        char *part = memory_copy(text, size);
-        ok = read(part, address, error);
-        free(part);
-        text += size;
-    }
-    return ok;
-}
-
-static bool read_path(const char *text, size_t size, Address *address, Error *error) {
-    if (!copy_part(address->path, sizeof address->path - 1, text, size, error)) return false;
+static bool read_path(const char *path, Address *address, Error *error) {
+    size_t size = strlen(path);
+    if (!copy_part(address->path, sizeof address->path - 1, path, size, error)) return false;
     if (text_ends_with(address->path, "/ws")) address->path[size - strlen("ws")] = '\0';
     if (!text_ends_with(address->path, "/")) address->path[size] = '/';
     return true;
 }
 
+static bool read_query_parameter(const char *parameter, Address *address, Error *error) {
+    if (text_starts_with(parameter, "token="))
+        return error_invalid(error, "url", "a token goes after \"#token=\", not in the query");
+    if (text_starts_with(parameter, "table="))
+        return address_set_table(address, parameter + strlen("table="), error);
+    return address_add_query(address, parameter, error);
+}
+
+static bool read_fragment_parameter(const char *parameter, Address *address, Error *error) {
+    if (!text_starts_with(parameter, "token=")) return true;
+    char *token = curl_easy_unescape(NULL, parameter + strlen("token="), 0, NULL);
+    bool ok = token_parse(token ? token : "", &address->token, error);
+    curl_free(token);
+    return ok;
+}
+
+/* Calls `read` with each piece of one part of the URL, cut at `separators`. */
+static bool read_part(CURLU *url, CURLUPart part, const char *separators,
+                      bool (*read)(const char *piece, Address *address, Error *error),
+                      Address *address, Error *error) {
+    char *text = NULL, *rest;
+    if (curl_url_get(url, part, &text, 0) != CURLUE_OK) return true; /* The part is absent. */
+    const char *piece = strtok_r(text, separators, &rest);
+    while (piece && read(piece, address, error)) piece = strtok_r(NULL, separators, &rest);
+    bool ok = !piece;
+    curl_free(text);
+    return ok;
+}
+
 static bool read_url(const char *text, Address *address, Error *error) {
     if (!check_characters(text, error) || !read_scheme(&text, address, error)) return false;
-    const char *path = text + strcspn(text, "/?#");
-    const char *query = text + strcspn(text, "?#");
-    const char *fragment = text + strcspn(text, "#");
-    return copy_part(address->authority, sizeof address->authority, text, (size_t)(path - text),
-                     error) &&
-           read_host(address, error) && read_path(path, (size_t)(query - path), address, error) &&
-           read_parts(query, fragment, read_query_part, address, error) &&
-           read_parts(fragment, text + strlen(text), read_fragment_part, address, error);
+    size_t size = strcspn(text, "/?#");
+    CURLU *url = curl_url();
+    bool ok = copy_part(address->authority, sizeof address->authority, text, size, error) &&
+              read_host(url, address, error) && read_port(url, text, address, error) &&
+              read_part(url, CURLUPART_PATH, "", read_path, address, error) &&
+              read_part(url, CURLUPART_QUERY, "&", read_query_parameter, address, error) &&
+              read_part(url, CURLUPART_FRAGMENT, "&#", read_fragment_parameter, address, error);
+    curl_url_cleanup(url);
+    return ok;
 }
 
 bool address_parse(const char *url, Address *address, Error *error) {

@@ -19,6 +19,7 @@ TEST(an_address_leads_to_its_websocket) {
         {"http://h/a/carom/", {"h", 80, "h", "/a/carom/ws"}},
         {"http://h/news", {"h", 80, "h", "/news/ws"}},
         {"https://h", {"h", 443, "h", "/ws"}},
+        {"127.1:080/a/../b%2f?&a=%2f+&", {"127.1", 80, "127.1:080", "/a/../b%2f/ws?a=%2f+"}},
         {"wss://h:1/ws?hz=5&table=b#token=t", {"h", 1, "h:1", "/ws?table=b&hz=5"}},
         {"ws://h:1/ws", {"h", 1, "h:1", "/ws"}},
         {"http://h?table=main#private", {"h", 80, "h", "/ws?table=main"}},
@@ -53,6 +54,12 @@ TEST(a_bad_address_is_refused_with_its_cause) {
     assert_refused("http://h:/", "port");
     assert_refused("http://h:80x/", "port");
     assert_refused("http://[::1]80/", "port");
+    assert_refused("http://h:+80/", "port");
+    assert_refused("http://[::1]@80/", "port");
+    assert_refused("http:///h", "needs a host");
+    assert_refused("http://%68/", "needs a host");
+    assert_refused("http://[fe80::1%25lo]/", "brackets must hold");
+    assert_refused("http://[pool]:0/", "brackets must hold");
     assert_refused("http://::1:80/", "needs brackets");
     assert_refused("http://[::1/", "brackets must hold");
     assert_refused("http://me@h/", "user name");
