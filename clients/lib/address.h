@@ -1,4 +1,4 @@
-/* Where a table is, and what it takes to be let in. */
+/* The address of a table on a server, parsed from a URL, with the token that gives access to it. */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,23 +9,24 @@
 typedef struct {
     char host[112]; /* A name or a numeric address, without brackets. */
     int port;
-    char authority[120]; /* Host and port as written, for the Host header and for people. */
-    char path[256];      /* What routes hang from; it starts and ends with "/". */
+    /* The host and port as they were written, for the Host header and for messages. */
+    char authority[120];
+    char path[256];      /* The prefix of every route. It starts and ends with "/". */
     char query[256];     /* Parameters other than the table, joined by "&". */
-    char table[65];      /* "" for the server's default. */
-    bool secure;         /* Over TLS. */
-    const char *ca_file; /* Borrowed. Whom to trust in place of the system's list, or NULL. */
+    char table[65];      /* The table's name, or "" for the server's default. */
+    bool secure;         /* The connection uses TLS. */
+    const char *ca_file; /* A borrowed path to certificates that replace the system's, or NULL. */
     Token token;
 } Address;
 
-/* Reads a link that the server prints, which a proxy may have put under a sub-path, or the address
- * of its WebSocket, with any "?table=" and "#token=". "http://" may be left out. */
+/* Parses the URL that the server prints or the URL of its WebSocket, with any "?table=" and
+ * "#token=". A proxy may have put either under a sub-path. "http://" may be left out. */
 bool address_parse(const char *url, Address *address, Error *error);
 
-/* Fails, changing nothing, unless `name` could be a table's. */
+/* Fails and changes nothing unless `name` is a valid name for a table. */
 bool address_set_table(Address *address, const char *name, Error *error);
 /* Adds parameters that need no escaping, such as "hz=10&balls=none". */
 bool address_add_query(Address *address, const char *parameters, Error *error);
 
-/* Writes the path and query of a route such as "ws" or "api/state". Never holds the token. */
+/* Writes the path and query of a route such as "ws" or "api/state". They never hold the token. */
 void address_write_target(const Address *address, const char *route, Buffer *out);

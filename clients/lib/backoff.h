@@ -1,4 +1,4 @@
-/* How long to wait before connecting again. */
+/* Exponential back-off with jitter, for connecting again after a failure. */
 #pragma once
 
 #include <stdint.h>

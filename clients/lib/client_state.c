@@ -21,7 +21,8 @@ static void apply_frame(ClientState *state, Message *message) {
     Frame *frame = &message->frame;
     const SceneMessage *next = state->next_scene ? &state->next_scene->scene : NULL;
     if (next && frame->key && fits(frame, next->run, next->n)) {
-        /* A restarted server counts its runs from 1 again, so a new link is always a new start. */
+        /* A restarted server counts its runs from 1 again, so playback restarts on a new
+         * connection. */
         if (!state->live) playback_clear(&state->playback);
         state->run = next->run;
         state->n = next->n;
@@ -53,7 +54,8 @@ static void apply_hello(ClientState *state, const Hello *hello) {
 }
 
 static void apply_loss(ClientState *state, const char *reason) {
-    /* A private server soon hangs up on a stranger, which is no news. */
+    /* A private server soon hangs up on a client without a token. That must not replace the message
+     * that asks for one. */
     state->locked = state->hello.permission == MAY_NOTHING;
     if (state->locked)
         state->hello.permission = MAY_WATCH;

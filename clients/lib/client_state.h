@@ -1,26 +1,28 @@
-/* What a viewer knows of a table, kept up from messages. `Mirror mirror = {0}` knows nothing. */
+/* What a client knows about a table, built up from the server's messages. A zeroed ClientState is
+ * an empty one. */
 #pragma once
 
 #include "lib/playback.h"
 
 typedef struct {
-    bool live;                   /* The link is up, and has brought a scene and its state. */
-    char fault[TEXT_CAPACITY];   /* Why it is not, or "" during the first attempt. */
+    /* The connection is up, and has brought a scene and its first frame. */
+    bool live;
+    char fault[TEXT_CAPACITY];   /* Why `live` is false, or "" during the first attempt. */
     char refusal[TEXT_CAPACITY]; /* The latest refusal, until the owner clears it. */
-    bool locked;                 /* The fault is that the server is private. */
+    bool locked;                 /* The server is private, and we have no token for it. */
     Hello hello;
     Pace pace;
-    Playback playback;   /* Outlasts a lost link. */
-    Message *next_scene; /* Waits for its first frame. */
-    double run;          /* Of the newest scene in `playback`, */
-    size_t n;            /* and its number of balls. */
-    Message *tables;     /* The server's, as last listed, or NULL. */
+    Playback playback;   /* It is kept when the connection is lost. */
+    Message *next_scene; /* A scene that is waiting for its first frame, or NULL. */
+    double run;          /* The run of the newest scene in `playback`. */
+    size_t n;            /* The number of balls in that scene. */
+    Message *tables;     /* The latest list of the server's tables, or NULL. */
 } ClientState;
 
 void client_state_free(ClientState *state);
-/* Takes over `message`. A frame that does not fit the scene is dropped. */
+/* Takes ownership of `message`. A frame that does not fit the scene is dropped. */
 void client_state_apply(ClientState *state, Message *message);
 
-/* Those of the instant shown. Both are NULL until there is something to show. */
+/* These return the scene and the frame of the instant shown, or NULL until there is one. */
 const SceneMessage *client_state_scene(const ClientState *state);
 const Frame *client_state_frame(const ClientState *state);

@@ -1,5 +1,6 @@
 #include "lib/connection.h"
 
+#include <assert.h>
 #include <libwebsockets.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,27 +14,30 @@
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
 
-/* trust.c checks the host's name; the library would cut an IPv6 address at its first colon. */
+/* tls_verify.c checks the host's name, because libwebsockets would cut an IPv6 address at its first
+ * colon. */
 enum { TLS_FLAGS = LCCSCF_USE_SSL | LCCSCF_SKIP_SERVER_CERT_HOSTNAME_CHECK };
 
 struct Connection {
     ConnectionDef def;
     struct lws_context *context;
     struct lws *socket;
-    SSL_CTX *tls; /* NULL for a plain link. */
+    SSL_CTX *tls; /* NULL without TLS. */
     TlsVerifier verifier;
     Buffer target;
-    lws_sorted_usec_list_t timer; /* Silence while `active`; else the next attempt. */
-    bool active;                  /* From an attempt's start to the end of its link. */
-    uint64_t failures;            /* Since a link last brought something other than its greeting. */
-    uint64_t messages;            /* On this link. */
-    Error fault;                  /* The first thing that went wrong with this attempt. */
+    /* Detects silence while `active`, and otherwise starts the next attempt. */
+    lws_sorted_usec_list_t timer;
+    bool active; /* True from the start of an attempt until its connection ends. */
+    /* Failures since a connection last brought more than its `hello`. */
+    uint64_t failures;
+    uint64_t messages; /* Messages received on this connection. */
+    Error fault;       /* The first thing that went wrong with this attempt. */
     Buffer incoming;
     atomic_bool stopping;
 
-    pthread_mutex_t lock; /* For the two below. */
+    pthread_mutex_t lock; /* Guards the two fields below. */
     bool open;
-    Buffer unsent; /* Commands, each with its zero byte. */
+    Buffer unsent; /* Queued commands, each ending with a zero byte. */
 };
 
 static void on_timer(lws_sorted_usec_list_t *timer);
@@ -54,8 +58,8 @@ static void record_fault(Connection *connection, const char *fault, const char *
     error_set(&connection->fault, ERROR_UNAVAILABLE, "%s%s%s", fault, *detail ? ": " : "", detail);
 }
 
-/* The library reports some endings twice and others only by a return value, so this may be called
- * again for the same attempt. */
+/* libwebsockets reports some endings twice and others only by a return value, so this may be called
+ * more than once for an attempt. */
 static void end_attempt(Connection *connection) {
     if (!connection->active) return;
     record_fault(connection, connection->open ? "the connection was lost" : "no server answers",
@@ -70,6 +74,7 @@ static void end_attempt(Connection *connection) {
 }
 
 static void begin_attempt(Connection *connection) {
+    assert(!connection->active);
     const Address *address = &connection->def.address;
     struct lws_client_connect_info info = {
         .context = connection->context,
@@ -101,7 +106,8 @@ static void on_timer(lws_sorted_usec_list_t *timer) {
     end_attempt(connection);
 }
 
-/* The library does not pass on the body of a refusal, so the status has to tell. */
+/* libwebsockets does not pass on the body of a refusal, so the reason is guessed from the
+ * status. */
 static const char *refusal_reason(unsigned status) {
     switch (status) {
     case HTTP_STATUS_UNAUTHORIZED: return "the server does not accept the token";
@@ -136,7 +142,7 @@ static void on_refused(Connection *connection, struct lws *socket, const char *d
     end_attempt(connection);
 }
 
-/* A close frame holds two bytes of status, then any words. */
+/* A close frame holds two bytes of status, and then an optional reason. */
 static void on_close_frame(Connection *connection, const char *payload, size_t size) {
     char *reason = size > 2 ? memory_copy(payload + 2, size - 2) : NULL;
     record_fault(connection, "the server closed the connection", reason ? reason : "");
@@ -152,12 +158,12 @@ static bool on_fragment(Connection *connection, struct lws *socket, const char *
     }
     buffer_add(incoming, fragment, size);
     if (lws_is_final_fragment(socket) && lws_remaining_packet_payload(socket) == 0) {
-        /* A server that greets and hangs up at once is still failing. */
+        /* A server that sends `hello` and hangs up at once still counts as failing. */
         if (++connection->messages > 1) connection->failures = 0;
         connection->def.on_message(connection->def.user, incoming->data, incoming->size);
         buffer_clear(incoming);
     }
-    /* After the handler, whose time is not the server's silence. */
+    /* The timer is set after the handler, so that the handler's time does not count as silence. */
     set_timer(connection, connection->def.silence_ms);
     return true;
 }
@@ -226,6 +232,7 @@ static bool prepare_tls(Connection *connection, Error *error) {
 }
 
 Connection *connection_create(const ConnectionDef *def, Error *error) {
+    assert(def->on_message && def->on_lost);
     Connection *connection = NEW(Connection);
     connection->def = *def;
     pthread_mutex_init(&connection->lock, NULL);
@@ -243,8 +250,9 @@ Connection *connection_create(const ConnectionDef *def, Error *error) {
         .gid = -1,
         .uid = -1,
         .pt_serv_buf_size = CHUNK_SIZE,
-        .fd_limit_per_thread = 8, /* Else it makes a table as large as the descriptor limit. */
-        .http_proxy_address = "", /* Else even loopback goes through $http_proxy. */
+        /* The default allocates a table as large as the descriptor limit. */
+        .fd_limit_per_thread = 8,
+        .http_proxy_address = "", /* Without this, even loopback goes through $http_proxy. */
     };
     lws_set_log_level(0, NULL);
     connection->context = lws_create_context(&info);

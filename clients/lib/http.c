@@ -1,5 +1,6 @@
 #include "lib/http.h"
 
+#include <assert.h>
 #include <curl/curl.h>
 #include <poll.h>
 #include <string.h>
@@ -22,7 +23,8 @@ struct HttpCall {
     TlsVerifier verifier;
     Error tls_error;
     Buffer received;
-    size_t taken, searched; /* How much of `received` was given out, and holds no further line. */
+    size_t taken;    /* How many bytes of `received` have been returned as lines. */
+    size_t searched; /* How many have been searched for a newline. */
     bool done, grown;
     CURLcode outcome;
 };
@@ -90,8 +92,9 @@ HttpCall *http_begin(Http *http, const char *method, const char *route, const ch
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(easy, CURLOPT_PROXY, ""); /* Else even loopback goes through $http_proxy. */
-    /* On a connection that it reuses, the library may send a command a second time. */
+    /* Without this, even loopback goes through $http_proxy. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    /* libcurl may send a request twice on a reused connection, and a command must run only once. */
     curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)(strcmp(method, "GET") != 0));
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
@@ -119,7 +122,7 @@ bool http_wait(Http *http, int ms, int descriptor, short events) {
         call->done = true;
         call->outcome = result->data.result;
     }
-    /* The library wakes for a hang-up, but does not report one. */
+    /* libcurl wakes up for a hang-up on `descriptor`, but does not report it. */
     return poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, 0) > 0;
 }
 
@@ -145,6 +148,7 @@ bool http_is_accepted(const HttpCall *call) { return http_status(call) / 100 == 
 
 const char *http_next_line(HttpCall *call) {
     Buffer *received = &call->received;
+    assert(call->taken <= call->searched && call->searched <= received->size);
     if (!received->data || !http_is_accepted(call)) return NULL;
     char *end = memchr(received->data + call->searched, '\n', received->size - call->searched);
     if (!end) {

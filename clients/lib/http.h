@@ -1,4 +1,4 @@
-/* Requests to a server, several at a time on one thread. */
+/* An HTTP client on libcurl, which runs several requests at a time on one thread. */
 #pragma once
 
 #include "base/json.h"
@@ -12,35 +12,36 @@ typedef struct HttpCall HttpCall;
 
 /* Borrows `address`. */
 Http *http_create(const Address *address);
-/* Abandons and frees its calls too. */
+/* Also abandons and frees every call. */
 void http_destroy(Http *http);
 
 /* Starts a request for a route such as "api/state". `query` (parameters beyond the address's) and
  * `body` may be NULL. */
 HttpCall *http_begin(Http *http, const char *method, const char *route, const char *query,
                      const char *body);
-/* Moves every call along, first waiting up to `ms` for news, or for `events` (as poll() takes them:
- * POLLIN or 0) on `descriptor`, which may be -1. Says whether that descriptor has anything to tell.
- */
+/* Waits up to `ms` for activity on any call or on `descriptor`, and then lets every call make
+ * progress. `descriptor` may be -1, and `events` is POLLIN, or 0 to watch only for a hang-up or an
+ * error. Returns whether poll() reports anything for `descriptor`. */
 bool http_wait(Http *http, int ms, int descriptor, short events);
 
-/* Whether any of the request has left. */
+/* Returns whether any part of the request has been sent. */
 bool http_is_sent(const HttpCall *call);
 bool http_is_done(const HttpCall *call);
-/* 0 until there is an answer. */
+/* Returns the response's status, or 0 until there is one. */
 int http_status(const HttpCall *call);
-/* Whether bytes have come since this was last asked. */
+/* Returns whether bytes have arrived since this function was last called. */
 bool http_has_grown(HttpCall *call);
-/* Whether the server has answered with success, though more may be on its way. */
+/* Returns whether the status is a success. The body may still be arriving. */
 bool http_is_accepted(const HttpCall *call);
-/* The next whole line of an accepted call, without its end, or NULL. It lasts until the next use of
- * the call or of http_wait(). */
+/* Returns the next complete line of an accepted call without its newline, or NULL. The line is
+ * valid until the next use of the call or of http_wait(). */
 const char *http_next_line(HttpCall *call);
 
-/* The JSON that a finished call brought, for the caller to delete. Else NULL, with the server's
- * refusal or what went wrong on the way. */
+/* Returns the JSON body of a finished call, which the caller deletes. On failure it returns NULL,
+ * and `error` holds the server's refusal or the network's error. */
 cJSON *http_result(const HttpCall *call, Error *error);
 
-/* One whole request. A GET that the server leaves unanswered is given up; others may be queued. */
+/* Makes one request and returns http_result(). A GET times out if the server does not answer. Other
+ * methods do not, because the server may have queued them. */
 cJSON *http_request(const Address *address, const char *method, const char *route,
                     const char *query, const char *body, Error *error);

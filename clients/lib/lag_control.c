@@ -5,14 +5,19 @@
 
 #include "base/number.h"
 
-static const double TIME_REQUEST_PERIOD_MS = 1900; /* Just under that of heartbeats. */
-static const double STALE_MS = 250; /* After the time at which a frame was to be shown. */
-/* Falling behind again within RELAPSE_MS halves the rate; CALM_MS without doing so doubles it. */
-static const double RELAPSE_MS = 5000, RECOVERY_MS = 30000, MIN_HZ = 0.5;
-static const double FIXED_DELAY_MS =
-    100; /* What a frame's delay holds besides the time between frames. */
+/* This is just under the period of heartbeats, so that each heartbeat triggers a request. */
+static const double TIME_REQUEST_PERIOD_MS = 1900;
+/* A frame is stale if it arrives this long after it should have been shown. */
+static const double STALE_MS = 250;
+/* Falling behind twice within this time halves the rate. */
+static const double RELAPSE_MS = 5000;
+/* The rate doubles again after this long without falling behind. */
+static const double RECOVERY_MS = 30000;
+static const double MIN_HZ = 0.5;
+/* A frame's `delay` is the time between frames plus this much. */
+static const double FIXED_DELAY_MS = 100;
 
-/* The id comes back in the reply, and so tells when the trip began. */
+/* The command's id is the time of sending. The reply repeats it, which gives the round trip. */
 static void request_time(LagControl *lag, LagDecision *decision, double now_ms) {
     lag->requested_ms = now_ms;
     snprintf(decision->command, sizeof decision->command, "{\"cmd\":\"time\",\"id\":%s}",
@@ -29,11 +34,12 @@ static void on_time_reply(LagControl *lag, TimeReply reply, LagDecision *decisio
     server_clock_add(&lag->clock, reply.sent_ms, reply.server_ms, now_ms);
     bool latest = reply.sent_ms >= lag->requested_ms;
     if (latest && lag->phase == DRAINING) {
-        /* All that was waiting on the link came before this answer. */
+        /* Everything that was queued on the connection has arrived before this reply. */
         lag->phase = AWAITING_KEY;
         if (lag->motion) request_key_frame(lag, decision);
-    } else if (latest && ++lag->time_replies < SERVER_CLOCK_TRIPS) {
-        request_time(lag, decision, now_ms);
+    } else if (latest) {
+        lag->time_replies++;
+        if (lag->time_replies < SERVER_CLOCK_TRIPS) request_time(lag, decision, now_ms);
     }
 }
 
@@ -66,7 +72,8 @@ static void on_frame(LagControl *lag, const Frame *frame, bool missed, LagDecisi
         request_time(lag, decision, now_ms);
     }
     if (lag->phase == DRAINING) {
-        decision->keep = frame->key && !frame->running; /* No other state may follow a pause. */
+        /* A paused state is kept, because no other may follow it. */
+        decision->keep = frame->key && !frame->running;
     } else if (lag->hz < lag->full_hz && now_ms - lag->changed_ms > RECOVERY_MS) {
         lag->changed_ms = now_ms;
         lag->hz = fmin(2 * lag->hz, lag->full_hz);
@@ -85,7 +92,7 @@ LagDecision lag_control_update(LagControl *lag, const Message *message, bool mis
     if (message->type == MESSAGE_TIME) on_time_reply(lag, message->time, &decision, now_ms);
     if (message->type == MESSAGE_FRAME) on_frame(lag, &message->frame, missed, &decision, now_ms);
 
-    /* While draining, a second question would put off the answer that ends it. */
+    /* A second request while draining would postpone the reply that ends the draining. */
     bool due = lag->requested_ms == 0 || now_ms - lag->requested_ms > TIME_REQUEST_PERIOD_MS;
     if (due && lag->phase != DRAINING && !*decision.command) request_time(lag, &decision, now_ms);
     return decision;

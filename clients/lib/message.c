@@ -16,7 +16,7 @@ static bool read_numbers(const cJSON *row, double *cells, size_t count) {
     return true;
 }
 
-/* Negative inside the rectangle. */
+/* Returns how far a point is outside the playing surface. The result is negative inside it. */
 static double overhang(double x, double y, double width, double height) {
     return fmax(fmax(-x, x - width), fmax(-y, y - height));
 }
@@ -52,6 +52,7 @@ static bool read_pockets(const cJSON *list, double width, double height, TableOu
     return true;
 }
 
+/* Returns an empty outline unless all of `json` is valid and lies near a table of that size. */
 static TableOutline table_outline_read(const cJSON *json, double width, double height) {
     TableOutline outline = {0};
     bool valid = read_cushions(json_get(json, "cushions"), width, height, &outline) &&
@@ -68,7 +69,7 @@ static void copy_printable(char *out, size_t capacity, const char *text) {
     text_make_printable(out);
 }
 
-/* Beyond anything that a table gives, and yet so small that playing it cannot overflow. */
+/* The limit is above any value that a table gives, but low enough that playback cannot overflow. */
 static bool is_sane(double value) { return fabs(value) <= 1e90; }
 
 static double get_finite(const cJSON *object, const char *key, double fallback) {
@@ -100,7 +101,7 @@ static bool read_ball(const cJSON *json, void *out) {
     return !isnan(ball->x) && !isnan(ball->y);
 }
 
-/* Returns an array of `*n` elements, or NULL unless every ball is sound and in order of id. */
+/* Returns an array of `*n` elements, or NULL unless every ball is valid and in order of id. */
 static void *read_balls(const cJSON *json, size_t element_size, bool (*read)(const cJSON *, void *),
                         size_t *n) {
     const cJSON *list = json_get(json, "balls");
@@ -143,7 +144,7 @@ static bool read_scene(const cJSON *json, Message *message) {
     scene->balls = read_balls(json, sizeof *scene->balls, read_appearance, &scene->n);
     bool all_listed = get_finite(json, "listed", 0) >= (double)scene->n;
     scene->seeded = scene->n > 0 && (!all_listed || get_finite(json, "jitter", 0) > 0);
-    /* A cue ball has no number, and nor have carom balls, which are played without pockets. */
+    /* The cue ball has no number. Nor do the balls of carom billiards, which has no pockets. */
     if (scene->cloth)
         scene->first_numbered = cJSON_IsFalse(json_get(json, "pockets")) ? scene->n : 1;
     return scene->balls && scene->width > 0 && scene->height > 0;

@@ -1,4 +1,5 @@
-/* What the server says, decoded for a viewer. All text is safe to show, and all numbers finite. */
+/* Decodes the server's messages for a viewer. All decoded text is safe to show, and all numbers are
+ * finite. */
 #pragma once
 
 #include <stdbool.h>
@@ -34,12 +35,14 @@ typedef struct {
     double x, y, radius;
 } PocketCircle;
 
-/* `TableOutline outline = {0}` is none: the table is a plain box. */
+/* The cushions and pockets of a table with cloth. A zeroed outline means a plain box. */
 typedef struct {
-    CushionEdge edges[TABLE_MAX_EDGES]; /* Anticlockwise. With holes, in threes: jaw, rail, jaw. */
+    /* The edges go round anticlockwise. With pockets they come in threes: jaw, rail, jaw. */
+    CushionEdge edges[TABLE_MAX_EDGES];
     PocketCircle pockets[TABLE_MAX_POCKETS];
     int edge_count, pocket_count;
-    double jaw_depth, reach; /* How far outside the rectangle the noses go, and the holes. */
+    double jaw_depth; /* How far the cushions' edges extend outside the playing surface. */
+    double reach;     /* How far the pockets extend outside it. */
 } TableOutline;
 
 typedef struct {
@@ -51,13 +54,14 @@ typedef struct {
 typedef struct {
     double run;
     char name[NAME_SIZE], description[TEXT_CAPACITY];
-    double width, height; /* Above 0. */
-    bool cloth;           /* That model: lengths are metres, and ball 0 is the cue ball. */
+    double width, height; /* Both are above 0. */
+    /* The model is cloth: lengths are in metres, and ball 0 is the cue ball. */
+    bool cloth;
     TableOutline outline;
     size_t n;
     size_t first_numbered; /* Balls with a lower id carry no number. */
     bool seeded;           /* Another seed would place some ball elsewhere. */
-    BallAppearance *balls; /* By id. */
+    BallAppearance *balls; /* Indexed by id. */
 } SceneMessage;
 
 /* How a ball moves from time `t` on. */
@@ -67,17 +71,19 @@ typedef struct {
     bool pocketed;
 } BallChange;
 
-/* A `motion` message, or a state, which is a key frame. */
+/* A `motion` message or a `state` message. A state is always a key frame. */
 typedef struct {
     double run, tick, t, dt, at_ms, delay_ms, energy;
     double hits; /* Collisions and wall hits. */
     bool running;
-    bool motion;                /* It is of that feed. */
-    bool key;                   /* The changes are one for each ball, in order of id. */
+    bool motion;                /* The frame comes from the motion feed. */
+    bool key;                   /* There is one change for each ball, in order of id. */
     char reason[TEXT_CAPACITY]; /* Why the table paused itself, or "". */
     size_t count;
-    BallChange *changes;   /* In order of time. */
-    struct Message *scene; /* Owned. The receiver may attach one that starts with this frame. */
+    BallChange *changes; /* In order of time. */
+    /* A scene that starts with this frame, or NULL. The receiver attaches it, and the frame owns
+     * it. */
+    struct Message *scene;
 } Frame;
 
 typedef struct {
@@ -99,13 +105,13 @@ typedef enum {
     MESSAGE_REFUSAL,
     MESSAGE_TABLES, /* The reply to `tables`. */
     MESSAGE_TIME,   /* The reply to `time`. */
-    MESSAGE_LOST,   /* Not from the server: the link ended, or could not be made. */
+    MESSAGE_LOST,   /* Made locally when a connection ends or cannot be made. */
 } MessageType;
 
 typedef struct Message {
     MessageType type;
-    uint64_t arrived_ns;  /* For the receiver to fill in. */
-    struct Message *next; /* For whichever queue holds it. */
+    uint64_t arrived_ns;  /* The receiver fills this in. */
+    struct Message *next; /* The link for whichever queue holds the message. */
     union {
         Hello hello;
         SceneMessage scene;
@@ -113,12 +119,13 @@ typedef struct Message {
         TimeReply time;
         Pace pace;
         TableList tables;
-        char text[TEXT_CAPACITY]; /* Of a refusal or a loss. */
+        char text[TEXT_CAPACITY]; /* The reason for a refusal or a lost connection. */
     };
 } Message;
 
-/* NULL for rubbish, and for what a viewer has no use for: a reply that only says yes, the
- * refusal of a command with an id (the user's have none), a type that it does not know. */
+/* Returns NULL for a malformed message, and for one that a viewer has no use for: an unknown type,
+ * a reply that only reports success, or the refusal of a command with an id. The user's own
+ * commands have no id. */
 Message *message_decode(const char *text, size_t size);
 Message *message_lost(const char *reason);
 void message_destroy(Message *message);

@@ -1,14 +1,16 @@
 #include "lib/playback.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const double MAX_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
-/* Beyond these, frames are played whatever the clock says, so that memory stays bounded. */
+/* When the queue exceeds either limit, frames are played early, so that memory stays bounded. */
 static const double MAX_QUEUE_MS = 3000;
 enum { MAX_WAITING = 4096 };
 
 static Message *dequeue(Playback *playback) {
+    assert(playback->first && playback->waiting > 0);
     Message *message = playback->first;
     playback->first = message->next;
     if (!playback->first) playback->last = NULL;
@@ -39,7 +41,7 @@ static void play_first(Playback *playback) {
     playback->shown = *frame;
     playback->shown.scene = NULL;
     if (frame->key) {
-        frame->changes = before.changes; /* To be freed with the message. */
+        frame->changes = before.changes; /* The old array is freed with the message. */
     } else {
         playback->shown.changes = before.changes;
         playback->shown.count = before.count;
@@ -62,6 +64,7 @@ static bool overfull(const Playback *playback) {
 }
 
 void playback_add(Playback *playback, Message *message) {
+    assert(message->type == MESSAGE_FRAME);
     const Frame *newest = playback_newest(playback);
     Frame *frame = &message->frame;
     if (!frame->key && (!newest || newest->run != frame->run)) {
@@ -94,7 +97,8 @@ void playback_advance(Playback *playback, double now_ms) {
     while (playback->first && playback->first->frame.at_ms <= playback->instant_ms)
         play_first(playback);
 
-    /* Nothing is told of the time before a key frame, and a command takes none. */
+    /* There is nothing to interpolate before a key frame, which does not say what led up to it, or
+     * before the frame of a command, which takes no simulated time. */
     const Frame *next = playback->first ? &playback->first->frame : NULL;
     if (next && !next->key && playback->shown.running && next->t > playback->reached.t)
         interpolate_towards(playback, next);
@@ -108,6 +112,7 @@ const Frame *playback_newest(const Playback *playback) {
 bool playback_moving(const Playback *playback) { return playback->first != NULL; }
 
 BallMotion playback_ball(const Playback *playback, size_t id) {
+    assert(id < playback->shown.count);
     const BallChange *from = &playback->shown.changes[id];
     double since = playback->shown.t - from->t;
     return (BallMotion){from->x + (from->vx + from->ax * since / 2) * since,

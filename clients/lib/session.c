@@ -1,5 +1,6 @@
 #include "lib/session.h"
 
+#include <assert.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -16,33 +17,34 @@
 #include "lib/server_clock.h"
 #include "lib/stream_sync.h"
 
-/* The first trip of a burst also makes the connection, so one alone would mislead. */
-enum { LATER_TRIPS = 3, BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
+/* The round trips in each burst after the first. The first trip of a burst also makes the
+ * connection, so a single trip would give a wrong estimate. */
+enum { LATER_TRIPS = 3 };
+enum { BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
 
-typedef struct EdgeClock EdgeClock;
-
-/* Called on that thread. The first and last times are clock_now_ns() in milliseconds. */
+/* Called on the EdgeClock's thread. `sent_ms` and `received_ms` are on clock_now_ns()'s clock. */
 typedef void EdgeTripHandler(void *user, double sent_ms, double edge_ms, double received_ms);
 
-struct EdgeClock {
+/* An edge's WebSocket takes no commands, so this thread asks the edge for its time over HTTP. */
+typedef struct {
     Address address;
     EdgeTripHandler *on_trip;
     void *user;
     pthread_t thread;
-    int stop; /* Becomes readable. */
-};
+    int stop; /* An eventfd that tells the thread to end. */
+} EdgeClock;
 
-static double now_ms(void) { return (double)clock_now_ns() / NS_PER_MS; }
+static double local_ms(void) { return (double)clock_now_ns() / NS_PER_MS; }
 
 static bool request_edge_time(EdgeClock *clock, Http *http) {
     HttpCall *call = http_begin(http, "GET", "api/time", NULL, NULL);
-    double sent_ms = now_ms();
+    double sent_ms = local_ms();
     while (!http_is_done(call)) {
-        if (http_wait(http, 1000, clock->stop, POLLIN) || now_ms() > sent_ms + TIMEOUT_MS)
+        if (http_wait(http, 1000, clock->stop, POLLIN) || local_ms() > sent_ms + TIMEOUT_MS)
             return false;
     }
-    double received_ms = now_ms();
-    Error ignored; /* A lost link is reported by other means. */
+    double received_ms = local_ms();
+    Error ignored; /* MESSAGE_LOST reports a lost connection. */
     cJSON *reply = http_result(call, &ignored);
     double edge_ms = json_get_number(reply, "now", NAN);
     cJSON_Delete(reply);
@@ -65,6 +67,8 @@ static void *poll_edge(void *argument) {
     return NULL;
 }
 
+/* Makes a burst of round trips at once, and a few more every half minute. Returns NULL if the
+ * thread cannot start. */
 static EdgeClock *edge_clock_start(const Address *address, EdgeTripHandler *on_trip, void *user) {
     EdgeClock *clock = NEW(EdgeClock);
     *clock = (EdgeClock){
@@ -76,6 +80,7 @@ static EdgeClock *edge_clock_start(const Address *address, EdgeTripHandler *on_t
     return NULL;
 }
 
+/* Does not wait for an answer that is on its way. Accepts NULL. */
 static void edge_clock_stop(EdgeClock *clock) {
     if (!clock) return;
     eventfd_write(clock->stop, 1);
@@ -85,9 +90,11 @@ static void edge_clock_stop(EdgeClock *clock) {
 }
 
 enum {
+    /* Once this many messages are queued, a new one may replace the one before it. */
     BACKLOG = 8,
-    MAX_WAIT_MS = 2000, /* Of a frame in the queue. */
-    SILENCE_MS = 4500,  /* Two heartbeats, and time to say so within 5 s. */
+    MAX_WAIT_MS = 2000, /* A frame that stays queued this long shows that nobody is reading. */
+    /* This allows two heartbeats, and still reports a silent server within 5 s. */
+    SILENCE_MS = 4500,
 };
 
 struct Session {
@@ -97,21 +104,22 @@ struct Session {
     void (*wake)(void);
     Address address;
     StreamSync stream_sync;
-    EdgeClock *edge_clock; /* While the link is to an edge. */
+    EdgeClock *edge_clock; /* Runs only while the connection is to an edge. */
     atomic_bool on_edge;
 
-    pthread_mutex_t lock; /* For all below. */
+    pthread_mutex_t lock; /* Guards all the fields below. */
     LagControl lag;
     Message *first;
     size_t waiting;
 };
 
-/* Whether `message` leaves nothing worth knowing in the one just before it. */
+/* Returns whether `message` makes the one before it obsolete. */
 static bool supersedes(const Message *message, const Message *before) {
     return message->type == before->type && message->type != MESSAGE_FRAME;
 }
 
 static void enqueue(Session *session, Message *message) {
+    assert(!message->next);
     message->arrived_ns = clock_now_ns();
     pthread_mutex_lock(&session->lock);
     bool was_empty = !session->first;
@@ -130,7 +138,8 @@ static void enqueue(Session *session, Message *message) {
 
 static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
 
-/* If nobody is taking frames, throws them all away and says so. Of scenes it leaves the last. */
+/* If nobody is taking frames, drops all of them and every scene but the last. Returns whether it
+ * did. */
 static bool drop_unread_frames(Session *session, uint64_t now_ns) {
     const Message *oldest = session->first, *scene = NULL;
     while (oldest && oldest->type != MESSAGE_FRAME) oldest = oldest->next;
@@ -180,7 +189,7 @@ static void on_message(void *user, const char *text, size_t size) {
     pthread_mutex_unlock(&session->lock);
     if (session->on_edge && !decision.keep) stream_sync_lose(&session->stream_sync);
 
-    Error ignored; /* A lost link is reported by other means. */
+    Error ignored; /* MESSAGE_LOST reports a lost connection. */
     if (*decision.command) session_send(session, decision.command, &ignored);
     if (decision.keep)
         enqueue(session, message);
@@ -241,6 +250,7 @@ void session_destroy(Session *session) {
 
 Message *session_take(Session *session) {
     pthread_mutex_lock(&session->lock);
+    assert(!session->first == (session->waiting == 0));
     Message *message = session->first;
     if (message) {
         session->first = message->next;

@@ -1,4 +1,5 @@
-/* A connection on a thread of its own, which also decodes, so that neither holds up the caller. */
+/* Runs a connection on a thread of its own, decodes its messages there, and queues them for the
+ * caller. So neither the network nor decoding holds up drawing. */
 #pragma once
 
 #include "lib/address.h"
@@ -11,10 +12,11 @@ typedef struct Session Session;
 Session *session_create(const Address *address, void (*wake)(void), Error *error);
 void session_destroy(Session *session);
 
-/* The oldest waiting message, which the caller then owns, or NULL. A caller that falls behind
- * misses frames, and then gets a key frame. */
+/* Returns the oldest queued message, which the caller then owns, or NULL. A caller that falls
+ * behind misses frames, and then gets a key frame. */
 Message *session_take(Session *session);
-/* As connection_send(). It also fails on a published feed. */
+/* Works like connection_send(), but also fails on a published feed. */
 bool session_send(Session *session, const char *text, Error *error);
-/* The server's clock in milliseconds; INFINITY until it is known, so that nothing waits for it. */
+/* Returns the server's clock in milliseconds. Until that is known it returns INFINITY, so that
+ * playback does not wait for it. */
 double session_now_ms(Session *session);

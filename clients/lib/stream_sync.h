@@ -1,5 +1,6 @@
-/* Joins a published feed, which may begin anywhere and have gaps. docs/cluster.md gives the rules.
- * The messages of any other feed all pass. `Tuner tuner = {0}` is one for a new link. */
+/* Finds where to start reading a published feed, which may begin anywhere and may have gaps.
+ * docs/cluster.md gives the rules. Every message of any other feed is accepted. A zeroed StreamSync
+ * is ready for a new connection. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +12,7 @@ typedef struct {
     enum { SYNC_LOST, SYNC_JOINING, SYNC_FOLLOWING } phase;
 } StreamSync;
 
-/* Whether a message is to be read. Give it every one, with a zero byte after it. */
+/* Returns whether a message should be read. Call it with every message, as a C string. */
 bool stream_sync_accept(StreamSync *stream_sync, const char *text);
-/* Something was missed, so nothing passes until the feed begins again. */
+/* Records that a message was missed. Nothing is accepted until the feed's next `hello`. */
 void stream_sync_lose(StreamSync *stream_sync);

@@ -1,4 +1,4 @@
-/* Deciding whether a TLS server is the one that an address names. */
+/* Verifies a server's TLS certificate, in the same way for libcurl and libwebsockets. */
 #pragma once
 
 #include <openssl/types.h>
@@ -7,11 +7,11 @@
 
 typedef struct {
     const Address *address;
-    Error *refusal; /* Filled with the reason when a certificate is turned down. */
+    Error *refusal; /* Receives the reason when a certificate is rejected. */
 } TlsVerifier;
 
-/* Makes `context` accept only a certificate for the address's host that its `ca_file`, or else the
- * system, vouches for. `trust` must outlive `context`. */
+/* Makes `context` accept only a certificate that is for the address's host and is trusted by its
+ * `ca_file`, or by the system if there is no such file. `verifier` must outlive `context`. */
 bool tls_verify_setup(TlsVerifier *verifier, SSL_CTX *context, Error *error);
 
 /* Fails unless the file holds certificates. */

@@ -1,5 +1,6 @@
 #include "viewer/app.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -7,7 +8,7 @@
 #include "base/entropy.h"
 #include "base/text.h"
 
-/* No message announces a new table. */
+/* No message announces a new table, so the list of tables is polled. */
 enum { LISTING_PERIOD_MS = 5000 };
 
 static const Name MAIN_TABLE[] = {"main"};
@@ -31,23 +32,25 @@ static void list_tables(App *app) {
         now_ns < app->next_listing_ns)
         return;
     app->next_listing_ns = now_ns + (uint64_t)LISTING_PERIOD_MS * NS_PER_MS;
-    Error ignored; /* A lost link is reported by other means. */
+    Error ignored; /* MESSAGE_LOST reports a lost connection. */
     session_send(app->session, "{\"cmd\":\"tables\"}", &ignored);
 }
 
 bool app_update(App *app) {
-    bool any = false;
-    for (Message *message; (message = session_take(app->session)); any = true)
+    bool changed = false;
+    for (Message *message; (message = session_take(app->session));) {
         client_state_apply(&app->state, message);
-    any |= playback_moving(&app->state.playback);
+        changed = true;
+    }
+    changed |= playback_moving(&app->state.playback);
     playback_advance(&app->state.playback, session_now_ms(app->session));
     list_tables(app);
-    /* What is being typed outlasts a lost link, but not the loss of the field itself. */
+    /* An edit survives a lost connection, but ends if its control is no longer shown. */
     bool stays = app_typing(app) ? control_set_has(app_control_set(app), app->focus)
                                  : app_enabled(app, app->focus);
     if (!stays) app->focus = CONTROL_NONE;
     app_highlight(app, app->menu_row);
-    return any;
+    return changed;
 }
 
 const char *app_table(const App *app) {
@@ -76,6 +79,8 @@ bool app_enabled(const App *app, Control control) {
 bool app_typing(const App *app) { return app->focus == CONTROL_N || app->focus == CONTROL_DT; }
 
 double app_value(const App *app, Control control) {
+    assert((control == CONTROL_N || control == CONTROL_DT) &&
+           playback_newest(&app->state.playback));
     return control == CONTROL_N ? (double)app->state.n : playback_newest(&app->state.playback)->dt;
 }
 
@@ -95,8 +100,8 @@ static void show_refusal(App *app, const char *text) {
     text_copy(app->state.refusal, sizeof app->state.refusal, text);
 }
 
-/* Sends the command `name`, and frees `fields`, which holds any more members, each after a comma.
- */
+/* Sends the command `name`, and frees `fields`, which holds any further JSON members, each with a
+ * comma before it. */
 static void send_command(App *app, const char *name, Buffer fields) {
     Buffer command = {0};
     buffer_add_string(&command, "{\"cmd\":", name);
@@ -195,7 +200,7 @@ static void go_to_table(App *app, const char *name) {
         show_refusal(app, error.message);
         return;
     }
-    /* These are the server's, not the table's. */
+    /* The `hello` and the list of tables describe the server, so they are kept. */
     ClientState kept = {.hello = app->state.hello, .tables = app->state.tables};
     app->state.tables = NULL;
     app_close(app);
@@ -208,10 +213,14 @@ static void go_to_table(App *app, const char *name) {
 void app_choose(App *app) {
     Menu menu = app_menu(app);
     if (menu.count == 0) return;
-    void (*take)(App *, const char *) = app->focus == CONTROL_TABLE ? go_to_table : load_scene;
+    assert(app->menu_row >= 0 && app->menu_row < menu.count);
+    bool is_table = app->focus == CONTROL_TABLE;
     app->focus = CONTROL_NONE;
     show_refusal(app, "");
-    take(app, menu.names[app->menu_row]);
+    if (is_table)
+        go_to_table(app, menu.names[app->menu_row]);
+    else
+        load_scene(app, menu.names[app->menu_row]);
 }
 
 static void command_table(App *app, Control control) {
@@ -226,7 +235,7 @@ void app_activate(App *app, Control control) {
     if (!app_enabled(app, control)) return;
     bool takes_focus = control == CONTROL_N || control == CONTROL_DT || control == CONTROL_SCENE ||
                        control == CONTROL_TABLE;
-    /* An old refusal goes before the field is sent, which may bring a new one. */
+    /* An old refusal is cleared before the edited value is sent, which may cause a new one. */
     if (!takes_focus) show_refusal(app, "");
     app_focus(app, takes_focus ? control : CONTROL_NONE);
     if (control == CONTROL_ARROWS)

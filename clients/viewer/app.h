@@ -1,4 +1,4 @@
-/* What the viewer knows and what its user is doing, and the effect of each control. */
+/* The viewer's state, and the action behind each control. It holds no SDL and does no drawing. */
 #pragma once
 
 #include "lib/client_state.h"
@@ -10,7 +10,7 @@ typedef struct {
     enum { DRAG_NONE, DRAG_TABLE, DRAG_BALL } kind;
     Point from, to;
     size_t ball;
-    double run; /* In which the ball has that id. */
+    double run; /* The run in which `ball` was picked, since ids change between runs. */
 } Drag;
 
 typedef struct {
@@ -26,50 +26,53 @@ typedef struct {
     Point pointer;
 
     Control hovered, pressed;
-    Control focus;   /* A field, a picker while its list is open, or none. */
-    TextInput input; /* The focused field's text, which no state touches. */
-    int menu_row;    /* The highlighted name in the open list. */
-    int menu_top;    /* The first name in sight. */
+    Control focus;   /* The text input being edited, the picker whose list is open, or none. */
+    TextInput input; /* The text being edited. Arriving states never overwrite it. */
+    int menu_row;    /* The highlighted row of the open list. */
+    int menu_top;    /* The first visible row. */
     bool arrows, test_pattern, help, quit;
 } App;
 
-/* Starts connecting; `wake` is as for session_create(). Close the app even if this fails. */
+/* Starts connecting. `wake` is passed to session_create(). Call app_close() even if this fails. */
 bool app_open(App *app, const Address *address, void (*wake)(void), Error *error);
 void app_close(App *app);
-/* Takes in what has arrived, goes to the present, and says whether the picture may have changed. */
+/* Applies the messages that have arrived and advances playback. Returns whether the picture may
+ * have changed. */
 bool app_update(App *app);
 
 ControlSet app_control_set(const App *app);
 const char *app_table(const App *app);
 bool app_enabled(const App *app, Control control);
 bool app_typing(const App *app);
-/* The server's value for CONTROL_N or CONTROL_DT. Needs a state. */
+/* Returns the server's value for CONTROL_N or CONTROL_DT. A frame must have arrived. */
 double app_value(const App *app, Control control);
-/* "Running", "Paused", "Connecting", "Token needed" or "Disconnected". */
+/* Returns "Running", "Paused", "Connecting", "Token needed" or "Disconnected". */
 const char *app_status(const App *app);
-/* The most pressing of a refusal, why there is no link, and why the table paused itself; or "". */
+/* Returns the first of these that exists: a refusal, why there is no connection, why the table
+ * paused itself. Otherwise returns "". */
 const char *app_notice(const App *app);
 
 /* Does what a click on `control` does, if it is enabled. */
 void app_activate(App *app, Control control);
 void app_shoot(App *app, size_t ball, double vx, double vy);
-/* Moves the focus, first sending the field that had it, if that was edited. */
+/* Moves the focus. If the text input that had it was edited, its value is sent first. */
 void app_focus(App *app, Control control);
 
 typedef struct {
     const Name *names;
     int count;       /* 0 when no list is open. */
-    int first, rows; /* The part that is in sight. */
+    int first, rows; /* The first visible row, and how many rows are visible. */
 } Menu;
 
 Menu app_menu(const App *app);
-/* Highlights a name of the open list, or the nearest there is, and scrolls to it. */
+/* Highlights a row of the open list, clamped to the list, and scrolls to it. */
 void app_highlight(App *app, int row);
 /* Loads the highlighted scene, or goes to the highlighted table, and closes the list. */
 void app_choose(App *app);
-/* Closes the topmost of: a drag, the help, the list, an edit (which is dropped), a refusal. */
+/* Cancels the first of these that is active: a drag, the help, a list or an edit, a refusal. */
 void app_escape(App *app);
 
+/* Returns where the table is drawn when all of it is shown. */
 TableTransform app_fitted_transform(const App *app);
-/* Where the table is drawn in the present layout. */
+/* Returns where the table is drawn with the camera's zoom and pan. */
 TableTransform app_table_transform(const App *app);

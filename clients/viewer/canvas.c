@@ -1,5 +1,6 @@
 #include "viewer/canvas.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { CORNER_POINTS = 9, RING_POINTS = 4 * CORNER_POINTS, DISC_POINTS = 96 };
@@ -49,18 +50,21 @@ static int begin_shape(Canvas *canvas, SDL_Texture *texture, int vertices) {
 }
 
 static void add_vertex(Canvas *canvas, Point at, SDL_Color color, Point in_texture) {
+    assert(canvas->vertex_count < CANVAS_BATCH);
     if (canvas->greyscale) color.r = color.g = color.b = (3 * color.r + 6 * color.g + color.b) / 18;
     canvas->vertices[canvas->vertex_count++] = (SDL_Vertex){
         {at.x * canvas->density, at.y * canvas->density}, color, {in_texture.x, in_texture.y}};
 }
 
 static void add_triangle(Canvas *canvas, int a, int b, int c) {
+    assert(canvas->index_count + 3 <= 3 * CANVAS_BATCH);
     canvas->indices[canvas->index_count++] = a;
     canvas->indices[canvas->index_count++] = b;
     canvas->indices[canvas->index_count++] = c;
 }
 
-/* A point of a convex outline, whose colour fades to nothing between `inner` and `outer`. */
+/* A vertex of a convex outline. Its colour fades out from `inner` to `outer`, which antialiases the
+ * edge. */
 typedef struct {
     Point inner, outer;
     SDL_Color color;
@@ -80,14 +84,15 @@ static void add_convex(Canvas *canvas, const EdgeVertex *edge, int count) {
     }
 }
 
-/* The way out from the rounded corner that point `i` of a ring is on. */
+/* A ring is the outline of a rounded box. Returns the outward unit normal at its point `i`. */
 static Point ring_normal(int i) {
     int corner = i / CORNER_POINTS;
     float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
     return (Point){cosf(turn * (float)M_PI_2), sinf(turn * (float)M_PI_2)};
 }
 
-/* Point `i` of a ring at `radius` around `pivots`, clockwise from the bottom right. */
+/* Returns point `i` of a ring, counted clockwise from the bottom right. The corners of `pivots` are
+ * the centres of its arcs. */
 static Point ring_point(Box pivots, int i, float radius) {
     int corner = i / CORNER_POINTS;
     Point direction = ring_normal(i);
@@ -137,7 +142,7 @@ void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color)
     add_convex(canvas, edge, 3);
 }
 
-/* Of length 1, or 0 if the points are the same. */
+/* Returns the unit normal of a segment, or zero if the segment has no length. */
 static Point normal_of(Point from, Point to) {
     float length = hypotf(to.x - from.x, to.y - from.y);
     return length > 0 ? (Point){(from.y - to.y) / length, (to.x - from.x) / length} : (Point){0};

@@ -1,4 +1,4 @@
-/* Smooth-edged shapes, gathered into large batches of triangles. */
+/* Draws antialiased 2D shapes by collecting their triangles into large batches for SDL. */
 #pragma once
 
 #include <SDL.h>
@@ -11,7 +11,7 @@ enum { CANVAS_BATCH = 4096 };
 typedef struct {
     SDL_Renderer *renderer;
     float density;  /* Pixels per point. */
-    bool greyscale; /* While set, shapes are drawn in dim greys. */
+    bool greyscale; /* While this is set, shapes are drawn in dim greys. */
 
     SDL_Texture *texture;
     SDL_Vertex vertices[CANVAS_BATCH];
@@ -19,7 +19,7 @@ typedef struct {
     int vertex_count, index_count;
 } Canvas;
 
-/* The colours of the room and its controls, as 0xrrggbb. */
+/* The colours of the background and the controls, as 0xrrggbb. */
 enum {
     WHITE = 0xffffff,
     BLACK = 0x000000,
@@ -37,35 +37,37 @@ enum {
 };
 
 SDL_Color color_of(uint32_t rgb, float opacity);
-/* `share` of the way from one 0xrrggbb to another. */
+/* Interpolates between two 0xrrggbb colours. A `fraction` of 0 gives `from`, and 1 gives `to`. */
 uint32_t color_mix(uint32_t from, uint32_t to, float fraction);
 
 typedef struct {
-    float radius; /* Of the corners. */
-    float blur;   /* The width of the edge; at least a pixel is used. */
+    float radius; /* The radius of the corners. */
+    float blur;   /* The width of the soft edge. At least one pixel is used. */
     SDL_Color top, bottom;
 } BoxStyle;
 
+/* Fills a rounded box with a vertical gradient. */
 void canvas_gradient(Canvas *canvas, Box box, BoxStyle style);
 void canvas_fill(Canvas *canvas, Box box, float radius, SDL_Color color);
 void canvas_shadow(Canvas *canvas, Box box, float blur, float opacity);
-/* A rounded box with a line around it. */
+/* Fills a rounded box and gives it a border. */
 void canvas_panel(Canvas *canvas, Box box, float radius, uint32_t fill, uint32_t outline);
 void canvas_triangle(Canvas *canvas, Point a, Point b, Point c, SDL_Color color);
-/* Convex, with its corners in order either way round. */
+/* Fills a convex quad. Its corners may go round in either direction. */
 void canvas_quad(Canvas *canvas, const Point corners[4], SDL_Color color);
-/* Stays round at any size, unlike a rounded box. `blur` is as for a Paint. */
+/* Fills a circle, which unlike a rounded box stays round at any size. `blur` is as in BoxStyle. */
 void canvas_disc(Canvas *canvas, Point centre, float radius, float blur, SDL_Color color);
 void canvas_line(Canvas *canvas, Point from, Point to, float width, SDL_Color color);
-/* A line along the edge of a rounded box. */
+/* Draws a line along the edge of a rounded box. */
 void canvas_outline(Canvas *canvas, Box box, float radius, float width, SDL_Color color);
-/* A quad with a colour at each corner. Its edges are hard, so that neighbours meet with no seam. */
+/* Fills a quad with a colour at each corner. Its edges are not antialiased, so that neighbouring
+ * patches meet without a seam. */
 void canvas_patch(Canvas *canvas, const Point corners[4], const SDL_Color colors[4]);
 /* Stretches `part` of `texture`, in fractions of its size, over `box`. The texture must last until
  * the next flush. */
 void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint);
 
-/* Keeps later shapes inside `box`, or with NULL lets them go anywhere. */
+/* Clips later shapes to `box`. NULL turns clipping off. */
 void canvas_clip(Canvas *canvas, const Box *box);
-/* Hands what has been gathered to the renderer. */
+/* Sends the current batch to the renderer. */
 void canvas_flush(Canvas *canvas);

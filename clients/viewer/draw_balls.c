@@ -7,14 +7,18 @@
 /* A ball looks as it does in the page, so that it can cross a wall that mixes the two. */
 enum { IVORY = 0xfbf7ea, NUMERAL = 0x17191b };
 
-/* In pixels: the least radius outside a crowd, the least with a shadow and gloss, the least em. */
-static const float MIN_RADIUS = 1.5F, MIN_SHADED = 4, MIN_LEGIBLE = 5;
+/* A ball is drawn with at least this radius in pixels, unless the table is crowded. */
+static const float MIN_RADIUS = 1.5F;
+/* A ball needs this radius in pixels to get a shadow and a highlight. */
+static const float MIN_SHADED = 4;
+/* A ball's number is left out if its em would be fewer pixels than this. */
+static const float MIN_LEGIBLE = 5;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
 static const float AIM_WIDTH = 4;         /* In points. */
-static const double MAX_ARROW = 4;        /* In typical arrows. */
+static const double MAX_ARROW = 4;        /* As a multiple of the typical arrow's length. */
 
-/* Whether the ball, on the table or in the tray, has its centre within `margin` of what can be
- * seen. */
+/* Sets `centre` to where a ball is drawn, on the table or in the tray. Returns whether that is
+ * within `margin` of the visible area. */
 static bool project_if_visible(const BallView *view, size_t id, float margin, Point *centre) {
     BallMotion ball = playback_ball(view->playback, id);
     const Tray *tray = &view->tray;
@@ -29,7 +33,7 @@ static float radius_of(const BallView *view, size_t id) {
     return (float)(view->scene->balls[id].radius * view->transform.scale);
 }
 
-/* The size at which `digits` fill the spot on a ball of radius 1. */
+/* Returns the font size at which that many digits fill the spot on a ball of radius 1. */
 static float em_for(size_t digits) { return fminf(0.7F, 1.3F / ((float)digits + 0.3F)); }
 
 static void draw_number(const SpriteAtlas *sprites, size_t id, Point centre, float radius,
@@ -102,8 +106,8 @@ void draw_aim_arrow(Canvas *canvas, Point from, Point to) {
     draw_arrow(canvas, from, direction, length, AIM_WIDTH);
 }
 
-/* The speed that would give the table its energy if every ball had it. Unlike the mean speed, no
- * elastic collision changes it, so the arrows of other balls hold still. */
+/* Returns the speed that would give the table its energy if every ball had it. Unlike the mean
+ * speed, it is unchanged by an elastic collision, so the other balls' arrows keep their lengths. */
 static double typical_speed(const BallView *view) {
     double mass = 0;
     for (size_t id = 0; id < view->scene->n; id++) mass += view->scene->balls[id].mass;

@@ -1,4 +1,4 @@
-/* The balls of one moment, with as much detail as their size can show. */
+/* Draws the balls, with as much detail as their size can show, and their arrows. */
 #pragma once
 
 #include "lib/playback.h"
@@ -9,12 +9,12 @@ typedef struct {
     const SceneMessage *scene;
     const Playback *playback;
     TableTransform transform;
-    Box clip; /* What lies outside it need not be drawn. */
+    Box clip; /* Balls outside this box need not be drawn. */
     Tray tray;
 } BallView;
 
 void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const BallView *view);
-/* Lengths are in proportion to speed, up to a limit. */
+/* Each arrow's length is proportional to its ball's speed, up to a limit. */
 void draw_velocity_arrows(Canvas *canvas, const BallView *view);
-/* The arrow of a shot that is being aimed. */
+/* Draws the arrow of a shot that is being aimed. */
 void draw_aim_arrow(Canvas *canvas, Point from, Point to);

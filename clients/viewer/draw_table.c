@@ -4,8 +4,7 @@
 
 #include "base/memory.h"
 
-/* The measures and colours are those of the page's draw/table.js and draw/pool.js, so that a wall
- * may mix the two. */
+/* The sizes and colours match the page's, so that a video wall can mix the two clients. */
 enum {
     WOOD_LIGHT = 0x754526,
     WOOD = 0x5d341c,
@@ -17,22 +16,23 @@ enum {
 };
 enum { GRAINS = 14, FELT_PATCHES = 16 };
 
-static const float CUSHION_FRACTION = 0.3F; /* Of the rail's width. */
+static const float CUSHION_FRACTION = 0.3F; /* The cushion's part of the rail's width. */
 
 typedef struct {
     float at;
     uint32_t color;
 } GradientStop;
 
-/* From the middle to a corner. A little darker than the page's, which lays a nap over its own. */
+/* The cloth's gradient runs from the middle to a corner. It is a little darker than the page's,
+ * because the page draws a texture over its own. */
 static const GradientStop FELT[] = {{0, 0x20875b}, {0.6F, 0x19754d}, {1, 0x10583a}};
-/* From a cushion's nose to the wood. */
+/* A cushion's gradient runs from its nose to the wood. */
 static const GradientStop SLOPE[] = {
     {0, 0x2a9767}, {0.18F, 0x1c8055}, {0.85F, 0x146642}, {1, 0x0c472d}};
-/* Each is `at` this many balls' radii from the tray's middle. */
+/* The tray's layers. Each one extends `at` ball radii from the tray's middle. */
 static const GradientStop TRAY[] = {{1.6F, WOOD}, {1.3F, 0x0b0908}, {1.05F, 0x262b28}};
 
-/* A disc on a pocket, measured in the pocket's radii. */
+/* One of the discs that a pocket is drawn with, measured in the pocket's radius. */
 typedef struct {
     float size, blur;
     uint32_t color;
@@ -49,7 +49,7 @@ static Point lerp_point(Point from, Point to, float fraction) {
     return (Point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};
 }
 
-/* Clockwise from the top left. */
+/* Returns corner `i`, counted clockwise from the top left. */
 static Point corner_of(Box box, int i) {
     return (Point){box.x + (i == 1 || i == 2 ? box.w : 0), box.y + (i >= 2 ? box.h : 0)};
 }
@@ -69,7 +69,7 @@ static void draw_wood(Canvas *canvas, const TableTransform *transform) {
     canvas_outline(canvas, box_grown(frame, -0.5F), rail * 0.6F, 1, color_of(WOOD_EDGE, 0.19F));
 }
 
-/* `across` is a step of 1 across the rail. */
+/* `across` is a unit vector across the rail. */
 static void draw_rail_mark(Canvas *canvas, Point at, Point across, float rail, bool diamond) {
     float w = rail * (0.06F + 0.04F * across.x), h = rail * (0.06F + 0.04F * across.y);
     Point corners[] = {{at.x - w, at.y}, {at.x, at.y - h}, {at.x + w, at.y}, {at.x, at.y + h}};
@@ -79,11 +79,12 @@ static void draw_rail_mark(Canvas *canvas, Point at, Point across, float rail, b
         canvas_disc(canvas, at, rail * 0.075F, 0, color_of(PEARL, 1));
 }
 
-/* The inlaid marks, about as far apart on the short rails as on the long ones. */
+/* Draws the marks in the rails, about as far apart on the short rails as on the long ones. */
 static void draw_rail_marks(Canvas *canvas, const TableTransform *transform, float cushion,
                             bool diamonds) {
     Box cloth = transform->cloth, line = box_grown(cloth, (transform->rail + cushion) / 2);
-    /* The nudge rounds an exact half up, as the page does, whatever a float has made of it. */
+    /* The extra 0.00001 makes an exact half round up despite float error, as it does in the
+     * page. */
     float per_point = 4.00001F / fmaxf(cloth.w, cloth.h);
     long columns = 2 * lroundf(cloth.w * per_point), rows = 2 * lroundf(cloth.h * per_point);
     for (int side = 0; side < 2; side++) {
@@ -99,7 +100,7 @@ static void draw_rail_marks(Canvas *canvas, const TableTransform *transform, flo
     }
 }
 
-/* A shadow on the right of the way from one point to the other, which fades out over `reach`. */
+/* Draws a shadow on the right-hand side of a segment. It fades out over the distance `reach`. */
 static void draw_edge_shadow(Canvas *canvas, Point from, Point to, float reach) {
     float fraction = reach / fmaxf(hypotf(to.x - from.x, to.y - from.y), 1);
     Point out = {(from.y - to.y) * fraction, (to.x - from.x) * fraction};
@@ -116,7 +117,7 @@ static SDL_Color felt_at(Box cloth, Point at) {
     return color_of(color_mix(stop[0].color, stop[1].color, fraction), 1);
 }
 
-/* `margin` is how far it runs on under the cushions. */
+/* `margin` is how far the cloth extends under the cushions. */
 static void draw_felt(Canvas *canvas, const TableTransform *transform, float margin) {
     Box bed = box_grown(transform->cloth, margin);
     for (int row = 0; row < FELT_PATCHES; row++) {
@@ -145,7 +146,7 @@ static void draw_mitred_cushions(Canvas *canvas, Box cloth, float depth) {
         canvas_line(canvas, corner_of(cloth, i), corner_of(back, i), 1, color_of(BLACK, 0.27F));
 }
 
-/* `corners` are the back, the two ends of the nose, and the other back. */
+/* `corners` are one end of the cushion's back, both ends of its nose, and the back's other end. */
 static void draw_cushion(Canvas *canvas, const Point corners[4], float depth) {
     for (int i = 0; i < 3; i++) draw_edge_shadow(canvas, corners[i + 1], corners[i], 0.4F * depth);
     canvas_quad(canvas, corners, color_of(SLOPE[1].color, 1));

@@ -1,4 +1,5 @@
-/* The table: wooden rails, cushions, cloth and pockets. */
+/* Draws the table: its wooden rails, cushions, cloth and pockets, and the tray for pocketed
+ * balls. */
 #pragma once
 
 #include "lib/message.h"

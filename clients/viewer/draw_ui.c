@@ -251,7 +251,7 @@ static void draw_run(Window *window, const App *app, Box box, uint32_t text_colo
               (Box){x + 19, box.y, box.w, box.h});
 }
 
-/* Draws the label of a field or picker, and returns the room left for its value. */
+/* Draws the label of a text input or a picker, and returns the box that is left for its value. */
 static Box draw_label(Window *window, const App *app, Control control, uint32_t text_color) {
     Box box = box_grown(app->layout.controls[control], -CONTROL_PADDING);
     TextStyle style = {.size = 12, .color = text_color == TEXT_COLOR ? TEXT_MUTED : text_color};
@@ -264,7 +264,7 @@ static float width_of(Window *window, const char *text) {
 }
 
 static void draw_edited_text(Window *window, const TextInput *input, Box box) {
-    /* Long text scrolls, so that the caret stays in sight. */
+    /* Long text scrolls, so that the caret stays visible. */
     char before[TEXT_INPUT_SIZE], shown[TEXT_INPUT_SIZE];
     text_copy(before, input->caret + 1, input->text);
     size_t first = 0;

@@ -27,7 +27,7 @@ struct Font {
     CachedText *cache;
 };
 
-/* Fontconfig gives the nearest that it has, so any font at all will do. */
+/* Fontconfig returns the closest match, so this works if any font at all is installed. */
 static TTF_Font *open_font(FcConfig *config, const char *name) {
     FcPattern *wanted = FcNameParse((const FcChar8 *)name);
     if (!wanted) return NULL;
@@ -90,7 +90,7 @@ void font_destroy(Font *font) {
     free(font);
 }
 
-/* Setting a size empties the font's own cache of glyphs, so it is done only for a change. */
+/* Setting a size empties the font's glyph cache, so the size is set only when it changes. */
 static TTF_Font *sized(Face *face, int pixels) {
     if (face->pixels != pixels) TTF_SetFontSize(face->ttf, pixels);
     face->pixels = pixels;
@@ -143,7 +143,7 @@ static float draw_cached(Canvas *canvas, const CachedText *entry, TextStyle styl
     float density = canvas->density;
     float w = fminf((float)entry->w, floorf(box.w * density)), h = (float)entry->h;
     float before = style.align == ALIGN_LEFT ? 0 : style.align == ALIGN_CENTRE ? 0.5F : 1;
-    /* Only on whole pixels is text sharp. */
+    /* Text is sharp only when it is aligned to whole pixels. */
     float x = roundf(box.x * density + (box.w * density - w) * before);
     float y = roundf(box_centre(box).y * density - h / 2);
     canvas_image(canvas, entry->texture, (Box){0, 0, w / (float)entry->w, 1},

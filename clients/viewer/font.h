@@ -1,4 +1,5 @@
-/* Text, in a font found on the system. A string is rendered once, and kept while it is shown. */
+/* Draws text in a font found on the system. Each string is rendered to a texture once, and cached
+ * for as long as it is shown. */
 #pragma once
 
 #include "base/error.h"
@@ -16,16 +17,17 @@ typedef struct {
     bool wrap; /* Break into lines, instead of cutting off what does not fit. */
 } TextStyle;
 
-/* Keeps `canvas`. Returns NULL and fills `error` if there is no font. */
+/* Borrows `canvas`. Returns NULL and fills `error` if there is no font. */
 Font *font_create(Canvas *canvas, Error *error);
 void font_destroy(Font *font);
 
-/* The width and height that `text` takes, given `room` to wrap in. */
+/* Returns the width and height of `text`. If the style wraps, `room` is the width to wrap at. */
 Point font_measure(Font *font, const char *text, TextStyle style, float room);
-/* Draws halfway down `box`, and returns the width used. */
+/* Draws `text` centred vertically in `box`, and returns the width used. */
 float font_draw(Font *font, const char *text, TextStyle style, Box box);
-/* Call after each frame: forgets the strings that it did not use. */
+/* Frees the cached strings that the last frame did not use. Call it after each frame. */
 void font_evict_unused(Font *font);
 
-/* One bold white character, `pixels` in size, for the caller to free. May be NULL. */
+/* Renders one bold white character of size `pixels`. The caller frees it. Returns NULL on
+ * failure. */
 SDL_Surface *font_render_glyph(Font *font, char character, int pixels);

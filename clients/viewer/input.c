@@ -5,19 +5,22 @@
 
 #include "base/memory.h"
 
-/* In points: how near a small ball a press must be, and the shortest drag that is not a click. */
-static const float PICK_DISTANCE = 6, MIN_DRAG = 8;
+/* A press picks a ball if it is within this many points of the ball's edge. */
+static const float PICK_DISTANCE = 6;
+/* A drag of fewer points than this is a click, and shoots nothing. */
+static const float MIN_DRAG = 8;
 /* A shot ball covers the length of its arrow in this many ticks. */
 static const double SHOT_TICKS = 30;
-/* On cloth it sets off to cover it in this many seconds, but no faster than a hard break, in m/s.
- */
-static const double CLOTH_SHOT_SECONDS = 0.25, FASTEST_ON_CLOTH = 12;
+/* On cloth, a shot starts at the speed that would cover its arrow in this many seconds. */
+static const double CLOTH_SHOT_SECONDS = 0.25;
+/* The fastest shot on cloth is a hard break, in m/s. */
+static const double FASTEST_ON_CLOTH = 12;
 
 static void zoom_at(App *app, Point pivot, float zoom_log2) {
     camera_zoom(&app->camera, app_fitted_transform(app), pivot, zoom_log2);
 }
 
-/* Whether it is on the table. */
+/* Sets `centre` to where a ball is drawn. Returns false if the ball is pocketed. */
 static bool find_ball(const App *app, const TableTransform *transform, size_t id, Point *centre) {
     BallMotion ball = playback_ball(&app->state.playback, id);
     *centre = layout_project(transform, ball.x, ball.y);
@@ -59,8 +62,8 @@ bool input_is_aiming(const App *app, Point *ball) {
     return hypotf(drag->to.x - drag->from.x, drag->to.y - drag->from.y) >= MIN_DRAG;
 }
 
-/* The time in which a shot would cover its arrow, of `length` in the scene, if nothing slowed it.
- */
+/* Returns the time in which a shot would cover its arrow if nothing slowed it. `length` is in the
+ * scene's units. */
 static double shot_time(const App *app, double length) {
     if (!client_state_scene(&app->state)->cloth) return SHOT_TICKS * app_value(app, CONTROL_DT);
     return fmax(CLOTH_SHOT_SECONDS, length / FASTEST_ON_CLOTH);
@@ -77,7 +80,7 @@ static void end_drag(App *app) {
     app->drag.kind = DRAG_NONE;
 }
 
-/* In doublings of the table's size. */
+/* A key press and a notch of the wheel add these to Camera.zoom_log2. */
 static const float KEY_ZOOM = 0.5F, WHEEL_ZOOM = 0.25F;
 
 static const struct {
@@ -160,7 +163,7 @@ static void on_key(App *app, const SDL_KeyboardEvent *event) {
         on_shortcut(app, key, event->repeat);
 }
 
-/* Signs are taken as text because their keys differ between keyboards. */
+/* Punctuation is read from text events, because its keys differ between keyboard layouts. */
 static void on_text(App *app, const char *text) {
     if (app_typing(app)) {
         text_input_type(&app->input, text);
@@ -247,8 +250,11 @@ bool input_handle(App *app, const SDL_Event *event, float to_points) {
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:
         if (event->button.button != SDL_BUTTON_LEFT) return false;
-        (event->type == SDL_MOUSEBUTTONDOWN ? on_press : on_release)(
-            app, point_of(event->button.x, event->button.y, to_points));
+        Point point = point_of(event->button.x, event->button.y, to_points);
+        if (event->type == SDL_MOUSEBUTTONDOWN)
+            on_press(app, point);
+        else
+            on_release(app, point);
         return true;
     case SDL_WINDOWEVENT:
         if (event->window.event == SDL_WINDOWEVENT_LEAVE) app->hovered = CONTROL_NONE;

@@ -1,13 +1,14 @@
-/* Keys and clicks. */
+/* Handles the keyboard and the mouse, including zooming, panning, and dragging from a ball to shoot
+ * it. */
 #pragma once
 
 #include <SDL.h>
 
 #include "viewer/app.h"
 
-/* Applies `event`, and says whether the picture may have changed. `to_points` is the size of one of
- * the window's own units. */
+/* Applies `event`, and returns whether the picture may have changed. `to_points` converts the
+ * event's coordinates to points. */
 bool input_handle(App *app, const SDL_Event *event, float to_points);
 
-/* Whether letting go would shoot, and if so where the ball is drawn. */
+/* Returns whether releasing the button would shoot a ball, and if so sets `ball` to its centre. */
 bool input_is_aiming(const App *app, Point *ball);

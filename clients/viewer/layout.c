@@ -1,10 +1,14 @@
 #include "viewer/layout.h"
 
+#include <assert.h>
 #include <math.h>
 
+/* A rail is this many times as wide as the pockets' reach beyond the playing surface. */
 static const double RAIL_PER_REACH = 1.2;
-/* In radii: from the rail down to the tray's middle, to its far edge, and from ball to ball. */
-static const double TRAY_MIDDLE = 2.3, TRAY_EDGE = 3.9, TRAY_PITCH = 2.3;
+/* The tray is measured in radii of the largest ball. */
+static const double TRAY_MIDDLE = 2.3; /* From the rail down to the tray's middle. */
+static const double TRAY_EDGE = 3.9;   /* From the rail down to its far edge. */
+static const double TRAY_PITCH = 2.3;  /* From one ball to the next. */
 
 static Tray tray_of(const SceneMessage *scene, double rail) {
     double radius = 0, gaps = fmax((double)scene->n - 1, 1);
@@ -21,10 +25,23 @@ TableBounds table_bounds(const SceneMessage *scene) {
                          rail > 0 ? tray_of(scene, rail) : (Tray){0}};
 }
 
-/* In lengths of the picture's shorter side. */
+/* Fits the table in `viewport`. `rail` is the rails' width, unless `bounds` has its own. */
+static TableTransform layout_fit(Box viewport, float rail, TableBounds bounds) {
+    if (bounds.rail > 0) rail = 0;
+    Box room = box_grown(viewport, -rail);
+    double scale = fmin(room.w / (bounds.width + 2 * bounds.rail),
+                        room.h / (bounds.height + 2 * bounds.rail + bounds.tray.height));
+    Box cloth =
+        box_around(box_centre(room), (float)(bounds.width * scale), (float)(bounds.height * scale));
+    return (TableTransform){box_moved(cloth, 0, (float)(-bounds.tray.height * scale / 2)),
+                            rail + (float)(bounds.rail * scale), scale};
+}
+
+/* On a wall, the rail and the margin are these fractions of the picture's shorter side. */
 static const float WALL_RAIL = 0.052F, WALL_MARGIN = 0.025F;
 
 Box wall_bounds(Wall wall, Point screen) {
+    assert(wall.tile >= 1 && wall.tile <= wall.columns * wall.rows);
     float gap = (float)wall.bezel * screen.x;
     Point step = {screen.x + gap, screen.y + gap};
     int column = (wall.tile - 1) % wall.columns, row = (wall.tile - 1) / wall.columns;
@@ -91,7 +108,7 @@ bool control_set_has(ControlSet set, Control control) {
     return control > CONTROL_WATCHING || !set.watching;
 }
 
-/* With the gap that follows it. */
+/* Returns a control's width plus the gap after it, or 0 if it is hidden. */
 static float stride(ControlSet set, int control) {
     return control_set_has(set, control) ? WIDTHS[control] + GAP : 0;
 }
@@ -111,7 +128,7 @@ static int row_end(ControlSet set, int first, float room) {
     return end;
 }
 
-/* Sets the controls in centred rows at the bottom, and returns the top of the first. */
+/* Places the controls in centred rows at the bottom, and returns the top of the first row. */
 static float place_controls(Layout *layout, ControlSet set) {
     float width = layout->window.w, y = 0;
     for (int first = CONTROL_RUN, end; first < CONTROL_COUNT; first = end) {
@@ -179,17 +196,6 @@ Box layout_menu_row(const Layout *layout, Control picker, int row, int rows) {
 TableTransform layout_table(Box viewport, TableBounds bounds) {
     float rail = roundf(fminf(fmaxf(fminf(viewport.w, viewport.h) * 0.05F, 8), 40));
     return layout_fit(viewport, rail, bounds);
-}
-
-TableTransform layout_fit(Box viewport, float rail, TableBounds bounds) {
-    if (bounds.rail > 0) rail = 0;
-    Box room = box_grown(viewport, -rail);
-    double scale = fmin(room.w / (bounds.width + 2 * bounds.rail),
-                        room.h / (bounds.height + 2 * bounds.rail + bounds.tray.height));
-    Box cloth =
-        box_around(box_centre(room), (float)(bounds.width * scale), (float)(bounds.height * scale));
-    return (TableTransform){box_moved(cloth, 0, (float)(-bounds.tray.height * scale / 2)),
-                            rail + (float)(bounds.rail * scale), scale};
 }
 
 Point layout_project(const TableTransform *transform, double x, double y) {

@@ -1,13 +1,14 @@
-/* Where everything goes in a window of a given size. */
+/* The viewer's geometry, without SDL: where the controls and the table go in the window, which part
+ * of a video wall this screen shows, and the camera's zoom and pan. */
 #pragma once
 
 #include "lib/message.h"
 #include "viewer/shape.h"
 
-/* In the order that they appear. */
+/* The controls, in the order in which they appear. */
 typedef enum {
     CONTROL_NONE = -1,
-    CONTROL_TABLE, /* In the header; the rest are at the bottom. */
+    CONTROL_TABLE, /* This one is in the header, and the rest are at the bottom. */
     CONTROL_RUN,
     CONTROL_STEP,
     CONTROL_RESET,
@@ -15,7 +16,8 @@ typedef enum {
     CONTROL_N,
     CONTROL_DT,
     CONTROL_SCENE,
-    CONTROL_WATCHING, /* A mark that stands in for those that command the table. */
+    /* A badge that replaces the controls above for a client that may only watch. */
+    CONTROL_WATCHING,
     CONTROL_ARROWS,
     CONTROL_HELP,
     CONTROL_COUNT,
@@ -27,13 +29,15 @@ enum { LAYOUT_STATS = 4 };
 
 typedef struct {
     Box window;
-    Box heading, stats;          /* Above the table: side by side, or stacked in a narrow window. */
-    int stat_count;              /* The last is left out of a narrow window. */
-    Box viewport;                /* Room for the table. */
-    Box controls[CONTROL_COUNT]; /* One that is not shown has no width. */
+    /* These are above the table, side by side, or stacked in a narrow window. */
+    Box heading, stats;
+    int stat_count;              /* The last statistic is left out of a narrow window. */
+    Box viewport;                /* The area in which the table is drawn. */
+    Box controls[CONTROL_COUNT]; /* A hidden control has a width of 0. */
 } Layout;
 
 typedef struct {
+    /* These decide which controls are shown. */
     bool watching; /* Leaves out the controls that command the table. */
     bool tables;   /* There is another table to go to. */
     bool replay;   /* Leaves out the controls that would change a recording. */
@@ -42,62 +46,66 @@ typedef struct {
 bool control_set_has(ControlSet set, Control control);
 Layout layout_make(float width, float height, ControlSet set);
 Control layout_control_at(const Layout *layout, Point point);
-/* How many rows of a picker's list there is room for, out of `count`. */
+/* Returns how many of the `count` rows of a picker's list fit in the window. */
 int layout_menu_rows(const Layout *layout, Control picker, int count);
-/* One of those rows. The list opens towards the middle of the window. */
+/* Returns the box of one visible row. The list opens towards the middle of the window. */
 Box layout_menu_row(const Layout *layout, Control picker, int row, int rows);
 
-/* The room that a table takes, in the scene's units. The page's proportions are the same. */
-/* Below a table with pockets. Once pocketed, ball i lies at (left + i * pitch, y). */
+/* The tray below a table with pockets. A pocketed ball i lies at (left + i * pitch, y). */
 typedef struct {
     double left, y, pitch;
-    double radius; /* Of the largest ball. */
-    double height; /* What it adds to the height. */
+    double radius; /* The radius of the largest ball. */
+    double height; /* What the tray adds to the table's height. */
 } Tray;
 
+/* The size of a table with its rails and tray, in the scene's units. The page uses the same
+ * proportions. */
 typedef struct {
-    double width, height; /* Of the playing surface. */
-    double rail;          /* Wide enough to hold the pockets. With none, it and `tray` are zero. */
+    double width, height; /* The playing surface. */
+    /* The rail is wide enough to hold the pockets. Without pockets, it and `tray` are zero. */
+    double rail;
     Tray tray;
 } TableBounds;
 
-/* With no scene, that of an empty table to show meanwhile. */
+/* If `scene` is NULL, returns the bounds of an empty table to show until one arrives. */
 TableBounds table_bounds(const SceneMessage *scene);
 
+/* Maps the scene's coordinates to the window's. */
 typedef struct {
     Box cloth;    /* The playing surface. */
     float rail;   /* The width of the frame around it. */
     double scale; /* Points per unit of the scene. */
 } TableTransform;
 
-/* The largest table of that proportion that fits `stage` with its rails and tray. */
+/* Returns the largest placement of the table, with its rails and tray, that fits `viewport`. */
 TableTransform layout_table(Box viewport, TableBounds bounds);
-/* The same, with rails of a given width unless `extent` has its own. */
-TableTransform layout_fit(Box viewport, float rail, TableBounds bounds);
-/* Where a position of the scene, whose y points up, is shown. */
+/* Converts a position in the scene, where y points up, to a point in the window. */
 Point layout_project(const TableTransform *transform, double x, double y);
 
-/* Screens in a grid that show one large picture between them. */
+/* A video wall is a grid of screens that show one large picture between them. */
 typedef struct {
     int columns, rows; /* 0 for an ordinary window. */
     int tile;          /* This screen, from 1, in reading order. */
     double bezel;      /* The gap between two screens, in widths of a screen. */
 } Wall;
 
-/* The whole picture, as placed from the corner of this tile, whose size is `screen`. */
+/* Returns the wall's whole picture in the coordinates of this tile, whose size is `screen`. */
 Box wall_bounds(Wall wall, Point screen);
-/* The table in that picture. The page places it likewise, so that the two can share a wall. */
+/* Fits the table in that picture. The page does the same, so that the two can share a wall. */
 TableTransform wall_table(Box picture, TableBounds bounds);
 
-/* Zoom and pan. `Camera camera = {0}` shows the whole table. */
+/* Zoom and pan. A zeroed Camera shows the whole table. */
 typedef struct {
-    float zoom_log2; /* Of the table's size. */
-    Point offset;    /* What is at the stage's centre, from the table's, in sizes of the table. */
+    float zoom_log2; /* The table is magnified by 2 to this power. */
+    /* The offset from the table's centre to the point in the middle of the view, as a fraction of
+     * the table's width and height. */
+    Point offset;
 } Camera;
 
-/* Each takes `whole`, the place of the table when all of it is shown. */
+/* In these three functions, `whole` is the transform that shows the whole table. */
 TableTransform camera_transform(Camera camera, TableTransform whole);
-/* Keeps what is under `pivot` there, as far as the limits allow. */
+/* Adds `zoom_log2` to the zoom, keeping the point under `pivot` still as far as the limits
+ * allow. */
 void camera_zoom(Camera *camera, TableTransform whole, Point pivot, float zoom_log2);
-/* Moves the table, but never further in than where its edge is when it is shown whole. */
+/* Moves the table by `by`, but never so far that it uncovers any of `whole`. */
 void camera_pan(Camera *camera, TableTransform whole, Point by);

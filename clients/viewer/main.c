@@ -1,16 +1,17 @@
-/* carom-view: a window on a table. */
+/* The `carom-view` program: its event loop and main(). */
 #include "base/clock.h"
 #include "base/flags.h"
 #include "viewer/input.h"
 #include "viewer/options.h"
 #include "viewer/render.h"
 
-/* SDL notices a signal that another thread took only when its wait ends. */
+/* SDL notices a signal that was delivered to another thread only when its wait ends. */
 enum { MAX_WAIT_MS = 500 };
 
 static void wake(void) { SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT}); }
 
-/* Waits for an event or the timeout, then takes in all there is. Says whether anything changed. */
+/* Waits for an event or the timeout, and then handles all pending events and messages. Returns
+ * whether anything changed. */
 static bool process_events(Window *window, App *app, int timeout_ms) {
     bool changed = false;
     SDL_Event event;
@@ -32,8 +33,8 @@ static void run_event_loop(Window *window, App *app) {
             render_frame(window, app);
             window_end_frame(window);
             stale = playback_moving(&app->state.playback);
-            /* A little early, so that where the screen's refresh is waited for, it sets the pace.
-             */
+            /* The next frame is due 1 ms early, so that vsync sets the pace where there is
+             * vsync. */
             next_frame_ns = now_ns + window_frame_ns(window) - NS_PER_MS;
             now_ns = clock_now_ns();
         }

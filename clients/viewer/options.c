@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "lib/address_flags.h"
 
-/* Those from WALL to FEED may be in the link too. */
+/* The flags from WALL to FEED may also be given as parameters of the URL. */
 enum { WALL = ADDRESS_FLAG_COUNT, TILE, BEZEL, PATTERN, DISPLAY, FEED, SIZE, SCALE, VERSION, HELP };
 
 static const Flag FLAGS[] = {
@@ -96,7 +96,7 @@ static bool read_feed(const char *name, Address *address, Error *error) {
            error_invalid(error, "--feed", "--feed must be motion or state, got \"%s\"", name);
 }
 
-/* Returns which of the flags that a link may hold `part` names, or -1. */
+/* Returns the flag that a parameter of the URL stands for, or -1. */
 static int flag_in_link(const char *part) {
     size_t size = strcspn(part, "=");
     for (int flag = WALL; flag <= FEED; flag++) {
@@ -106,7 +106,8 @@ static int flag_in_link(const char *part) {
     return -1;
 }
 
-/* Cuts up `query`. The viewer's parameters fill the gaps in `values`; the rest are the server's. */
+/* Splits `query` in place. A parameter that stands for a flag fills `values` if that flag was not
+ * given. The other parameters are kept in `address` for the server. */
 static bool read_link(char *query, const char **values, Address *address, Error *error) {
     *address->query = '\0';
     for (char *rest, *part = strtok_r(query, "&", &rest); part; part = strtok_r(NULL, "&", &rest)) {

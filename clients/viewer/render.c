@@ -11,9 +11,9 @@
 #include "viewer/draw_ui.h"
 #include "viewer/input.h"
 
-/* Every measure and colour is that of the page's wall/pattern.js, so that the two line up. */
+/* The test pattern's sizes and colours match the page's, so that the two line up on one wall. */
 enum { TEST_BACKGROUND = 0x101418, GRID = 0x76828c, DIAGONAL = 0xffd24a, CIRCLE = 0x5cc8ff };
-enum { CELLS = 6 }; /* Along a screen's shorter side. */
+enum { CELLS = 6 }; /* The number of grid cells along a screen's shorter side. */
 
 typedef struct {
     float width;
@@ -29,7 +29,7 @@ static void draw_line(Canvas *canvas, Point from, Point to, Stroke stroke) {
     canvas_line(canvas, from, to, stroke.width, stroke.color);
 }
 
-/* Squares, counted from the centre. */
+/* Draws a square grid with a crossing at the centre of `all`. */
 static void draw_grid(Canvas *canvas, Box all, float cell) {
     Point centre = box_centre(all);
     Stroke stroke = make_stroke(canvas, GRID, 1, cell);
@@ -42,7 +42,7 @@ static void draw_grid(Canvas *canvas, Box all, float cell) {
 }
 
 static void draw_circle(Canvas *canvas, Point centre, float radius, Stroke stroke) {
-    /* Enough to stay within a tenth of a pixel of the circle. */
+    /* This many segments stay within a tenth of a pixel of the circle. */
     int segments = (int)ceilf(7.1F * sqrtf(radius * canvas->density));
     Point from = {centre.x + radius, centre.y};
     for (int i = 1; i <= segments; i++) {
@@ -124,7 +124,7 @@ static void draw_with_ui(Window *window, const App *app) {
     draw_background(&window->canvas, all);
     if (app->test_pattern)
         draw_test_pattern(window, (Wall){1, 1, 1, 0}, (Point){all.w, all.h});
-    else /* Only a table that is shown whole may cast its shadow beyond the stage. */
+    else /* Only a table that is shown whole may cast its shadow beyond the viewport. */
         draw_scene(window, app,
                    app->camera.zoom_log2 > 0 ? (Box){0, viewport.y, all.w, viewport.h} : all);
     draw_header(window, app);

@@ -1,11 +1,13 @@
-/* The whole picture. */
+/* Composes each frame from the table, the balls and the user interface, or from the test pattern
+ * for lining up a video wall. */
 #pragma once
 
 #include "viewer/app.h"
 #include "viewer/layout.h"
 #include "viewer/window.h"
 
-/* Lays `app` out for the window's present size, and draws a frame for the caller to end. */
+/* Lays `app` out for the window's current size and draws it. The caller then calls
+ * window_end_frame(). */
 void render_frame(Window *window, App *app);
-/* Says the status, the scene and any notice in the window's title. */
+/* Puts the status, the scene's name and any notice in the window's title. */
 void render_title(Window *window, const App *app);

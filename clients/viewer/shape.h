@@ -1,5 +1,5 @@
-/* Places in the window, in points from its top-left corner. A point is a pixel at normal density.
- */
+/* Points and rectangles in the window. They are measured from its top-left corner in points, and a
+ * point is one pixel at normal density. */
 #pragma once
 
 #include <stdbool.h>
@@ -23,7 +23,7 @@ static inline Box box_around(Point centre, float w, float h) {
     return (Box){centre.x - w / 2, centre.y - h / 2, w, h};
 }
 
-/* Larger by `by` on every side, or smaller if that is negative. */
+/* Returns the box enlarged by `by` on every side, or shrunk if `by` is negative. */
 static inline Box box_grown(Box box, float by) {
     return (Box){box.x - by, box.y - by, box.w + 2 * by, box.h + 2 * by};
 }

@@ -1,10 +1,12 @@
 #include "viewer/sprite_atlas.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/memory.h"
 
-/* A texture shrunk by more than a third shimmers, so neighbouring sizes are no further apart. */
+/* The sprites' sizes in pixels. A texture shimmers if it is shrunk by more than a third, so no size
+ * is more than a third smaller than the next. */
 static const int SIZES[] = {3, 4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 90, 128, 180, 256, 360};
 
 enum {
@@ -12,15 +14,15 @@ enum {
     ATLAS_WIDTH = 2048,
     ATLAS_HEIGHT = 1536,
     LARGEST_DIGIT = 128,
-    BORDER = 2, /* Pixels around each picture, for its soft edge and for filtering. */
+    BORDER = 2, /* The pixels around each sprite, for its soft edge and for filtering. */
 };
 
-static const float STRIPE_REACH = 0.58F; /* From the middle, in radii. */
+static const float STRIPE_REACH = 0.58F; /* Half the stripe's width, in radii. */
 
 struct SpriteAtlas {
     Canvas *canvas;
     SDL_Texture *texture;
-    SDL_Rect cells[LEVELS][SPRITE_COUNT]; /* With their borders. */
+    SDL_Rect cells[LEVELS][SPRITE_COUNT]; /* Each cell includes its border. */
 };
 
 typedef struct {
@@ -29,12 +31,13 @@ typedef struct {
 
 static float clamp(float value) { return fminf(fmaxf(value, 0), 1); }
 
-/* 0 at `from`, 1 at `to`, and level beyond them. */
+/* Returns 0 at `from` and 1 at `to`, linear between them and clamped beyond them. */
 static float linear_step(float from, float to, float value) {
     return clamp((value - from) / (to - from));
 }
 
-/* The picture at (x, y), for a ball of radius 1 lit as in the page's draw/shaders.js. */
+/* Returns a sprite's texel at (x, y), for a ball of radius 1 that is lit as in the page's
+ * shaders. */
 static Texel shade(Sprite sprite, float x, float y, float radius_pixels) {
     float r = hypotf(x, y), coverage = clamp((1 - r) * radius_pixels + 0.5F);
     if (sprite == SPRITE_SHADOW)
@@ -135,6 +138,7 @@ void sprite_atlas_destroy(SpriteAtlas *sprites) {
 
 void sprite_atlas_draw(const SpriteAtlas *sprites, Sprite sprite, Point centre, float size,
                        SDL_Color tint) {
+    assert(sprite < SPRITE_COUNT);
     float pixels = size * sprites->canvas->density;
     int level = 0;
     while (level < LEVELS - 1 && (float)SIZES[level] < pixels) level++;

@@ -1,5 +1,5 @@
-/* The pictures that balls are made of, in a range of sizes. They are grey, to be tinted, and share
- * one texture, so that any number of balls goes to the renderer in a few batches. */
+/* A texture atlas of the sprites that make up a ball, each in a range of sizes. They are grey and
+ * are tinted when drawn. Sharing one texture lets any number of balls be drawn in a few batches. */
 #pragma once
 
 #include "viewer/font.h"
@@ -16,7 +16,7 @@ typedef enum {
     SPRITE_COUNT = SPRITE_ZERO + 10,
 } Sprite;
 
-/* Keeps `canvas`. Returns NULL and fills `error` on failure. */
+/* Borrows `canvas`. Returns NULL and fills `error` on failure. */
 SpriteAtlas *sprite_atlas_create(Canvas *canvas, Font *font, Error *error);
 void sprite_atlas_destroy(SpriteAtlas *sprites);
 

@@ -1,5 +1,6 @@
 #include "viewer/text_input.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -14,6 +15,7 @@ TextInput text_input_begin(double value) {
 
 static void insert(TextInput *input, char c) {
     size_t size = strlen(input->text);
+    assert(input->caret <= size);
     if (size + 1 == TEXT_INPUT_SIZE) {
         input->overflowed = true;
         return;
@@ -34,7 +36,8 @@ static void erase(TextInput *input, size_t index) {
 void text_input_type(TextInput *input, const char *text) {
     if (input->selected) *input = (TextInput){0};
     input->edited = true;
-    /* Dropping a character could turn what was typed into another number, so a mark stands in. */
+    /* A character outside ASCII becomes "?". Dropping it could turn the text into another
+     * number. */
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
         bool continues_character = (*c & 0xc0) == 0x80;
         if (!continues_character) insert(input, (char)(*c <= ' ' ? ' ' : *c <= '~' ? *c : '?'));

@@ -1,4 +1,4 @@
-/* The text of a number while it is being typed. */
+/* A one-line text input for typing a number. */
 #pragma once
 
 #include <stddef.h>
@@ -10,7 +10,7 @@ enum { TEXT_INPUT_SIZE = 40 };
 typedef struct {
     char text[TEXT_INPUT_SIZE]; /* Printable ASCII. */
     size_t caret;
-    bool selected; /* All of it, so that typing replaces it. */
+    bool selected; /* All of the text is selected, so typing replaces it. */
     bool edited;
     bool overflowed; /* Something typed did not fit, so the text is not what was meant. */
 } TextInput;
@@ -24,9 +24,9 @@ typedef enum {
     TEXT_INPUT_DELETE,
 } TextInputKey;
 
-/* Starts with `value`, selected. */
+/* Returns an input that holds `value`, selected. */
 TextInput text_input_begin(double value);
 void text_input_type(TextInput *input, const char *text);
 void text_input_press(TextInput *input, TextInputKey key);
-/* Fails, calling the field `name`, unless it holds a number. Its range is the server's business. */
+/* Parses the text as a number. An error calls the input `name`. The server checks the range. */
 bool text_input_read(const TextInput *input, const char *name, double *value, Error *error);

@@ -30,7 +30,7 @@ static bool start_video(Error *error) {
                      "or open the server's address in a browser");
 }
 
-/* X11 counts in pixels however small they are; other systems scale their units themselves. */
+/* X11 measures in pixels whatever their density. Other systems scale their units themselves. */
 static float desktop_scale(int display) {
     float dpi;
     if (!driver_is("x11") || SDL_GetDisplayDPI(display, NULL, &dpi, NULL) != 0) return 1;
@@ -57,7 +57,7 @@ static bool open_window(Window *window, const WindowDef *def, Error *error) {
         height = bounds.h;
     }
     int middle = (int)SDL_WINDOWPOS_CENTERED_DISPLAY(def->display);
-    /* Hidden until it has a renderer, for which SDL may have to make it again. */
+    /* The window stays hidden until it has a renderer, because SDL may recreate it to make one. */
     window->handle =
         SDL_CreateWindow("Carom", middle, middle, width, height,
                          SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI |

@@ -1,13 +1,14 @@
-/* The window, and the means of drawing in it. */
+/* The SDL window, with the canvas, font and sprites that draw in it. */
 #pragma once
 
 #include "viewer/sprite_atlas.h"
 
 typedef struct {
-    int width, height; /* In the desktop's units, or 0 to suit the screen. */
+    int width, height; /* The size in the desktop's units, or 0 to suit the screen. */
     float scale;       /* Pixels per point, or 0 to follow the screen. */
     int display;       /* Counted from 0. */
-    bool kiosk;        /* No cursor and no screen saver; full screen, unless it has a size. */
+    /* Hides the cursor, stops the screen saver, and fills the screen unless a size is given. */
+    bool kiosk;
 } WindowDef;
 
 typedef struct {
@@ -15,8 +16,8 @@ typedef struct {
     Canvas canvas;
     Font *font;
     SpriteAtlas *sprites;
-    float scale;     /* As asked for. */
-    float to_points; /* The size of the unit that mouse events use. */
+    float scale;     /* A copy of WindowDef.scale. */
+    float to_points; /* Converts the coordinates of mouse events to points. */
 } Window;
 
 /* Returns NULL and fills `error` if there is no display or no font. */
@@ -24,7 +25,7 @@ Window *window_create(const WindowDef *def, Error *error);
 void window_destroy(Window *window);
 
 bool window_visible(const Window *window);
-/* The time between the screen's refreshes. */
+/* Returns the time between the screen's refreshes. */
 uint64_t window_frame_ns(const Window *window);
 
 /* Starts a frame, and returns the window's size in points. */

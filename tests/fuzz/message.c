@@ -1,5 +1,5 @@
-/* A server's messages, one a line, as the viewer takes them: tuned, decoded, followed, mirrored and
- * played. An empty line loses the link. */
+/* Fuzzes the viewer's handling of a server's messages, one a line: stream sync, decoding, lag
+ * control, client state and playback. An empty line stands for a lost connection. */
 #include <math.h>
 
 #include "fuzz.h"
@@ -26,7 +26,7 @@ static void require_drawable(const ClientState *state) {
     }
 }
 
-/* As lib/session.c does. */
+/* Handles a message in the same way as lib/session.c. */
 static void receive(StreamSync *stream_sync, LagControl *lag, ClientState *state, Message *message,
                     double now_ms) {
     LagDecision decision = stream_sync->published

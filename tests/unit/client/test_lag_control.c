@@ -1,7 +1,7 @@
 #include "lib/lag_control.h"
 #include "support/check.h"
 
-/* The server's clock agrees with ours, and answers take no time. */
+/* Replies to `time` at once, from a server whose clock agrees with ours. */
 static LagDecision answer(LagControl *lag, double now_ms) {
     Message message = {.type = MESSAGE_TIME, .time = {now_ms, now_ms}};
     return lag_control_update(lag, &message, false, now_ms);
@@ -24,7 +24,7 @@ static LagControl following(void) {
     return lag;
 }
 
-/* Returns the request for a key frame. */
+/* Delivers late frames and then recovers. Returns the request for a key frame. */
 static LagDecision stall(LagControl *lag, double now_ms) {
     assert_false(frame(lag, (Frame){.at_ms = now_ms - 900}, now_ms).keep);
     assert_false(frame(lag, (Frame){.key = true, .at_ms = now_ms - 800}, now_ms).keep);
