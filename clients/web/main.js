@@ -1,8 +1,8 @@
 // Connects the parts of the page.
 /** @import { Command, Hello, Message } from './feed/messages.js' */
-import { frameRequester } from './draw/frames.js';
+import { createFrameScheduler } from './draw/frames.js';
 import { ViewOptions } from './draw/options.js';
-import { Stage } from './draw/stage.js';
+import { Renderer } from './draw/stage.js';
 import { Access } from './feed/access.js';
 import {
   fetchEdgeTime,
@@ -12,60 +12,60 @@ import {
   fetchSnapshot,
   probeTable,
 } from './feed/api.js';
-import { Link } from './feed/link.js';
-import { Player } from './feed/player.js';
-import { Session } from './feed/session.js';
+import { Connection } from './feed/link.js';
+import { PlaybackController } from './feed/player.js';
+import { ClientState } from './feed/session.js';
 import { TIMERS } from './feed/timers.js';
-import { feedUrl, tokenIn } from './feed/urls.js';
-import { bindGestures } from './touch/gestures.js';
+import { feedUrl, tokenFromFragment } from './feed/urls.js';
+import { bindTableInput } from './touch/gestures.js';
 import { BallCard } from './ui/ball.js';
 import { Controls } from './ui/controls.js';
 import { element, setAttribute } from './ui/dom.js';
 import { bindFiles } from './ui/files.js';
-import { Gate } from './ui/gate.js';
+import { AccessPrompt } from './ui/gate.js';
 import { bindJoin, showAudience } from './ui/join.js';
 import { Panel } from './ui/panel.js';
-import { Physics } from './ui/physics.js';
+import { PhysicsControls } from './ui/physics.js';
 import { Plots } from './ui/plots.js';
 import { createNotifier, showFigures, showStatus } from './ui/status.js';
-import { bindSwitches, showLegend } from './ui/switches.js';
-import { followTables } from './ui/tables.js';
+import { bindViewControls, showLegend } from './ui/switches.js';
+import { bindTablePicker } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
-import { bindTip } from './ui/tip.js';
-import { tokenStore, watchFragment } from './ui/token.js';
-import { joinWall } from './wall/wall.js';
+import { bindSpinControl } from './ui/tip.js';
+import { tokenStore, watchUrlToken } from './ui/token.js';
+import { setUpWall } from './wall/wall.js';
 
-const player = new Player(TIMERS, ask);
-const session = new Session(() => player.serverNow());
+const playbackController = new PlaybackController(TIMERS, request);
+const clientState = new ClientState(() => playbackController.serverNow());
 const notify = createNotifier();
-const redraw = frameRequester(draw);
+const redraw = createFrameScheduler(draw);
 const options = new ViewOptions();
 options.subscribe(redraw);
-const stage = new Stage(
+const renderer = new Renderer(
   element('table', HTMLCanvasElement),
   element('balls', HTMLCanvasElement),
   options,
   redraw,
 );
-const controls = new Controls(session, { send, notify });
-const physics = new Physics(session, { send, notify });
+const controls = new Controls(clientState, { send, notify });
+const physicsControls = new PhysicsControls(clientState, { send, notify });
 const ballCard = new BallCard(options, { send, notify });
 const panel = new Panel(redraw);
 const plots = new Plots();
-const access = new Access({ store: tokenStore, send: ask, changed: followRole });
-const gate = new Gate(access, { offer, redraw });
-const timeline = new Timeline(session, {
+const access = new Access({ store: tokenStore, send: request, changed: onRoleChange });
+const accessPrompt = new AccessPrompt(access, { submitToken, redraw });
+const timeline = new Timeline(clientState, {
   send,
   notify,
   redraw,
   history: () => fetchHistory(access.token),
   pastState: (seq) => fetchPastState(access.token, seq),
 });
-const refreshTables = followTables(ask);
+const refreshTables = bindTablePicker(request);
 /** Whether the last connection asked for the server itself. */
-let direct = false;
-/** @type {Link} */
-const link = new Link(
+let directToServer = false;
+/** @type {Connection} */
+const connection = new Connection(
   {
     open: openSocket,
     ...TIMERS,
@@ -73,23 +73,28 @@ const link = new Link(
     probe: () => probeTable(access.token),
     edgeTime: fetchEdgeTime,
   },
-  { message: receive, admit: (head) => player.admit(head), lost },
+  { message: receive, admit: (head) => playbackController.admit(head), onLost },
 );
 document.addEventListener('visibilitychange', () => {
   if (document.hidden) return;
-  link.hurry();
-  player.wake();
+  connection.retryNow();
+  playbackController.wake();
 });
-watchFragment(offer);
-if (!joinWall(stage)) {
-  const mayControl = () => access.role === 'control' && !session.hello?.replay;
-  bindGestures(element('stage', HTMLElement), stage, options, { send, ask, mayControl, redraw });
+watchUrlToken(submitToken);
+if (!setUpWall(renderer)) {
+  const mayControl = () => access.role === 'control' && !clientState.hello?.replay;
+  bindTableInput(element('stage', HTMLElement), renderer, options, {
+    send,
+    request,
+    mayControl,
+    redraw,
+  });
 }
-bindSwitches(options);
-bindTip(options);
+bindViewControls(options);
+bindSpinControl(options);
 bindJoin(() => fetchInvitation(access.token));
-bindFiles(session, {
-  send: ask,
+bindFiles(clientState, {
+  send: request,
   notify,
   mayControl: () => access.role === 'control',
   snapshot: () => fetchSnapshot(access.token),
@@ -97,55 +102,55 @@ bindFiles(session, {
 
 /** The subprotocol has an edge pass the connection on to the server, which can be shown a token. */
 function openSocket() {
-  direct = Boolean(access.token || tokenIn(location.hash));
-  return new WebSocket(feedUrl(location.href), direct ? ['carom'] : []);
+  directToServer = Boolean(access.token || tokenFromFragment(location.hash));
+  return new WebSocket(feedUrl(location.href), directToServer ? ['carom'] : []);
 }
 
 /** @param {Message} message */
 function receive(message) {
   const now = performance.now();
-  session.receive(message, now);
+  clientState.receive(message, now);
   if (message.type === 'hello') {
     notify('');
-    access.greet(message);
-    timeline.greet();
+    access.onHello(message);
+    timeline.onHello();
   }
-  player.receive(message);
+  playbackController.receive(message);
   controls.show(now);
-  showAudience(session.watching);
+  showAudience(clientState.watching);
   if (message.type !== 'reply') redraw();
 }
 
 /** @param {'disconnected' | 'locked' | 'missing'} why */
-function lost(why) {
-  access.lose();
+function onLost(why) {
+  access.onDisconnect();
   stopShowing(why);
 }
 
 /** @param {'disconnected' | 'locked' | 'missing'} why */
 function stopShowing(why) {
-  session.lose(why);
-  player.interrupt();
+  clientState.onDisconnect(why);
+  playbackController.interrupt();
   redraw();
 }
 
 /** @param {Hello['role']} [role] The server's last word, if there is a connection. */
-function followRole(role) {
+function onRoleChange(role) {
   if (role === 'none') stopShowing('locked');
   else if (role) refreshTables();
   redraw();
 }
 
 /** @param {string} token */
-async function offer(token) {
-  await access.offer(token);
-  if (access.token && !direct) link.leaveEdge();
-  link.hurry();
+async function submitToken(token) {
+  await access.submitToken(token);
+  if (access.token && !directToServer) connection.leaveEdge();
+  connection.retryNow();
 }
 
 /** @param {Command} command */
-function ask(command) {
-  return link.send(command);
+function request(command) {
+  return connection.send(command);
 }
 
 /**
@@ -154,7 +159,7 @@ function ask(command) {
  */
 async function send(command) {
   notify('');
-  const reply = await ask(command);
+  const reply = await request(command);
   const { error } = reply;
   if (error) notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
   return reply;
@@ -162,22 +167,22 @@ async function send(command) {
 
 /** @param {number} now */
 function draw(now) {
-  const picture = player.sample(now);
-  session.drawn = picture?.state;
+  const picture = playbackController.sample(now);
+  clientState.drawn = picture?.state;
   if (picture) {
     setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
-    stage.draw(picture);
+    renderer.draw(picture);
     showFigures(picture);
     showLegend(options, picture);
     ballCard.show(picture);
-    if (stage.shown) ballCard.giveWay(stage.shown);
+    if (renderer.lastFrame) ballCard.avoidBall(renderer.lastFrame);
     plots.show(picture, now, panel.page === 'plots');
   }
-  showStatus(session, now);
-  gate.show(session.mode(now));
+  showStatus(clientState, now);
+  accessPrompt.show(clientState.mode(now));
   controls.show(now);
-  physics.show();
+  physicsControls.show();
   timeline.show(access.role === 'control');
   // No message marks the end of stepping.
-  if (player.moving || session.mode(now) === 'stepping') redraw();
+  if (playbackController.moving || clientState.mode(now) === 'stepping') redraw();
 }

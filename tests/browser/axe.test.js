@@ -39,7 +39,7 @@ describe('axe-core finds nothing serious', () => {
         await page.fill('#ball', '3');
         await shows(page, '#ball-name', 'Ball 3');
         await page.click(link ? '#show-timeline' : '#watching');
-        await page.locator(link ? '#timeline' : '#gate').waitFor();
+        await page.locator(link ? '#timeline' : '#access-prompt').waitFor();
         await check(page, 'more');
         if (options !== PHONE) {
           await page.click('#help');

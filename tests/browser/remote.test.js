@@ -105,12 +105,12 @@ describe('the page, with tokens, tables and files', () => {
     await page.goto(`${server.url}#token=${encodeURIComponent(CONTROL)}`);
     await steps(page, 1);
     assert.equal(page.url(), server.url);
-    assert.equal(await page.isVisible('#gate'), false);
+    assert.equal(await page.isVisible('#access-prompt'), false);
 
     writeFileSync(join(folder, 'control'), 'another-secret-0123456789');
     server.child.kill('SIGHUP');
     await shows(page, '#token-problem', /was changed/);
-    await page.click('#gate-close');
+    await page.click('#access-prompt-close');
     await page.click('#show-more');
     for (const id of ['#step', '#show-timeline']) assert.equal(await page.isVisible(id), false);
     await page.click('#panel-close');
@@ -123,7 +123,7 @@ describe('the page, with tokens, tables and files', () => {
     const page = await openPage(t, browser, server, { link, status: 'Token needed' });
     await shows(page, '#token-problem', /wrong/);
     await enterToken(page, WATCH);
-    await shows(page, '#gate-title', 'There is no table “lab”');
+    await shows(page, '#access-prompt-title', 'There is no table “lab”');
     await page.click('#to-main');
     await page.locator('#watching').waitFor();
   });
@@ -141,7 +141,7 @@ describe('the page, with tokens, tables and files', () => {
     await press(page, '#reset');
     await shows(page, '#tables', 'lab');
     await table(server, 'DELETE', 'lab');
-    await shows(page, '#gate-title', 'There is no table “lab”');
+    await shows(page, '#access-prompt-title', 'There is no table “lab”');
     await page.goBack();
     await shows(page, '#tick', 1);
   });

@@ -1,6 +1,6 @@
 // Velocity arrows. Each starts at its ball's rim, and its length is in proportion to the speed.
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { Pen } from './canvas.js' */
+/** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
 import { arrowTime, toCanvas } from './geometry.js';
 
@@ -8,39 +8,39 @@ import { arrowTime, toCanvas } from './geometry.js';
 const MAX_ARROWS = 2000;
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  * @param {Picture} picture
  */
-export function paintArrows(pen, view, { scene, balls }) {
-  const { width, height } = pen.canvas;
-  const inSight = balls.filter((ball) => {
+export function paintVelocityArrows(ctx, view, { scene, balls }) {
+  const { width, height } = ctx.canvas;
+  const visible = balls.filter((ball) => {
     const { x, y } = toCanvas(view, ball);
     return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
   });
   // A power of two, so that the sample does not change with each ball that comes into sight.
-  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, inSight.length / MAX_ARROWS)));
-  const chosen = inSight.filter(({ id }) => id % stride === 0);
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, visible.length / MAX_ARROWS)));
+  const sampled = visible.filter(({ id }) => id % stride === 0);
   const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
-  const weight = (balls.length > 100 ? 1 : 2) * view.density;
-  pen.strokeStyle = '#fff6dc';
-  pen.lineWidth = weight;
-  pen.lineCap = pen.lineJoin = 'round';
-  for (const { id, x, y, vx, vy } of chosen) {
+  const lineWidth = (balls.length > 100 ? 1 : 2) * view.pixelRatio;
+  ctx.strokeStyle = '#fff6dc';
+  ctx.lineWidth = lineWidth;
+  ctx.lineCap = ctx.lineJoin = 'round';
+  for (const { id, x, y, vx, vy } of sampled) {
     const speed = Math.hypot(vx, vy);
     const length = speed * pixelsPerSpeed;
     if (length < 1) continue;
     const [cos, sin] = [vx / speed, -vy / speed];
     const rim = scene.balls[id].radius * view.scale;
-    const head = Math.min(length / 2, 4.5 * weight);
-    pen.setTransform(cos, sin, -sin, cos, view.left + x * view.scale, view.bottom - y * view.scale);
-    pen.beginPath();
-    pen.moveTo(rim, 0);
-    pen.lineTo(rim + length, 0);
-    pen.moveTo(rim + length - head, -head * 0.55);
-    pen.lineTo(rim + length, 0);
-    pen.lineTo(rim + length - head, head * 0.55);
-    pen.stroke();
+    const head = Math.min(length / 2, 4.5 * lineWidth);
+    ctx.setTransform(cos, sin, -sin, cos, view.left + x * view.scale, view.bottom - y * view.scale);
+    ctx.beginPath();
+    ctx.moveTo(rim, 0);
+    ctx.lineTo(rim + length, 0);
+    ctx.moveTo(rim + length - head, -head * 0.55);
+    ctx.lineTo(rim + length, 0);
+    ctx.lineTo(rim + length - head, head * 0.55);
+    ctx.stroke();
   }
-  pen.resetTransform();
+  ctx.resetTransform();
 }

@@ -6,46 +6,46 @@ import { clamp } from './geometry.js';
 /** @typedef {{zoom: number, panX: number, panY: number}} Camera See options.js. */
 
 /** The rails grow no more than this, since they would only crowd out the balls. */
-const RAIL_ZOOM = 1.4;
+const MAX_RAIL_ZOOM = 1.4;
 
 /**
- * @param {View} whole
+ * @param {View} baseView
  * @param {Camera} camera
  * @returns {View}
  */
-export function through(whole, { zoom, panX, panY }) {
-  const [width, height] = [whole.width * zoom, whole.height * zoom];
+export function applyCamera(baseView, { zoom, panX, panY }) {
+  const [width, height] = [baseView.width * zoom, baseView.height * zoom];
   return {
-    scale: whole.scale * zoom,
-    left: whole.left + whole.width / 2 - (0.5 + panX) * width,
-    bottom: whole.bottom - whole.height / 2 + (0.5 + panY) * height,
+    scale: baseView.scale * zoom,
+    left: baseView.left + baseView.width / 2 - (0.5 + panX) * width,
+    bottom: baseView.bottom - baseView.height / 2 + (0.5 + panY) * height,
     width,
     height,
-    rail: whole.rail * Math.min(zoom, RAIL_ZOOM),
-    density: whole.density,
+    rail: baseView.rail * Math.min(zoom, MAX_RAIL_ZOOM),
+    pixelRatio: baseView.pixelRatio,
   };
 }
 
 /**
  * Zooms by a factor, and brings what was at `from` on the canvas to `to`, as far as that leaves no
  * edge of the table further in than it is in the whole view.
- * @param {View} whole
+ * @param {View} baseView
  * @param {Camera} camera
  * @param {{from: Point, to: Point, factor: number}} change
- * @param {number} deepest The largest zoom.
+ * @param {number} zoomLimit The largest zoom.
  * @returns {Camera}
  */
-export function moved(whole, camera, { from, to, factor }, deepest) {
-  const zoom = clamp(camera.zoom * factor, 1, deepest);
+export function moveCamera(baseView, camera, { from, to, factor }, zoomLimit) {
+  const zoom = clamp(camera.zoom * factor, 1, zoomLimit);
   if (zoom === 1) return { zoom, panX: 0, panY: 0 };
   const limit = (1 - 1 / zoom) / 2;
   /** @param {Point} point */
-  const share = ({ x, y }) => [
-    (x - whole.left) / whole.width - 0.5,
-    (whole.bottom - y) / whole.height - 0.5,
+  const normalize = ({ x, y }) => [
+    (x - baseView.left) / baseView.width - 0.5,
+    (baseView.bottom - y) / baseView.height - 0.5,
   ];
   const [panX, panY] = [camera.panX, camera.panY].map((pan, axis) =>
-    clamp(pan + share(from)[axis] / camera.zoom - share(to)[axis] / zoom, -limit, limit),
+    clamp(pan + normalize(from)[axis] / camera.zoom - normalize(to)[axis] / zoom, -limit, limit),
   );
   return { zoom, panX, panY };
 }
@@ -54,7 +54,7 @@ export function moved(whole, camera, { from, to, factor }, deepest) {
  * Enough zoom for a few of the smallest balls to fill the view, within reason.
  * @param {Scene} scene
  */
-export function deepestZoom({ width, height, balls }) {
-  const smallest = balls.reduce((least, { radius }) => Math.min(least, radius), Infinity);
+export function maxZoom({ width, height, balls }) {
+  const smallest = balls.reduce((min, { radius }) => Math.min(min, radius), Infinity);
   return clamp(Math.max(width, height) / (12 * smallest), 4, 500);
 }

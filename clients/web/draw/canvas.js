@@ -1,23 +1,23 @@
 // Small helpers for the 2D canvas.
 
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context2D */
 
 /** @param {HTMLCanvasElement} canvas */
-export function penOf(canvas) {
-  const pen = canvas.getContext('2d');
-  if (!pen) throw new Error('this browser has no 2D canvas');
-  return pen;
+export function getContext2D(canvas) {
+  const ctx = canvas.getContext('2d');
+  if (!ctx) throw new Error('this browser has no 2D canvas');
+  return ctx;
 }
 
 /**
  * A square picture, painted once.
  * @param {number} size
- * @param {(pen: Pen) => void} paint
+ * @param {(ctx: Context2D) => void} paint
  */
 export function sprite(size, paint) {
   const canvas = document.createElement('canvas');
   canvas.width = canvas.height = size;
-  paint(penOf(canvas));
+  paint(getContext2D(canvas));
   return canvas;
 }
 
@@ -31,15 +31,15 @@ export function withStops(gradient, stops) {
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {number} x
  * @param {number} y
  * @param {number} radius
  */
-export function fillDisc(pen, x, y, radius) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  pen.fill();
+export function fillCircle(ctx, x, y, radius) {
+  ctx.beginPath();
+  ctx.arc(x, y, radius, 0, 2 * Math.PI);
+  ctx.fill();
 }
 
 /**
@@ -47,11 +47,15 @@ export function fillDisc(pen, x, y, radius) {
  * @param {HTMLElement} target
  * @param {(size: import('./geometry.js').Size) => void} onChange
  */
-export function watchSize(target, onChange) {
+export function observeSize(target, onChange) {
   const measure = () => {
     const { width, height } = target.getBoundingClientRect();
-    const density = devicePixelRatio;
-    onChange({ width: Math.round(width * density), height: Math.round(height * density), density });
+    const pixelRatio = devicePixelRatio;
+    onChange({
+      width: Math.round(width * pixelRatio),
+      height: Math.round(height * pixelRatio),
+      pixelRatio,
+    });
   };
   // A window that moves to another screen changes density without changing size.
   const watchDensity = () => {
@@ -65,21 +69,21 @@ export function watchSize(target, onChange) {
 
 /** A canvas that costs nothing in the frames that leave it empty. */
 export class Layer {
-  #pen;
+  #ctx;
   #used = false;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    this.#pen = penOf(canvas);
+    this.#ctx = getContext2D(canvas);
     canvas.style.opacity = '0';
   }
 
-  /** @param {((pen: Pen) => void)[]} painters What it is to show, from the bottom up. */
+  /** @param {((ctx: Context2D) => void)[]} painters What it is to show, from the bottom up. */
   show(painters) {
-    const { canvas } = this.#pen;
-    if (this.#used) this.#pen.clearRect(0, 0, canvas.width, canvas.height);
+    const { canvas } = this.#ctx;
+    if (this.#used) this.#ctx.clearRect(0, 0, canvas.width, canvas.height);
     this.#used = painters.length > 0;
     canvas.style.opacity = this.#used ? '' : '0';
-    for (const paint of painters) paint(this.#pen);
+    for (const paint of painters) paint(this.#ctx);
   }
 }

@@ -2,26 +2,26 @@
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { View } from './geometry.js' */
-import { trayOf } from './geometry.js';
-import { rampSteps, topSpeed } from './ramp.js';
-import { pocketedPlace } from './sinking.js';
+import { trayLayout } from './geometry.js';
+import { sampleRamp, rampMaxSpeed } from './ramp.js';
+import { pocketedPosition } from './sinking.js';
 
 /**
  * The numbers for each disc: x, y and radius in device pixels, and the colour as 0xrrggbb, with
  * every bit inverted if the ball is striped.
  */
-export const FIELDS = 4;
+export const FLOATS_PER_BALL = 4;
 /** The data is padded to whole rows of this many discs, to serve as a texture. */
-export const ROW = 1024;
+export const TEXTURE_WIDTH = 1024;
 /** Larger balls than this, in CSS pixels, are shaded and cast a shadow. */
 export const SHADED_RADIUS = 4;
 /** Half the width of a stripe, in radii. */
-export const STRIPE = 0.58;
+export const STRIPE_HALF_WIDTH = 0.58;
 /** No ball is drawn with a smaller radius, in CSS pixels, unless the table is crowded. */
-const VISIBLE_RADIUS = 1.5;
-const RAMP = rampSteps(256);
+const MIN_DRAWN_RADIUS = 1.5;
+const SPEED_COLORS = sampleRamp(256);
 
-export class Discs {
+export class BallBuffer {
   #radii;
   #colors;
   #tray;
@@ -30,11 +30,13 @@ export class Discs {
   constructor(scene) {
     const { balls } = scene;
     this.firstNumbered = firstNumbered(scene);
-    this.#tray = trayOf(scene);
+    this.#tray = trayLayout(scene);
     this.count = balls.length;
-    this.data = new Float32Array(FIELDS * ROW * Math.ceil(this.count / ROW));
+    this.data = new Float32Array(
+      FLOATS_PER_BALL * TEXTURE_WIDTH * Math.ceil(this.count / TEXTURE_WIDTH),
+    );
     /** The largest radius drawn. */
-    this.largest = 0;
+    this.maxRadius = 0;
     this.#radii = balls.map(({ radius }) => radius);
     this.#colors = balls.map(
       ({ color, striped }) => parseInt(color.slice(1), 16) ^ (striped ? -1 : 0),
@@ -49,34 +51,37 @@ export class Discs {
   update({ state, balls }, view, colorBySpeed) {
     const { data, count } = this;
     const { left, bottom, scale } = view;
-    const room = Math.sqrt((view.width * view.height) / count);
-    const smallest = Math.min(VISIBLE_RADIUS * view.density, room / 5);
-    const last = RAMP.length - 1;
-    const stepsPerSpeed = colorBySpeed ? last / topSpeed(balls) : 0;
-    let largest = 0;
-    for (let id = 0, at = 0; id < count; id++, at += FIELDS) {
+    const spacing = Math.sqrt((view.width * view.height) / count);
+    const minRadius = Math.min(MIN_DRAWN_RADIUS * view.pixelRatio, spacing / 5);
+    const last = SPEED_COLORS.length - 1;
+    const stepsPerSpeed = colorBySpeed ? last / rampMaxSpeed(balls) : 0;
+    let maxRadius = 0;
+    for (let id = 0, at = 0; id < count; id++, at += FLOATS_PER_BALL) {
       const { x, y, vx, vy } = balls[id];
-      const radius = Math.max(this.#radii[id] * scale, smallest);
-      if (radius > largest) largest = radius;
+      const radius = Math.max(this.#radii[id] * scale, minRadius);
+      if (radius > maxRadius) maxRadius = radius;
       data[at] = left + x * scale;
       data[at + 1] = bottom - y * scale;
       data[at + 2] = radius;
       data[at + 3] = colorBySpeed
-        ? RAMP[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
+        ? SPEED_COLORS[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
         : this.#colors[id];
       if (!balls[id].pocketed) continue;
-      const place = pocketedPlace(this.#tray, balls[id], state);
-      const color = dimmed(data[at + 3], place.size ** 2);
-      data.set([left + place.x * scale, bottom - place.y * scale, radius * place.size, color], at);
+      const position = pocketedPosition(this.#tray, balls[id], state);
+      const color = dimmed(data[at + 3], position.size ** 2);
+      data.set(
+        [left + position.x * scale, bottom - position.y * scale, radius * position.size, color],
+        at,
+      );
     }
-    this.largest = largest;
+    this.maxRadius = maxRadius;
   }
 
   /** @param {number} id */
   at(id) {
     const { data } = this;
-    const at = FIELDS * id;
-    const [color, striped] = [plainColor(data[at + 3]), data[at + 3] < 0];
+    const at = FLOATS_PER_BALL * id;
+    const [color, striped] = [unpackColor(data[at + 3]), data[at + 3] < 0];
     return { id, x: data[at], y: data[at + 1], r: data[at + 2], color, striped };
   }
 
@@ -84,10 +89,10 @@ export class Discs {
    * The ids of the discs that show on a canvas, if only by their shadow.
    * @param {{width: number, height: number}} canvas
    */
-  within({ width, height }) {
+  visibleIds({ width, height }) {
     const { data } = this;
     const ids = [];
-    for (let id = 0, at = 0; id < this.count; id++, at += FIELDS) {
+    for (let id = 0, at = 0; id < this.count; id++, at += FLOATS_PER_BALL) {
       const x = data[at];
       const y = data[at + 1];
       const reach = 1.6 * data[at + 2];
@@ -104,9 +109,9 @@ export class Discs {
   nearest({ x, y }, reach) {
     const { data } = this;
     let found = -1;
-    for (let id = 0, at = 0, least = reach; id < this.count; id++, at += FIELDS) {
+    for (let id = 0, at = 0, minGap = reach; id < this.count; id++, at += FLOATS_PER_BALL) {
       const gap = Math.hypot(data[at] - x, data[at + 1] - y) - data[at + 2];
-      if (gap <= least) [found, least] = [id, gap];
+      if (gap <= minGap) [found, minGap] = [id, gap];
     }
     return found < 0 ? undefined : this.at(found);
   }
@@ -118,17 +123,17 @@ export function cssColor(color) {
 }
 
 /** @param {number} packed A disc's colour, striped or not. */
-export function plainColor(packed) {
+export function unpackColor(packed) {
   return packed < 0 ? ~packed : packed;
 }
 
 /**
  * @param {number} packed
- * @param {number} light From 0 to 1.
+ * @param {number} brightness From 0 to 1.
  */
-function dimmed(packed, light) {
+function dimmed(packed, brightness) {
   const channel = (/** @type {number} */ shift) =>
-    (((plainColor(packed) >> shift) & 255) * light) << shift;
+    (((unpackColor(packed) >> shift) & 255) * brightness) << shift;
   return (channel(16) | channel(8) | channel(0)) ^ (packed < 0 ? -1 : 0);
 }
 

@@ -12,22 +12,22 @@ const STEADY_FRAMES = 12;
  * Returns a function that asks for a frame. Requests made before it is drawn count as one.
  * @param {(now: number) => void} draw
  */
-export function frameRequester(draw) {
+export function createFrameScheduler(draw) {
   let requested = false;
-  let restUntil = 0;
-  let prompt = 0;
+  let idleUntil = 0;
+  let onTimeFrames = 0;
   /** @param {number} now */
   const frame = (now) => {
     const start = performance.now();
-    if (start < restUntil || prompt++ === STEADY_FRAMES) {
+    if (start < idleUntil || onTimeFrames++ === STEADY_FRAMES) {
       requestAnimationFrame(frame);
       return;
     }
     requested = false;
     draw(now);
     const tookMs = performance.now() - start;
-    if (tookMs > SLOW_MS) restUntil = start + 2 * tookMs;
-    if (!requested || start + tookMs > now + SLOW_MS) prompt = 0;
+    if (tookMs > SLOW_MS) idleUntil = start + 2 * tookMs;
+    if (!requested || start + tookMs > now + SLOW_MS) onTimeFrames = 0;
   };
   return () => {
     if (!requested) requestAnimationFrame(frame);

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{width: number, height: number, density: number}} Size Of a canvas.
+ * @typedef {{width: number, height: number, pixelRatio: number}} Size Of a canvas.
  * @typedef {{width: number, height: number, outline?: Outline, balls?: SceneBall[]}} Table
  * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray In the
  *   scene's units. Ball i lies at (left + i·pitch, y), and none is larger than `radius`.
@@ -17,7 +17,7 @@
  * @property {number} width Of the playing area.
  * @property {number} height
  * @property {number} rail The width of cushion and wood around it.
- * @property {number} density Device pixels for one CSS pixel.
+ * @property {number} pixelRatio Device pixels for one CSS pixel.
  */
 
 /** Around pockets, a rail is this many times as wide as the furthest of them reaches. */
@@ -29,33 +29,35 @@ const TRAY = { middle: 2.3, edge: 3.9, pitch: 2.3 };
  * The largest centred view of a table that leaves room for its rails, their shadow and any tray.
  * @param {Table} table
  * @param {Size} canvas
- * @param {number} [widestRail] Of a table without pockets.
+ * @param {number} [maxRail] Of a table without pockets.
  * @returns {View}
  */
-export function fit(table, canvas, widestRail = 44 * canvas.density) {
-  const { density } = canvas;
+export function fitTable(table, canvas, maxRail = 44 * canvas.pixelRatio) {
+  const { pixelRatio } = canvas;
   const short = Math.min(canvas.width, canvas.height);
-  const rim = railOf(table);
-  const tray = rim ? TRAY.edge * trayOf(table).radius : 0;
-  const plainRail = rim ? 0 : Math.min(short * 0.052, widestRail);
+  const pocketRail = railWidth(table);
+  const tray = pocketRail ? TRAY.edge * trayLayout(table).radius : 0;
+  const plainRail = pocketRail ? 0 : Math.min(short * 0.052, maxRail);
   const border = 2 * (plainRail + short * 0.025);
   const scale = Math.min(
-    (canvas.width - border) / (table.width + 2 * rim),
-    (canvas.height - border) / (table.height + 2 * rim + tray),
+    (canvas.width - border) / (table.width + 2 * pocketRail),
+    (canvas.height - border) / (table.height + 2 * pocketRail + tray),
   );
   const width = table.width * scale;
   const height = table.height * scale;
   const left = (canvas.width - width) / 2;
   const bottom = (canvas.height + height - tray * scale) / 2;
-  return { scale, left, bottom, width, height, rail: plainRail + rim * scale, density };
+  return { scale, left, bottom, width, height, rail: plainRail + pocketRail * scale, pixelRatio };
 }
 
 /**
  * The width of cushion and wood that holds a table's pockets, in the scene's units; 0 with none.
  * @param {Table} table
  */
-export function railOf(table) {
-  const reaches = table.outline?.pockets.map(([x, y, radius]) => beyond(table, x, y) + radius);
+export function railWidth(table) {
+  const reaches = table.outline?.pockets.map(
+    ([x, y, radius]) => distanceOutside(table, x, y) + radius,
+  );
   return RAIL_PER_REACH * Math.max(0, ...(reaches ?? []));
 }
 
@@ -65,7 +67,7 @@ export function railOf(table) {
  * @param {Outline} outline
  */
 export function cushionDepth(table, { cushions }) {
-  return Math.max(...cushions.map(([x, y]) => beyond(table, x, y)));
+  return Math.max(...cushions.map(([x, y]) => distanceOutside(table, x, y)));
 }
 
 /**
@@ -73,13 +75,13 @@ export function cushionDepth(table, { cushions }) {
  * @param {Table} table
  * @returns {Tray}
  */
-export function trayOf(table) {
+export function trayLayout(table) {
   const { width, balls = [] } = table;
-  const radius = balls.reduce((most, ball) => Math.max(most, ball.radius), 0);
+  const radius = balls.reduce((max, ball) => Math.max(max, ball.radius), 0);
   const gaps = Math.max(1, balls.length - 1);
   const pitch = Math.min(TRAY.pitch * radius, width / gaps);
   const left = (width - gaps * pitch) / 2;
-  return { left, right: width - left, y: -railOf(table) - TRAY.middle * radius, pitch, radius };
+  return { left, right: width - left, y: -railWidth(table) - TRAY.middle * radius, pitch, radius };
 }
 
 /**
@@ -88,7 +90,7 @@ export function trayOf(table) {
  * @param {number} x
  * @param {number} y
  */
-function beyond({ width, height }, x, y) {
+function distanceOutside({ width, height }, x, y) {
   return Math.max(-x, -y, x - width, y - height);
 }
 
@@ -137,9 +139,9 @@ export function arrowTime(table, balls) {
  * shader follows the same rule.
  * @param {number} id
  * @param {number} radius
- * @param {number} density
+ * @param {number} pixelRatio
  */
-export function numberSize(id, radius, density) {
+export function numberFontSize(id, radius, pixelRatio) {
   const size = radius * Math.min(0.7, 1.3 / (String(id).length + 0.3));
-  return size >= 5 * density ? size : 0;
+  return size >= 5 * pixelRatio ? size : 0;
 }

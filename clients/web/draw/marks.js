@@ -1,71 +1,71 @@
 // What is drawn over the balls for the person at the page. Each mark is light on a dark edge, so
 // that it shows on any colour.
-/** @import { Pen } from './canvas.js' */
+/** @import { Context2D } from './canvas.js' */
 /** @import { Point } from './geometry.js' */
 
-/** @typedef {Point & {r: number}} Disc */
+/** @typedef {Point & {r: number}} Circle */
 
 /**
- * @param {Pen} pen
- * @param {Disc} ball
- * @param {number} density
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {number} pixelRatio
  */
-export function paintRing(pen, { x, y, r }, density) {
-  pen.beginPath();
-  pen.arc(x, y, r + 5 * density, 0, 2 * Math.PI);
-  strokeMark(pen, 2 * density);
+export function paintSelectionRing(ctx, { x, y, r }, pixelRatio) {
+  ctx.beginPath();
+  ctx.arc(x, y, r + 5 * pixelRatio, 0, 2 * Math.PI);
+  strokeOutlined(ctx, 2 * pixelRatio);
 }
 
 /**
  * An arrow from a ball's rim to a point.
- * @param {Pen} pen
- * @param {Disc} ball
+ * @param {Context2D} ctx
+ * @param {Circle} ball
  * @param {Point} to
- * @param {number} density
+ * @param {number} pixelRatio
  */
-export function paintShot(pen, { x, y, r }, to, density) {
+export function paintShotArrow(ctx, { x, y, r }, to, pixelRatio) {
   const length = Math.hypot(to.x - x, to.y - y);
   if (length <= r) return;
-  const head = Math.min(14 * density, length - r);
-  pen.translate(x, y);
-  pen.rotate(Math.atan2(to.y - y, to.x - x));
-  pen.beginPath();
-  pen.moveTo(r, 0);
-  pen.lineTo(length, 0);
-  pen.moveTo(length - head, -0.6 * head);
-  pen.lineTo(length, 0);
-  pen.lineTo(length - head, 0.6 * head);
-  strokeMark(pen, 3 * density);
-  pen.resetTransform();
+  const head = Math.min(14 * pixelRatio, length - r);
+  ctx.translate(x, y);
+  ctx.rotate(Math.atan2(to.y - y, to.x - x));
+  ctx.beginPath();
+  ctx.moveTo(r, 0);
+  ctx.lineTo(length, 0);
+  ctx.moveTo(length - head, -0.6 * head);
+  ctx.lineTo(length, 0);
+  ctx.lineTo(length - head, 0.6 * head);
+  strokeOutlined(ctx, 3 * pixelRatio);
+  ctx.resetTransform();
 }
 
 /**
  * The outline of a ball where it would be put.
- * @param {Pen} pen
- * @param {Disc} ball
+ * @param {Context2D} ctx
+ * @param {Circle} ball
  * @param {Point} to
- * @param {number} density
+ * @param {number} pixelRatio
  */
-export function paintGhost(pen, { r }, to, density) {
-  pen.beginPath();
-  pen.arc(to.x, to.y, Math.max(r, 4 * density), 0, 2 * Math.PI);
-  pen.fillStyle = '#ffffff40';
-  pen.fill();
-  pen.setLineDash([6 * density, 6 * density]);
-  strokeMark(pen, 2 * density);
-  pen.setLineDash([]);
+export function paintGhostBall(ctx, { r }, to, pixelRatio) {
+  ctx.beginPath();
+  ctx.arc(to.x, to.y, Math.max(r, 4 * pixelRatio), 0, 2 * Math.PI);
+  ctx.fillStyle = '#ffffff40';
+  ctx.fill();
+  ctx.setLineDash([6 * pixelRatio, 6 * pixelRatio]);
+  strokeOutlined(ctx, 2 * pixelRatio);
+  ctx.setLineDash([]);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {number} width
  */
-function strokeMark(pen, width) {
-  pen.lineCap = pen.lineJoin = 'round';
-  pen.strokeStyle = '#000a';
-  pen.lineWidth = 2 * width;
-  pen.stroke();
-  pen.strokeStyle = '#fff';
-  pen.lineWidth = width;
-  pen.stroke();
+function strokeOutlined(ctx, width) {
+  ctx.lineCap = ctx.lineJoin = 'round';
+  ctx.strokeStyle = '#000a';
+  ctx.lineWidth = 2 * width;
+  ctx.stroke();
+  ctx.strokeStyle = '#fff';
+  ctx.lineWidth = width;
+  ctx.stroke();
 }

@@ -1,6 +1,6 @@
 // Colour by speed. The ramp rises steadily in lightness, so it reads the same with any colour vision.
 
-/** Evenly spaced, from rest to `topSpeed`. */
+/** Evenly spaced, from rest to `rampMaxSpeed`. */
 export const SPEED_RAMP = ['#5f7dff', '#b67cf5', '#f78bb5', '#ffbd6b', '#fff7ae'];
 
 /**
@@ -8,7 +8,7 @@ export const SPEED_RAMP = ['#5f7dff', '#b67cf5', '#f78bb5', '#ffbd6b', '#fff7ae'
  * rounded up to a round number so that the legend holds still.
  * @param {{vx: number, vy: number}[]} balls
  */
-export function topSpeed(balls) {
+export function rampMaxSpeed(balls) {
   let sum = 0;
   for (const { vx, vy } of balls) sum += vx * vx + vy * vy;
   const speed = 2 * Math.sqrt(sum / balls.length);
@@ -22,14 +22,14 @@ export function topSpeed(balls) {
  * The ramp in even steps, each as 0xrrggbb.
  * @param {number} length
  */
-export function rampSteps(length) {
+export function sampleRamp(length) {
   const stops = SPEED_RAMP.map((color) => parseInt(color.slice(1), 16));
   return Array.from({ length }, (_, step) => {
-    const place = (step / (length - 1)) * (stops.length - 1);
-    const stop = Math.min(Math.floor(place), stops.length - 2);
+    const position = (step / (length - 1)) * (stops.length - 1);
+    const stop = Math.min(Math.floor(position), stops.length - 2);
     return [16, 8, 0].reduce((color, shift) => {
       const [from, to] = [(stops[stop] >> shift) & 255, (stops[stop + 1] >> shift) & 255];
-      return color | (Math.round(from + (to - from) * (place - stop)) << shift);
+      return color | (Math.round(from + (to - from) * (position - stop)) << shift);
     }, 0);
   });
 }

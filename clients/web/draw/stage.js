@@ -2,49 +2,49 @@
 // the balls in WebGL, and one for the marks, which also takes the balls when there is no WebGL.
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Scene } from '../feed/messages.js' */
-/** @import { Pen } from './canvas.js' */
+/** @import { Context2D } from './canvas.js' */
 /** @import { Size, Table, View } from './geometry.js' */
 /** @import { ViewOptions } from './options.js' */
-import { paintArrows } from './arrows.js';
-import { BallPainter } from './balls.js';
-import { through } from './camera.js';
-import { Layer, penOf, watchSize } from './canvas.js';
-import { Discs } from './discs.js';
-import { fit } from './geometry.js';
-import { paintRing } from './marks.js';
+import { paintVelocityArrows } from './arrows.js';
+import { CanvasBallRenderer } from './balls.js';
+import { applyCamera } from './camera.js';
+import { Layer, getContext2D, observeSize } from './canvas.js';
+import { BallBuffer } from './discs.js';
+import { fitTable } from './geometry.js';
+import { paintSelectionRing } from './marks.js';
 import { paintPoolTable } from './pool.js';
 import { paintTable } from './table.js';
 import { Trails } from './trails.js';
-import { BatchPainter } from './webgl.js';
+import { WebGlBallRenderer } from './webgl.js';
 
 /**
- * @typedef {object} Shown What is on the stage.
+ * @typedef {object} RenderedFrame What is on the stage.
  * @property {Picture} picture
- * @property {View} whole The view without zoom.
+ * @property {View} baseView The view without zoom.
  * @property {View} view
- * @property {Discs} discs
+ * @property {BallBuffer} ballBuffer
  * @property {Trails} trails
  */
 
-export class Stage {
-  /** @type {Shown | undefined} */
-  shown;
-  /** @type {((pen: Pen, shown: Shown) => void) | undefined} Paints a gesture that is under way. */
+export class Renderer {
+  /** @type {RenderedFrame | undefined} */
+  lastFrame;
+  /** @type {((ctx: Context2D, lastFrame: RenderedFrame) => void) | undefined} Paints a gesture that is under way. */
   overlay;
   /** @type {(table: Table, canvas: Size) => View} Places the table. */
-  fit = fit;
+  fitTable = fitTable;
   #options;
   #canvases;
   #table;
-  #under;
-  #over;
-  #batch;
-  #batchCanvas = document.createElement('canvas');
-  /** @type {BallPainter | undefined} */
+  #trailLayer;
+  #overlayLayer;
+  #webGl;
+  #webGlCanvas = document.createElement('canvas');
+  /** @type {CanvasBallRenderer | undefined} */
   #fallback;
-  #size = { width: 0, height: 0, density: 1 };
+  #size = { width: 0, height: 0, pixelRatio: 1 };
   /** The size, view and furniture for which the table was painted. */
-  #painted = '';
+  #tableCacheKey = '';
 
   /**
    * @param {HTMLCanvasElement} table
@@ -54,16 +54,17 @@ export class Stage {
    */
   constructor(table, balls, options, redraw) {
     const trails = document.createElement('canvas');
-    this.#batchCanvas.id = 'batch';
-    table.after(trails, this.#batchCanvas);
+    this.#webGlCanvas.id = 'batch';
+    table.after(trails, this.#webGlCanvas);
     this.#options = options;
-    this.#canvases = [table, trails, this.#batchCanvas, balls];
-    this.#table = penOf(table);
-    this.#under = new Layer(trails);
-    this.#over = new Layer(balls);
-    const way = new URLSearchParams(location.search).get('draw');
-    if (way !== '2d') this.#batch = new BatchPainter(this.#batchCanvas, way === 'webgl', redraw);
-    watchSize(table, (size) => {
+    this.#canvases = [table, trails, this.#webGlCanvas, balls];
+    this.#table = getContext2D(table);
+    this.#trailLayer = new Layer(trails);
+    this.#overlayLayer = new Layer(balls);
+    const drawMode = new URLSearchParams(location.search).get('draw');
+    if (drawMode !== '2d')
+      this.#webGl = new WebGlBallRenderer(this.#webGlCanvas, drawMode === 'webgl', redraw);
+    observeSize(table, (size) => {
       this.#size = size;
       redraw();
     });
@@ -72,55 +73,62 @@ export class Stage {
   /** @param {Picture} picture */
   draw(picture) {
     if (this.#size.width === 0 || this.#size.height === 0) return;
-    const shown = (this.shown = this.#arrange(picture));
-    const { view, discs } = shown;
+    const lastFrame = (this.lastFrame = this.#prepareFrame(picture));
+    const { view, ballBuffer } = lastFrame;
     const { arrows, trails, colorBySpeed, selected } = this.#options.values;
-    this.#showTable(view, picture.scene);
-    discs.update(picture, view, colorBySpeed);
-    this.#showTrails(shown);
+    this.#updateTable(view, picture.scene);
+    ballBuffer.update(picture, view, colorBySpeed);
+    this.#updateTrails(lastFrame);
 
-    const batched = this.#batch?.paint(discs, view.density) ?? false;
-    this.#batchCanvas.toggleAttribute('hidden', !batched);
-    /** @type {((pen: Pen) => void)[]} */
+    const usedWebGl = this.#webGl?.paint(ballBuffer, view.pixelRatio) ?? false;
+    this.#webGlCanvas.toggleAttribute('hidden', !usedWebGl);
+    /** @type {((ctx: Context2D) => void)[]} */
     const painters = [];
-    if (!batched) {
-      const fallback = (this.#fallback ??= new BallPainter());
-      painters.push((pen) => fallback.paint(pen, discs, view.density));
+    if (!usedWebGl) {
+      const fallback = (this.#fallback ??= new CanvasBallRenderer());
+      painters.push((ctx) => fallback.paint(ctx, ballBuffer, view.pixelRatio));
     }
-    if (trails) painters.push((pen) => shown.trails.paintOver(pen, view));
-    if (arrows) painters.push((pen) => paintArrows(pen, view, picture));
-    if (selected !== null) painters.push((pen) => paintRing(pen, discs.at(selected), view.density));
-    if (this.overlay) painters.push((pen) => this.overlay?.(pen, shown));
-    this.#over.show(painters);
+    if (trails) painters.push((ctx) => lastFrame.trails.paintOver(ctx, view));
+    if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture));
+    if (selected !== null)
+      painters.push((ctx) => paintSelectionRing(ctx, ballBuffer.at(selected), view.pixelRatio));
+    if (this.overlay) painters.push((ctx) => this.overlay?.(ctx, lastFrame));
+    this.#overlayLayer.show(painters);
   }
 
   /**
    * @param {Picture} picture
-   * @returns {Shown}
+   * @returns {RenderedFrame}
    */
-  #arrange(picture) {
+  #prepareFrame(picture) {
     const { scene } = picture;
-    const last = this.shown?.picture.scene ?? scene;
+    const last = this.lastFrame?.picture.scene ?? scene;
     if (last.width !== scene.width || last.height !== scene.height) this.#options.resetView();
     if (last.name !== scene.name || (this.#options.values.selected ?? -1) >= scene.balls.length)
       this.#options.set({ selected: null });
-    const { discs, trails } =
-      this.shown && last === scene
-        ? this.shown
-        : { discs: new Discs(scene), trails: new Trails(scene) };
-    const whole = this.fit(scene, this.#size);
-    return { picture, whole, view: through(whole, this.#options.values), discs, trails };
+    const { ballBuffer, trails } =
+      this.lastFrame && last === scene
+        ? this.lastFrame
+        : { ballBuffer: new BallBuffer(scene), trails: new Trails(scene) };
+    const baseView = this.fitTable(scene, this.#size);
+    return {
+      picture,
+      baseView,
+      view: applyCamera(baseView, this.#options.values),
+      ballBuffer,
+      trails,
+    };
   }
 
   /**
    * @param {View} view
    * @param {Scene} scene
    */
-  #showTable(view, scene) {
+  #updateTable(view, scene) {
     const { width, height } = this.#size;
     const wanted = JSON.stringify([width, height, view, scene.model, scene.outline && scene.run]);
-    if (wanted === this.#painted) return;
-    this.#painted = wanted;
+    if (wanted === this.#tableCacheKey) return;
+    this.#tableCacheKey = wanted;
     for (const canvas of this.#canvases)
       if (canvas.width !== width || canvas.height !== height)
         Object.assign(canvas, { width, height });
@@ -129,11 +137,11 @@ export class Stage {
     else paintTable(this.#table, view, scene);
   }
 
-  /** @param {Shown} shown */
-  #showTrails({ picture, view, discs, trails }) {
+  /** @param {RenderedFrame} lastFrame */
+  #updateTrails({ picture, view, ballBuffer, trails }) {
     const { trails: wanted, selected } = this.#options.values;
     if (wanted) trails.record(picture, selected);
     else trails.clear();
-    this.#under.show(wanted ? [(pen) => trails.paintUnder(pen, view, discs)] : []);
+    this.#trailLayer.show(wanted ? [(ctx) => trails.paintUnder(ctx, view, ballBuffer)] : []);
   }
 }

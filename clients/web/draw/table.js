@@ -1,165 +1,168 @@
 // The furniture: wooden rails, cushions and felt. It is painted only when the view changes.
 // carom-view's table.c follows this file and pool.js, so that a wall may mix the two.
-/** @import { Pen } from './canvas.js' */
+/** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
 /** @import { Scene } from '../feed/messages.js' */
-import { fillDisc, sprite, withStops } from './canvas.js';
+import { fillCircle, sprite, withStops } from './canvas.js';
 
 /** The share of a rail's width that is cushion. */
-const CUSHION = 0.3;
+const CUSHION_FRACTION = 0.3;
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  * @param {Scene} scene Of a table without pockets.
  */
-export function paintTable(pen, view, { model }) {
-  pen.save();
-  pen.translate(view.left, view.bottom - view.height);
-  paintWood(pen, view);
-  paintSights(pen, view, view.rail * CUSHION, model === 'cloth');
-  paintCushions(pen, view);
-  paintFelt(pen, view, 0);
-  pen.restore();
+export function paintTable(ctx, view, { model }) {
+  ctx.save();
+  ctx.translate(view.left, view.bottom - view.height);
+  paintWood(ctx, view);
+  paintSights(ctx, view, view.rail * CUSHION_FRACTION, model === 'cloth');
+  paintCushions(ctx, view);
+  paintFelt(ctx, view, 0);
+  ctx.restore();
 }
 
 /**
  * Traces the playing area grown by `margin`.
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  * @param {number} margin
  * @param {number} corner
  */
-function outline(pen, { width, height }, margin, corner) {
-  pen.beginPath();
-  pen.roundRect(-margin, -margin, width + 2 * margin, height + 2 * margin, corner);
+function tracePlayingArea(ctx, { width, height }, margin, corner) {
+  ctx.beginPath();
+  ctx.roundRect(-margin, -margin, width + 2 * margin, height + 2 * margin, corner);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  */
-export function paintWood(pen, view) {
-  const { height, rail, density } = view;
-  pen.save();
-  outline(pen, view, rail, rail * 0.6);
-  pen.fillStyle = withStops(pen.createLinearGradient(0, -rail, 0, height + rail), [
+export function paintWood(ctx, view) {
+  const { height, rail, pixelRatio } = view;
+  ctx.save();
+  tracePlayingArea(ctx, view, rail, rail * 0.6);
+  ctx.fillStyle = withStops(ctx.createLinearGradient(0, -rail, 0, height + rail), [
     [0, '#754526'],
     [1, '#4a2815'],
   ]);
-  pen.shadowColor = '#000a';
-  pen.shadowBlur = rail * 0.35;
-  pen.shadowOffsetY = rail * 0.1;
-  pen.fill();
-  pen.restore();
+  ctx.shadowColor = '#000a';
+  ctx.shadowBlur = rail * 0.35;
+  ctx.shadowOffsetY = rail * 0.1;
+  ctx.fill();
+  ctx.restore();
 
   const grains = 14;
-  pen.lineWidth = rail / 36;
+  ctx.lineWidth = rail / 36;
   for (let i = 0; i < grains; i++) {
-    const margin = rail * (CUSHION + ((1 - CUSHION) * (i + 0.4 * Math.sin(i * 5))) / grains);
-    outline(pen, view, margin, margin * 0.6);
-    pen.strokeStyle = `rgba(30, 12, 2, ${0.1 + 0.08 * Math.sin(i * 2.4)})`;
-    pen.stroke();
+    const margin =
+      rail * (CUSHION_FRACTION + ((1 - CUSHION_FRACTION) * (i + 0.4 * Math.sin(i * 5))) / grains);
+    tracePlayingArea(ctx, view, margin, margin * 0.6);
+    ctx.strokeStyle = `rgba(30, 12, 2, ${0.1 + 0.08 * Math.sin(i * 2.4)})`;
+    ctx.stroke();
   }
-  outline(pen, view, rail - density / 2, rail * 0.6);
-  pen.lineWidth = density;
-  pen.strokeStyle = '#ffd9a830';
-  pen.stroke();
+  tracePlayingArea(ctx, view, rail - pixelRatio / 2, rail * 0.6);
+  ctx.lineWidth = pixelRatio;
+  ctx.strokeStyle = '#ffd9a830';
+  ctx.stroke();
 }
 
 /**
  * The inlaid marks, about as far apart on the short rails as on the long ones.
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  * @param {number} cushion How much of the rail is not wood.
  * @param {boolean} diamonds Or else dots.
  */
-export function paintSights(pen, { width, height, rail }, cushion, diamonds) {
+export function paintSights(ctx, { width, height, rail }, cushion, diamonds) {
   const out = (rail + cushion) / 2;
   /** @type {(x: number, y: number, wide: number, tall: number) => void} */
-  const mark = (x, y, wide, tall) => {
-    if (!diamonds) return fillDisc(pen, x, y, rail * 0.075);
-    pen.beginPath();
+  const paintSight = (x, y, wide, tall) => {
+    if (!diamonds) return fillCircle(ctx, x, y, rail * 0.075);
+    ctx.beginPath();
     for (const side of [-rail, rail]) {
-      pen.lineTo(x + side * wide, y);
-      pen.lineTo(x, y + side * tall);
+      ctx.lineTo(x + side * wide, y);
+      ctx.lineTo(x, y + side * tall);
     }
-    pen.fill();
+    ctx.fill();
   };
   /** @param {number} length */
-  const places = (length) => {
+  const positions = (length) => {
     const parts = 2 * Math.round((4 * length) / Math.max(width, height));
     return Array.from({ length: Math.max(0, parts - 1) }, (_, i) => (length * (i + 1)) / parts);
   };
-  pen.fillStyle = '#e9dcbc';
-  for (const x of places(width)) for (const y of [-out, height + out]) mark(x, y, 0.06, 0.1);
-  for (const y of places(height)) for (const x of [-out, width + out]) mark(x, y, 0.1, 0.06);
+  ctx.fillStyle = '#e9dcbc';
+  for (const x of positions(width))
+    for (const y of [-out, height + out]) paintSight(x, y, 0.06, 0.1);
+  for (const y of positions(height))
+    for (const x of [-out, width + out]) paintSight(x, y, 0.1, 0.06);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  */
-function paintCushions(pen, view) {
-  const cushion = view.rail * CUSHION;
-  outline(pen, view, cushion, cushion * 0.25);
-  pen.fillStyle = '#11603f';
-  pen.fill();
-  pen.lineWidth = view.density;
-  pen.strokeStyle = '#0007';
-  pen.stroke();
+function paintCushions(ctx, view) {
+  const cushion = view.rail * CUSHION_FRACTION;
+  tracePlayingArea(ctx, view, cushion, cushion * 0.25);
+  ctx.fillStyle = '#11603f';
+  ctx.fill();
+  ctx.lineWidth = view.pixelRatio;
+  ctx.strokeStyle = '#0007';
+  ctx.stroke();
 
-  pen.beginPath();
+  ctx.beginPath();
   for (const x of [0, view.width]) {
     for (const y of [0, view.height]) {
-      pen.moveTo(x, y);
-      pen.lineTo(x + (x ? cushion : -cushion), y + (y ? cushion : -cushion));
+      ctx.moveTo(x, y);
+      ctx.lineTo(x + (x ? cushion : -cushion), y + (y ? cushion : -cushion));
     }
   }
-  pen.strokeStyle = '#0004';
-  pen.stroke();
+  ctx.strokeStyle = '#0004';
+  ctx.stroke();
 }
 
 /**
- * @param {Pen} pen
+ * @param {Context2D} ctx
  * @param {View} view
  * @param {number} margin How far it runs on under the cushions.
  */
-export function paintFelt(pen, view, margin) {
+export function paintFelt(ctx, view, margin) {
   const { width, height, rail } = view;
   const [x, y] = [width / 2, height / 2];
-  pen.save();
-  outline(pen, view, margin, 0);
-  pen.clip();
-  pen.fillStyle = withStops(pen.createRadialGradient(x, y, 0, x, y, Math.hypot(x, y)), [
+  ctx.save();
+  tracePlayingArea(ctx, view, margin, 0);
+  ctx.clip();
+  ctx.fillStyle = withStops(ctx.createRadialGradient(x, y, 0, x, y, Math.hypot(x, y)), [
     [0, '#218a5d'],
     [0.6, '#19774f'],
     [1, '#105a3b'],
   ]);
-  pen.fill();
-  pen.fillStyle = pen.createPattern(nap(), 'repeat') ?? 'transparent';
-  pen.fill();
+  ctx.fill();
+  ctx.fillStyle = ctx.createPattern(feltTexture(), 'repeat') ?? 'transparent';
+  ctx.fill();
 
   // The stroke falls outside the clip, leaving only the shadow that the cushions cast.
-  outline(pen, view, margin + rail / 2 + 1, 0);
-  pen.lineWidth = rail;
-  pen.strokeStyle = '#000';
-  pen.shadowColor = '#000a';
-  pen.shadowBlur = rail * 0.3;
-  pen.stroke();
-  pen.restore();
+  tracePlayingArea(ctx, view, margin + rail / 2 + 1, 0);
+  ctx.lineWidth = rail;
+  ctx.strokeStyle = '#000';
+  ctx.shadowColor = '#000a';
+  ctx.shadowBlur = rail * 0.3;
+  ctx.stroke();
+  ctx.restore();
 }
 
 /** A tile of faint specks, the same on every screen. */
-function nap() {
+function feltTexture() {
   const size = 96;
-  return sprite(size, (pen) => {
-    const image = pen.createImageData(size, size);
+  return sprite(size, (ctx) => {
+    const image = ctx.createImageData(size, size);
     let seed = 1;
     for (let alpha = 3; alpha < image.data.length; alpha += 4) {
       seed = (seed * 48271) % 2147483647;
       image.data[alpha] = (seed % 3) * 5;
     }
-    pen.putImageData(image, 0, 0);
+    ctx.putImageData(image, 0, 0);
   });
 }

@@ -1,10 +1,10 @@
 // The tab's token, and the role that it brings. A token goes out on each new connection.
 /** @import { Command, Hello, Reply } from './messages.js' */
 
-const TOKEN = /^[!-~]{1,255}$/;
+const TOKEN_PATTERN = /^[!-~]{1,255}$/;
 
 /**
- * @typedef {object} Surroundings
+ * @typedef {object} AccessDependencies
  * @property {{read: () => string, write: (token: string) => void}} store
  * @property {(command: Command) => Promise<Reply>} send
  * @property {(role?: Hello['role']) => void} changed Has a role only while there is a connection.
@@ -16,15 +16,15 @@ export class Access {
   /** Why the last token was no good, or ''. */
   problem = '';
   token;
-  #surroundings;
+  #dependencies;
   /** @type {Hello['role'] | undefined} */
-  #greetedAs;
-  #checks = 0;
+  #helloRole;
+  #pendingChecks = 0;
 
-  /** @param {Surroundings} surroundings */
-  constructor(surroundings) {
-    this.#surroundings = surroundings;
-    this.token = surroundings.store.read();
+  /** @param {AccessDependencies} dependencies */
+  constructor(dependencies) {
+    this.#dependencies = dependencies;
+    this.token = dependencies.store.read();
   }
 
   /**
@@ -32,53 +32,53 @@ export class Access {
    * shown, to learn whether it still holds.
    * @param {Hello} hello
    */
-  async greet({ role }) {
-    this.#greetedAs = role;
-    if (this.#checks > 0) return;
-    if (this.token && (await this.#check(this.token)) === 'refused') {
+  async onHello({ role }) {
+    this.#helloRole = role;
+    if (this.#pendingChecks > 0) return;
+    if (this.token && (await this.#authenticate(this.token)) === 'refused') {
       this.problem = 'The server does not accept this tab’s token. It is wrong, or was changed.';
-      this.#keep('');
+      this.#saveToken('');
     }
-    this.#settle();
+    this.#updateRole();
   }
 
   /**
    * A token that is refused does not displace one that works.
    * @param {string} typed
    */
-  async offer(typed) {
+  async submitToken(typed) {
     const token = typed.trim();
-    const verdict = TOKEN.test(token) ? await this.#check(token) : 'refused';
-    this.problem = verdict === 'refused' ? 'That token is wrong.' : '';
-    if (verdict !== 'refused') this.#keep(token);
-    if (verdict === 'accepted' && this.#greetedAs === 'watch' && this.role === 'watch')
+    const result = TOKEN_PATTERN.test(token) ? await this.#authenticate(token) : 'refused';
+    this.problem = result === 'refused' ? 'That token is wrong.' : '';
+    if (result !== 'refused') this.#saveToken(token);
+    if (result === 'accepted' && this.#helloRole === 'watch' && this.role === 'watch')
       this.problem = 'That token may watch, but not control.';
-    this.#settle();
+    this.#updateRole();
   }
 
-  lose() {
-    this.#greetedAs = undefined;
+  onDisconnect() {
+    this.#helloRole = undefined;
   }
 
   /** @param {string} token */
-  async #check(token) {
-    this.#checks++;
-    const { ok, error } = await this.#surroundings.send({ cmd: 'auth', token });
-    this.#checks--;
+  async #authenticate(token) {
+    this.#pendingChecks++;
+    const { ok, error } = await this.#dependencies.send({ cmd: 'auth', token });
+    this.#pendingChecks--;
     if (ok) return 'accepted';
     if (error?.code !== 'offline') return 'refused';
-    this.lose();
+    this.onDisconnect();
     return 'unknown';
   }
 
   /** @param {string} token */
-  #keep(token) {
+  #saveToken(token) {
     this.token = token;
-    this.#surroundings.store.write(token);
+    this.#dependencies.store.write(token);
   }
 
-  #settle() {
-    this.role = this.#greetedAs ?? this.role;
-    this.#surroundings.changed(this.#greetedAs);
+  #updateRole() {
+    this.role = this.#helloRole ?? this.role;
+    this.#dependencies.changed(this.#helloRole);
   }
 }

@@ -1,9 +1,9 @@
 // What the page asks of the server over HTTP.
 /** @import { Range } from './history.js' */
 /** @import { Reply, State } from './messages.js' */
-import { urlBeside } from './urls.js';
+import { resolveUrl } from './urls.js';
 
-const PROBE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 /**
  * @param {string} path
@@ -14,7 +14,7 @@ function get(path, token, signal) {
   const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
   // The referrer tells the server by what address it was reached. It never holds a fragment.
   const referrerPolicy = 'same-origin';
-  return fetch(urlBeside(location.href, path), {
+  return fetch(resolveUrl(location.href, path), {
     headers,
     signal,
     referrerPolicy,
@@ -29,7 +29,7 @@ function get(path, token, signal) {
  */
 export async function probeTable(token) {
   try {
-    const response = await get('api/scene?balls=none', token, AbortSignal.timeout(PROBE_MS));
+    const response = await get('api/scene?balls=none', token, AbortSignal.timeout(TIMEOUT_MS));
     // A wrong token must not hide what anyone may know.
     if (response.status === 401 && token) return await probeTable('');
     const { n, error } = await response.json();
@@ -45,7 +45,7 @@ export async function probeTable(token) {
  * @returns {Promise<Reply>}
  */
 export async function fetchEdgeTime() {
-  return (await accepted(await get('api/time', '', AbortSignal.timeout(PROBE_MS)))).json();
+  return (await requireOk(await get('api/time', '', AbortSignal.timeout(TIMEOUT_MS)))).json();
 }
 
 /**
@@ -53,7 +53,7 @@ export async function fetchEdgeTime() {
  * @param {string} token
  */
 export async function fetchSnapshot(token) {
-  return (await accepted(await get('api/snapshot', token))).blob();
+  return (await requireOk(await get('api/snapshot', token))).blob();
 }
 
 /** @typedef {{link: string, local: boolean, modules: string[]}} Invitation */
@@ -64,11 +64,11 @@ export async function fetchSnapshot(token) {
  * @returns {Promise<Invitation>}
  */
 export async function fetchInvitation(token) {
-  return (await accepted(await get('api/join', token, AbortSignal.timeout(PROBE_MS)))).json();
+  return (await requireOk(await get('api/join', token, AbortSignal.timeout(TIMEOUT_MS)))).json();
 }
 
 /** @param {Response} response */
-async function accepted(response) {
+async function requireOk(response) {
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error?.message ?? `the server answered ${response.status}`);
@@ -81,7 +81,7 @@ async function accepted(response) {
  */
 export async function fetchHistory(token) {
   try {
-    const response = await get('api/history', token, AbortSignal.timeout(PROBE_MS));
+    const response = await get('api/history', token, AbortSignal.timeout(TIMEOUT_MS));
     return response.ok ? await response.json() : undefined;
   } catch {
     return undefined;
@@ -97,7 +97,7 @@ export async function fetchHistory(token) {
 export async function fetchPastState(token, seq) {
   const path = `api/feed?feed=log&after=${seq - 1}&types=state&balls=none`;
   try {
-    const { body } = await get(path, token, AbortSignal.timeout(PROBE_MS));
+    const { body } = await get(path, token, AbortSignal.timeout(TIMEOUT_MS));
     const state = body && JSON.parse(await firstLine(body));
     return state?.seq === seq ? state : undefined;
   } catch {

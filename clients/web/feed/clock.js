@@ -1,19 +1,19 @@
 // The server's clock, as an offset from a steady clock of our own. All times are in milliseconds.
 
-export const KEPT_TRIPS = 16;
+export const MAX_ROUND_TRIPS = 16;
 /** Disagreement beyond what the trips' lengths explain, by this much, means that a clock stepped. */
 const STEP_MS = 50;
 /** A correction is spread over 20 times its length, unless it is large. */
-const SLEW = 0.05;
+const SLEW_RATE = 0.05;
 const JUMP_MS = 100;
 
 export class ServerClock {
   /** The best estimate of the server's clock minus ours, which `read` works its way to. */
   offset = -Infinity;
   /** @type {{offset: number, length: number}[]} */
-  #trips = [];
-  #bestLength = Infinity;
-  #applied = -Infinity;
+  #roundTrips = [];
+  #shortestRoundTripMs = Infinity;
+  #appliedOffset = -Infinity;
   #readAt = 0;
 
   /**
@@ -22,15 +22,15 @@ export class ServerClock {
    * @param {number} received
    * @returns {boolean} Whether the estimate starts afresh from this trip.
    */
-  addTrip(sent, server, received) {
+  addRoundTrip(sent, server, received) {
     const trip = { offset: server - (sent + received) / 2, length: received - sent };
-    const explained = (trip.length + this.#bestLength) / 2 + STEP_MS;
-    if (Math.abs(trip.offset - this.offset) > explained) this.#trips = [];
-    this.#trips = [...this.#trips, trip].slice(-KEPT_TRIPS);
-    const best = this.#trips.reduce((a, b) => (b.length <= a.length ? b : a));
+    const tolerance = (trip.length + this.#shortestRoundTripMs) / 2 + STEP_MS;
+    if (Math.abs(trip.offset - this.offset) > tolerance) this.#roundTrips = [];
+    this.#roundTrips = [...this.#roundTrips, trip].slice(-MAX_ROUND_TRIPS);
+    const best = this.#roundTrips.reduce((a, b) => (b.length <= a.length ? b : a));
     this.offset = best.offset;
-    this.#bestLength = best.length;
-    return this.#trips.length === 1;
+    this.#shortestRoundTripMs = best.length;
+    return this.#roundTrips.length === 1;
   }
 
   /**
@@ -40,11 +40,12 @@ export class ServerClock {
    * @param {number} now When it arrived.
    * @returns {boolean} Whether it disproved the trips.
    */
-  witness(at, now) {
-    const measured = this.#trips.length > 0;
-    if (at - now <= this.offset + (measured ? this.#bestLength / 2 + JUMP_MS : 0)) return false;
+  observeTimestamp(at, now) {
+    const measured = this.#roundTrips.length > 0;
+    if (at - now <= this.offset + (measured ? this.#shortestRoundTripMs / 2 + JUMP_MS : 0))
+      return false;
     this.offset = at - now;
-    this.#trips = [];
+    this.#roundTrips = [];
     return measured;
   }
 
@@ -53,11 +54,12 @@ export class ServerClock {
    * @param {number} now
    */
   read(now) {
-    const reach = Math.max(0, now - this.#readAt) * SLEW;
-    const error = this.offset - this.#applied;
+    const maxSlew = Math.max(0, now - this.#readAt) * SLEW_RATE;
+    const error = this.offset - this.#appliedOffset;
     this.#readAt = Math.max(this.#readAt, now);
-    if (Math.abs(error) <= JUMP_MS) this.#applied += Math.min(Math.max(error, -reach), reach);
-    else this.#applied = this.offset;
-    return now + this.#applied;
+    if (Math.abs(error) <= JUMP_MS)
+      this.#appliedOffset += Math.min(Math.max(error, -maxSlew), maxSlew);
+    else this.#appliedOffset = this.offset;
+    return now + this.#appliedOffset;
   }
 }

@@ -17,7 +17,7 @@ const UNITS = [
  * @param {number} length Infinity for all of it.
  * @returns {Range}
  */
-export function spanOf({ first, last }, present, length) {
+export function visibleRange({ first, last }, present, length) {
   const size = Math.min(Math.ceil(length), last - first);
   const from = Math.min(Math.max(present - Math.floor(size / 2), first), last - size);
   return { first: from, last: from + size };
@@ -41,31 +41,31 @@ export function formatAge(ms) {
  * wanted meanwhile, only the newest is looked up.
  * @template T
  */
-export class Previewer {
+export class HistoryPreview {
   #lookUp;
-  #found;
+  #onResult;
   /** @type {number | undefined} */
   #wanted;
   #busy = false;
 
   /**
    * @param {(seq: number) => Promise<T>} lookUp Must not reject.
-   * @param {(seq: number, result: T) => void} found
+   * @param {(seq: number, result: T) => void} onResult
    */
-  constructor(lookUp, found) {
+  constructor(lookUp, onResult) {
     this.#lookUp = lookUp;
-    this.#found = found;
+    this.#onResult = onResult;
   }
 
   /** @param {number | undefined} seq Undefined when nothing is wanted any more. */
-  async want(seq) {
+  async request(seq) {
     this.#wanted = seq;
     if (this.#busy) return;
     this.#busy = true;
-    for (let asked; this.#wanted !== undefined && this.#wanted !== asked; ) {
-      asked = this.#wanted;
-      const result = await this.#lookUp(asked);
-      if (this.#wanted !== undefined) this.#found(asked, result);
+    for (let requested; this.#wanted !== undefined && this.#wanted !== requested; ) {
+      requested = this.#wanted;
+      const result = await this.#lookUp(requested);
+      if (this.#wanted !== undefined) this.#onResult(requested, result);
     }
     this.#busy = false;
   }

@@ -19,8 +19,8 @@
  * @typedef {number[]} Change [id, s, x, y, vx, vy], and then ax and ay unless both are 0,
  *   and then 1 if the ball is in a pocket.
  * @typedef {Status & {type: 'motion', key?: boolean, t0: number, delay: number,
- *   watching: number}} MotionHead
- * @typedef {MotionHead & {changes: Change[]}} Motion
+ *   watching: number}} MotionHeader
+ * @typedef {MotionHeader & {changes: Change[]}} Motion
  * @typedef {State | Motion} Frame
  * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number}} Pace
  * @typedef {{code: string, message: string, field?: string}} Refusal

@@ -14,7 +14,7 @@ export function countBalls(frame) {
   return frame.type === 'state' ? frame.balls.length : frame.changes.length;
 }
 
-export class Paths {
+export class Trajectories {
   #numbers = new Float64Array(0);
   /** @type {StateBall[]} */
   #balls = [];
@@ -41,7 +41,7 @@ export class Paths {
     if (!ball) return;
     if (isPocketed(change) && !ball.pocketed) {
       const t = t0 + change[1];
-      this.#carry(ball, t);
+      this.#extrapolate(ball, t);
       ball.drop = { t, x: ball.x, y: ball.y };
     }
     this.#set(t0, change);
@@ -65,7 +65,7 @@ export class Paths {
    * @param {number} t
    */
   at(t) {
-    for (const ball of this.#balls) this.#carry(ball, t);
+    for (const ball of this.#balls) this.#extrapolate(ball, t);
     return this.#balls;
   }
 
@@ -73,15 +73,15 @@ export class Paths {
    * @param {StateBall} ball
    * @param {number} t
    */
-  #carry(ball, t) {
+  #extrapolate(ball, t) {
     const numbers = this.#numbers;
     const i = ball.id * STRIDE;
-    const since = t - numbers[i];
-    const gainX = numbers[i + 5] * since;
-    const gainY = numbers[i + 6] * since;
-    ball.x = numbers[i + 1] + (numbers[i + 3] + gainX / 2) * since;
-    ball.y = numbers[i + 2] + (numbers[i + 4] + gainY / 2) * since;
-    ball.vx = numbers[i + 3] + gainX;
-    ball.vy = numbers[i + 4] + gainY;
+    const elapsed = t - numbers[i];
+    const dvx = numbers[i + 5] * elapsed;
+    const dvy = numbers[i + 6] * elapsed;
+    ball.x = numbers[i + 1] + (numbers[i + 3] + dvx / 2) * elapsed;
+    ball.y = numbers[i + 2] + (numbers[i + 4] + dvy / 2) * elapsed;
+    ball.vx = numbers[i + 3] + dvx;
+    ball.vy = numbers[i + 4] + dvy;
   }
 }

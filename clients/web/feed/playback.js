@@ -1,15 +1,15 @@
 // Plays a feed a little behind the server's clock. tests/samples/playback.json gives the rules.
 /** @import { Frame, Motion, Scene, StateBall, Status } from './messages.js' */
-import { countBalls, Paths } from './paths.js';
+import { countBalls, Trajectories } from './paths.js';
 
 /** For states, which name no delay, and the most that a paused table is kept waiting. */
-const USUAL_DELAY_MS = 150;
-const LONGEST_DELAY_MS = 2100;
+const DEFAULT_DELAY_MS = 150;
+const MAX_DELAY_MS = 2100;
 /** A message stamped this long before the last means that the server's clock was set back. */
-const SET_BACK_MS = 1000;
+const CLOCK_SET_BACK_MS = 1000;
 /** Messages that nobody draws, as in a hidden tab, are played this long after their time. */
-const UNDRAWN_MS = 250;
-const MAX_WAITING = 4096;
+const AUTO_ADVANCE_MS = 250;
+const MAX_QUEUED = 4096;
 
 /**
  * @typedef {object} Picture One instant to draw. Its `balls` last until the next sample.
@@ -24,12 +24,12 @@ const MAX_WAITING = 4096;
 /** Every `now` is on the server's clock, in milliseconds. */
 export class Playback {
   /** @type {Scene | undefined} The scene of the messages to come. */
-  #announced;
+  #nextScene;
   /** @type {Entry[]} The last message reached, then those that wait. */
   #entries = [];
-  #paths = new Paths();
+  #trajectories = new Trajectories();
   #instant = -Infinity;
-  #delay = USUAL_DELAY_MS;
+  #delay = DEFAULT_DELAY_MS;
   #interrupted = true;
 
   /** Whether a later sample may differ from the last without another message arriving. */
@@ -44,7 +44,7 @@ export class Playback {
 
   /** @param {Scene} scene Takes effect with the next key frame. */
   setScene(scene) {
-    this.#announced = scene;
+    this.#nextScene = scene;
   }
 
   /**
@@ -52,26 +52,26 @@ export class Playback {
    * @param {number} now
    */
   push(frame, now) {
-    const scene = this.#announced;
+    const scene = this.#nextScene;
     if (frame.run !== scene?.run) return;
-    if (!changesOf(frame) && countBalls(frame) !== scene.n) return;
-    const delay = frame.type === 'motion' ? frame.delay : USUAL_DELAY_MS;
-    this.#delay = Math.min(delay, frame.running ? LONGEST_DELAY_MS : USUAL_DELAY_MS);
+    if (!asDelta(frame) && countBalls(frame) !== scene.n) return;
+    const delay = frame.type === 'motion' ? frame.delay : DEFAULT_DELAY_MS;
+    this.#delay = Math.min(delay, frame.running ? MAX_DELAY_MS : DEFAULT_DELAY_MS);
     if (this.#interrupted) {
-      if (!changesOf(frame)) this.#restart({ scene, frame, at: frame.at, applied: 0 });
+      if (!asDelta(frame)) this.#restart({ scene, frame, at: frame.at, applied: 0 });
       return;
     }
     const newest = this.#entries[this.#entries.length - 1];
     // Changes lead on from the balls that are shown, which a new scene may not have.
-    if (changesOf(frame) && scene.n !== newest.scene.n) return;
+    if (asDelta(frame) && scene.n !== newest.scene.n) return;
     // A command can be stamped later than the tick that follows it.
     this.#entries.push({ scene, frame, at: Math.max(frame.at, newest.at), applied: 0 });
-    if (frame.at < newest.at - SET_BACK_MS) {
+    if (frame.at < newest.at - CLOCK_SET_BACK_MS) {
       this.#advance(Infinity);
       this.#instant = this.#entries[0].at = frame.at;
     }
-    if (this.#entries.length > MAX_WAITING) this.#advance(this.#entries[1].at);
-    this.#advance(now - this.#delay - UNDRAWN_MS);
+    if (this.#entries.length > MAX_QUEUED) this.#advance(this.#entries[1].at);
+    this.#advance(now - this.#delay - AUTO_ADVANCE_MS);
   }
 
   /**
@@ -83,14 +83,14 @@ export class Playback {
     this.#advance(now - this.#delay);
     const [{ scene, frame: reached, at }, next] = this.#entries;
     const state = { ...reached, at: this.#instant };
-    const motion = next && changesOf(next.frame);
+    const motion = next && asDelta(next.frame);
     if (motion && reached.running && motion.t > reached.t) {
-      const share = (this.#instant - at) / (next.at - at);
-      state.t += (motion.t - reached.t) * share;
-      state.tick += Math.floor((motion.tick - reached.tick) * share);
+      const fraction = (this.#instant - at) / (next.at - at);
+      state.t += (motion.t - reached.t) * fraction;
+      state.tick += Math.floor((motion.tick - reached.tick) * fraction);
       this.#apply(next, state.t);
     }
-    return { scene, state, reached, balls: this.#paths.at(state.t) };
+    return { scene, state, reached, balls: this.#trajectories.at(state.t) };
   }
 
   /** @param {Entry} entry */
@@ -98,7 +98,7 @@ export class Playback {
     this.#interrupted = false;
     this.#entries = [entry];
     this.#instant = entry.at;
-    this.#paths.replace(entry.frame);
+    this.#trajectories.replace(entry.frame);
   }
 
   /** @param {number} instant */
@@ -116,11 +116,11 @@ export class Playback {
    * @param {number} t Later changes are left for another call.
    */
   #apply(entry, t) {
-    const motion = changesOf(entry.frame);
-    if (!motion) return this.#paths.replace(entry.frame);
+    const motion = asDelta(entry.frame);
+    if (!motion) return this.#trajectories.replace(entry.frame);
     const { t0, changes } = motion;
     while (entry.applied < changes.length && t0 + changes[entry.applied][1] <= t)
-      this.#paths.change(t0, changes[entry.applied++]);
+      this.#trajectories.change(t0, changes[entry.applied++]);
   }
 }
 
@@ -128,6 +128,6 @@ export class Playback {
  * @param {Frame} frame
  * @returns {Motion | undefined} The frame, unless it is a key frame or a state.
  */
-function changesOf(frame) {
+function asDelta(frame) {
   return frame.type === 'motion' && !frame.key ? frame : undefined;
 }

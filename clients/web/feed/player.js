@@ -1,26 +1,26 @@
 // Turns a connection's messages into pictures on the server's clock, and keeps that clock true.
-/** @import { Command, Message, MotionHead, Reply } from './messages.js' */
+/** @import { Command, Message, MotionHeader, Reply } from './messages.js' */
 /** @import { Timers } from './timers.js' */
-import { KEPT_TRIPS, ServerClock } from './clock.js';
+import { MAX_ROUND_TRIPS, ServerClock } from './clock.js';
 import { Playback } from './playback.js';
-import { Throttle } from './throttle.js';
+import { LagControl } from './throttle.js';
 
-const BURST_GAP_MS = 20;
+const BURST_INTERVAL_MS = 20;
 /** Long enough for heartbeats to come between the answers. */
-const USUAL_GAP_MS = 5000;
+const SYNC_INTERVAL_MS = 5000;
 /** An edge is asked over HTTP, which takes a new connection. */
-const EDGE_GAP_MS = 30_000;
+const EDGE_SYNC_INTERVAL_MS = 30_000;
 
-export class Player {
+export class PlaybackController {
   #timers;
   #send;
-  #throttle;
+  #lagControl;
   #clock = new ServerClock();
   #playback = new Playback();
   #following = false;
-  #restMs = USUAL_GAP_MS;
+  #syncIntervalMs = SYNC_INTERVAL_MS;
   /** Numbers the series of round trips, of which only the latest goes on. */
-  #series = 0;
+  #syncGeneration = 0;
 
   /**
    * @param {Timers} timers
@@ -29,7 +29,7 @@ export class Player {
   constructor(timers, send) {
     this.#timers = timers;
     this.#send = send;
-    this.#throttle = new Throttle(send, timers.now);
+    this.#lagControl = new LagControl(send, timers.now);
   }
 
   /** Whether a later sample may differ from the last without another message arriving. */
@@ -49,24 +49,26 @@ export class Player {
 
   /**
    * Whether to pass a `motion` message to `receive`.
-   * @param {MotionHead} head
+   * @param {MotionHeader} header
    */
-  admit(head) {
-    const admitted = this.#throttle.admit(head, this.serverNow() - head.at);
+  admit(header) {
+    const admitted = this.#lagControl.admit(header, this.serverNow() - header.at);
     if (!admitted) this.#playback.interrupt();
     return admitted;
   }
 
   /** @param {Message} message */
   receive(message) {
-    if (message.type === 'hello') this.#restMs = message.serial ? EDGE_GAP_MS : USUAL_GAP_MS;
-    if (message.type === 'pace') this.#throttle.pace = message;
+    if (message.type === 'hello')
+      this.#syncIntervalMs = message.serial ? EDGE_SYNC_INTERVAL_MS : SYNC_INTERVAL_MS;
+    if (message.type === 'pace') this.#lagControl.pace = message;
     if (message.type === 'scene') {
-      this.#throttle.balls = message.n;
+      this.#lagControl.balls = message.n;
       this.#playback.setScene(message);
     }
     if (message.type !== 'state' && message.type !== 'motion') return;
-    if (this.#clock.witness(message.at, this.#timers.now()) || !this.#following) this.#measure();
+    if (this.#clock.observeTimestamp(message.at, this.#timers.now()) || !this.#following)
+      this.#syncClock();
     this.#following = true;
     this.#playback.push(message, this.serverNow());
   }
@@ -74,25 +76,25 @@ export class Player {
   /** The feed has ended. The picture stays until another begins. */
   interrupt() {
     this.#following = false;
-    this.#series++;
+    this.#syncGeneration++;
     this.#playback.interrupt();
-    this.#throttle = new Throttle(this.#send, this.#timers.now);
+    this.#lagControl = new LagControl(this.#send, this.#timers.now);
   }
 
   /** The device may have slept, and its clock with it. */
   wake() {
-    if (this.#following) this.#measure();
+    if (this.#following) this.#syncClock();
   }
 
   /** A burst of round trips, then one now and then. */
-  async #measure() {
-    const series = ++this.#series;
-    for (let trips = 1; series === this.#series; trips++) {
+  async #syncClock() {
+    const syncGeneration = ++this.#syncGeneration;
+    for (let trips = 1; syncGeneration === this.#syncGeneration; trips++) {
       const sent = this.#timers.now();
       const { now } = await this.#send({ cmd: 'time' });
-      if (now !== undefined && this.#clock.addTrip(sent, now, this.#timers.now())) trips = 1;
-      const gapMs = trips < KEPT_TRIPS ? BURST_GAP_MS : this.#restMs;
-      await new Promise((resolve) => this.#timers.after(gapMs, () => resolve(undefined)));
+      if (now !== undefined && this.#clock.addRoundTrip(sent, now, this.#timers.now())) trips = 1;
+      const intervalMs = trips < MAX_ROUND_TRIPS ? BURST_INTERVAL_MS : this.#syncIntervalMs;
+      await new Promise((resolve) => this.#timers.after(intervalMs, () => resolve(undefined)));
     }
   }
 }

@@ -7,28 +7,28 @@ const OBJECT_BALLS = 2;
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{id: number, arcs: Point[][], end: Point}} Track Each arc is a quadratic Bézier curve.
- * @typedef {{tracks: Track[], contact?: Point}} Forecast The struck ball's track is the first, and
+ * @typedef {{id: number, arcs: Point[][], end: Point}} BallPath Each arc is a quadratic Bézier curve.
+ * @typedef {{paths: BallPath[], contact?: Point}} ShotPrediction The struck ball's track is the first, and
  *   `contact` is where it is when it first meets another.
  */
 
-export class Preview {
-  /** @type {Forecast | undefined} The latest answer, which may be to a slightly older question. */
-  forecast;
-  #ask;
+export class ShotPreview {
+  /** @type {ShotPrediction | undefined} The latest answer, which may be to a slightly older question. */
+  prediction;
+  #request;
   #changed;
   /** @type {{shot: object, key: string} | undefined} */
   #wanted;
   #busy = false;
   /** Counts the times that it was cleared, so that a late answer is not shown for the next shot. */
-  #round = 0;
+  #generation = 0;
 
   /**
-   * @param {(command: Command) => Promise<Reply>} ask
+   * @param {(command: Command) => Promise<Reply>} request
    * @param {() => void} changed
    */
-  constructor(ask, changed) {
-    this.#ask = ask;
+  constructor(request, changed) {
+    this.#request = request;
     this.#changed = changed;
   }
 
@@ -36,26 +36,26 @@ export class Preview {
    * @param {object} shot The fields of `shoot`.
    * @param {unknown} table The same shot is asked about again only when this differs.
    */
-  want(shot, table) {
+  update(shot, table) {
     const key = JSON.stringify([shot, table]);
     if (key === this.#wanted?.key) return;
     this.#wanted = { shot, key };
-    if (!this.#busy) this.#catchUp();
+    if (!this.#busy) this.#fetchLatest();
   }
 
   clear() {
-    this.#wanted = this.forecast = undefined;
-    this.#round++;
+    this.#wanted = this.prediction = undefined;
+    this.#generation++;
   }
 
-  async #catchUp() {
+  async #fetchLatest() {
     this.#busy = true;
-    for (let asked; this.#wanted && this.#wanted !== asked; ) {
-      asked = this.#wanted;
-      const round = this.#round;
-      const { changes } = await this.#ask({ cmd: 'preview', ...asked.shot });
-      if (round !== this.#round) continue;
-      this.forecast = changes?.length ? forecastOf(changes) : undefined;
+    for (let requested; this.#wanted && this.#wanted !== requested; ) {
+      requested = this.#wanted;
+      const generation = this.#generation;
+      const { changes } = await this.#request({ cmd: 'preview', ...requested.shot });
+      if (generation !== this.#generation) continue;
+      this.prediction = changes?.length ? buildPrediction(changes) : undefined;
       this.#changed();
     }
     this.#busy = false;
@@ -64,35 +64,37 @@ export class Preview {
 
 /**
  * @param {Change[]} changes In order of time, the shot first.
- * @returns {Forecast}
+ * @returns {ShotPrediction}
  */
-export function forecastOf(changes) {
+export function buildPrediction(changes) {
   const [struck] = changes[0];
   // Balls that were moving already change course too, but not at an instant when the struck one does.
-  const own = new Map(changes.filter(([id]) => id === struck).map((row) => [row[1], row]));
-  const met = changes.filter(([id, s]) => id !== struck && s > 0 && own.has(s));
-  const later = met.length > 0 ? changes.slice(changes.indexOf(met[0])) : [];
-  const ids = [...new Set([struck, ...later.map(([id]) => id)])].slice(0, 1 + OBJECT_BALLS);
-  const tracks = ids.map((id) =>
-    trackOf((id === struck ? changes : later).filter((row) => row[0] === id)),
+  const struckChanges = new Map(
+    changes.filter(([id]) => id === struck).map((row) => [row[1], row]),
   );
-  const touch = own.get(met[0]?.[1]);
-  return { tracks, contact: touch && { x: touch[2], y: touch[3] } };
+  const contacts = changes.filter(([id, s]) => id !== struck && s > 0 && struckChanges.has(s));
+  const later = contacts.length > 0 ? changes.slice(changes.indexOf(contacts[0])) : [];
+  const ids = [...new Set([struck, ...later.map(([id]) => id)])].slice(0, 1 + OBJECT_BALLS);
+  const paths = ids.map((id) =>
+    buildBallPath((id === struck ? changes : later).filter((row) => row[0] === id)),
+  );
+  const firstContact = struckChanges.get(contacts[0]?.[1]);
+  return { paths, contact: firstContact && { x: firstContact[2], y: firstContact[3] } };
 }
 
 /**
  * Under a constant acceleration a ball follows a parabola, which is just what such a curve is.
  * @param {Change[]} rows Of one ball.
- * @returns {Track}
+ * @returns {BallPath}
  */
-function trackOf(rows) {
+function buildBallPath(rows) {
   const arcs = rows.slice(0, -1).flatMap((row, i) => {
     if (isPocketed(row)) return [];
     const [, s, x, y, vx, vy, ax = 0, ay = 0] = row;
     const half = (rows[i + 1][1] - s) / 2;
-    const bend = { x: x + vx * half, y: y + vy * half };
+    const control = { x: x + vx * half, y: y + vy * half };
     const to = { x: x + 2 * half * (vx + ax * half), y: y + 2 * half * (vy + ay * half) };
-    return [[{ x, y }, bend, to]];
+    return [[{ x, y }, control, to]];
   });
   const [id, , x, y] = rows[rows.length - 1];
   return { id, arcs, end: { x, y } };

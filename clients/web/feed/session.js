@@ -9,7 +9,7 @@ const STEPPING_MS = 400;
  *   | 'stepping' | 'paused'} Mode
  */
 
-export class Session {
+export class ClientState {
   /** @type {Hello | undefined} */
   hello;
   /** @type {Scene | undefined} */
@@ -25,7 +25,7 @@ export class Session {
   /** @type {Pace | undefined} */
   pace;
   /** @type {Mode} Why there is no state, when there is none. */
-  #absence = 'connecting';
+  #noStateMode = 'connecting';
   #firstStepAt = -Infinity;
   #lastStepAt = -Infinity;
 
@@ -49,9 +49,9 @@ export class Session {
     if (message.type === 'hello' && message.serial) this.pace = undefined;
   }
 
-  /** @param {'disconnected' | 'locked' | 'missing'} why */
-  lose(why = 'disconnected') {
-    this.#absence = why;
+  /** @param {'disconnected' | 'locked' | 'missing'} cause */
+  onDisconnect(cause = 'disconnected') {
+    this.#noStateMode = cause;
     this.state = this.pace = this.watching = undefined;
   }
 
@@ -60,7 +60,7 @@ export class Session {
    * @returns {Mode}
    */
   mode(now) {
-    if (!this.state) return this.#absence;
+    if (!this.state) return this.#noStateMode;
     if ((this.drawn ?? this.state).running) return this.pace?.late ? 'late' : 'running';
     return this.#stepping(now) ? 'stepping' : 'paused';
   }

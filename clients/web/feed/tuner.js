@@ -1,9 +1,9 @@
 // Joins a published feed, which may begin anywhere and have gaps. docs/cluster.md gives the rules.
 
-const MARKS = /^{"type":"(\w+)","serial":(\d+)(,"repeat":true)?/;
+const SERIAL_PREFIX = /^{"type":"(\w+)","serial":(\d+)(,"repeat":true)?/;
 
 /** One for each connection. The messages of a feed that is not published all pass. */
-export class Tuner {
+export class StreamSync {
   /** Whether the feed comes from an edge, which must be sent nothing. */
   published = false;
   #serial = 0;
@@ -15,10 +15,10 @@ export class Tuner {
    * @param {string} text
    */
   admit(text) {
-    const [, type, serial, repeat] = MARKS.exec(text) ?? [];
+    const [, type, serial, repeat] = SERIAL_PREFIX.exec(text) ?? [];
     if (!type) return true;
     this.published = true;
-    if (Number(serial) !== this.#serial + 1) this.lose();
+    if (Number(serial) !== this.#serial + 1) this.resync();
     this.#serial = Number(serial);
     if (this.#phase === 'following') return !repeat;
     if (type === 'hello') this.#phase = 'joining';
@@ -28,7 +28,7 @@ export class Tuner {
   }
 
   /** Something was missed, so nothing passes until the feed begins again. */
-  lose() {
+  resync() {
     this.#phase = 'lost';
   }
 }

@@ -3,7 +3,7 @@
 export const MAIN_TABLE = 'main';
 
 /** @param {string} pageUrl */
-export function tableOf(pageUrl) {
+export function tableFromUrl(pageUrl) {
   return new URL(pageUrl).searchParams.get('table') || MAIN_TABLE;
 }
 
@@ -12,7 +12,7 @@ export function tableOf(pageUrl) {
  * @param {string} path Relative to the page; empty for the page itself.
  * @param {string} [table] The page's own if left out.
  */
-export function urlBeside(pageUrl, path, table = tableOf(pageUrl)) {
+export function resolveUrl(pageUrl, path, table = tableFromUrl(pageUrl)) {
   const url = new URL(path, pageUrl);
   if (table === MAIN_TABLE) url.searchParams.delete('table');
   else url.searchParams.set('table', table);
@@ -22,13 +22,13 @@ export function urlBeside(pageUrl, path, table = tableOf(pageUrl)) {
 /** @param {string} pageUrl */
 export function feedUrl(pageUrl) {
   const plain = new URL(pageUrl).searchParams.get('feed') === 'state';
-  return urlBeside(pageUrl, plain ? 'ws' : 'ws?feed=motion').replace(/^http/, 'ws');
+  return resolveUrl(pageUrl, plain ? 'ws' : 'ws?feed=motion').replace(/^http/, 'ws');
 }
 
 /**
  * The token in a link's fragment, or ''. Unlike in a query, a plus sign stands for itself.
  * @param {string} fragment
  */
-export function tokenIn(fragment) {
+export function tokenFromFragment(fragment) {
   return new URLSearchParams(fragment.slice(1).replaceAll('+', '%2B')).get('token') ?? '';
 }

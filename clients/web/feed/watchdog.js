@@ -3,11 +3,11 @@
 /** @import { Platform } from './link.js' */
 
 /** Silence is counted in beats, so that a long stall of the page itself counts as only one. */
-const BEAT_MS = 900;
-const BEATS_TO_ASK = 3;
-const BEATS_TO_GIVE_UP = 5;
+const WATCHDOG_INTERVAL_MS = 900;
+const INTERVALS_PER_PROBE = 3;
+const TIMEOUT_INTERVALS = 5;
 /** A ball takes about 100 bytes, so this allows for a link of 280 kB a second. */
-const BALLS_PER_BEAT = 2500;
+const BALLS_PER_INTERVAL = 2500;
 
 export class Watchdog {
   #platform;
@@ -26,19 +26,22 @@ export class Watchdog {
   /** @param {boolean} following Whether the link is one that scenes and states may be coming on. */
   restart(following) {
     this.stop();
-    let beats = 0;
-    let allowed = BEATS_TO_GIVE_UP;
-    const beat = async () => {
-      if (++beats >= allowed) return this.#onDead();
-      this.#cancel = this.#platform.after(BEAT_MS, beat);
-      if (!following || beats % BEATS_TO_ASK !== 0) return;
+    let intervals = 0;
+    let allowed = TIMEOUT_INTERVALS;
+    const check = async () => {
+      if (++intervals >= allowed) return this.#onDead();
+      this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
+      if (!following || intervals % INTERVALS_PER_PROBE !== 0) return;
       // Patience lasts only as long as the server keeps answering by the other way.
-      const asked = beats;
+      const probedAt = intervals;
       const { balls = 0 } = await this.#platform.probe();
-      const earned = BEATS_TO_GIVE_UP + Math.floor(balls / BALLS_PER_BEAT);
-      allowed = Math.max(allowed, Math.min(earned, asked + BEATS_TO_ASK + BEATS_TO_GIVE_UP));
+      const needed = TIMEOUT_INTERVALS + Math.floor(balls / BALLS_PER_INTERVAL);
+      allowed = Math.max(
+        allowed,
+        Math.min(needed, probedAt + INTERVALS_PER_PROBE + TIMEOUT_INTERVALS),
+      );
     };
-    this.#cancel = this.#platform.after(BEAT_MS, beat);
+    this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
   }
 
   stop() {

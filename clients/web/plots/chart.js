@@ -7,7 +7,7 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [48, 314, 8, 112];
  * @typedef {object} Plot Points are [x, y]. The y axis starts at 0.
  * @property {number} from
  * @property {number} to
- * @property {string} across What x is.
+ * @property {string} xLabel What x is.
  * @property {number[][]} [line]
  * @property {number[][]} [theory] Drawn dashed.
  * @property {number[]} [bars] Of equal width, from `from` to `to`.
@@ -17,31 +17,31 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [48, 314, 8, 112];
  * @param {string} name
  * @param {Record<string, string | number>} attributes
  */
-function shape(name, attributes, text = '') {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', name);
-  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, String(value));
-  made.textContent = text;
-  return made;
+function svgElement(name, attributes, text = '') {
+  const node = document.createElementNS('http://www.w3.org/2000/svg', name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, String(value));
+  node.textContent = text;
+  return node;
 }
 
 /**
  * @param {Plot} plot
  * @param {number} top
  */
-function axes({ from, to, across }, top) {
+function axes({ from, to, xLabel }, top) {
   const middle = (TOP + BOTTOM) / 2;
   // Late in a long run, the ends differ only in their last digits.
   const digits = Math.min(12, 3 + Math.max(0, Math.ceil(Math.log10(to / (to - from)))));
   /** @type {(x: number, y: number, anchor: string, text: string) => Element} */
-  const label = (x, y, anchor, text) => shape('text', { x, y, 'text-anchor': anchor }, text);
+  const label = (x, y, anchor, text) => svgElement('text', { x, y, 'text-anchor': anchor }, text);
   return [
-    shape('path', { class: 'grid', d: `M${LEFT} ${TOP}H${RIGHT}M${LEFT} ${middle}H${RIGHT}` }),
-    shape('path', { class: 'axis', d: `M${LEFT} ${TOP}V${BOTTOM}H${RIGHT}` }),
+    svgElement('path', { class: 'grid', d: `M${LEFT} ${TOP}H${RIGHT}M${LEFT} ${middle}H${RIGHT}` }),
+    svgElement('path', { class: 'axis', d: `M${LEFT} ${TOP}V${BOTTOM}H${RIGHT}` }),
     label(LEFT - 5, TOP + 4, 'end', formatShort(top)),
     label(LEFT - 5, middle + 4, 'end', formatShort(top / 2)),
     label(LEFT - 5, BOTTOM + 2, 'end', '0'),
     label(LEFT, BOTTOM + 15, 'start', formatShort(from, digits)),
-    label((LEFT + RIGHT) / 2, BOTTOM + 15, 'middle', across),
+    label((LEFT + RIGHT) / 2, BOTTOM + 15, 'middle', xLabel),
     label(RIGHT, BOTTOM + 15, 'end', formatShort(to, digits)),
   ];
 }
@@ -55,7 +55,7 @@ export function drawChart(svg, plot) {
   const top = roundUp(1.05 * Math.max(...bars, ...[...line, ...theory].map(([, y]) => y)));
   const xOf = (/** @type {number} */ x) => LEFT + ((x - from) / (to - from)) * (RIGHT - LEFT);
   const yOf = (/** @type {number} */ y) => BOTTOM - (y / top) * (BOTTOM - TOP);
-  const through = (/** @type {number[][]} */ points) =>
+  const polyline = (/** @type {number[][]} */ points) =>
     points.map(([x, y], i) => `${i ? 'L' : 'M'}${xOf(x)} ${yOf(y)}${i ? '' : 'h0'}`).join('');
   const width = (RIGHT - LEFT) / bars.length;
   const columns = bars.map(
@@ -63,8 +63,8 @@ export function drawChart(svg, plot) {
   );
   svg.replaceChildren(
     ...axes(plot, top),
-    shape('path', { class: 'bars', d: columns.join('') }),
-    shape('path', { class: 'line', d: through(line) }),
-    shape('path', { class: 'theory', d: through(theory) }),
+    svgElement('path', { class: 'bars', d: columns.join('') }),
+    svgElement('path', { class: 'line', d: polyline(line) }),
+    svgElement('path', { class: 'theory', d: polyline(theory) }),
   );
 }

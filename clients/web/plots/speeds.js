@@ -1,36 +1,36 @@
 // The distribution of speeds, and what Maxwell expects of it in two dimensions.
 
 /** More kinds of mass than this are stood for by evenly spaced quantiles. */
-const MAX_KINDS = 128;
+const MAX_MASS_CLASSES = 128;
 
-/** @typedef {{mass: number, share: number}[]} Mixture */
+/** @typedef {{mass: number, share: number}[]} MassDistribution */
 
 /**
  * @param {{mass: number}[]} balls
- * @returns {Mixture}
+ * @returns {MassDistribution}
  */
-export function mixtureOf(balls) {
+export function massDistribution(balls) {
   /** @type {Map<number, number>} */
   const counts = new Map();
   for (const { mass } of balls) counts.set(mass, (counts.get(mass) ?? 0) + 1);
-  if (counts.size <= MAX_KINDS)
+  if (counts.size <= MAX_MASS_CLASSES)
     return Array.from(counts, ([mass, count]) => ({ mass, share: count / balls.length }));
-  const masses = Float64Array.from(balls, ({ mass }) => mass).sort();
-  return Array.from({ length: MAX_KINDS }, (_, i) => ({
-    mass: masses[Math.floor(((i + 0.5) * masses.length) / MAX_KINDS)],
-    share: 1 / MAX_KINDS,
+  const sorted = Float64Array.from(balls, ({ mass }) => mass).sort();
+  return Array.from({ length: MAX_MASS_CLASSES }, (_, i) => ({
+    mass: sorted[Math.floor(((i + 0.5) * sorted.length) / MAX_MASS_CLASSES)],
+    share: 1 / MAX_MASS_CLASSES,
   }));
 }
 
 /**
  * The share of balls per unit of speed. In equilibrium all masses have one temperature.
- * @param {Mixture} mixture
+ * @param {MassDistribution} masses
  * @param {number} kT The mean energy of a ball; above 0.
  * @param {number} speed
  */
-export function maxwell(mixture, kT, speed) {
+export function maxwellDensity(masses, kT, speed) {
   let density = 0;
-  for (const { mass, share } of mixture)
+  for (const { mass, share } of masses)
     density += ((share * mass * speed) / kT) * Math.exp((-mass * speed * speed) / (2 * kT));
   return density;
 }

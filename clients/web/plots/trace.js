@@ -2,13 +2,13 @@
 /** @import { State } from '../feed/messages.js' */
 
 const SAMPLE_MS = 100;
-const KEPT = 300;
+const MAX_SAMPLES = 300;
 /** Single wall hits are spikes, so a pressure is the mean over this many samples. */
 const PRESSURE_SAMPLES = 20;
 
 /** @typedef {{t: number, energy: number, impulse: number}} Sample */
 
-export class Trace {
+export class TimeSeries {
   /** @type {Sample[]} In order of time. */
   samples = [];
   #run = 0;
@@ -26,7 +26,7 @@ export class Trace {
     else if (last && running && now - this.#sampledAt < SAMPLE_MS) return;
     else this.#sampledAt = now;
     this.samples.push({ t, energy: stats.energy, impulse: stats.wall_impulse });
-    if (this.samples.length > KEPT) this.samples.shift();
+    if (this.samples.length > MAX_SAMPLES) this.samples.shift();
   }
 }
 

@@ -1,12 +1,12 @@
 // Makes the table answer to pointers, and to keys while it has the focus.
 /** @import { ViewOptions } from '../draw/options.js' */
-/** @import { Stage } from '../draw/stage.js' */
-/** @import { Page } from './hand.js' */
-import { Hand } from './hand.js';
-import { Pointers } from './pointers.js';
+/** @import { Renderer } from '../draw/stage.js' */
+/** @import { InteractionDependencies } from './hand.js' */
+import { Interaction } from './hand.js';
+import { PointerInput } from './pointers.js';
 
 /** @type {Record<string, [number, number] | undefined>} */
-export const ARROWS = {
+export const ARROW_DIRECTIONS = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
   ArrowUp: [0, -1],
@@ -22,13 +22,13 @@ const FINE = { turn: 0.2, factor: 1.03 };
 
 /**
  * @param {HTMLElement} surface The element that the stage fills.
- * @param {Stage} stage
+ * @param {Renderer} renderer
  * @param {ViewOptions} options
- * @param {Page} page
+ * @param {InteractionDependencies} dependencies
  */
-export function bindGestures(surface, stage, options, page) {
-  const hand = new Hand(stage, options, page);
-  new Pointers(surface, hand);
+export function bindTableInput(surface, renderer, options, dependencies) {
+  const interaction = new Interaction(renderer, options, dependencies);
+  new PointerInput(surface, interaction);
   surface.tabIndex = 0;
   surface.setAttribute('role', 'application');
   surface.setAttribute(
@@ -40,8 +40,9 @@ export function bindGestures(surface, stage, options, page) {
     if (event.metaKey || (event.ctrlKey && !event.altKey)) return;
     const half = devicePixelRatio / 2;
     const centre = { x: surface.clientWidth * half, y: surface.clientHeight * half };
-    if (!pressArrow(event, hand) && !pressKey(event.key, hand, options, centre)) return;
-    page.redraw();
+    if (!handleArrow(event, interaction) && !handleKey(event.key, interaction, options, centre))
+      return;
+    dependencies.redraw();
     event.preventDefault();
     event.stopPropagation();
   });
@@ -50,35 +51,37 @@ export function bindGestures(surface, stage, options, page) {
 /**
  * With Shift an arrow aims the selected ball. Otherwise it pans, if there is anywhere to go.
  * @param {KeyboardEvent} event
- * @param {Hand} hand
+ * @param {Interaction} interaction
  */
-function pressArrow({ key, shiftKey, altKey }, hand) {
-  const direction = ARROWS[key];
+function handleArrow({ key, shiftKey, altKey }, interaction) {
+  const direction = ARROW_DIRECTIONS[key];
   if (!direction || altKey) return false;
   const [dx, dy] = direction.map((sign) => sign * devicePixelRatio);
-  if (shiftKey && !hand.holding) hand.take();
+  if (shiftKey && !interaction.dragging) interaction.startDrag();
   const { turn, factor } = shiftKey ? COARSE : FINE;
-  if (hand.cue) hand.cue.adjust(-direction[0] * turn, factor ** -direction[1]);
-  else if (hand.holding) hand.drag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
-  else hand.look({ x: dx * PAN_STEP, y: dy * PAN_STEP }, { x: 0, y: 0 });
-  return shiftKey || hand.holding || hand.zoomed;
+  if (interaction.cue) interaction.cue.adjust(-direction[0] * turn, factor ** -direction[1]);
+  else if (interaction.dragging)
+    interaction.drag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
+  else interaction.panAndZoom({ x: dx * PAN_STEP, y: dy * PAN_STEP }, { x: 0, y: 0 });
+  return shiftKey || interaction.dragging || interaction.zoomed;
 }
 
 /**
  * @param {string} key
- * @param {Hand} hand
+ * @param {Interaction} interaction
  * @param {ViewOptions} options
  * @param {{x: number, y: number}} centre
  * @returns {boolean} Whether the key is one of the table's.
  */
-function pressKey(key, hand, options, centre) {
-  if (key === '+' || key === '=') hand.look(hand.selection ?? centre, centre, ZOOM_STEP);
-  else if (key === '-') hand.look(centre, centre, 1 / ZOOM_STEP);
+function handleKey(key, interaction, options, centre) {
+  if (key === '+' || key === '=')
+    interaction.panAndZoom(interaction.selection ?? centre, centre, ZOOM_STEP);
+  else if (key === '-') interaction.panAndZoom(centre, centre, 1 / ZOOM_STEP);
   else if (key === '0') options.resetView();
-  else if (key === '[' || key === ']') hand.selectNext(key === ']' ? 1 : -1, centre);
-  else if (key === 'Enter') hand.release();
-  else if (key === 'Escape' && hand.holding) hand.drop();
-  else if (key === 'Escape' && options.values.selected !== null) hand.select(null);
+  else if (key === '[' || key === ']') interaction.selectNext(key === ']' ? 1 : -1, centre);
+  else if (key === 'Enter') interaction.finishDrag();
+  else if (key === 'Escape' && interaction.dragging) interaction.cancelDrag();
+  else if (key === 'Escape' && options.values.selected !== null) interaction.select(null);
   else return false;
   return true;
 }

@@ -1,64 +1,64 @@
 // What a person can do to the table, by pointer or by key. Points are device pixels on the stage.
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { ViewOptions } from '../draw/options.js' */
-/** @import { Stage } from '../draw/stage.js' */
+/** @import { Renderer } from '../draw/stage.js' */
 /** @import { Command, Reply } from '../feed/messages.js' */
-import { deepestZoom, moved } from '../draw/camera.js';
+import { maxZoom, moveCamera } from '../draw/camera.js';
 import { SHADED_RADIUS } from '../draw/discs.js';
 import { toCanvas, toTable } from '../draw/geometry.js';
-import { Cue } from './cue.js';
+import { CueShot } from './cue.js';
 import { TOOLS } from './tools.js';
 
 /**
- * @typedef {object} Page
+ * @typedef {object} InteractionDependencies
  * @property {(command: Command) => Promise<Reply>} send Shows a refusal.
- * @property {(command: Command) => Promise<Reply>} ask Shows nothing.
+ * @property {(command: Command) => Promise<Reply>} request Shows nothing.
  * @property {() => boolean} mayControl
  * @property {() => void} redraw
  *
- * @typedef {object} Held Its points are on the table.
+ * @typedef {object} Drag Its points are on the table.
  * @property {number} ball
  * @property {number} run
  * @property {keyof typeof TOOLS | 'cue'} tool
- * @property {Point} grip Where it was taken.
+ * @property {Point} origin Where it was taken.
  * @property {Point} pointer
  */
 
 const CUE_BALL = 0;
 
-export class Hand {
-  #stage;
+export class Interaction {
+  #renderer;
   #options;
-  #page;
+  #dependencies;
   #cue;
-  /** @type {Held | undefined} */
-  #held;
+  /** @type {Drag | undefined} */
+  #activeDrag;
 
   /**
-   * @param {Stage} stage
+   * @param {Renderer} renderer
    * @param {ViewOptions} options
-   * @param {Page} page
+   * @param {InteractionDependencies} dependencies
    */
-  constructor(stage, options, page) {
-    this.#stage = stage;
+  constructor(renderer, options, dependencies) {
+    this.#renderer = renderer;
     this.#options = options;
-    this.#page = page;
-    this.#cue = new Cue(options, page);
+    this.#dependencies = dependencies;
+    this.#cue = new CueShot(options, dependencies);
   }
 
-  get holding() {
-    return this.#held !== undefined;
+  get dragging() {
+    return this.#activeDrag !== undefined;
   }
 
   /** The cue, while a shot is being lined up with it. */
   get cue() {
-    return this.#held?.tool === 'cue' ? this.#cue : undefined;
+    return this.#activeDrag?.tool === 'cue' ? this.#cue : undefined;
   }
 
   /** Where the selected ball is. */
   get selection() {
     const { selected } = this.#options.values;
-    return selected === null ? undefined : this.#stage.shown?.discs.at(selected);
+    return selected === null ? undefined : this.#renderer.lastFrame?.ballBuffer.at(selected);
   }
 
   get zoomed() {
@@ -70,11 +70,13 @@ export class Hand {
    * @param {Point} from
    * @param {Point} to
    */
-  look(from, to, factor = 1) {
-    const { shown } = this.#stage;
-    if (!shown) return;
-    const deepest = deepestZoom(shown.picture.scene);
-    this.#options.set(moved(shown.whole, this.#options.values, { from, to, factor }, deepest));
+  panAndZoom(from, to, factor = 1) {
+    const { lastFrame } = this.#renderer;
+    if (!lastFrame) return;
+    const zoomLimit = maxZoom(lastFrame.picture.scene);
+    this.#options.set(
+      moveCamera(lastFrame.baseView, this.#options.values, { from, to, factor }, zoomLimit),
+    );
   }
 
   /**
@@ -82,21 +84,23 @@ export class Hand {
    * crowd of specks every point is near one, so a drag pans unless the speck is selected. Where
    * there is nothing to pan, a drag on bare cloth takes the cue, so no finger need hide the ball.
    * @param {Point} point
-   * @param {number} reach
+   * @param {number} tolerance
    */
-  find(point, reach) {
-    const { shown } = this.#stage;
-    const disc = shown?.discs.nearest(point, reach);
-    if (!shown || !disc)
-      return { ball: null, takes: !this.zoomed && this.#toolFor(CUE_BALL) === 'cue' };
-    const speck = disc.r <= SHADED_RADIUS * shown.view.density && shown.discs.count > 100;
-    const takes = this.#page.mayControl() && (!speck || disc.id === this.#options.values.selected);
-    return { ball: disc.id, takes };
+  hitTest(point, tolerance) {
+    const { lastFrame } = this.#renderer;
+    const circle = lastFrame?.ballBuffer.nearest(point, tolerance);
+    if (!lastFrame || !circle)
+      return { ball: null, draggable: !this.zoomed && this.#toolFor(CUE_BALL) === 'cue' };
+    const tiny =
+      circle.r <= SHADED_RADIUS * lastFrame.view.pixelRatio && lastFrame.ballBuffer.count > 100;
+    const draggable =
+      this.#dependencies.mayControl() && (!tiny || circle.id === this.#options.values.selected);
+    return { ball: circle.id, draggable };
   }
 
   /** @param {number | null} ball */
   select(ball) {
-    this.drop();
+    this.cancelDrag();
     this.#options.set({ selected: ball });
   }
 
@@ -106,89 +110,108 @@ export class Hand {
    * @param {Point} centre
    */
   selectNext(step, centre) {
-    const discs = this.#stage.shown?.discs;
-    if (!discs?.count) return;
+    const ballBuffer = this.#renderer.lastFrame?.ballBuffer;
+    if (!ballBuffer?.count) return;
     const from = this.#options.values.selected ?? (step > 0 ? -1 : 0);
-    const ball = (from + step + discs.count) % discs.count;
+    const ball = (from + step + ballBuffer.count) % ballBuffer.count;
     this.select(ball);
-    this.look(discs.at(ball), centre);
+    this.panAndZoom(ballBuffer.at(ball), centre);
   }
 
   /**
-   * Takes a ball with the tool that suits it. Nothing is sent until `release`.
+   * Takes a ball with the tool that suits it. Nothing is sent until `finishDrag`.
    * @param {number | null} chosen On cloth, none means the cue ball.
    * @param {Point} [pressed] Where, if by a pointer.
    */
-  take(chosen = this.#options.values.selected, pressed = undefined) {
-    const { shown } = this.#stage;
+  startDrag(chosen = this.#options.values.selected, pressed = undefined) {
+    const { lastFrame } = this.#renderer;
     const ball = chosen ?? CUE_BALL;
     const tool = this.#toolFor(ball);
-    if (!shown || !tool || (chosen === null && shown.picture.scene.model !== 'cloth')) return;
-    const { scene, balls } = shown.picture;
+    if (!lastFrame || !tool || (chosen === null && lastFrame.picture.scene.model !== 'cloth'))
+      return;
+    const { scene, balls } = lastFrame.picture;
     // By keys, a ball from the tray starts in the open, not at the pocket into which it fell.
     const { x, y } = balls[ball].pocketed
       ? { x: scene.width / 4, y: scene.height / 2 }
       : balls[ball];
-    const grip = chosen === null && pressed ? toTable(shown.view, pressed) : { x, y };
-    this.#held = { ball, run: scene.run, tool, grip, pointer: grip };
-    this.#stage.overlay = (pen, now) => {
-      if (this.#current()?.tool === 'cue') return this.#cue.paint(pen, now, ball);
-      const aim = this.#aim();
-      aim?.tool.paint(pen, now.discs.at(ball), toCanvas(now.view, aim.target), now.view.density);
+    const origin = chosen === null && pressed ? toTable(lastFrame.view, pressed) : { x, y };
+    this.#activeDrag = { ball, run: scene.run, tool, origin, pointer: origin };
+    this.#renderer.overlay = (ctx, frame) => {
+      if (this.#currentDrag()?.tool === 'cue') return this.#cue.paint(ctx, frame, ball);
+      const toolTarget = this.#toolTarget();
+      toolTarget?.tool.paint(
+        ctx,
+        frame.ballBuffer.at(ball),
+        toCanvas(frame.view, toolTarget.target),
+        frame.view.pixelRatio,
+      );
     };
   }
 
   /** @param {(from: Point) => Point} move Where the held ball is now to be aimed. */
   drag(move) {
-    const [held, shown] = [this.#current(), this.#stage.shown];
-    if (!held || !shown) return;
-    const { x, y } = (held.pointer = toTable(shown.view, move(toCanvas(shown.view, held.pointer))));
-    this.cue?.pull({ x: x - held.grip.x, y: y - held.grip.y }, shown.picture.scene, held.ball);
-    this.#page.redraw();
+    const [activeDrag, lastFrame] = [this.#currentDrag(), this.#renderer.lastFrame];
+    if (!activeDrag || !lastFrame) return;
+    const { x, y } = (activeDrag.pointer = toTable(
+      lastFrame.view,
+      move(toCanvas(lastFrame.view, activeDrag.pointer)),
+    ));
+    this.cue?.pull(
+      { x: x - activeDrag.origin.x, y: y - activeDrag.origin.y },
+      lastFrame.picture.scene,
+      activeDrag.ball,
+    );
+    this.#dependencies.redraw();
   }
 
-  release() {
-    const held = this.#current();
-    if (held) this.cue?.strike(held.ball);
-    const aim = this.#aim();
-    const command = aim?.tool.command(aim.picture, aim.ball, aim.target);
-    this.drop();
-    if (command) this.#page.send(command);
+  finishDrag() {
+    const activeDrag = this.#currentDrag();
+    if (activeDrag) this.cue?.strike(activeDrag.ball);
+    const toolTarget = this.#toolTarget();
+    const command = toolTarget?.tool.command(
+      toolTarget.picture,
+      toolTarget.ball,
+      toolTarget.target,
+    );
+    this.cancelDrag();
+    if (command) this.#dependencies.send(command);
   }
 
   /** Lets go, and sends nothing. */
-  drop() {
-    this.#held = this.#stage.overlay = undefined;
-    this.#cue.putDown();
-    this.#page.redraw();
+  cancelDrag() {
+    this.#activeDrag = this.#renderer.overlay = undefined;
+    this.#cue.clearPreview();
+    this.#dependencies.redraw();
   }
 
   /**
    * @param {number} ball
-   * @returns {Held['tool'] | undefined} Nothing if it cannot be taken.
+   * @returns {Drag['tool'] | undefined} Nothing if it cannot be taken.
    */
   #toolFor(ball) {
-    const picture = this.#stage.shown?.picture;
-    if (!picture?.balls[ball] || !this.#page.mayControl()) return undefined;
+    const picture = this.#renderer.lastFrame?.picture;
+    if (!picture?.balls[ball] || !this.#dependencies.mayControl()) return undefined;
     if (picture.balls[ball].pocketed) return 'move';
     const { tool } = this.#options.values;
     return tool === 'shoot' && picture.scene.model === 'cloth' ? 'cue' : tool;
   }
 
   /** Nothing once a new run has begun, since its ball of that id is another ball. */
-  #current() {
-    return this.#stage.shown?.picture.scene.run === this.#held?.run ? this.#held : undefined;
+  #currentDrag() {
+    return this.#renderer.lastFrame?.picture.scene.run === this.#activeDrag?.run
+      ? this.#activeDrag
+      : undefined;
   }
 
-  #aim() {
-    const [held, picture] = [this.#current(), this.#stage.shown?.picture];
-    if (!held || !picture || held.tool === 'cue') return undefined;
-    const tool = TOOLS[held.tool];
+  #toolTarget() {
+    const [activeDrag, picture] = [this.#currentDrag(), this.#renderer.lastFrame?.picture];
+    if (!activeDrag || !picture || activeDrag.tool === 'cue') return undefined;
+    const tool = TOOLS[activeDrag.tool];
     return {
       picture,
-      ball: held.ball,
+      ball: activeDrag.ball,
       tool,
-      target: tool.target(picture, held.ball, held.pointer),
+      target: tool.target(picture, activeDrag.ball, activeDrag.pointer),
     };
   }
 }

@@ -1,6 +1,6 @@
 // The selected ball: its figures, and fields that select, shoot and place it without a pointer.
 /** @import { ViewOptions } from '../draw/options.js' */
-/** @import { Shown } from '../draw/stage.js' */
+/** @import { RenderedFrame } from '../draw/stage.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Actions } from './controls.js' */
 import { formatShort } from '../plots/axis.js';
@@ -70,17 +70,20 @@ export class BallCard {
 
   /**
    * Goes to the top or the bottom of the stage when it would hide its ball, and otherwise stays put.
-   * @param {Shown} shown
+   * @param {RenderedFrame} shown
    */
-  giveWay({ discs, view }) {
+  avoidBall({ ballBuffer, view }) {
     const { selected } = this.#options.values;
-    if (selected === null || selected >= discs.count) return;
+    if (selected === null || selected >= ballBuffer.count) return;
     const card = element('ball-card', HTMLElement);
     const stage = element('stage', HTMLElement).getBoundingClientRect();
     const { left, right, top, bottom } = card.getBoundingClientRect();
-    const disc = discs.at(selected);
-    const [x, y] = [stage.left + disc.x / view.density, stage.top + disc.y / view.density];
-    const reach = disc.r / view.density + CLEARANCE;
+    const circle = ballBuffer.at(selected);
+    const [x, y] = [
+      stage.left + circle.x / view.pixelRatio,
+      stage.top + circle.y / view.pixelRatio,
+    ];
+    const reach = circle.r / view.pixelRatio + CLEARANCE;
     if (x > left - reach && x < right + reach && y > top - reach && y < bottom + reach)
       setAttribute(card, 'data-low', y < stage.top + stage.height / 2);
   }

@@ -1,6 +1,6 @@
 // The buttons, fields and picker: what each sends, and how each follows the table.
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
-/** @import { Session } from '../feed/session.js' */
+/** @import { ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { NumberField } from './field.js';
 import { Picker } from './picker.js';
@@ -22,18 +22,18 @@ const ignoresSeed = (scene) =>
   scene !== undefined && scene.listed >= scene.n && !(scene.jitter && scene.n > 0);
 
 export class Controls {
-  #session;
+  #clientState;
   #n;
   #dt;
   #picker;
 
   /**
-   * @param {Session} session
+   * @param {ClientState} clientState
    * @param {Actions} actions
    */
-  constructor(session, actions) {
+  constructor(clientState, actions) {
     const { send, notify } = actions;
-    this.#session = session;
+    this.#clientState = clientState;
     this.#n = new NumberField(element('n', HTMLInputElement), {
       label: 'N',
       whole: true,
@@ -48,13 +48,13 @@ export class Controls {
     this.#picker = new Picker(element('scene', HTMLSelectElement), (scene) =>
       send({ cmd: 'load', scene }),
     );
-    bindButtons(session, actions);
+    bindButtons(clientState, actions);
   }
 
   /** @param {number} now */
   show(now) {
-    const { hello, scene, state } = this.#session;
-    const moving = this.#session.moving(now);
+    const { hello, scene, state } = this.#clientState;
+    const moving = this.#clientState.moving(now);
     setText('toggle-label', moving ? 'Pause' : 'Start');
     setAttribute(button('toggle'), 'data-moving', moving);
     // Unlike `disabled`, this leaves a button able to keep the focus and to say why it does nothing.
@@ -64,23 +64,23 @@ export class Controls {
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
     const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay;
     if (hello && scene) this.#picker.show(hello.scenes, scene.name, mayLoad);
-    if (scene) this.#n.follow(scene.n);
-    if (state) this.#dt.follow(state.dt);
+    if (scene) this.#n.setServerValue(scene.n);
+    if (state) this.#dt.setServerValue(state.dt);
   }
 }
 
 /**
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {Actions} actions
  */
-function bindButtons(session, { send, notify }) {
+function bindButtons(clientState, { send, notify }) {
   const help = element('keys', HTMLDialogElement);
   const handlers = {
-    toggle: () => send({ cmd: session.moving(performance.now()) ? 'pause' : 'start' }),
+    toggle: () => send({ cmd: clientState.moving(performance.now()) ? 'pause' : 'start' }),
     step: () => send({ cmd: 'step' }),
     reset: () => send({ cmd: 'reset' }),
     shuffle: () =>
-      ignoresSeed(session.scene)
+      ignoresSeed(clientState.scene)
         ? notify(NOTHING_RANDOM)
         : send({ cmd: 'reset', seed: Math.floor(Math.random() * 2 ** 32) }),
     help: () => (help.open ? help.close() : help.showModal()),

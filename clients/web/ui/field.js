@@ -26,20 +26,20 @@ export class NumberField {
   constructor(input, options) {
     this.#input = input;
     this.#options = options;
-    input.addEventListener('input', () => this.#enter('edited'));
-    input.addEventListener('blur', () => this.#leave());
+    input.addEventListener('input', () => this.#setPhase('edited'));
+    input.addEventListener('blur', () => this.#onBlur());
     input.addEventListener('keydown', ({ key }) => {
       if (key === 'Enter' && (this.#phase === 'edited' || this.#phase === 'refused'))
         this.#submit();
       if (key === 'Escape') {
-        this.#enter('following');
+        this.#setPhase('following');
         input.blur();
       }
     });
   }
 
   /** @param {number} value The server's. */
-  follow(value) {
+  setServerValue(value) {
     this.#serverText = String(value);
     this.#show();
   }
@@ -49,7 +49,7 @@ export class NumberField {
   }
 
   /** @param {'following' | 'edited' | 'sent' | 'refused'} phase */
-  #enter(phase) {
+  #setPhase(phase) {
     this.#phase = phase;
     setAttribute(this.#input, 'aria-invalid', phase === 'refused');
     this.#show();
@@ -63,31 +63,31 @@ export class NumberField {
     if (selected) input.select(); // The user is about to type over it.
   }
 
-  #leave() {
+  #onBlur() {
     if (this.#focused) return; // It was the window that lost focus, in the middle of an edit.
     if (this.#phase === 'edited') this.#submit();
-    else if (this.#phase === 'refused') this.#enter('following');
+    else if (this.#phase === 'refused') this.#setPhase('following');
   }
 
   async #submit() {
     const { label, send, notify } = this.#options;
-    if (!this.#input.value.trim()) return this.#enter('following');
+    if (!this.#input.value.trim()) return this.#setPhase('following');
     const parsed = parseNumber(this.#input.value, this.#options);
     if ('problem' in parsed) {
       notify(`${label}: ${parsed.problem}.`);
       return this.#refuse();
     }
-    this.#enter('sent');
+    this.#setPhase('sent');
     const attempt = ++this.#attempts;
     const reply = await send(parsed.value);
     if (this.#phase !== 'sent' || attempt !== this.#attempts) return;
-    if (reply.ok) this.#enter('following');
-    else if (reply.error?.code === 'offline') this.#enter('edited');
+    if (reply.ok) this.#setPhase('following');
+    else if (reply.error?.code === 'offline') this.#setPhase('edited');
     else this.#refuse();
   }
 
   /** The text stays to be mended for as long as the user is there to mend it. */
   #refuse() {
-    this.#enter(this.#focused ? 'refused' : 'following');
+    this.#setPhase(this.#focused ? 'refused' : 'following');
   }
 }

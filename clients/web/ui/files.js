@@ -1,6 +1,6 @@
 // Loading a dropped or chosen file, and saving the present state. The server does the reading.
 /** @import { Command, Reply } from '../feed/messages.js' */
-/** @import { Session } from '../feed/session.js' */
+/** @import { ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
@@ -12,25 +12,25 @@ import { parseNumber } from './numbers.js';
  * @property {() => Promise<Blob>} snapshot
  */
 
-/** @param {unknown} fault */
-const wordsOf = (fault) => (fault instanceof Error ? fault.message : String(fault));
+/** @param {unknown} error */
+const errorMessage = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {FileActions} actions
  */
-export function bindFiles(session, actions) {
+export function bindFiles(clientState, actions) {
   const { notify, mayControl } = actions;
   /** @param {FileList | null | undefined} files */
   const open = (files) => {
     if (!files?.length) return;
-    if (session.hello?.replay) return notify('A replay cannot load a file.');
+    if (clientState.hello?.replay) return notify('A replay cannot load a file.');
     if (!mayControl()) return notify('Loading a file takes the control token.');
     if (files.length > 1) return notify('Drop one file at a time.');
     const [file] = Array.from(files);
     notify('');
-    load(file, session, actions).catch((fault) =>
-      notify(`Cannot read ${file.name}: ${wordsOf(fault)}`),
+    load(file, clientState, actions).catch((error) =>
+      notify(`Cannot read ${file.name}: ${errorMessage(error)}`),
     );
   };
   const chooser = element('file', HTMLInputElement);
@@ -39,9 +39,9 @@ export function bindFiles(session, actions) {
     open(chooser.files);
     chooser.value = ''; // So that the same file can be chosen again once it is mended.
   });
-  bindDrop(open, () => mayControl() && !session.hello?.replay);
+  bindDrop(open, () => mayControl() && !clientState.hello?.replay);
   element('save', HTMLElement).addEventListener('click', () =>
-    save(session, actions).catch((fault) => notify(`Not saved: ${wordsOf(fault)}`)),
+    save(clientState, actions).catch((error) => notify(`Not saved: ${errorMessage(error)}`)),
   );
 }
 
@@ -62,16 +62,16 @@ function bindDrop(open, mayControl) {
 
 /**
  * @param {File} file
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {FileActions} actions
  */
-async function load(file, session, { send, notify }) {
+async function load(file, clientState, { send, notify }) {
   // Only the server knows a file's format, so it is asked to refuse one that needs a size.
   const contents = { name: file.name, base64: await base64Of(file), require_size: true };
   const command = { cmd: 'load', file: contents };
   const { error } = await send(command);
   if (error?.field === 'require_size') {
-    askSize(file.name, session.scene, (set) => send({ ...command, set }));
+    askSize(file.name, clientState.scene, (set) => send({ ...command, set }));
   } else if (error) {
     notify(`Not loaded: ${error.message}`);
   }
@@ -93,13 +93,13 @@ function base64Of(file) {
 /**
  * The dialog stays open on a refusal, since another size may be all that it takes.
  * @param {string} name
- * @param {{width: number, height: number} | undefined} present
+ * @param {{width: number, height: number} | undefined} current
  * @param {(size: Record<string, number>) => Promise<Reply>} send
  */
-function askSize(name, present, send) {
+function askSize(name, current, send) {
   const dialog = element('size', HTMLDialogElement);
   const sides = /** @type {const} */ (['width', 'height']);
-  for (const side of sides) element(side, HTMLInputElement).value = String(present?.[side] ?? '');
+  for (const side of sides) element(side, HTMLInputElement).value = String(current?.[side] ?? '');
   element('radius', HTMLInputElement).value = '';
   setText('size-file', name);
   setText('size-problem', '');
@@ -123,7 +123,7 @@ function askSize(name, present, send) {
 }
 
 /**
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {FileActions} actions
  */
 async function save({ scene, state }, { snapshot }) {

@@ -1,54 +1,54 @@
 // The card that says what stands between the user and the table: a token, or a missing table.
 /** @import { Access } from '../feed/access.js' */
 /** @import { Mode } from '../feed/session.js' */
-import { MAIN_TABLE, tableOf, urlBeside } from '../feed/urls.js';
+import { MAIN_TABLE, tableFromUrl, resolveUrl } from '../feed/urls.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 
-export class Gate {
+export class AccessPrompt {
   #access;
-  #asked = false;
-  #card = element('gate', HTMLElement);
+  #opened = false;
+  #card = element('access-prompt', HTMLElement);
   #input = element('token', HTMLInputElement);
 
   /**
    * @param {Access} access
-   * @param {{offer: (token: string) => void, redraw: () => void}} actions
+   * @param {{submitToken: (token: string) => void, redraw: () => void}} actions
    */
-  constructor(access, { offer, redraw }) {
+  constructor(access, { submitToken, redraw }) {
     this.#access = access;
-    /** @param {boolean} asked */
-    const ask = (asked) => {
-      this.#asked = asked;
+    /** @param {boolean} opened */
+    const setOpened = (opened) => {
+      this.#opened = opened;
       access.problem = '';
       redraw();
     };
-    element('watching', HTMLElement).addEventListener('click', () => ask(true));
-    element('gate-close', HTMLElement).addEventListener('click', () => ask(false));
-    this.#card.addEventListener('keydown', ({ key }) => key === 'Escape' && ask(false));
+    element('watching', HTMLElement).addEventListener('click', () => setOpened(true));
+    element('access-prompt-close', HTMLElement).addEventListener('click', () => setOpened(false));
+    this.#card.addEventListener('keydown', ({ key }) => key === 'Escape' && setOpened(false));
     element('token-form', HTMLElement).addEventListener('submit', (event) => {
       event.preventDefault();
-      offer(this.#input.value);
+      submitToken(this.#input.value);
       this.#input.value = '';
     });
-    element('to-main', HTMLAnchorElement).href = urlBeside(location.href, '', MAIN_TABLE);
+    element('to-main', HTMLAnchorElement).href = resolveUrl(location.href, '', MAIN_TABLE);
   }
 
   /** @param {Mode} mode */
   show(mode) {
     const { role, problem } = this.#access;
-    if (role === 'control') this.#asked = false;
+    if (role === 'control') this.#opened = false;
     setAttribute(document.body, 'data-role', role ?? '');
-    const barred = mode === 'locked' || mode === 'missing';
-    const shown = barred || (mode !== 'disconnected' && (this.#asked || problem !== ''));
+    const blocked = mode === 'locked' || mode === 'missing';
+    const shown = blocked || (mode !== 'disconnected' && (this.#opened || problem !== ''));
     const appears = shown && this.#card.hidden;
-    const [title, text] = words(mode, role);
-    setText('gate-title', title);
-    setText('gate-text', text);
+    const [title, text] = promptText(mode, role);
+    setText('access-prompt-title', title);
+    setText('access-prompt-text', text);
     setText('token-problem', problem);
-    setHidden('gate', !shown);
+    setHidden('access-prompt', !shown);
     setHidden('token-form', mode === 'missing');
     setHidden('to-main', mode !== 'missing');
-    setHidden('gate-close', barred);
+    setHidden('access-prompt-close', blocked);
     if (appears) this.#input.focus();
   }
 }
@@ -57,9 +57,9 @@ export class Gate {
  * @param {Mode} mode
  * @param {Access['role']} role
  */
-function words(mode, role) {
+function promptText(mode, role) {
   if (mode === 'missing') {
-    const name = tableOf(location.href);
+    const name = tableFromUrl(location.href);
     return [`There is no table “${name}”`, 'It was removed, or has not been made yet.'];
   }
   if (mode === 'locked') return ['This server is private', 'Enter a token to see its tables.'];

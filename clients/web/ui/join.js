@@ -13,10 +13,10 @@ export function bindJoin(invite) {
     element('join', HTMLDialogElement).showModal();
     try {
       showInvitation(await invite());
-    } catch (fault) {
+    } catch (error) {
       setText(
         'join-problem',
-        `There is no link: ${fault instanceof Error ? fault.message : fault}`,
+        `There is no link: ${error instanceof Error ? error.message : error}`,
       );
     }
   });

@@ -6,7 +6,7 @@ const TITLES = { more: 'More', plots: 'Plots' };
 const PAGES = /** @type {Page[]} */ (Object.keys(TITLES));
 
 /** @param {Page} page */
-const opener = (page) => element(`show-${page}`, HTMLButtonElement);
+const toggleButton = (page) => element(`show-${page}`, HTMLButtonElement);
 
 export class Panel {
   /** @type {Page | undefined} */
@@ -18,23 +18,24 @@ export class Panel {
   constructor(changed) {
     this.#changed = changed;
     for (const page of PAGES)
-      opener(page).addEventListener('click', () =>
-        this.#turn(this.page === page ? undefined : page),
+      toggleButton(page).addEventListener('click', () =>
+        this.#showPage(this.page === page ? undefined : page),
       );
-    element('panel-close', HTMLElement).addEventListener('click', () => this.#turn(undefined));
+    element('panel-close', HTMLElement).addEventListener('click', () => this.#showPage(undefined));
     document.addEventListener('keydown', ({ key, target }) => {
-      const taken = target instanceof HTMLInputElement || document.querySelector('dialog[open]');
-      if (key === 'Escape' && !taken) this.#turn(undefined);
+      const escapeHandledElsewhere =
+        target instanceof HTMLInputElement || document.querySelector('dialog[open]');
+      if (key === 'Escape' && !escapeHandledElsewhere) this.#showPage(undefined);
     });
   }
 
   /** @param {Page | undefined} page */
-  #turn(page) {
-    if (this.page && this.#panel.contains(document.activeElement)) opener(this.page).focus();
+  #showPage(page) {
+    if (this.page && this.#panel.contains(document.activeElement)) toggleButton(this.page).focus();
     this.page = page;
     for (const each of PAGES) {
       setHidden(each, each !== page);
-      setAttribute(opener(each), 'aria-expanded', each === page);
+      setAttribute(toggleButton(each), 'aria-expanded', each === page);
     }
     if (page) setText('panel-title', TITLES[page]);
     setHidden('panel', !page);

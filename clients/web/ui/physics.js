@@ -1,29 +1,29 @@
 // Slow motion and restitution, which change the table for everyone.
-/** @import { Session } from '../feed/session.js' */
+/** @import { ClientState } from '../feed/session.js' */
 /** @import { Actions } from './controls.js' */
 import { element } from './dom.js';
 import { NumberField } from './field.js';
-import { tabStore } from './storage.js';
+import { sessionStore } from './storage.js';
 
 const RESTITUTIONS = /** @type {const} */ (['restitution', 'wall_restitution']);
 
-export class Physics {
-  #session;
+export class PhysicsControls {
+  #clientState;
   #slow = element('slow', HTMLSelectElement);
-  #store = tabStore(`slow ${new URLSearchParams(location.search).get('table') ?? 'main'}`);
+  #store = sessionStore(`slow ${new URLSearchParams(location.search).get('table') ?? 'main'}`);
   /** What this tab last divided dt by. It holds until someone sets another dt. */
-  #slowed;
-  #sending = 0;
+  #slowMotion;
+  #pendingCommands = 0;
   #fields;
 
   /**
-   * @param {Session} session
+   * @param {ClientState} clientState
    * @param {Actions} actions
    */
-  constructor(session, { send, notify }) {
-    this.#session = session;
-    const [by, dt = NaN] = (this.#store.read() || '1').split(' ').map(Number);
-    this.#slowed = { by, dt };
+  constructor(clientState, { send, notify }) {
+    this.#clientState = clientState;
+    const [divisor, dt = NaN] = (this.#store.read() || '1').split(' ').map(Number);
+    this.#slowMotion = { divisor, dt };
     this.#fields = RESTITUTIONS.map(
       (key) =>
         new NumberField(element(key, HTMLInputElement), {
@@ -36,27 +36,27 @@ export class Physics {
   }
 
   show() {
-    const { scene, state } = this.#session;
-    if (scene) RESTITUTIONS.forEach((key, i) => this.#fields[i].follow(scene[key]));
-    const by = String(state?.dt === this.#slowed.dt ? this.#slowed.by : 1);
-    if (!this.#sending && this.#slow.value !== by) this.#slow.value = by;
+    const { scene, state } = this.#clientState;
+    if (scene) RESTITUTIONS.forEach((key, i) => this.#fields[i].setServerValue(scene[key]));
+    const divisor = String(state?.dt === this.#slowMotion.dt ? this.#slowMotion.divisor : 1);
+    if (!this.#pendingCommands && this.#slow.value !== divisor) this.#slow.value = divisor;
   }
 
   /**
-   * @param {number} by A power of two, so that dt comes back to the bit.
+   * @param {number} divisor A power of two, so that dt comes back to the bit.
    * @param {Actions['send']} send
    */
-  async #slowDown(by, send) {
-    const before = this.#slowed;
-    const present = this.#sending ? before.dt : this.#session.state?.dt;
-    if (present === undefined) return this.show();
-    const dt = (present * (present === before.dt ? before.by : 1)) / by;
-    this.#slowed = { by, dt };
-    this.#sending++;
+  async #slowDown(divisor, send) {
+    const before = this.#slowMotion;
+    const current = this.#pendingCommands ? before.dt : this.#clientState.state?.dt;
+    if (current === undefined) return this.show();
+    const dt = (current * (current === before.dt ? before.divisor : 1)) / divisor;
+    this.#slowMotion = { divisor, dt };
+    this.#pendingCommands++;
     const { ok } = await send({ cmd: 'set', dt });
-    this.#sending--;
-    if (ok) return this.#store.write(`${by} ${dt}`);
-    this.#slowed = before;
+    this.#pendingCommands--;
+    if (ok) return this.#store.write(`${divisor} ${dt}`);
+    this.#slowMotion = before;
     this.show();
   }
 }

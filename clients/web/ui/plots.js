@@ -1,11 +1,11 @@
 // The live plots. Their past is kept at all times, but they are drawn only while they are open.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { Mixture } from '../plots/speeds.js' */
+/** @import { MassDistribution } from '../plots/speeds.js' */
 import { formatShort, roundSpan, roundUp } from '../plots/axis.js';
 import { drawChart } from '../plots/chart.js';
-import { histogram, maxwell, mixtureOf, rmsSpeed } from '../plots/speeds.js';
-import { pressures, Trace } from '../plots/trace.js';
+import { histogram, maxwellDensity, massDistribution, rmsSpeed } from '../plots/speeds.js';
+import { pressures, TimeSeries } from '../plots/trace.js';
 import { element, setText } from './dom.js';
 import { formatMeasure } from './numbers.js';
 
@@ -16,11 +16,11 @@ const CURVE_POINTS = 60;
 const chart = (name) => element(`${name}-plot`, HTMLElement).children[0];
 
 export class Plots {
-  #trace = new Trace();
+  #series = new TimeSeries();
   #drawnAt = -Infinity;
   #drawnSeq = 0;
-  /** @type {{scene: Scene, mixture: Mixture} | undefined} */
-  #masses;
+  /** @type {{scene: Scene, masses: MassDistribution} | undefined} */
+  #massCache;
 
   /**
    * @param {Picture} picture
@@ -29,19 +29,19 @@ export class Plots {
    */
   show(picture, now, open) {
     const { state, scene } = picture;
-    this.#trace.add(picture.reached, now);
+    this.#series.add(picture.reached, now);
     const fresh = state.running ? now - this.#drawnAt < REDRAW_MS : state.seq === this.#drawnSeq;
-    if (!open || (fresh && this.#masses?.scene === scene)) return;
+    if (!open || (fresh && this.#massCache?.scene === scene)) return;
     [this.#drawnAt, this.#drawnSeq] = [now, state.seq];
-    this.#drawPast(picture);
+    this.#drawTimeSeries(picture);
     this.#drawSpeeds(picture);
   }
 
   /** @param {Picture} picture */
-  #drawPast({ scene, state }) {
-    const { samples } = this.#trace;
+  #drawTimeSeries({ scene, state }) {
+    const { samples } = this.#series;
     const from = samples[0].t;
-    const time = { ...roundSpan(from, state.t > from ? state.t : from + state.dt), across: 'time' };
+    const time = { ...roundSpan(from, state.t > from ? state.t : from + state.dt), xLabel: 'time' };
     drawChart(chart('energy'), { ...time, line: samples.map(({ t, energy }) => [t, energy]) });
     setText('energy-figure', formatMeasure(state.stats.energy));
 
@@ -58,8 +58,9 @@ export class Plots {
     // Balls on cloth are no gas, so they get no Maxwell curve, and the fastest sets the range.
     const cloth = scene.model === 'cloth';
     const balls = cloth ? all.filter(({ pocketed }) => !pocketed) : all;
-    if (this.#masses?.scene !== scene) this.#masses = { scene, mixture: mixtureOf(scene.balls) };
-    const { mixture } = this.#masses;
+    if (this.#massCache?.scene !== scene)
+      this.#massCache = { scene, masses: massDistribution(scene.balls) };
+    const { masses } = this.#massCache;
     const kT = state.stats.energy / (scene.n || 1);
     const rms = rmsSpeed(balls);
     const to = roundUp(
@@ -68,10 +69,10 @@ export class Plots {
     const bins = Math.min(32, Math.max(8, Math.round(Math.sqrt(scene.n))));
     const theory = Array.from({ length: kT > 0 && !cloth ? CURVE_POINTS + 1 : 0 }, (_, i) => {
       const speed = (to * i) / CURVE_POINTS;
-      return [speed, (100 * maxwell(mixture, kT, speed) * to) / bins];
+      return [speed, (100 * maxwellDensity(masses, kT, speed) * to) / bins];
     });
     const bars = histogram(balls, to, bins).map((share) => 100 * share);
-    drawChart(chart('speeds'), { from: 0, to, across: 'speed', bars, theory });
+    drawChart(chart('speeds'), { from: 0, to, xLabel: 'speed', bars, theory });
     setText('speeds-figure', `rms ${formatShort(rms)}${cloth ? ' m/s' : ''}`);
     setText('maxwell-figure', formatShort(kT));
   }

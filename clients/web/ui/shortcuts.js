@@ -19,10 +19,10 @@ export function bindShortcuts(repeatable, help) {
   }
 
   document.addEventListener('keydown', (event) => {
-    if (wouldPickUnseen(event)) event.preventDefault();
+    if (wouldChangeClosedSelect(event)) event.preventDefault();
     const button = buttons.get(event.key?.toLowerCase()); // Autofill sends events with no key.
     const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
-    if (!button || !offered(button) || belongsElsewhere(event) || covered) return;
+    if (!button || !isAvailable(button) || isForFocusedControl(event) || covered) return;
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
   });
@@ -32,7 +32,7 @@ export function bindShortcuts(repeatable, help) {
  * The styles take away what a role does not have, and the footer when there are no controls at all.
  * @param {HTMLElement} button
  */
-function offered(button) {
+function isAvailable(button) {
   const footer = document.querySelector('footer');
   return Boolean(footer?.offsetParent) && getComputedStyle(button).display !== 'none';
 }
@@ -42,13 +42,13 @@ function offered(button) {
  * too. Here that would change the table for everyone.
  * @param {KeyboardEvent} event
  */
-function wouldPickUnseen({ target, key, ctrlKey, metaKey, altKey }) {
+function wouldChangeClosedSelect({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return false;
   return target instanceof HTMLSelectElement && /^(\S|ArrowLeft|ArrowRight)$/u.test(key);
 }
 
 /** @param {KeyboardEvent} event */
-function belongsElsewhere({ target, key, ctrlKey, metaKey, altKey }) {
+function isForFocusedControl({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return true;
   if (target instanceof Element && target.matches(`${PRESSABLE}, select`)) return key === ' ';
   return target instanceof HTMLInputElement;

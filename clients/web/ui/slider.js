@@ -3,25 +3,25 @@
 /** @import { Range } from '../feed/history.js' */
 import { setAttribute } from './dom.js';
 
-const AIMING_KEYS = /^(Arrow|Page|Home$|End$)/;
+const MOVE_KEYS = /^(Arrow|Page|Home$|End$)/;
 
 export class Slider {
   #input;
-  #aimed;
+  #onMove;
   #held = false;
   /** @type {number | undefined} Where the user has moved it. */
-  aim;
+  target;
   byKeys = false;
 
   /**
    * @param {HTMLInputElement} input
-   * @param {{aimed: () => void, choose: (value: number) => void}} actions
+   * @param {{onMove: () => void, onCommit: (value: number) => void}} actions
    */
-  constructor(input, { aimed, choose }) {
+  constructor(input, { onMove, onCommit }) {
     this.#input = input;
-    this.#aimed = aimed;
+    this.#onMove = onMove;
     const finish = () => {
-      if (this.aim !== undefined) choose(this.aim);
+      if (this.target !== undefined) onCommit(this.target);
       this.release();
     };
     input.addEventListener('pointerdown', () => {
@@ -30,8 +30,8 @@ export class Slider {
     });
     input.addEventListener('input', () => {
       this.#held = true;
-      this.aim = input.valueAsNumber;
-      aimed();
+      this.target = input.valueAsNumber;
+      onMove();
     });
     input.addEventListener('change', () => {
       if (this.byKeys) return;
@@ -40,9 +40,9 @@ export class Slider {
     });
     // No change is reported for a slider that is let go where it was taken.
     for (const type of ['pointerup', 'pointercancel'])
-      input.addEventListener(type, () => this.atRest && this.release());
+      input.addEventListener(type, () => this.unmoved && this.release());
     input.addEventListener('keydown', ({ key }) => {
-      if (AIMING_KEYS.test(key)) this.byKeys = true;
+      if (MOVE_KEYS.test(key)) this.byKeys = true;
       if (key === 'Enter') finish();
       if (key === 'Escape') this.release();
     });
@@ -50,15 +50,15 @@ export class Slider {
   }
 
   /** Whether it points where the table was when it was taken. */
-  get atRest() {
-    return this.aim === undefined || this.aim === Number(this.#input.defaultValue);
+  get unmoved() {
+    return this.target === undefined || this.target === Number(this.#input.defaultValue);
   }
 
   /** Lets go without choosing. */
   release() {
     this.#held = this.byKeys = false;
-    this.aim = undefined;
-    this.#aimed();
+    this.target = undefined;
+    this.#onMove();
   }
 
   /**
@@ -66,7 +66,7 @@ export class Slider {
    * @param {Range} range
    * @param {number} value
    */
-  follow({ first, last }, value) {
+  setServerValue({ first, last }, value) {
     if (this.#held) return;
     // With a single state, the thumb still belongs at the end.
     setAttribute(this.#input, 'min', String(first < last ? first : last - 1));

@@ -1,6 +1,6 @@
 // What the page says: the table's mode, its figures, and passing notices.
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { Mode, Session } from '../feed/session.js' */
+/** @import { Mode, ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { formatMeasure, formatTime } from './numbers.js';
 
@@ -19,19 +19,19 @@ const LABELS = {
 };
 
 /**
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {number} now
  */
-export function showStatus(session, now) {
-  const mode = session.mode(now);
+export function showStatus(clientState, now) {
+  const mode = clientState.mode(now);
   setAttribute(document.body, 'data-mode', mode);
   setText('status', LABELS[mode]);
-  setText('detail', detail(session, mode));
-  setText('description', session.scene?.description ?? '');
+  setText('detail', detail(clientState, mode));
+  setText('description', clientState.scene?.description ?? '');
 }
 
 /**
- * @param {Session} session
+ * @param {ClientState} clientState
  * @param {Mode} mode
  */
 function detail({ state, pace }, mode) {

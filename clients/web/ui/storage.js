@@ -4,7 +4,7 @@
  * Where a browser forbids storage, nothing is kept.
  * @param {string} name
  */
-export function tabStore(name) {
+export function sessionStore(name) {
   // Servers under different paths of one host share the storage.
   const key = () => `carom-${name} ${new URL('.', location.href).pathname}`;
   return {

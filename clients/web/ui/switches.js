@@ -1,7 +1,7 @@
 // The switches for how this page looks at the table, and the legend of the colours of speed.
 /** @import { ViewOptions } from '../draw/options.js' */
 /** @import { Picture } from '../feed/playback.js' */
-import { SPEED_RAMP, topSpeed } from '../draw/ramp.js';
+import { SPEED_RAMP, rampMaxSpeed } from '../draw/ramp.js';
 import { formatShort } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 
@@ -13,7 +13,7 @@ const SWITCHES = /** @type {const} */ ([
 const TOOLS = /** @type {const} */ (['shoot', 'move']);
 
 /** @param {ViewOptions} options */
-export function bindSwitches(options) {
+export function bindViewControls(options) {
   const input = (/** @type {string} */ id) => element(id, HTMLInputElement);
   for (const [id, key] of SWITCHES)
     input(id).addEventListener('change', () => options.set({ [key]: input(id).checked }));
@@ -21,7 +21,7 @@ export function bindSwitches(options) {
     input(`tool-${tool}`).addEventListener('change', () => options.set({ tool }));
   element('whole', HTMLElement).addEventListener('click', () => options.resetView());
   element('ramp', HTMLElement).style.background = `linear-gradient(90deg, ${SPEED_RAMP.join()})`;
-  const follow = () => {
+  const update = () => {
     const { values } = options;
     for (const [id, key] of SWITCHES) input(id).checked = values[key];
     input(`tool-${values.tool}`).checked = true;
@@ -29,8 +29,8 @@ export function bindSwitches(options) {
     setHidden('legend', !values.colorBySpeed);
     setHidden('whole', values.zoom === 1);
   };
-  options.subscribe(follow);
-  follow();
+  options.subscribe(update);
+  update();
 }
 
 /**
@@ -38,5 +38,5 @@ export function bindSwitches(options) {
  * @param {Picture} picture
  */
 export function showLegend(options, { balls }) {
-  if (options.values.colorBySpeed) setText('top-speed', `${formatShort(topSpeed(balls))}+`);
+  if (options.values.colorBySpeed) setText('top-speed', `${formatShort(rampMaxSpeed(balls))}+`);
 }

@@ -1,6 +1,6 @@
 // The list of tables, shown when there is a choice. Each table is a page with its own address.
 /** @import { Command, Reply } from '../feed/messages.js' */
-import { tableOf, urlBeside } from '../feed/urls.js';
+import { tableFromUrl, resolveUrl } from '../feed/urls.js';
 import { element, setHidden } from './dom.js';
 import { Picker } from './picker.js';
 
@@ -11,15 +11,15 @@ const REFRESH_MS = 5000;
  * Returns a function that brings the list up to date at once.
  * @param {(command: Command) => Promise<Reply>} send
  */
-export function followTables(send) {
+export function bindTablePicker(send) {
   const picker = new Picker(element('tables', HTMLSelectElement), async (name) => {
-    location.assign(urlBeside(location.href, '', name));
+    location.assign(resolveUrl(location.href, '', name));
     return { ok: false }; // This page keeps its own name, for when Back returns to it.
   });
   const refresh = async () => {
     const { names } = await send({ cmd: 'tables' });
     if (!names) return;
-    picker.show(names.sort(), tableOf(location.href), true);
+    picker.show(names.sort(), tableFromUrl(location.href), true);
     setHidden('table-picker', names.length < 2);
   };
   setInterval(() => document.hidden || refresh(), REFRESH_MS);

@@ -1,8 +1,8 @@
 // The timeline: it rewinds a live table, or seeks in a replay.
 /** @import { Range } from '../feed/history.js' */
 /** @import { Command, Reply, State, Status } from '../feed/messages.js' */
-/** @import { Session } from '../feed/session.js' */
-import { formatAge, Previewer, spanOf } from '../feed/history.js';
+/** @import { ClientState } from '../feed/session.js' */
+import { formatAge, HistoryPreview, visibleRange } from '../feed/history.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 import { NumberField } from './field.js';
 import { formatTime } from './numbers.js';
@@ -21,16 +21,16 @@ const REFRESH_MS = 5000;
  */
 
 /** @param {Status} state */
-const placeOf = (state) => `Time ${formatTime(state.t, state.dt)} · run ${state.run}`;
+const describeState = (state) => `Time ${formatTime(state.t, state.dt)} · run ${state.run}`;
 
 export class Timeline {
-  #session;
+  #clientState;
   #actions;
   #slider;
   #speed;
   #input = element('seek', HTMLInputElement);
   #span = element('span', HTMLSelectElement);
-  #opener = element('show-timeline', HTMLButtonElement);
+  #toggleButton = element('show-timeline', HTMLButtonElement);
   #opened = false;
   #shown = false;
   #replay = false;
@@ -40,33 +40,35 @@ export class Timeline {
   #preview = '';
 
   /**
-   * @param {Session} session
+   * @param {ClientState} clientState
    * @param {TimelineActions} actions
    */
-  constructor(session, actions) {
+  constructor(clientState, actions) {
     const { send, notify, redraw } = actions;
-    this.#session = session;
+    this.#clientState = clientState;
     this.#actions = actions;
-    const previewer = new Previewer(actions.pastState, (seq, state) => {
+    const historyPreview = new HistoryPreview(actions.pastState, (seq, state) => {
       this.#preview = state
-        ? `${placeOf(state)} · ${formatAge(session.serverNow() - state.at)}`
+        ? `${describeState(state)} · ${formatAge(clientState.serverNow() - state.at)}`
         : `State ${seq} · no preview`;
       redraw();
     });
     this.#slider = new Slider(this.#input, {
-      aimed: () => {
-        if (this.#slider.atRest) this.#preview = '';
-        previewer.want(this.#replay || this.#slider.atRest ? undefined : this.#slider.aim);
+      onMove: () => {
+        if (this.#slider.unmoved) this.#preview = '';
+        historyPreview.request(
+          this.#replay || this.#slider.unmoved ? undefined : this.#slider.target,
+        );
         redraw();
       },
-      choose: (seq) => this.#slider.atRest || send({ cmd: 'rewind', seq }),
+      onCommit: (seq) => this.#slider.unmoved || send({ cmd: 'rewind', seq }),
     });
     this.#speed = new NumberField(element('speed', HTMLInputElement), {
       label: 'Speed',
       send: (hz) => send({ cmd: 'set', tick_hz: hz }),
       notify,
     });
-    this.#opener.addEventListener('click', () => {
+    this.#toggleButton.addEventListener('click', () => {
       this.#opened = !this.#opened;
       redraw();
     });
@@ -75,8 +77,8 @@ export class Timeline {
   }
 
   /** A new connection may be to another history, where the same seq means something else. */
-  greet() {
-    const replay = this.#session.hello?.replay === true;
+  onHello() {
+    const replay = this.#clientState.hello?.replay === true;
     if (replay !== this.#replay) this.#span.value = replay ? 'Infinity' : '60';
     this.#replay = replay;
     setAttribute(document.body, 'data-replay', replay);
@@ -87,21 +89,21 @@ export class Timeline {
 
   /** @param {boolean} mayControl */
   show(mayControl) {
-    const { scene, state } = this.#session;
+    const { scene, state } = this.#clientState;
     const shown = mayControl && state !== undefined && (this.#opened || this.#replay);
     if (shown && !this.#shown) this.#refresh();
     this.#shown = shown;
     setHidden('timeline', !shown);
-    setAttribute(this.#opener, 'aria-expanded', shown);
+    setAttribute(this.#toggleButton, 'aria-expanded', shown);
     if (!shown || !scene || !state) return;
     const present = state.recorded_seq ?? state.seq;
     const { first = present, last = present } = this.#history ?? {};
     const history = { first, last: this.#replay ? last : present };
-    this.#slider.follow(
-      spanOf(history, present, Number(this.#span.value) * scene.tick_hz),
+    this.#slider.setServerValue(
+      visibleRange(history, present, Number(this.#span.value) * scene.tick_hz),
       present,
     );
-    this.#speed.follow(scene.tick_hz);
+    this.#speed.setServerValue(scene.tick_hz);
     this.#describe(state, history);
   }
 
@@ -110,20 +112,20 @@ export class Timeline {
    * @param {Range} history
    */
   #describe(state, { first, last }) {
-    const { aim = state.recorded_seq, atRest, byKeys } = this.#slider;
-    let words = atRest ? 'Now' : this.#preview || `State ${aim}`;
-    if (this.#replay) words = `State ${(aim ?? first) - first + 1} of ${last - first + 1}`;
+    const { target = state.recorded_seq, unmoved, byKeys } = this.#slider;
+    let label = unmoved ? 'Now' : this.#preview || `State ${target}`;
+    if (this.#replay) label = `State ${(target ?? first) - first + 1} of ${last - first + 1}`;
     let hint = byKeys ? 'Enter goes there, Esc cancels' : 'Let go to move every screen there';
-    if (atRest) hint = first < last ? 'Drag to move every screen' : 'Nothing to go back to yet';
-    setText('seek-place', words);
+    if (unmoved) hint = first < last ? 'Drag to move every screen' : 'Nothing to go back to yet';
+    setText('seek-place', label);
     setText('seek-hint', hint);
-    setAttribute(this.#input, 'aria-valuetext', words);
+    setAttribute(this.#input, 'aria-valuetext', label);
   }
 
   async #refresh() {
-    const { hello } = this.#session;
+    const { hello } = this.#clientState;
     const history = await this.#actions.history();
-    if (!history || hello !== this.#session.hello) return;
+    if (!history || hello !== this.#clientState.hello) return;
     this.#history = history;
     this.#actions.redraw();
   }

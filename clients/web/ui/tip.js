@@ -1,47 +1,47 @@
 // The picture of a ball on which a controller chooses where the cue's tip strikes.
 /** @import { ViewOptions } from '../draw/options.js' */
-import { ARROWS } from '../touch/gestures.js';
+import { ARROW_DIRECTIONS } from '../touch/gestures.js';
 import { element, setText } from './dom.js';
 
 /** In radii: a real cue slips off the ball further out than this, and a key moves the tip so far. */
-const MISCUE = 0.5;
-const STEP = 0.05;
+const MAX_TIP_OFFSET = 0.5;
+const KEY_STEP = 0.05;
 
 /** @param {ViewOptions} options */
-export function bindTip(options) {
+export function bindSpinControl(options) {
   const ball = element('tip-ball', HTMLElement);
   /** @param {number} side @param {number} follow */
-  const choose = (side, follow) => {
-    const shrink = Math.min(1, MISCUE / Math.hypot(side, follow));
+  const setOffset = (side, follow) => {
+    const shrink = Math.min(1, MAX_TIP_OFFSET / Math.hypot(side, follow));
     // Towards the centre, so that rounding never carries the tip past the limit.
     const round = (/** @type {number} */ value) => Math.trunc(value * shrink * 100.0001) / 100;
     options.set({ side: round(side), follow: round(follow) });
   };
   /** @param {PointerEvent} event */
-  const point = ({ pointerId, clientX, clientY }) => {
+  const onPointer = ({ pointerId, clientX, clientY }) => {
     if (!ball.hasPointerCapture(pointerId)) return;
     const { left, top, width } = ball.getBoundingClientRect();
-    choose((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / width);
+    setOffset((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / width);
   };
   ball.addEventListener('pointerdown', (event) => {
     ball.setPointerCapture(event.pointerId);
-    point(event);
+    onPointer(event);
   });
-  ball.addEventListener('pointermove', point);
-  ball.addEventListener('dblclick', () => choose(0, 0));
+  ball.addEventListener('pointermove', onPointer);
+  ball.addEventListener('dblclick', () => setOffset(0, 0));
   ball.addEventListener('keydown', (event) => {
     const { side, follow } = options.values;
-    const arrow = ARROWS[event.key];
-    if (arrow) choose(side + STEP * arrow[0], follow - STEP * arrow[1]);
-    else if (event.key === '0') choose(0, 0);
+    const arrow = ARROW_DIRECTIONS[event.key];
+    if (arrow) setOffset(side + KEY_STEP * arrow[0], follow - KEY_STEP * arrow[1]);
+    else if (event.key === '0') setOffset(0, 0);
     else return;
     event.preventDefault();
     event.stopPropagation();
   });
   options.subscribe(({ side, follow }) => {
     element('tip-mark', HTMLElement).style.translate = `${250 * side}% ${-250 * follow}%`;
-    const words = [describe(follow, 'Follow', 'Draw'), describe(side, 'Right', 'Left')];
-    setText('tip-words', words.filter(Boolean).join('\n') || 'Centre');
+    const labels = [describe(follow, 'Follow', 'Draw'), describe(side, 'Right', 'Left')];
+    setText('tip-words', labels.filter(Boolean).join('\n') || 'Centre');
   });
 }
 

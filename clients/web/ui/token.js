@@ -1,19 +1,19 @@
 // Where a token comes from and where it is kept: the link's fragment, and the tab's storage.
-import { tokenIn } from '../feed/urls.js';
-import { tabStore } from './storage.js';
+import { tokenFromFragment } from '../feed/urls.js';
+import { sessionStore } from './storage.js';
 
-export const tokenStore = tabStore('token');
+export const tokenStore = sessionStore('token');
 
 /**
  * Takes the token out of the address bar, now and whenever a link is pasted into this tab.
- * @param {(token: string) => void} offer
+ * @param {(token: string) => void} submitToken
  */
-export function watchFragment(offer) {
+export function watchUrlToken(submitToken) {
   const take = () => {
-    const token = tokenIn(location.hash);
+    const token = tokenFromFragment(location.hash);
     if (!token) return;
     history.replaceState(null, '', location.pathname + location.search);
-    offer(token);
+    submitToken(token);
   };
   addEventListener('hashchange', take);
   take();

@@ -1,6 +1,6 @@
 // A wall is one large picture, gaps included, of which each screen shows its own rectangle.
 /** @import { Size, Table, View } from '../draw/geometry.js' */
-import { fit } from '../draw/geometry.js';
+import { fitTable } from '../draw/geometry.js';
 
 /** @typedef {{columns: number, rows: number, tile: number, bezel: number, pattern: boolean}} Wall */
 
@@ -11,25 +11,25 @@ const MAX_SCREENS = 16;
  * @returns {Wall | undefined} Nothing if the address asks for no wall.
  * @throws {RangeError} With words for the person who wrote the address.
  */
-export function wallIn(query) {
-  const given = new URLSearchParams(query);
-  if (!given.has('wall')) {
-    const stray = ['tile', 'bezel', 'pattern'].find((name) => given.has(name));
+export function parseWall(query) {
+  const params = new URLSearchParams(query);
+  if (!params.has('wall')) {
+    const stray = ['tile', 'bezel', 'pattern'].find((name) => params.has(name));
     if (stray) throw new RangeError(`${stray} needs a wall, such as wall=2x2`);
     return undefined;
   }
-  /** @type {(name: string, wanted: string, valid: (text: string) => boolean, usual?: string) => string} */
-  const read = (name, wanted, valid, usual = '') => {
-    const text = given.get(name) ?? usual;
-    if (!valid(text)) throw new RangeError(`${name} must be ${wanted}, got "${text}"`);
+  /** @type {(name: string, expected: string, valid: (text: string) => boolean, fallback?: string) => string} */
+  const read = (name, expected, valid, fallback = '') => {
+    const text = params.get(name) ?? fallback;
+    if (!valid(text)) throw new RangeError(`${name} must be ${expected}, got "${text}"`);
     return text;
   };
-  /** @type {(most: number) => (text: string) => boolean} */
-  const upTo = (most) => (text) => /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most;
+  /** @type {(max: number) => (text: string) => boolean} */
+  const upTo = (max) => (text) => /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= max;
   /** @param {string} text */
   const isShape = (text) => /^\d+x\d+$/.test(text) && text.split('x').every(upTo(MAX_SCREENS));
   /** @param {string} text */
-  const isShare = (text) => /^\d*\.?\d+$/.test(text) && Number(text) <= 1;
+  const isFraction = (text) => /^\d*\.?\d+$/.test(text) && Number(text) <= 1;
 
   const shape = read('wall', `COLUMNSxROWS, each from 1 to ${MAX_SCREENS}, such as 2x2`, isShape);
   const [columns, rows] = shape.split('x').map(Number);
@@ -37,7 +37,7 @@ export function wallIn(query) {
     columns,
     rows,
     tile: Number(read('tile', `from 1 to ${columns * rows}`, upTo(columns * rows), '1')),
-    bezel: Number(read('bezel', "a share of a screen's width, from 0 to 1", isShare, '0')),
+    bezel: Number(read('bezel', "a share of a screen's width, from 0 to 1", isFraction, '0')),
     pattern: read('pattern', '0 or 1', (text) => /^[01]$/.test(text), '0') === '1',
   };
 }
@@ -47,7 +47,7 @@ export function wallIn(query) {
  * @param {Wall} wall
  * @param {{width: number, height: number}} screen
  */
-export function layOut({ columns, rows, tile, bezel }, { width, height }) {
+export function tileLayout({ columns, rows, tile, bezel }, { width, height }) {
   const gap = bezel * width;
   return {
     width: columns * (width + gap) - gap,
@@ -66,7 +66,7 @@ export function layOut({ columns, rows, tile, bezel }, { width, height }) {
  * @returns {View}
  */
 export function fitTile(wall, table, screen) {
-  const { width, height, x, y } = layOut(wall, screen);
-  const view = fit(table, { width, height, density: screen.density }, Infinity);
+  const { width, height, x, y } = tileLayout(wall, screen);
+  const view = fitTable(table, { width, height, pixelRatio: screen.pixelRatio }, Infinity);
   return { ...view, left: view.left - x, bottom: view.bottom - y };
 }

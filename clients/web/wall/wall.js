@@ -1,19 +1,19 @@
 // Turns the page into one screen of a wall.
-/** @import { Stage } from '../draw/stage.js' */
+/** @import { Renderer } from '../draw/stage.js' */
 /** @import { Wall } from './tiles.js' */
-import { penOf, watchSize } from '../draw/canvas.js';
+import { getContext2D, observeSize } from '../draw/canvas.js';
 import { paintPattern } from './pattern.js';
-import { fitTile, wallIn } from './tiles.js';
+import { fitTile, parseWall } from './tiles.js';
 
 /**
- * @param {Stage} stage
+ * @param {Renderer} renderer
  * @returns {boolean} Whether the address asks for a wall, rightly or wrongly.
  */
-export function joinWall(stage) {
+export function setUpWall(renderer) {
   try {
-    const wall = wallIn(location.search);
+    const wall = parseWall(location.search);
     if (!wall) return false;
-    showTile(stage, wall);
+    showTile(renderer, wall);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     addNote('wall-problem', 'alert', `This address is not right: ${error.message}.`);
@@ -24,25 +24,25 @@ export function joinWall(stage) {
 }
 
 /**
- * @param {Stage} stage
+ * @param {Renderer} renderer
  * @param {Wall} wall
  */
-function showTile(stage, wall) {
-  stage.fit = (table, screen) => fitTile(wall, table, screen);
+function showTile(renderer, wall) {
+  renderer.fitTable = (table, screen) => fitTile(wall, table, screen);
   addPattern(wall);
   addNote('wall-sign', 'status', 'Reconnecting');
-  for (const type of ['click', 'keydown']) addEventListener(type, fillScreen);
-  document.addEventListener('visibilitychange', stayAwake);
-  stayAwake();
+  for (const type of ['click', 'keydown']) addEventListener(type, enterFullscreen);
+  document.addEventListener('visibilitychange', requestWakeLock);
+  requestWakeLock();
 }
 
 /** @param {Wall} wall */
 function addPattern(wall) {
   const canvas = document.createElement('canvas');
   document.body.append(Object.assign(canvas, { id: 'pattern', hidden: !wall.pattern }));
-  watchSize(canvas, ({ width, height }) => {
+  observeSize(canvas, ({ width, height }) => {
     Object.assign(canvas, { width, height });
-    if (width > 0 && height > 0) paintPattern(penOf(canvas), wall);
+    if (width > 0 && height > 0) paintPattern(getContext2D(canvas), wall);
   });
   addEventListener('keydown', ({ key, target, ctrlKey, metaKey }) => {
     if (ctrlKey || metaKey || target instanceof HTMLInputElement) return;
@@ -65,14 +65,14 @@ function addNote(id, role, textContent) {
  * A browser may refuse, or have no full screen at all; the tile then fills its window.
  * @param {Event} event
  */
-function fillScreen(event) {
+function enterFullscreen(event) {
   const leaving = event instanceof KeyboardEvent && ['Escape', 'F11'].includes(event.key);
   if (leaving || document.fullscreenElement) return;
   document.documentElement.requestFullscreen?.().catch(() => {});
-  stayAwake(); // Some browsers allow it only after a touch.
+  requestWakeLock(); // Some browsers allow it only after a touch.
 }
 
 /** The lock ends whenever the tab is hidden. Over plain HTTP, only localhost is offered one. */
-function stayAwake() {
+function requestWakeLock() {
   if (!document.hidden) navigator.wakeLock?.request('screen').catch(() => {});
 }

@@ -1,7 +1,7 @@
 // Holds all that a client was shown on its feed to the table's history.
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { Paths } from '../../../clients/web/feed/paths.js';
+import { Trajectories } from '../../../clients/web/feed/paths.js';
 import { assertAgree, withoutTime } from '../journal.js';
 
 export function statusOf({ seq, run, tick, t, dt, running, reason }) {
@@ -46,21 +46,21 @@ function checkStateFeed(client, history) {
   return states.length;
 }
 
-/** Carries `paths` on from the message `before`, through each tick that `motion` covers. */
-function followMotion(paths, before, motion, history) {
+/** Carries `trajectories` on from the message `before`, through each tick that `motion` covers. */
+function followMotion(trajectories, before, motion, history) {
   assert.equal(motion.t0, before?.t, `seq ${motion.seq} does not follow from the message before`);
   const changes = [...motion.changes];
   for (let seq = before.seq + 1; seq <= motion.seq; seq++) {
     const { t } = history.at(seq).state;
     while (changes.length > 0 && (seq === motion.seq || motion.t0 + changes[0][1] <= t))
-      paths.change(motion.t0, changes.shift());
-    checkPlaces(paths.at(t), history.at(seq), 1e-3);
+      trajectories.change(motion.t0, changes.shift());
+    checkPlaces(trajectories.at(t), history.at(seq), 1e-3);
   }
   return motion.seq - before.seq;
 }
 
 function checkMotionFeed(client, history) {
-  const paths = new Paths();
+  const trajectories = new Trajectories();
   const counts = ({ stats }) => [stats.collisions, stats.wall_hits, stats.pocketed];
   let before;
   let ticks = 0;
@@ -69,10 +69,10 @@ function checkMotionFeed(client, history) {
     assert.deepEqual(statusOf(motion), statusOf(moment.state));
     assert.deepEqual(counts(motion), counts(moment.state));
     if (motion.key) {
-      paths.replace(motion);
-      checkPlaces(paths.at(motion.t), moment, 1e-3);
+      trajectories.replace(motion);
+      checkPlaces(trajectories.at(motion.t), moment, 1e-3);
     }
-    ticks += motion.key ? 1 : followMotion(paths, before, motion, history);
+    ticks += motion.key ? 1 : followMotion(trajectories, before, motion, history);
     before = motion;
   }
   return ticks;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { frameRequester } from '../../../clients/web/draw/frames.js';
+import { createFrameScheduler } from '../../../clients/web/draw/frames.js';
 
 const FRAME_MS = 16;
 
@@ -13,7 +13,7 @@ function leftOut(t, { lateMs = () => 0, costMs = () => 1, again = () => true } =
   t.after(() => delete globalThis.requestAnimationFrame);
   const frames = Array.from({ length: 60 }, (_, frame) => frame);
   const drawn = [];
-  const redraw = frameRequester((now) => {
+  const redraw = createFrameScheduler((now) => {
     const frame = now / FRAME_MS;
     drawn.push(frame);
     clock += costMs(frame);

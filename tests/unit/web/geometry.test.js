@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { arrowTime, fit, numberSize } from '../../../clients/web/draw/geometry.js';
+import { arrowTime, fitTable, numberFontSize } from '../../../clients/web/draw/geometry.js';
 
 const size = (width, height) => ({ width, height });
 
 test('any table fits any canvas, centred, with its rails, and fills one direction', () => {
   for (const table of [size(1, 1), size(100, 10), size(500, 400), size(1e-6, 1e6)]) {
     for (const canvas of [size(1280, 700), size(300, 2000), size(3000, 40), size(1, 1)]) {
-      const view = fit(table, { ...canvas, density: 2 });
+      const view = fitTable(table, { ...canvas, pixelRatio: 2 });
       const top = view.bottom - view.height;
       assert.ok(view.scale > 0 && view.left >= view.rail && top >= view.rail);
       assert.ok(Math.abs(2 * view.left + table.width * view.scale - canvas.width) < 1e-9);
@@ -26,7 +26,7 @@ test('arrows have the same length whatever the unit of time, and none at rest', 
 });
 
 test('a number shows only where it can be read', () => {
-  assert.ok(numberSize(7, 12, 1) > 0);
-  assert.equal(numberSize(7, 12, 2), 0);
-  assert.equal(numberSize(777, 12, 1), 0);
+  assert.ok(numberFontSize(7, 12, 1) > 0);
+  assert.equal(numberFontSize(7, 12, 2), 0);
+  assert.equal(numberFontSize(777, 12, 1), 0);
 });

@@ -1,18 +1,18 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { backoffMs } from '../../../clients/web/feed/backoff.js';
-import { Link } from '../../../clients/web/feed/link.js';
-import { feedUrl, tokenIn, urlBeside } from '../../../clients/web/feed/urls.js';
+import { Connection } from '../../../clients/web/feed/link.js';
+import { feedUrl, tokenFromFragment, resolveUrl } from '../../../clients/web/feed/urls.js';
 
 const SCENE = { type: 'scene', run: 1, width: 1, height: 1, n: 0, balls: [] };
 const stats = { energy: 0, collisions: 0, wall_hits: 0 };
 const STATE = { type: 'state', run: 1, tick: 0, t: 0, dt: 1, at: 0, stats, balls: [] };
 
 /** A link whose sockets and clock are in the test's hands. */
-function rig() {
+function mockConnection() {
   const timers = new Set();
-  const world = { now: 0, sockets: [], heard: [], losses: [], probed: {} };
-  world.link = new Link(
+  const world = { now: 0, sockets: [], messages: [], losses: [], probed: {} };
+  world.connection = new Connection(
     {
       open() {
         const socket = { sent: [], send: (text) => socket.sent.push(JSON.parse(text)), close() {} };
@@ -28,9 +28,9 @@ function rig() {
       random: () => 1,
       probe: async () => world.probed,
     },
-    { message: (message) => world.heard.push(message), lost: (why) => world.losses.push(why) },
+    { message: (message) => world.messages.push(message), onLost: (why) => world.losses.push(why) },
   );
-  world.say = (message) => world.sockets.at(-1).onmessage({ data: JSON.stringify(message) });
+  world.receive = (message) => world.sockets.at(-1).onmessage({ data: JSON.stringify(message) });
   world.pass = (ms) => {
     world.now += ms;
     for (const timer of timers) if (timer.due <= world.now && timers.delete(timer)) timer.action();
@@ -58,22 +58,25 @@ test('the feed lies beside the page, under any path', () => {
 });
 
 test('a link to a table or with a token is read and written as it stands', () => {
-  assert.equal(urlBeside('http://localhost/p/?table=b#token=x', '', 'main'), 'http://localhost/p/');
-  assert.equal(tokenIn('#token=a+b%2F%26='), 'a+b/&=');
-  assert.equal(tokenIn('#other'), '');
+  assert.equal(
+    resolveUrl('http://localhost/p/?table=b#token=x', '', 'main'),
+    'http://localhost/p/',
+  );
+  assert.equal(tokenFromFragment('#token=a+b%2F%26='), 'a+b/&=');
+  assert.equal(tokenFromFragment('#other'), '');
 });
 
 /** A link that has been greeted, on a table of which a probe says `probed`. */
 function greeted(probed) {
-  const world = Object.assign(rig(), { probed });
-  world.say({ type: 'hello', role: 'control' });
+  const world = Object.assign(mockConnection(), { probed });
+  world.receive({ type: 'hello', role: 'control' });
   return world;
 }
 
 test('five seconds of silence is a dead link, and heartbeats put it off', async () => {
   const world = greeted({ balls: 10 });
   await world.wait(4);
-  world.say({ type: 'heartbeat' });
+  world.receive({ type: 'heartbeat' });
   await world.wait(4);
   assert.deepEqual(world.losses, []);
   await world.wait(1);
@@ -98,40 +101,43 @@ test('a stall of the page itself is not silence', () => {
 
 test('a refusal without an id answers the longest command', async () => {
   const world = greeted({});
-  world.link.send({ cmd: 'step' });
-  const long = world.link.send({ cmd: 'load', file: 'x'.repeat(100) });
-  world.say({ type: 'reply', ok: false, error: { code: 'too_large' } });
+  world.connection.send({ cmd: 'step' });
+  const long = world.connection.send({ cmd: 'load', file: 'x'.repeat(100) });
+  world.receive({ type: 'reply', ok: false, error: { code: 'too_large' } });
   assert.equal((await long).error.code, 'too_large');
 });
 
 test('it never gives up, and is quick again after a good connection', () => {
-  const world = rig();
+  const world = mockConnection();
   for (let i = 0; i < 2000; i++) {
     world.sockets.at(-1).onclose({});
     world.pass(5000);
   }
   assert.equal(world.sockets.length, 2001);
-  world.say(STATE);
+  world.receive(STATE);
   world.sockets.at(-1).onclose({});
   world.pass(250);
   assert.equal(world.sockets.length, 2002);
 });
 
 test('nothing is sent into a socket that is closing', async () => {
-  const world = rig();
-  world.say({ type: 'hello', role: 'control' });
+  const world = mockConnection();
+  world.receive({ type: 'hello', role: 'control' });
   world.sockets[0].readyState = 2;
-  assert.equal((await world.link.send({ cmd: 'start' })).error.code, 'offline');
+  assert.equal((await world.connection.send({ cmd: 'start' })).error.code, 'offline');
   assert.deepEqual(world.sockets[0].sent, []);
 });
 
 test('every command gets an answer, and none is kept for a later connection', async () => {
-  const world = rig();
-  assert.equal((await world.link.send({ cmd: 'reset' })).error.code, 'offline');
-  world.say({ type: 'hello', role: 'control' });
-  const [first, second] = [world.link.send({ cmd: 'start' }), world.link.send({ cmd: 'step' })];
+  const world = mockConnection();
+  assert.equal((await world.connection.send({ cmd: 'reset' })).error.code, 'offline');
+  world.receive({ type: 'hello', role: 'control' });
+  const [first, second] = [
+    world.connection.send({ cmd: 'start' }),
+    world.connection.send({ cmd: 'step' }),
+  ];
   const { sent } = world.sockets[0];
-  world.say({ type: 'reply', id: sent[0].id, ok: true });
+  world.receive({ type: 'reply', id: sent[0].id, ok: true });
   world.sockets[0].onclose({});
   assert.equal((await first).ok, true);
   assert.equal((await second).error.code, 'offline');
@@ -142,12 +148,12 @@ test('every command gets an answer, and none is kept for a later connection', as
 });
 
 test('a heavy state that is overtaken is skipped, and order is kept', () => {
-  const world = rig();
+  const world = mockConnection();
   const heavy = (seq) => ({ ...STATE, seq, reason: 'x'.repeat(300_000) });
-  for (const message of [heavy(1), heavy(2), SCENE, heavy(3)]) world.say(message);
+  for (const message of [heavy(1), heavy(2), SCENE, heavy(3)]) world.receive(message);
   world.pass(0);
   assert.deepEqual(
-    world.heard.map(({ type, seq }) => seq ?? type),
+    world.messages.map(({ type, seq }) => seq ?? type),
     [2, 'scene', 3],
   );
 });

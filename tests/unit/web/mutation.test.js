@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Link } from '../../../clients/web/feed/link.js';
-import { Player } from '../../../clients/web/feed/player.js';
-import { Session } from '../../../clients/web/feed/session.js';
+import { Connection } from '../../../clients/web/feed/link.js';
+import { PlaybackController } from '../../../clients/web/feed/player.js';
+import { ClientState } from '../../../clients/web/feed/session.js';
 import { pick, seeded } from '../../support/random.js';
 
 const ROUNDS = process.env.CAROM_LONG ? 50_000 : 1500;
@@ -43,23 +43,23 @@ function page() {
   const socket = { send() {}, close() {} };
   const never = () => new Promise(() => {});
   const timers = { now: () => now, after: () => () => {} };
-  const player = new Player(timers, (command) => link.send(command));
-  const session = new Session(() => player.serverNow());
-  const link = new Link(
+  const playbackController = new PlaybackController(timers, (command) => connection.send(command));
+  const clientState = new ClientState(() => playbackController.serverNow());
+  const connection = new Connection(
     { ...timers, open: () => socket, random: () => 1, probe: never, edgeTime: never },
     {
       message(message) {
-        session.receive(message, now);
-        player.receive(message);
+        clientState.receive(message, now);
+        playbackController.receive(message);
       },
-      admit: (head) => player.admit(head),
-      lost() {},
+      admit: (header) => playbackController.admit(header),
+      onLost() {},
     },
   );
   return (data) => {
     socket.onmessage({ data });
     now += MS_PER_MESSAGE;
-    return player.sample(now);
+    return playbackController.sample(now);
   };
 }
 
@@ -81,10 +81,10 @@ test('no damaged message throws, or leaves a picture that cannot be drawn', () =
   const random = seeded(1);
   let pictures = 0;
   for (let round = 0; round < ROUNDS; round++) {
-    const [lines, hear] = [damaged(random), page()];
+    const [lines, receive] = [damaged(random), page()];
     try {
       for (const line of [...lines, ...HEARTBEATS]) {
-        const picture = hear(line);
+        const picture = receive(line);
         if (picture) assertDrawable(picture);
         if (picture) pictures++;
       }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { ServerClock } from '../../../clients/web/feed/clock.js';
 import { Playback } from '../../../clients/web/feed/playback.js';
-import { Throttle } from '../../../clients/web/feed/throttle.js';
+import { LagControl } from '../../../clients/web/feed/throttle.js';
 
 const CASES = JSON.parse(readFileSync(new URL('../../samples/playback.json', import.meta.url)));
 const rounded = (key, value) => (typeof value === 'number' ? Number(value.toFixed(9)) : value);
@@ -31,7 +31,7 @@ for (const { name, steps } of CASES.playback) {
 for (const { name, trips, offset } of CASES.clock) {
   test(name, () => {
     const clock = new ServerClock();
-    for (const { sent, server, received } of trips) clock.addTrip(sent, server, received);
+    for (const { sent, server, received } of trips) clock.addRoundTrip(sent, server, received);
     assert.equal(clock.offset, offset);
   });
 }
@@ -64,54 +64,54 @@ test("play goes on when the server's clock is set back", () => {
 
 test('a small correction to the clock is slewed, and a large one is not', () => {
   const clock = new ServerClock();
-  clock.addTrip(0, 5020, 40);
+  clock.addRoundTrip(0, 5020, 40);
   assert.equal(clock.read(100), 5100);
-  clock.addTrip(100, 5090, 100);
+  clock.addRoundTrip(100, 5090, 100);
   assert.deepEqual([clock.read(200), clock.read(400)], [5195, 5390]);
-  clock.addTrip(500, 9500, 500);
+  clock.addRoundTrip(500, 9500, 500);
   assert.equal(clock.read(500), 9500);
 });
 
 test('a message from the future shows that our clock stood still', () => {
   const clock = new ServerClock();
-  clock.addTrip(0, 5001, 2);
-  assert.equal(clock.witness(5090, 100), false);
-  assert.equal(clock.witness(65_200, 200), true);
+  clock.addRoundTrip(0, 5001, 2);
+  assert.equal(clock.observeTimestamp(5090, 100), false);
+  assert.equal(clock.observeTimestamp(65_200, 200), true);
   assert.equal(clock.read(200), 65_200);
 });
 
 test('a stall costs a key frame, lasting lateness lowers the rate, and calm restores it', async () => {
   const rates = [];
   let now = 0;
-  const throttle = new Throttle(
+  const lagControl = new LagControl(
     async ({ hz }) => rates.push(hz),
     () => now,
   );
   const [change, key] = [{ running: true }, { running: true, key: true }];
-  assert.equal(await throttle.admit(change, 50), true);
+  assert.equal(await lagControl.admit(change, 50), true);
   for (let i = 0; i < 3; i++) {
-    assert.equal(await throttle.admit(change, 2000), false);
-    assert.equal(await throttle.admit(change, 50), false);
-    assert.equal(await throttle.admit(key, 50), true);
+    assert.equal(await lagControl.admit(change, 2000), false);
+    assert.equal(await lagControl.admit(change, 50), false);
+    assert.equal(await lagControl.admit(key, 50), true);
   }
-  for (; now < 60_000; now += 1000) assert.equal(await throttle.admit(change, 50), true);
+  for (; now < 60_000; now += 1000) assert.equal(await lagControl.admit(change, 50), true);
   assert.deepEqual(rates, [20, 5, 1.25, 2.5, 5, 10, 20]);
 });
 
 test("neither an old pause nor a slow table is taken for the link's fault", () => {
-  const throttle = new Throttle(assert.fail, () => 0);
-  assert.equal(throttle.admit({ running: false }, 1e6), true);
-  throttle.pace = { late: true, hz: 0.5 };
-  assert.equal(throttle.admit({ running: true }, 3000), true);
+  const lagControl = new LagControl(assert.fail, () => 0);
+  assert.equal(lagControl.admit({ running: false }, 1e6), true);
+  lagControl.pace = { late: true, hz: 0.5 };
+  assert.equal(lagControl.admit({ running: true }, 3000), true);
 });
 
 test('key frames that are always late lower the rate, but set off no stream of requests', async () => {
   const rates = [];
-  const throttle = new Throttle(
+  const lagControl = new LagControl(
     async ({ hz }) => rates.push(hz),
     () => 0,
   );
-  const arrive = async () => assert.ok(await throttle.admit({ running: true, key: true }, 3000));
+  const arrive = async () => assert.ok(await lagControl.admit({ running: true, key: true }, 3000));
   await arrive();
   await arrive();
   assert.deepEqual(rates, [20]);

@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { formatShort, roundSpan, roundUp } from '../../../clients/web/plots/axis.js';
-import { histogram, maxwell, mixtureOf, rmsSpeed } from '../../../clients/web/plots/speeds.js';
-import { pressures, Trace } from '../../../clients/web/plots/trace.js';
+import {
+  histogram,
+  maxwellDensity,
+  massDistribution,
+  rmsSpeed,
+} from '../../../clients/web/plots/speeds.js';
+import { pressures, TimeSeries } from '../../../clients/web/plots/trace.js';
 
 const state = (t, more) => ({
   run: 1,
@@ -11,13 +16,13 @@ const state = (t, more) => ({
   stats: { energy: 5, wall_impulse: 60 * t },
   ...more,
 });
-const times = (trace) => trace.samples.map(({ t }) => t);
+const times = (series) => series.samples.map(({ t }) => t);
 const near = (value, expected) => assert.ok(Math.abs(value / expected - 1) < 1e-3, `${value}`);
 
 /** The mean of `weight(speed)` under the curve. */
-function moment(mixture, kT, weight) {
+function moment(masses, kT, weight) {
   let sum = 0;
-  for (let v = 0.005; v < 30; v += 0.01) sum += weight(v) * maxwell(mixture, kT, v) * 0.01;
+  for (let v = 0.005; v < 30; v += 0.01) sum += weight(v) * maxwellDensity(masses, kT, v) * 0.01;
   return sum;
 }
 
@@ -28,26 +33,26 @@ test('an axis ends at a round number, and its labels are short', () => {
 });
 
 test('the Maxwell curve holds every ball, and gives each mass kT of energy', () => {
-  const mixture = mixtureOf([1, 1, 1, 8].map((mass) => ({ mass })));
+  const masses = massDistribution([1, 1, 1, 8].map((mass) => ({ mass })));
   near(
-    moment(mixture, 3, () => 1),
+    moment(masses, 3, () => 1),
     1,
   );
   near(
-    moment(mixture, 3, (v) => v * v),
+    moment(masses, 3, (v) => v * v),
     2 * 3 * (0.75 + 0.25 / 8),
   );
   near(
-    moment(mixtureOf([{ mass: 2 }]), 3, (v) => v),
+    moment(massDistribution([{ mass: 2 }]), 3, (v) => v),
     Math.sqrt((Math.PI * 3) / (2 * 2)),
   );
 });
 
 test('a few masses stand for 100,000 different ones', () => {
-  const mixture = mixtureOf(Array.from({ length: 1e5 }, (_, i) => ({ mass: 2 - i / 1e5 })));
-  assert.ok(mixture.length <= 128);
+  const masses = massDistribution(Array.from({ length: 1e5 }, (_, i) => ({ mass: 2 - i / 1e5 })));
+  assert.ok(masses.length <= 128);
   near(
-    moment(mixture, 1, (v) => v * v),
+    moment(masses, 1, (v) => v * v),
     2 * Math.LN2,
   );
 });
@@ -65,9 +70,9 @@ test('a histogram gives shares of all the balls, also when some are off its end'
 });
 
 test('pressure is impulse per time and length of wall, however uneven the samples', () => {
-  const trace = new Trace();
-  [0, 1, 1, 5].forEach((t, i) => trace.add(state(t), 1000 * i));
-  assert.deepEqual(pressures(trace.samples, { width: 10, height: 5 }).measured, [
+  const series = new TimeSeries();
+  [0, 1, 1, 5].forEach((t, i) => series.add(state(t), 1000 * i));
+  assert.deepEqual(pressures(series.samples, { width: 10, height: 5 }).measured, [
     [1, 2],
     [5, 2],
   ]);
@@ -92,12 +97,12 @@ test('a span of time starts and ends at round numbers', () => {
 });
 
 test('a trace is thinned and bounded, ends where a pause does, and holds one run', () => {
-  const trace = new Trace();
-  for (let t = 0; t < 5; t++) trace.add(state(t), 50 * t);
-  trace.add(state(5, { running: false }), 201);
-  assert.deepEqual(times(trace), [0, 2, 4, 5]);
-  trace.add(state(6, { run: 2 }), 202);
-  assert.deepEqual(times(trace), [6]);
-  for (let t = 0; t < 1000; t++) trace.add(state(t, { run: 2 }), 1000 * t);
-  assert.deepEqual([times(trace)[0], times(trace).at(-1)], [700, 999]);
+  const series = new TimeSeries();
+  for (let t = 0; t < 5; t++) series.add(state(t), 50 * t);
+  series.add(state(5, { running: false }), 201);
+  assert.deepEqual(times(series), [0, 2, 4, 5]);
+  series.add(state(6, { run: 2 }), 202);
+  assert.deepEqual(times(series), [6]);
+  for (let t = 0; t < 1000; t++) series.add(state(t, { run: 2 }), 1000 * t);
+  assert.deepEqual([times(series)[0], times(series).at(-1)], [700, 999]);
 });

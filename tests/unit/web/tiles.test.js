@@ -1,11 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fitTile, layOut, wallIn } from '../../../clients/web/wall/tiles.js';
+import { fitTile, tileLayout, parseWall } from '../../../clients/web/wall/tiles.js';
 
 test('an address names a wall, or none', () => {
-  assert.equal(wallIn('?table=a'), undefined);
-  assert.deepEqual(wallIn('?wall=3x2'), { columns: 3, rows: 2, tile: 1, bezel: 0, pattern: false });
-  const { tile, bezel, pattern } = wallIn('?wall=3x2&tile=6&bezel=.05&pattern=1');
+  assert.equal(parseWall('?table=a'), undefined);
+  assert.deepEqual(parseWall('?wall=3x2'), {
+    columns: 3,
+    rows: 2,
+    tile: 1,
+    bezel: 0,
+    pattern: false,
+  });
+  const { tile, bezel, pattern } = parseWall('?wall=3x2&tile=6&bezel=.05&pattern=1');
   assert.deepEqual([tile, bezel, pattern], [6, 0.05, true]);
 });
 
@@ -17,20 +23,20 @@ test('a bad parameter is named, with what it should be', () => {
     ['wall=2x2&pattern=yes', /^pattern must be 0 or 1, got "yes"/],
     ['tile=2', /^tile needs a wall/],
   ])
-    assert.throws(() => wallIn(query), { name: 'RangeError', message }, query);
+    assert.throws(() => parseWall(query), { name: 'RangeError', message }, query);
 });
 
 test('tiles count in reading order, with the same gap both ways', () => {
   const place = (tile) =>
-    layOut({ columns: 3, rows: 2, tile, bezel: 0.1 }, { width: 100, height: 50 });
+    tileLayout({ columns: 3, rows: 2, tile, bezel: 0.1 }, { width: 100, height: 50 });
   assert.deepEqual(place(3), { width: 320, height: 110, x: 220, y: 0 });
   assert.deepEqual(place(4), { width: 320, height: 110, x: 0, y: 60 });
 });
 
 test('screens of one shape show the same part at any resolution', () => {
-  const wall = wallIn('wall=2x2&tile=4&bezel=0.03');
+  const wall = parseWall('wall=2x2&tile=4&bezel=0.03');
   const view = (k) =>
-    fitTile(wall, { width: 5, height: 4 }, { width: 1920 * k, height: 1080 * k, density: 1 });
+    fitTile(wall, { width: 5, height: 4 }, { width: 1920 * k, height: 1080 * k, pixelRatio: 1 });
   for (const key of ['scale', 'left', 'bottom', 'rail'])
     assert.equal(view(2)[key], 2 * view(1)[key], key);
 });

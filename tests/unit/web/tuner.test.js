@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Tuner } from '../../../clients/web/feed/tuner.js';
+import { StreamSync } from '../../../clients/web/feed/tuner.js';
 
 const CASES = JSON.parse(readFileSync(new URL('../../samples/tuner.json', import.meta.url)));
 
 for (const [name, steps] of Object.entries(CASES)) {
   test(name, () => {
-    const tuner = new Tuner();
+    const streamSync = new StreamSync();
     for (const [message, admitted] of steps) {
       const text = JSON.stringify(message);
-      assert.equal(tuner.admit(text), admitted, text);
-      assert.equal(tuner.published, 'serial' in message);
+      assert.equal(streamSync.admit(text), admitted, text);
+      assert.equal(streamSync.published, 'serial' in message);
     }
   });
 }
