@@ -1,8 +1,8 @@
 // Connects the parts of the page.
 /** @import { Command, Hello, Message } from './feed/messages.js' */
-import { createFrameScheduler } from './draw/frames.js';
-import { ViewOptions } from './draw/options.js';
-import { Renderer } from './draw/stage.js';
+import { createFrameScheduler } from './draw/frame-scheduler.js';
+import { Renderer } from './draw/renderer.js';
+import { ViewOptions } from './draw/view-options.js';
 import { Access } from './feed/access.js';
 import {
   fetchEdgeTime,
@@ -12,27 +12,25 @@ import {
   fetchSnapshot,
   probeTable,
 } from './feed/api.js';
-import { Connection } from './feed/link.js';
-import { PlaybackController } from './feed/player.js';
-import { ClientState } from './feed/session.js';
-import { TIMERS } from './feed/timers.js';
+import { ClientState } from './feed/client-state.js';
+import { Connection } from './feed/connection.js';
+import { PlaybackController, TIMERS } from './feed/playback-controller.js';
 import { feedUrl, tokenFromFragment } from './feed/urls.js';
-import { bindTableInput } from './touch/gestures.js';
-import { BallCard } from './ui/ball.js';
+import { bindTableInput } from './touch/input.js';
+import { AccessPrompt, tokenStore, watchUrlToken } from './ui/access-prompt.js';
+import { BallCard } from './ui/ball-card.js';
 import { Controls } from './ui/controls.js';
 import { element, setAttribute } from './ui/dom.js';
 import { bindFiles } from './ui/files.js';
-import { AccessPrompt } from './ui/gate.js';
 import { bindJoin, showAudience } from './ui/join.js';
 import { Panel } from './ui/panel.js';
-import { PhysicsControls } from './ui/physics.js';
+import { PhysicsControls } from './ui/physics-controls.js';
+import { bindTablePicker } from './ui/picker.js';
 import { Plots } from './ui/plots.js';
+import { bindSpinControl } from './ui/spin-control.js';
 import { createNotifier, showFigures, showStatus } from './ui/status.js';
-import { bindViewControls, showLegend } from './ui/switches.js';
-import { bindTablePicker } from './ui/tables.js';
 import { Timeline } from './ui/timeline.js';
-import { bindSpinControl } from './ui/tip.js';
-import { tokenStore, watchUrlToken } from './ui/token.js';
+import { bindViewControls, showLegend } from './ui/view-controls.js';
 import { setUpWall } from './wall/wall.js';
 
 const playbackController = new PlaybackController(TIMERS, request);

@@ -1,10 +1,10 @@
 // Where the balls have lately been. Trails are kept in the table's units, so they outlast a zoom.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
+/** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
-/** @import { BallBuffer } from './discs.js' */
 /** @import { View } from './geometry.js' */
-import { cssColor } from './discs.js';
+import { cssColor } from './ball-buffer.js';
 import { clamp } from './geometry.js';
 
 /** More trails than this would only hide the table, so a crowd gets an even sample. */

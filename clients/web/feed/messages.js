@@ -30,4 +30,89 @@
  * @typedef {{cmd: string, [key: string]: unknown}} Command
  */
 
-export {};
+// From a message's text to one of the shapes of messages.js. What is damaged is dropped here, since
+// one NaN in the player's clock or paths would outlast the message that brought it.
+
+/** Beyond anything that a table gives, and yet so small that playing it cannot overflow. */
+const MAX_MAGNITUDE = 1e90;
+const MIN_CHANGE_LENGTH = 6;
+
+/** @param {unknown} value */
+const isNumber = (value) => typeof value === 'number' && Math.abs(value) <= MAX_MAGNITUDE;
+/** @param {any} value */
+const isPositive = (value) => isNumber(value) && value > 0;
+/**
+ * @param {any} list
+ * @param {(item: any, index: number) => boolean} test
+ */
+const isArrayOf = (list, test) => Array.isArray(list) && list.every(test);
+/** @param {any} row */
+const isRow = (row) => isArrayOf(row, isNumber);
+
+/** @param {any} frame */
+function hasStatus({ run, tick, t, dt, at, stats }) {
+  return isRow([run, tick, t, dt, at, stats?.energy, stats?.collisions, stats?.wall_hits]);
+}
+
+/** @param {any} header */
+const isMotionHeader = (header) => hasStatus(header) && isRow([header.t0, header.delay]);
+
+/** @type {Record<string, (message: any) => boolean>} */
+const VALIDATORS = {
+  scene: ({ run, width, height, n, outline, balls }) =>
+    isNumber(run) &&
+    isArrayOf([width, height], isPositive) &&
+    (outline === undefined ||
+      (isArrayOf(outline?.cushions, isRow) && isArrayOf(outline.pockets, isRow))) &&
+    isArrayOf(
+      balls,
+      (ball, id) => ball?.id === id && isPositive(ball.radius) && isPositive(ball.mass),
+    ) &&
+    balls.length === n,
+  state: (state) =>
+    hasStatus(state) &&
+    isArrayOf(
+      state.balls,
+      (ball, id) => ball?.id === id && isRow([ball.x, ball.y, ball.vx, ball.vy]),
+    ),
+  motion: (motion) =>
+    isMotionHeader(motion) &&
+    isArrayOf(
+      motion.changes,
+      (row, id) => isRow(row) && row.length >= MIN_CHANGE_LENGTH && (!motion.key || row[0] === id),
+    ),
+  pace: ({ hz, tick_hz }) => isRow([hz, tick_hz]),
+  reply: ({ now }) => now === undefined || isNumber(now),
+};
+
+/** @param {string} text */
+function parseJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} text
+ * @returns {Message | undefined} A type from a later release passes unchecked.
+ */
+export function parseMessage(text) {
+  const message = parseJson(text);
+  if (typeof message?.type !== 'string') return undefined;
+  return !Object.hasOwn(VALIDATORS, message.type) || VALIDATORS[message.type](message)
+    ? message
+    : undefined;
+}
+
+/**
+ * All of a `motion` message but its changes, which come last.
+ * @param {string} text
+ * @returns {MotionHeader | undefined}
+ */
+export function parseMotionHeader(text) {
+  if (!text.startsWith('{"type":"motion"')) return undefined;
+  const header = parseJson(`${text.slice(0, text.indexOf(',"changes":'))}}`);
+  return header && isMotionHeader(header) ? header : undefined;
+}

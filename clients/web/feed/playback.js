@@ -1,6 +1,6 @@
 // Plays a feed a little behind the server's clock. tests/samples/playback.json gives the rules.
 /** @import { Frame, Motion, Scene, StateBall, Status } from './messages.js' */
-import { countBalls, Trajectories } from './paths.js';
+import { countBalls, Trajectories } from './trajectories.js';
 
 /** For states, which name no delay, and the most that a paused table is kept waiting. */
 const DEFAULT_DELAY_MS = 150;

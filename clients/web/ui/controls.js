@@ -1,8 +1,8 @@
 // The buttons, fields and picker: what each sends, and how each follows the table.
+/** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
-/** @import { ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
-import { NumberField } from './field.js';
+import { NumberField } from './number-field.js';
 import { Picker } from './picker.js';
 import { bindShortcuts } from './shortcuts.js';
 

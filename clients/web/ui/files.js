@@ -1,6 +1,6 @@
 // Loading a dropped or chosen file, and saving the present state. The server does the reading.
+/** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply } from '../feed/messages.js' */
-/** @import { ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 

@@ -1,11 +1,17 @@
 // The live plots. Their past is kept at all times, but they are drawn only while they are open.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { MassDistribution } from '../plots/speeds.js' */
+/** @import { MassDistribution } from '../plots/statistics.js' */
 import { formatShort, roundSpan, roundUp } from '../plots/axis.js';
 import { drawChart } from '../plots/chart.js';
-import { histogram, maxwellDensity, massDistribution, rmsSpeed } from '../plots/speeds.js';
-import { pressures, TimeSeries } from '../plots/trace.js';
+import {
+  histogram,
+  massDistribution,
+  maxwellDensity,
+  pressures,
+  rmsSpeed,
+  TimeSeries,
+} from '../plots/statistics.js';
 import { element, setText } from './dom.js';
 import { formatMeasure } from './numbers.js';
 

@@ -1,6 +1,6 @@
 // What the page says: the table's mode, its figures, and passing notices.
+/** @import { ClientState, Mode } from '../feed/client-state.js' */
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { Mode, ClientState } from '../feed/session.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { formatMeasure, formatTime } from './numbers.js';
 

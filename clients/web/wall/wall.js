@@ -1,9 +1,9 @@
 // Turns the page into one screen of a wall.
-/** @import { Renderer } from '../draw/stage.js' */
+/** @import { Context2D } from '../draw/canvas.js' */
+/** @import { Renderer } from '../draw/renderer.js' */
 /** @import { Wall } from './tiles.js' */
 import { getContext2D, observeSize } from '../draw/canvas.js';
-import { paintPattern } from './pattern.js';
-import { fitTile, parseWall } from './tiles.js';
+import { fitTile, parseWall, tileLayout } from './tiles.js';
 
 /**
  * @param {Renderer} renderer
@@ -75,4 +75,66 @@ function enterFullscreen(event) {
 /** The lock ends whenever the tab is hidden. Over plain HTTP, only localhost is offered one. */
 function requestWakeLock() {
   if (!document.hidden) navigator.wakeLock?.request('screen').catch(() => {});
+}
+
+// The test pattern. Its lines run across the whole wall, so they break where a screen is out of line.
+// carom-view's pattern.c draws the same.
+
+/**
+ * @param {Context2D} ctx
+ * @param {Wall} wall
+ */
+function paintPattern(ctx, wall) {
+  const screen = ctx.canvas;
+  const { width, height, x, y } = tileLayout(wall, screen);
+  const cell = Math.min(screen.width, screen.height) / 6;
+  const reach = Math.hypot(width, height) / 2;
+  /** @type {(color: string, weight: number, buildPath: () => void) => void} */
+  const stroke = (color, weight, buildPath) => {
+    ctx.beginPath();
+    buildPath();
+    ctx.strokeStyle = color;
+    ctx.lineWidth = Math.max(1, (weight * cell) / 100);
+    ctx.stroke();
+  };
+  /** @type {(x: number, y: number, dx: number, dy: number) => void} */
+  const lineThrough = (x, y, dx, dy) => {
+    ctx.moveTo(x - dx, y - dy);
+    ctx.lineTo(x + dx, y + dy);
+  };
+
+  ctx.fillStyle = '#101418';
+  ctx.fillRect(0, 0, screen.width, screen.height);
+  ctx.translate(width / 2 - x, height / 2 - y);
+  stroke('#76828c', 1, () => {
+    for (let i = -Math.floor(reach / cell); i * cell <= reach; i++) {
+      lineThrough(i * cell, 0, 0, height / 2);
+      lineThrough(0, i * cell, width / 2, 0);
+    }
+  });
+  stroke('#ffd24a', 2.5, () => {
+    for (const sign of [-1, 1]) lineThrough(0, 0, width / 2, (sign * height) / 2);
+  });
+  for (let radius = 2 * cell; radius < reach; radius += 2 * cell)
+    stroke('#5cc8ff', 2.5, () => ctx.arc(0, 0, radius, 0, 2 * Math.PI));
+  ctx.resetTransform();
+  stroke('#fff', 4, () => ctx.rect(0, 0, screen.width, screen.height));
+  paintTileLabel(ctx, wall, cell);
+}
+
+/**
+ * @param {Context2D} ctx
+ * @param {Wall} wall
+ * @param {number} cell
+ */
+function paintTileLabel(ctx, { columns, rows, tile, bezel }, cell) {
+  const [x, y] = [ctx.canvas.width / 2, ctx.canvas.height / 2];
+  ctx.fillStyle = '#101418';
+  ctx.fillRect(x - 1.3 * cell, y - cell, 2.6 * cell, 2 * cell);
+  ctx.fillStyle = '#fff';
+  ctx.textAlign = 'center';
+  ctx.font = `600 ${1.1 * cell}px system-ui, sans-serif`;
+  ctx.fillText(String(tile), x, y + 0.3 * cell);
+  ctx.font = `${0.24 * cell}px system-ui, sans-serif`;
+  ctx.fillText(`${columns}x${rows}, bezel ${bezel}`, x, y + 0.75 * cell);
 }

@@ -1,7 +1,7 @@
 // Holds all that a client was shown on its feed to the table's history.
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { Trajectories } from '../../../clients/web/feed/paths.js';
+import { Trajectories } from '../../../clients/web/feed/trajectories.js';
 import { assertAgree, withoutTime } from '../journal.js';
 
 export function statusOf({ seq, run, tick, t, dt, running, reason }) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { moveCamera, applyCamera } from '../../../clients/web/draw/camera.js';
+import { applyCamera, moveCamera } from '../../../clients/web/draw/camera.js';
+import { rampMaxSpeed, sampleRamp } from '../../../clients/web/draw/color-ramp.js';
 import { fitTable, toCanvas, toTable } from '../../../clients/web/draw/geometry.js';
-import { sampleRamp, rampMaxSpeed } from '../../../clients/web/draw/ramp.js';
-import { TOOLS } from '../../../clients/web/touch/tools.js';
+import { TOOLS } from '../../../clients/web/touch/interaction.js';
 
 const baseView = fitTable({ width: 500, height: 400 }, { width: 900, height: 600, pixelRatio: 1 });
 const HOME = { zoom: 1, panX: 0, panY: 0 };

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { Connection } from '../../../clients/web/feed/link.js';
-import { PlaybackController } from '../../../clients/web/feed/player.js';
-import { ClientState } from '../../../clients/web/feed/session.js';
+import { ClientState } from '../../../clients/web/feed/client-state.js';
+import { Connection } from '../../../clients/web/feed/connection.js';
+import { PlaybackController } from '../../../clients/web/feed/playback-controller.js';
 import { pick, seeded } from '../../support/random.js';
 
 const ROUNDS = process.env.CAROM_LONG ? 50_000 : 1500;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { ServerClock } from '../../../clients/web/feed/clock.js';
+import { LagControl } from '../../../clients/web/feed/lag-control.js';
 import { Playback } from '../../../clients/web/feed/playback.js';
-import { LagControl } from '../../../clients/web/feed/throttle.js';
+import { ServerClock } from '../../../clients/web/feed/server-clock.js';
 
 const CASES = JSON.parse(readFileSync(new URL('../../samples/playback.json', import.meta.url)));
 const rounded = (key, value) => (typeof value === 'number' ? Number(value.toFixed(9)) : value);

@@ -3,11 +3,12 @@ import { test } from 'node:test';
 import { formatShort, roundSpan, roundUp } from '../../../clients/web/plots/axis.js';
 import {
   histogram,
-  maxwellDensity,
   massDistribution,
+  maxwellDensity,
+  pressures,
   rmsSpeed,
-} from '../../../clients/web/plots/speeds.js';
-import { pressures, TimeSeries } from '../../../clients/web/plots/trace.js';
+  TimeSeries,
+} from '../../../clients/web/plots/statistics.js';
 
 const state = (t, more) => ({
   run: 1,

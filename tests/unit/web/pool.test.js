@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as settle } from 'node:timers/promises';
-import { BallBuffer } from '../../../clients/web/draw/discs.js';
+import { BallBuffer, pocketedPosition } from '../../../clients/web/draw/ball-buffer.js';
 import { fitTable, toCanvas, trayLayout } from '../../../clients/web/draw/geometry.js';
-import { pocketedPosition } from '../../../clients/web/draw/sinking.js';
-import { Trajectories } from '../../../clients/web/feed/paths.js';
-import { buildPrediction, ShotPreview } from '../../../clients/web/feed/preview.js';
+import { buildPrediction, ShotPreview } from '../../../clients/web/feed/shot-preview.js';
+import { Trajectories } from '../../../clients/web/feed/trajectories.js';
 
 const POCKETS = [
   [-0.04, -0.04, 0.06],

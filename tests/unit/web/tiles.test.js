@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fitTile, tileLayout, parseWall } from '../../../clients/web/wall/tiles.js';
+import { fitTile, parseWall, tileLayout } from '../../../clients/web/wall/tiles.js';
 
 test('an address names a wall, or none', () => {
   assert.equal(parseWall('?table=a'), undefined);

@@ -1,8 +1,7 @@
 // Every ball and its shadow in one WebGL draw call, from a texture that holds the discs.
-/** @import { BallBuffer } from './discs.js' */
+/** @import { BallBuffer } from './ball-buffer.js' */
+import { FLOATS_PER_BALL, SHADED_RADIUS, STRIPE_HALF_WIDTH, TEXTURE_WIDTH } from './ball-buffer.js';
 import { getContext2D } from './canvas.js';
-import { FLOATS_PER_BALL, TEXTURE_WIDTH, SHADED_RADIUS } from './discs.js';
-import { DIGIT_CELL, FRAGMENT_SHADER, VERTEX_SHADER } from './shaders.js';
 
 /** @typedef {WebGL2RenderingContext} Gl */
 
@@ -148,3 +147,108 @@ function digitAtlas() {
     ctx.fillText(String(digit), (digit + 0.5) * width, 0.86 * height, width);
   return canvas;
 }
+
+// The look of a ball in WebGL, which matches that of balls.js. Within a ball, lengths are in radii.
+
+/** A digit's cell in the strip of digits: its size in pixels, of which the height is the font size. */
+const DIGIT_CELL = { width: 160, height: 256 };
+
+/** Six vertices make a square. The first `count` squares are shadows, and the rest their balls. */
+const VERTEX_SHADER = `#version 300 es
+uniform highp sampler2D balls;
+uniform int count;
+uniform int firstNumbered;
+uniform vec2 canvas;
+uniform float pixelRatio;
+out vec2 point;
+flat out vec3 color;
+flat out float radius;
+flat out float fontSize;
+flat out int id;
+flat out int digits;
+flat out int kind;
+flat out int striped;
+
+const vec2 CORNERS[6] = vec2[6](
+  vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(-1, 1), vec2(1, -1), vec2(1, 1));
+
+void main() {
+  int quad = gl_VertexID / 6;
+  bool shadow = quad < count;
+  id = shadow ? quad : quad - count;
+  vec4 ball = texelFetch(balls, ivec2(id % ${TEXTURE_WIDTH}, id / ${TEXTURE_WIDTH}), 0);
+  striped = int(ball.w < 0.0);
+  int rgb = striped == 1 ? ~int(ball.w) : int(ball.w);
+  color = vec3(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0;
+  radius = ball.z;
+  bool shaded = radius > ${SHADED_RADIUS.toFixed(1)} * pixelRatio;
+  kind = shadow ? 0 : shaded ? 2 : 1;
+
+  digits = 1;
+  for (int rest = id; shaded && rest > 9; rest /= 10) digits++;
+  fontSize = min(0.7, 1.3 / (float(digits) + 0.3));
+  if (fontSize * radius < 5.0 * pixelRatio || id < firstNumbered) digits = 0;
+
+  point = CORNERS[gl_VertexID % 6] * (shadow ? float(shaded) : 1.0 + 0.5 / radius);
+  vec2 pixel = ball.xy + radius * (shadow ? vec2(0.15, 0.25) + 1.3 * point : point);
+  gl_Position = vec4((2.0 * pixel / canvas - 1.0) * vec2(1, -1), 0, 1);
+}`;
+
+const FRAGMENT_SHADER = `#version 300 es
+precision highp float;
+precision highp int;
+uniform sampler2D digitAtlas;
+in vec2 point;
+flat in vec3 color;
+flat in float radius;
+flat in float fontSize;
+flat in int id;
+flat in int digits;
+flat in int kind;
+flat in int striped;
+out vec4 result;
+
+const vec3 IVORY = vec3(0.984, 0.969, 0.918);
+
+float linearStep(float from, float to, float value) {
+  return clamp((value - from) / (to - from), 0.0, 1.0);
+}
+
+float coverage(float edge) {
+  return clamp((edge - length(point)) * radius + 0.5, 0.0, 1.0);
+}
+
+float digitAlpha() {
+  vec2 cell = fontSize * vec2(${DIGIT_CELL.width / DIGIT_CELL.height}, 1);
+  vec2 place = point / cell + vec2(0.5 * float(digits), 0.5);
+  if (place.x < 0.0 || place.x >= float(digits) || abs(place.y - 0.5) > 0.5) return 0.0;
+  int rest = id;
+  for (int i = int(place.x) + 1; i < digits; i++) rest /= 10;
+  float level = log2(${DIGIT_CELL.height}.0 / (fontSize * radius)) - 0.6;
+  return textureLod(digitAtlas, vec2((float(rest % 10) + fract(place.x)) / 10.0, place.y), level).a;
+}
+
+vec3 baseColor() {
+  float cap = clamp((abs(point.y) - ${STRIPE_HALF_WIDTH}) * radius + 0.5, 0.0, 1.0);
+  return mix(color, IVORY, float(striped) * cap);
+}
+
+vec3 withNumber(vec3 paint) {
+  if (digits == 0) return paint;
+  return mix(paint, mix(IVORY, vec3(0.1), digitAlpha()), coverage(0.52));
+}
+
+vec3 withLighting(vec3 paint) {
+  float dist = length(point + vec2(0.18, 0.22)) / 1.2;
+  paint = mix(paint, vec3(1), 0.16 * linearStep(0.4, 0.0, dist));
+  paint *= 1.0 - 0.19 * linearStep(0.45, 0.75, dist) - 0.41 * linearStep(0.75, 1.03, dist);
+  float highlight = length(point + vec2(0.43, 0.54)) / 0.28;
+  return mix(paint, vec3(1), 0.56 * linearStep(1.0, 0.3, highlight) + 0.32 * linearStep(0.3, 0.0, highlight));
+}
+
+void main() {
+  float dist = length(point);
+  if (kind == 0) result = vec4(0, 0, 0, 0.31 * linearStep(0.8, 0.55, dist) + 0.16 * linearStep(1.0, 0.8, dist));
+  else if (kind == 1) result = vec4(baseColor(), 1) * coverage(1.0);
+  else result = vec4(withLighting(withNumber(baseColor())), 1) * coverage(1.0);
+}`;

@@ -1,10 +1,15 @@
 // The balls on a 2D canvas, in as much detail as their size and number allow.
+/** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
-/** @import { BallBuffer } from './discs.js' */
+import {
+  cssColor,
+  FLOATS_PER_BALL,
+  SHADED_RADIUS,
+  STRIPE_HALF_WIDTH,
+  unpackColor,
+} from './ball-buffer.js';
 import { fillCircle, sprite, withStops } from './canvas.js';
-import { cssColor, FLOATS_PER_BALL, SHADED_RADIUS, STRIPE_HALF_WIDTH } from './discs.js';
 import { numberFontSize } from './geometry.js';
-import { CircleRasterizer } from './specks.js';
 
 /** With more balls than this in sight, those up to a radius in CSS pixels are drawn as specks. */
 const RASTERIZE_ABOVE_COUNT = 1200;
@@ -115,4 +120,51 @@ function shadowSprite() {
     ]);
     ctx.fillRect(0, 0, 128, 128);
   });
+}
+
+// A crowd of small flat discs, written pixel by pixel: far quicker than a path for each.
+
+class CircleRasterizer {
+  #image = new ImageData(1, 1);
+
+  /**
+   * Replaces all that the canvas holds.
+   * @param {Context2D} ctx
+   * @param {Float32Array} data Of `BallBuffer`.
+   * @param {number[]} ids
+   */
+  paint(ctx, data, ids) {
+    const { width, height } = ctx.canvas;
+    if (this.#image.width !== width || this.#image.height !== height)
+      this.#image = new ImageData(width, height);
+    const pixels = new Int32Array(this.#image.data.buffer).fill(0);
+    for (const id of ids) rasterizeCircle(pixels, width, height, data, FLOATS_PER_BALL * id);
+    ctx.putImageData(this.#image, 0, 0);
+  }
+}
+
+/**
+ * @param {Int32Array} pixels Red is the lowest byte and opacity the highest.
+ * @param {number} width
+ * @param {number} height
+ * @param {Float32Array} data
+ * @param {number} offset
+ */
+function rasterizeCircle(pixels, width, height, data, offset) {
+  const x = data[offset] - 0.5;
+  const y = data[offset + 1] - 0.5;
+  const reach = data[offset + 2] + 0.5;
+  const rgb = unpackColor(data[offset + 3]);
+  const color = (rgb >> 16) | (rgb & 0xff00) | ((rgb & 0xff) << 16);
+  const left = Math.max(0, Math.ceil(x - reach));
+  const right = Math.min(width - 1, Math.floor(x + reach));
+  const bottom = Math.min(height - 1, Math.floor(y + reach));
+  for (let row = Math.max(0, Math.ceil(y - reach)); row <= bottom; row++) {
+    for (let column = left; column <= right; column++) {
+      const coverage = reach - Math.sqrt((column - x) * (column - x) + (row - y) * (row - y));
+      const opacity = coverage >= 1 ? 255 : (255 * coverage) | 0;
+      const index = row * width + column;
+      if (opacity > pixels[index] >>> 24) pixels[index] = color | (opacity << 24);
+    }
+  }
 }

@@ -1,21 +1,19 @@
 // Stacked canvases, one pixel for each of the screen's. From the bottom: the still table, trails,
 // the balls in WebGL, and one for the marks, which also takes the balls when there is no WebGL.
-/** @import { Picture } from '../feed/playback.js' */
 /** @import { Scene } from '../feed/messages.js' */
+/** @import { Picture } from '../feed/playback.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { Size, Table, View } from './geometry.js' */
-/** @import { ViewOptions } from './options.js' */
-import { paintVelocityArrows } from './arrows.js';
-import { CanvasBallRenderer } from './balls.js';
+/** @import { ViewOptions } from './view-options.js' */
+import { BallBuffer } from './ball-buffer.js';
+import { CanvasBallRenderer } from './balls-2d.js';
+import { WebGlBallRenderer } from './balls-webgl.js';
 import { applyCamera } from './camera.js';
-import { Layer, getContext2D, observeSize } from './canvas.js';
-import { BallBuffer } from './discs.js';
+import { getContext2D, Layer, observeSize } from './canvas.js';
 import { fitTable } from './geometry.js';
-import { paintSelectionRing } from './marks.js';
-import { paintPoolTable } from './pool.js';
-import { paintTable } from './table.js';
+import { paintSelectionRing, paintVelocityArrows } from './overlays.js';
+import { paintPoolTable, paintTable } from './table.js';
 import { Trails } from './trails.js';
-import { WebGlBallRenderer } from './webgl.js';
 
 /**
  * @typedef {object} RenderedFrame What is on the stage.

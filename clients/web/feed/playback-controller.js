@@ -1,9 +1,8 @@
 // Turns a connection's messages into pictures on the server's clock, and keeps that clock true.
 /** @import { Command, Message, MotionHeader, Reply } from './messages.js' */
-/** @import { Timers } from './timers.js' */
-import { MAX_ROUND_TRIPS, ServerClock } from './clock.js';
+import { LagControl } from './lag-control.js';
 import { Playback } from './playback.js';
-import { LagControl } from './throttle.js';
+import { MAX_ROUND_TRIPS, ServerClock } from './server-clock.js';
 
 const BURST_INTERVAL_MS = 20;
 /** Long enough for heartbeats to come between the answers. */
@@ -98,3 +97,20 @@ export class PlaybackController {
     }
   }
 }
+
+// Real time, for the parts that take their clock from outside so that tests can supply another.
+
+/**
+ * @typedef {object} Timers
+ * @property {() => number} now In milliseconds, and steady whatever the wall clock does.
+ * @property {(ms: number, action: () => void) => () => void} after Returns a way to cancel.
+ */
+
+/** @type {Timers} */
+export const TIMERS = {
+  now: () => performance.now(),
+  after(ms, action) {
+    const timer = setTimeout(action, ms);
+    return () => clearTimeout(timer);
+  },
+};

@@ -1,8 +1,8 @@
 // Slow motion and restitution, which change the table for everyone.
-/** @import { ClientState } from '../feed/session.js' */
+/** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Actions } from './controls.js' */
 import { element } from './dom.js';
-import { NumberField } from './field.js';
+import { NumberField } from './number-field.js';
 import { sessionStore } from './storage.js';
 
 const RESTITUTIONS = /** @type {const} */ (['restitution', 'wall_restitution']);

@@ -1,6 +1,6 @@
 // Asks the server where a shot would go, one request at a time, and turns the answer into curves.
 /** @import { Change, Command, Reply } from './messages.js' */
-import { isPocketed } from './paths.js';
+import { isPocketed } from './trajectories.js';
 
 /** Paths are shown for the ball that is struck and this many others, the first to change course. */
 const OBJECT_BALLS = 2;

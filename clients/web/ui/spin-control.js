@@ -1,6 +1,6 @@
 // The picture of a ball on which a controller chooses where the cue's tip strikes.
-/** @import { ViewOptions } from '../draw/options.js' */
-import { ARROW_DIRECTIONS } from '../touch/gestures.js';
+/** @import { ViewOptions } from '../draw/view-options.js' */
+import { ARROW_DIRECTIONS } from '../touch/input.js';
 import { element, setText } from './dom.js';
 
 /** In radii: a real cue slips off the ball further out than this, and a key moves the tip so far. */

@@ -1,9 +1,6 @@
 // The connection to the server: messages in, commands out, and reconnecting for ever.
 /** @import { Command, Hello, Message, MotionHeader, Reply } from './messages.js' */
-import { backoffMs } from './backoff.js';
-import { parseMessage, parseMotionHeader } from './reader.js';
-import { StreamSync } from './tuner.js';
-import { Watchdog } from './watchdog.js';
+import { parseMessage, parseMotionHeader } from './messages.js';
 
 /** The server's reasons for closing when the table is not there. */
 const NO_TABLE_REASONS = ['there is no such table', 'the table was removed'];
@@ -193,5 +190,105 @@ export class Connection {
     const id = reply.id ?? longest();
     this.#pending.get(id)?.resolve(reply);
     this.#pending.delete(id);
+  }
+}
+
+// How long to wait before connecting again.
+
+const MIN_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 5000;
+
+/**
+ * The wait doubles up to a ceiling. Half of it is random, so that a room full of viewers does not
+ * return to a restarted server all at once.
+ * @param {number} failures Attempts that have failed since the last good connection.
+ * @param {number} random From 0 to 1.
+ */
+export function backoffMs(failures, random) {
+  return (Math.min(MAX_BACKOFF_MS, MIN_BACKOFF_MS * 2 ** failures) * (1 + random)) / 2;
+}
+
+// Tells a dead link from one that is busy with a long message, of which a browser shows nothing
+// until it is whole.
+
+/** Silence is counted in beats, so that a long stall of the page itself counts as only one. */
+const WATCHDOG_INTERVAL_MS = 900;
+const INTERVALS_PER_PROBE = 3;
+const TIMEOUT_INTERVALS = 5;
+/** A ball takes about 100 bytes, so this allows for a link of 280 kB a second. */
+const BALLS_PER_INTERVAL = 2500;
+
+class Watchdog {
+  #platform;
+  #onDead;
+  #cancel = () => {};
+
+  /**
+   * @param {Platform} platform
+   * @param {() => void} onDead
+   */
+  constructor(platform, onDead) {
+    this.#platform = platform;
+    this.#onDead = onDead;
+  }
+
+  /** @param {boolean} following Whether the link is one that scenes and states may be coming on. */
+  restart(following) {
+    this.stop();
+    let intervals = 0;
+    let allowed = TIMEOUT_INTERVALS;
+    const check = async () => {
+      if (++intervals >= allowed) return this.#onDead();
+      this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
+      if (!following || intervals % INTERVALS_PER_PROBE !== 0) return;
+      // Patience lasts only as long as the server keeps answering by the other way.
+      const probedAt = intervals;
+      const { balls = 0 } = await this.#platform.probe();
+      const needed = TIMEOUT_INTERVALS + Math.floor(balls / BALLS_PER_INTERVAL);
+      allowed = Math.max(
+        allowed,
+        Math.min(needed, probedAt + INTERVALS_PER_PROBE + TIMEOUT_INTERVALS),
+      );
+    };
+    this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
+  }
+
+  stop() {
+    this.#cancel();
+  }
+}
+
+// Joins a published feed, which may begin anywhere and have gaps. docs/cluster.md gives the rules.
+
+const SERIAL_PREFIX = /^{"type":"(\w+)","serial":(\d+)(,"repeat":true)?/;
+
+/** One for each connection. The messages of a feed that is not published all pass. */
+export class StreamSync {
+  /** Whether the feed comes from an edge, which must be sent nothing. */
+  published = false;
+  #serial = 0;
+  /** @type {'lost' | 'joining' | 'following'} */
+  #phase = 'lost';
+
+  /**
+   * Whether a message is to be read.
+   * @param {string} text
+   */
+  admit(text) {
+    const [, type, serial, repeat] = SERIAL_PREFIX.exec(text) ?? [];
+    if (!type) return true;
+    this.published = true;
+    if (Number(serial) !== this.#serial + 1) this.resync();
+    this.#serial = Number(serial);
+    if (this.#phase === 'following') return !repeat;
+    if (type === 'hello') this.#phase = 'joining';
+    if (this.#phase === 'lost') return false;
+    if (type === 'motion') this.#phase = 'following';
+    return true;
+  }
+
+  /** Something was missed, so nothing passes until the feed begins again. */
+  resync() {
+    this.#phase = 'lost';
   }
 }

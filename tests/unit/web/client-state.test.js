@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ClientState } from '../../../clients/web/feed/session.js';
+import { ClientState } from '../../../clients/web/feed/client-state.js';
 
 const state = (t, running) => ({ type: 'state', run: 1, t, running });
 

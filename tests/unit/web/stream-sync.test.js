@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { StreamSync } from '../../../clients/web/feed/tuner.js';
+import { StreamSync } from '../../../clients/web/feed/connection.js';
 
 const CASES = JSON.parse(readFileSync(new URL('../../samples/tuner.json', import.meta.url)));
 

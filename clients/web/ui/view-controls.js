@@ -1,7 +1,7 @@
 // The switches for how this page looks at the table, and the legend of the colours of speed.
-/** @import { ViewOptions } from '../draw/options.js' */
+/** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Picture } from '../feed/playback.js' */
-import { SPEED_RAMP, rampMaxSpeed } from '../draw/ramp.js';
+import { rampMaxSpeed, SPEED_RAMP } from '../draw/color-ramp.js';
 import { formatShort } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 

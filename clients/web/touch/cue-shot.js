@@ -1,13 +1,13 @@
 // A shot on cloth while it is being lined up. Nothing changes on the table until `strike`.
 /** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Point } from '../draw/geometry.js' */
-/** @import { ViewOptions } from '../draw/options.js' */
-/** @import { RenderedFrame } from '../draw/stage.js' */
+/** @import { RenderedFrame } from '../draw/renderer.js' */
+/** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Scene } from '../feed/messages.js' */
-/** @import { InteractionDependencies } from './hand.js' */
-import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/cue.js';
+/** @import { InteractionDependencies } from './interaction.js' */
 import { clamp } from '../draw/geometry.js';
-import { ShotPreview } from '../feed/preview.js';
+import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/overlays.js';
+import { ShotPreview } from '../feed/shot-preview.js';
 
 /** In m/s. Speed goes with the square of the pull, which leaves most of it for gentle shots. */
 const SPEED = { min: 0.05, initial: 2, max: 12 };

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { backoffMs } from '../../../clients/web/feed/backoff.js';
-import { Connection } from '../../../clients/web/feed/link.js';
-import { feedUrl, tokenFromFragment, resolveUrl } from '../../../clients/web/feed/urls.js';
+import { backoffMs, Connection } from '../../../clients/web/feed/connection.js';
+import { feedUrl, resolveUrl, tokenFromFragment } from '../../../clients/web/feed/urls.js';
 
 const SCENE = { type: 'scene', run: 1, width: 1, height: 1, n: 0, balls: [] };
 const stats = { energy: 0, collisions: 0, wall_hits: 0 };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { createFrameScheduler } from '../../../clients/web/draw/frames.js';
+import { createFrameScheduler } from '../../../clients/web/draw/frame-scheduler.js';
 
 const FRAME_MS = 16;
 

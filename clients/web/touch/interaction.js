@@ -1,13 +1,16 @@
 // What a person can do to the table, by pointer or by key. Points are device pixels on the stage.
+/** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Point } from '../draw/geometry.js' */
-/** @import { ViewOptions } from '../draw/options.js' */
-/** @import { Renderer } from '../draw/stage.js' */
+/** @import { Circle } from '../draw/overlays.js' */
+/** @import { Renderer } from '../draw/renderer.js' */
+/** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Command, Reply } from '../feed/messages.js' */
+/** @import { Picture } from '../feed/playback.js' */
+import { SHADED_RADIUS } from '../draw/ball-buffer.js';
 import { maxZoom, moveCamera } from '../draw/camera.js';
-import { SHADED_RADIUS } from '../draw/discs.js';
-import { toCanvas, toTable } from '../draw/geometry.js';
-import { CueShot } from './cue.js';
-import { TOOLS } from './tools.js';
+import { clamp, toCanvas, toTable } from '../draw/geometry.js';
+import { paintGhostBall, paintShotArrow } from '../draw/overlays.js';
+import { CueShot } from './cue-shot.js';
 
 /**
  * @typedef {object} InteractionDependencies
@@ -215,3 +218,42 @@ export class Interaction {
     };
   }
 }
+
+// What dragging a ball does. A new tool is one more row.
+
+/** A shot covers its arrow's length in this many ticks, whatever the scene's size and dt. */
+const SHOT_TICKS = 30;
+
+/**
+ * @typedef {object} Tool Its points are on the table, except in `paint`.
+ * @property {(picture: Picture, ball: number, pointer: Point) => Point} target
+ * @property {(ctx: Context2D, ball: Circle, target: Point, pixelRatio: number) => void} paint
+ * @property {(picture: Picture, ball: number, target: Point) => Command | undefined} command
+ */
+
+/** @type {Record<import('../draw/view-options.js').Values['tool'], Tool>} */
+export const TOOLS = {
+  shoot: {
+    target: (_picture, _ball, pointer) => pointer,
+    paint: paintShotArrow,
+    command({ scene, state, balls }, ball, target) {
+      const [x, y] = [target.x - balls[ball].x, target.y - balls[ball].y];
+      if (Math.hypot(x, y) <= scene.balls[ball].radius) return undefined;
+      const time = SHOT_TICKS * state.dt;
+      return { cmd: 'shoot', ball, vx: x / time, vy: y / time };
+    },
+  },
+  move: {
+    target({ scene: { width, height, balls } }, ball, { x, y }) {
+      const { radius } = balls[ball];
+      // A pointer is no finer than a hundredth of a radius, and a refusal repeats these numbers.
+      const decimals = clamp(Math.ceil(2 - Math.log10(radius)), 0, 100);
+      /** @type {(value: number, length: number) => number} */
+      const snap = (value, length) =>
+        clamp(Number(value.toFixed(decimals)), radius, length - radius);
+      return { x: snap(x, width), y: snap(y, height) };
+    },
+    paint: paintGhostBall,
+    command: (_picture, ball, { x, y }) => ({ cmd: 'place', ball, x, y }),
+  },
+};

@@ -1,8 +1,9 @@
 // The card that says what stands between the user and the table: a token, or a missing table.
 /** @import { Access } from '../feed/access.js' */
-/** @import { Mode } from '../feed/session.js' */
-import { MAIN_TABLE, tableFromUrl, resolveUrl } from '../feed/urls.js';
+/** @import { Mode } from '../feed/client-state.js' */
+import { MAIN_TABLE, resolveUrl, tableFromUrl, tokenFromFragment } from '../feed/urls.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
+import { sessionStore } from './storage.js';
 
 export class AccessPrompt {
   #access;
@@ -65,4 +66,23 @@ function promptText(mode, role) {
   if (mode === 'locked') return ['This server is private', 'Enter a token to see its tables.'];
   if (role === 'control') return ['You still have control', 'Nothing has changed.'];
   return ['You are watching', 'Enter the control token to take part.'];
+}
+
+// Where a token comes from and where it is kept: the link's fragment, and the tab's storage.
+
+export const tokenStore = sessionStore('token');
+
+/**
+ * Takes the token out of the address bar, now and whenever a link is pasted into this tab.
+ * @param {(token: string) => void} submitToken
+ */
+export function watchUrlToken(submitToken) {
+  const take = () => {
+    const token = tokenFromFragment(location.hash);
+    if (!token) return;
+    history.replaceState(null, '', location.pathname + location.search);
+    submitToken(token);
+  };
+  addEventListener('hashchange', take);
+  take();
 }

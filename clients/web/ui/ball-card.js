@@ -1,6 +1,6 @@
 // The selected ball: its figures, and fields that select, shoot and place it without a pointer.
-/** @import { ViewOptions } from '../draw/options.js' */
-/** @import { RenderedFrame } from '../draw/stage.js' */
+/** @import { RenderedFrame } from '../draw/renderer.js' */
+/** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Actions } from './controls.js' */
 import { formatShort } from '../plots/axis.js';

@@ -1,0 +1,219 @@
+// What is drawn over the balls for the person at the page. Each mark is light on a dark edge, so
+// that it shows on any colour.
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { ShotPrediction } from '../feed/shot-preview.js' */
+/** @import { BallBuffer } from './ball-buffer.js' */
+/** @import { Context2D } from './canvas.js' */
+/** @import { Point, View } from './geometry.js' */
+import { withStops } from './canvas.js';
+import { arrowTime, toCanvas } from './geometry.js';
+
+/** @typedef {Point & {r: number}} Circle */
+
+/**
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {number} pixelRatio
+ */
+export function paintSelectionRing(ctx, { x, y, r }, pixelRatio) {
+  ctx.beginPath();
+  ctx.arc(x, y, r + 5 * pixelRatio, 0, 2 * Math.PI);
+  strokeOutlined(ctx, 2 * pixelRatio);
+}
+
+/**
+ * An arrow from a ball's rim to a point.
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {Point} to
+ * @param {number} pixelRatio
+ */
+export function paintShotArrow(ctx, { x, y, r }, to, pixelRatio) {
+  const length = Math.hypot(to.x - x, to.y - y);
+  if (length <= r) return;
+  const head = Math.min(14 * pixelRatio, length - r);
+  ctx.translate(x, y);
+  ctx.rotate(Math.atan2(to.y - y, to.x - x));
+  ctx.beginPath();
+  ctx.moveTo(r, 0);
+  ctx.lineTo(length, 0);
+  ctx.moveTo(length - head, -0.6 * head);
+  ctx.lineTo(length, 0);
+  ctx.lineTo(length - head, 0.6 * head);
+  strokeOutlined(ctx, 3 * pixelRatio);
+  ctx.resetTransform();
+}
+
+/**
+ * The outline of a ball where it would be put.
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {Point} to
+ * @param {number} pixelRatio
+ */
+export function paintGhostBall(ctx, { r }, to, pixelRatio) {
+  ctx.beginPath();
+  ctx.arc(to.x, to.y, Math.max(r, 4 * pixelRatio), 0, 2 * Math.PI);
+  ctx.fillStyle = '#ffffff40';
+  ctx.fill();
+  ctx.setLineDash([6 * pixelRatio, 6 * pixelRatio]);
+  strokeOutlined(ctx, 2 * pixelRatio);
+  ctx.setLineDash([]);
+}
+
+/**
+ * @param {Context2D} ctx
+ * @param {number} width
+ */
+function strokeOutlined(ctx, width) {
+  ctx.lineCap = ctx.lineJoin = 'round';
+  ctx.strokeStyle = '#000a';
+  ctx.lineWidth = 2 * width;
+  ctx.stroke();
+  ctx.strokeStyle = '#fff';
+  ctx.lineWidth = width;
+  ctx.stroke();
+}
+
+// Velocity arrows. Each starts at its ball's rim, and its length is in proportion to the speed.
+
+/** More arrows than this would only hide the table, so a crowd gets an even sample. */
+const MAX_ARROWS = 2000;
+
+/**
+ * @param {Context2D} ctx
+ * @param {View} view
+ * @param {Picture} picture
+ */
+export function paintVelocityArrows(ctx, view, { scene, balls }) {
+  const { width, height } = ctx.canvas;
+  const visible = balls.filter((ball) => {
+    const { x, y } = toCanvas(view, ball);
+    return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
+  });
+  // A power of two, so that the sample does not change with each ball that comes into sight.
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, visible.length / MAX_ARROWS)));
+  const sampled = visible.filter(({ id }) => id % stride === 0);
+  const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
+  const lineWidth = (balls.length > 100 ? 1 : 2) * view.pixelRatio;
+  ctx.strokeStyle = '#fff6dc';
+  ctx.lineWidth = lineWidth;
+  ctx.lineCap = ctx.lineJoin = 'round';
+  for (const { id, x, y, vx, vy } of sampled) {
+    const speed = Math.hypot(vx, vy);
+    const length = speed * pixelsPerSpeed;
+    if (length < 1) continue;
+    const [cos, sin] = [vx / speed, -vy / speed];
+    const rim = scene.balls[id].radius * view.scale;
+    const head = Math.min(length / 2, 4.5 * lineWidth);
+    ctx.setTransform(cos, sin, -sin, cos, view.left + x * view.scale, view.bottom - y * view.scale);
+    ctx.beginPath();
+    ctx.moveTo(rim, 0);
+    ctx.lineTo(rim + length, 0);
+    ctx.moveTo(rim + length - head, -head * 0.55);
+    ctx.lineTo(rim + length, 0);
+    ctx.lineTo(rim + length - head, head * 0.55);
+    ctx.stroke();
+  }
+  ctx.resetTransform();
+}
+
+// The cue behind a ball, and the paths that its shot will send the balls along.
+
+/** In radii of the ball. */
+const CUE_SIZE = { length: 46, tip: 0.24, butt: 0.55 };
+/** @type {[number, string][]} From the tip: chalk, ferrule, shaft, joint, forearm, wrap and cap. */
+const CUE_BANDS = [
+  [0.006, '#4d8fd1'],
+  [0.024, '#fbf7ea'],
+  [0.55, '#e6c590'],
+  [0.562, '#c9ccd0'],
+  [0.74, '#7a2f1c'],
+  [0.94, '#23262b'],
+  [1, '#7a2f1c'],
+];
+
+/**
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {number} aim In degrees, anticlockwise on the table.
+ * @param {number} gap From the ball to the tip, in pixels.
+ * @param {number} side The tip's offset to the right, in radii.
+ */
+export function paintCue(ctx, { x, y, r }, aim, gap, side) {
+  const length = CUE_SIZE.length * r;
+  ctx.save();
+  ctx.translate(x, y);
+  ctx.rotate(Math.PI - (aim * Math.PI) / 180);
+  ctx.translate(r + gap, -side * r);
+  ctx.beginPath();
+  ctx.arc(CUE_SIZE.tip * r, 0, CUE_SIZE.tip * r, Math.PI / 2, -Math.PI / 2);
+  ctx.arc(length, 0, CUE_SIZE.butt * r, -Math.PI / 2, Math.PI / 2);
+  ctx.fillStyle = withStops(
+    ctx.createLinearGradient(0, 0, length, 0),
+    CUE_BANDS.flatMap(([end, color], i) => [
+      [CUE_BANDS[i - 1]?.[0] ?? 0, color],
+      [end, color],
+    ]),
+  );
+  ctx.shadowColor = '#0009';
+  ctx.shadowBlur = ctx.shadowOffsetY = 0.5 * r;
+  ctx.fill();
+  ctx.shadowColor = 'transparent';
+  ctx.fillStyle = withStops(ctx.createLinearGradient(0, -CUE_SIZE.butt * r, 0, CUE_SIZE.butt * r), [
+    [0, '#0008'],
+    [0.5, '#fff3'],
+    [1, '#0008'],
+  ]);
+  ctx.fill();
+  ctx.restore();
+}
+
+/**
+ * @param {Context2D} ctx
+ * @param {View} view
+ * @param {BallBuffer} ballBuffer
+ * @param {ShotPrediction} prediction
+ */
+export function paintPredictedPaths(ctx, view, ballBuffer, { paths, contact }) {
+  ctx.save();
+  ctx.lineCap = ctx.lineJoin = 'round';
+  for (const [i, { id, arcs, end }] of paths.entries()) {
+    ctx.beginPath();
+    for (const arc of arcs) {
+      const [from, control, to] = arc.map((point) => toCanvas(view, point));
+      ctx.lineTo(from.x, from.y);
+      ctx.quadraticCurveTo(control.x, control.y, to.x, to.y);
+    }
+    const { x, y } = toCanvas(view, end);
+    const { r } = ballBuffer.at(id);
+    ctx.moveTo(x + r, y);
+    ctx.arc(x, y, r, 0, 2 * Math.PI);
+    ctx.strokeStyle = i === 0 ? '#ffffffe0' : '#ffe9a870';
+    ctx.lineWidth = (i === 0 ? 1.75 : 1.25) * view.pixelRatio;
+    ctx.stroke();
+  }
+  ctx.restore();
+  if (contact)
+    paintGhostBall(ctx, ballBuffer.at(paths[0].id), toCanvas(view, contact), view.pixelRatio / 2);
+}
+
+/**
+ * The shot in figures, above its ball.
+ * @param {Context2D} ctx
+ * @param {Circle} ball
+ * @param {string} text
+ * @param {number} pixelRatio
+ */
+export function paintShotLabel(ctx, { x, y, r }, text, pixelRatio) {
+  ctx.font = `600 ${13 * pixelRatio}px system-ui, sans-serif`;
+  ctx.textAlign = 'center';
+  ctx.lineJoin = 'round';
+  ctx.lineWidth = 4 * pixelRatio;
+  ctx.strokeStyle = '#000b';
+  ctx.fillStyle = '#fff';
+  const half = ctx.measureText(text).width / 2 + ctx.lineWidth;
+  const middle = Math.min(Math.max(x, half), ctx.canvas.width - half);
+  ctx.strokeText(text, middle, y - r - 14 * pixelRatio);
+  ctx.fillText(text, middle, y - r - 14 * pixelRatio);
+}
