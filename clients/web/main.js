@@ -60,7 +60,7 @@ const timeline = new Timeline(clientState, {
   pastState: (seq) => fetchPastState(access.token, seq),
 });
 const refreshTables = bindTablePicker(request);
-/** Whether the last connection asked for the server itself. */
+/** Whether the last socket asked to reach the server itself and not an edge. */
 let directToServer = false;
 /** @type {Connection} */
 const connection = new Connection(
@@ -98,7 +98,10 @@ bindFiles(clientState, {
   snapshot: () => fetchSnapshot(access.token),
 });
 
-/** The subprotocol has an edge pass the connection on to the server, which can be shown a token. */
+/**
+ * Opens the WebSocket. With a token it asks for the subprotocol `carom`, which makes a cluster's
+ * edge forward the connection to the server, where the token can be checked.
+ */
 function openSocket() {
   directToServer = Boolean(access.token || tokenFromFragment(location.hash));
   return new WebSocket(feedUrl(location.href), directToServer ? ['carom'] : []);
@@ -132,7 +135,7 @@ function stopShowing(why) {
   redraw();
 }
 
-/** @param {Hello['role']} [role] The server's last word, if there is a connection. */
+/** @param {Hello['role']} [role] The role that the server last gave, if there is a connection. */
 function onRoleChange(role) {
   if (role === 'none') stopShowing('locked');
   else if (role) refreshTables();
@@ -152,7 +155,7 @@ function request(command) {
 }
 
 /**
- * Asks, and shows a refusal.
+ * Sends a command, and shows a notice if it is refused.
  * @param {Command} command
  */
 async function send(command) {
@@ -181,6 +184,6 @@ function draw(now) {
   controls.show(now);
   physicsControls.show();
   timeline.show(access.role === 'control');
-  // No message marks the end of stepping.
+  // No message marks the end of stepping, so the page keeps drawing until the mode changes.
   if (playbackController.moving || clientState.mode(now) === 'stepping') redraw();
 }

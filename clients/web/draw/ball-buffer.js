@@ -1,4 +1,5 @@
-// The balls of one frame as discs on the canvas, packed so that WebGL takes them as they are.
+// Computes where each ball of a frame appears on the canvas, and packs the result into a typed
+// array that WebGL can upload without conversion.
 /** @import { Scene, StateBall, Status } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Tray, View } from './geometry.js' */
@@ -6,17 +7,17 @@ import { rampMaxSpeed, sampleRamp } from './color-ramp.js';
 import { trayLayout } from './geometry.js';
 
 /**
- * The numbers for each disc: x, y and radius in device pixels, and the colour as 0xrrggbb, with
- * every bit inverted if the ball is striped.
+ * Each ball is stored as x, y and radius in device pixels, and its colour as 0xrrggbb. Every bit of
+ * the colour is inverted if the ball is striped.
  */
 export const FLOATS_PER_BALL = 4;
-/** The data is padded to whole rows of this many discs, to serve as a texture. */
+/** The array is padded to whole rows of this many balls, so that it can be used as a texture. */
 export const TEXTURE_WIDTH = 1024;
-/** Larger balls than this, in CSS pixels, are shaded and cast a shadow. */
+/** A ball with a larger radius than this, in CSS pixels, is shaded and casts a shadow. */
 export const SHADED_RADIUS = 4;
 /** Half the width of a stripe, in radii. */
 export const STRIPE_HALF_WIDTH = 0.58;
-/** No ball is drawn with a smaller radius, in CSS pixels, unless the table is crowded. */
+/** Balls are enlarged to at least this radius, in CSS pixels, unless the table is crowded. */
 const MIN_DRAWN_RADIUS = 1.5;
 const SPEED_COLORS = sampleRamp(256);
 
@@ -43,7 +44,7 @@ export class BallBuffer {
   }
 
   /**
-   * @param {Picture} picture Of the same scene.
+   * @param {Picture} picture Must show the scene that the buffer was made for.
    * @param {View} view
    * @param {boolean} colorBySpeed
    */
@@ -85,7 +86,7 @@ export class BallBuffer {
   }
 
   /**
-   * The ids of the discs that show on a canvas, if only by their shadow.
+   * Returns the ids of the balls that are visible on a canvas, or whose shadow is.
    * @param {{width: number, height: number}} canvas
    */
   visibleIds({ width, height }) {
@@ -101,7 +102,8 @@ export class BallBuffer {
   }
 
   /**
-   * The disc whose rim is nearest to a point, unless that is over `reach` outside it.
+   * Returns the ball whose edge is nearest to a point, or undefined if the point is more than
+   * `reach` outside every ball.
    * @param {{x: number, y: number}} point
    * @param {number} reach
    */
@@ -121,7 +123,7 @@ export function cssColor(color) {
   return `#${color.toString(16).padStart(6, '0')}`;
 }
 
-/** @param {number} packed A disc's colour, striped or not. */
+/** @param {number} packed A colour from the buffer, which is inverted for a striped ball. */
 export function unpackColor(packed) {
   return packed < 0 ? ~packed : packed;
 }
@@ -137,7 +139,8 @@ function dimmed(packed, brightness) {
 }
 
 /**
- * A cue ball has no number, and nor have carom balls, which are played without pockets.
+ * Returns the id of the first ball that shows its number. A cue ball has no number, and on cloth
+ * without pockets (carom billiards) no ball has one.
  * @param {Scene} scene
  */
 function firstNumbered({ model, pockets, balls }) {
@@ -145,16 +148,17 @@ function firstNumbered({ model, pockets, balls }) {
   return pockets === false ? balls.length : 1;
 }
 
-// Where a pocketed ball is drawn: on its way down the hole, and then in the tray.
-
 /** How long a ball takes to sink from sight, in simulated seconds. */
 const DROP_SECONDS = 0.35;
 
 /**
+ * Returns where to draw a pocketed ball, which first sinks into its pocket and then lies in the
+ * tray.
  * @param {Tray} tray
- * @param {StateBall} ball At the centre of its pocket.
- * @param {Status} state If the table has stopped, no ball is left hanging.
- * @returns {{x: number, y: number, size: number}} `size` is 1 at the height of the cloth.
+ * @param {StateBall} ball Its position is the centre of its pocket.
+ * @param {Status} state On a paused table the ball is shown in the tray at once, not halfway down.
+ * @returns {{x: number, y: number, size: number}} `size` is a scale factor, which is 1 for a ball
+ *   that is not sinking.
  */
 export function pocketedPosition(tray, { id, x, y, drop }, { t, running }) {
   if (!drop || !running || t < drop.t || t >= drop.t + DROP_SECONDS)

@@ -1,4 +1,5 @@
-// The balls on a 2D canvas, in as much detail as their size and number allow.
+// Draws the balls on a 2D canvas, which is the fallback when WebGL is not available. Large balls
+// get shading and numbers, and the small balls of a crowded table are plain circles.
 /** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
 import {
@@ -11,8 +12,9 @@ import {
 import { fillCircle, sprite, withStops } from './canvas.js';
 import { numberFontSize } from './geometry.js';
 
-/** With more balls than this in sight, those up to a radius in CSS pixels are drawn as specks. */
+/** When more balls than this are visible, the small ones are drawn by `CircleRasterizer`. */
 const RASTERIZE_ABOVE_COUNT = 1200;
+/** A ball counts as small up to this radius, in CSS pixels. */
 const MAX_RASTERIZED_RADIUS = 10;
 const IVORY = '#fbf7ea';
 
@@ -23,7 +25,7 @@ export class CanvasBallRenderer {
   #shadow = shadowSprite();
 
   /**
-   * @param {Context2D} ctx Of a clear canvas.
+   * @param {Context2D} ctx Its canvas must be clear.
    * @param {BallBuffer} ballBuffer
    * @param {number} pixelRatio
    */
@@ -55,7 +57,7 @@ export class CanvasBallRenderer {
 }
 
 /**
- * The white on either side of a stripe.
+ * Paints the two white areas above and below the stripe of a striped ball.
  * @param {Context2D} ctx
  * @param {{x: number, y: number, r: number}} ball
  */
@@ -81,14 +83,16 @@ function paintNumber(ctx, { id, x, y, r }, pixelRatio) {
   fillCircle(ctx, x, y, r * 0.52);
   ctx.fillStyle = '#17191b';
   ctx.font = `600 ${size.toFixed(1)}px system-ui, sans-serif`;
-  // Upright text snaps to whole pixels and would shiver on a slow ball; the slightest tilt frees it.
+  // Browsers snap upright text to whole pixels, which makes the number of a slow ball jitter. A
+  // slight rotation turns the snapping off.
   ctx.setTransform(1, 0.002, -0.002, 1, x, y);
   ctx.fillText(String(id), 0, size * 0.36);
   ctx.resetTransform();
 }
 
 /**
- * Light from the upper left, to lay over a flat disc of any colour.
+ * Makes a sprite of the shading and highlight that a light at the upper left gives. It is drawn
+ * over a flat circle of any colour.
  * @param {number} size
  */
 function glossSprite(size) {
@@ -122,15 +126,14 @@ function shadowSprite() {
   });
 }
 
-// A crowd of small flat discs, written pixel by pixel: far quicker than a path for each.
-
+/** Draws many small flat circles by writing pixels, which is far faster than a path for each. */
 class CircleRasterizer {
   #image = new ImageData(1, 1);
 
   /**
-   * Replaces all that the canvas holds.
+   * Replaces the whole content of the canvas.
    * @param {Context2D} ctx
-   * @param {Float32Array} data Of `BallBuffer`.
+   * @param {Float32Array} data The array of a `BallBuffer`.
    * @param {number[]} ids
    */
   paint(ctx, data, ids) {
@@ -144,7 +147,7 @@ class CircleRasterizer {
 }
 
 /**
- * @param {Int32Array} pixels Red is the lowest byte and opacity the highest.
+ * @param {Int32Array} pixels In each pixel, red is the lowest byte and alpha the highest.
  * @param {number} width
  * @param {number} height
  * @param {Float32Array} data

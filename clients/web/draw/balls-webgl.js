@@ -1,4 +1,5 @@
-// Every ball and its shadow in one WebGL draw call, from a texture that holds the discs.
+// Draws every ball and its shadow in one WebGL draw call. The shaders, at the end of this file,
+// read the balls from a texture that holds the `BallBuffer`.
 /** @import { BallBuffer } from './ball-buffer.js' */
 import { FLOATS_PER_BALL, SHADED_RADIUS, STRIPE_HALF_WIDTH, TEXTURE_WIDTH } from './ball-buffer.js';
 import { getContext2D } from './canvas.js';
@@ -13,11 +14,11 @@ export class WebGlBallRenderer {
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {boolean} force Take WebGL even with no GPU, where the 2D canvas is quicker.
-   * @param {() => void} onChange Called when the browser takes WebGL away, or gives it back.
+   * @param {boolean} force Whether to use WebGL even without a GPU, when the 2D canvas is faster.
+   * @param {() => void} onChange Called when the WebGL context is lost or restored.
    */
   constructor(canvas, force, onChange) {
-    // The buffer is kept so that a paused table can be printed or saved as a picture.
+    // The drawing buffer is preserved so that a paused table can be printed or saved as an image.
     const gl = canvas.getContext('webgl2', {
       antialias: false,
       depth: false,
@@ -28,7 +29,7 @@ export class WebGlBallRenderer {
     if (!gl || (!force && isEmulated(gl))) return;
     this.#uniforms = createPipeline(gl);
     canvas.addEventListener('webglcontextlost', (event) => {
-      event.preventDefault(); // This asks for it back.
+      event.preventDefault(); // Without this, the browser never restores the context.
       this.#uniforms = undefined;
       onChange();
     });
@@ -42,7 +43,7 @@ export class WebGlBallRenderer {
   /**
    * @param {BallBuffer} ballBuffer
    * @param {number} pixelRatio
-   * @returns {boolean} False if WebGL is not to be had just now.
+   * @returns {boolean} False if WebGL is not available at present, and so nothing was drawn.
    */
   paint({ data, count, maxRadius, firstNumbered }, pixelRatio) {
     const [gl, uniforms] = [this.#gl, this.#uniforms];
@@ -69,7 +70,7 @@ export class WebGlBallRenderer {
 }
 
 /**
- * Not every browser counts these renderers as a caveat.
+ * Detects software renderers, which not every browser rejects under `failIfMajorPerformanceCaveat`.
  * @param {Gl} gl
  */
 function isEmulated(gl) {
@@ -78,7 +79,8 @@ function isEmulated(gl) {
 }
 
 /**
- * Leaves the discs' texture bound. Gives nothing if this device cannot run the shaders.
+ * Compiles the shaders, creates the textures, and leaves the balls' texture bound. Returns the
+ * uniforms' locations, or undefined if this device cannot run the shaders.
  * @param {Gl} gl
  */
 function createPipeline(gl) {
@@ -136,7 +138,7 @@ function addTexture(gl, unit, minFilter, magFilter) {
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, magFilter);
 }
 
-/** The digits 0 to 9, side by side. */
+/** Makes a texture atlas with the digits 0 to 9 side by side. */
 function digitAtlas() {
   const { width, height } = DIGIT_CELL;
   const canvas = Object.assign(document.createElement('canvas'), { width: 10 * width, height });
@@ -148,12 +150,12 @@ function digitAtlas() {
   return canvas;
 }
 
-// The look of a ball in WebGL, which matches that of balls.js. Within a ball, lengths are in radii.
+// The shaders give a ball the same look as balls-2d.js does. Lengths within a ball are in radii.
 
-/** A digit's cell in the strip of digits: its size in pixels, of which the height is the font size. */
+/** The size in pixels of one digit's cell in the atlas. The height is also the font size. */
 const DIGIT_CELL = { width: 160, height: 256 };
 
-/** Six vertices make a square. The first `count` squares are shadows, and the rest their balls. */
+/** Every six vertices make a quad. The first `count` quads are shadows, and the rest are balls. */
 const VERTEX_SHADER = `#version 300 es
 uniform highp sampler2D balls;
 uniform int count;

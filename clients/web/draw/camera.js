@@ -1,11 +1,14 @@
-// Zoom and pan, as changes to the view that shows the whole table.
+// The camera, which zooms and pans relative to the base view. The base view shows the whole table.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Point, View } from './geometry.js' */
 import { clamp } from './geometry.js';
 
-/** @typedef {{zoom: number, panX: number, panY: number}} Camera See options.js. */
+/**
+ * @typedef {{zoom: number, panX: number, panY: number}} Camera view-options.js describes these
+ *   fields.
+ */
 
-/** The rails grow no more than this, since they would only crowd out the balls. */
+/** The rails are magnified by at most this factor, so that they leave room for the balls. */
 const MAX_RAIL_ZOOM = 1.4;
 
 /**
@@ -27,12 +30,13 @@ export function applyCamera(baseView, { zoom, panX, panY }) {
 }
 
 /**
- * Zooms by a factor, and brings what was at `from` on the canvas to `to`, as far as that leaves no
- * edge of the table further in than it is in the whole view.
+ * Returns the camera after zooming by `factor` and panning so that the canvas point `from` moves to
+ * `to`. The pan is limited so that no edge of the table comes further in than it is in the base
+ * view.
  * @param {View} baseView
  * @param {Camera} camera
  * @param {{from: Point, to: Point, factor: number}} change
- * @param {number} zoomLimit The largest zoom.
+ * @param {number} zoomLimit The largest zoom allowed.
  * @returns {Camera}
  */
 export function moveCamera(baseView, camera, { from, to, factor }, zoomLimit) {
@@ -51,7 +55,7 @@ export function moveCamera(baseView, camera, { from, to, factor }, zoomLimit) {
 }
 
 /**
- * Enough zoom for a few of the smallest balls to fill the view, within reason.
+ * Returns the largest zoom for a scene, at which a few of its smallest balls fill the view.
  * @param {Scene} scene
  */
 export function maxZoom({ width, height, balls }) {

@@ -10,7 +10,7 @@ export function getContext2D(canvas) {
 }
 
 /**
- * A square picture, painted once.
+ * Creates an off-screen square canvas, and paints it once.
  * @param {number} size
  * @param {(ctx: Context2D) => void} paint
  */
@@ -43,7 +43,8 @@ export function fillCircle(ctx, x, y, radius) {
 }
 
 /**
- * Reports an element's size in device pixels, soon and whenever it changes.
+ * Calls `onChange` with an element's size in device pixels, once at the start and then whenever the
+ * size changes.
  * @param {HTMLElement} target
  * @param {(size: import('./geometry.js').Size) => void} onChange
  */
@@ -57,7 +58,7 @@ export function observeSize(target, onChange) {
       pixelRatio,
     });
   };
-  // A window that moves to another screen changes density without changing size.
+  // When a window moves to another screen, its pixel ratio can change while its size does not.
   const watchDensity = () => {
     const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
     query.addEventListener('change', measure, { once: true });
@@ -67,7 +68,7 @@ export function observeSize(target, onChange) {
   watchDensity();
 }
 
-/** A canvas that costs nothing in the frames that leave it empty. */
+/** A canvas that is neither cleared nor composited in the frames that draw nothing on it. */
 export class Layer {
   #ctx;
   #used = false;
@@ -78,7 +79,10 @@ export class Layer {
     canvas.style.opacity = '0';
   }
 
-  /** @param {((ctx: Context2D) => void)[]} painters What it is to show, from the bottom up. */
+  /**
+   * @param {((ctx: Context2D) => void)[]} painters They are called in order, so the last paints on
+   *   top.
+   */
   show(painters) {
     const { canvas } = this.#ctx;
     if (this.#used) this.#ctx.clearRect(0, 0, canvas.width, canvas.height);

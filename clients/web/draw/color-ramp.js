@@ -1,11 +1,12 @@
-// Colour by speed. The ramp rises steadily in lightness, so it reads the same with any colour vision.
+// The colour ramp for colouring balls by speed. Its lightness rises steadily, so people with any
+// kind of colour vision can read it.
 
-/** Evenly spaced, from rest to `rampMaxSpeed`. */
+/** The colour stops, which are evenly spaced from speed 0 to `rampMaxSpeed`. */
 export const SPEED_RAMP = ['#5f7dff', '#b67cf5', '#f78bb5', '#ffbd6b', '#fff7ae'];
 
 /**
- * The speed at the ramp's far end: twice the root-mean-square speed, which 98% of a gas is below,
- * rounded up to a round number so that the legend holds still.
+ * Returns the speed at the top of the ramp. This is twice the root-mean-square speed, which 98% of
+ * the balls in a gas stay below. It is rounded up so that the legend does not flicker.
  * @param {{vx: number, vy: number}[]} balls
  */
 export function rampMaxSpeed(balls) {
@@ -19,7 +20,7 @@ export function rampMaxSpeed(balls) {
 }
 
 /**
- * The ramp in even steps, each as 0xrrggbb.
+ * Returns `length` evenly spaced colours of the ramp, each as 0xrrggbb.
  * @param {number} length
  */
 export function sampleRamp(length) {

@@ -1,15 +1,20 @@
-// Drawing on demand, so that a paused table costs nothing.
+// Schedules animation frames only on request, so that a paused table uses no CPU time.
 
-/** A frame that takes longer is followed by as long a rest, to leave time for the controls. */
+/**
+ * After a frame that takes longer than this, drawing waits for as long as that frame took. This
+ * leaves time to handle input.
+ */
 const SLOW_MS = 12;
 /**
- * After a start or a late frame, a browser may keep frames queued for as long as more come, and so
- * lag other screens. Leaving one out, after this many prompt ones, lets it catch up.
+ * When an animation starts or a frame is late, a browser may build up a queue of frames that never
+ * drains, so that this screen lags behind others. Skipping one frame, after this many on-time
+ * frames in a row, drains the queue.
  */
 const STEADY_FRAMES = 12;
 
 /**
- * Returns a function that asks for a frame. Requests made before it is drawn count as one.
+ * Returns a function that requests a call of `draw`. All the requests made before the frame is
+ * drawn count as one.
  * @param {(now: number) => void} draw
  */
 export function createFrameScheduler(draw) {

@@ -1,35 +1,45 @@
-// Where the table lies on a canvas. Lengths are in device pixels unless they are the scene's.
+// Lays the table out on a canvas, and converts between table and canvas coordinates. Lengths are in
+// device pixels unless a comment says that they are in the scene's units.
 /** @import { Outline, SceneBall, StateBall } from '../feed/messages.js' */
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{width: number, height: number, pixelRatio: number}} Size Of a canvas.
+ * @typedef {{width: number, height: number, pixelRatio: number}} Size The size of a canvas.
  * @typedef {{width: number, height: number, outline?: Outline, balls?: SceneBall[]}} Table
- * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray In the
- *   scene's units. Ball i lies at (left + i·pitch, y), and none is larger than `radius`.
+ * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray The tray
+ *   for pocketed balls, in the scene's units. Ball i lies at (left + i·pitch, y), and no ball is
+ *   larger than `radius`.
  */
 
 /**
- * @typedef {object} View The point (x, y) is at (left + x·scale, bottom − y·scale).
- * @property {number} scale Pixels for one unit of the scene, on both axes.
+ * @typedef {object} View Maps the table's point (x, y) to the canvas point (left + x·scale, bottom
+ *   − y·scale).
+ * @property {number} scale Pixels per unit of the scene, on both axes.
  * @property {number} left
  * @property {number} bottom
- * @property {number} width Of the playing area.
+ * @property {number} width The width of the playing area.
  * @property {number} height
- * @property {number} rail The width of cushion and wood around it.
- * @property {number} pixelRatio Device pixels for one CSS pixel.
+ * @property {number} rail The width of the cushion and wood around the playing area.
+ * @property {number} pixelRatio Device pixels per CSS pixel.
  */
 
-/** Around pockets, a rail is this many times as wide as the furthest of them reaches. */
+/**
+ * A rail's width is this multiple of the furthest that any pocket extends outside the playing area.
+ */
 const RAIL_PER_REACH = 1.2;
-/** In radii: from the rail down to the tray's middle, to its far edge, and from ball to ball. */
+/**
+ * The tray's measures, in ball radii. `middle` and `edge` are the distances from the rail down to
+ * the tray's centre line and to its far edge, and `pitch` is the distance from one ball to the
+ * next.
+ */
 const TRAY = { middle: 2.3, edge: 3.9, pitch: 2.3 };
 
 /**
- * The largest centred view of a table that leaves room for its rails, their shadow and any tray.
+ * Returns the largest centred view of a table that leaves room for its rails, their shadow and its
+ * tray, if it has one.
  * @param {Table} table
  * @param {Size} canvas
- * @param {number} [maxRail] Of a table without pockets.
+ * @param {number} [maxRail] The maximum width of a rail, on a table without pockets.
  * @returns {View}
  */
 export function fitTable(table, canvas, maxRail = 44 * canvas.pixelRatio) {
@@ -51,7 +61,8 @@ export function fitTable(table, canvas, maxRail = 44 * canvas.pixelRatio) {
 }
 
 /**
- * The width of cushion and wood that holds a table's pockets, in the scene's units; 0 with none.
+ * Returns the width of the cushion and wood that hold a table's pockets, in the scene's units, or 0
+ * if it has no pockets.
  * @param {Table} table
  */
 export function railWidth(table) {
@@ -62,7 +73,8 @@ export function railWidth(table) {
 }
 
 /**
- * From the cushions' noses back to the wood, which is as far as the jaws go, in the scene's units.
+ * Returns the distance from the cushions' noses back to the wood, in the scene's units. The wood
+ * begins where the pockets' jaws end.
  * @param {Table} table
  * @param {Outline} outline
  */
@@ -71,7 +83,7 @@ export function cushionDepth(table, { cushions }) {
 }
 
 /**
- * The tray under a table with pockets, where each ball has a place of its own.
+ * Lays out the tray below a table with pockets. Each ball has its own place in it.
  * @param {Table} table
  * @returns {Tray}
  */
@@ -85,7 +97,7 @@ export function trayLayout(table) {
 }
 
 /**
- * How far a point lies outside the playing area, along the axis on which that is furthest.
+ * Returns how far a point lies outside the playing area, in x or in y, whichever is more.
  * @param {Table} table
  * @param {number} x
  * @param {number} y
@@ -96,7 +108,7 @@ function distanceOutside({ width, height }, x, y) {
 
 /**
  * @param {View} view
- * @param {Point} point On the table.
+ * @param {Point} point In table coordinates.
  */
 export function toCanvas({ left, bottom, scale }, { x, y }) {
   return { x: left + x * scale, y: bottom - y * scale };
@@ -104,7 +116,7 @@ export function toCanvas({ left, bottom, scale }, { x, y }) {
 
 /**
  * @param {View} view
- * @param {Point} point On the canvas.
+ * @param {Point} point In canvas coordinates.
  */
 export function toTable({ left, bottom, scale }, { x, y }) {
   return { x: (x - left) / scale, y: (bottom - y) / scale };
@@ -120,8 +132,9 @@ export function clamp(value, low, high) {
 }
 
 /**
- * The time for which an arrow shows its ball's travel. It makes the arrow of a ball at the
- * root-mean-square speed about as long as the distance between balls, within reason.
+ * Returns the time that a velocity is multiplied by to give its arrow. A ball at the
+ * root-mean-square speed gets an arrow about as long as the distance between balls, but no longer
+ * than 8% of the table.
  * @param {{width: number, height: number}} table
  * @param {StateBall[]} balls
  */
@@ -135,8 +148,8 @@ export function arrowTime(table, balls) {
 }
 
 /**
- * The font size of the number on a ball, or 0 if it would be too small to read. The vertex
- * shader follows the same rule.
+ * Returns the font size of the number on a ball, or 0 if it would be too small to read. The vertex
+ * shader in balls-webgl.js follows the same rule.
  * @param {number} id
  * @param {number} radius
  * @param {number} pixelRatio

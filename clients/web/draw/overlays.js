@@ -1,5 +1,5 @@
-// What is drawn over the balls for the person at the page. Each mark is light on a dark edge, so
-// that it shows on any colour.
+// Paints what this page alone shows over the balls: the selection ring, drag feedback, velocity
+// arrows, the cue and the predicted paths of a shot.
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { ShotPrediction } from '../feed/shot-preview.js' */
 /** @import { BallBuffer } from './ball-buffer.js' */
@@ -22,7 +22,7 @@ export function paintSelectionRing(ctx, { x, y, r }, pixelRatio) {
 }
 
 /**
- * An arrow from a ball's rim to a point.
+ * Paints an arrow from a ball's edge to a point.
  * @param {Context2D} ctx
  * @param {Circle} ball
  * @param {Point} to
@@ -45,7 +45,7 @@ export function paintShotArrow(ctx, { x, y, r }, to, pixelRatio) {
 }
 
 /**
- * The outline of a ball where it would be put.
+ * Paints a dashed outline of a ball at another position.
  * @param {Context2D} ctx
  * @param {Circle} ball
  * @param {Point} to
@@ -62,6 +62,7 @@ export function paintGhostBall(ctx, { r }, to, pixelRatio) {
 }
 
 /**
+ * Strokes the current path in white with a dark outline, so that it shows on any colour.
  * @param {Context2D} ctx
  * @param {number} width
  */
@@ -75,12 +76,11 @@ function strokeOutlined(ctx, width) {
   ctx.stroke();
 }
 
-// Velocity arrows. Each starts at its ball's rim, and its length is in proportion to the speed.
-
-/** More arrows than this would only hide the table, so a crowd gets an even sample. */
+/** More arrows than this would hide the table, so only an even sample of the balls gets one. */
 const MAX_ARROWS = 2000;
 
 /**
+ * Paints an arrow from each ball's edge, with a length in proportion to the ball's speed.
  * @param {Context2D} ctx
  * @param {View} view
  * @param {Picture} picture
@@ -91,7 +91,8 @@ export function paintVelocityArrows(ctx, view, { scene, balls }) {
     const { x, y } = toCanvas(view, ball);
     return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
   });
-  // A power of two, so that the sample does not change with each ball that comes into sight.
+  // The stride is a power of two, so that the sample does not change whenever a ball comes into
+  // view.
   const stride = 2 ** Math.ceil(Math.log2(Math.max(1, visible.length / MAX_ARROWS)));
   const sampled = visible.filter(({ id }) => id % stride === 0);
   const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
@@ -118,11 +119,12 @@ export function paintVelocityArrows(ctx, view, { scene, balls }) {
   ctx.resetTransform();
 }
 
-// The cue behind a ball, and the paths that its shot will send the balls along.
-
-/** In radii of the ball. */
+/** The cue's length, and its radius at each end, in ball radii. */
 const CUE_SIZE = { length: 46, tip: 0.24, butt: 0.55 };
-/** @type {[number, string][]} From the tip: chalk, ferrule, shaft, joint, forearm, wrap and cap. */
+/**
+ * @type {[number, string][]} Where each part of the cue ends, as a fraction of its length, and its
+ *   colour. From the tip, the parts are chalk, ferrule, shaft, joint, forearm, wrap and cap.
+ */
 const CUE_BANDS = [
   [0.006, '#4d8fd1'],
   [0.024, '#fbf7ea'],
@@ -134,10 +136,11 @@ const CUE_BANDS = [
 ];
 
 /**
+ * Paints the cue behind a ball.
  * @param {Context2D} ctx
  * @param {Circle} ball
  * @param {number} aim In degrees, anticlockwise on the table.
- * @param {number} gap From the ball to the tip, in pixels.
+ * @param {number} gap The distance from the ball to the tip, in pixels.
  * @param {number} side The tip's offset to the right, in radii.
  */
 export function paintCue(ctx, { x, y, r }, aim, gap, side) {
@@ -170,6 +173,7 @@ export function paintCue(ctx, { x, y, r }, aim, gap, side) {
 }
 
 /**
+ * Paints the paths that a shot would send the balls along, and a ghost ball at its first contact.
  * @param {Context2D} ctx
  * @param {View} view
  * @param {BallBuffer} ballBuffer
@@ -199,7 +203,7 @@ export function paintPredictedPaths(ctx, view, ballBuffer, { paths, contact }) {
 }
 
 /**
- * The shot in figures, above its ball.
+ * Paints the text that gives a shot's speed and angle, above its ball.
  * @param {Context2D} ctx
  * @param {Circle} ball
  * @param {string} text

@@ -1,5 +1,6 @@
-// Stacked canvases, one pixel for each of the screen's. From the bottom: the still table, trails,
-// the balls in WebGL, and one for the marks, which also takes the balls when there is no WebGL.
+// Draws each frame on a stack of canvases at the screen's resolution. From the bottom up, they hold
+// the table, the trails, the balls drawn by WebGL, and the overlays. Without WebGL the balls are
+// drawn on the overlay canvas.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Context2D } from './canvas.js' */
@@ -16,9 +17,9 @@ import { paintPoolTable, paintTable } from './table.js';
 import { Trails } from './trails.js';
 
 /**
- * @typedef {object} RenderedFrame What is on the stage.
+ * @typedef {object} RenderedFrame What the renderer last drew.
  * @property {Picture} picture
- * @property {View} baseView The view without zoom.
+ * @property {View} baseView The view without zoom or pan.
  * @property {View} view
  * @property {BallBuffer} ballBuffer
  * @property {Trails} trails
@@ -27,9 +28,14 @@ import { Trails } from './trails.js';
 export class Renderer {
   /** @type {RenderedFrame | undefined} */
   lastFrame;
-  /** @type {((ctx: Context2D, lastFrame: RenderedFrame) => void) | undefined} Paints a gesture that is under way. */
+  /**
+   * @type {((ctx: Context2D, lastFrame: RenderedFrame) => void) | undefined} Paints the feedback
+   *   for a drag that is in progress.
+   */
   overlay;
-  /** @type {(table: Table, canvas: Size) => View} Places the table. */
+  /**
+   * @type {(table: Table, canvas: Size) => View} Gives the base view. A video wall replaces it.
+   */
   fitTable = fitTable;
   #options;
   #canvases;
@@ -41,14 +47,15 @@ export class Renderer {
   /** @type {CanvasBallRenderer | undefined} */
   #fallback;
   #size = { width: 0, height: 0, pixelRatio: 1 };
-  /** The size, view and furniture for which the table was painted. */
+  /** The canvas size, view and table shape that the table's canvas was last painted for. */
   #tableCacheKey = '';
 
   /**
    * @param {HTMLCanvasElement} table
-   * @param {HTMLCanvasElement} balls The canvas above it. Others are put between the two.
+   * @param {HTMLCanvasElement} balls The top canvas. The renderer inserts two more between it and
+   *   `table`.
    * @param {ViewOptions} options
-   * @param {() => void} redraw Should lead to another `draw`.
+   * @param {() => void} redraw Requests another call of `draw`.
    */
   constructor(table, balls, options, redraw) {
     const trails = document.createElement('canvas');

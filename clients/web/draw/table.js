@@ -1,18 +1,18 @@
-// The furniture: wooden rails, cushions and felt. It is painted only when the view changes.
-// carom-view's table.c follows this file and pool.js, so that a wall may mix the two.
+// Paints the table: its wooden rails, cushions, felt and pockets. The renderer repaints it only
+// when the view changes. carom-view draws the same table, so that a wall may mix the two.
 /** @import { Outline, Scene } from '../feed/messages.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
 import { fillCircle, sprite, withStops } from './canvas.js';
 import { cushionDepth, railWidth, trayLayout } from './geometry.js';
 
-/** The share of a rail's width that is cushion. */
+/** The fraction of a rail's width that is cushion. */
 const CUSHION_FRACTION = 0.3;
 
 /**
  * @param {Context2D} ctx
  * @param {View} view
- * @param {Scene} scene Of a table without pockets.
+ * @param {Scene} scene Its table must have no pockets; see `paintPoolTable`.
  */
 export function paintTable(ctx, view, { model }) {
   ctx.save();
@@ -25,7 +25,7 @@ export function paintTable(ctx, view, { model }) {
 }
 
 /**
- * Traces the playing area grown by `margin`.
+ * Begins a path around the playing area, enlarged by `margin` on each side.
  * @param {Context2D} ctx
  * @param {View} view
  * @param {number} margin
@@ -70,11 +70,12 @@ function paintWood(ctx, view) {
 }
 
 /**
- * The inlaid marks, about as far apart on the short rails as on the long ones.
+ * Paints the sights, which are the marks inlaid in the rails. They are about as far apart on the
+ * short rails as on the long ones.
  * @param {Context2D} ctx
  * @param {View} view
- * @param {number} cushion How much of the rail is not wood.
- * @param {boolean} diamonds Or else dots.
+ * @param {number} cushion The width of the rail that is cushion and not wood.
+ * @param {boolean} diamonds Whether the sights are diamonds or dots.
  */
 function paintSights(ctx, { width, height, rail }, cushion, diamonds) {
   const out = (rail + cushion) / 2;
@@ -127,7 +128,7 @@ function paintCushions(ctx, view) {
 /**
  * @param {Context2D} ctx
  * @param {View} view
- * @param {number} margin How far it runs on under the cushions.
+ * @param {number} margin How far the felt extends under the cushions.
  */
 function paintFelt(ctx, view, margin) {
   const { width, height, rail } = view;
@@ -144,7 +145,7 @@ function paintFelt(ctx, view, margin) {
   ctx.fillStyle = ctx.createPattern(feltTexture(), 'repeat') ?? 'transparent';
   ctx.fill();
 
-  // The stroke falls outside the clip, leaving only the shadow that the cushions cast.
+  // The stroke falls outside the clip region, so only its shadow shows, as if the cushions cast it.
   tracePlayingArea(ctx, view, margin + rail / 2 + 1, 0);
   ctx.lineWidth = rail;
   ctx.strokeStyle = '#000';
@@ -154,7 +155,7 @@ function paintFelt(ctx, view, margin) {
   ctx.restore();
 }
 
-/** A tile of faint specks, the same on every screen. */
+/** Makes a tile of faint noise. Its seed is fixed, so it is the same on every screen. */
 function feltTexture() {
   const size = 96;
   return sprite(size, (ctx) => {
@@ -168,12 +169,12 @@ function feltTexture() {
   });
 }
 
-// A table with pockets, built around the scene's outline. It is painted in the table's units, y up.
-
-/** A pocket's leather liner reaches this far from its centre, in its radii. */
+/** The outer radius of a pocket's leather liner, as a multiple of the pocket's radius. */
 const LINER_RADIUS = 1.17;
 
 /**
+ * Paints a table with pockets around the scene's outline. The pockets, cushions and tray are
+ * painted in table coordinates, with y pointing up.
  * @param {Context2D} ctx
  * @param {View} view
  * @param {Scene} scene
@@ -199,7 +200,7 @@ export function paintPoolTable(ctx, view, scene, outline) {
  * @param {Context2D} ctx
  * @param {Scene} scene
  * @param {number[]} pocket
- * @param {number} depth Of the cushions, behind which the wood begins.
+ * @param {number} depth The depth of the cushions, behind which the wood begins.
  */
 function paintPocket(ctx, { width, height }, [x, y, radius], depth) {
   const reach = LINER_RADIUS * radius;
@@ -226,9 +227,11 @@ function paintPocket(ctx, { width, height }, [x, y, radius], depth) {
 
 /**
  * @param {Context2D} ctx
- * @param {number[][]} noses In threes: jaw, rail, jaw.
+ * @param {number[][]} noses Line segments, three for each cushion: a jaw, the rail and the other
+ *   jaw.
  * @param {number} depth
- * @param {number} scale Shadows are measured in pixels.
+ * @param {number} scale Pixels per unit, which is needed because a canvas measures shadows in
+ *   pixels.
  */
 function paintJawedCushions(ctx, noses, depth, scale) {
   for (let i = 0; i + 2 < noses.length; i += 3) {

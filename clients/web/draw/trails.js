@@ -1,4 +1,5 @@
-// Where the balls have lately been. Trails are kept in the table's units, so they outlast a zoom.
+// Records and paints the balls' trails. They are stored in table coordinates, so they stay valid
+// when the view zooms or pans.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { BallBuffer } from './ball-buffer.js' */
@@ -7,20 +8,21 @@
 import { cssColor } from './ball-buffer.js';
 import { clamp } from './geometry.js';
 
-/** More trails than this would only hide the table, so a crowd gets an even sample. */
+/** More trails than this would hide the table, so only an even sample of the balls gets one. */
 const MAX_TRAILS = 200;
-/** Lengths in frames. The selected ball, and a giant among small ones, leave long trails. */
+/** The length of an ordinary trail, in frames. */
 const SHORT_LENGTH = 45;
+/** The length of the trail of the selected ball, and of any that is much larger than the rest. */
 const LONG_LENGTH = 900;
-/** No line is drawn across a leap of more ticks than this. */
+/** The trails are cleared when a frame is more than this many ticks after the one before. */
 const MAX_TICK_GAP = 60;
 const FADE_STEPS = 6;
 const LARGE_BALL_COLOR = '#ffb000';
 
-/** @typedef {{x: number, y: number, joined: boolean}[]} Path The oldest point first. */
+/** @typedef {{x: number, y: number, joined: boolean}[]} Path The oldest point comes first. */
 
 export class Trails {
-  /** @type {Map<number, Path>} By id. */
+  /** @type {Map<number, Path>} Each ball's trail, by its id. */
   #paths = new Map();
   #last = { run: 0, tick: 0 };
   #sampledIds;
@@ -31,7 +33,7 @@ export class Trails {
     const stride = Math.ceil(balls.length / MAX_TRAILS);
     const mean = balls.reduce((sum, { radius }) => sum + radius, 0) / balls.length;
     this.#largeIds = balls.flatMap(({ id, radius }) => (radius > 2.5 * mean ? id : [])).slice(0, 3);
-    // Among giants, the trails of the rest would hide those that matter.
+    // If some balls are much larger than the rest, only those get trails, which others would hide.
     const sampled = this.#largeIds.length > 0 ? [] : balls.filter(({ id }) => id % stride === 0);
     this.#sampledIds = sampled.map(({ id }) => id);
   }
@@ -55,7 +57,7 @@ export class Trails {
     for (const [id, path] of this.#paths) {
       const { x, y, vx, vy } = balls[id];
       const end = path[path.length - 1];
-      // A ball that is somewhere else and at rest may have been put there.
+      // A ball that has moved but is at rest may have been placed, so no line is drawn to it.
       if (end?.x !== x || end.y !== y) path.push({ x, y, joined: vx !== 0 || vy !== 0 });
       path.splice(0, path.length - (long.includes(id) ? LONG_LENGTH : SHORT_LENGTH));
     }
@@ -77,7 +79,8 @@ export class Trails {
   }
 
   /**
-   * A giant wanders so little that its trail would be hidden beneath it.
+   * Paints the trails of the large balls. They go on top, because such a ball moves so little that
+   * it would cover its own trail.
    * @param {Context2D} ctx
    * @param {View} view
    */

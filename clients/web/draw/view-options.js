@@ -1,17 +1,19 @@
-// How this page, and no other, looks at the table. The switches write it and the stage reads it.
+// The view settings that belong to this tab alone. The controls write them, and the renderer reads
+// them.
 
 /**
  * @typedef {object} Values
  * @property {boolean} arrows
  * @property {boolean} trails
  * @property {boolean} colorBySpeed
- * @property {'shoot' | 'move'} tool What dragging a ball does, for those who may control.
+ * @property {'shoot' | 'move'} tool What dragging a ball does, for a user with the control role.
  * @property {number} follow Where the cue's tip strikes, in radii above the ball's centre.
- * @property {number} side The same, to the right.
- * @property {number | null} selected A ball's id.
- * @property {number} zoom 1 shows the whole table.
- * @property {number} panX From the table's centre to the view's, as a share of the table's width.
- * @property {number} panY The same for its height, upwards.
+ * @property {number} side Where the cue's tip strikes, in radii to the right of the centre.
+ * @property {number | null} selected The id of the selected ball.
+ * @property {number} zoom A zoom of 1 shows the whole table.
+ * @property {number} panX The offset from the table's centre to the view's, as a fraction of the
+ *   table's width.
+ * @property {number} panY The offset upwards, as a fraction of the table's height.
  */
 
 export class ViewOptions {
@@ -36,7 +38,7 @@ export class ViewOptions {
   }
 
   /**
-   * Tells the listeners, unless nothing is different.
+   * Applies the changes, and calls the listeners if any value is different.
    * @param {Partial<Values>} changes
    */
   set(changes) {

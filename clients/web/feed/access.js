@@ -1,4 +1,5 @@
-// The tab's token, and the role that it brings. A token goes out on each new connection.
+// Holds this tab's token and the role that it grants. The token is sent again on each new
+// connection.
 /** @import { Command, Hello, Reply } from './messages.js' */
 
 const TOKEN_PATTERN = /^[!-~]{1,255}$/;
@@ -7,13 +8,14 @@ const TOKEN_PATTERN = /^[!-~]{1,255}$/;
  * @typedef {object} AccessDependencies
  * @property {{read: () => string, write: (token: string) => void}} store
  * @property {(command: Command) => Promise<Reply>} send
- * @property {(role?: Hello['role']) => void} changed Has a role only while there is a connection.
+ * @property {(role?: Hello['role']) => void} changed Called after each change. It is given no role
+ *   while there is no connection.
  */
 
 export class Access {
-  /** @type {Hello['role'] | undefined} Stays as it was while a token is being checked. */
+  /** @type {Hello['role'] | undefined} It keeps its old value while a token is being checked. */
   role;
-  /** Why the last token was no good, or ''. */
+  /** Why the last token was not accepted, or ''. */
   problem = '';
   token;
   #dependencies;
@@ -28,8 +30,9 @@ export class Access {
   }
 
   /**
-   * A hello that no token of ours caused is a new connection or a demotion. Either way the token is
-   * shown, to learn whether it still holds.
+   * Handles a `hello`. Unless our own `auth` command caused it, it means that the connection is new
+   * or that the role was lowered. In both cases the stored token is sent, to learn whether it is
+   * still valid.
    * @param {Hello} hello
    */
   async onHello({ role }) {
@@ -43,7 +46,7 @@ export class Access {
   }
 
   /**
-   * A token that is refused does not displace one that works.
+   * Tries a token that the user gave. If it is refused, the stored token is kept.
    * @param {string} typed
    */
   async submitToken(typed) {

@@ -1,4 +1,4 @@
-// What the page asks of the server over HTTP.
+// The page's HTTP requests to the server.
 /** @import { Range } from './history.js' */
 /** @import { Reply, State } from './messages.js' */
 import { resolveUrl } from './urls.js';
@@ -12,7 +12,8 @@ const TIMEOUT_MS = 5000;
  */
 function get(path, token, signal) {
   const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
-  // The referrer tells the server by what address it was reached. It never holds a fragment.
+  // The referrer tells the server the address by which it was reached. A referrer never includes
+  // the fragment, where a token may be.
   const referrerPolicy = 'same-origin';
   return fetch(resolveUrl(location.href, path), {
     headers,
@@ -23,17 +24,20 @@ function get(path, token, signal) {
 }
 
 /**
- * What a WebSocket cannot tell a page: that the table is missing, or how much is on its way.
+ * Finds out two things that a WebSocket cannot tell a page: whether the table is missing, and how
+ * many balls it has, which shows how long its messages are.
  * @param {string} token
  * @returns {Promise<{missing?: boolean, balls?: number}>} Empty if the server does not say.
  */
 export async function probeTable(token) {
   try {
     const response = await get('api/scene?balls=none', token, AbortSignal.timeout(TIMEOUT_MS));
-    // A wrong token must not hide what anyone may know.
+    // A wrong token is refused even where no token is needed, so the request is repeated without
+    // it.
     if (response.status === 401 && token) return await probeTable('');
     const { n, error } = await response.json();
-    // A name that no table could have is a 400. A proxy's own 404 carries no error of ours.
+    // An invalid table name gives 400. A 404 from a proxy has no `error`, and says nothing about
+    // the table.
     return { balls: n, missing: Boolean(error) && [400, 404].includes(response.status) };
   } catch {
     return {};
@@ -41,7 +45,7 @@ export async function probeTable(token) {
 }
 
 /**
- * An edge's answer to `time`.
+ * Fetches the reply to `time` from a cluster's edge.
  * @returns {Promise<Reply>}
  */
 export async function fetchEdgeTime() {
@@ -49,7 +53,7 @@ export async function fetchEdgeTime() {
 }
 
 /**
- * The present state as a scene. Rejects with the server's words.
+ * Fetches the current state as a scene. Rejects with the server's error message.
  * @param {string} token
  */
 export async function fetchSnapshot(token) {
@@ -59,7 +63,7 @@ export async function fetchSnapshot(token) {
 /** @typedef {{link: string, local: boolean, modules: string[]}} Invitation */
 
 /**
- * The watch link and its QR code. Rejects with the server's words.
+ * Fetches the watch link and its QR code. Rejects with the server's error message.
  * @param {string} token
  * @returns {Promise<Invitation>}
  */
@@ -75,7 +79,7 @@ async function requireOk(response) {
 }
 
 /**
- * The seqs that can be rewound to.
+ * Fetches the range of seqs that the table can be rewound to.
  * @param {string} token
  * @returns {Promise<Range | undefined>} Undefined if the server does not say.
  */
@@ -89,7 +93,7 @@ export async function fetchHistory(token) {
 }
 
 /**
- * A past state without its balls: the first line of the log from there on.
+ * Fetches a past state without its balls, by reading the first line of the log feed from that seq.
  * @param {string} token
  * @param {number} seq
  * @returns {Promise<State | undefined>} Undefined if it has expired, or the server does not say.
@@ -106,7 +110,7 @@ export async function fetchPastState(token, seq) {
 }
 
 /**
- * Hangs up on the rest.
+ * Reads the first line of a stream, and cancels the rest.
  * @param {ReadableStream} body
  */
 async function firstLine(body) {

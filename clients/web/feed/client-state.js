@@ -1,7 +1,10 @@
 // What the page knows of the table now, gathered from the server's messages.
 /** @import { Hello, Message, Pace, Scene, Status } from './messages.js' */
 
-/** A paused table is stepping once it has kept moving this long, with no gap as long. */
+/**
+ * A paused table counts as stepping once its states have kept advancing for this long, with no gap
+ * of this length between them.
+ */
 const STEPPING_MS = 400;
 
 /**
@@ -14,17 +17,23 @@ export class ClientState {
   hello;
   /** @type {Scene | undefined} */
   scene;
-  /** @type {Status | undefined} The newest on this connection. */
+  /** @type {Status | undefined} The newest state received on this connection. */
   state;
-  /** @type {Status | undefined} That of the instant drawn, which is a little older. */
+  /**
+   * @type {Status | undefined} The state of the instant that was last drawn, which is a little
+   *   older than `state`.
+   */
   drawn;
-  /** @type {number | undefined} The table's subscribers, which only the motion feed tells. */
+  /**
+   * @type {number | undefined} The number of subscribers to the table. Only the motion feed reports
+   *   it.
+   */
   watching;
-  /** The time by the server's clock, in UTC milliseconds. */
+  /** Returns the time by the server's clock, in UTC milliseconds. */
   serverNow;
   /** @type {Pace | undefined} */
   pace;
-  /** @type {Mode} Why there is no state, when there is none. */
+  /** @type {Mode} The mode to report while there is no state. */
   #noStateMode = 'connecting';
   #firstStepAt = -Infinity;
   #lastStepAt = -Infinity;
@@ -44,7 +53,8 @@ export class ClientState {
     else if (message.type === 'pace') this.pace = message;
     else if (message.type === 'state' || message.type === 'motion')
       this.#receiveState(message, now);
-    // The server cannot count an edge's audience, and a gap there may have hidden a `pace`.
+    // Messages with a `serial` come through an edge, whose viewers the server cannot count. That
+    // feed may also have lost a `pace` message, so each of its hellos clears the pace.
     if ('watching' in message && !('serial' in message)) this.watching = message.watching;
     if (message.type === 'hello' && message.serial) this.pace = undefined;
   }
@@ -66,7 +76,7 @@ export class ClientState {
   }
 
   /**
-   * Whether a pause would stop anything.
+   * Returns whether the table is running or stepping, so that a pause would stop it.
    * @param {number} now
    */
   moving(now) {

@@ -1,28 +1,35 @@
-// The connection to the server: messages in, commands out, and reconnecting for ever.
+// The WebSocket connection to the server. It delivers messages, matches replies to commands,
+// detects a dead connection, and reconnects for ever.
 /** @import { Command, Hello, Message, MotionHeader, Reply } from './messages.js' */
 import { parseMessage, parseMotionHeader } from './messages.js';
 
-/** The server's reasons for closing when the table is not there. */
+/** The close reasons by which the server says that the table does not exist. */
 const NO_TABLE_REASONS = ['there is no such table', 'the table was removed'];
-/** States and key frames longer than this are costly to parse, so one that is overtaken is dropped unread. */
+/**
+ * States and key frames longer than this are slow to parse, so their parsing is deferred. If a
+ * newer one arrives meanwhile, the older is dropped unparsed.
+ */
 const LARGE_MESSAGE_LENGTH = 200_000;
 
 /**
- * @typedef {object} Platform What a link needs from its surroundings.
+ * @typedef {object} Platform What a connection needs from the browser. Tests supply their own.
  * @property {() => WebSocket} open
  * @property {() => number} now In milliseconds.
- * @property {(ms: number, action: () => void) => () => void} after Returns a way to cancel.
+ * @property {(ms: number, action: () => void) => () => void} after Returns a function that cancels
+ *   the timer.
  * @property {() => number} random
- * @property {() => Promise<{missing?: boolean, balls?: number}>} probe Asks by another way.
- * @property {() => Promise<Reply>} edgeTime Asks an edge the time. Rejects if it does not say.
+ * @property {() => Promise<{missing?: boolean, balls?: number}>} probe Asks about the table over
+ *   HTTP.
+ * @property {() => Promise<Reply>} edgeTime Asks an edge for the time. Rejects if there is no
+ *   answer.
  *
  * @typedef {object} Listener
  * @property {(message: Message) => void} message
- * @property {(header: MotionHeader) => boolean} admit Whether a `motion` is worth parsing.
+ * @property {(header: MotionHeader) => boolean} admit Returns whether to parse a `motion` message.
  * @property {(cause: 'disconnected' | 'locked' | 'missing') => void} onLost
  */
 
-/** WebSocket.OPEN. */
+/** The value of `WebSocket.OPEN`. */
 const OPEN = 1;
 
 /**
@@ -47,7 +54,7 @@ export class Connection {
   #watchdog;
   #streamSync = new StreamSync();
   #cancelRetry = () => {};
-  /** The newest heavy state or key frame, not yet parsed. */
+  /** The newest large state or key frame that has not been parsed yet. */
   #deferredText = '';
   #parseMs = 0;
 
@@ -64,13 +71,14 @@ export class Connection {
   }
 
   /**
-   * Never rejects: without a connection the reply is a refusal with the code `offline`. Nothing is
-   * kept for later, when it might no longer be wanted.
+   * Sends a command and resolves with its reply. It never rejects: without a connection, the reply
+   * is a refusal with the code `offline`. The command is not queued, because the user might no
+   * longer want it when the connection returns.
    * @param {Command} command
    * @returns {Promise<Reply>}
    */
   async send(command) {
-    // A socket that the server is closing has not yet said so.
+    // `readyState` shows that the server is closing the socket before the close event arrives.
     if (!this.#socket || !this.#role || this.#socket.readyState > OPEN)
       return offline('Not connected, so nothing was sent.');
     if (this.#streamSync.published) return this.#sendToEdge(command);
@@ -80,12 +88,12 @@ export class Connection {
     return new Promise((resolve) => this.#pending.set(id, { length: text.length, resolve }));
   }
 
-  /** Cuts short the wait for the next attempt. */
+  /** Connects at once if the connection is waiting to retry. */
   retryNow() {
     if (!this.#socket) this.#connect();
   }
 
-  /** Connects afresh, unless it is known that the server itself is at the other end. */
+  /** Reconnects, unless the connection is known to reach the server itself and not an edge. */
   leaveEdge() {
     if (this.#role && !this.#streamSync.published) return;
     this.#disconnect('');
@@ -108,8 +116,9 @@ export class Connection {
   }
 
   /**
-   * Does not wait for the socket to close, which on a dead link takes minutes.
-   * @param {string} reason The server's, or ''.
+   * Abandons the socket and schedules a retry. It does not wait for the socket to close, which
+   * takes minutes on a dead connection.
+   * @param {string} reason The server's close reason, or ''.
    */
   async #disconnect(reason) {
     if (!this.#socket) return;
@@ -125,11 +134,11 @@ export class Connection {
     const waitMs = backoffMs(this.#failures++, this.#platform.random());
     this.#cancelRetry = this.#platform.after(waitMs, () => this.#connect());
 
-    // A browser does not tell a page why an upgrade was refused.
+    // A browser does not tell a page why an upgrade was refused, so HTTP is used to find out.
     const missing = role
       ? NO_TABLE_REASONS.includes(reason)
       : (await this.#platform.probe()).missing;
-    if (this.#role) return; // A later attempt got through meanwhile.
+    if (this.#role) return; // A later attempt connected during the probe.
     if (missing) this.#listener.onLost('missing');
     else this.#listener.onLost(role === 'none' ? 'locked' : 'disconnected');
   }
@@ -150,11 +159,11 @@ export class Connection {
 
   /**
    * @param {string} text
-   * @param {boolean} replacesAll Whether it replaces the balls of all messages before it.
+   * @param {boolean} replacesAll Whether the message replaces the balls of all messages before it.
    */
   #parseOrDefer(text, replacesAll) {
     if (replacesAll && text.length > LARGE_MESSAGE_LENGTH) {
-      // Resting as long as the last one took leaves time for the controls.
+      // Waiting for as long as the last parse took leaves time to handle input.
       if (!this.#deferredText) this.#platform.after(this.#parseMs, () => this.#flushDeferred());
       this.#deferredText = text;
     } else {
@@ -183,9 +192,10 @@ export class Connection {
 
   /** @param {Reply} reply */
   #resolveReply(reply) {
-    // A missing table ends the connection, and is no verdict on a command or a token.
+    // This refusal says that the table is missing, and the connection is about to close. It does
+    // not answer any command.
     if (reply.id === undefined && reply.error?.code === 'not_found') return;
-    // A command that was too long to be read is refused without its id.
+    // A command that was too long is refused without its id, so the longest pending one is meant.
     const longest = () => [...this.#pending].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
     const id = reply.id ?? longest();
     this.#pending.get(id)?.resolve(reply);
@@ -193,31 +203,39 @@ export class Connection {
   }
 }
 
-// How long to wait before connecting again.
-
 const MIN_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 5000;
 
 /**
- * The wait doubles up to a ceiling. Half of it is random, so that a room full of viewers does not
- * return to a restarted server all at once.
- * @param {number} failures Attempts that have failed since the last good connection.
- * @param {number} random From 0 to 1.
+ * Returns how long to wait before connecting again. The wait doubles with each failure, up to a
+ * maximum. Half of it is random, so that viewers do not all return to a restarted server at once.
+ * @param {number} failures The number of attempts that have failed since the last good connection.
+ * @param {number} random A random number from 0 to 1.
  */
 export function backoffMs(failures, random) {
   return (Math.min(MAX_BACKOFF_MS, MIN_BACKOFF_MS * 2 ** failures) * (1 + random)) / 2;
 }
 
-// Tells a dead link from one that is busy with a long message, of which a browser shows nothing
-// until it is whole.
-
-/** Silence is counted in beats, so that a long stall of the page itself counts as only one. */
+/**
+ * The watchdog counts silence in timer intervals and not by the clock, so that a long stall of the
+ * page itself counts as only one interval.
+ */
 const WATCHDOG_INTERVAL_MS = 900;
+/** During a silence, the server is probed over HTTP once in this many intervals. */
 const INTERVALS_PER_PROBE = 3;
+/** The connection is dead after this many silent intervals, unless a probe extends the timeout. */
 const TIMEOUT_INTERVALS = 5;
-/** A ball takes about 100 bytes, so this allows for a link of 280 kB a second. */
+/**
+ * The timeout grows by one interval for this many balls. A ball takes about 100 bytes, so this
+ * allows for a connection of 280 kB a second.
+ */
 const BALLS_PER_INTERVAL = 2500;
 
+/**
+ * Detects a dead connection. A browser shows nothing of a message until all of it has arrived, so a
+ * long message also looks like silence. The watchdog therefore asks over HTTP how many balls the
+ * table has, and waits longer for a large table.
+ */
 class Watchdog {
   #platform;
   #onDead;
@@ -232,7 +250,7 @@ class Watchdog {
     this.#onDead = onDead;
   }
 
-  /** @param {boolean} following Whether the link is one that scenes and states may be coming on. */
+  /** @param {boolean} following Whether scenes and states may arrive on this connection. */
   restart(following) {
     this.stop();
     let intervals = 0;
@@ -241,7 +259,8 @@ class Watchdog {
       if (++intervals >= allowed) return this.#onDead();
       this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
       if (!following || intervals % INTERVALS_PER_PROBE !== 0) return;
-      // Patience lasts only as long as the server keeps answering by the other way.
+      // Each answer extends the timeout only a little, so the wait ends soon after the server stops
+      // answering over HTTP.
       const probedAt = intervals;
       const { balls = 0 } = await this.#platform.probe();
       const needed = TIMEOUT_INTERVALS + Math.floor(balls / BALLS_PER_INTERVAL);
@@ -258,20 +277,22 @@ class Watchdog {
   }
 }
 
-// Joins a published feed, which may begin anywhere and have gaps. docs/cluster.md gives the rules.
-
 const SERIAL_PREFIX = /^{"type":"(\w+)","serial":(\d+)(,"repeat":true)?/;
 
-/** One for each connection. The messages of a feed that is not published all pass. */
+/**
+ * Synchronises with a published feed, which may be joined at any point and may have gaps.
+ * docs/cluster.md gives the rules. Each socket needs a new instance. If the feed is not a published
+ * one, every message is admitted.
+ */
 export class StreamSync {
-  /** Whether the feed comes from an edge, which must be sent nothing. */
+  /** Whether the feed comes from an edge. Nothing may be sent to an edge's socket. */
   published = false;
   #serial = 0;
   /** @type {'lost' | 'joining' | 'following'} */
   #phase = 'lost';
 
   /**
-   * Whether a message is to be read.
+   * Returns whether a message should be read.
    * @param {string} text
    */
   admit(text) {
@@ -287,7 +308,7 @@ export class StreamSync {
     return true;
   }
 
-  /** Something was missed, so nothing passes until the feed begins again. */
+  /** Drops all messages until the next `hello`. It is called when a message was missed. */
   resync() {
     this.#phase = 'lost';
   }

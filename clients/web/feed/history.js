@@ -1,6 +1,6 @@
-// The arithmetic and the words of the timeline, and the fetching of past states one at a time.
+// The parts of the timeline that need no DOM: its range, its text, and fetching past states.
 
-/** @typedef {{first: number, last: number}} Range Of seqs, with both ends. */
+/** @typedef {{first: number, last: number}} Range A range of seqs that includes both ends. */
 
 /** @type {[number, string][]} */
 const UNITS = [
@@ -11,10 +11,11 @@ const UNITS = [
 ];
 
 /**
- * The part of a history that is `length` long, with `present` as near its middle as can be.
+ * Returns the part of a history that is `length` long, with `present` as near to its middle as
+ * possible.
  * @param {Range} history
  * @param {number} present
- * @param {number} length Infinity for all of it.
+ * @param {number} length Infinity selects the whole history.
  * @returns {Range}
  */
 export function visibleRange({ first, last }, present, length) {
@@ -24,7 +25,7 @@ export function visibleRange({ first, last }, present, length) {
 }
 
 /**
- * An age in its largest unit and the next, such as "2 h 5 min ago".
+ * Formats an age in its two largest units, such as "2 h 5 min ago".
  * @param {number} ms
  */
 export function formatAge(ms) {
@@ -37,8 +38,8 @@ export function formatAge(ms) {
 }
 
 /**
- * Looks up one seq at a time, since a server allows few readers of its log. Of the seqs that are
- * wanted meanwhile, only the newest is looked up.
+ * Looks up one seq at a time, because a server allows few readers of its log. Of the seqs that are
+ * requested during a lookup, only the newest is looked up next.
  * @template T
  */
 export class HistoryPreview {
@@ -57,7 +58,7 @@ export class HistoryPreview {
     this.#onResult = onResult;
   }
 
-  /** @param {number | undefined} seq Undefined when nothing is wanted any more. */
+  /** @param {number | undefined} seq Undefined cancels the request. */
   async request(seq) {
     this.#wanted = seq;
     if (this.#busy) return;

@@ -1,13 +1,16 @@
-// Keeps a slow link or device in the present: late motion is dropped for a key frame, and asked for
-// less often if that keeps happening.
+// Stops a slow connection or device from falling ever further behind. When motion messages arrive
+// late, it drops them and asks for a key frame. If that keeps happening, it asks for a lower rate.
 /** @import { Command, MotionHeader, Pace, Reply } from './messages.js' */
 
 const MAX_HZ = 20;
 const MIN_HZ = 0.1;
-/** A message is late at this age, and later on a large table, which takes time to write and send. */
+/** A message that is older than this on arrival is late. */
 const LATE_MS = 400;
+/**
+ * Each ball adds this much to the allowed age, since a large message takes time to write and send.
+ */
 const LATE_MS_PER_BALL = 0.01;
-/** Falling behind twice within this time lowers the rate; keeping up for as long raises it. */
+/** Falling behind twice within this time lowers the rate. Keeping up for this long raises it. */
 const STABLE_MS = 10_000;
 
 export class LagControl {
@@ -25,7 +28,7 @@ export class LagControl {
   #now;
 
   /**
-   * One for each connection.
+   * Each connection needs a new instance.
    * @param {(command: Command) => Promise<Reply>} send
    * @param {() => number} now
    */
@@ -35,18 +38,20 @@ export class LagControl {
   }
 
   /**
-   * Whether a message is worth reading. After a refusal, none is until a key frame.
+   * Returns whether a message should be parsed. Once it has returned false, it does so until a key
+   * frame arrives.
    * @param {MotionHeader} head
-   * @param {number} ageMs How long ago it was due.
+   * @param {number} ageMs How long ago the message was due.
    */
   admit({ key, running }, ageMs) {
     if (key) this.#needsKeyFrame = false;
-    // To ask again because a key frame was slow to come would only bring a stream of them.
+    // A requested key frame never counts as late, or a slow connection would request them
+    // endlessly.
     const wasRequested = key && this.#requestedKeyFrameIsNext;
     this.#requestedKeyFrameIsNext = false;
     if (running && !wasRequested && !this.#syncPending && !this.#needsKeyFrame) {
       const stable = this.#now() - this.#syncedAt > Math.max(STABLE_MS, 3000 / this.#hz);
-      // A table that runs late is itself up to a couple of ticks behind.
+      // When the server cannot keep up, its messages are up to two ticks old when it sends them.
       const ticksMs = this.pace?.late ? 2000 / this.pace.hz : 0;
       if (ageMs > LATE_MS + this.balls * LATE_MS_PER_BALL + ticksMs) {
         this.#needsKeyFrame = !key;
@@ -61,7 +66,7 @@ export class LagControl {
   /** @param {number} hz */
   async #sync(hz) {
     this.#hz = Math.min(Math.max(hz, MIN_HZ), MAX_HZ);
-    // The reply comes behind the backlog, which says nothing of the new rate.
+    // The messages ahead of the reply were sent at the old rate, so their lateness is ignored.
     this.#syncPending = true;
     await this.#send({ cmd: 'sync', hz: this.#hz });
     this.#syncPending = false;

@@ -1,4 +1,6 @@
-// The shapes of the server's messages. docs/protocol.md gives their meaning.
+// The types of the server's messages, and their parser. docs/protocol.md gives their meaning. The
+// parser drops malformed messages, because one NaN in the clock or the trajectories would persist
+// long after the message that brought it.
 
 /**
  * @typedef {{type: 'hello', table: string, history?: string, replay?: boolean, serial?: number,
@@ -10,8 +12,8 @@
  *   restitution: number, wall_restitution: number, model?: string, outline?: Outline,
  *   pockets?: boolean, balls: SceneBall[]}} Scene
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number, pocketed?: boolean,
- *   drop?: {t: number, x: number, y: number}}} StateBall Playback adds `drop`: when and where it
- *   saw the ball go over the pocket's edge.
+ *   drop?: {t: number, x: number, y: number}}} StateBall Playback adds `drop`, which is when and
+ *   where the ball crossed the pocket's edge.
  * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
  *   running: boolean, at: number, reason?: string, recorded_seq?: number,
  *   stats: {energy: number, collisions: number, wall_hits: number, wall_impulse: number}}} Status
@@ -30,10 +32,10 @@
  * @typedef {{cmd: string, [key: string]: unknown}} Command
  */
 
-// From a message's text to one of the shapes of messages.js. What is damaged is dropped here, since
-// one NaN in the player's clock or paths would outlast the message that brought it.
-
-/** Beyond anything that a table gives, and yet so small that playing it cannot overflow. */
+/**
+ * The limit on numbers. It is above any that a table produces, and small enough that playback
+ * cannot overflow.
+ */
 const MAX_MAGNITUDE = 1e90;
 const MIN_CHANGE_LENGTH = 6;
 
@@ -96,7 +98,8 @@ function parseJson(text) {
 
 /**
  * @param {string} text
- * @returns {Message | undefined} A type from a later release passes unchecked.
+ * @returns {Message | undefined} Undefined if the message is malformed. A message of an unknown
+ *   type, as from a later release, is returned unchecked.
  */
 export function parseMessage(text) {
   const message = parseJson(text);
@@ -107,7 +110,7 @@ export function parseMessage(text) {
 }
 
 /**
- * All of a `motion` message but its changes, which come last.
+ * Parses all of a `motion` message except its `changes`, which come last in the text.
  * @param {string} text
  * @returns {MotionHeader | undefined}
  */

@@ -1,13 +1,17 @@
-// Turns a connection's messages into pictures on the server's clock, and keeps that clock true.
+// Passes a connection's messages to playback, applies lag control, and keeps the estimate of the
+// server's clock up to date by sending `time` commands.
 /** @import { Command, Message, MotionHeader, Reply } from './messages.js' */
 import { LagControl } from './lag-control.js';
 import { Playback } from './playback.js';
 import { MAX_ROUND_TRIPS, ServerClock } from './server-clock.js';
 
 const BURST_INTERVAL_MS = 20;
-/** Long enough for heartbeats to come between the answers. */
+/**
+ * The usual interval between `time` commands. It is long enough for the server to send heartbeats
+ * between the replies.
+ */
 const SYNC_INTERVAL_MS = 5000;
-/** An edge is asked over HTTP, which takes a new connection. */
+/** An edge is asked less often, because each request to it opens an HTTP connection. */
 const EDGE_SYNC_INTERVAL_MS = 30_000;
 
 export class PlaybackController {
@@ -18,7 +22,7 @@ export class PlaybackController {
   #playback = new Playback();
   #following = false;
   #syncIntervalMs = SYNC_INTERVAL_MS;
-  /** Numbers the series of round trips, of which only the latest goes on. */
+  /** Counts the calls of `syncClock`. Only the latest call keeps running. */
   #syncGeneration = 0;
 
   /**
@@ -36,18 +40,18 @@ export class PlaybackController {
     return this.#playback.moving;
   }
 
-  /** In UTC milliseconds. */
+  /** Returns the time by the server's clock, in UTC milliseconds. */
   serverNow() {
     return this.#clock.read(this.#timers.now());
   }
 
-  /** @param {number} now By the timers. */
+  /** @param {number} now The time by `timers.now`. */
   sample(now) {
     return this.#playback.sample(this.#clock.read(now));
   }
 
   /**
-   * Whether to pass a `motion` message to `receive`.
+   * Returns whether a `motion` message should be parsed and passed to `receive`.
    * @param {MotionHeader} header
    */
   admit(header) {
@@ -72,7 +76,7 @@ export class PlaybackController {
     this.#playback.push(message, this.serverNow());
   }
 
-  /** The feed has ended. The picture stays until another begins. */
+  /** Handles the end of the feed. The last picture stays until another feed begins. */
   interrupt() {
     this.#following = false;
     this.#syncGeneration++;
@@ -80,12 +84,12 @@ export class PlaybackController {
     this.#lagControl = new LagControl(this.#send, this.#timers.now);
   }
 
-  /** The device may have slept, and its clock with it. */
+  /** Measures the clock again, because the device's own clock may have stopped while it slept. */
   wake() {
     if (this.#following) this.#syncClock();
   }
 
-  /** A burst of round trips, then one now and then. */
+  /** Makes a quick burst of round trips, and then one in each sync interval. */
   async #syncClock() {
     const syncGeneration = ++this.#syncGeneration;
     for (let trips = 1; syncGeneration === this.#syncGeneration; trips++) {
@@ -98,15 +102,17 @@ export class PlaybackController {
   }
 }
 
-// Real time, for the parts that take their clock from outside so that tests can supply another.
-
 /**
  * @typedef {object} Timers
- * @property {() => number} now In milliseconds, and steady whatever the wall clock does.
- * @property {(ms: number, action: () => void) => () => void} after Returns a way to cancel.
+ * @property {() => number} now A monotonic time in milliseconds.
+ * @property {(ms: number, action: () => void) => () => void} after Returns a function that cancels
+ *   the timer.
  */
 
-/** @type {Timers} */
+/**
+ * The browser's timers. Classes take their timers as an argument, so that tests can supply others.
+ * @type {Timers}
+ */
 export const TIMERS = {
   now: () => performance.now(),
   after(ms, action) {

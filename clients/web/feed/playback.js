@@ -1,21 +1,28 @@
-// Plays a feed a little behind the server's clock. tests/samples/playback.json gives the rules.
+// Buffers a feed's messages, and plays them a little behind the server's clock.
+// tests/samples/playback.json gives the rules.
 /** @import { Frame, Motion, Scene, StateBall, Status } from './messages.js' */
 import { countBalls, Trajectories } from './trajectories.js';
 
-/** For states, which name no delay, and the most that a paused table is kept waiting. */
+/** The delay for `state` messages, which give none. It is also the most for a paused table. */
 const DEFAULT_DELAY_MS = 150;
 const MAX_DELAY_MS = 2100;
-/** A message stamped this long before the last means that the server's clock was set back. */
+/**
+ * A message stamped this long before the previous one means that the server's clock was set back.
+ */
 const CLOCK_SET_BACK_MS = 1000;
-/** Messages that nobody draws, as in a hidden tab, are played this long after their time. */
+/**
+ * When nothing is being drawn, as in a hidden tab, queued messages are applied this long after they
+ * were due.
+ */
 const AUTO_ADVANCE_MS = 250;
 const MAX_QUEUED = 4096;
 
 /**
- * @typedef {object} Picture One instant to draw. Its `balls` last until the next sample.
+ * @typedef {object} Picture One instant to draw. The next sample overwrites its `balls`.
  * @property {Scene} scene
- * @property {Status} state Has the instant's `t`, `tick` and `at`, and the rest of `reached`.
- * @property {Status} reached The last message at or before the instant, whose `stats` go with its `t`.
+ * @property {Status} state A copy of `reached`, with the `t`, `tick` and `at` of the instant.
+ * @property {Status} reached The last message at or before the instant. Its `stats` belong to its
+ *   own `t`.
  * @property {StateBall[]} balls
  *
  * @typedef {{scene: Scene, frame: Frame, at: number, applied: number}} Entry
@@ -23,9 +30,9 @@ const MAX_QUEUED = 4096;
 
 /** Every `now` is on the server's clock, in milliseconds. */
 export class Playback {
-  /** @type {Scene | undefined} The scene of the messages to come. */
+  /** @type {Scene | undefined} The scene that later messages belong to. */
   #nextScene;
-  /** @type {Entry[]} The last message reached, then those that wait. */
+  /** @type {Entry[]} The last message that playback reached, followed by the queued ones. */
   #entries = [];
   #trajectories = new Trajectories();
   #instant = -Infinity;
@@ -37,7 +44,7 @@ export class Playback {
     return this.#entries.length > 1;
   }
 
-  /** What comes next does not follow from the last, so the next key frame shows at once. */
+  /** Marks a break in the feed, so that the next key frame is shown at once. */
   interrupt() {
     this.#interrupted = true;
   }
@@ -62,7 +69,8 @@ export class Playback {
       return;
     }
     const newest = this.#entries[this.#entries.length - 1];
-    // Changes lead on from the balls that are shown, which a new scene may not have.
+    // Changes apply to the balls already shown, so they cannot introduce a different number of
+    // balls.
     if (asDelta(frame) && scene.n !== newest.scene.n) return;
     // A command can be stamped later than the tick that follows it.
     this.#entries.push({ scene, frame, at: Math.max(frame.at, newest.at), applied: 0 });
@@ -113,7 +121,7 @@ export class Playback {
 
   /**
    * @param {Entry} entry
-   * @param {number} t Later changes are left for another call.
+   * @param {number} t Changes after this time are left for a later call.
    */
   #apply(entry, t) {
     const motion = asDelta(entry.frame);
@@ -126,7 +134,8 @@ export class Playback {
 
 /**
  * @param {Frame} frame
- * @returns {Motion | undefined} The frame, unless it is a key frame or a state.
+ * @returns {Motion | undefined} The frame if it lists only changes; undefined for a key frame or a
+ *   state.
  */
 function asDelta(frame) {
   return frame.type === 'motion' && !frame.key ? frame : undefined;

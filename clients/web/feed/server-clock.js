@@ -1,14 +1,19 @@
-// The server's clock, as an offset from a steady clock of our own. All times are in milliseconds.
+// Estimates the server's clock as an offset from our monotonic clock, by timing round trips. All
+// times are in milliseconds.
 
 export const MAX_ROUND_TRIPS = 16;
-/** Disagreement beyond what the trips' lengths explain, by this much, means that a clock stepped. */
+/**
+ * If a new offset differs from the estimate by this much more than the round-trip times can
+ * explain, one of the clocks has stepped.
+ */
 const STEP_MS = 50;
-/** A correction is spread over 20 times its length, unless it is large. */
+/** A small correction is applied at this rate, so it is spread over 20 times its size. */
 const SLEW_RATE = 0.05;
+/** A correction larger than this is applied at once. */
 const JUMP_MS = 100;
 
 export class ServerClock {
-  /** The best estimate of the server's clock minus ours, which `read` works its way to. */
+  /** The best estimate of the server's clock minus ours. `read` approaches it gradually. */
   offset = -Infinity;
   /** @type {{offset: number, length: number}[]} */
   #roundTrips = [];
@@ -18,9 +23,9 @@ export class ServerClock {
 
   /**
    * @param {number} sent
-   * @param {number} server The answer to `time`.
+   * @param {number} server The time in the server's reply.
    * @param {number} received
-   * @returns {boolean} Whether the estimate starts afresh from this trip.
+   * @returns {boolean} Whether the estimate now rests on this round trip alone.
    */
   addRoundTrip(sent, server, received) {
     const trip = { offset: server - (sent + received) / 2, length: received - sent };
@@ -34,11 +39,11 @@ export class ServerClock {
   }
 
   /**
-   * No message is from the future. That gives a first estimate, and shows when our own clock has
-   * stood still, as a sleeping phone's may.
-   * @param {number} at A message's stamp.
-   * @param {number} now When it arrived.
-   * @returns {boolean} Whether it disproved the trips.
+   * Raises the estimate if a message's timestamp would otherwise be in the future. This gives a
+   * first estimate, and detects that our own clock has stopped, as it may on a sleeping phone.
+   * @param {number} at The message's timestamp.
+   * @param {number} now When the message arrived, by our clock.
+   * @returns {boolean} Whether earlier round trips proved wrong and were discarded.
    */
   observeTimestamp(at, now) {
     const measured = this.#roundTrips.length > 0;
@@ -50,7 +55,7 @@ export class ServerClock {
   }
 
   /**
-   * The server's time at our `now`; -Infinity until something has been heard.
+   * Converts our time `now` to the server's. Returns -Infinity until there is an estimate.
    * @param {number} now
    */
   read(now) {

@@ -2,25 +2,29 @@
 /** @import { Change, Command, Reply } from './messages.js' */
 import { isPocketed } from './trajectories.js';
 
-/** Paths are shown for the ball that is struck and this many others, the first to change course. */
+/**
+ * Paths are shown for the struck ball, and for this many of the first other balls to change course.
+ */
 const OBJECT_BALLS = 2;
 
 /**
  * @typedef {{x: number, y: number}} Point
  * @typedef {{id: number, arcs: Point[][], end: Point}} BallPath Each arc is a quadratic Bézier curve.
- * @typedef {{paths: BallPath[], contact?: Point}} ShotPrediction The struck ball's track is the first, and
- *   `contact` is where it is when it first meets another.
+ * @typedef {{paths: BallPath[], contact?: Point}} ShotPrediction The struck ball's path comes
+ *   first. `contact` is that ball's position when it first hits another.
  */
 
 export class ShotPreview {
-  /** @type {ShotPrediction | undefined} The latest answer, which may be to a slightly older question. */
+  /**
+   * @type {ShotPrediction | undefined} The latest answer, which may be for a slightly older shot.
+   */
   prediction;
   #request;
   #changed;
   /** @type {{shot: object, key: string} | undefined} */
   #wanted;
   #busy = false;
-  /** Counts the times that it was cleared, so that a late answer is not shown for the next shot. */
+  /** Counts the calls of `clear`, so that a late answer is not shown for the next shot. */
   #generation = 0;
 
   /**
@@ -33,8 +37,9 @@ export class ShotPreview {
   }
 
   /**
-   * @param {object} shot The fields of `shoot`.
-   * @param {unknown} table The same shot is asked about again only when this differs.
+   * @param {object} shot The fields of a `shoot` command.
+   * @param {unknown} table Identifies the balls' positions. The same shot is requested again only
+   *   when this changes.
    */
   update(shot, table) {
     const key = JSON.stringify([shot, table]);
@@ -63,12 +68,13 @@ export class ShotPreview {
 }
 
 /**
- * @param {Change[]} changes In order of time, the shot first.
+ * @param {Change[]} changes In order of time, beginning with the shot itself.
  * @returns {ShotPrediction}
  */
 export function buildPrediction(changes) {
   const [struck] = changes[0];
-  // Balls that were moving already change course too, but not at an instant when the struck one does.
+  // A contact is another ball's change at the same instant as one of the struck ball's. Balls that
+  // were already moving also change course, but at other instants.
   const struckChanges = new Map(
     changes.filter(([id]) => id === struck).map((row) => [row[1], row]),
   );
@@ -83,8 +89,9 @@ export function buildPrediction(changes) {
 }
 
 /**
- * Under a constant acceleration a ball follows a parabola, which is just what such a curve is.
- * @param {Change[]} rows Of one ball.
+ * Converts changes to curves. Under constant acceleration a ball follows a parabola, which a
+ * quadratic Bézier curve represents exactly.
+ * @param {Change[]} rows The changes of one ball.
  * @returns {BallPath}
  */
 function buildBallPath(rows) {

@@ -1,7 +1,9 @@
-// Each ball's latest change of motion, and the formula that carries it on from there.
+// Stores each ball's latest change of motion, and extrapolates its position and velocity from that.
 /** @import { Change, Frame, StateBall } from './messages.js' */
 
-/** A ball's numbers: the time of its change, then x, y, vx, vy, ax and ay at that time. */
+/**
+ * Each ball has seven numbers: the time of its change, then x, y, vx, vy, ax and ay at that time.
+ */
 const STRIDE = 7;
 
 /** @param {Change} change */
@@ -61,7 +63,7 @@ export class Trajectories {
   }
 
   /**
-   * The balls at time `t`. The next call writes over them.
+   * Returns the balls at time `t`. The next call overwrites them.
    * @param {number} t
    */
   at(t) {

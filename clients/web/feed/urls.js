@@ -1,4 +1,4 @@
-// The addresses that lie beside a page, whatever path it is served under. None holds a token.
+// Builds URLs relative to the page, so that it works under any path. None of them includes a token.
 
 export const MAIN_TABLE = 'main';
 
@@ -9,8 +9,8 @@ export function tableFromUrl(pageUrl) {
 
 /**
  * @param {string} pageUrl
- * @param {string} path Relative to the page; empty for the page itself.
- * @param {string} [table] The page's own if left out.
+ * @param {string} path Relative to the page. An empty path gives the page itself.
+ * @param {string} [table] Defaults to the table that the page shows.
  */
 export function resolveUrl(pageUrl, path, table = tableFromUrl(pageUrl)) {
   const url = new URL(path, pageUrl);
@@ -26,7 +26,7 @@ export function feedUrl(pageUrl) {
 }
 
 /**
- * The token in a link's fragment, or ''. Unlike in a query, a plus sign stands for itself.
+ * Returns the token in a URL's fragment, or ''. A plus sign stays a plus sign, unlike in a query.
  * @param {string} fragment
  */
 export function tokenFromFragment(fragment) {

@@ -1,7 +1,8 @@
-// Round numbers for the ends of an axis, and short ones for its labels.
+// Rounds the ends of an axis, and formats its labels.
 
 /**
- * The least round number that is at least `value`, so that an axis holds still. 1 for nothing.
+ * Returns the smallest round number that is at least `value`, so that an axis seldom changes.
+ * Returns 1 unless `value` is positive and finite.
  * @param {number} value
  */
 export function roundUp(value) {
@@ -12,9 +13,9 @@ export function roundUp(value) {
 }
 
 /**
- * A span widened to round ends, each by under a quarter of its length.
+ * Widens a range to round ends. Each end moves by less than a quarter of the range's length.
  * @param {number} from
- * @param {number} to Above `from`.
+ * @param {number} to Must be greater than `from`.
  */
 export function roundSpan(from, to) {
   const [mantissa, exponent] = ((to - from) / 10).toExponential(9).split('e');

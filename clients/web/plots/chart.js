@@ -1,4 +1,4 @@
-// A small chart with two axes, in an SVG element whose viewBox is 320 by 132.
+// Draws a small chart with two axes, in an SVG element whose viewBox is 320 by 132.
 import { formatShort, roundUp } from './axis.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [48, 314, 8, 112];
@@ -7,10 +7,10 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [48, 314, 8, 112];
  * @typedef {object} Plot Points are [x, y]. The y axis starts at 0.
  * @property {number} from
  * @property {number} to
- * @property {string} xLabel What x is.
+ * @property {string} xLabel The label of the x axis.
  * @property {number[][]} [line]
  * @property {number[][]} [theory] Drawn dashed.
- * @property {number[]} [bars] Of equal width, from `from` to `to`.
+ * @property {number[]} [bars] The heights of equally wide bars that span `from` to `to`.
  */
 
 /**
@@ -30,7 +30,7 @@ function svgElement(name, attributes, text = '') {
  */
 function axes({ from, to, xLabel }, top) {
   const middle = (TOP + BOTTOM) / 2;
-  // Late in a long run, the ends differ only in their last digits.
+  // Late in a long run the two ends differ only in their last digits, so more digits are shown.
   const digits = Math.min(12, 3 + Math.max(0, Math.ceil(Math.log10(to / (to - from)))));
   /** @type {(x: number, y: number, anchor: string, text: string) => Element} */
   const label = (x, y, anchor, text) => svgElement('text', { x, y, 'text-anchor': anchor }, text);

@@ -1,7 +1,8 @@
-// The distribution of speeds, and what Maxwell expects of it in two dimensions.
+// The statistics behind the plots: the histogram of speeds, the Maxwell distribution in two
+// dimensions, and the time series of energy and pressure.
 /** @import { State } from '../feed/messages.js' */
 
-/** More kinds of mass than this are stood for by evenly spaced quantiles. */
+/** If there are more distinct masses than this, evenly spaced quantiles represent them. */
 const MAX_MASS_CLASSES = 128;
 
 /** @typedef {{mass: number, share: number}[]} MassDistribution */
@@ -24,9 +25,10 @@ export function massDistribution(balls) {
 }
 
 /**
- * The share of balls per unit of speed. In equilibrium all masses have one temperature.
+ * Returns the Maxwell distribution's probability density at `speed`, averaged over the masses. In
+ * equilibrium all masses have the same temperature.
  * @param {MassDistribution} masses
- * @param {number} kT The mean energy of a ball; above 0.
+ * @param {number} kT The mean energy of a ball, which must be above 0.
  * @param {number} speed
  */
 export function maxwellDensity(masses, kT, speed) {
@@ -37,7 +39,8 @@ export function maxwellDensity(masses, kT, speed) {
 }
 
 /**
- * The share of balls in each of `bins` equal ranges from 0 to `top`. A faster ball is in none.
+ * Returns the fraction of the balls in each of `bins` equal ranges of speed from 0 to `top`. Faster
+ * balls are in no bin.
  * @param {{vx: number, vy: number}[]} balls
  * @param {number} top
  * @param {number} bins
@@ -61,15 +64,14 @@ export function rmsSpeed(balls) {
   return Math.sqrt(sum / (balls.length || 1));
 }
 
-// The recent past of a run's energy and pressure, kept from the totals that every state carries.
-
 const SAMPLE_MS = 100;
 const MAX_SAMPLES = 300;
-/** Single wall hits are spikes, so a pressure is the mean over this many samples. */
+/** Each wall hit is a spike, so the pressure is averaged over this many samples. */
 const PRESSURE_SAMPLES = 20;
 
 /** @typedef {{t: number, energy: number, impulse: number}} Sample */
 
+/** Records a run's recent energy and wall impulse, from the totals that every state carries. */
 export class TimeSeries {
   /** @type {Sample[]} In order of time. */
   samples = [];
@@ -93,9 +95,9 @@ export class TimeSeries {
 }
 
 /**
- * From the second sample on, as [t, pressure]: the impulse on the walls per time and length, and
- * what an ideal gas would give. Both are means over the same span, or a cooling gas would seem to
- * press harder than it does.
+ * Returns [t, pressure] points for each sample after the first. `measured` is the impulse on the
+ * walls per unit of time and length, and `ideal` is the pressure of an ideal gas. Both are averaged
+ * over the same window; otherwise a cooling gas would seem to press harder than it does.
  * @param {Sample[]} samples
  * @param {{width: number, height: number}} table
  */

@@ -1,4 +1,4 @@
-// A shot on cloth while it is being lined up. Nothing changes on the table until `strike`.
+// A cue shot that the user is lining up on cloth. Nothing changes on the table until `strike`.
 /** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { RenderedFrame } from '../draw/renderer.js' */
@@ -9,11 +9,20 @@ import { clamp } from '../draw/geometry.js';
 import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/overlays.js';
 import { ShotPreview } from '../feed/shot-preview.js';
 
-/** In m/s. Speed goes with the square of the pull, which leaves most of it for gentle shots. */
+/**
+ * A shot's speed, in m/s. It grows with the square of the pull, which gives fine control of gentle
+ * shots.
+ */
 const SPEED = { min: 0.05, initial: 2, max: 12 };
-/** Pulls, in radii of the ball as the whole table shows it: the least that shoots, and the fullest. */
+/**
+ * The shortest pull that shoots, and the pull that gives full speed. They are in ball radii, at the
+ * size that a ball has on screen without zoom.
+ */
 const PULL = { min: 1.5, max: 26 };
-/** On a small screen, a radius counts as about this many CSS pixels, so a finger can dose a shot. */
+/**
+ * For measuring a pull, a ball's radius counts as at least about this many CSS pixels. This lets a
+ * finger set the speed accurately on a small screen.
+ */
 const MIN_RADIUS = 8;
 
 export class CueShot {
@@ -21,7 +30,7 @@ export class CueShot {
   #dependencies;
   #preview;
   #aim = 0;
-  /** 0 while the pull is too short to be meant. */
+  /** It is 0 while the pull is too short to count as a shot. */
   #speed = SPEED.initial;
 
   /**
@@ -35,7 +44,7 @@ export class CueShot {
   }
 
   /**
-   * @param {Point} back From where the drag began to where it is, on the table.
+   * @param {Point} back The vector from the drag's start to the pointer, in table coordinates.
    * @param {Scene} scene
    * @param {number} ball
    */
@@ -49,8 +58,8 @@ export class CueShot {
   }
 
   /**
-   * @param {number} degrees Anticlockwise.
-   * @param {number} factor For the speed.
+   * @param {number} degrees The angle to turn by, anticlockwise.
+   * @param {number} factor The factor to multiply the speed by.
    */
   adjust(degrees, factor) {
     this.#aim += degrees;

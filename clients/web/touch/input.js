@@ -1,4 +1,5 @@
-// Makes the table answer to pointers, and to keys while it has the focus.
+// Translates pointer and keyboard events on the table into calls of `Interaction`. The keys work
+// while the table has the focus.
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { Renderer } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
@@ -12,16 +13,21 @@ export const ARROW_DIRECTIONS = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
-/** One press of a key: the zoom's factor, and the pan's and the aim's steps in CSS pixels. */
+/** One key press zooms by this factor. */
 const ZOOM_STEP = Math.SQRT2;
+/** One key press pans by this many CSS pixels. */
 const PAN_STEP = 60;
+/** One key press moves a drag by this many CSS pixels. */
 const AIM_STEP = 20;
-/** The same for the cue, with Shift and without: its turn in degrees, and the speed's factor. */
+/**
+ * With Shift, one key press turns the cue by `turn` degrees or multiplies its speed by `factor`.
+ */
 const COARSE = { turn: 5, factor: 1.25 };
+/** The smaller steps that a key press makes without Shift. */
 const FINE = { turn: 0.2, factor: 1.03 };
 
 /**
- * @param {HTMLElement} surface The element that the stage fills.
+ * @param {HTMLElement} surface The element that holds the canvases.
  * @param {Renderer} renderer
  * @param {ViewOptions} options
  * @param {InteractionDependencies} dependencies
@@ -36,7 +42,7 @@ export function bindTableInput(surface, renderer, options, dependencies) {
     'Plus and minus zoom, 0 shows all, arrows pan, and square brackets select a ball.',
   );
   surface.addEventListener('keydown', (event) => {
-    // AltGr, which types brackets on many keyboards, can read as Ctrl and Alt together.
+    // AltGr, which types brackets on many keyboards, can be reported as Ctrl and Alt together.
     if (event.metaKey || (event.ctrlKey && !event.altKey)) return;
     const half = devicePixelRatio / 2;
     const centre = { x: surface.clientWidth * half, y: surface.clientHeight * half };
@@ -49,7 +55,8 @@ export function bindTableInput(surface, renderer, options, dependencies) {
 }
 
 /**
- * With Shift an arrow aims the selected ball. Otherwise it pans, if there is anywhere to go.
+ * Handles an arrow key, and returns whether it was used. Shift and an arrow start a drag of the
+ * selected ball, which further arrows adjust. Otherwise an arrow pans a zoomed view.
  * @param {KeyboardEvent} event
  * @param {Interaction} interaction
  */
@@ -71,7 +78,7 @@ function handleArrow({ key, shiftKey, altKey }, interaction) {
  * @param {Interaction} interaction
  * @param {ViewOptions} options
  * @param {{x: number, y: number}} centre
- * @returns {boolean} Whether the key is one of the table's.
+ * @returns {boolean} Whether the key was used.
  */
 function handleKey(key, interaction, options, centre) {
   if (key === '+' || key === '=')
@@ -86,20 +93,25 @@ function handleKey(key, interaction, options, centre) {
   return true;
 }
 
-// Tells taps, drags, pinches and the wheel apart.
-
-/** In CSS pixels: how far from a ball a press may land, and how far a tap may slip. */
+/**
+ * `hitRadius` is how far from a ball a press may land and still hit it. `dragThreshold` is how far
+ * a press must move to become a drag. Both are in CSS pixels.
+ */
 const MOUSE_TOLERANCES = { hitRadius: 4, dragThreshold: 4 };
 const TOUCH_TOLERANCES = { hitRadius: 14, dragThreshold: 9 };
-/** The wheel's travel that doubles the zoom: in pixels, lines and pages. */
+/** The wheel delta that doubles the zoom, for each `deltaMode`: pixels, lines and pages. */
 const WHEEL_DELTA_PER_DOUBLING = [300, 9, 1];
 
+/** Recognises taps, drags, pinches and turns of the wheel. */
 class PointerInput {
   #surface;
   #interaction;
-  /** @type {Map<number, Point>} Those that are down. */
+  /** @type {Map<number, Point>} The positions of the pointers that are down, by pointer id. */
   #points = new Map();
-  /** @type {ReturnType<Interaction['hitTest']> | undefined} Under a press that may yet be a tap. */
+  /**
+   * @type {ReturnType<Interaction['hitTest']> | undefined} What is under a press that has not yet
+   *   moved far enough to be a drag.
+   */
   #pressed;
 
   /**
@@ -162,7 +174,7 @@ class PointerInput {
   /** @param {WheelEvent} event */
   #onWheel(event) {
     event.preventDefault();
-    // A pinch on a touchpad comes as small turns of the wheel with Ctrl held.
+    // Browsers report a pinch on a touchpad as small wheel events with Ctrl held.
     const doublings =
       ((event.ctrlKey ? -3 : -1) * event.deltaY) / WHEEL_DELTA_PER_DOUBLING[event.deltaMode];
     const point = this.#canvasPoint(event);

@@ -1,4 +1,5 @@
-// What a person can do to the table, by pointer or by key. Points are device pixels on the stage.
+// What a user can do on the table, by pointer or by key: pan, zoom, select a ball, and drag one to
+// shoot or move it. Points are in device pixels on the canvas unless a comment says otherwise.
 /** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { Circle } from '../draw/overlays.js' */
@@ -14,16 +15,17 @@ import { CueShot } from './cue-shot.js';
 
 /**
  * @typedef {object} InteractionDependencies
- * @property {(command: Command) => Promise<Reply>} send Shows a refusal.
- * @property {(command: Command) => Promise<Reply>} request Shows nothing.
+ * @property {(command: Command) => Promise<Reply>} send Sends a command, and shows a notice if it
+ *   is refused.
+ * @property {(command: Command) => Promise<Reply>} request Sends a command, and shows no notice.
  * @property {() => boolean} mayControl
  * @property {() => void} redraw
  *
- * @typedef {object} Drag Its points are on the table.
+ * @typedef {object} Drag A drag in progress. Its points are in table coordinates.
  * @property {number} ball
  * @property {number} run
  * @property {keyof typeof TOOLS | 'cue'} tool
- * @property {Point} origin Where it was taken.
+ * @property {Point} origin Where the drag began.
  * @property {Point} pointer
  */
 
@@ -58,7 +60,7 @@ export class Interaction {
     return this.#activeDrag?.tool === 'cue' ? this.#cue : undefined;
   }
 
-  /** Where the selected ball is. */
+  /** The selected ball's position on the canvas. */
   get selection() {
     const { selected } = this.#options.values;
     return selected === null ? undefined : this.#renderer.lastFrame?.ballBuffer.at(selected);
@@ -69,7 +71,7 @@ export class Interaction {
   }
 
   /**
-   * Zooms, and brings what is at `from` to `to`.
+   * Zooms by `factor`, and pans so that the point `from` moves to `to`.
    * @param {Point} from
    * @param {Point} to
    */
@@ -83,9 +85,10 @@ export class Interaction {
   }
 
   /**
-   * The ball at a point or within reach of it, and whether a drag from there should take it. In a
-   * crowd of specks every point is near one, so a drag pans unless the speck is selected. Where
-   * there is nothing to pan, a drag on bare cloth takes the cue, so no finger need hide the ball.
+   * Returns the ball within `tolerance` of a point, and whether a drag from there acts on a ball
+   * instead of panning. Among many tiny balls every point is near one, so only the selected one can
+   * be dragged. Without zoom there is nothing to pan, so a drag on bare cloth aims the cue ball,
+   * and the finger need not cover it.
    * @param {Point} point
    * @param {number} tolerance
    */
@@ -108,7 +111,7 @@ export class Interaction {
   }
 
   /**
-   * Selects the next ball or the one before, and brings it into view.
+   * Selects the next or the previous ball, and pans to it.
    * @param {1 | -1} step
    * @param {Point} centre
    */
@@ -122,9 +125,9 @@ export class Interaction {
   }
 
   /**
-   * Takes a ball with the tool that suits it. Nothing is sent until `finishDrag`.
-   * @param {number | null} chosen On cloth, none means the cue ball.
-   * @param {Point} [pressed] Where, if by a pointer.
+   * Starts to drag a ball with the tool that suits it. Nothing is sent until `finishDrag`.
+   * @param {number | null} chosen On cloth, null means the cue ball.
+   * @param {Point} [pressed] Where the pointer went down. It is left out for a drag by keys.
    */
   startDrag(chosen = this.#options.values.selected, pressed = undefined) {
     const { lastFrame } = this.#renderer;
@@ -133,7 +136,7 @@ export class Interaction {
     if (!lastFrame || !tool || (chosen === null && lastFrame.picture.scene.model !== 'cloth'))
       return;
     const { scene, balls } = lastFrame.picture;
-    // By keys, a ball from the tray starts in the open, not at the pocket into which it fell.
+    // When keys drag a pocketed ball, it starts on the open cloth and not at its pocket.
     const { x, y } = balls[ball].pocketed
       ? { x: scene.width / 4, y: scene.height / 2 }
       : balls[ball];
@@ -151,7 +154,9 @@ export class Interaction {
     };
   }
 
-  /** @param {(from: Point) => Point} move Where the held ball is now to be aimed. */
+  /**
+   * @param {(from: Point) => Point} move Given the drag's current position, returns its new one.
+   */
   drag(move) {
     const [activeDrag, lastFrame] = [this.#currentDrag(), this.#renderer.lastFrame];
     if (!activeDrag || !lastFrame) return;
@@ -180,7 +185,7 @@ export class Interaction {
     if (command) this.#dependencies.send(command);
   }
 
-  /** Lets go, and sends nothing. */
+  /** Ends the drag without sending a command. */
   cancelDrag() {
     this.#activeDrag = this.#renderer.overlay = undefined;
     this.#cue.clearPreview();
@@ -189,7 +194,7 @@ export class Interaction {
 
   /**
    * @param {number} ball
-   * @returns {Drag['tool'] | undefined} Nothing if it cannot be taken.
+   * @returns {Drag['tool'] | undefined} Undefined if the ball cannot be dragged.
    */
   #toolFor(ball) {
     const picture = this.#renderer.lastFrame?.picture;
@@ -199,7 +204,7 @@ export class Interaction {
     return tool === 'shoot' && picture.scene.model === 'cloth' ? 'cue' : tool;
   }
 
-  /** Nothing once a new run has begun, since its ball of that id is another ball. */
+  /** Returns the drag, unless a new run has begun, in which the same id means a different ball. */
   #currentDrag() {
     return this.#renderer.lastFrame?.picture.scene.run === this.#activeDrag?.run
       ? this.#activeDrag
@@ -219,13 +224,12 @@ export class Interaction {
   }
 }
 
-// What dragging a ball does. A new tool is one more row.
-
-/** A shot covers its arrow's length in this many ticks, whatever the scene's size and dt. */
+/** A shot travels the length of its arrow in this many ticks, whatever the scene's size and dt. */
 const SHOT_TICKS = 30;
 
 /**
- * @typedef {object} Tool Its points are on the table, except in `paint`.
+ * @typedef {object} Tool Defines what dragging a ball does; a new tool is one more entry in
+ *   `TOOLS`. Its points are in table coordinates, except in `paint`.
  * @property {(picture: Picture, ball: number, pointer: Point) => Point} target
  * @property {(ctx: Context2D, ball: Circle, target: Point, pixelRatio: number) => void} paint
  * @property {(picture: Picture, ball: number, target: Point) => Command | undefined} command
@@ -246,7 +250,8 @@ export const TOOLS = {
   move: {
     target({ scene: { width, height, balls } }, ball, { x, y }) {
       const { radius } = balls[ball];
-      // A pointer is no finer than a hundredth of a radius, and a refusal repeats these numbers.
+      // The position is rounded to about a hundredth of a radius. A pointer is no more precise than
+      // that, and a refusal shows these numbers to the user.
       const decimals = clamp(Math.ceil(2 - Math.log10(radius)), 0, 100);
       /** @type {(value: number, length: number) => number} */
       const snap = (value, length) =>

@@ -1,4 +1,5 @@
-// The card that says what stands between the user and the table: a token, or a missing table.
+// The card that asks for a token, or says that the table does not exist. This module also reads a
+// token from the page's URL.
 /** @import { Access } from '../feed/access.js' */
 /** @import { Mode } from '../feed/client-state.js' */
 import { MAIN_TABLE, resolveUrl, tableFromUrl, tokenFromFragment } from '../feed/urls.js';
@@ -68,12 +69,11 @@ function promptText(mode, role) {
   return ['You are watching', 'Enter the control token to take part.'];
 }
 
-// Where a token comes from and where it is kept: the link's fragment, and the tab's storage.
-
 export const tokenStore = sessionStore('token');
 
 /**
- * Takes the token out of the address bar, now and whenever a link is pasted into this tab.
+ * Passes on a token in the URL's fragment and removes it from the address bar. It does so now, and
+ * again whenever a link is pasted into this tab.
  * @param {(token: string) => void} submitToken
  */
 export function watchUrlToken(submitToken) {

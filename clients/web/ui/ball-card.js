@@ -1,4 +1,5 @@
-// The selected ball: its figures, and fields that select, shoot and place it without a pointer.
+// The card that shows the selected ball's figures, and the fields that select, shoot and place a
+// ball without a pointer.
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Picture } from '../feed/playback.js' */
@@ -7,12 +8,12 @@ import { formatShort } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
-/** Only cloth has units. */
+/** The units of the figures. They are shown only on cloth, since other scenes have no units. */
 const UNITS = new Map(
   Object.entries({ position: 'm', velocity: 'm/s', speed: 'm/s', mass: 'kg', radius: 'm' }),
 );
 const FORMS = { shoot: ['vx', 'vy'], place: ['x', 'y'] };
-/** The card gives way to a ball that comes this near, in CSS pixels. */
+/** The card moves away when the selected ball comes this near to it, in CSS pixels. */
 const CLEARANCE = 16;
 
 export class BallCard {
@@ -69,7 +70,7 @@ export class BallCard {
   }
 
   /**
-   * Goes to the top or the bottom of the stage when it would hide its ball, and otherwise stays put.
+   * Moves the card to the top or the bottom of the table's area if it would hide the selected ball.
    * @param {RenderedFrame} shown
    */
   avoidBall({ ballBuffer, view }) {

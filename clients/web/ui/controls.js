@@ -1,4 +1,5 @@
-// The buttons, fields and picker: what each sends, and how each follows the table.
+// The main controls: the buttons, the N and dt fields, and the scene picker. Each sends a command,
+// and shows the table's current value.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
 import { element, setAttribute, setText } from './dom.js';
@@ -57,7 +58,8 @@ export class Controls {
     const moving = this.#clientState.moving(now);
     setText('toggle-label', moving ? 'Pause' : 'Start');
     setAttribute(button('toggle'), 'data-moving', moving);
-    // Unlike `disabled`, this leaves a button able to keep the focus and to say why it does nothing.
+    // Unlike `disabled`, `aria-disabled` lets a button keep the focus and explain why it does
+    // nothing.
     for (const id of ['toggle', 'step', 'reset']) setAttribute(button(id), 'aria-disabled', !state);
     const fixed = ignoresSeed(scene);
     setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);

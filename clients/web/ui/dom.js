@@ -1,4 +1,5 @@
-// Finding and changing elements. Text from the server reaches the page only as text.
+// Helpers that find and update elements. Text from the server is only ever inserted as text, never
+// as HTML.
 
 /**
  * @template {HTMLElement} T
@@ -12,7 +13,8 @@ export function element(id, kind) {
 }
 
 /**
- * Leaves equal text alone, so that it stays selected and a screen reader does not repeat it.
+ * Sets an element's text only if it differs, so that a selection survives and a screen reader does
+ * not repeat it.
  * @param {string} id
  * @param {string} text
  */
@@ -22,7 +24,7 @@ export function setText(id, text) {
 }
 
 /**
- * Leaves an equal value alone, which spares the browser a pass over the styles.
+ * Sets an attribute only if it differs, which saves the browser from recalculating styles.
  * @param {HTMLElement} target
  * @param {string} name
  * @param {string | boolean} value

@@ -1,4 +1,4 @@
-// Loading a dropped or chosen file, and saving the present state. The server does the reading.
+// Loads a dropped or chosen file, and saves the current state. The server parses the file.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply } from '../feed/messages.js' */
 import { element, setAttribute, setText } from './dom.js';
@@ -6,7 +6,8 @@ import { parseNumber } from './numbers.js';
 
 /**
  * @typedef {object} FileActions
- * @property {(command: Command) => Promise<Reply>} send Shows no refusal by itself.
+ * @property {(command: Command) => Promise<Reply>} send Sends a command, and shows no notice if it
+ *   is refused.
  * @property {(text: string) => void} notify
  * @property {() => boolean} mayControl
  * @property {() => Promise<Blob>} snapshot
@@ -37,7 +38,7 @@ export function bindFiles(clientState, actions) {
   element('open', HTMLElement).addEventListener('click', () => chooser.click());
   chooser.addEventListener('change', () => {
     open(chooser.files);
-    chooser.value = ''; // So that the same file can be chosen again once it is mended.
+    chooser.value = ''; // This lets the same file be chosen again after it is corrected.
   });
   bindDrop(open, () => mayControl() && !clientState.hello?.replay);
   element('save', HTMLElement).addEventListener('click', () =>
@@ -53,7 +54,7 @@ function bindDrop(open, mayControl) {
   for (const type of /** @type {const} */ (['dragover', 'dragleave', 'drop'])) {
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer?.types.includes('Files')) return;
-      event.preventDefault(); // Or the browser would leave the page to show the file.
+      event.preventDefault(); // Otherwise the browser would leave the page to show the file.
       setAttribute(document.body, 'data-dropping', type === 'dragover' && mayControl());
       if (type === 'drop') open(event.dataTransfer.files);
     });
@@ -66,7 +67,8 @@ function bindDrop(open, mayControl) {
  * @param {FileActions} actions
  */
 async function load(file, clientState, { send, notify }) {
-  // Only the server knows a file's format, so it is asked to refuse one that needs a size.
+  // Only the server can tell a file's format, so it is asked to refuse a file that has no table
+  // size.
   const contents = { name: file.name, base64: await base64Of(file), require_size: true };
   const command = { cmd: 'load', file: contents };
   const { error } = await send(command);
@@ -91,7 +93,8 @@ function base64Of(file) {
 }
 
 /**
- * The dialog stays open on a refusal, since another size may be all that it takes.
+ * Asks for the table's size, and sends the file with it. The dialog stays open after a refusal,
+ * because another size may be accepted.
  * @param {string} name
  * @param {{width: number, height: number} | undefined} current
  * @param {(size: Record<string, number>) => Promise<Reply>} send

@@ -1,8 +1,8 @@
-// Letting others in: the watch link as a QR code that fills the screen, and how many are here.
+// The Invite dialog, which shows the watch link as a full-screen QR code, and the count of viewers.
 /** @import { Invitation } from '../feed/api.js' */
 import { element, setHidden, setText } from './dom.js';
 
-/** The light border that a scanner needs, in modules. */
+/** The width of the light border that a scanner needs, in QR modules. */
 const QUIET_ZONE = 4;
 
 /** @param {() => Promise<Invitation>} invite */
@@ -36,7 +36,7 @@ function showInvitation({ link, local, modules }) {
   svg.children[0].setAttribute('d', squares.join(''));
 }
 
-/** @param {number | undefined} count The table's subscribers, if the server has said. */
+/** @param {number | undefined} count The number of subscribers to the table, if it is known. */
 export function showAudience(count) {
   for (const id of ['audience', 'join-audience']) setText(id, count ? `${count} watching` : '');
 }

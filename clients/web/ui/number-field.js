@@ -1,4 +1,4 @@
-// A number field that follows the server, except while it holds something of the user's.
+// A number field that shows the server's value, except while the user is editing it.
 /** @import { Reply } from '../feed/messages.js' */
 import { setAttribute } from './dom.js';
 import { parseNumber } from './numbers.js';
@@ -38,7 +38,7 @@ export class NumberField {
     });
   }
 
-  /** @param {number} value The server's. */
+  /** @param {number} value */
   setServerValue(value) {
     this.#serverText = String(value);
     this.#show();
@@ -60,11 +60,11 @@ export class NumberField {
     if (this.#phase !== 'following' || input.value === this.#serverText) return;
     const selected = this.#focused && input.selectionStart !== input.selectionEnd;
     input.value = this.#serverText;
-    if (selected) input.select(); // The user is about to type over it.
+    if (selected) input.select(); // The selection is restored, since the user is about to type over it.
   }
 
   #onBlur() {
-    if (this.#focused) return; // It was the window that lost focus, in the middle of an edit.
+    if (this.#focused) return; // The window lost the focus, not the field, so the edit goes on.
     if (this.#phase === 'edited') this.#submit();
     else if (this.#phase === 'refused') this.#setPhase('following');
   }
@@ -86,7 +86,9 @@ export class NumberField {
     else this.#refuse();
   }
 
-  /** The text stays to be mended for as long as the user is there to mend it. */
+  /**
+   * Keeps the refused text for correction if the field has the focus, and otherwise reverts it.
+   */
   #refuse() {
     this.#setPhase(this.#focused ? 'refused' : 'following');
   }

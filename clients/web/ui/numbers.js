@@ -1,13 +1,14 @@
-// Numbers as people type and read them.
+// Parses the numbers that users type, and formats numbers for display.
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
 
 /**
- * Reads a typed number. A decimal comma is taken where it cannot be a thousands separator, since
- * some phones' keypads have no point. Ranges are the server's business.
+ * Parses a typed number. Some phones' keypads have no point, so a decimal comma is accepted where
+ * it cannot be a thousands separator. The server checks the range.
  * @param {string} typed
- * @param {{whole?: boolean}} [options] For a count, where "1.000" too may mean a thousand.
+ * @param {{whole?: boolean}} [options] `whole` is for a count, where "1.000" may also mean a
+ *   thousand.
  * @returns {{value: number} | {problem: string}}
  */
 export function parseNumber(typed, { whole = false } = {}) {
@@ -19,12 +20,12 @@ export function parseNumber(typed, { whole = false } = {}) {
     return { problem: `“${text}” could mean ${large} or ${small}; type the one you want` };
   }
   const value = Number(pointed);
-  // JSON has no infinity: it would go as null, which unsets a key.
+  // JSON has no infinity, so it would be sent as null, which unsets a key.
   return Number.isFinite(value) ? { value } : { problem: `“${text}” is too large` };
 }
 
 /**
- * Six significant digits with the zeros kept, so that a changing figure holds still.
+ * Formats six significant digits with trailing zeros, so that a changing figure keeps its width.
  * @param {number} value
  */
 export function formatMeasure(value) {
@@ -33,7 +34,7 @@ export function formatMeasure(value) {
 }
 
 /**
- * A time, to as many decimals as it takes to see one tick pass.
+ * Formats a time with enough decimals to show one tick pass.
  * @param {number} t
  * @param {number} dt
  */

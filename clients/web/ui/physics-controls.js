@@ -1,4 +1,4 @@
-// Slow motion and restitution, which change the table for everyone.
+// The controls for slow motion and restitution, which change the table for everyone.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Actions } from './controls.js' */
 import { element } from './dom.js';
@@ -11,7 +11,10 @@ export class PhysicsControls {
   #clientState;
   #slow = element('slow', HTMLSelectElement);
   #store = sessionStore(`slow ${new URLSearchParams(location.search).get('table') ?? 'main'}`);
-  /** What this tab last divided dt by. It holds until someone sets another dt. */
+  /**
+   * The divisor that this tab last applied, and the dt that resulted. The divisor is shown only
+   * while the table still has that dt.
+   */
   #slowMotion;
   #pendingCommands = 0;
   #fields;
@@ -43,7 +46,7 @@ export class PhysicsControls {
   }
 
   /**
-   * @param {number} divisor A power of two, so that dt comes back to the bit.
+   * @param {number} divisor A power of two, so that the original dt can be restored exactly.
    * @param {Actions['send']} send
    */
   async #slowDown(divisor, send) {

@@ -1,11 +1,11 @@
-// A list of scenes or tables, which also shows the name of the present one.
+// The drop-down lists of scenes and of tables. Each shows the name of the current one.
 /** @import { Command, Reply } from '../feed/messages.js' */
 import { resolveUrl, tableFromUrl } from '../feed/urls.js';
 import { element, setHidden } from './dom.js';
 
 export class Picker {
   #select;
-  /** What the list was last built from. */
+  /** The arguments that the list was last built from, as JSON. */
   #shown = '';
   #current = '';
 
@@ -19,7 +19,7 @@ export class Picker {
     select.addEventListener('pointerdown', () => (byPointer = true));
     select.addEventListener('keydown', () => (byPointer = false));
     select.addEventListener('change', async () => {
-      if (byPointer) select.blur(); // Gives the keys back to the shortcuts.
+      if (byPointer) select.blur(); // This lets the keyboard shortcuts work again.
       if (!(await load(select.value)).ok) select.value = this.#current;
     });
   }
@@ -45,19 +45,18 @@ export class Picker {
   }
 }
 
-// The list of tables, shown when there is a choice. Each table is a page with its own address.
-
-/** No message announces a new table. */
+/** No message announces a new table, so the list is polled at this interval. */
 const REFRESH_MS = 5000;
 
 /**
- * Returns a function that brings the list up to date at once.
+ * Sets up the list of tables, which is shown when there is more than one. Choosing a table goes to
+ * its own URL. Returns a function that refreshes the list at once.
  * @param {(command: Command) => Promise<Reply>} send
  */
 export function bindTablePicker(send) {
   const picker = new Picker(element('tables', HTMLSelectElement), async (name) => {
     location.assign(resolveUrl(location.href, '', name));
-    return { ok: false }; // This page keeps its own name, for when Back returns to it.
+    return { ok: false }; // The list keeps this table's name, in case Back returns here.
   });
   const refresh = async () => {
     const { names } = await send({ cmd: 'tables' });

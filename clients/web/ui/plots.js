@@ -1,4 +1,4 @@
-// The live plots. Their past is kept at all times, but they are drawn only while they are open.
+// The live plots. Samples are recorded all the time, but drawn only while the plots are open.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { MassDistribution } from '../plots/statistics.js' */
@@ -61,7 +61,8 @@ export class Plots {
 
   /** @param {Picture} picture */
   #drawSpeeds({ scene, state, balls: all }) {
-    // Balls on cloth are no gas, so they get no Maxwell curve, and the fastest sets the range.
+    // Balls on cloth are not a gas, so there is no Maxwell curve, and the fastest ball sets the
+    // range.
     const cloth = scene.model === 'cloth';
     const balls = cloth ? all.filter(({ pocketed }) => !pocketed) : all;
     if (this.#massCache?.scene !== scene)

@@ -1,10 +1,11 @@
-// Keys that press buttons and switches, also those in the closed panel. Each names
-// its own in `aria-keyshortcuts`.
+// Keyboard shortcuts, which click buttons and checkboxes, even those in the closed panel. Each
+// element lists its keys in its `aria-keyshortcuts` attribute.
 
 const PRESSABLE = 'button, [type=checkbox]';
 
 /**
- * @param {HTMLButtonElement} repeatable The one button that a held key presses again and again.
+ * @param {HTMLButtonElement} repeatable The only button that is clicked repeatedly while its key is
+ *   held.
  * @param {HTMLDialogElement} help
  */
 export function bindShortcuts(repeatable, help) {
@@ -14,7 +15,7 @@ export function bindShortcuts(repeatable, help) {
     if (!(button instanceof HTMLElement)) continue;
     for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
       buttons.set(key === 'Space' ? ' ' : key.toLowerCase(), button);
-    // A button that kept the focus after a click would take the next Space for itself.
+    // If a button kept the focus after a mouse click, the next Space would press it again.
     button.addEventListener('click', (event) => event.detail > 0 && button.blur());
   }
 
@@ -29,7 +30,8 @@ export function bindShortcuts(repeatable, help) {
 }
 
 /**
- * The styles take away what a role does not have, and the footer when there are no controls at all.
+ * Returns whether a button is on offer to this user. The style sheets hide the buttons that a role
+ * may not use, and hide the footer when there are no controls at all.
  * @param {HTMLElement} button
  */
 function isAvailable(button) {
@@ -38,8 +40,8 @@ function isAvailable(button) {
 }
 
 /**
- * A closed list jumps to the entry that begins with a typed letter, and sideways arrows move it
- * too. Here that would change the table for everyone.
+ * Returns whether a key would change the value of a closed `select`, as a letter or a sideways
+ * arrow does. Such a change would load another scene for everyone, by accident.
  * @param {KeyboardEvent} event
  */
 function wouldChangeClosedSelect({ target, key, ctrlKey, metaKey, altKey }) {

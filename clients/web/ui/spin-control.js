@@ -1,10 +1,13 @@
-// The picture of a ball on which a controller chooses where the cue's tip strikes.
+// The spin control: a picture of a ball, on which the user chooses where the cue's tip strikes.
 /** @import { ViewOptions } from '../draw/view-options.js' */
 import { ARROW_DIRECTIONS } from '../touch/input.js';
 import { element, setText } from './dom.js';
 
-/** In radii: a real cue slips off the ball further out than this, and a key moves the tip so far. */
+/**
+ * The tip may be at most this many radii from the centre. Further out, a real cue would slip off.
+ */
 const MAX_TIP_OFFSET = 0.5;
+/** One key press moves the tip by this many radii. */
 const KEY_STEP = 0.05;
 
 /** @param {ViewOptions} options */
@@ -13,7 +16,7 @@ export function bindSpinControl(options) {
   /** @param {number} side @param {number} follow */
   const setOffset = (side, follow) => {
     const shrink = Math.min(1, MAX_TIP_OFFSET / Math.hypot(side, follow));
-    // Towards the centre, so that rounding never carries the tip past the limit.
+    // The offset is rounded towards the centre, so that it never passes the limit.
     const round = (/** @type {number} */ value) => Math.trunc(value * shrink * 100.0001) / 100;
     options.set({ side: round(side), follow: round(follow) });
   };

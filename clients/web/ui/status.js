@@ -1,4 +1,4 @@
-// What the page says: the table's mode, its figures, and passing notices.
+// Shows the table's mode, its figures, and temporary notices.
 /** @import { ClientState, Mode } from '../feed/client-state.js' */
 /** @import { Picture } from '../feed/playback.js' */
 import { element, setAttribute, setText } from './dom.js';
@@ -51,10 +51,10 @@ export function showFigures({ scene, state }) {
   setAttribute(element('stage', HTMLElement), 'aria-label', label);
 }
 
-/** Returns a function that shows a notice until it is clicked, replaced or old. */
+/** Returns a function that shows a notice until it is clicked, is replaced or times out. */
 export function createNotifier() {
   let timer = 0;
-  /** @param {string} text Empty to take the notice away. */
+  /** @param {string} text An empty text removes the notice. */
   const notify = (text) => {
     clearTimeout(timer);
     setText('notice', text);

@@ -1,11 +1,11 @@
-// Text that a tab keeps through reloads.
+// Stores text in `sessionStorage`, so that it survives a reload of the tab.
 
 /**
- * Where a browser forbids storage, nothing is kept.
+ * Returns a store for one value. If the browser forbids storage, nothing is kept.
  * @param {string} name
  */
 export function sessionStore(name) {
-  // Servers under different paths of one host share the storage.
+  // Servers under different paths of one host share the storage, so the key includes the path.
   const key = () => `carom-${name} ${new URL('.', location.href).pathname}`;
   return {
     read() {
@@ -20,7 +20,7 @@ export function sessionStore(name) {
       try {
         sessionStorage.setItem(key(), text);
       } catch {
-        // See above.
+        // The browser forbids storage.
       }
     },
   };

@@ -1,4 +1,4 @@
-// The timeline: it rewinds a live table, or seeks in a replay.
+// The timeline, which rewinds a live table or seeks in a replay.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Range } from '../feed/history.js' */
 /** @import { Command, Reply, State, Status } from '../feed/messages.js' */
@@ -7,7 +7,9 @@ import { element, setAttribute, setHidden, setText } from './dom.js';
 import { NumberField } from './number-field.js';
 import { formatTime } from './numbers.js';
 
-/** No message tells that old states have expired. */
+/**
+ * No message announces that old states have expired, so the history is polled at this interval.
+ */
 const REFRESH_MS = 5000;
 
 /**
@@ -35,7 +37,7 @@ export class Timeline {
   #replay = false;
   /** @type {Range | undefined} */
   #history;
-  /** The words for the last place that was looked up. */
+  /** The description of the past state that was last looked up. */
   #preview = '';
 
   /**
@@ -75,7 +77,10 @@ export class Timeline {
     setInterval(() => this.#shown && this.#refresh(), REFRESH_MS);
   }
 
-  /** A new connection may be to another history, where the same seq means something else. */
+  /**
+   * Resets the timeline, because a new connection may have another history, in which the same seq
+   * means a different state.
+   */
   onHello() {
     const replay = this.#clientState.hello?.replay === true;
     if (replay !== this.#replay) this.#span.value = replay ? 'Infinity' : '60';
@@ -130,16 +135,18 @@ export class Timeline {
   }
 }
 
-// A slider that follows the table until it is taken hold of. A pointer chooses by letting go. Keys
-// only aim, and Enter chooses, since it may take many of them to reach a place.
-
 const MOVE_KEYS = /^(Arrow|Page|Home$|End$)/;
 
+/**
+ * A slider that follows the table until the user takes hold of it. With a pointer, releasing it
+ * commits the value. With keys, only Enter commits, since it may take many presses to reach a
+ * value.
+ */
 class Slider {
   #input;
   #onMove;
   #held = false;
-  /** @type {number | undefined} Where the user has moved it. */
+  /** @type {number | undefined} The value that the user has moved the slider to. */
   target;
   byKeys = false;
 
@@ -166,9 +173,9 @@ class Slider {
     input.addEventListener('change', () => {
       if (this.byKeys) return;
       finish();
-      input.blur(); // Gives the keys back to the shortcuts.
+      input.blur(); // This lets the keyboard shortcuts work again.
     });
-    // No change is reported for a slider that is let go where it was taken.
+    // The browser fires no `change` event if the slider is released at its starting value.
     for (const type of ['pointerup', 'pointercancel'])
       input.addEventListener(type, () => this.unmoved && this.release());
     input.addEventListener('keydown', ({ key }) => {
@@ -179,12 +186,12 @@ class Slider {
     input.addEventListener('blur', () => this.release());
   }
 
-  /** Whether it points where the table was when it was taken. */
+  /** Whether the slider is still at the value that it had when the user took hold of it. */
   get unmoved() {
     return this.target === undefined || this.target === Number(this.#input.defaultValue);
   }
 
-  /** Lets go without choosing. */
+  /** Ends the user's move without committing it. */
   release() {
     this.#held = this.byKeys = false;
     this.target = undefined;
@@ -192,13 +199,13 @@ class Slider {
   }
 
   /**
-   * Does nothing while the slider is held.
+   * Shows the table's range and position, unless the user is holding the slider.
    * @param {Range} range
    * @param {number} value
    */
   setServerValue({ first, last }, value) {
     if (this.#held) return;
-    // With a single state, the thumb still belongs at the end.
+    // If there is only one state, the range is widened so that the thumb is still at the right end.
     setAttribute(this.#input, 'min', String(first < last ? first : last - 1));
     setAttribute(this.#input, 'max', String(last));
     setAttribute(this.#input, 'value', String(value));

@@ -1,4 +1,4 @@
-// The switches for how this page looks at the table, and the legend of the colours of speed.
+// The controls for this tab's view options, and the legend for colouring by speed.
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Picture } from '../feed/playback.js' */
 import { rampMaxSpeed, SPEED_RAMP } from '../draw/color-ramp.js';

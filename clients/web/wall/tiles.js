@@ -1,4 +1,5 @@
-// A wall is one large picture, gaps included, of which each screen shows its own rectangle.
+// Parses a video wall's URL parameters, and lays out its tiles. A wall is one large picture that
+// includes the gaps between screens, and each screen shows its own rectangle of it.
 /** @import { Size, Table, View } from '../draw/geometry.js' */
 import { fitTable } from '../draw/geometry.js';
 
@@ -8,8 +9,8 @@ const MAX_SCREENS = 16;
 
 /**
  * @param {string} query
- * @returns {Wall | undefined} Nothing if the address asks for no wall.
- * @throws {RangeError} With words for the person who wrote the address.
+ * @returns {Wall | undefined} Undefined if the query asks for no wall.
+ * @throws {RangeError} If a parameter is invalid. The message is written for the user.
  */
 export function parseWall(query) {
   const params = new URLSearchParams(query);
@@ -43,7 +44,7 @@ export function parseWall(query) {
 }
 
 /**
- * The size of the whole picture, and where in it this screen's top left corner is.
+ * Returns the size of the whole wall, and the position of this screen's top left corner in it.
  * @param {Wall} wall
  * @param {{width: number, height: number}} screen
  */
@@ -58,8 +59,8 @@ export function tileLayout({ columns, rows, tile, bezel }, { width, height }) {
 }
 
 /**
- * The table as this screen sees it. Every length is in proportion to the screen, rails included,
- * so screens of one shape join whatever their resolutions.
+ * Returns this screen's view of the table. Every length, including the rails' width, is in
+ * proportion to the screen, so screens of the same shape line up at any resolution.
  * @param {Wall} wall
  * @param {Table} table
  * @param {Size} screen

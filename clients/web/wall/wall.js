@@ -1,4 +1,4 @@
-// Turns the page into one screen of a wall.
+// Turns the page into one screen of a video wall, and paints the wall's test pattern.
 /** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Renderer } from '../draw/renderer.js' */
 /** @import { Wall } from './tiles.js' */
@@ -7,7 +7,7 @@ import { fitTile, parseWall, tileLayout } from './tiles.js';
 
 /**
  * @param {Renderer} renderer
- * @returns {boolean} Whether the address asks for a wall, rightly or wrongly.
+ * @returns {boolean} Whether the URL asks for a wall, even if its parameters are invalid.
  */
 export function setUpWall(renderer) {
   try {
@@ -62,25 +62,27 @@ function addNote(id, role, textContent) {
 }
 
 /**
- * A browser may refuse, or have no full screen at all; the tile then fills its window.
+ * Asks for full screen. If the browser refuses or has no such mode, the tile just fills its window.
  * @param {Event} event
  */
 function enterFullscreen(event) {
   const leaving = event instanceof KeyboardEvent && ['Escape', 'F11'].includes(event.key);
   if (leaving || document.fullscreenElement) return;
   document.documentElement.requestFullscreen?.().catch(() => {});
-  requestWakeLock(); // Some browsers allow it only after a touch.
+  requestWakeLock(); // Some browsers grant a wake lock only after a user gesture.
 }
 
-/** The lock ends whenever the tab is hidden. Over plain HTTP, only localhost is offered one. */
+/**
+ * Keeps the screen awake. The browser releases the lock whenever the tab is hidden, and over plain
+ * HTTP it offers one only to localhost.
+ */
 function requestWakeLock() {
   if (!document.hidden) navigator.wakeLock?.request('screen').catch(() => {});
 }
 
-// The test pattern. Its lines run across the whole wall, so they break where a screen is out of line.
-// carom-view's pattern.c draws the same.
-
 /**
+ * Paints the test pattern. Its lines run across the whole wall, so they break where a screen is out
+ * of line. carom-view draws the same pattern.
  * @param {Context2D} ctx
  * @param {Wall} wall
  */
