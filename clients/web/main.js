@@ -71,7 +71,7 @@ const connection = new Connection(
     probe: () => probeTable(access.token),
     edgeTime: fetchEdgeTime,
   },
-  { message: receive, admit: (head) => playbackController.admit(head), onLost },
+  { message: receive, admit: (header) => playbackController.admit(header), onLost },
 );
 document.addEventListener('visibilitychange', () => {
   if (document.hidden) return;
@@ -122,15 +122,15 @@ function receive(message) {
   if (message.type !== 'reply') redraw();
 }
 
-/** @param {'disconnected' | 'locked' | 'missing'} why */
-function onLost(why) {
+/** @param {'disconnected' | 'locked' | 'missing'} cause */
+function onLost(cause) {
   access.onDisconnect();
-  stopShowing(why);
+  stopShowing(cause);
 }
 
-/** @param {'disconnected' | 'locked' | 'missing'} why */
-function stopShowing(why) {
-  clientState.onDisconnect(why);
+/** @param {'disconnected' | 'locked' | 'missing'} cause */
+function stopShowing(cause) {
+  clientState.onDisconnect(cause);
   playbackController.interrupt();
   redraw();
 }

@@ -154,6 +154,8 @@ function digitAtlas() {
 
 /** The size in pixels of one digit's cell in the atlas. The height is also the font size. */
 const DIGIT_CELL = { width: 160, height: 256 };
+/** The values of `kind`, which tells the fragment shader what a quad shows. */
+const QUAD_KINDS = 'const int SHADOW = 0, FLAT = 1, SHADED = 2;';
 
 /** Every six vertices make a quad. The first `count` quads are shadows, and the rest are balls. */
 const VERTEX_SHADER = `#version 300 es
@@ -171,6 +173,7 @@ flat out int digits;
 flat out int kind;
 flat out int striped;
 
+${QUAD_KINDS}
 const vec2 CORNERS[6] = vec2[6](
   vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(-1, 1), vec2(1, -1), vec2(1, 1));
 
@@ -184,7 +187,7 @@ void main() {
   color = vec3(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0;
   radius = ball.z;
   bool shaded = radius > ${SHADED_RADIUS.toFixed(1)} * pixelRatio;
-  kind = shadow ? 0 : shaded ? 2 : 1;
+  kind = shadow ? SHADOW : shaded ? SHADED : FLAT;
 
   digits = 1;
   for (int rest = id; shaded && rest > 9; rest /= 10) digits++;
@@ -210,6 +213,7 @@ flat in int kind;
 flat in int striped;
 out vec4 result;
 
+${QUAD_KINDS}
 const vec3 IVORY = vec3(0.984, 0.969, 0.918);
 
 float linearStep(float from, float to, float value) {
@@ -245,12 +249,14 @@ vec3 withLighting(vec3 paint) {
   paint = mix(paint, vec3(1), 0.16 * linearStep(0.4, 0.0, dist));
   paint *= 1.0 - 0.19 * linearStep(0.45, 0.75, dist) - 0.41 * linearStep(0.75, 1.03, dist);
   float highlight = length(point + vec2(0.43, 0.54)) / 0.28;
-  return mix(paint, vec3(1), 0.56 * linearStep(1.0, 0.3, highlight) + 0.32 * linearStep(0.3, 0.0, highlight));
+  float white = 0.56 * linearStep(1.0, 0.3, highlight) + 0.32 * linearStep(0.3, 0.0, highlight);
+  return mix(paint, vec3(1), white);
 }
 
 void main() {
   float dist = length(point);
-  if (kind == 0) result = vec4(0, 0, 0, 0.31 * linearStep(0.8, 0.55, dist) + 0.16 * linearStep(1.0, 0.8, dist));
-  else if (kind == 1) result = vec4(baseColor(), 1) * coverage(1.0);
+  if (kind == SHADOW)
+    result = vec4(0, 0, 0, 0.31 * linearStep(0.8, 0.55, dist) + 0.16 * linearStep(1.0, 0.8, dist));
+  else if (kind == FLAT) result = vec4(baseColor(), 1) * coverage(1.0);
   else result = vec4(withLighting(withNumber(baseColor())), 1) * coverage(1.0);
 }`;

@@ -24,7 +24,10 @@ export function createFrameScheduler(draw) {
   /** @param {number} now */
   const frame = (now) => {
     const start = performance.now();
-    if (start < idleUntil || onTimeFrames++ === STEADY_FRAMES) {
+    const idle = start < idleUntil;
+    const skip = idle || onTimeFrames === STEADY_FRAMES;
+    if (!idle) onTimeFrames++;
+    if (skip) {
       requestAnimationFrame(frame);
       return;
     }

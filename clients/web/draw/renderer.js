@@ -29,7 +29,7 @@ export class Renderer {
   /** @type {RenderedFrame | undefined} */
   lastFrame;
   /**
-   * @type {((ctx: Context2D, lastFrame: RenderedFrame) => void) | undefined} Paints the feedback
+   * @type {((ctx: Context2D, frame: RenderedFrame) => void) | undefined} Paints the feedback
    *   for a drag that is in progress.
    */
   overlay;
@@ -78,12 +78,13 @@ export class Renderer {
   /** @param {Picture} picture */
   draw(picture) {
     if (this.#size.width === 0 || this.#size.height === 0) return;
-    const lastFrame = (this.lastFrame = this.#prepareFrame(picture));
-    const { view, ballBuffer } = lastFrame;
+    const frame = this.#prepareFrame(picture);
+    this.lastFrame = frame;
+    const { view, ballBuffer } = frame;
     const { arrows, trails, colorBySpeed, selected } = this.#options.values;
     this.#updateTable(view, picture.scene);
     ballBuffer.update(picture, view, colorBySpeed);
-    this.#updateTrails(lastFrame);
+    this.#updateTrails(frame);
 
     const usedWebGl = this.#webGl?.paint(ballBuffer, view.pixelRatio) ?? false;
     this.#webGlCanvas.toggleAttribute('hidden', !usedWebGl);
@@ -93,11 +94,11 @@ export class Renderer {
       const fallback = (this.#fallback ??= new CanvasBallRenderer());
       painters.push((ctx) => fallback.paint(ctx, ballBuffer, view.pixelRatio));
     }
-    if (trails) painters.push((ctx) => lastFrame.trails.paintOver(ctx, view));
+    if (trails) painters.push((ctx) => frame.trails.paintOver(ctx, view));
     if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture));
     if (selected !== null)
       painters.push((ctx) => paintSelectionRing(ctx, ballBuffer.at(selected), view.pixelRatio));
-    if (this.overlay) painters.push((ctx) => this.overlay?.(ctx, lastFrame));
+    if (this.overlay) painters.push((ctx) => this.overlay?.(ctx, frame));
     this.#overlayLayer.show(painters);
   }
 
@@ -142,7 +143,7 @@ export class Renderer {
     else paintTable(this.#table, view, scene);
   }
 
-  /** @param {RenderedFrame} lastFrame */
+  /** @param {RenderedFrame} frame */
   #updateTrails({ picture, view, ballBuffer, trails }) {
     const { trails: wanted, selected } = this.#options.values;
     if (wanted) trails.record(picture, selected);

@@ -38,7 +38,8 @@ export class Access {
   async onHello({ role }) {
     this.#helloRole = role;
     if (this.#pendingChecks > 0) return;
-    if (this.token && (await this.#authenticate(this.token)) === 'refused') {
+    const result = this.token ? await this.#authenticate(this.token) : undefined;
+    if (result === 'refused') {
       this.problem = 'The server does not accept this tab’s token. It is wrong, or was changed.';
       this.#saveToken('');
     }

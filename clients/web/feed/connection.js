@@ -256,7 +256,8 @@ class Watchdog {
     let intervals = 0;
     let allowed = TIMEOUT_INTERVALS;
     const check = async () => {
-      if (++intervals >= allowed) return this.#onDead();
+      intervals++;
+      if (intervals >= allowed) return this.#onDead();
       this.#cancel = this.#platform.after(WATCHDOG_INTERVAL_MS, check);
       if (!following || intervals % INTERVALS_PER_PROBE !== 0) return;
       // Each answer extends the timeout only a little, so the wait ends soon after the server stops

@@ -70,8 +70,8 @@ export class PlaybackController {
       this.#playback.setScene(message);
     }
     if (message.type !== 'state' && message.type !== 'motion') return;
-    if (this.#clock.observeTimestamp(message.at, this.#timers.now()) || !this.#following)
-      this.#syncClock();
+    const clockWasWrong = this.#clock.observeTimestamp(message.at, this.#timers.now());
+    if (clockWasWrong || !this.#following) this.#syncClock();
     this.#following = true;
     this.#playback.push(message, this.serverNow());
   }
@@ -95,7 +95,10 @@ export class PlaybackController {
     for (let trips = 1; syncGeneration === this.#syncGeneration; trips++) {
       const sent = this.#timers.now();
       const { now } = await this.#send({ cmd: 'time' });
-      if (now !== undefined && this.#clock.addRoundTrip(sent, now, this.#timers.now())) trips = 1;
+      if (now !== undefined) {
+        const restarted = this.#clock.addRoundTrip(sent, now, this.#timers.now());
+        if (restarted) trips = 1;
+      }
       const intervalMs = trips < MAX_ROUND_TRIPS ? BURST_INTERVAL_MS : this.#syncIntervalMs;
       await new Promise((resolve) => this.#timers.after(intervalMs, () => resolve(undefined)));
     }

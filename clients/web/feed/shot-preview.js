@@ -9,7 +9,7 @@ const OBJECT_BALLS = 2;
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {{id: number, arcs: Point[][], end: Point}} BallPath Each arc is a quadratic Bézier curve.
+ * @typedef {{id: number, arcs: Point[][], end: Point}} BallPath Its arcs are quadratic Béziers.
  * @typedef {{paths: BallPath[], contact?: Point}} ShotPrediction The struck ball's path comes
  *   first. `contact` is that ball's position when it first hits another.
  */

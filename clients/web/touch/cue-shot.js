@@ -68,7 +68,7 @@ export class CueShot {
 
   /**
    * @param {Context2D} ctx
-   * @param {RenderedFrame} shown
+   * @param {RenderedFrame} frame
    * @param {number} ball
    */
   paint(ctx, { picture, view, ballBuffer }, ball) {

@@ -164,7 +164,8 @@ class PointerInput {
 
   /** @param {PointerEvent} event */
   #onPointerUp(event) {
-    if (!this.#points.delete(event.pointerId)) return;
+    if (!this.#points.has(event.pointerId)) return;
+    this.#points.delete(event.pointerId);
     if (event.type === 'pointercancel') this.#interaction.cancelDrag();
     else if (this.#pressed) this.#interaction.select(this.#pressed.ball);
     else this.#interaction.finishDrag();

@@ -144,11 +144,11 @@ export class Interaction {
     this.#activeDrag = { ball, run: scene.run, tool, origin, pointer: origin };
     this.#renderer.overlay = (ctx, frame) => {
       if (this.#currentDrag()?.tool === 'cue') return this.#cue.paint(ctx, frame, ball);
-      const toolTarget = this.#toolTarget();
-      toolTarget?.tool.paint(
+      const action = this.#toolAction();
+      action?.tool.paint(
         ctx,
         frame.ballBuffer.at(ball),
-        toCanvas(frame.view, toolTarget.target),
+        toCanvas(frame.view, action.target),
         frame.view.pixelRatio,
       );
     };
@@ -160,27 +160,19 @@ export class Interaction {
   drag(move) {
     const [activeDrag, lastFrame] = [this.#currentDrag(), this.#renderer.lastFrame];
     if (!activeDrag || !lastFrame) return;
-    const { x, y } = (activeDrag.pointer = toTable(
-      lastFrame.view,
-      move(toCanvas(lastFrame.view, activeDrag.pointer)),
-    ));
-    this.cue?.pull(
-      { x: x - activeDrag.origin.x, y: y - activeDrag.origin.y },
-      lastFrame.picture.scene,
-      activeDrag.ball,
-    );
+    const { view, picture } = lastFrame;
+    const { origin, ball } = activeDrag;
+    const pointer = toTable(view, move(toCanvas(view, activeDrag.pointer)));
+    activeDrag.pointer = pointer;
+    this.cue?.pull({ x: pointer.x - origin.x, y: pointer.y - origin.y }, picture.scene, ball);
     this.#dependencies.redraw();
   }
 
   finishDrag() {
     const activeDrag = this.#currentDrag();
     if (activeDrag) this.cue?.strike(activeDrag.ball);
-    const toolTarget = this.#toolTarget();
-    const command = toolTarget?.tool.command(
-      toolTarget.picture,
-      toolTarget.ball,
-      toolTarget.target,
-    );
+    const action = this.#toolAction();
+    const command = action?.tool.command(action.picture, action.ball, action.target);
     this.cancelDrag();
     if (command) this.#dependencies.send(command);
   }
@@ -211,7 +203,8 @@ export class Interaction {
       : undefined;
   }
 
-  #toolTarget() {
+  /** Returns the tool and target of the current drag, unless there is none or it uses the cue. */
+  #toolAction() {
     const [activeDrag, picture] = [this.#currentDrag(), this.#renderer.lastFrame?.picture];
     if (!activeDrag || !picture || activeDrag.tool === 'cue') return undefined;
     const tool = TOOLS[activeDrag.tool];

@@ -26,7 +26,9 @@ export class AccessPrompt {
     };
     element('watching', HTMLElement).addEventListener('click', () => setOpened(true));
     element('access-prompt-close', HTMLElement).addEventListener('click', () => setOpened(false));
-    this.#card.addEventListener('keydown', ({ key }) => key === 'Escape' && setOpened(false));
+    this.#card.addEventListener('keydown', ({ key }) => {
+      if (key === 'Escape') setOpened(false);
+    });
     element('token-form', HTMLElement).addEventListener('submit', (event) => {
       event.preventDefault();
       submitToken(this.#input.value);

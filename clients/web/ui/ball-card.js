@@ -71,7 +71,7 @@ export class BallCard {
 
   /**
    * Moves the card to the top or the bottom of the table's area if it would hide the selected ball.
-   * @param {RenderedFrame} shown
+   * @param {RenderedFrame} frame
    */
   avoidBall({ ballBuffer, view }) {
     const { selected } = this.#options.values;

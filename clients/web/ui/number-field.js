@@ -60,7 +60,7 @@ export class NumberField {
     if (this.#phase !== 'following' || input.value === this.#serverText) return;
     const selected = this.#focused && input.selectionStart !== input.selectionEnd;
     input.value = this.#serverText;
-    if (selected) input.select(); // The selection is restored, since the user is about to type over it.
+    if (selected) input.select(); // The user is about to type over the selection.
   }
 
   #onBlur() {

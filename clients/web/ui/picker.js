@@ -20,7 +20,8 @@ export class Picker {
     select.addEventListener('keydown', () => (byPointer = false));
     select.addEventListener('change', async () => {
       if (byPointer) select.blur(); // This lets the keyboard shortcuts work again.
-      if (!(await load(select.value)).ok) select.value = this.#current;
+      const { ok } = await load(select.value);
+      if (!ok) select.value = this.#current;
     });
   }
 
@@ -64,6 +65,8 @@ export function bindTablePicker(send) {
     picker.show(names.sort(), tableFromUrl(location.href), true);
     setHidden('table-picker', names.length < 2);
   };
-  setInterval(() => document.hidden || refresh(), REFRESH_MS);
+  setInterval(() => {
+    if (!document.hidden) refresh();
+  }, REFRESH_MS);
   return refresh;
 }

@@ -16,7 +16,9 @@ export function bindShortcuts(repeatable, help) {
     for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
       buttons.set(key === 'Space' ? ' ' : key.toLowerCase(), button);
     // If a button kept the focus after a mouse click, the next Space would press it again.
-    button.addEventListener('click', (event) => event.detail > 0 && button.blur());
+    button.addEventListener('click', (event) => {
+      if (event.detail > 0) button.blur();
+    });
   }
 
   document.addEventListener('keydown', (event) => {

@@ -62,7 +62,9 @@ export class Timeline {
         );
         redraw();
       },
-      onCommit: (seq) => this.#slider.unmoved || send({ cmd: 'rewind', seq }),
+      onCommit: (seq) => {
+        if (!this.#slider.unmoved) send({ cmd: 'rewind', seq });
+      },
     });
     this.#speed = new NumberField(element('speed', HTMLInputElement), {
       label: 'Speed',
@@ -74,7 +76,9 @@ export class Timeline {
       redraw();
     });
     this.#span.addEventListener('change', redraw);
-    setInterval(() => this.#shown && this.#refresh(), REFRESH_MS);
+    setInterval(() => {
+      if (this.#shown) this.#refresh();
+    }, REFRESH_MS);
   }
 
   /**
@@ -177,7 +181,9 @@ class Slider {
     });
     // The browser fires no `change` event if the slider is released at its starting value.
     for (const type of ['pointerup', 'pointercancel'])
-      input.addEventListener(type, () => this.unmoved && this.release());
+      input.addEventListener(type, () => {
+        if (this.unmoved) this.release();
+      });
     input.addEventListener('keydown', ({ key }) => {
       if (MOVE_KEYS.test(key)) this.byKeys = true;
       if (key === 'Enter') finish();

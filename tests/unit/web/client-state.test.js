@@ -4,7 +4,7 @@ import { ClientState } from '../../../clients/web/feed/client-state.js';
 
 const state = (t, running) => ({ type: 'state', run: 1, t, running });
 
-test('the mode follows the link, the state and the pace', () => {
+test('the mode follows the connection, the state and the pace', () => {
   const clientState = new ClientState();
   const after = (message) => {
     clientState.receive(message, 0);

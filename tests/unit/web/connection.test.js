@@ -7,7 +7,7 @@ const SCENE = { type: 'scene', run: 1, width: 1, height: 1, n: 0, balls: [] };
 const stats = { energy: 0, collisions: 0, wall_hits: 0 };
 const STATE = { type: 'state', run: 1, tick: 0, t: 0, dt: 1, at: 0, stats, balls: [] };
 
-/** A link whose sockets and clock are in the test's hands. */
+/** A connection whose sockets and clock the test controls. */
 function mockConnection() {
   const timers = new Set();
   const world = { now: 0, sockets: [], messages: [], losses: [], probed: {} };
@@ -48,7 +48,7 @@ test('the back-off doubles up to five seconds, and half of it is random', () => 
   assert.equal(backoffMs(2, 0), 500);
 });
 
-test('the feed lies beside the page, under any path', () => {
+test('the URL of the feed is relative to the page, under any path', () => {
   assert.equal(feedUrl('http://localhost:8642/#x'), 'ws://localhost:8642/ws?feed=motion');
   assert.equal(
     feedUrl('https://localhost/pool/?table=b&feed=state'),
@@ -65,14 +65,14 @@ test('a link to a table or with a token is read and written as it stands', () =>
   assert.equal(tokenFromFragment('#other'), '');
 });
 
-/** A link that has been greeted, on a table of which a probe says `probed`. */
+/** A connection that has had its `hello`, and whose HTTP probes return `probed`. */
 function greeted(probed) {
   const world = Object.assign(mockConnection(), { probed });
   world.receive({ type: 'hello', role: 'control' });
   return world;
 }
 
-test('five seconds of silence is a dead link, and heartbeats put it off', async () => {
+test('five seconds of silence is a dead connection, and heartbeats restart the count', async () => {
   const world = greeted({ balls: 10 });
   await world.wait(4);
   world.receive({ type: 'heartbeat' });
@@ -146,10 +146,10 @@ test('every command gets an answer, and none is kept for a later connection', as
   );
 });
 
-test('a heavy state that is overtaken is skipped, and order is kept', () => {
+test('a large state is skipped if a newer one arrives first, and order is kept', () => {
   const world = mockConnection();
-  const heavy = (seq) => ({ ...STATE, seq, reason: 'x'.repeat(300_000) });
-  for (const message of [heavy(1), heavy(2), SCENE, heavy(3)]) world.receive(message);
+  const large = (seq) => ({ ...STATE, seq, reason: 'x'.repeat(300_000) });
+  for (const message of [large(1), large(2), SCENE, large(3)]) world.receive(message);
   world.pass(0);
   assert.deepEqual(
     world.messages.map(({ type, seq }) => seq ?? type),

@@ -41,6 +41,6 @@ test('frames that are always late, or asked for one by one, are all drawn', (t) 
   assert.deepEqual(leftOut(t, { again: () => false }), []);
 });
 
-test('a slow frame is followed by as long a rest', (t) => {
+test('a slow frame is followed by an equally long wait', (t) => {
   assert.deepEqual(leftOut(t, { costMs: (frame) => (frame === 2 ? 15 : 1) }), [3, 16]);
 });

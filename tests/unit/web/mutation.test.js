@@ -1,4 +1,4 @@
-// The page's reader and player under damaged messages, made from the seeds of the C viewer's fuzzer.
+// Feeds the page's parser and playback damaged messages, made from the seeds of the viewer's fuzzer.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
@@ -37,7 +37,7 @@ function damaged(random) {
   return lines;
 }
 
-/** Joined as main.js joins them. Gives a function that hears a message, and then draws. */
+/** Connects the parts as main.js does. Returns a function that receives a message and samples. */
 function page() {
   let now = 0;
   const socket = { send() {}, close() {} };

@@ -45,7 +45,7 @@ function rolling(playback) {
   return (t, at) => playback.push({ ...common, tick: t, t, t0: t - 1, at, changes: [] }, at);
 }
 
-test('messages are not hoarded while nothing is drawn', () => {
+test('messages do not pile up while nothing is drawn', () => {
   const playback = new Playback();
   const tell = rolling(playback);
   for (let tick = 1; tick <= 1000; tick++) tell(tick, 50 * tick);
@@ -80,7 +80,7 @@ test('a message from the future shows that our clock stood still', () => {
   assert.equal(clock.read(200), 65_200);
 });
 
-test('a stall costs a key frame, lasting lateness lowers the rate, and calm restores it', async () => {
+test('a stall costs a key frame, lasting lateness lowers the rate, and keeping up restores it', async () => {
   const rates = [];
   let now = 0;
   const lagControl = new LagControl(

@@ -97,7 +97,7 @@ test('a span of time starts and ends at round numbers', () => {
   assert.deepEqual(roundSpan(100_003.3, 100_021), { from: 100_002, to: 100_022 });
 });
 
-test('a trace is thinned and bounded, ends where a pause does, and holds one run', () => {
+test('a time series is thinned and bounded, ends where a pause does, and holds one run', () => {
   const series = new TimeSeries();
   for (let t = 0; t < 5; t++) series.add(state(t), 50 * t);
   series.add(state(5, { running: false }), 201);

@@ -52,7 +52,7 @@ test('a ball sinks from the edge of its pocket, lies in the tray, and comes back
   assert.deepEqual(place(0.5), inTray, 'a key frame shows no drop');
 });
 
-test('a forecast bends as the ball does, and follows the ball that it meets', () => {
+test('a predicted path bends as the ball does, and follows the ball that it meets', () => {
   const { paths, contact } = buildPrediction([
     [0, 0, 0, 0, 1, 0, 0, 1],
     [5, 1, 9, 9, 0, 0],
