@@ -3,7 +3,7 @@
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { Renderer } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
-/** @import { Interaction, InteractionDependencies } from './interaction.js' */
+/** @import { InteractionDependencies } from './interaction.js' */
 import { Interaction } from './interaction.js';
 
 /** @type {Record<string, [number, number] | undefined>} */
