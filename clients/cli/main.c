@@ -207,18 +207,14 @@ static Verb make_command_verb(CommandKind kind) {
     return verb;
 }
 
-static void add_command_verbs(Verbs *verbs) {
+static void list_verbs(Verbs *verbs) {
+    verbs->count = 0;
+    add_verbs(verbs, QUERY_VERBS, COUNT_OF(QUERY_VERBS));
     for (CommandKind kind = 0; kind < COMMAND_KINDS; kind++) {
         if (command_spec(kind)->for_server) continue;
         Verb verb = make_command_verb(kind);
         add_verbs(verbs, &verb, 1);
     }
-}
-
-static void list_verbs(Verbs *verbs) {
-    verbs->count = 0;
-    add_verbs(verbs, QUERY_VERBS, COUNT_OF(QUERY_VERBS));
-    add_command_verbs(verbs);
     add_verbs(verbs, OTHER_VERBS, COUNT_OF(OTHER_VERBS));
 }
 

@@ -14,80 +14,12 @@
 #include "lib/connection.h"
 #include "lib/http.h"
 #include "lib/lag_control.h"
-#include "lib/server_clock.h"
 #include "lib/stream_sync.h"
 
-/* The round trips in each burst after the first. The first trip of a burst also makes the
- * connection, so a single trip would give a wrong estimate. */
+/* The round trips in each burst to an edge after the first. The first trip of a burst also makes
+ * the connection, so a single trip would give a wrong estimate. */
 enum { LATER_TRIPS = 3 };
 enum { BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
-
-/* Called on the EdgeClock's thread. `sent_ms` and `received_ms` are on clock_now_ns()'s clock. */
-typedef void EdgeTripHandler(void *user, double sent_ms, double edge_ms, double received_ms);
-
-/* An edge's WebSocket takes no commands, so this thread asks the edge for its time over HTTP. */
-typedef struct {
-    Address address;
-    EdgeTripHandler *on_trip;
-    void *user;
-    pthread_t thread;
-    int stop; /* An eventfd that tells the thread to end. */
-} EdgeClock;
-
-static double local_ms(void) { return (double)clock_now_ns() / NS_PER_MS; }
-
-static bool request_edge_time(EdgeClock *clock, Http *http) {
-    HttpCall *call = http_begin(http, "GET", "api/time", NULL, NULL);
-    double sent_ms = local_ms();
-    while (!http_is_done(call)) {
-        if (http_wait(http, 1000, clock->stop, POLLIN) || local_ms() > sent_ms + TIMEOUT_MS)
-            return false;
-    }
-    double received_ms = local_ms();
-    Error ignored; /* MESSAGE_LOST reports a lost connection. */
-    cJSON *reply = http_result(call, &ignored);
-    double edge_ms = json_get_number(reply, "now", NAN);
-    cJSON_Delete(reply);
-    if (isfinite(edge_ms)) clock->on_trip(clock->user, sent_ms, edge_ms, received_ms);
-    return isfinite(edge_ms);
-}
-
-static void *poll_edge(void *argument) {
-    EdgeClock *clock = argument;
-    int trips = SERVER_CLOCK_TRIPS;
-    bool answered;
-    do {
-        Http *http = http_create(&clock->address);
-        answered = true;
-        for (int i = 0; answered && i < trips; i++) answered = request_edge_time(clock, http);
-        http_destroy(http);
-        if (answered) trips = LATER_TRIPS;
-    } while (poll(&(struct pollfd){.fd = clock->stop, .events = POLLIN}, 1,
-                  answered ? BURST_PERIOD_MS : RETRY_MS) <= 0);
-    return NULL;
-}
-
-/* Makes a burst of round trips at once, and a few more every half minute. Returns NULL if the
- * thread cannot start. */
-static EdgeClock *edge_clock_start(const Address *address, EdgeTripHandler *on_trip, void *user) {
-    EdgeClock *clock = NEW(EdgeClock);
-    *clock = (EdgeClock){
-        .address = *address, .on_trip = on_trip, .user = user, .stop = eventfd(0, EFD_CLOEXEC)};
-    if (clock->stop >= 0 && pthread_create(&clock->thread, NULL, poll_edge, clock) == 0)
-        return clock;
-    if (clock->stop >= 0) close(clock->stop);
-    free(clock);
-    return NULL;
-}
-
-/* Does not wait for an answer that is on its way. Accepts NULL. */
-static void edge_clock_stop(EdgeClock *clock) {
-    if (!clock) return;
-    eventfd_write(clock->stop, 1);
-    pthread_join(clock->thread, NULL);
-    close(clock->stop);
-    free(clock);
-}
 
 enum {
     /* Once this many messages are queued, a new one may replace the one before it. */
@@ -104,7 +36,8 @@ struct Session {
     void (*wake)(void);
     Address address;
     StreamSync stream_sync;
-    EdgeClock *edge_clock; /* Runs only while the connection is to an edge. */
+    pthread_t edge_thread; /* Runs poll_edge() while the connection is to an edge. */
+    int edge_stop;         /* An eventfd that ends that thread, or -1 if it is not running. */
     atomic_bool on_edge;
 
     pthread_mutex_t lock; /* Guards all the fields below. */
@@ -112,6 +45,60 @@ struct Session {
     Message *first;
     size_t waiting;
 };
+
+static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
+
+static bool request_edge_time(Session *session, Http *http) {
+    HttpCall *call = http_begin(http, "GET", "api/time", NULL, NULL);
+    double sent_ms = to_ms(clock_now_ns());
+    while (!http_is_done(call)) {
+        bool stopped = http_wait(http, 1000, session->edge_stop, POLLIN);
+        if (stopped || to_ms(clock_now_ns()) > sent_ms + TIMEOUT_MS) return false;
+    }
+    double received_ms = to_ms(clock_now_ns());
+    Error ignored; /* MESSAGE_LOST reports a lost connection. */
+    cJSON *reply = http_result(call, &ignored);
+    double edge_ms = json_get_number(reply, "now", NAN);
+    cJSON_Delete(reply);
+    if (!isfinite(edge_ms)) return false;
+    pthread_mutex_lock(&session->lock);
+    server_clock_add(&session->lag.clock, sent_ms, edge_ms, received_ms);
+    pthread_mutex_unlock(&session->lock);
+    return true;
+}
+
+/* An edge's WebSocket takes no commands, so this thread asks the edge for its time over HTTP. It
+ * makes a burst of round trips at once, and a few more every half minute. */
+static void *poll_edge(void *user) {
+    Session *session = user;
+    struct pollfd stop = {.fd = session->edge_stop, .events = POLLIN};
+    for (int trips = SERVER_CLOCK_TRIPS;;) {
+        Http *http = http_create(&session->address);
+        bool answered = true;
+        for (int i = 0; answered && i < trips; i++) answered = request_edge_time(session, http);
+        http_destroy(http);
+        if (answered) trips = LATER_TRIPS;
+        if (poll(&stop, 1, answered ? BURST_PERIOD_MS : RETRY_MS) > 0) return NULL;
+    }
+}
+
+/* If the thread cannot start, the next message tries again. */
+static void start_edge_thread(Session *session) {
+    session->edge_stop = eventfd(0, EFD_CLOEXEC);
+    if (session->edge_stop < 0) return;
+    if (pthread_create(&session->edge_thread, NULL, poll_edge, session) == 0) return;
+    close(session->edge_stop);
+    session->edge_stop = -1;
+}
+
+/* Does not wait for an answer that is on its way. */
+static void stop_edge_thread(Session *session) {
+    if (session->edge_stop < 0) return;
+    eventfd_write(session->edge_stop, 1);
+    pthread_join(session->edge_thread, NULL);
+    close(session->edge_stop);
+    session->edge_stop = -1;
+}
 
 /* Returns whether `message` makes the one before it obsolete. */
 static bool supersedes(const Message *message, const Message *before) {
@@ -136,8 +123,6 @@ static void enqueue(Session *session, Message *message) {
     if (was_empty) session->wake();
 }
 
-static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
-
 /* If nobody is taking frames, drops all of them and every scene but the last. Returns whether it
  * did. */
 static bool drop_unread_frames(Session *session, uint64_t now_ns) {
@@ -160,18 +145,10 @@ static bool drop_unread_frames(Session *session, uint64_t now_ns) {
     return true;
 }
 
-static void on_edge_trip(void *user, double sent_ms, double edge_ms, double received_ms) {
-    Session *session = user;
-    pthread_mutex_lock(&session->lock);
-    server_clock_add(&session->lag.clock, sent_ms, edge_ms, received_ms);
-    pthread_mutex_unlock(&session->lock);
-}
-
 static bool accept_text(Session *session, const char *text) {
     bool admitted = stream_sync_accept(&session->stream_sync, text);
     session->on_edge = session->stream_sync.published;
-    if (session->on_edge && !session->edge_clock)
-        session->edge_clock = edge_clock_start(&session->address, on_edge_trip, session);
+    if (session->on_edge && session->edge_stop < 0) start_edge_thread(session);
     return admitted;
 }
 
@@ -200,8 +177,7 @@ static void on_message(void *user, const char *text, size_t size) {
 static void on_lost(void *user, const char *reason) {
     Session *session = user;
     session->stream_sync = (StreamSync){0};
-    edge_clock_stop(session->edge_clock);
-    session->edge_clock = NULL;
+    stop_edge_thread(session);
     enqueue(session, message_lost(reason));
 }
 
@@ -228,6 +204,7 @@ static bool start(Session *session, const Address *address, Error *error) {
 Session *session_create(const Address *address, void (*wake)(void), Error *error) {
     Session *session = NEW(Session);
     session->wake = wake;
+    session->edge_stop = -1;
     session->address = *address;
     pthread_mutex_init(&session->lock, NULL);
     if (start(session, address, error)) return session;
@@ -242,7 +219,7 @@ void session_destroy(Session *session) {
         pthread_join(session->thread, NULL);
     }
     connection_destroy(session->connection);
-    edge_clock_stop(session->edge_clock);
+    stop_edge_thread(session);
     for (Message *message; (message = session_take(session));) message_destroy(message);
     pthread_mutex_destroy(&session->lock);
     free(session);
