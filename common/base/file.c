@@ -11,7 +11,7 @@
 
 enum { CHUNK_SIZE = 65536 };
 
-static bool unreadable(const char *path, Error *error) {
+static bool read_error(const char *path, Error *error) {
     return error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_INVALID, "cannot read %s: %s",
                      path, strerror(errno));
 }
@@ -21,7 +21,7 @@ static bool read_all(FILE *file, const char *path, size_t max_size, Buffer *out,
         char *room = buffer_reserve(out, CHUNK_SIZE);
         size_t size = fread(room, 1, CHUNK_SIZE, file);
         buffer_commit(out, room + size);
-        if (ferror(file)) return unreadable(path, error);
+        if (ferror(file)) return read_error(path, error);
         total += size;
         if (total > max_size) {
             return error_set(error, ERROR_TOO_LARGE, "%s is over the limit of %zu bytes", path,
@@ -33,7 +33,7 @@ static bool read_all(FILE *file, const char *path, size_t max_size, Buffer *out,
 
 bool file_read(const char *path, size_t max_size, Buffer *out, Error *error) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return unreadable(path, error);
+    if (!file) return read_error(path, error);
     bool ok = read_all(file, path, max_size, out, error);
     fclose(file);
     return ok;

@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static bool broken_at(const char *text, size_t offset, const char *fault, Error *error) {
+static bool syntax_error(const char *text, size_t offset, const char *fault, Error *error) {
     size_t line = 1, column = 1;
     for (size_t i = 0; i < offset; i++) {
         line += text[i] == '\n';
@@ -29,7 +29,7 @@ static const char *escape_fault(const char *escape, size_t size) {
 /* Finds the faults that cJSON passes over, or reports without a cause. */
 static bool check_text(const char *text, size_t size, Error *error) {
     size_t valid = text_valid_length(text, size);
-    if (valid < size) return broken_at(text, valid, "the text is not UTF-8", error);
+    if (valid < size) return syntax_error(text, valid, "the text is not UTF-8", error);
     bool quoted = false;
     int depth = 0;
     char previous = '\0'; /* The last character that was not white space. */
@@ -55,11 +55,11 @@ static bool check_text(const char *text, size_t size, Error *error) {
         } else if (c == '\'' || (unsigned char)c == 0xe2) { /* 0xe2 starts a curly quote. */
             fault = "strings need straight double quotes";
         }
-        if (fault) return broken_at(text, i, fault, error);
+        if (fault) return syntax_error(text, i, fault, error);
         previous = c;
     }
     if (!previous) return error_invalid(error, "", "expected JSON, got nothing");
-    return (!quoted && depth <= 0) || broken_at(text, size, "the text ends too soon", error);
+    return (!quoted && depth <= 0) || syntax_error(text, size, "the text ends too soon", error);
 }
 
 cJSON *json_parse(const char *text, size_t size, Error *error) {
@@ -72,8 +72,8 @@ cJSON *json_parse(const char *text, size_t size, Error *error) {
     cJSON *json = cJSON_ParseWithLengthOpts(text, size, &end, false);
     while (json && end < text + size && strchr(" \t\r\n", *end)) end++;
     if (json && end == text + size) return json;
-    broken_at(text, (size_t)(end - text), json ? "more text follows the value" : "unexpected text",
-              error);
+    syntax_error(text, (size_t)(end - text),
+                 json ? "more text follows the value" : "unexpected text", error);
     cJSON_Delete(json);
     return NULL;
 }

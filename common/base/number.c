@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef unsigned __int128 Wide;
+typedef unsigned __int128 Uint128;
 
 /* The powers of ten that a double holds exactly. */
 enum { EXACT_POWERS = 23 };
@@ -125,9 +125,9 @@ static bool round_trips(double magnitude, int decimals, uint64_t *scaled) {
     uint64_t fives = (uint64_t)ldexp(POWERS[decimals], -decimals);
     int shift = 53 - exponent - decimals;
     if (shift < 1) return false;
-    Wide exact = (Wide)mantissa * fives; /* In these units the next double is `fives` away. */
-    *scaled = (uint64_t)((exact + ((Wide)1 << (shift - 1))) >> shift);
-    Wide rounded = (Wide)*scaled << shift;
+    Uint128 exact = (Uint128)mantissa * fives; /* In these units the next double is `fives` away. */
+    *scaled = (uint64_t)((exact + ((Uint128)1 << (shift - 1))) >> shift);
+    Uint128 rounded = (Uint128)*scaled << shift;
     if (rounded >= exact) return 2 * (rounded - exact) < fives;
     bool power_of_two = mantissa == UINT64_C(1) << 52; /* The double below is half as far. */
     return (power_of_two ? 4 : 2) * (exact - rounded) < fives;
@@ -139,10 +139,10 @@ char *number_write(char *out, double value) {
     if (magnitude < 0x1p53 && magnitude == (double)(uint64_t)magnitude) {
         return write_scaled(out, value < 0, (uint64_t)magnitude, 0);
     }
-    int least = decimals_for(magnitude, 15);
-    for (int decimals = least; least >= 0 && decimals < EXACT_POWERS; decimals++) {
+    int min_decimals = decimals_for(magnitude, 15);
+    for (int decimals = min_decimals; min_decimals >= 0 && decimals < EXACT_POWERS; decimals++) {
         uint64_t scaled;
-        if (decimals > least + 2) break;
+        if (decimals > min_decimals + 2) break;
         if (round_trips(magnitude, decimals, &scaled)) {
             return write_scaled(out, value < 0, scaled, decimals);
         }

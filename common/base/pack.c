@@ -44,11 +44,11 @@ uint64_t unpack_u64(Unpacker *in) {
     return le64toh(value);
 }
 
-double unpack_double(Unpacker *in, double least, double most) {
+double unpack_double(Unpacker *in, double min, double max) {
     uint64_t bits = unpack_u64(in);
     double value;
     memcpy(&value, &bits, sizeof value);
-    in->broken |= !(value >= least && value <= most);
+    in->broken |= !(value >= min && value <= max);
     return value;
 }
 

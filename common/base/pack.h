@@ -20,7 +20,7 @@ typedef struct {
 uint32_t unpack_u32(Unpacker *in);
 uint64_t unpack_u64(Unpacker *in);
 /* One that is outside [least, most], or NaN, also sets `broken`. */
-double unpack_double(Unpacker *in, double least, double most);
+double unpack_double(Unpacker *in, double min, double max);
 /* Points into the input; there is no terminator. */
 const char *unpack_text(Unpacker *in, size_t *length);
 

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 
-enum { LONGEST_NAME = 40 };
+enum { MAX_NAME_LENGTH = 40 };
 
 const char *names_at(Names names, size_t index) {
     return *(const char *const *)((const char *)names.rows + index * names.stride);
@@ -18,21 +18,24 @@ int names_find(Names names, const char *name) {
     return -1;
 }
 
-static bool alike(char a, char b) { return tolower((unsigned char)a) == tolower((unsigned char)b); }
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
 
-static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 
 /* The insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {0};
+    size_t cost[MAX_NAME_LENGTH + 1][MAX_NAME_LENGTH + 1] = {0};
     for (size_t i = 0; i <= a_length; i++) cost[i][0] = i;
     for (size_t j = 0; j <= b_length; j++) cost[0][j] = j;
     for (size_t i = 1; i <= a_length; i++) {
         for (size_t j = 1; j <= b_length; j++) {
-            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                 cost[i - 1][j - 1] + !alike(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1])) {
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+            cost[i][j] = min_size(min_size(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                  cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1])) {
+                cost[i][j] = min_size(cost[i][j], cost[i - 2][j - 2] + 1);
             }
         }
     }
@@ -40,14 +43,14 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 }
 
 const char *names_nearest(Names names, const char *typed) {
-    size_t length = strnlen(typed, LONGEST_NAME);
+    size_t length = strnlen(typed, MAX_NAME_LENGTH);
     size_t best = (length + 1) / 3 + 1;
     const char *nearest = NULL;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names_at(names, i);
-        size_t distance = edit_distance(typed, length, name, strnlen(name, LONGEST_NAME));
+        size_t distance = edit_distance(typed, length, name, strnlen(name, MAX_NAME_LENGTH));
         bool abbreviated = length >= 3 && strncmp(name, typed, length) == 0;
-        if (abbreviated) distance = smaller(distance, 1);
+        if (abbreviated) distance = min_size(distance, 1);
         if (distance < best) {
             best = distance;
             nearest = name;

@@ -8,110 +8,112 @@
 #define NOSE_SINE 0.27
 #define NOSE_COSINE 0.9628603221651623
 /* Times sqrt(g R): 2 mm/s for a pool ball. */
-#define PARTING_SPEED 0.004
+#define MIN_SEPARATION_SPEED 0.004
 /* A ball hit so many times with no room to move is wedged, and stops. */
 enum { JAMMED_HITS = 4096 };
 
 typedef struct {
     double x, y, z;
-} Vector;
+} Vec3;
 
-static Vector scaled(Vector a, double k) { return (Vector){a.x * k, a.y * k, a.z * k}; }
-static Vector plus(Vector a, Vector b) { return (Vector){a.x + b.x, a.y + b.y, a.z + b.z}; }
-static double dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static Vector cross(Vector a, Vector b) {
-    return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+static Vec3 scaled(Vec3 a, double k) { return (Vec3){a.x * k, a.y * k, a.z * k}; }
+static Vec3 plus(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static Vec3 cross(Vec3 a, Vec3 b) {
+    return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
 typedef struct {
     Disk *disk;
     Roll *roll;
-    double side; /* 1 for the ball that the normal points into, -1 for the other. */
-} Party;
+    double sign; /* 1 for the ball that the normal points into, -1 for the other. */
+} Body;
 
 /* One ball against a cushion, or two against each other. */
 typedef struct {
-    Party parties[2];
+    Body bodies[2];
     size_t count;
-    Vector normal; /* At the point of contact. */
-    Vector apart;  /* The same, along the cloth. */
-    double mass;   /* Reduced. */
-} Meeting;
+    Vec3 normal;        /* At the point of contact. */
+    Vec3 planar_normal; /* The same, along the cloth. */
+    double mass;        /* Reduced. */
+} Contact;
 
-#define EACH_PARTY(party, meeting)                                                                 \
-    for (const Party *(party) = (meeting)->parties;                                                \
-         (party) < (meeting)->parties + (meeting)->count; (party)++)
+#define EACH_BODY(body, contact)                                                                   \
+    for (const Body *(body) = (contact)->bodies; (body) < (contact)->bodies + (contact)->count;    \
+         (body)++)
 
-static Vector spin_of(const Party *party) {
-    return (Vector){party->roll->wx, party->roll->wy, party->roll->wz};
+static Vec3 spin_of(const Body *body) {
+    return (Vec3){body->roll->wx, body->roll->wy, body->roll->wz};
 }
 
-static Vector arm_of(const Meeting *meeting, const Party *party) {
-    return scaled(meeting->normal, -party->side * party->disk->radius);
+static Vec3 lever_arm(const Contact *contact, const Body *body) {
+    return scaled(contact->normal, -body->sign * body->disk->radius);
 }
 
 /* Of the first surface over the second, where they touch. */
-static Vector surface_velocity(const Meeting *meeting) {
-    Vector sum = {0};
-    EACH_PARTY (party, meeting) {
-        Vector own = plus((Vector){party->disk->vx, party->disk->vy, 0},
-                          cross(spin_of(party), arm_of(meeting, party)));
-        sum = plus(sum, scaled(own, party->side));
+static Vec3 surface_velocity(const Contact *contact) {
+    Vec3 sum = {0};
+    EACH_BODY (body, contact) {
+        Vec3 own = plus((Vec3){body->disk->vx, body->disk->vy, 0},
+                        cross(spin_of(body), lever_arm(contact, body)));
+        sum = plus(sum, scaled(own, body->sign));
     }
     return sum;
 }
 
-static double parting_speed(const Meeting *meeting) {
+static double separation_speed(const Contact *contact) {
     double speed = 0;
-    EACH_PARTY (party, meeting)
-        speed += party->side * dot((Vector){party->disk->vx, party->disk->vy, 0}, meeting->apart);
+    EACH_BODY (body, contact)
+        speed +=
+            body->sign * dot((Vec3){body->disk->vx, body->disk->vy, 0}, contact->planar_normal);
     return speed;
 }
 
-static bool is_pressed(const Meeting *meeting) {
-    double parting = 0;
-    EACH_PARTY (party, meeting)
-        parting += party->side * dot((Vector){party->roll->ax, party->roll->ay, 0}, meeting->apart);
-    return parting < 0;
+static bool is_pressed(const Contact *contact) {
+    double acceleration = 0;
+    EACH_BODY (body, contact)
+        acceleration +=
+            body->sign * dot((Vec3){body->roll->ax, body->roll->ay, 0}, contact->planar_normal);
+    return acceleration < 0;
 }
 
-static double energy_of(const Meeting *meeting) {
+static double kinetic_energy(const Contact *contact) {
     double energy = 0;
-    EACH_PARTY (party, meeting) {
-        const Disk *disk = party->disk;
+    EACH_BODY (body, contact) {
+        const Disk *disk = body->disk;
         energy += disk->mass *
                   (square(disk->vx) + square(disk->vy) +
-                   0.4 * square(disk->radius) * dot(spin_of(party), spin_of(party))) /
+                   0.4 * square(disk->radius) * dot(spin_of(body), spin_of(body))) /
                   2;
     }
     return energy;
 }
 
 /* The ball stays on the cloth, so any vertical velocity is dropped; the spin keeps all. */
-static void push(Cloth *cloth, const Meeting *meeting, Vector impulse, bool turning) {
-    EACH_PARTY (party, meeting) {
-        Disk *disk = party->disk;
-        Vector change = scaled(impulse, party->side / disk->mass);
+static void apply_impulse(Cloth *cloth, const Contact *contact, Vec3 impulse, bool with_torque) {
+    EACH_BODY (body, contact) {
+        Disk *disk = body->disk;
+        Vec3 change = scaled(impulse, body->sign / disk->mass);
         disk->vx += change.x;
         disk->vy += change.y;
-        Vector turn =
-            turning ? scaled(cross(arm_of(meeting, party), change), 2.5 / square(disk->radius))
-                    : (Vector){0};
-        party->roll->wx += turn.x;
-        party->roll->wy += turn.y;
-        party->roll->wz += turn.z;
-        cloth_plan(cloth, disk, party->roll);
+        Vec3 spin_change = with_torque ? scaled(cross(lever_arm(contact, body), change),
+                                                2.5 / square(disk->radius))
+                                       : (Vec3){0};
+        body->roll->wx += spin_change.x;
+        body->roll->wy += spin_change.y;
+        body->roll->wz += spin_change.z;
+        cloth_plan(cloth, disk, body->roll);
     }
 }
 
-static void slow(Cloth *cloth, const Meeting *meeting, double factor) {
-    EACH_PARTY (party, meeting) {
-        party->disk->vx *= factor;
-        party->disk->vy *= factor;
-        party->roll->wx *= factor;
-        party->roll->wy *= factor;
-        party->roll->wz *= factor;
-        cloth_plan(cloth, party->disk, party->roll);
+static void scale_motion(Cloth *cloth, const Contact *contact, double factor) {
+    EACH_BODY (body, contact) {
+        body->disk->vx *= factor;
+        body->disk->vy *= factor;
+        body->roll->wx *= factor;
+        body->roll->wy *= factor;
+        body->roll->wz *= factor;
+        cloth_plan(cloth, body->disk, body->roll);
     }
 }
 
@@ -121,79 +123,82 @@ static double ball_friction(const Cloth *cloth, double slip_speed) {
     return given >= 0 ? given : 0.009951 + 0.108 * exp_minus(1.088 * slip_speed);
 }
 
-static double strike(Cloth *cloth, const Meeting *meeting, double restitution) {
-    Vector velocity = surface_velocity(meeting);
-    double along = dot(velocity, meeting->normal);
-    double normal = (1 + restitution) * max_d(-along, 0) * meeting->mass;
-    Vector slip = plus(velocity, scaled(meeting->normal, -along)),
-           impulse = scaled(meeting->normal, normal);
+static double apply_collision_impulse(Cloth *cloth, const Contact *contact, double restitution) {
+    Vec3 velocity = surface_velocity(contact);
+    double along = dot(velocity, contact->normal);
+    double normal = (1 + restitution) * max_d(-along, 0) * contact->mass;
+    Vec3 slip = plus(velocity, scaled(contact->normal, -along)),
+         impulse = scaled(contact->normal, normal);
     double slip_speed = sqrt(dot(slip, slip));
     if (slip_speed > 0) {
         double friction =
-            meeting->count == 2 ? ball_friction(cloth, slip_speed) : cloth->def.wall_friction;
-        double tangential = min_d(friction * normal, 2.0 / 7 * meeting->mass * slip_speed);
+            contact->count == 2 ? ball_friction(cloth, slip_speed) : cloth->def.wall_friction;
+        double tangential = min_d(friction * normal, 2.0 / 7 * contact->mass * slip_speed);
         impulse = plus(impulse, scaled(slip, -tangential / slip_speed));
     }
-    push(cloth, meeting, impulse, true);
-    return dot(impulse, meeting->apart);
+    apply_impulse(cloth, contact, impulse, true);
+    return dot(impulse, contact->planar_normal);
 }
 
-static Impact meet(Cloth *cloth, const Meeting *meeting, double restitution) {
-    double energy = energy_of(meeting), closing = -parting_speed(meeting), radius = INFINITY;
+static Impact resolve_contact(Cloth *cloth, const Contact *contact, double restitution) {
+    double energy = kinetic_energy(contact), closing = -separation_speed(contact),
+           radius = INFINITY;
     bool jammed = false;
-    EACH_PARTY (party, meeting) {
-        radius = min_d(radius, party->disk->radius);
-        jammed |= party->disk->zero_gap_hits >= JAMMED_HITS;
+    EACH_BODY (body, contact) {
+        radius = min_d(radius, body->disk->radius);
+        jammed |= body->disk->zero_gap_hits >= JAMMED_HITS;
     }
     if (jammed) {
-        slow(cloth, meeting, 0);
-        return (Impact){max_d(closing, 0) * meeting->mass, true};
+        scale_motion(cloth, contact, 0);
+        return (Impact){max_d(closing, 0) * contact->mass, true};
     }
-    Impact impact = {strike(cloth, meeting, restitution), false};
+    Impact impact = {apply_collision_impulse(cloth, contact, restitution), false};
 
     /* Where nothing presses, a slow hit need only be elastic for a cluster not to collapse. */
-    double least = PARTING_SPEED * sqrt(GRAVITY * radius);
-    if (!is_pressed(meeting)) least = min_d(least, max_d(closing, 0x1p-16 * least));
-    double lacking = least - parting_speed(meeting);
-    if (lacking <= 0x1p-30 * least) return impact;
-    push(cloth, meeting, scaled(meeting->apart, lacking * meeting->mass), false);
+    double min_speed = MIN_SEPARATION_SPEED * sqrt(GRAVITY * radius);
+    if (!is_pressed(contact)) min_speed = min_d(min_speed, max_d(closing, 0x1p-16 * min_speed));
+    double shortfall = min_speed - separation_speed(contact);
+    if (shortfall <= 0x1p-30 * min_speed) return impact;
+    apply_impulse(cloth, contact, scaled(contact->planar_normal, shortfall * contact->mass), false);
     /* Those too spent to pay for most of it have as good as stopped. */
-    double affordable = sqrt(energy / energy_of(meeting));
-    if (!(affordable >= 1)) slow(cloth, meeting, affordable >= 0.5 ? affordable : 0);
-    return (Impact){impact.impulse + lacking * meeting->mass, true};
+    double energy_scale = sqrt(energy / kinetic_energy(contact));
+    if (!(energy_scale >= 1)) scale_motion(cloth, contact, energy_scale >= 0.5 ? energy_scale : 0);
+    return (Impact){impact.impulse + shortfall * contact->mass, true};
 }
 
-static Party arrive(Cloth *cloth, Disk *disks, uint32_t id, double t, double side) {
+static Body advance_body(Cloth *cloth, Disk *disks, uint32_t id, double t, double sign) {
     Disk *disk = &disks[id];
     bool zero_gap_hits = square(t - disk->t) * GRAVITY <= 0x1p-30 * disk->radius;
     disk->zero_gap_hits =
         zero_gap_hits ? disk->zero_gap_hits + (disk->zero_gap_hits < JAMMED_HITS) : 0;
     cloth_arrive(cloth, disk, &cloth->rolls[id], t);
-    return (Party){disk, &cloth->rolls[id], side};
+    return (Body){disk, &cloth->rolls[id], sign};
 }
 
-static Vector direction(double x, double y) {
-    return scaled((Vector){x, y, 0}, 1 / sqrt(x * x + y * y));
+static Vec3 unit_vector(double x, double y) {
+    return scaled((Vec3){x, y, 0}, 1 / sqrt(x * x + y * y));
 }
 
 Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double t, const Box *box) {
-    Meeting meeting = {.parties = {arrive(cloth, disks, a < b ? a : b, t, 1),
-                                   arrive(cloth, disks, a < b ? b : a, t, -1)},
+    Contact contact = {.bodies = {advance_body(cloth, disks, a < b ? a : b, t, 1),
+                                  advance_body(cloth, disks, a < b ? b : a, t, -1)},
                        .count = 2};
-    const Disk *first = meeting.parties[0].disk, *second = meeting.parties[1].disk;
-    meeting.normal = meeting.apart = direction(first->x - second->x, first->y - second->y);
-    meeting.mass = first->mass * second->mass / (first->mass + second->mass);
-    return meet(cloth, &meeting, box->restitution);
+    const Disk *first = contact.bodies[0].disk, *second = contact.bodies[1].disk;
+    contact.normal = contact.planar_normal =
+        unit_vector(first->x - second->x, first->y - second->y);
+    contact.mass = first->mass * second->mass / (first->mass + second->mass);
+    return resolve_contact(cloth, &contact, box->restitution);
 }
 
 Impact cloth_hit_cushion(Cloth *cloth, Disk *disks, uint32_t id, uint32_t fixture, double t,
                          const Box *box) {
-    Party party = arrive(cloth, disks, id, t, 1);
-    Meeting meeting = {.parties = {party, party}, .count = 1, .mass = disks[id].mass};
+    Body body = advance_body(cloth, disks, id, t, 1);
+    Contact contact = {.bodies = {body, body}, .count = 1, .mass = disks[id].mass};
     const Cushion *cushion = cloth_cushion(cloth, fixture);
-    meeting.apart = fixture >= CLOTH_POINT(0)
-                        ? direction(disks[id].x - cushion->to.x, disks[id].y - cushion->to.y)
-                        : (Vector){cushion->normal.x, cushion->normal.y, 0};
-    meeting.normal = plus(scaled(meeting.apart, NOSE_COSINE), (Vector){0, 0, -NOSE_SINE});
-    return meet(cloth, &meeting, box->wall_restitution);
+    contact.planar_normal =
+        fixture >= CLOTH_POINT(0)
+            ? unit_vector(disks[id].x - cushion->to.x, disks[id].y - cushion->to.y)
+            : (Vec3){cushion->normal.x, cushion->normal.y, 0};
+    contact.normal = plus(scaled(contact.planar_normal, NOSE_COSINE), (Vec3){0, 0, -NOSE_SINE});
+    return resolve_contact(cloth, &contact, box->wall_restitution);
 }

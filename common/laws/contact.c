@@ -8,33 +8,34 @@
 #include "physics/scalar.h"
 
 /* An overlap below this share of the radius is rounding. */
-#define SHALLOW 0x1p-36
-enum { MAX_REFINEMENTS = 200 };
+#define OVERLAP_TOLERANCE 0x1p-36
+enum { MAX_ITERATIONS = 200 };
 
 typedef struct {
     double value, slope;
-} Point;
+} ValueAndSlope;
 
 /* Half of: the squared distance less `reach`, if `order` is 0; or its derivative, if it is 1. */
-static Point evaluate(const Path *path, double reach, int order, double s) {
+static ValueAndSlope evaluate_gap(const Path *path, double radius_squared, int order, double s) {
     Path at = path_after(path, s);
-    double closing = at.x * at.vx + at.y * at.vy;
-    if (order == 0) return (Point){(at.x * at.x + at.y * at.y - reach) / 2, closing};
-    return (Point){closing, at.vx * at.vx + at.vy * at.vy + at.x * at.ax + at.y * at.ay};
+    double rate = at.x * at.vx + at.y * at.vy;
+    if (order == 0) return (ValueAndSlope){(at.x * at.x + at.y * at.y - radius_squared) / 2, rate};
+    return (ValueAndSlope){rate, at.vx * at.vx + at.vy * at.vy + at.x * at.ax + at.y * at.ay};
 }
 
 /* The one root between `low` and `high`, by Newton's method held inside a shrinking bracket. */
-static double refine(const Path *path, double reach, int order, double low, double high) {
-    Point point = evaluate(path, reach, order, low);
+static double find_root(const Path *path, double radius_squared, int order, double low,
+                        double high) {
+    ValueAndSlope point = evaluate_gap(path, radius_squared, order, low);
     bool rising = point.value < 0;
     double s = low;
-    for (int i = 0; i < MAX_REFINEMENTS && point.value != 0; i++) {
+    for (int i = 0; i < MAX_ITERATIONS && point.value != 0; i++) {
         double next = s - point.value / point.slope;
         if (fabs(next - s) <= 0x1p-48 * s) break;
         if (!(next > low && next < high)) next = low + (high - low) / 2;
         if (next <= low || next >= high) break;
         s = next;
-        point = evaluate(path, reach, order, s);
+        point = evaluate_gap(path, radius_squared, order, s);
         *((point.value < 0) == rising ? &low : &high) = s;
     }
     return s;
@@ -42,10 +43,10 @@ static double refine(const Path *path, double reach, int order, double low, doub
 
 /* Fills `ends` with the times that divide (0, span] into stretches on which the gap's slope only
  * rises or only falls. */
-static int split_at_bends(const Path *path, double span, double ends[3]) {
+static int split_at_inflections(const Path *path, double span, double ends[3]) {
     double a = 1.5 * (path->ax * path->ax + path->ay * path->ay);
     double half_b = 1.5 * (path->vx * path->ax + path->vy * path->ay);
-    double c = evaluate(path, 0, 1, 0).slope;
+    double c = evaluate_gap(path, 0, 1, 0).slope;
     double discriminant = half_b * half_b - a * c;
     int count = 0;
     if (a > 0 && discriminant > 0) {
@@ -66,28 +67,32 @@ static bool is_out_of_reach(const Path *path, double radius, double span) {
 }
 
 /* On a stretch where the gap only falls. */
-static double contact_within(const Path *path, double reach, double low, double high) {
-    if (evaluate(path, reach, 0, high).value >= -SHALLOW * reach) return INFINITY;
-    return evaluate(path, reach, 0, low).value <= 0 ? low : refine(path, reach, 0, low, high);
+static double contact_within(const Path *path, double radius_squared, double low, double high) {
+    if (evaluate_gap(path, radius_squared, 0, high).value >= -OVERLAP_TOLERANCE * radius_squared)
+        return INFINITY;
+    return evaluate_gap(path, radius_squared, 0, low).value <= 0
+               ? low
+               : find_root(path, radius_squared, 0, low, high);
 }
 
 double contact_with_circle(const Path *path, double radius, double span, double horizon) {
     if (!(span > 0 && span < INFINITY) || is_out_of_reach(path, radius, min_d(span, horizon)))
         return INFINITY;
-    double reach = radius * radius, ends[3], low = 0;
-    int count = split_at_bends(path, span, ends);
-    bool falling = evaluate(path, 0, 1, 0).value < 0;
+    double radius_squared = radius * radius, ends[3], low = 0;
+    int count = split_at_inflections(path, span, ends);
+    bool falling = evaluate_gap(path, 0, 1, 0).value < 0;
     double fall_began = 0;
     for (int i = 0; i < count; low = ends[i++]) {
-        bool falls_at_end = evaluate(path, 0, 1, ends[i]).value < 0;
+        bool falls_at_end = evaluate_gap(path, 0, 1, ends[i]).value < 0;
         if (falls_at_end == falling) continue;
-        double turn = refine(path, 0, 1, low, ends[i]);
-        double contact = falling ? contact_within(path, reach, fall_began, turn) : INFINITY;
+        double turn = find_root(path, 0, 1, low, ends[i]);
+        double contact =
+            falling ? contact_within(path, radius_squared, fall_began, turn) : INFINITY;
         if (contact < INFINITY) return contact;
         falling = falls_at_end;
         fall_began = turn;
     }
-    return falling ? contact_within(path, reach, fall_began, span) : INFINITY;
+    return falling ? contact_within(path, radius_squared, fall_began, span) : INFINITY;
 }
 
 double contact_with_line(double gap, double speed, double acceleration, double radius,
@@ -95,7 +100,8 @@ double contact_with_line(double gap, double speed, double acceleration, double r
     /* The gap falls on one stretch at most: before its turn, or after. */
     double turn = acceleration != 0 ? max_d(-speed / acceleration, 0) : speed < 0 ? span : 0;
     double low = acceleration < 0 ? turn : 0, high = acceleration < 0 ? span : min_d(turn, span);
-    if (!(low < high) || gap + (speed + acceleration * high / 2) * high >= -SHALLOW * radius)
+    if (!(low < high) ||
+        gap + (speed + acceleration * high / 2) * high >= -OVERLAP_TOLERANCE * radius)
         return INFINITY;
     double gap_at_low = gap + (speed + acceleration * low / 2) * low;
     if (gap_at_low <= 0) return low;

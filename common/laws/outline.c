@@ -16,7 +16,7 @@ typedef struct {
 
 static const PocketShape CORNER = {4.5, 142, 1.75, 2.5, 3}, SIDE = {5, 104, 0.25, 2.6, 2};
 #define BALL_RADIUS_INCHES 1.125
-#define ROOT_HALF 0.7071067811865476
+#define SQRT_HALF 0.7071067811865476
 
 static Vec2 along(Vec2 start, Vec2 direction, double distance) {
     return (Vec2){start.x + direction.x * distance, start.y + direction.y * distance};
@@ -30,27 +30,27 @@ static void add_cushion(Outline *outline, Vec2 from, Vec2 to, const char *side) 
 
 /* Where a pocket is on the rectangle, and which way it opens. */
 typedef struct {
-    Vec2 place, outward;
+    Vec2 point, outward;
     const PocketShape *shape;
 } PocketPosition;
 
 /* The end of a rail that leaves `site` in `direction`, and the far end of its jaw. */
-static void find_jaw(const PocketPosition *site, Vec2 direction, Vec2 outward, double inch,
+static void find_jaw(const PocketPosition *position, Vec2 direction, Vec2 outward, double inch,
                      Vec2 *point, Vec2 *back) {
-    const PocketShape *shape = site->shape;
+    const PocketShape *shape = position->shape;
     Direction turn = direction_of(shape->jaw_angle);
-    *point =
-        along(site->place, direction, shape->mouth * inch * (shape == &CORNER ? ROOT_HALF : 0.5));
+    *point = along(position->point, direction,
+                   shape->mouth * inch * (shape == &CORNER ? SQRT_HALF : 0.5));
     *back = along(along(*point, direction, turn.x * shape->jaw * inch), outward,
                   turn.y * shape->jaw * inch);
 }
 
-static void add_pocket(Outline *outline, const PocketPosition *site, double inch) {
-    const PocketShape *shape = site->shape;
+static void add_pocket(Outline *outline, const PocketPosition *position, double inch) {
+    const PocketShape *shape = position->shape;
     double to_mouth = shape == &CORNER ? -shape->mouth / 2 : 0;
-    outline->pockets[outline->pocket_count++] =
-        (Pocket){along(site->place, site->outward, (to_mouth + shape->shelf + shape->hole) * inch),
-                 shape->hole * inch};
+    outline->pockets[outline->pocket_count++] = (Pocket){
+        along(position->point, position->outward, (to_mouth + shape->shelf + shape->hole) * inch),
+        shape->hole * inch};
 }
 
 static const char *side_facing(Vec2 outward) {
@@ -61,11 +61,11 @@ static double sign(double value) { return (value > 0) - (value < 0); }
 
 static void add_rail(Outline *outline, const PocketPosition *from, const PocketPosition *to,
                      bool pockets, double inch) {
-    Vec2 forward = {sign(to->place.x - from->place.x), sign(to->place.y - from->place.y)};
+    Vec2 forward = {sign(to->point.x - from->point.x), sign(to->point.y - from->point.y)};
     Vec2 outward = {forward.y, -forward.x};
     const char *side = side_facing(outward);
     if (!pockets) {
-        add_cushion(outline, from->place, to->place, side);
+        add_cushion(outline, from->point, to->point, side);
         return;
     }
     Vec2 start, start_back, end, end_back;
@@ -79,21 +79,22 @@ static void add_rail(Outline *outline, const PocketPosition *from, const PocketP
 
 Outline outline_make(double width, double height, bool pockets, double radius) {
     const PocketPosition all[MAX_POCKETS] = {
-        {{0, 0}, {-ROOT_HALF, -ROOT_HALF}, &CORNER},
+        {{0, 0}, {-SQRT_HALF, -SQRT_HALF}, &CORNER},
         {{width / 2, 0}, {0, -1}, &SIDE},
-        {{width, 0}, {ROOT_HALF, -ROOT_HALF}, &CORNER},
-        {{width, height}, {ROOT_HALF, ROOT_HALF}, &CORNER},
+        {{width, 0}, {SQRT_HALF, -SQRT_HALF}, &CORNER},
+        {{width, height}, {SQRT_HALF, SQRT_HALF}, &CORNER},
         {{width / 2, height}, {0, 1}, &SIDE},
-        {{0, height}, {-ROOT_HALF, ROOT_HALF}, &CORNER},
+        {{0, height}, {-SQRT_HALF, SQRT_HALF}, &CORNER},
     };
-    const PocketPosition *sites[MAX_POCKETS];
+    const PocketPosition *positions[MAX_POCKETS];
     int count = 0;
     for (int i = 0; i < MAX_POCKETS; i++) {
-        if (pockets || all[i].shape == &CORNER) sites[count++] = &all[i];
+        if (pockets || all[i].shape == &CORNER) positions[count++] = &all[i];
     }
     Outline outline = {0};
     for (int i = 0; i < count; i++) {
-        add_rail(&outline, sites[i], sites[(i + 1) % count], pockets, radius / BALL_RADIUS_INCHES);
+        add_rail(&outline, positions[i], positions[(i + 1) % count], pockets,
+                 radius / BALL_RADIUS_INCHES);
     }
     return outline;
 }
@@ -123,8 +124,9 @@ bool outline_holds(const Outline *outline, Vec2 centre, double radius, double to
     }
     for (uint32_t i = 0; i < outline->pocket_count; i++) {
         const Pocket *pocket = &outline->pockets[i];
-        double apart = square(centre.x - pocket->centre.x) + square(centre.y - pocket->centre.y);
-        inside &= apart >= square(pocket->radius - tolerance);
+        double squared_distance =
+            square(centre.x - pocket->centre.x) + square(centre.y - pocket->centre.y);
+        inside &= squared_distance >= square(pocket->radius - tolerance);
     }
     return inside;
 }

@@ -5,18 +5,18 @@
 #include "base/memory.h"
 #include "physics/cache.h"
 
-#define NONE UINT32_MAX
+#define END_OF_CHAIN UINT32_MAX
 enum { CELL_IDS = 6 };
 /* Whole cells are copied, so a list of ids needs this much room after its end. */
-enum { SPARE_IDS = 8 };
-_Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + SPARE_IDS,
+enum { PADDING_IDS = 8 };
+_Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + PADDING_IDS,
                "a block holds nine cells");
 /* A search of more rows than this follows the ball's outline instead of covering a rectangle. */
-enum { OUTLINE_ROWS = 6 };
+enum { MAX_RECTANGLE_ROWS = 6 };
 
 /* Balls to a cell. Where each has more than so many squared radii to itself, a ball crosses many
  * cells between hits, but a search need take in only the two or three that its path is near. */
-static const double FILL = 0.8, SPARSE_FILL = 2, SPARSE_SHARE = 120;
+static const double BALLS_PER_CELL = 0.8, SPARSE_BALLS_PER_CELL = 2, SPARSE_AREA = 120;
 
 /* Half a cache line. Balls beyond `ids` are chained through their homes. Unused slots hold 0, so
  * that hints about them cost no reading. */
@@ -26,59 +26,60 @@ typedef struct {
 } Cell;
 
 /* A cell, for copying by one instruction. */
-typedef uint32_t Slots __attribute__((vector_size(sizeof(Cell)), aligned(4), may_alias));
+typedef uint32_t CellVector __attribute__((vector_size(sizeof(Cell)), aligned(4), may_alias));
 
 typedef struct {
     uint32_t cell;
     uint32_t next; /* In the cell's chain. */
-} Home;
+} BallEntry;
 
 typedef struct {
     uint32_t count;
     double size, inverse, last;
-} Axis;
+} GridAxis;
 
 typedef struct {
-    Axis x, y;
+    GridAxis x, y;
     uint32_t first_cell, end_cell;
     double radius; /* Of its largest ball. */
-    double stride; /* How far its balls go on one search, so as to cross few of any finer cells. */
-} Level;
+    double
+        max_travel; /* How far its balls go on one search, so as to cross few of any finer cells. */
+} GridLevel;
 
 struct Grid {
-    Level levels[SIZE_CLASSES]; /* Smallest balls first. */
+    GridLevel levels[SIZE_CLASSES]; /* Smallest balls first. */
     int level_count;
-    bool by_blocks; /* Whether grid_search_block() serves. */
+    bool has_blocks; /* Whether grid_search_block() serves. */
     double slack;
     Cell *cells;
-    void *cells_block, *homes_block;
-    Home *homes;
+    void *cells_allocation, *entries_allocation;
+    BallEntry *entries;
     uint32_t *found;
     Neighbours search;
 };
 
-static Axis axis_make(double length, double cell_size, uint32_t most) {
-    uint32_t count = (uint32_t)max_d(min_d(length / cell_size, most), 1);
-    return (Axis){count, length / count, count / length, count - 1};
+static GridAxis axis_make(double length, double cell_size, uint32_t max_cells) {
+    uint32_t count = (uint32_t)max_d(min_d(length / cell_size, max_cells), 1);
+    return (GridAxis){count, length / count, count / length, count - 1};
 }
 
-static uint32_t axis_index(const Axis *axis, double position) {
+static uint32_t axis_index(const GridAxis *axis, double position) {
     return (uint32_t)min_d(max_d(position * axis->inverse, 0), axis->last);
 }
 
 static void cell_add(Grid *grid, uint32_t index, uint32_t id) {
     Cell *cell = &grid->cells[index];
-    grid->homes[id].cell = index;
+    grid->entries[id].cell = index;
     if (cell->count < CELL_IDS) {
         cell->ids[cell->count++] = id;
     } else {
-        grid->homes[id].next = cell->chain;
+        grid->entries[id].next = cell->chain;
         cell->chain = id;
     }
 }
 
 static void cell_remove(Grid *grid, uint32_t id) {
-    Cell *cell = &grid->cells[grid->homes[id].cell];
+    Cell *cell = &grid->cells[grid->entries[id].cell];
     for (uint32_t i = 0; i < cell->count; i++) {
         if (cell->ids[i] != id) continue;
         cell->ids[i] = cell->ids[--cell->count];
@@ -86,12 +87,12 @@ static void cell_remove(Grid *grid, uint32_t id) {
         return;
     }
     uint32_t *link = &cell->chain;
-    while (*link != id) link = &grid->homes[*link].next;
-    *link = grid->homes[id].next;
+    while (*link != id) link = &grid->entries[*link].next;
+    *link = grid->entries[id].next;
 }
 
 /* Returns the number of cells. */
-static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const Box *box) {
+static uint32_t build_levels(Grid *grid, const Disk *disks, uint32_t count, const Box *box) {
     double smallest = INFINITY;
     for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
     uint32_t members[SIZE_CLASSES] = {0};
@@ -103,59 +104,60 @@ static uint32_t lay_levels(Grid *grid, const Disk *disks, uint32_t count, const 
     }
 
     uint32_t cells = 0;
-    double stride = INFINITY;
+    double max_travel = INFINITY;
     bool sparse = false;
     for (int k = 0; k < SIZE_CLASSES; k++) {
         if (members[k] == 0) continue;
-        double share = box->width * box->height / members[k];
-        sparse = share > SPARSE_SHARE * square(largest[k]);
+        double area_per_ball = box->width * box->height / members[k];
+        sparse = area_per_ball > SPARSE_AREA * square(largest[k]);
         double size =
-            max_d(2 * largest[k] + 4 * grid->slack, sqrt(share * (sparse ? SPARSE_FILL : FILL)));
-        Level level = {axis_make(box->width, size, members[k]),
-                       axis_make(box->height, size, members[k]),
-                       cells,
-                       0,
-                       largest[k],
-                       stride};
+            max_d(2 * largest[k] + 4 * grid->slack,
+                  sqrt(area_per_ball * (sparse ? SPARSE_BALLS_PER_CELL : BALLS_PER_CELL)));
+        GridLevel level = {axis_make(box->width, size, members[k]),
+                           axis_make(box->height, size, members[k]),
+                           cells,
+                           0,
+                           largest[k],
+                           max_travel};
         /* With empty cells before and after, every cell has eight neighbours to read. Those beyond
          * the end of a row are in the next, and do no harm. */
         level.first_cell += level.x.count + 1;
         cells = level.end_cell = level.first_cell + level.x.count * (level.y.count + 1) + 1;
         grid->levels[grid->level_count++] = level;
-        stride = min_d(stride, max_d(level.x.size, level.y.size));
+        max_travel = min_d(max_travel, max_d(level.x.size, level.y.size));
     }
-    grid->by_blocks = grid->level_count == 1 && !sparse;
+    grid->has_blocks = grid->level_count == 1 && !sparse;
     return cells;
 }
 
-static uint32_t cell_index(const Level *level, uint32_t column, uint32_t row) {
+static uint32_t cell_index(const GridLevel *level, uint32_t column, uint32_t row) {
     return level->first_cell + row * level->x.count + column;
 }
 
-static const Level *level_for(const Grid *grid, double radius) {
-    const Level *level = grid->levels;
+static const GridLevel *level_for(const Grid *grid, double radius) {
+    const GridLevel *level = grid->levels;
     while (level->radius < radius) level++;
     return level;
 }
 
-static const Level *level_of(const Grid *grid, uint32_t cell) {
-    const Level *level = grid->levels;
+static const GridLevel *level_of(const Grid *grid, uint32_t cell) {
+    const GridLevel *level = grid->levels;
     while (level->end_cell <= cell) level++;
     return level;
 }
 
-static uint32_t cell_at(const Level *level, double x, double y) {
+static uint32_t cell_at(const GridLevel *level, double x, double y) {
     return cell_index(level, axis_index(&level->x, x), axis_index(&level->y, y));
 }
 
 Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack) {
     Grid *grid = NEW(Grid);
     grid->slack = slack;
-    uint32_t cells = lay_levels(grid, disks, count, box);
-    grid->cells = aligned_array(cells, sizeof(Cell), &grid->cells_block);
-    for (uint32_t i = 0; i < cells; i++) grid->cells[i] = (Cell){.chain = NONE};
-    grid->homes = aligned_array(count, sizeof(Home), &grid->homes_block);
-    grid->found = memory_zeroed((size_t)count + SPARE_IDS, sizeof(uint32_t));
+    uint32_t cells = build_levels(grid, disks, count, box);
+    grid->cells = aligned_array(cells, sizeof(Cell), &grid->cells_allocation);
+    for (uint32_t i = 0; i < cells; i++) grid->cells[i] = (Cell){.chain = END_OF_CHAIN};
+    grid->entries = aligned_array(count, sizeof(BallEntry), &grid->entries_allocation);
+    grid->found = memory_zeroed((size_t)count + PADDING_IDS, sizeof(uint32_t));
 
     for (uint32_t id = 0; id < count; id++) {
         BallSample at = disk_sample(&disks[id], t);
@@ -166,15 +168,15 @@ Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, d
 
 void grid_destroy(Grid *grid) {
     if (!grid) return;
-    free(grid->cells_block);
-    free(grid->homes_block);
+    free(grid->cells_allocation);
+    free(grid->entries_allocation);
     free(grid->found);
     free(grid);
 }
 
 Rect grid_place(Grid *grid, uint32_t id, double x, double y) {
-    uint32_t old_cell = grid->homes[id].cell;
-    const Level *level = level_of(grid, old_cell);
+    uint32_t old_cell = grid->entries[id].cell;
+    const GridLevel *level = level_of(grid, old_cell);
 
     uint32_t column = axis_index(&level->x, x), row = axis_index(&level->y, y);
     if (cell_index(level, column, row) != old_cell) {
@@ -182,15 +184,16 @@ Rect grid_place(Grid *grid, uint32_t id, double x, double y) {
         cell_add(grid, cell_index(level, column, row), id);
     }
     /* Going a little past the edge puts the ball in the next cell whatever the rounding. */
-    double past = grid->slack / 2;
-    return (Rect){max_d(column * level->x.size - past, x - level->stride),
-                  max_d(row * level->y.size - past, y - level->stride),
-                  min_d((column + 1) * level->x.size + past, x + level->stride),
-                  min_d((row + 1) * level->y.size + past, y + level->stride)};
+    double margin = grid->slack / 2;
+    return (Rect){max_d(column * level->x.size - margin, x - level->max_travel),
+                  max_d(row * level->y.size - margin, y - level->max_travel),
+                  min_d((column + 1) * level->x.size + margin, x + level->max_travel),
+                  min_d((row + 1) * level->y.size + margin, y + level->max_travel)};
 }
 
 /* Takes in the cells of a row from column `first` up to, but not including, `end`. */
-static void gather(Grid *grid, const Level *level, uint32_t row, uint32_t first, uint32_t end) {
+static void collect_cells(Grid *grid, const GridLevel *level, uint32_t row, uint32_t first,
+                          uint32_t end) {
     const Cell *cells = &grid->cells[cell_index(level, 0, row)];
     uint32_t *found = grid->found;
     uint32_t count = grid->search.count;
@@ -199,7 +202,8 @@ static void gather(Grid *grid, const Level *level, uint32_t row, uint32_t first,
         const Cell *cell = &cells[column];
         memcpy(&found[count], cell->ids, sizeof cell->ids);
         count += cell->count;
-        for (uint32_t id = cell->chain; id != NONE; id = grid->homes[id].next) found[count++] = id;
+        for (uint32_t id = cell->chain; id != END_OF_CHAIN; id = grid->entries[id].next)
+            found[count++] = id;
     }
     grid->search.count = count;
     grid->search.cells += end - first;
@@ -207,14 +211,14 @@ static void gather(Grid *grid, const Level *level, uint32_t row, uint32_t first,
 
 /* Whether any of the stretch is in a first or last cell. Those also stand for all that is beyond
  * the box, such as a pocket's jaws, so they do not tell how far off a ball really is. */
-static bool is_outermost(const Axis *axis, double low, double high) {
+static bool is_outermost(const GridAxis *axis, double low, double high) {
     return axis_index(axis, low) == 0 || axis_index(axis, high) == axis->count - 1;
 }
 
 /* Of a row under a large ball, takes in only the cells by its edge: those within `reach` of the
  * path, less those that the ball covers from all of it, where no other centre can be. */
-static void gather_outline(Grid *grid, const Level *level, uint32_t row, Rect path, double radius,
-                           double reach) {
+static void collect_perimeter(Grid *grid, const GridLevel *level, uint32_t row, Rect path,
+                              double radius, double reach) {
     double bottom = row * level->y.size, top = bottom + level->y.size;
     double nearest = max_d(max_d(bottom - path.top, path.bottom - top), 0);
     double outer = sqrt(max_d(square(reach) - square(nearest), 0));
@@ -228,28 +232,30 @@ static void gather_outline(Grid *grid, const Level *level, uint32_t row, Rect pa
     if (covered < covered_end && row > 0 && row < level->y.count - 1 &&
         !is_outermost(&level->x, path.left, path.right) &&
         !is_outermost(&level->y, path.bottom, path.top)) {
-        gather(grid, level, row, first, covered);
+        collect_cells(grid, level, row, first, covered);
         first = covered_end;
     }
-    gather(grid, level, row, first, end);
+    collect_cells(grid, level, row, first, end);
 }
 
-static void search_level(Grid *grid, const Level *level, Rect path, double radius) {
+static void search_level(Grid *grid, const GridLevel *level, Rect path, double radius) {
     double reach = radius + level->radius + 2 * grid->slack;
     uint32_t first_row = axis_index(&level->y, path.bottom - reach);
     uint32_t end_row = axis_index(&level->y, path.top + reach) + 1;
-    if (end_row - first_row > OUTLINE_ROWS) {
+    if (end_row - first_row > MAX_RECTANGLE_ROWS) {
         for (uint32_t row = first_row; row < end_row; row++) {
-            gather_outline(grid, level, row, path, radius, reach);
+            collect_perimeter(grid, level, row, path, radius, reach);
         }
         return;
     }
     uint32_t first = axis_index(&level->x, path.left - reach);
     uint32_t end = axis_index(&level->x, path.right + reach) + 1;
-    for (uint32_t row = first_row; row < end_row; row++) gather(grid, level, row, first, end);
+    for (uint32_t row = first_row; row < end_row; row++)
+        collect_cells(grid, level, row, first, end);
 }
 
-static inline Neighbours padded(uint32_t *ids, uint32_t count, uint32_t cells, uint32_t id) {
+static inline Neighbours pad_neighbours(uint32_t *ids, uint32_t count, uint32_t cells,
+                                        uint32_t id) {
     for (size_t i = 0; i < 4; i++) (ids + count)[i] = id;
     return (Neighbours){ids, count, cells};
 }
@@ -257,7 +263,7 @@ static inline Neighbours padded(uint32_t *ids, uint32_t count, uint32_t cells, u
 Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius) {
     grid->search = (Neighbours){.ids = grid->found};
     for (int k = 0; k < grid->level_count; k++) search_level(grid, &grid->levels[k], path, radius);
-    return padded(grid->found, grid->search.count, grid->search.cells, id);
+    return pad_neighbours(grid->found, grid->search.count, grid->search.cells, id);
 }
 
 /* Copies the slots of the nine cells round `centre`, and says whether any has a chain as well. All
@@ -266,52 +272,53 @@ static bool copy_block(const Cell *centre, size_t row_length, uint32_t *found, u
     const Cell *below = centre - row_length, *above = centre + row_length;
     const Cell *cells[9] = {below - 1, below, below + 1, centre - 1, centre + 1,
                             above - 1, above, above + 1, centre};
-    size_t places[9], total = 0;
-    uint32_t no_chain = NONE;
+    size_t offsets[9], total = 0;
+    uint32_t no_chain = END_OF_CHAIN;
 #pragma GCC unroll 9
     for (size_t i = 0; i < 9; i++) {
-        places[i] = total;
+        offsets[i] = total;
         total += cells[i]->count;
         no_chain &= cells[i]->chain;
     }
 #pragma GCC unroll 9
-    for (size_t i = 0; i < 9; i++) *(Slots *)&found[places[i]] = *(const Slots *)cells[i];
+    for (size_t i = 0; i < 9; i++)
+        *(CellVector *)&found[offsets[i]] = *(const CellVector *)cells[i];
     /* A ball that has its cell to itself is left out. */
     *count = (uint32_t)total - (centre->count == 1);
-    return no_chain != NONE;
+    return no_chain != END_OF_CHAIN;
 }
 
 bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near) {
     uint32_t count;
-    if (!grid->by_blocks ||
-        copy_block(&grid->cells[grid->homes[id].cell], grid->levels[0].x.count, block->ids, &count))
+    if (!grid->has_blocks || copy_block(&grid->cells[grid->entries[id].cell],
+                                        grid->levels[0].x.count, block->ids, &count))
         return false;
-    *near = padded(block->ids, count, 9, id);
+    *near = pad_neighbours(block->ids, count, 9, id);
     return true;
 }
 
-bool grid_has_blocks(const Grid *grid) { return grid->by_blocks; }
+bool grid_has_blocks(const Grid *grid) { return grid->has_blocks; }
 
 CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radius) {
-    const Level *level = level_for(grid, radius);
-    CellBlock site = {cell_at(level, x, y), level->x.count};
+    const GridLevel *level = level_for(grid, radius);
+    CellBlock block = {cell_at(level, x, y), level->x.count};
 #pragma GCC unroll 3
     for (ptrdiff_t row = -1; row <= 1; row++) {
-        const Cell *middle = &grid->cells[site.cell] + row * site.row_length;
+        const Cell *middle = &grid->cells[block.cell] + row * block.row_length;
         prefetch(middle - 1);
         prefetch(middle + 1);
     }
-    return site;
+    return block;
 }
 
 /* Few cells hold more than two, and asking for both slots is quicker than counting. */
-void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock site) {
+void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock block) {
 #pragma GCC unroll 9
     for (ptrdiff_t i = 0; i < 9; i++) {
-        const Cell *cell = &grid->cells[site.cell] + (i / 3 - 1) * site.row_length + (i % 3 - 1);
+        const Cell *cell = &grid->cells[block.cell] + (i / 3 - 1) * block.row_length + (i % 3 - 1);
         prefetch(&disks[cell->ids[0]]);
         prefetch(&disks[cell->ids[1]]);
     }
 }
 
-void grid_prefetch_ball(const Grid *grid, uint32_t id) { prefetch(&grid->homes[id]); }
+void grid_prefetch_ball(const Grid *grid, uint32_t id) { prefetch(&grid->entries[id]); }

@@ -50,6 +50,6 @@ typedef struct {
 /* Hints of a search to come round a ball at (x, y): the first asks memory for the cells, and the
  * second, some time later, for the balls in them. */
 CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radius);
-void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock site);
+void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock block);
 /* And of placing ball `id`. */
 void grid_prefetch_ball(const Grid *grid, uint32_t id);

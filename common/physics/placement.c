@@ -45,7 +45,7 @@ static Lattice lattice_densest(double width, double height, double radius) {
     return best;
 }
 
-Lattice lattice_roomiest(double width, double height, double radius, uint64_t sites) {
+Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites) {
     double fits = radius, too_large = max_d(min_d(width, height) / 2, radius);
     for (int i = 0; i < 60; i++) {
         Lattice lattice = lattice_densest(width, height, (fits + too_large) / 2);
@@ -60,25 +60,25 @@ Lattice lattice_roomiest(double width, double height, double radius, uint64_t si
 
 typedef struct {
     uint64_t points;
-    double first, pitch, room; /* `room` is the span open to a centre. */
-} Axis;
+    double first, pitch, span; /* `room` is the span open to a centre. */
+} LatticeAxis;
 
-static Axis axis_make(uint64_t points, double length, double radius) {
-    double room = length - 2 * radius;
-    if (points == 1) return (Axis){points, room / 2, 0, room};
-    return (Axis){points, 0, room / (double)(points - 1), room};
+static LatticeAxis axis_make(uint64_t points, double length, double radius) {
+    double span = length - 2 * radius;
+    if (points == 1) return (LatticeAxis){points, span / 2, 0, span};
+    return (LatticeAxis){points, 0, span / (double)(points - 1), span};
 }
 
 /* How much closer together the lines of `axis` could be. */
-static double play(const Lattice *lattice, Axis axis, Axis other) {
-    if (axis.points == 1) return axis.room;
+static double pitch_slack(const Lattice *lattice, LatticeAxis axis, LatticeAxis other) {
+    if (axis.points == 1) return axis.span;
     double diameter = 2 * lattice->radius;
     if (!lattice->staggered) return axis.pitch - diameter;
     return axis.pitch - min_pitch(diameter, other.pitch);
 }
 
-static double coordinate(Axis axis, uint64_t index, double offset) {
-    return max_d(min_d(axis.first + axis.pitch * (double)index + offset, axis.room), 0);
+static double coordinate(LatticeAxis axis, uint64_t index, double offset) {
+    return max_d(min_d(axis.first + axis.pitch * (double)index + offset, axis.span), 0);
 }
 
 void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
@@ -89,12 +89,12 @@ void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) 
 
     /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
      * lines zigzag in whichever direction has more to spare. */
-    Axis across = axis_make(lattice->columns, lattice->width, lattice->radius);
-    Axis up = axis_make(lattice->rows, lattice->height, lattice->radius);
-    double x_play = max_d(play(lattice, across, up), 0);
-    double y_play = max_d(play(lattice, up, across), 0);
-    double dx = x_play > y_play ? x_play * (row / step % 2 ? 0.5 : -0.5) : 0;
-    double dy = x_play > y_play ? 0 : y_play * (column / step % 2 ? 0.5 : -0.5);
+    LatticeAxis across = axis_make(lattice->columns, lattice->width, lattice->radius);
+    LatticeAxis up = axis_make(lattice->rows, lattice->height, lattice->radius);
+    double x_slack = max_d(pitch_slack(lattice, across, up), 0);
+    double y_slack = max_d(pitch_slack(lattice, up, across), 0);
+    double dx = x_slack > y_slack ? x_slack * (row / step % 2 ? 0.5 : -0.5) : 0;
+    double dy = x_slack > y_slack ? 0 : y_slack * (column / step % 2 ? 0.5 : -0.5);
     *x = lattice->radius + coordinate(across, column, dx);
     *y = lattice->radius + coordinate(up, row, dy);
 }
@@ -117,51 +117,50 @@ SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double ba
                                  double longer_side) {
     uint64_t slots = 16;
     while (slots < 4 * (uint64_t)count) slots *= 2;
-    SpatialHash *spatial_hash = NEW(SpatialHash);
-    *spatial_hash = (SpatialHash){.balls = balls,
-                                  .base_radius = base_radius,
-                                  .longer_side = longer_side,
-                                  .heads = memory_zeroed(slots, sizeof(uint32_t)),
-                                  .next = memory_zeroed(count, sizeof(uint32_t)),
-                                  .mask = slots - 1};
-    return spatial_hash;
+    SpatialHash *hash = NEW(SpatialHash);
+    *hash = (SpatialHash){.balls = balls,
+                          .base_radius = base_radius,
+                          .longer_side = longer_side,
+                          .heads = memory_zeroed(slots, sizeof(uint32_t)),
+                          .next = memory_zeroed(count, sizeof(uint32_t)),
+                          .mask = slots - 1};
+    return hash;
 }
 
-void spatial_hash_destroy(SpatialHash *spatial_hash) {
-    if (!spatial_hash) return;
-    free(spatial_hash->heads);
-    free(spatial_hash->next);
-    free(spatial_hash);
+void spatial_hash_destroy(SpatialHash *hash) {
+    if (!hash) return;
+    free(hash->heads);
+    free(hash->next);
+    free(hash);
 }
 
-static double level_radius(const SpatialHash *spatial_hash, int level) {
-    return spatial_hash->base_radius * (double)(UINT64_C(1) << level);
+static double level_radius(const SpatialHash *hash, int level) {
+    return hash->base_radius * (double)(UINT64_C(1) << level);
 }
 
-static Cell cell_at(const SpatialHash *spatial_hash, int level, double x, double y) {
-    double size = 2 * level_radius(spatial_hash, level);
+static Cell cell_at(const SpatialHash *hash, int level, double x, double y) {
+    double size = 2 * level_radius(hash, level);
     return (Cell){(int64_t)(x / size), (int64_t)(y / size), level};
 }
 
-static Cell cell_of(const SpatialHash *spatial_hash, const BallDef *ball) {
-    return cell_at(spatial_hash, size_class(ball->radius, spatial_hash->base_radius), ball->x,
-                   ball->y);
+static Cell cell_of(const SpatialHash *hash, const BallDef *ball) {
+    return cell_at(hash, size_class(ball->radius, hash->base_radius), ball->x, ball->y);
 }
 
 /* Runs of 16 cells in a row stay together, so that a search touches little memory. */
-static uint32_t *head_of(const SpatialHash *spatial_hash, Cell cell) {
+static uint32_t *head_of(const SpatialHash *hash, Cell cell) {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ((uint64_t)cell.row * SIZE_CLASSES + (uint64_t)cell.level) * odd;
-    hash = ((hash ^ hash >> 32) + (uint64_t)(cell.column / 16)) * odd;
-    return &spatial_hash->heads[((hash >> 32) + (uint64_t)(cell.column % 16)) & spatial_hash->mask];
+    uint64_t key = ((uint64_t)cell.row * SIZE_CLASSES + (uint64_t)cell.level) * odd;
+    key = ((key ^ key >> 32) + (uint64_t)(cell.column / 16)) * odd;
+    return &hash->heads[((key >> 32) + (uint64_t)(cell.column % 16)) & hash->mask];
 }
 
-void spatial_hash_add(SpatialHash *spatial_hash, uint32_t id) {
-    Cell cell = cell_of(spatial_hash, &spatial_hash->balls[id]);
-    uint32_t *head = head_of(spatial_hash, cell);
-    spatial_hash->next[id] = *head;
+void spatial_hash_add(SpatialHash *hash, uint32_t id) {
+    Cell cell = cell_of(hash, &hash->balls[id]);
+    uint32_t *head = head_of(hash, cell);
+    hash->next[id] = *head;
     *head = id + 1;
-    spatial_hash->classes |= UINT32_C(1) << cell.level;
+    hash->classes |= UINT32_C(1) << cell.level;
 }
 
 static bool overlap(const BallDef *a, const BallDef *b, double longer_side) {
@@ -170,16 +169,17 @@ static bool overlap(const BallDef *a, const BallDef *b, double longer_side) {
     return square(a->x - b->x) + square(a->y - b->y) < square(contact);
 }
 
-static uint32_t overlaps_in_cell(const SpatialHash *spatial_hash, Cell cell, const BallDef *ball,
-                                 uint32_t most, uint32_t *example) {
+static uint32_t overlaps_in_cell(const SpatialHash *hash, Cell cell, const BallDef *ball,
+                                 uint32_t max_count, uint32_t *example) {
     uint32_t found = 0;
-    for (uint32_t link = *head_of(spatial_hash, cell); link && found < most;
-         link = spatial_hash->next[link - 1]) {
-        const BallDef *member = &spatial_hash->balls[link - 1];
-        if (!overlap(ball, member, spatial_hash->longer_side)) continue;
+    for (uint32_t link = *head_of(hash, cell); link && found < max_count;
+         link = hash->next[link - 1]) {
+        const BallDef *member = &hash->balls[link - 1];
+        if (!overlap(ball, member, hash->longer_side)) continue;
         /* Cells share chains, and a member must be counted once. */
-        Cell home = cell_of(spatial_hash, member);
-        if (home.column != cell.column || home.row != cell.row || home.level != cell.level)
+        Cell member_cell = cell_of(hash, member);
+        if (member_cell.column != cell.column || member_cell.row != cell.row ||
+            member_cell.level != cell.level)
             continue;
         *example = link - 1;
         found++;
@@ -187,18 +187,18 @@ static uint32_t overlaps_in_cell(const SpatialHash *spatial_hash, Cell cell, con
     return found;
 }
 
-uint32_t spatial_hash_overlaps(const SpatialHash *spatial_hash, const BallDef *ball, uint32_t most,
+uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball, uint32_t max_count,
                                uint32_t *example) {
     uint32_t found = 0;
-    for (uint32_t classes = spatial_hash->classes; classes; classes &= classes - 1) {
+    for (uint32_t classes = hash->classes; classes; classes &= classes - 1) {
         int level = __builtin_ctz(classes);
-        double reach = ball->radius + level_radius(spatial_hash, level);
-        Cell first = cell_at(spatial_hash, level, ball->x - reach, ball->y - reach);
-        Cell last = cell_at(spatial_hash, level, ball->x + reach, ball->y + reach);
+        double reach = ball->radius + level_radius(hash, level);
+        Cell first = cell_at(hash, level, ball->x - reach, ball->y - reach);
+        Cell last = cell_at(hash, level, ball->x + reach, ball->y + reach);
         for (Cell cell = first; cell.row <= last.row; cell.row++) {
             for (cell.column = first.column; cell.column <= last.column; cell.column++) {
-                found += overlaps_in_cell(spatial_hash, cell, ball, most - found, example);
-                if (found == most) return found;
+                found += overlaps_in_cell(hash, cell, ball, max_count - found, example);
+                if (found == max_count) return found;
             }
         }
     }
@@ -208,13 +208,13 @@ uint32_t spatial_hash_overlaps(const SpatialHash *spatial_hash, const BallDef *b
 /* Counting stops here, since balls in a heap have as many pairs as the square of their number. */
 enum { MAX_PAIRS = 10000 };
 /* Random positions are tried this many times, and so many more for each ball that finds one. */
-enum { SPARE_TRIES = 100000, TRIES_PER_BALL = 10 };
+enum { BASE_TRIES = 100000, TRIES_PER_BALL = 10 };
 /* So many balls outgrow the processor's caches, and each try is slow. Above CROWD_COVER they would
  * need too many, and go straight to the lattice. */
-enum { CROWD = 100000 };
-static const double CROWD_COVER = 0.33;
+enum { LARGE_COUNT = 100000 };
+static const double MAX_RANDOM_PACKING = 0.33;
 /* Bounds the search for room among listed balls that cover nearly all of a table. */
-enum { SPARE_SITES = 1000000, SITES_PER_BALL = 16 };
+enum { BASE_SITES = 1000000, SITES_PER_BALL = 16 };
 
 static bool is_within(double position, double radius, double length, double longer_side) {
     double margin = radius - touch_tolerance(radius, longer_side);
@@ -249,23 +249,23 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
 
     /* Largest first, so that no ball has to search a level of cells finer than itself. */
     Overlaps overlaps = {0};
-    SpatialHash *spatial_hash = spatial_hash_create(balls, count, smallest, longer_side);
+    SpatialHash *hash = spatial_hash_create(balls, count, smallest, longer_side);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
         if (!(classes >> k & 1)) continue;
         for (uint32_t id = 0; id < count && overlaps.pairs < MAX_PAIRS; id++) {
             if (size_class(balls[id].radius, smallest) != k) continue;
             uint32_t other = 0;
             uint32_t pairs =
-                spatial_hash_overlaps(spatial_hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
+                spatial_hash_overlaps(hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
             if (overlaps.pairs == 0) {
                 overlaps.a = other < id ? other : id;
                 overlaps.b = other < id ? id : other;
             }
             overlaps.pairs += pairs;
-            spatial_hash_add(spatial_hash, id);
+            spatial_hash_add(hash, id);
         }
     }
-    spatial_hash_destroy(spatial_hash);
+    spatial_hash_destroy(hash);
     return overlaps;
 }
 
@@ -294,61 +294,63 @@ typedef struct {
     BallDef *balls;
     uint32_t fixed, count;
     Random *random;
-} Fill;
+} FillRequest;
 
-static SpatialHash *occupy_fixed(const Fill *fill) {
-    SpatialHash *spatial_hash = spatial_hash_create(fill->balls, fill->count, fill->radius,
-                                                    max_d(fill->width, fill->height));
-    for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(spatial_hash, id);
-    return spatial_hash;
+static SpatialHash *hash_fixed_balls(const FillRequest *fill) {
+    SpatialHash *hash = spatial_hash_create(fill->balls, fill->count, fill->radius,
+                                            max_d(fill->width, fill->height));
+    for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(hash, id);
+    return hash;
 }
 
-static bool is_free(const SpatialHash *spatial_hash, const BallDef *ball) {
+static bool is_free(const SpatialHash *hash, const BallDef *ball) {
     uint32_t other;
-    return spatial_hash_overlaps(spatial_hash, ball, 1, &other) == 0;
+    return spatial_hash_overlaps(hash, ball, 1, &other) == 0;
 }
 
 /* Drops the balls one by one at random. Returns how many, with the fixed, then have a place. */
-static uint32_t scatter(const Fill *fill) {
+static uint32_t place_at_random(const FillRequest *fill) {
     double radius = fill->radius, diameter = 2 * radius;
     if (diameter > min_d(fill->width, fill->height)) return fill->fixed;
-    double cover = fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
-    if (fill->fixed == 0 && fill->count > CROWD && cover > CROWD_COVER) return 0;
+    double packing_fraction =
+        fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
+    if (fill->fixed == 0 && fill->count > LARGE_COUNT && packing_fraction > MAX_RANDOM_PACKING)
+        return 0;
 
-    SpatialHash *spatial_hash = occupy_fixed(fill);
+    SpatialHash *hash = hash_fixed_balls(fill);
     uint32_t placed = fill->fixed;
     uint32_t strip = 0, strips = 0;
-    for (uint64_t tries = SPARE_TRIES; tries > 0 && placed < fill->count; tries--) {
+    for (uint64_t tries = BASE_TRIES; tries > 0 && placed < fill->count; tries--) {
         /* A crowd is dropped in sweeps up the table, one try to a strip, to stay in the cache. */
         if (strip == strips) {
             strip = 0;
-            strips = fill->count - placed > CROWD / 2 ? fill->count - placed : 1;
+            strips = fill->count - placed > LARGE_COUNT / 2 ? fill->count - placed : 1;
         }
         BallDef *ball = &fill->balls[placed];
         ball->x = radius + (fill->width - diameter) * random_uniform(fill->random);
         ball->y =
             radius + (fill->height - diameter) * (strip++ + random_uniform(fill->random)) / strips;
-        if (!is_free(spatial_hash, ball)) continue;
-        spatial_hash_add(spatial_hash, placed++);
+        if (!is_free(hash, ball)) continue;
+        spatial_hash_add(hash, placed++);
         tries += TRIES_PER_BALL;
     }
-    spatial_hash_destroy(spatial_hash);
+    spatial_hash_destroy(hash);
     return placed;
 }
 
 /* Deals out a random choice of the free sites in random order, each shaken within the room that it
  * has. Returns how many were free. */
-static uint64_t deal_sites(const Fill *fill, const Lattice *lattice,
-                           const SpatialHash *spatial_hash) {
+static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
+                             const SpatialHash *hash) {
     BallDef *balls = &fill->balls[fill->fixed];
     uint32_t wanted = fill->count - fill->fixed, free_sites = 0;
-    double shake = 1.4 * (lattice->radius - fill->radius); /* A square inside the spare circle. */
+    double jitter = 1.4 * (lattice->radius - fill->radius); /* A square inside the spare circle. */
     for (uint64_t index = 0; index < lattice_sites(lattice); index++) {
         BallDef site = {.radius = fill->radius};
         lattice_site(lattice, index, &site.x, &site.y);
-        site.x += shake * (random_uniform(fill->random) - 0.5);
-        site.y += shake * (random_uniform(fill->random) - 0.5);
-        if (!is_free(spatial_hash, &site)) continue;
+        site.x += jitter * (random_uniform(fill->random) - 0.5);
+        site.y += jitter * (random_uniform(fill->random) - 0.5);
+        if (!is_free(hash, &site)) continue;
 
         /* A Fisher-Yates shuffle of all the free sites, of which only the front is kept. */
         uint32_t last = free_sites++, slot = random_below(fill->random, free_sites);
@@ -365,33 +367,33 @@ static uint64_t deal_sites(const Fill *fill, const Lattice *lattice,
 
 /* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls,
  * with the fixed, the last has room for. */
-static uint64_t arrange(const Fill *fill) {
-    SpatialHash *spatial_hash = occupy_fixed(fill);
-    uint64_t max_sites = SPARE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
+static uint64_t place_on_lattice(const FillRequest *fill) {
+    SpatialHash *hash = hash_fixed_balls(fill);
+    uint64_t max_sites = BASE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
     uint64_t wanted = fill->count - fill->fixed, sites = wanted, free_sites;
     for (;;) {
-        Lattice lattice = lattice_roomiest(fill->width, fill->height, fill->radius, sites);
-        free_sites = deal_sites(fill, &lattice, spatial_hash);
+        Lattice lattice = lattice_sparsest(fill->width, fill->height, fill->radius, sites);
+        free_sites = assign_sites(fill, &lattice, hash);
         if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
         double shortfall = (double)wanted / max_d((double)free_sites, 1);
         double more = (double)lattice_sites(&lattice) * max_d(shortfall, 1.05) + 1;
         sites = (uint64_t)min_d(more, (double)max_sites);
     }
-    spatial_hash_destroy(spatial_hash);
+    spatial_hash_destroy(hash);
     return fill->fixed + free_sites;
 }
 
 bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed, uint32_t count,
                     Random *random, Error *error) {
     if (fixed >= count) return true;
-    Fill fill = {width, height, balls[fixed].radius, balls, fixed, count, random};
-    uint32_t scattered = scatter(&fill);
-    if (scattered == count) return true;
-    uint64_t arranged = arrange(&fill);
-    if (arranged >= count) return true;
+    FillRequest fill = {width, height, balls[fixed].radius, balls, fixed, count, random};
+    uint32_t at_random = place_at_random(&fill);
+    if (at_random == count) return true;
+    uint64_t on_lattice = place_on_lattice(&fill);
+    if (on_lattice >= count) return true;
     return error_invalid(
         error, "n", "n is %u, but only %u balls can be placed on the %s by %s table at radius %s",
-        count, arranged > scattered ? (uint32_t)arranged : scattered, number_text(width).text,
+        count, on_lattice > at_random ? (uint32_t)on_lattice : at_random, number_text(width).text,
         number_text(height).text, number_text(fill.radius).text);
 }
 
@@ -405,10 +407,11 @@ bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, do
                            Error *error) {
     const BallDef *ball = &balls[id];
     for (uint32_t other = 0; other < count; other++) {
-        double least = ball->radius + balls[other].radius -
-                       touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
-        if (other != id &&
-            square(ball->x - balls[other].x) + square(ball->y - balls[other].y) < square(least)) {
+        double min_distance =
+            ball->radius + balls[other].radius -
+            touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
+        if (other != id && square(ball->x - balls[other].x) + square(ball->y - balls[other].y) <
+                               square(min_distance)) {
             return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,
                              number_text(ball->x).text, number_text(ball->y).text, other);
         }

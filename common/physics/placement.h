@@ -43,7 +43,7 @@ typedef struct {
 
 /* The lattice with at least `sites` that leaves the most room round balls of `radius`; failing
  * that, the densest. */
-Lattice lattice_roomiest(double width, double height, double radius, uint64_t sites);
+Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites);
 
 uint64_t lattice_sites(const Lattice *lattice);
 void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y);
@@ -55,10 +55,10 @@ typedef struct SpatialHash SpatialHash;
 /* Borrows `balls`, none of which is in the set yet. Size classes count up from `base_radius`. */
 SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
                                  double longer_side);
-void spatial_hash_destroy(SpatialHash *spatial_hash);
-void spatial_hash_add(SpatialHash *spatial_hash, uint32_t id);
+void spatial_hash_destroy(SpatialHash *hash);
+void spatial_hash_add(SpatialHash *hash, uint32_t id);
 
 /* Counts the members that overlap `ball` by more than touching does, up to `most`, and puts one of
  * them in `example`. It is quick unless some member is of a smaller size class than `ball`. */
-uint32_t spatial_hash_overlaps(const SpatialHash *spatial_hash, const BallDef *ball, uint32_t most,
+uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball, uint32_t max_count,
                                uint32_t *example);

@@ -1,14 +1,14 @@
 #include "physics/time_origin.h"
 
 /* A power of two, so that shifting times by it is nearly always exact. */
-static double span_at(const Origin *origin, double speed) {
+static double origin_interval(const Origin *origin, double speed) {
     if (speed <= origin->range * 0x1p-1000) return INFINITY;
     int exponent;
     (void)frexp(origin->range / speed, &exponent);
     return ldexp(0.5, exponent);
 }
 
-static double top_speed(const Disk *disks, uint32_t count) {
+static double max_disk_speed(const Disk *disks, uint32_t count) {
     double speed = 0;
     for (uint32_t id = 0; id < count; id++) speed = max_d(speed, disk_speed(&disks[id]));
     return speed;
@@ -21,7 +21,7 @@ Origin origin_start(const Disk *disks, uint32_t count, const Box *box) {
     /* A move visits every ball, so even a lone fast one must go a radius for each of them. On a
      * vast table positions are coarse anyway, and moves should be rarer than wall hits. */
     Origin origin = {.range = max_d(max_d(4096, count) * smallest, 8 * longer_side)};
-    origin.due = span_at(&origin, top_speed(disks, count));
+    origin.due = origin_interval(&origin, max_disk_speed(disks, count));
     return origin;
 }
 
@@ -35,13 +35,13 @@ void origin_move(Origin *origin, Disk *disks, uint32_t count) {
     double low = origin->low + ((origin->high - (sum - taken)) + (shift - taken));
     origin->high = sum + low;
     origin->low = low - (origin->high - sum);
-    origin->due = span_at(origin, top_speed(disks, count));
+    origin->due = origin_interval(origin, max_disk_speed(disks, count));
 }
 
 void origin_limit_for(Origin *origin, const Disk *disk) {
     double speed = disk_speed(disk);
     if (speed > 0 && speed * origin->due > origin->range) {
-        origin->due = min_d(origin->due, max_d(disk->t, span_at(origin, speed)));
+        origin->due = min_d(origin->due, max_d(disk->t, origin_interval(origin, speed)));
     }
 }
 

@@ -49,10 +49,10 @@ void ball_list_release(BallList *list) {
 
 static bool is_given(const cJSON *member) { return member && !cJSON_IsNull(member); }
 
-static bool check_id(const cJSON *id, uint32_t place, Error *error) {
-    if (!is_given(id) || (cJSON_IsNumber(id) && id->valuedouble == place)) return true;
+static bool check_id(const cJSON *id, uint32_t index, Error *error) {
+    if (!is_given(id) || (cJSON_IsNumber(id) && id->valuedouble == index)) return true;
     char expected[64];
-    snprintf(expected, sizeof expected, "%u, as balls count from 0 in order", place);
+    snprintf(expected, sizeof expected, "%u, as balls count from 0 in order", index);
     return json_unexpected(id, "id", expected, error);
 }
 
@@ -91,7 +91,7 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
     return true;
 }
 
-static void blame_ball(const cJSON *ball, uint32_t id, Error *error) {
+static void prefix_ball_index(const cJSON *ball, uint32_t id, Error *error) {
     Error cause = *error;
     bool keyed = cJSON_IsObject(ball);
     char field[sizeof error->field];
@@ -108,7 +108,7 @@ BallList *ball_list_read(const cJSON *balls, Error *error) {
     BallList *list = ball_list_create();
     for (const cJSON *ball = balls->child; ball; ball = ball->next) {
         if (ball_list_add(list, ball, error)) continue;
-        blame_ball(ball, list->count, error);
+        prefix_ball_index(ball, list->count, error);
         ball_list_release(list);
         return NULL;
     }

@@ -70,7 +70,7 @@ static Color parse_hex(const char *digits) {
     return ((value & 0xf00) << 8 | (value & 0xf0) << 4 | (value & 0xf)) * 0x11;
 }
 
-static Color parse(const char *text) {
+static Color parse_color(const char *text) {
     if (text[0] == '#') return parse_hex(text + 1);
     for (size_t i = 0; i < COUNT_OF(NAMED); i++) {
         if (strcasecmp(text, NAMED[i].name) == 0) return NAMED[i].color;
@@ -79,7 +79,7 @@ static Color parse(const char *text) {
 }
 
 bool color_read(const cJSON *item, Color *color, Error *error) {
-    *color = cJSON_IsString(item) ? parse(item->valuestring) : NO_COLOR;
+    *color = cJSON_IsString(item) ? parse_color(item->valuestring) : NO_COLOR;
     return *color != NO_COLOR ||
            json_unexpected(item, "color", "\"#rrggbb\", \"#rgb\" or a CSS colour name", error);
 }
@@ -97,7 +97,7 @@ Color color_for_pool_ball(uint32_t id, bool *striped) {
     static const Color SET[] = {0xf2c200, 0x1f5fd0, 0xd6352b, 0x7a3fb5,
                                 0xf47b20, 0x0b5d34, 0x8c2334, 0x1b1d21};
     if (id == 0) return 0xf7f4ea;
-    uint32_t place = (id - 1) % 15;
-    *striped = place >= COUNT_OF(SET);
-    return SET[place % COUNT_OF(SET)];
+    uint32_t index = (id - 1) % 15;
+    *striped = index >= COUNT_OF(SET);
+    return SET[index % COUNT_OF(SET)];
 }

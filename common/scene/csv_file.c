@@ -13,11 +13,11 @@
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xe2\x88\x92"
-enum { LONGEST_NUMBER = 128 };
+enum { MAX_NUMBER_SIZE = 128 };
 
 /* Reads `cell` with either decimal mark. */
-static bool parse(const char *cell, double *value) {
-    char text[LONGEST_NUMBER] = "-";
+static bool parse_decimal(const char *cell, double *value) {
+    char text[MAX_NUMBER_SIZE] = "-";
     bool minus = text_starts_with(cell, MINUS_SIGN);
     if (strlen(cell) >= sizeof text) return false;
     text_copy(text + minus, sizeof text - minus, cell + (minus ? strlen(MINUS_SIGN) : 0));
@@ -35,22 +35,22 @@ static bool looks_grouped(const char *number) {
     return (*mark == '.' || *mark == ',') && strspn(mark + 1, DIGITS) == 3 && mark[4] == '\0';
 }
 
-void csv_number_survey(CsvMarks *marks, const char *cell) {
+void note_decimal_mark(DecimalMarks *marks, const char *cell) {
     const char *mark = strpbrk(cell, ".,");
     if (!mark) return;
     bool *seen = *mark == '.' ? &marks->point : &marks->comma;
     double value;
-    *seen = *seen || (!looks_grouped(cell) && parse(cell, &value));
+    *seen = *seen || (!looks_grouped(cell) && parse_decimal(cell, &value));
 }
 
-static bool is_surely_decimal(CsvMarks marks, char mark) {
+static bool is_surely_decimal(DecimalMarks marks, char mark) {
     if (mark == ',') return marks.comma && !marks.point;
     return !marks.comma && (marks.point || !marks.semicolons);
 }
 
-bool csv_number_read(CsvMarks marks, const char *cell, const char *column, double *value,
-                     Error *error) {
-    if (!parse(cell, value)) {
+bool read_number(DecimalMarks marks, const char *cell, const char *column, double *value,
+                 Error *error) {
+    if (!parse_decimal(cell, value)) {
         return error_invalid(
             error, column,
             "%s must be a number, with no unit or thousands separator, got \"%.40s\"", column,
@@ -70,9 +70,9 @@ enum { CELL_GROWTH = 65536 };
 typedef struct {
     CsvRow row;
     Buffer cells; /* Those of the row so far, each followed by a zero byte. */
-    bool filled, too_wide;
+    bool has_content, too_wide;
     bool complete;
-} Gatherer;
+} RowBuilder;
 
 static size_t space_at(const char *text, size_t size) {
     if (size >= 1 && (*text == ' ' || *text == '\t')) return 1;
@@ -80,7 +80,7 @@ static size_t space_at(const char *text, size_t size) {
 }
 
 static void on_cell(void *bytes, size_t size, void *user) {
-    Gatherer *gatherer = user;
+    RowBuilder *builder = user;
     const char *text = size > 0 ? bytes : "";
     for (size_t space; (space = space_at(text, size)) > 0; size -= space) text += space;
     while (size > 0) {
@@ -89,66 +89,66 @@ static void on_cell(void *bytes, size_t size, void *user) {
         if (space == 0) break;
         size -= space;
     }
-    gatherer->filled |= size > 0;
-    if (gatherer->row.count == CSV_MAX_CELLS) {
-        gatherer->too_wide |= size > 0;
+    builder->has_content |= size > 0;
+    if (builder->row.count == CSV_MAX_CELLS) {
+        builder->too_wide |= size > 0;
         return;
     }
-    gatherer->row.count++;
-    buffer_add(&gatherer->cells, text, size);
-    buffer_add(&gatherer->cells, "", 1);
+    builder->row.count++;
+    buffer_add(&builder->cells, text, size);
+    buffer_add(&builder->cells, "", 1);
 }
 
 static void on_row(int terminator, void *user) {
     (void)terminator;
-    ((Gatherer *)user)->complete = true;
+    ((RowBuilder *)user)->complete = true;
 }
 
-static bool hand_over(Gatherer *gatherer, CsvVisit *visit, void *user, Error *error) {
-    if (gatherer->too_wide) return error_invalid(error, "", "over %d columns", CSV_MAX_CELLS);
-    const char *cell = gatherer->cells.data;
-    for (size_t i = 0; i < gatherer->row.count; i++, cell += strlen(cell) + 1) {
-        gatherer->row.cells[i] = cell;
+static bool finish_row(RowBuilder *builder, CsvVisit *visit, void *user, Error *error) {
+    if (builder->too_wide) return error_invalid(error, "", "over %d columns", CSV_MAX_CELLS);
+    const char *cell = builder->cells.data;
+    for (size_t i = 0; i < builder->row.count; i++, cell += strlen(cell) + 1) {
+        builder->row.cells[i] = cell;
     }
-    bool ok = !gatherer->filled || visit(user, &gatherer->row, error);
-    buffer_clear(&gatherer->cells);
-    gatherer->row.count = 0;
-    gatherer->filled = false;
+    bool ok = !builder->has_content || visit(user, &builder->row, error);
+    buffer_clear(&builder->cells);
+    builder->row.count = 0;
+    builder->has_content = false;
     return ok;
 }
 
 /* libcsv counts no lines, so it is fed one at a time. */
-static bool parse_rows(struct csv_parser *parser, CsvText text, Gatherer *gatherer, CsvVisit *visit,
-                       void *user, Error *error) {
+static bool parse_rows(struct csv_parser *parser, CsvText text, RowBuilder *builder,
+                       CsvVisit *visit, void *user, Error *error) {
     for (const char *at = text.start; at < text.end; text.line++) {
-        if (gatherer->complete) gatherer->row.line = text.line;
-        gatherer->complete = false;
+        if (builder->complete) builder->row.line = text.line;
+        builder->complete = false;
         const char *newline = memchr(at, '\n', (size_t)(text.end - at));
         size_t size = (size_t)((newline ? newline : text.end) - at);
-        if (csv_parse(parser, at, size, on_cell, on_row, gatherer) < size ||
-            csv_parse(parser, "\n", 1, on_cell, on_row, gatherer) < 1) {
+        if (csv_parse(parser, at, size, on_cell, on_row, builder) < size ||
+            csv_parse(parser, "\n", 1, on_cell, on_row, builder) < 1) {
             return error_invalid(error, "", "a quote is out of place");
         }
-        if (gatherer->complete && !hand_over(gatherer, visit, user, error)) return false;
+        if (builder->complete && !finish_row(builder, visit, user, error)) return false;
         at += size + 1;
     }
-    return gatherer->complete || error_invalid(error, "", "a quote is never closed");
+    return builder->complete || error_invalid(error, "", "a quote is never closed");
 }
 
 /* By default tabs are trimmed too, which would swallow the empty cells between them. */
 static int is_space(unsigned char c) { return c == ' '; }
 
-bool csv_rows_visit(CsvText text, CsvVisit *visit, void *user, Error *error) {
+bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)text.separator);
     csv_set_space_func(&parser, is_space);
     csv_set_blk_size(&parser, CELL_GROWTH);
-    Gatherer gatherer = {.complete = true};
-    bool ok = parse_rows(&parser, text, &gatherer, visit, user, error);
+    RowBuilder builder = {.complete = true};
+    bool ok = parse_rows(&parser, text, &builder, visit, user, error);
     csv_free(&parser);
-    buffer_free(&gatherer.cells);
-    return ok || error_prefix(error, "line %zu: ", gatherer.row.line);
+    buffer_free(&builder.cells);
+    return ok || error_prefix(error, "line %zu: ", builder.row.line);
 }
 
 enum { MAX_TITLE_LINES = 100, NAME_SIZE = 32 };
@@ -157,7 +157,7 @@ static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",  
                                                     "mass",     "color", "wx",   "wy", "wz",
                                                     "pocketed", "id",    "tick", "t"};
 
-const char *csv_column_name(Column column) { return COLUMNS[column]; }
+const char *column_name(Column column) { return COLUMNS[column]; }
 
 /* The column that a cell names, whatever its case and spacing, or -1. */
 static int find_column(const char *cell) {
@@ -191,7 +191,7 @@ static bool find_header(const char *text, CsvText *line) {
             bool found = false;
             Error ignored;
             line->separator = *separator;
-            if (csv_rows_visit(*line, note_header, &found, &ignored) && found) return true;
+            if (visit_rows(*line, note_header, &found, &ignored) && found) return true;
         }
         line->start = line->end + (*line->end == '\n');
     }
@@ -231,7 +231,7 @@ static bool count_numbers(void *numbers, const CsvRow *row, Error *error) {
 
 /* Whether a line gives a value to a scene key, which is then in `key`. Its separator need not be
  * the header's. A colon counts only before a number, since "Description: two balls" is a title. */
-static bool gives_key(CsvText line, char key[NAME_SIZE]) {
+static bool sets_scene_key(CsvText line, char key[NAME_SIZE]) {
     const char *at = line.start;
     while (at < line.end && !isalnum((unsigned char)*at)) at++;
     size_t size = 0;
@@ -251,12 +251,12 @@ static bool gives_key(CsvText line, char key[NAME_SIZE]) {
 /* Data must not pass for a title: the balls of a sorted sheet, or a setting that would be lost. */
 static bool check_title(CsvText line, Error *error) {
     char key[NAME_SIZE];
-    if (gives_key(line, key)) {
+    if (sets_scene_key(line, key)) {
         return error_invalid(error, "", "a CSV cannot give the scene's %s: use --set", key);
     }
     size_t numbers = 0;
     Error ignored; /* Broken quoting in a title is no fault. */
-    csv_rows_visit(line, count_numbers, &numbers, &ignored);
+    visit_rows(line, count_numbers, &numbers, &ignored);
     return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
 }
 
@@ -269,7 +269,7 @@ static bool check_titles(const char *text, CsvText header, Error *error) {
     return true;
 }
 
-bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
+bool read_header(const char *text, CsvHeader *header, Error *error) {
     CsvText line;
     if (!find_header(text, &line)) {
         size_t length = strcspn(text, "\n");
@@ -280,19 +280,19 @@ bool csv_header_read(const char *text, CsvHeader *header, Error *error) {
     }
     const char *body = line.end + (*line.end == '\n');
     *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
-    return check_titles(text, line, error) && csv_rows_visit(line, read_columns, header, error);
+    return check_titles(text, line, error) && visit_rows(line, read_columns, header, error);
 }
 
 typedef struct {
     CsvHeader header;
-    CsvMarks marks;
+    DecimalMarks marks;
     BallList *balls;
     double tick, t; /* Those of the first row. */
 } Reader;
 
-static bool survey_row(void *marks, const CsvRow *row, Error *error) {
+static bool note_row_marks(void *marks, const CsvRow *row, Error *error) {
     (void)error;
-    for (size_t i = 0; i < row->count; i++) csv_number_survey(marks, row->cells[i]);
+    for (size_t i = 0; i < row->count; i++) note_decimal_mark(marks, row->cells[i]);
     return true;
 }
 
@@ -320,19 +320,18 @@ static bool check_unnamed(const Reader *reader, size_t index, const char *cell, 
     return error_invalid(error, "", "column %zu has no name, but holds \"%.40s\"", index + 1, cell);
 }
 
-static bool check_moment(Reader *reader, Column column, double value, Error *error) {
+static bool check_same_state(Reader *reader, Column column, double value, Error *error) {
     double *first = column == COLUMN_TICK ? &reader->tick : &reader->t;
     if (reader->balls->count == 0) *first = value;
     return value == *first ||
            error_invalid(error, "",
                          "the file holds several states (%s is %s here, %s above), and a scene is "
                          "one: keep the rows of one tick",
-                         csv_column_name(column), number_text(value).text,
-                         number_text(*first).text);
+                         column_name(column), number_text(value).text, number_text(*first).text);
 }
 
 /* pandas writes True, and spreadsheets TRUE. */
-static bool read_switch(const char *cell, const char *name, cJSON *ball, Error *error) {
+static bool read_bool(const char *cell, const char *name, cJSON *ball, Error *error) {
     bool on = strcasecmp(cell, "1") == 0 || strcasecmp(cell, "true") == 0;
     if (on || strcasecmp(cell, "0") == 0 || strcasecmp(cell, "false") == 0)
         return cJSON_AddBoolToObject(ball, name, on) != NULL;
@@ -343,13 +342,13 @@ static bool read_cell(Reader *reader, size_t index, const char *cell, cJSON *bal
     Column column = reader->header.columns[index];
     if (!cell[0]) return true;
     if (column == COLUMN_UNNAMED) return check_unnamed(reader, index, cell, error);
-    const char *name = csv_column_name(column);
+    const char *name = column_name(column);
     if (column == COLUMN_COLOR) return cJSON_AddStringToObject(ball, name, cell) != NULL;
-    if (column == COLUMN_POCKETED) return read_switch(cell, name, ball, error);
+    if (column == COLUMN_POCKETED) return read_bool(cell, name, ball, error);
     double value = 0;
-    if (!csv_number_read(reader->marks, cell, name, &value, error)) return false;
+    if (!read_number(reader->marks, cell, name, &value, error)) return false;
     if (column == COLUMN_TICK || column == COLUMN_T)
-        return check_moment(reader, column, value, error);
+        return check_same_state(reader, column, value, error);
     return cJSON_AddNumberToObject(ball, name, value) != NULL;
 }
 
@@ -367,14 +366,14 @@ static bool read_row(void *user, const CsvRow *row, Error *error) {
 bool csv_file_read(const char *text, Scene *scene, Error *error) {
     *scene = (Scene){0};
     Reader reader = {0};
-    if (!csv_header_read(text, &reader.header, error)) return false;
+    if (!read_header(text, &reader.header, error)) return false;
     CsvText body = reader.header.body;
     reader.marks.semicolons = body.separator == ';';
-    if (!csv_rows_visit(body, survey_row, &reader.marks, error)) return false;
+    if (!visit_rows(body, note_row_marks, &reader.marks, error)) return false;
     reader.balls = ball_list_create();
     reader.balls->from_csv = true;
     *scene = (Scene){.given = KEY_BIT(KEY_BALLS), .balls = reader.balls};
-    if (csv_rows_visit(body, read_row, &reader, error)) return true;
+    if (visit_rows(body, read_row, &reader, error)) return true;
     scene_clear(scene);
     return false;
 }

@@ -15,14 +15,14 @@ bool csv_file_read(const char *text, Scene *scene, Error *error);
 typedef struct {
     bool point, comma; /* The file has a number in which this can only be the decimal mark. */
     bool semicolons;   /* It is separated as in the places that write a decimal comma. */
-} CsvMarks;
+} DecimalMarks;
 
 /* Notes what one cell shows. */
-void csv_number_survey(CsvMarks *marks, const char *cell);
+void note_decimal_mark(DecimalMarks *marks, const char *cell);
 
 /* Fails, naming `column`, on what is no number or could be either of two. */
-bool csv_number_read(CsvMarks marks, const char *cell, const char *column, double *value,
-                     Error *error);
+bool read_number(DecimalMarks marks, const char *cell, const char *column, double *value,
+                 Error *error);
 
 /* The rows of a CSV text, with their line numbers, on top of libcsv. */
 enum { CSV_MAX_CELLS = 64 };
@@ -45,7 +45,7 @@ typedef bool CsvVisit(void *user, const CsvRow *row, Error *error);
 
 /* Visits each row that has something in it. Stops at broken quoting or when `visit` fails, with
  * the line before the message. */
-bool csv_rows_visit(CsvText text, CsvVisit *visit, void *user, Error *error);
+bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error);
 
 /* Finding the row of a CSV that names its columns, and with it the separator. */
 typedef enum {
@@ -72,9 +72,9 @@ typedef struct {
     CsvText body; /* All that follows the header. */
 } CsvHeader;
 
-const char *csv_column_name(Column column);
+const char *column_name(Column column);
 
 /* Whether one of the first lines names the columns x and y. */
 bool csv_header_exists(const char *text);
 /* Fails if none does, or if a column is unknown or comes twice. */
-bool csv_header_read(const char *text, CsvHeader *header, Error *error);
+bool read_header(const char *text, CsvHeader *header, Error *error);

@@ -76,7 +76,7 @@ bool scene_override(Scene *scene, const cJSON *overrides, Error *error) {
 }
 
 /* A refusal of placement_check() begins "ball 3" or "balls 3 and 5". */
-static bool blame_lines(const BallList *list, Error *error) {
+static bool prefix_line_numbers(const BallList *list, Error *error) {
     char *rest;
     unsigned long a = strtoul(strchrnul(error->message, ' '), &rest, 10);
     unsigned long b =
@@ -94,7 +94,8 @@ static Setup *try_setup(const Scene *scene) {
 
 bool scene_file_check(const char *name, Scene *scene, Error *error) {
     Setup *setup = scene->balls && scene->balls->lines ? try_setup(scene) : NULL;
-    bool ok = !setup || setup_check_listed(setup, error) || blame_lines(scene->balls, error);
+    bool ok =
+        !setup || setup_check_listed(setup, error) || prefix_line_numbers(scene->balls, error);
     setup_release(setup);
     if (!ok) scene_clear(scene);
     return ok || error_prefix(error, "%s: ", name);

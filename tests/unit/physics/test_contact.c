@@ -29,7 +29,7 @@ static long double lowest_between(const Path *path, long double low, long double
 }
 
 /* The bottom of the first dip that is deeper than `depth`, or infinity. */
-static long double first_dip(const Path *path, double span, long double depth) {
+static long double first_overlap(const Path *path, double span, long double depth) {
     long double step = (long double)span / STEPS, before = INFINITY, here = gap_at(path, 0);
     for (int i = 0; i <= STEPS; i++) {
         long double after = i < STEPS ? gap_at(path, (i + 1) * step) : INFINITY;
@@ -47,10 +47,10 @@ static long double first_dip(const Path *path, double span, long double depth) {
 /* Gives whether there is a contact. */
 static bool check_path(const Path *path, double span) {
     double found = contact_with_circle(path, RADIUS, span, INFINITY);
-    assert_true(found <= first_dip(path, span, DEEP));
+    assert_true(found <= first_overlap(path, span, DEEP));
     if (found == INFINITY) return false;
     assert_near((double)gap_at(path, found), 0, CLOSE);
-    assert_true(first_dip(path, span, DEEP / 10) < INFINITY);
+    assert_true(first_overlap(path, span, DEEP / 10) < INFINITY);
     assert_exactly(contact_with_circle(path, RADIUS, span, found), found);
     return true;
 }
@@ -61,12 +61,16 @@ static double any_size(Random *random, double min_power, double max_power) {
 }
 
 /* From parts along the normal and the tangent, somewhere on the circle. */
-static Path path_near(Random *random, double gap, double parting) {
+static Path path_near(Random *random, double gap, double normal_speed) {
     double angle = 2 * M_PI * random_uniform(random), c = cos(angle), s = sin(angle);
-    double along = any_size(random, -3, 1), distance = RADIUS * (1 + gap);
+    double tangent_speed = any_size(random, -3, 1), distance = RADIUS * (1 + gap);
     double ax = any_size(random, -2, 0.6), ay = any_size(random, -2, 0.6);
-    return (Path){
-        distance * c, distance * s, parting * c - along * s, parting * s + along * c, ax, ay};
+    return (Path){distance * c,
+                  distance * s,
+                  normal_speed * c - tangent_speed * s,
+                  normal_speed * s + tangent_speed * c,
+                  ax,
+                  ay};
 }
 
 static void check_share(int contacts, int cases) {

@@ -23,7 +23,7 @@ static Error refusal(Trial *trial) {
 }
 
 /* The number of balls that placement names when asked to add far too many. */
-static uint32_t stated_room(const Trial *trial, double radius) {
+static uint32_t stated_capacity(const Trial *trial, double radius) {
     uint32_t count = 20000;
     BallDef *balls = test_calloc(count, sizeof(BallDef));
     for (uint32_t id = 0; id < count; id++) {
@@ -40,7 +40,7 @@ static uint32_t stated_room(const Trial *trial, double radius) {
 }
 
 /* Balls of diameter 1 in close-packed rows along `length`. */
-static uint32_t hexagonal_room(double length, double depth) {
+static uint32_t hexagonal_capacity(double length, double depth) {
     uint32_t rows = (uint32_t)((depth - 1) / sqrt(0.75)) + 1;
     return (rows + 1) / 2 * (uint32_t)length + rows / 2 * (uint32_t)(length - 0.5);
 }
@@ -50,10 +50,10 @@ TEST(it_fits_what_a_hexagonal_lattice_would_and_what_it_says) {
     for (int i = 0; i < 60; i++) {
         double width = 1 + 12 * random_uniform(&random), height = 1 + 12 * random_uniform(&random);
         Trial trial = trial_box(i % 3 ? width : floor(width), height, i);
-        uint32_t room = stated_room(&trial, 0.5);
-        assert_true(room >= hexagonal_room(trial.def.width, height));
-        assert_true(room >= hexagonal_room(height, trial.def.width));
-        trial_scatter(&trial, room, 0.5, 1, 1);
+        uint32_t capacity = stated_capacity(&trial, 0.5);
+        assert_true(capacity >= hexagonal_capacity(trial.def.width, height));
+        assert_true(capacity >= hexagonal_capacity(height, trial.def.width));
+        trial_scatter(&trial, capacity, 0.5, 1, 1);
         check_apart(&trial);
         trial_free(&trial);
     }
@@ -61,11 +61,11 @@ TEST(it_fits_what_a_hexagonal_lattice_would_and_what_it_says) {
 
 TEST(a_row_that_fits_only_to_rounding_fits) {
     Trial trial = trial_box(1, 0.1, 1);
-    assert_int_equal(stated_room(&trial, 0.05), 10);
-    assert_int_equal(stated_room(&trial, 0.06), 0);
+    assert_int_equal(stated_capacity(&trial, 0.05), 10);
+    assert_int_equal(stated_capacity(&trial, 0.06), 0);
 }
 
-TEST(a_dense_table_with_room_to_spare_is_not_wedged) {
+TEST(a_dense_table_with_room_to_spare_is_not_jammed) {
     for (uint32_t count = 50; count <= 85; count += 5) {
         Trial trial = trial_box(500, 400, count);
         trial_scatter(&trial, count, 25, 1, 5);
@@ -107,7 +107,7 @@ TEST(overlaps_are_named_and_counted) {
     assert_contains(refusal(&trial).message, "balls 1 and 2 overlap by 0.02 (3 pairs in all)");
 }
 
-TEST(a_heap_of_balls_is_counted_only_so_far) {
+TEST(the_count_of_overlapping_pairs_is_capped) {
     Trial trial = trial_box(1e4, 1e4, 1);
     trial_scatter(&trial, 200000, 1, 1, 0);
     for (uint32_t id = 0; id < trial.def.count; id++) trial.balls[id].x = trial.balls[id].y = 5;
@@ -138,11 +138,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_fits_what_a_hexagonal_lattice_would_and_what_it_says),
         cmocka_unit_test(a_row_that_fits_only_to_rounding_fits),
-        cmocka_unit_test(a_dense_table_with_room_to_spare_is_not_wedged),
+        cmocka_unit_test(a_dense_table_with_room_to_spare_is_not_jammed),
         cmocka_unit_test(it_works_round_listed_balls_of_any_size),
         cmocka_unit_test(sparse_balls_spread_evenly),
         cmocka_unit_test(overlaps_are_named_and_counted),
-        cmocka_unit_test(a_heap_of_balls_is_counted_only_so_far),
+        cmocka_unit_test(the_count_of_overlapping_pairs_is_capped),
         cmocka_unit_test(a_ball_through_a_wall_is_named),
         cmocka_unit_test(any_sample_of_a_world_passes),
     };

@@ -14,7 +14,7 @@ static Event earliest(const Event *events, uint32_t count) {
 }
 
 /* Half of the steps serve the first event, and the others hit some ball, which outdates its own. */
-static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
+static void check_against_a_list(uint32_t count, uint32_t steps_per_phase) {
     static const double WAITS[] = {0, 1, 0, 1e-12, 1e3, 1e-6, 1e9};
     static Disk disks[MAX_BALLS];
     static Event events[MAX_BALLS];
@@ -26,7 +26,7 @@ static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
     }
 
     double now = 0;
-    for (uint32_t step = 0; step < steps_a_spell * (sizeof WAITS / sizeof *WAITS); step++) {
+    for (uint32_t step = 0; step < steps_per_phase * (sizeof WAITS / sizeof *WAITS); step++) {
         Event expected = earliest(events, count);
         const Prediction *first = queue_first(queue);
         assert_true((first ? first->event.t : INFINITY) == expected.t);
@@ -40,7 +40,7 @@ static void check_against_a_list(uint32_t count, uint32_t steps_a_spell) {
         } else {
             disks[ball].generation++;
         }
-        double wait = WAITS[step / steps_a_spell] * random_uniform(&random);
+        double wait = WAITS[step / steps_per_phase] * random_uniform(&random);
         events[ball] = (Event){step % 50 ? now + wait : INFINITY, ball, WALL_LEFT};
         if (events[ball].t < INFINITY) queue_add(queue, events[ball], disks[ball].generation, 0);
     }
@@ -53,12 +53,12 @@ TEST(the_first_event_is_right_through_bursts_and_lulls) {
     check_against_a_list(200, 10000);
 }
 
-TEST(and_when_more_share_a_moment_than_a_bucket_can_sort) { check_against_a_list(MAX_BALLS, 3000); }
+TEST(the_first_event_is_right_when_too_many_tie_to_sort) { check_against_a_list(MAX_BALLS, 3000); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_event_is_right_through_bursts_and_lulls),
-        cmocka_unit_test(and_when_more_share_a_moment_than_a_bucket_can_sort),
+        cmocka_unit_test(the_first_event_is_right_when_too_many_tie_to_sort),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

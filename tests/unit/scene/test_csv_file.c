@@ -27,7 +27,7 @@ TEST(every_layout_gives_the_same_balls) {
     }
 }
 
-TEST(doubt_is_refused_with_its_line_and_cause) {
+TEST(bad_or_ambiguous_input_is_refused_with_its_line_and_cause) {
     static const char *const CASES[][2] = {
         {"1,2\n3,4", "line 1: expected a header with the columns x and y"},
         {"Title\nx,y,raduis\n", "line 2: unknown column \"raduis\""},
@@ -68,7 +68,7 @@ TEST(doubt_is_refused_with_its_line_and_cause) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_the_same_balls),
-        cmocka_unit_test(doubt_is_refused_with_its_line_and_cause),
+        cmocka_unit_test(bad_or_ambiguous_input_is_refused_with_its_line_and_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
