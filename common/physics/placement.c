@@ -8,113 +8,22 @@
 #include "base/number.h"
 #include "physics/scalar.h"
 
-uint64_t lattice_sites(const Lattice *lattice) {
-    uint64_t points = lattice->columns * lattice->rows;
-    return lattice->staggered ? (points + 1) / 2 : points;
-}
-
-static uint64_t points_along(double length, double pitch) { return (uint64_t)(length / pitch) + 1; }
-
-/* Of a staggered lattice in one direction, given its pitch in the other. */
-static double min_pitch(double diameter, double other_pitch) {
-    return sqrt(max_d(square(diameter) - square(other_pitch), square(diameter / 2)));
-}
-
-/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
-static Lattice lattice_densest(double width, double height, double radius) {
-    Lattice best = {.width = width, .height = height, .radius = radius};
-    /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
-    double diameter = 2 * radius * (1 - 1e-12);
-    if (min_d(width, height) < diameter) return best;
-    double inner_width = max_d(width - 2 * radius, 0);
-    double inner_height = max_d(height - 2 * radius, 0);
-    best.columns = points_along(inner_width, diameter);
-    best.rows = points_along(inner_height, diameter);
-
-    /* Try each number of lines across the short side, and pack the long side as that allows. */
-    double across = min_d(inner_width, inner_height), along = max_d(inner_width, inner_height);
-    for (uint64_t lines = 2; lines == 2 || lines <= points_along(across, diameter / 2); lines++) {
-        double spacing = across / (double)(lines - 1);
-        double pitch = min_pitch(diameter, spacing);
-        Lattice staggered = best;
-        staggered.staggered = true;
-        staggered.columns = width < height ? lines : points_along(along, pitch);
-        staggered.rows = width < height ? points_along(along, pitch) : lines;
-        if (lattice_sites(&staggered) >= lattice_sites(&best)) best = staggered;
-    }
-    return best;
-}
-
-Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites) {
-    double fits = radius, too_large = max_d(min_d(width, height) / 2, radius);
-    for (int i = 0; i < 60; i++) {
-        Lattice lattice = lattice_densest(width, height, (fits + too_large) / 2);
-        if (lattice_sites(&lattice) >= sites) {
-            fits = lattice.radius;
-        } else {
-            too_large = lattice.radius;
-        }
-    }
-    return lattice_densest(width, height, fits);
-}
-
 typedef struct {
-    uint64_t points;
-    double first, pitch, span; /* `room` is the span open to a centre. */
-} LatticeAxis;
-
-static LatticeAxis axis_make(uint64_t points, double length, double radius) {
-    double span = length - 2 * radius;
-    if (points == 1) return (LatticeAxis){points, span / 2, 0, span};
-    return (LatticeAxis){points, 0, span / (double)(points - 1), span};
-}
-
-/* How much closer together the lines of `axis` could be. */
-static double pitch_slack(const Lattice *lattice, LatticeAxis axis, LatticeAxis other) {
-    if (axis.points == 1) return axis.span;
-    double diameter = 2 * lattice->radius;
-    if (!lattice->staggered) return axis.pitch - diameter;
-    return axis.pitch - min_pitch(diameter, other.pitch);
-}
-
-static double coordinate(LatticeAxis axis, uint64_t index, double offset) {
-    return max_d(min_d(axis.first + axis.pitch * (double)index + offset, axis.span), 0);
-}
-
-void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
-    uint64_t step = lattice->staggered ? 2 : 1;
-    uint64_t row = index * step / lattice->columns, column = index * step % lattice->columns;
-    /* With an odd number of columns, the rows stagger by themselves. */
-    if (lattice->staggered && lattice->columns % 2 == 0) column += row % 2;
-
-    /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
-     * lines zigzag in whichever direction has more to spare. */
-    LatticeAxis across = axis_make(lattice->columns, lattice->width, lattice->radius);
-    LatticeAxis up = axis_make(lattice->rows, lattice->height, lattice->radius);
-    double x_slack = max_d(pitch_slack(lattice, across, up), 0);
-    double y_slack = max_d(pitch_slack(lattice, up, across), 0);
-    double dx = x_slack > y_slack ? x_slack * (row / step % 2 ? 0.5 : -0.5) : 0;
-    double dy = x_slack > y_slack ? 0 : y_slack * (column / step % 2 ? 0.5 : -0.5);
-    *x = lattice->radius + coordinate(across, column, dx);
-    *y = lattice->radius + coordinate(up, row, dy);
-}
-
-struct SpatialHash {
     const BallDef *balls;
     double base_radius, longer_side;
     uint32_t classes; /* A bit for each that has members. */
     /* Chains of ids plus one, ended by zero. */
     uint32_t *heads, *next;
     uint64_t mask;
-};
+} SpatialHash;
 
 typedef struct {
     int64_t column, row;
     int level;
 } Cell;
 
-SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
-                                 double longer_side) {
+static SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
+                                        double longer_side) {
     uint64_t slots = 16;
     while (slots < 4 * (uint64_t)count) slots *= 2;
     SpatialHash *hash = NEW(SpatialHash);
@@ -127,8 +36,7 @@ SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double ba
     return hash;
 }
 
-void spatial_hash_destroy(SpatialHash *hash) {
-    if (!hash) return;
+static void spatial_hash_destroy(SpatialHash *hash) {
     free(hash->heads);
     free(hash->next);
     free(hash);
@@ -155,7 +63,7 @@ static uint32_t *head_of(const SpatialHash *hash, Cell cell) {
     return &hash->heads[((key >> 32) + (uint64_t)(cell.column % 16)) & hash->mask];
 }
 
-void spatial_hash_add(SpatialHash *hash, uint32_t id) {
+static void spatial_hash_add(SpatialHash *hash, uint32_t id) {
     Cell cell = cell_of(hash, &hash->balls[id]);
     uint32_t *head = head_of(hash, cell);
     hash->next[id] = *head;
@@ -187,8 +95,8 @@ static uint32_t overlaps_in_cell(const SpatialHash *hash, Cell cell, const BallD
     return found;
 }
 
-uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball, uint32_t max_count,
-                               uint32_t *example) {
+static uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball,
+                                      uint32_t max_count, uint32_t *example) {
     uint32_t found = 0;
     for (uint32_t classes = hash->classes; classes; classes &= classes - 1) {
         int level = __builtin_ctz(classes);
@@ -205,16 +113,9 @@ uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball, uin
     return found;
 }
 
-/* Counting stops here, since balls in a heap have as many pairs as the square of their number. */
+/* Overlapping pairs are counted only up to this number, because n balls in one place make n^2 / 2
+ * pairs. */
 enum { MAX_PAIRS = 10000 };
-/* Random positions are tried this many times, and so many more for each ball that finds one. */
-enum { BASE_TRIES = 100000, TRIES_PER_BALL = 10 };
-/* So many balls outgrow the processor's caches, and each try is slow. Above CROWD_COVER they would
- * need too many, and go straight to the lattice. */
-enum { LARGE_COUNT = 100000 };
-static const double MAX_RANDOM_PACKING = 0.33;
-/* Bounds the search for room among listed balls that cover nearly all of a table. */
-enum { BASE_SITES = 1000000, SITES_PER_BALL = 16 };
 
 static bool is_within(double position, double radius, double length, double longer_side) {
     double margin = radius - touch_tolerance(radius, longer_side);
@@ -289,6 +190,143 @@ bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t c
                          overlaps.pairs == 1 ? "pair" : "pairs");
 }
 
+bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
+                         uint32_t id, Error *error) {
+    return check_inside(width, height, &balls[id], id, error) &&
+           placement_check_clear(balls, count, id, max_d(width, height), error);
+}
+
+bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
+                           Error *error) {
+    const BallDef *ball = &balls[id];
+    for (uint32_t other = 0; other < count; other++) {
+        double min_distance =
+            ball->radius + balls[other].radius -
+            touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
+        if (other != id && square(ball->x - balls[other].x) + square(ball->y - balls[other].y) <
+                               square(min_distance)) {
+            return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,
+                             number_text(ball->x).text, number_text(ball->y).text, other);
+        }
+    }
+    return true;
+}
+
+/* A regular arrangement of equal balls that reaches from wall to wall. Its sites are the points of
+ * a grid or, if it is staggered, every other point, like a chessboard's black squares. Stretched
+ * one way or the other, a staggered lattice is the hexagonal lattice in either orientation. */
+typedef struct {
+    double width, height;
+    double radius; /* The radius of the largest ball that fits at every site. */
+    uint64_t columns, rows;
+    bool staggered;
+} Lattice;
+
+static uint64_t lattice_sites(const Lattice *lattice) {
+    uint64_t points = lattice->columns * lattice->rows;
+    return lattice->staggered ? (points + 1) / 2 : points;
+}
+
+static uint64_t points_along(double length, double pitch) { return (uint64_t)(length / pitch) + 1; }
+
+/* Of a staggered lattice in one direction, given its pitch in the other. */
+static double min_pitch(double diameter, double other_pitch) {
+    return sqrt(max_d(square(diameter) - square(other_pitch), square(diameter / 2)));
+}
+
+/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
+static Lattice lattice_densest(double width, double height, double radius) {
+    Lattice best = {.width = width, .height = height, .radius = radius};
+    /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
+    double diameter = 2 * radius * (1 - 1e-12);
+    if (min_d(width, height) < diameter) return best;
+    double inner_width = max_d(width - 2 * radius, 0);
+    double inner_height = max_d(height - 2 * radius, 0);
+    best.columns = points_along(inner_width, diameter);
+    best.rows = points_along(inner_height, diameter);
+
+    /* Try each number of lines across the short side, and pack the long side as that allows. */
+    double across = min_d(inner_width, inner_height), along = max_d(inner_width, inner_height);
+    for (uint64_t lines = 2; lines == 2 || lines <= points_along(across, diameter / 2); lines++) {
+        double spacing = across / (double)(lines - 1);
+        double pitch = min_pitch(diameter, spacing);
+        Lattice staggered = best;
+        staggered.staggered = true;
+        staggered.columns = width < height ? lines : points_along(along, pitch);
+        staggered.rows = width < height ? points_along(along, pitch) : lines;
+        if (lattice_sites(&staggered) >= lattice_sites(&best)) best = staggered;
+    }
+    return best;
+}
+
+static Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites) {
+    double fits = radius, too_large = max_d(min_d(width, height) / 2, radius);
+    for (int i = 0; i < 60; i++) {
+        Lattice lattice = lattice_densest(width, height, (fits + too_large) / 2);
+        if (lattice_sites(&lattice) >= sites) {
+            fits = lattice.radius;
+        } else {
+            too_large = lattice.radius;
+        }
+    }
+    return lattice_densest(width, height, fits);
+}
+
+typedef struct {
+    uint64_t points;
+    double first, pitch, span; /* `room` is the span open to a centre. */
+} LatticeAxis;
+
+static LatticeAxis axis_make(uint64_t points, double length, double radius) {
+    double span = length - 2 * radius;
+    if (points == 1) return (LatticeAxis){points, span / 2, 0, span};
+    return (LatticeAxis){points, 0, span / (double)(points - 1), span};
+}
+
+/* How much closer together the lines of `axis` could be. */
+static double pitch_slack(const Lattice *lattice, LatticeAxis axis, LatticeAxis other) {
+    if (axis.points == 1) return axis.span;
+    double diameter = 2 * lattice->radius;
+    if (!lattice->staggered) return axis.pitch - diameter;
+    return axis.pitch - min_pitch(diameter, other.pitch);
+}
+
+static double coordinate(LatticeAxis axis, uint64_t index, double offset) {
+    return max_d(min_d(axis.first + axis.pitch * (double)index + offset, axis.span), 0);
+}
+
+static void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
+    uint64_t step = lattice->staggered ? 2 : 1;
+    uint64_t row = index * step / lattice->columns, column = index * step % lattice->columns;
+    /* With an odd number of columns, the rows stagger by themselves. */
+    if (lattice->staggered && lattice->columns % 2 == 0) column += row % 2;
+
+    /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
+     * lines zigzag in whichever direction has more to spare. */
+    LatticeAxis across = axis_make(lattice->columns, lattice->width, lattice->radius);
+    LatticeAxis up = axis_make(lattice->rows, lattice->height, lattice->radius);
+    double x_slack = max_d(pitch_slack(lattice, across, up), 0);
+    double y_slack = max_d(pitch_slack(lattice, up, across), 0);
+    double dx = x_slack > y_slack ? x_slack * (row / step % 2 ? 0.5 : -0.5) : 0;
+    double dy = x_slack > y_slack ? 0 : y_slack * (column / step % 2 ? 0.5 : -0.5);
+    *x = lattice->radius + coordinate(across, column, dx);
+    *y = lattice->radius + coordinate(up, row, dy);
+}
+
+/* Random placement starts with this many tries. */
+enum { BASE_TRIES = 100000 };
+/* Each ball that finds a place earns this many more tries. */
+enum { TRIES_PER_BALL = 10 };
+/* This many balls outgrow the processor's caches, which makes each try slow. */
+enum { LARGE_COUNT = 100000 };
+/* Above this packing fraction, a large count of balls would need too many tries, so it goes
+ * straight to a lattice. */
+static const double MAX_RANDOM_PACKING = 0.33;
+/* A lattice is asked for at most BASE_SITES + SITES_PER_BALL * count sites. That bounds the search
+ * when the fixed balls cover nearly all of the table. */
+enum { BASE_SITES = 1000000, SITES_PER_BALL = 16 };
+
+/* The arguments of placement_fill(). */
 typedef struct {
     double width, height, radius;
     BallDef *balls;
@@ -395,26 +433,4 @@ bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed,
         error, "n", "n is %u, but only %u balls can be placed on the %s by %s table at radius %s",
         count, on_lattice > at_random ? (uint32_t)on_lattice : at_random, number_text(width).text,
         number_text(height).text, number_text(fill.radius).text);
-}
-
-bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
-                         uint32_t id, Error *error) {
-    return check_inside(width, height, &balls[id], id, error) &&
-           placement_check_clear(balls, count, id, max_d(width, height), error);
-}
-
-bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
-                           Error *error) {
-    const BallDef *ball = &balls[id];
-    for (uint32_t other = 0; other < count; other++) {
-        double min_distance =
-            ball->radius + balls[other].radius -
-            touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
-        if (other != id && square(ball->x - balls[other].x) + square(ball->y - balls[other].y) <
-                               square(min_distance)) {
-            return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,
-                             number_text(ball->x).text, number_text(ball->y).text, other);
-        }
-    }
-    return true;
 }

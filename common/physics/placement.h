@@ -29,36 +29,3 @@ bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t c
                            double longer_side, Error *error);
 bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
                            Error *error);
-
-/* Regular arrangements of equal balls that reach from wall to wall. */
-/* Sites are the points of a grid or, if staggered, every other one, as a chessboard's black
- * squares. Stretched one way or the other, that gives the hexagonal lattice in both orientations.
- */
-typedef struct {
-    double width, height;
-    double radius; /* Of the largest ball that fits at every site. */
-    uint64_t columns, rows;
-    bool staggered;
-} Lattice;
-
-/* The lattice with at least `sites` that leaves the most room round balls of `radius`; failing
- * that, the densest. */
-Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites);
-
-uint64_t lattice_sites(const Lattice *lattice);
-void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y);
-
-/* A growing set of balls that stand still, for asking what a new one would overlap. Its cells are
- * hashed, so its cost depends on neither the size of the table nor how the balls cluster. */
-typedef struct SpatialHash SpatialHash;
-
-/* Borrows `balls`, none of which is in the set yet. Size classes count up from `base_radius`. */
-SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
-                                 double longer_side);
-void spatial_hash_destroy(SpatialHash *hash);
-void spatial_hash_add(SpatialHash *hash, uint32_t id);
-
-/* Counts the members that overlap `ball` by more than touching does, up to `most`, and puts one of
- * them in `example`. It is quick unless some member is of a smaller size class than `ball`. */
-uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball, uint32_t max_count,
-                               uint32_t *example);

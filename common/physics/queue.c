@@ -6,43 +6,31 @@
 #include "physics/cache.h"
 #include "physics/scalar.h"
 
-NOINLINE void heap_add(Heap *heap, Prediction prediction) {
-    if (heap->count == heap->capacity) {
-        heap->capacity += heap->capacity / 2 + 64;
-        heap->items = memory_resize(heap->items, heap->capacity, sizeof prediction);
-    }
-    size_t hole = heap->count++;
-    for (; hole > 0 && event_before(prediction.event, heap->items[(hole - 1) / 2].event);
-         hole = (hole - 1) / 2) {
-        heap->items[hole] = heap->items[(hole - 1) / 2];
-    }
-    heap->items[hole] = prediction;
-}
-
-NOINLINE void heap_pop(Heap *heap) {
-    Prediction *items = heap->items, last = items[--heap->count];
-    size_t hole = 0;
-    for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
-        if (child + 1 < heap->count)
-            child += event_before(items[child + 1].event, items[child].event);
-        if (!event_before(items[child].event, last.event)) break;
-        items[hole] = items[child];
-        hole = child;
-    }
-    items[hole] = last;
-}
-
-/* A bucket is meant for a 24th of the predictions, within these bounds; an era, for so many times
- * all of them. */
-enum { MIN_PER_BUCKET = 8, MAX_PER_BUCKET = 1024, BUCKET_SHARE = 24, WINDOW_FACTOR = 5 };
-/* A bucket with more than this, or with so many at nearly one time, goes into the heap instead. */
-enum { MAX_SORTED = 3 * MAX_PER_BUCKET, MAX_PER_BIN = 24 };
-_Static_assert(2 * MAX_SORTED <= UINT16_MAX, "sort() numbers its bins in 16 bits");
-/* A chunk of so many, with its link, is eight cache lines. */
+/* Each time bucket should hold about 1/24 of all predictions. */
+enum { BUCKET_SHARE = 24 };
+/* Whatever that share comes to, buckets are sized for a number of predictions in this range. */
+enum { MIN_PER_BUCKET = 8, MAX_PER_BUCKET = 1024 };
+/* The window should last for this many times as many events as there are predictions. */
+enum { WINDOW_FACTOR = 5 };
+/* A bucket with more predictions than this goes into the heap instead of being sorted. */
+enum { MAX_SORTED = 3 * MAX_PER_BUCKET };
+_Static_assert(2 * MAX_SORTED <= UINT16_MAX, "sort_bucket() numbers its bins in 16 bits");
+/* A bucket also goes into the heap if more than this many of its predictions nearly tie. */
+enum { MAX_PER_BIN = 24 };
+/* A chunk of this many predictions, with its link, fills eight cache lines. */
 enum { CHUNK_ITEMS = 21 };
-enum { RATE_SAMPLES = 64, MAX_PENDING = 64 };
-/* Buckets to a unit of time, when many predictions share the first moment. */
+/* The event rate is estimated from the times of at most this many predictions. */
+enum { RATE_SAMPLES = 64 };
+/* New predictions are put into their buckets in batches of this size. */
+enum { MAX_PENDING = 64 };
+/* This keeps the scale finite when many predictions share the earliest time. */
 #define MAX_BUCKETS_PER_TIME 1e300
+
+/* A binary min-heap, ordered by event_before(), for the predictions that cannot go in a bucket. */
+typedef struct {
+    Prediction *items;
+    size_t count, capacity;
+} Heap;
 
 typedef struct Chunk {
     struct Chunk *next;
@@ -69,8 +57,9 @@ struct Queue {
 
     Bucket *buckets; /* Those of the era, then one for all that is later. */
     uint32_t bucket_count, opened;
-    double start, buckets_per_time, open_end,
-        window_end;            /* The ends are as place_of() gives them. */
+    double start, buckets_per_time;
+    /* Where the open bucket and the window end, in the units of bucket_position(). */
+    double open_end, window_end;
     size_t stored, max_stored; /* Beyond that, it is time to drop those out of date. */
     /* How many more may come from the heap before the buckets are judged too long for the rate. */
     size_t heap_pops_left;
@@ -86,6 +75,32 @@ struct Queue {
     uint32_t max_sorted;
     Prediction sorted[]; /* And QUEUE_FORESIGHT more. */
 };
+
+NOINLINE static void heap_add(Heap *heap, Prediction prediction) {
+    if (heap->count == heap->capacity) {
+        heap->capacity += heap->capacity / 2 + 64;
+        heap->items = memory_resize(heap->items, heap->capacity, sizeof prediction);
+    }
+    size_t hole = heap->count++;
+    for (; hole > 0 && event_before(prediction.event, heap->items[(hole - 1) / 2].event);
+         hole = (hole - 1) / 2) {
+        heap->items[hole] = heap->items[(hole - 1) / 2];
+    }
+    heap->items[hole] = prediction;
+}
+
+NOINLINE static void heap_pop(Heap *heap) {
+    Prediction *items = heap->items, last = items[--heap->count];
+    size_t hole = 0;
+    for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
+        if (child + 1 < heap->count)
+            child += event_before(items[child + 1].event, items[child].event);
+        if (!event_before(items[child].event, last.event)) break;
+        items[hole] = items[child];
+        hole = child;
+    }
+    items[hole] = last;
+}
 
 static uint32_t predictions_per_bucket(size_t count) {
     return (uint32_t)min_d(max_d((double)count / BUCKET_SHARE, MIN_PER_BUCKET), MAX_PER_BUCKET);

@@ -37,15 +37,3 @@ enum { QUEUE_LOOKAHEAD = 12 };
  * may be out of date. Past the end of the open bucket they have an infinite time and name ball 0.
  */
 const Prediction *queue_upcoming(const Queue *queue);
-
-/* A binary heap of predictions, for those that the queue cannot put in a bucket. */
-/* `Heap heap = {0}` is an empty one. The first by event_before() is items[0]. It grows as
- * needed, and its owner frees `items`. */
-typedef struct {
-    Prediction *items;
-    size_t count, capacity;
-} Heap;
-
-void heap_add(Heap *heap, Prediction prediction);
-/* Removes the first, which must exist. */
-void heap_pop(Heap *heap);

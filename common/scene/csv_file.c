@@ -9,11 +9,24 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "scene/scene.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xe2\x88\x92"
-enum { MAX_NUMBER_SIZE = 128 };
+#define NO_BREAK_SPACE "\xc2\xa0"
+enum { MAX_CELLS = 64, MAX_NUMBER_SIZE = 128, NAME_SIZE = 32 };
+/* The header must be within this many lines of the top. */
+enum { MAX_TITLE_LINES = 100 };
+/* libcsv grows its buffer for a cell by this many bytes at a time. */
+enum { CELL_GROWTH = 65536 };
+
+/* Numbers. */
+
+/* What a file shows about its decimal mark. Whether "1,234" is about one or about a thousand
+ * depends on where the file was saved, so all of its numbers are examined before any is read. */
+typedef struct {
+    bool point, comma; /* The file has a number in which this can only be the decimal mark. */
+    bool semicolons;   /* Semicolons separate the cells, as is usual with a decimal comma. */
+} DecimalMarks;
 
 /* Reads `cell` with either decimal mark. */
 static bool parse_decimal(const char *cell, double *value) {
@@ -35,7 +48,7 @@ static bool looks_grouped(const char *number) {
     return (*mark == '.' || *mark == ',') && strspn(mark + 1, DIGITS) == 3 && mark[4] == '\0';
 }
 
-void note_decimal_mark(DecimalMarks *marks, const char *cell) {
+static void note_decimal_mark(DecimalMarks *marks, const char *cell) {
     const char *mark = strpbrk(cell, ".,");
     if (!mark) return;
     bool *seen = *mark == '.' ? &marks->point : &marks->comma;
@@ -48,8 +61,8 @@ static bool is_surely_decimal(DecimalMarks marks, char mark) {
     return !marks.comma && (marks.point || !marks.semicolons);
 }
 
-bool read_number(DecimalMarks marks, const char *cell, const char *column, double *value,
-                 Error *error) {
+static bool read_number(DecimalMarks marks, const char *cell, const char *column, double *value,
+                        Error *error) {
     if (!parse_decimal(cell, value)) {
         return error_invalid(
             error, column,
@@ -64,9 +77,25 @@ bool read_number(DecimalMarks marks, const char *cell, const char *column, doubl
                          column, cell, (int)(mark - cell), cell, mark + 1, cell);
 }
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-enum { CELL_GROWTH = 65536 };
+/* Rows and cells. */
 
+typedef struct {
+    size_t line;                  /* The line on which the row begins. */
+    size_t count;                 /* Cells beyond MAX_CELLS must be empty, and are not counted. */
+    const char *cells[MAX_CELLS]; /* They have no quotes or surrounding spaces. */
+} CsvRow;
+
+/* Part of a text whose lines end in "\n". */
+typedef struct {
+    const char *start, *end;
+    size_t line; /* The number of its first line. */
+    char separator;
+} CsvText;
+
+/* `row` is valid only during the call. */
+typedef bool CsvVisit(void *user, const CsvRow *row, Error *error);
+
+/* Collects the cells that libcsv reports into a row. */
 typedef struct {
     CsvRow row;
     Buffer cells; /* Those of the row so far, each followed by a zero byte. */
@@ -90,7 +119,7 @@ static void on_cell(void *bytes, size_t size, void *user) {
         size -= space;
     }
     builder->has_content |= size > 0;
-    if (builder->row.count == CSV_MAX_CELLS) {
+    if (builder->row.count == MAX_CELLS) {
         builder->too_wide |= size > 0;
         return;
     }
@@ -105,7 +134,7 @@ static void on_row(int terminator, void *user) {
 }
 
 static bool finish_row(RowBuilder *builder, CsvVisit *visit, void *user, Error *error) {
-    if (builder->too_wide) return error_invalid(error, "", "over %d columns", CSV_MAX_CELLS);
+    if (builder->too_wide) return error_invalid(error, "", "over %d columns", MAX_CELLS);
     const char *cell = builder->cells.data;
     for (size_t i = 0; i < builder->row.count; i++, cell += strlen(cell) + 1) {
         builder->row.cells[i] = cell;
@@ -138,7 +167,7 @@ static bool parse_rows(struct csv_parser *parser, CsvText text, RowBuilder *buil
 /* By default tabs are trimmed too, which would swallow the empty cells between them. */
 static int is_space(unsigned char c) { return c == ' '; }
 
-bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
+static bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)text.separator);
@@ -151,13 +180,35 @@ bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
     return ok || error_prefix(error, "line %zu: ", builder.row.line);
 }
 
-enum { MAX_TITLE_LINES = 100, NAME_SIZE = 32 };
+/* The header, and any title lines above it. */
+
+typedef enum {
+    COLUMN_X,
+    COLUMN_Y,
+    COLUMN_VX,
+    COLUMN_VY,
+    COLUMN_RADIUS,
+    COLUMN_MASS,
+    COLUMN_COLOR,
+    COLUMN_WX,
+    COLUMN_WY,
+    COLUMN_WZ,
+    COLUMN_POCKETED,
+    COLUMN_ID,
+    COLUMN_TICK,
+    COLUMN_T,
+    COLUMN_UNNAMED,
+} Column;
 
 static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",   "vy", "radius",
                                                     "mass",     "color", "wx",   "wy", "wz",
                                                     "pocketed", "id",    "tick", "t"};
 
-const char *column_name(Column column) { return COLUMNS[column]; }
+typedef struct {
+    Column columns[MAX_CELLS];
+    size_t count; /* The number of columns, up to the last that has a name. */
+    CsvText body; /* All that follows the header. */
+} CsvHeader;
 
 /* The column that a cell names, whatever its case and spacing, or -1. */
 static int find_column(const char *cell) {
@@ -206,7 +257,7 @@ bool csv_header_exists(const char *text) {
 static bool read_columns(void *user, const CsvRow *row, Error *error) {
     CsvHeader *header = user;
     bool seen[COLUMN_UNNAMED] = {false};
-    for (size_t i = 0; i < CSV_MAX_CELLS; i++) {
+    for (size_t i = 0; i < MAX_CELLS; i++) {
         header->columns[i] = COLUMN_UNNAMED;
         if (i >= row->count || !row->cells[i][0]) continue;
         int column = find_column(row->cells[i]);
@@ -269,7 +320,7 @@ static bool check_titles(const char *text, CsvText header, Error *error) {
     return true;
 }
 
-bool read_header(const char *text, CsvHeader *header, Error *error) {
+static bool read_header(const char *text, CsvHeader *header, Error *error) {
     CsvText line;
     if (!find_header(text, &line)) {
         size_t length = strcspn(text, "\n");
@@ -282,6 +333,8 @@ bool read_header(const char *text, CsvHeader *header, Error *error) {
     *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
     return check_titles(text, line, error) && visit_rows(line, read_columns, header, error);
 }
+
+/* The rows of balls. */
 
 typedef struct {
     CsvHeader header;
@@ -327,7 +380,7 @@ static bool check_same_state(Reader *reader, Column column, double value, Error 
            error_invalid(error, "",
                          "the file holds several states (%s is %s here, %s above), and a scene is "
                          "one: keep the rows of one tick",
-                         column_name(column), number_text(value).text, number_text(*first).text);
+                         COLUMNS[column], number_text(value).text, number_text(*first).text);
 }
 
 /* pandas writes True, and spreadsheets TRUE. */
@@ -342,7 +395,7 @@ static bool read_cell(Reader *reader, size_t index, const char *cell, cJSON *bal
     Column column = reader->header.columns[index];
     if (!cell[0]) return true;
     if (column == COLUMN_UNNAMED) return check_unnamed(reader, index, cell, error);
-    const char *name = column_name(column);
+    const char *name = COLUMNS[column];
     if (column == COLUMN_COLOR) return cJSON_AddStringToObject(ball, name, cell) != NULL;
     if (column == COLUMN_POCKETED) return read_bool(cell, name, ball, error);
     double value = 0;
