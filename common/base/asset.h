@@ -4,10 +4,10 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *name; /* NULL in the row that ends a list. */
-    const char *data; /* Followed by a zero byte. */
+    const char *name; /* It is NULL in the row that ends a list. */
+    const char *data; /* A zero byte follows the data. */
     size_t size;
 } Asset;
 
-/* NULL if `assets` has no such file. */
+/* Returns NULL if `assets` has no such file. */
 const Asset *asset_find(const Asset *assets, const char *name);

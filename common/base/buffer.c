@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,7 @@ void buffer_clear(Buffer *buffer) {
 }
 
 void buffer_consume(Buffer *buffer, size_t size) {
+    assert(size <= buffer->size);
     if (size == 0) return;
     buffer->size -= size;
     memmove(buffer->data, buffer->data + size, buffer->size + 1);
@@ -32,6 +34,7 @@ char *buffer_reserve(Buffer *buffer, size_t size) {
 }
 
 void buffer_commit(Buffer *buffer, const char *end) {
+    assert(end >= buffer->data && end < buffer->data + buffer->capacity);
     buffer->size = (size_t)(end - buffer->data);
     buffer->data[buffer->size] = '\0';
 }
@@ -81,7 +84,7 @@ void buffer_add_string(Buffer *buffer, const char *before, const char *text) {
         } else if (*at < 0x20 || *at == 0x7f) {
             buffer_printf(buffer, "\\u%04x", *at);
         } else if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) {
-            buffer_printf(buffer, "\\u%04x", *++at); /* Terminals obey these controls too. */
+            buffer_printf(buffer, "\\u%04x", *++at); /* Terminals obey the C1 controls too. */
         } else {
             buffer_add(buffer, at, 1);
         }

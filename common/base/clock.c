@@ -11,7 +11,8 @@ static uint64_t read_ns(clockid_t clock) {
 uint64_t clock_now_ns(void) { return read_ns(CLOCK_MONOTONIC); }
 
 int64_t clock_utc_us(uint64_t time_ns) {
-    /* If the thread is put aside between the two clocks, they are not of one moment. */
+    /* If the thread is preempted between reading the two clocks, their offset is wrong, so they are
+     * read again. */
     uint64_t before, utc, after;
     int tries = 0;
     do {

@@ -1,5 +1,5 @@
-/* The system's clocks. Code that decides takes the time as an argument; only its callers come
- * here. */
+/* The system's clocks. Code that makes decisions takes the time as an argument, so that tests can
+ * supply it; only its callers read these clocks. */
 #pragma once
 
 #include <stdint.h>
@@ -8,8 +8,8 @@
 #define NS_PER_S UINT64_C(1000000000)
 #define NEVER UINT64_MAX
 
-/* Nanoseconds from an arbitrary start; never runs backwards. */
+/* Returns nanoseconds from an arbitrary start. It never runs backwards. */
 uint64_t clock_now_ns(void);
-/* What a time from clock_now_ns() is in UTC milliseconds. */
+/* These convert a time from clock_now_ns() to milliseconds or microseconds since 1970 UTC. */
 int64_t clock_utc_ms(uint64_t time_ns);
 int64_t clock_utc_us(uint64_t time_ns);

@@ -1,5 +1,6 @@
 #include "base/entropy.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@ uint32_t entropy_u32(void) {
 }
 
 void entropy_hex(char *out, size_t size) {
+    assert(size > 0);
     for (size_t i = 0; i + 1 < size; i++) out[i] = "0123456789abcdef"[entropy_u32() & 0xf];
     out[size - 1] = '\0';
 }

@@ -1,4 +1,5 @@
-/* Unpredictable bits from the system, for seeds and ids. Nothing reproducible may use them. */
+/* Unpredictable bits from the system, for seeds and ids. Code that must be reproducible may not use
+ * them. */
 #pragma once
 
 #include <stddef.h>

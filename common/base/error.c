@@ -21,7 +21,8 @@ static const struct {
     [ERROR_UNAVAILABLE] = {"unavailable", 503},
 };
 
-/* Builds the error aside, since the arguments may point into the one that it replaces. */
+/* Builds the error in a new variable, since the arguments may point into the error that it will
+ * replace. */
 static Error compose(ErrorCode code, const char *field, const char *format, va_list arguments) {
     Error error = {.code = code};
     text_copy(error.field, sizeof error.field, field);

@@ -1,4 +1,4 @@
-/* An error that carries its own explanation. */
+/* An error, with a message that tells the user what to correct. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,15 +29,15 @@ typedef struct {
 
 /* Each of these fills `error` and returns false, so that failing takes one statement. */
 PRINTF_LIKE(3) bool error_set(Error *error, ErrorCode code, const char *format, ...);
-/* ERROR_INVALID, blamed on `field`. */
+/* Sets ERROR_INVALID, with `field` as the key at fault. */
 PRINTF_LIKE(3) bool error_invalid(Error *error, const char *field, const char *format, ...);
-/* Puts text, such as a file's name, before the message that is there. */
+/* Puts text, such as a file's name, before the existing message. */
 PRINTF_LIKE(2) bool error_prefix(Error *error, const char *format, ...);
-/* Adds text after the message that is there. */
+/* Adds text after the existing message. */
 PRINTF_LIKE(2) bool error_append(Error *error, const char *format, ...);
-/* Records which items of a list the error that is there is about. */
+/* Records which items of a list are at fault, keeping the code and the message. */
 bool error_blame_items(Error *error, uint32_t first, uint32_t second);
 
-/* The code as messages spell it, such as "not_found". */
+/* Returns the code as the protocol spells it, such as "not_found". */
 const char *error_code_name(ErrorCode code);
 int error_http_status(ErrorCode code);

@@ -46,8 +46,8 @@ bool file_make_folders(const char *path, Error *error) {
     for (size_t end = 1; ok && end <= length; end++) {
         if (path[end] != '/' && end < length) continue;
         part[end] = '\0';
-        ok = mkdir(part, 0700) == 0 || errno == EEXIST ||
-             error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", part, strerror(errno));
+        if (mkdir(part, 0700) != 0 && errno != EEXIST)
+            ok = error_set(error, ERROR_UNAVAILABLE, "cannot make %s: %s", part, strerror(errno));
         part[end] = path[end];
     }
     free(part);

@@ -1,4 +1,4 @@
-/* Whole files. */
+/* Reads whole files, and makes folders. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,7 +7,8 @@
  * if it is missing) or is longer than `max_size`. */
 bool file_read(const char *path, size_t max_size, Buffer *out, Error *error);
 
-/* Makes the folder and any that lead to it, for their owner alone. */
+/* Makes the folder and any missing parents, with access for their owner alone. */
 bool file_make_folders(const char *path, Error *error);
-/* Fails unless files could be made in the folder, after file_make_folders() if need be. */
+/* Checks, without changing anything, that files could be made in the folder once
+ * file_make_folders() had made it. */
 bool file_check_folder(const char *path, Error *error);

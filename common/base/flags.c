@@ -28,7 +28,8 @@ int flags_next(FlagReader *reader, const char **value, Error *error) {
         reader->rest++;
     }
     if (!*reader->rest) return FLAG_END;
-    const char *argument = *value = *reader->rest++;
+    const char *argument = *reader->rest++;
+    *value = argument;
     if (reader->only_words || !is_flag(argument)) return FLAG_WORD;
     if (strcmp(argument, "-h") == 0) argument = "--help";
 

@@ -1,6 +1,6 @@
-/* Command lines, read from a table that also gives the help text. Unlike getopt_long, it takes no
- * abbreviations (a later flag would break them), treats "-1" as a word, and suggests the flag that
- * was meant. */
+/* Parses a command line from a table of flags, which also gives the help text. Unlike
+ * getopt_long(), it accepts no abbreviations, which a later flag could break. It treats "-1" as a
+ * word, and suggests the flag that was meant. */
 #pragma once
 
 #include <stdio.h>
@@ -10,16 +10,16 @@
 enum { EXIT_USAGE = 2 };
 
 typedef struct {
-    const char *name;  /* With its dashes: "--port". */
-    const char *value; /* How the help names its value, or NULL if it takes none. */
+    const char *name;  /* The name includes its dashes, as in "--port". */
+    const char *value; /* What the help calls the flag's value, or NULL if it takes none. */
     const char *help;
 } Flag;
 
 typedef struct {
     const Flag *flags;
     size_t count;
-    char **rest;     /* The arguments yet to be read: argv + 1 at first. */
-    bool only_words; /* Set after "--". */
+    char **rest;     /* The arguments not yet read. Start it at argv + 1. */
+    bool only_words; /* It is set once "--" has been read. */
 } FlagReader;
 
 enum { FLAG_END = -1, FLAG_WORD = -2, FLAG_ERROR = -3 };
@@ -28,5 +28,5 @@ enum { FLAG_END = -1, FLAG_WORD = -2, FLAG_ERROR = -3 };
  * flag's index or one of the three values above, and leaves the value or word in `value`. */
 int flags_next(FlagReader *reader, const char **value, Error *error);
 
-/* Lists the flags, a line each. */
+/* Prints the help for each flag on a line of its own. */
 void flags_print(FILE *out, const Flag *flags, size_t count);

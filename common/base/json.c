@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
@@ -26,7 +27,7 @@ static const char *escape_fault(const char *escape, size_t size) {
     return memcmp(escape + 2, "0000", 4) == 0 ? "a \\u0000" : NULL;
 }
 
-/* Finds the faults that cJSON passes over, or reports without a cause. */
+/* Finds the faults that cJSON accepts, or reports without a cause. */
 static bool check_text(const char *text, size_t size, Error *error) {
     size_t valid = text_valid_length(text, size);
     if (valid < size) return syntax_error(text, valid, "the text is not UTF-8", error);
@@ -119,7 +120,7 @@ static bool in_range(Range range, double value) {
 
 bool json_number(const cJSON *item, const char *field, Range range, double *value, Error *error) {
     if (cJSON_IsNumber(item) && in_range(range, item->valuedouble)) {
-        *value = item->valuedouble + 0.0; /* Makes minus zero plain zero. */
+        *value = item->valuedouble + 0.0; /* Adding zero turns -0 into 0. */
         return true;
     }
     char expected[96];
@@ -141,6 +142,7 @@ bool json_bool(const cJSON *item, const char *field, bool *value, Error *error) 
 }
 
 bool json_string(const cJSON *item, const char *field, char *out, size_t capacity, Error *error) {
+    assert(capacity > 0);
     if (!cJSON_IsString(item)) return json_unexpected(item, field, "a string", error);
     size_t length = strlen(item->valuestring);
     if (length >= capacity) {
@@ -180,7 +182,8 @@ void json_write(Buffer *out, const cJSON *item) {
     } else if (cJSON_IsString(item)) {
         buffer_add_string(out, "", item->valuestring);
     } else if (cJSON_IsNumber(item) && isinf(item->valuedouble)) {
-        buffer_add_text(out, item->valuedouble < 0 ? "-1e999" : "1e999"); /* Not null: it unsets. */
+        /* An infinity is not written as null, because null unsets a key. */
+        buffer_add_text(out, item->valuedouble < 0 ? "-1e999" : "1e999");
     } else if (cJSON_IsNumber(item)) {
         buffer_add_number(out, "", item->valuedouble);
     } else {
@@ -188,7 +191,7 @@ void json_write(Buffer *out, const cJSON *item) {
     }
 }
 
-/* NULL for a broken list or object. */
+/* Reads the VALUE of an assignment. Returns NULL if it is a malformed list or object. */
 static cJSON *assigned_value(const char *key, const char *text, Error *error) {
     bool textual = strcmp(key, "name") == 0 || strcmp(key, "description") == 0;
     if (textual && *text != '"' && strcmp(text, "null") != 0) return cJSON_CreateString(text);

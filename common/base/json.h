@@ -14,20 +14,22 @@ enum { JSON_MAX_DEPTH = 16 };
  * the result with cJSON_Delete(). */
 cJSON *json_parse(const char *text, size_t size, Error *error);
 
-/* Sorts the members of `object` into `members`, in the order of `keys`, with NULL for the missing.
- * Fails on an unknown or repeated key, and if `object`, which errors call `what`, is none. */
+/* Puts the members of `object` into `members` in the order of `keys`, with NULL for each that is
+ * missing. It fails on an unknown or repeated key, or if `object` is not an object. Errors call the
+ * object `what`. */
 bool json_members(const cJSON *object, const char *what, Names keys, const cJSON **members,
                   Error *error);
 
 typedef struct {
     double least, most;
-    bool above; /* `least` itself is left out. */
+    bool above; /* The lower bound itself is excluded. */
     bool whole;
 } Range;
 
 /* The largest whole number that JSON readers keep exact. */
 #define JSON_MAX_COUNT 9007199254740991.0
 
+/* Fails, naming `field` and the range, if `value` is outside the range. */
 bool range_check(Range range, double value, const char *field, Error *error);
 
 /* Each fails if `item` is NULL, of another type, or out of range. */
@@ -38,8 +40,8 @@ bool json_string(const cJSON *item, const char *field, char *out, size_t capacit
 /* Fails with "FIELD must be EXPECTED, got …", describing `item`. */
 bool json_unexpected(const cJSON *item, const char *field, const char *expected, Error *error);
 
-/* Lenient look-ups, for messages from a server: the fallback stands for a missing member, or one of
- * another type. `object` may be NULL. */
+/* These lenient look-ups are for messages from a server. They return the fallback if the member is
+ * missing or has another type. `object` may be NULL. */
 const cJSON *json_get(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key, double fallback);
 const char *json_get_string(const cJSON *object, const char *key, const char *fallback);
@@ -48,6 +50,6 @@ const char *json_get_string(const cJSON *object, const char *key, const char *fa
 void json_write(Buffer *out, const cJSON *item);
 
 /* Adds a command line's KEY=VALUE to `object`, in place of any earlier KEY. VALUE is read as a
- * number or as JSON if it can be, and else as a string. That of `name` or `description` stays text,
- * unless it is null or a quoted string. */
+ * number or as JSON if it can be, and otherwise as a string. The value of `name` or `description`
+ * is always a string, unless it is null; quotes round it are optional. */
 bool json_assign(cJSON *object, const char *assignment, Error *error);

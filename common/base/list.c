@@ -1,5 +1,7 @@
 #include "base/list.h"
 
+#include <assert.h>
+
 void list_append(List *list, Link *link) {
     *link = (Link){.previous = list->last};
     *(list->last ? &list->last->next : &list->first) = link;
@@ -8,6 +10,9 @@ void list_append(List *list, Link *link) {
 }
 
 void list_remove(List *list, Link *link) {
+    assert(list->count > 0);
+    assert(link == (link->previous ? link->previous->next : list->first));
+    assert(link == (link->next ? link->next->previous : list->last));
     *(link->previous ? &link->previous->next : &list->first) = link->next;
     *(link->next ? &link->next->previous : &list->last) = link->previous;
     list->count--;

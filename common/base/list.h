@@ -12,10 +12,10 @@ typedef struct {
     size_t count;
 } List;
 
-/* The `Type` whose `member` is at `pointer`. */
+/* Gives the `Type` whose `member` is at `pointer`. */
 #define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
 
-/* Visits each link. The body may remove the one that it is given. */
+/* Loops over the links. The body may remove the current link, but no other. */
 #define LIST_EACH(link, list)                                                                      \
     for (Link * (link) = (list)->first, *link##_next; (link) && (link##_next = (link)->next, 1);   \
          (link) = link##_next)

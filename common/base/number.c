@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <math.h>
 #include <stdio.h>
@@ -26,8 +27,8 @@ static char *write_backwards(char *end, uint64_t value) {
     return end + (value < 10);
 }
 
-/* Most rounded numbers fit in a group of eight digits. A group is worked out in one word, a byte a
- * digit, with no branch that depends on its length. */
+/* Most rounded numbers fit in a group of eight digits. A group is computed in one 64-bit word, with
+ * a byte for each digit, and with no branch that depends on its length. */
 enum { GROUP_DIGITS = 8, GROUP_LIMIT = 100000000 };
 #define GROUP_OF_ZEROS UINT64_C(0x3030303030303030)
 
@@ -37,7 +38,8 @@ static uint64_t pair_of(uint32_t value) {
     return le16toh(text);
 }
 
-/* The first digit is in the lowest byte. No division waits for another. */
+/* Returns the eight digits of `value`, with the first in the lowest byte. The divisions are
+ * independent, so the processor can overlap them. */
 static inline uint64_t group_of(uint32_t value) {
     uint32_t two = value / 1000000, four = value / 10000, six = value / 100;
     uint64_t first = pair_of(two) | pair_of(four - 100 * two) << 16;
@@ -50,14 +52,16 @@ static void store_group(char *out, uint64_t group) {
     memcpy(out, &text, sizeof text);
 }
 
-/* The first `count` digits of `group`, which is at least one, without leading zeros. */
+/* Writes the first `count` digits of `group` without leading zeros. It writes at least one digit.
+ */
 static char *write_whole(char *out, uint64_t group, int count) {
     int zeros = __builtin_ctzll(group | UINT64_C(1) << 8 * (count - 1)) / 8;
     store_group(out, group >> 8 * zeros);
     return out + count - zeros;
 }
 
-/* The digits of `group` that follow its first `skipped`: with a point, without trailing zeros. */
+/* Writes a point and the digits of `group` after the first `skipped`, without trailing zeros. If
+ * they are all zero, it writes nothing. */
 static char *write_fraction(char *out, uint64_t group, int skipped) {
     uint64_t fraction = group >> 8 * skipped;
     if (fraction == 0) return out;
@@ -89,7 +93,7 @@ static char *write_long_decimal(char *out, uint64_t scaled, int decimals) {
 /* Writes `scaled` / 10^`decimals` without trailing zeros. */
 static inline char *write_scaled(char *out, bool negative, uint64_t scaled, int decimals) {
     *out = '-';
-    out += negative & (scaled != 0); /* A branch on the sign would be a coin toss. */
+    out += negative & (scaled != 0); /* A branch on the sign would be unpredictable. */
     if (decimals > GROUP_DIGITS) return write_long_decimal(out, scaled, decimals);
     if (decimals == 0) return number_write_count(out, scaled);
     int whole = GROUP_DIGITS - decimals;
@@ -103,15 +107,17 @@ static inline char *write_scaled(char *out, bool negative, uint64_t scaled, int 
     return write_fraction(out + whole, group, whole);
 }
 
-/* floor(log10(magnitude)), or one less. */
+/* Returns floor(log10(magnitude)), or one less. */
 static int estimate_exponent(double magnitude) {
     uint64_t bits;
     memcpy(&bits, &magnitude, sizeof bits);
     return (((int)(bits >> 52) - 1023) * 78913) >> 18; /* 78913 / 2^18 is log10(2). */
 }
 
-/* The places that give `magnitude` so many significant digits, or -1 if POWERS lacks the scale. */
+/* Returns the number of decimal places that gives `magnitude` that many significant digits, or -1
+ * if POWERS has no such power. */
 static int decimals_for(double magnitude, int digits) {
+    assert(digits >= 1 && digits <= 15);
     int decimals = digits - 1 - estimate_exponent(magnitude);
     if (decimals < 1 || decimals >= EXACT_POWERS) return -1;
     return decimals - (magnitude * POWERS[decimals] >= POWERS[digits]);
@@ -174,7 +180,8 @@ NumberText number_text(double value) {
 }
 
 bool number_parse(const char *text, double *value) {
-    if (text[strspn(text, "0123456789+-.eE")] != '\0') return false; /* No hex, inf or nan. */
+    /* strtod() alone would accept hexadecimal, "inf" and "nan". */
+    if (text[strspn(text, "0123456789+-.eE")] != '\0') return false;
     char *end;
     *value = strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*value);

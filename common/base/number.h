@@ -1,6 +1,7 @@
-/* Numbers as JSON text. cJSON prints some doubles inexactly and printf is slow, so we write them
- * ourselves. Each writer needs NUMBER_SIZE bytes at `out`, adds no terminator, and returns the end.
- * Minus zero is written as 0, and what is not finite as null. */
+/* Reads and writes numbers as JSON text, whatever the locale. cJSON prints some doubles inexactly
+ * and printf() is slow, so the writers are our own. Each needs NUMBER_SIZE bytes at `out`, adds no
+ * terminator, and returns the end of what it wrote. Minus zero is written as 0, and a value that is
+ * not finite as null. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,14 +10,14 @@
 enum { NUMBER_SIZE = 48 };
 
 char *number_write_count(char *out, uint64_t value);
-/* Reads back as the same double, in the fewest of 15, 16 and 17 digits that do. */
+/* Writes the fewest of 15, 16 and 17 digits that read back as the same double. */
 char *number_write(char *out, double value);
-/* Rounded to `decimals` places or finer. */
+/* Writes the value rounded to `decimals` places or more. */
 char *number_write_fixed(char *out, double value, int decimals);
-/* Rounded to `digits` significant digits, at most 15. */
+/* Writes the value rounded to `digits` significant digits, from 1 to 15. */
 char *number_write_significant(char *out, double value, int digits);
 
-/* For messages: number_text(value).text lasts to the end of the statement. */
+/* This is for messages: number_text(value).text is valid to the end of the statement. */
 typedef struct {
     char text[NUMBER_SIZE];
 } NumberText;

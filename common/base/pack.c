@@ -59,7 +59,7 @@ const char *unpack_text(Unpacker *in, size_t *length) {
     return text ? text : "";
 }
 
-/* A product carries a change only towards higher bits, so the shift brings it down again. */
+/* Multiplying spreads a change only towards the higher bits, so the shift brings it down again. */
 static uint64_t mix(uint64_t sum, uint64_t value) {
     sum = (sum ^ value) * UINT64_C(0x100000001b3);
     return sum ^ sum >> 32;

@@ -1,5 +1,6 @@
 #include "base/suggest.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 enum { MAX_NAME_LENGTH = 40 };
 
 const char *names_at(Names names, size_t index) {
+    assert(index < names.count);
     return *(const char *const *)((const char *)names.rows + index * names.stride);
 }
 
@@ -24,8 +26,9 @@ static bool same_letter(char a, char b) {
 
 static size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 
-/* The insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
+/* Counts the insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    assert(a_length <= MAX_NAME_LENGTH && b_length <= MAX_NAME_LENGTH);
     size_t cost[MAX_NAME_LENGTH + 1][MAX_NAME_LENGTH + 1] = {0};
     for (size_t i = 0; i <= a_length; i++) cost[i][0] = i;
     for (size_t j = 0; j <= b_length; j++) cost[0][j] = j;

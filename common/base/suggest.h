@@ -1,4 +1,4 @@
-/* Finding a name in a table, and saying what was meant when it is not there. */
+/* Looks up a name in a table, and suggests the one that was meant if it is not there. */
 #pragma once
 
 #include <stddef.h>
@@ -15,11 +15,12 @@ typedef struct {
 #define NAMES(array) ((Names){(array), COUNT_OF(array), sizeof((array)[0])})
 
 const char *names_at(Names names, size_t index);
-/* The index of `name`, or -1. */
+/* Returns the index of `name`, or -1. */
 int names_find(Names names, const char *name);
-/* The name that `typed` is most likely a slip for, or NULL if none is near. */
+/* Returns the name of which `typed` is most likely a misspelling, or NULL if none is close. */
 const char *names_nearest(Names names, const char *typed);
 
-/* Fails with ERROR_INVALID: `unknown KIND "typed"`, then the nearest name, or else all of them. */
+/* Fails with ERROR_INVALID and the message `unknown KIND "typed"`, followed by the nearest name or,
+ * if none is close, by all of them. */
 bool names_unknown(Names names, const char *kind, const char *typed, const char *field,
                    Error *error);

@@ -1,12 +1,13 @@
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
 static bool is_continuation(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
 
-/* The length of the character at `text`, or 0 if it is not valid. */
+/* Puts the character at `text` in `code`. Returns its length in bytes, or 0 if it is not valid. */
 static size_t decode(const char *text, size_t size, uint32_t *code) {
     static const uint32_t MIN_CODE[] = {0, 0, 0x80, 0x800, 0x10000};
     unsigned char lead = (unsigned char)text[0];
@@ -51,6 +52,7 @@ void text_make_printable(char *text) {
 }
 
 void text_copy(char *out, size_t capacity, const char *text) {
+    assert(capacity > 0);
     size_t length = strnlen(text, capacity - 1);
     while (length > 0 && is_continuation(text[length])) length--;
     memmove(out, text, length);

@@ -38,7 +38,8 @@ bool token_read_file(const char *path, Token *token, Error *error) {
 }
 
 bool token_matches(const Token *a, const Token *b) {
-    volatile char difference = 0; /* So that the compiler cannot stop at the first. */
+    /* It is volatile so that the compiler cannot stop the loop at the first difference. */
+    volatile char difference = 0;
     for (size_t i = 0; i < TOKEN_SIZE; i++)
         difference = (char)(difference | (a->text[i] ^ b->text[i]));
     return difference == 0 && a->text[0] != '\0';

@@ -1,5 +1,6 @@
 #include "laws/cloth_impact.h"
 
+#include <assert.h>
 #include <stddef.h>
 
 #include "physics/portable_math.h"
@@ -7,9 +8,10 @@
 /* A cushion's nose is at 63.5% of the ball's height, which tilts the contact by this sine. */
 #define NOSE_SINE 0.27
 #define NOSE_COSINE 0.9628603221651623
-/* Times sqrt(g R): 2 mm/s for a pool ball. */
+/* Bodies that are pressed together separate at no less than this times sqrt(g R), which is 2 mm/s
+ * for a pool ball. */
 #define MIN_SEPARATION_SPEED 0.004
-/* A ball hit so many times with no room to move is wedged, and stops. */
+/* A ball that is hit this many times in a row with no room to move is jammed, and stops. */
 enum { JAMMED_HITS = 4096 };
 
 typedef struct {
@@ -26,16 +28,16 @@ static Vec3 cross(Vec3 a, Vec3 b) {
 typedef struct {
     Disk *disk;
     Roll *roll;
-    double sign; /* 1 for the ball that the normal points into, -1 for the other. */
+    double sign; /* It is 1 for the ball that the normal points into, and -1 for the other. */
 } Body;
 
-/* One ball against a cushion, or two against each other. */
+/* A contact between one ball and a cushion, or between two balls. */
 typedef struct {
     Body bodies[2];
     size_t count;
-    Vec3 normal;        /* At the point of contact. */
-    Vec3 planar_normal; /* The same, along the cloth. */
-    double mass;        /* Reduced. */
+    Vec3 normal;        /* The unit normal at the point of contact. */
+    Vec3 planar_normal; /* The normal's direction in the plane of the cloth. */
+    double mass;        /* The reduced mass. */
 } Contact;
 
 #define EACH_BODY(body, contact)                                                                   \
@@ -50,7 +52,7 @@ static Vec3 lever_arm(const Contact *contact, const Body *body) {
     return scaled(contact->normal, -body->sign * body->disk->radius);
 }
 
-/* Of the first surface over the second, where they touch. */
+/* Returns the velocity of the first body's surface relative to the second's, where they touch. */
 static Vec3 surface_velocity(const Contact *contact) {
     Vec3 sum = {0};
     EACH_BODY (body, contact) {
@@ -69,6 +71,7 @@ static double separation_speed(const Contact *contact) {
     return speed;
 }
 
+/* Says whether the bodies are accelerating towards each other. */
 static bool is_pressed(const Contact *contact) {
     double acceleration = 0;
     EACH_BODY (body, contact)
@@ -89,7 +92,8 @@ static double kinetic_energy(const Contact *contact) {
     return energy;
 }
 
-/* The ball stays on the cloth, so any vertical velocity is dropped; the spin keeps all. */
+/* Applies `impulse` to the first body, and its opposite to the second. A ball stays on the cloth,
+ * so any vertical velocity is dropped, but the whole impulse changes its spin. */
 static void apply_impulse(Cloth *cloth, const Contact *contact, Vec3 impulse, bool with_torque) {
     EACH_BODY (body, contact) {
         Disk *disk = body->disk;
@@ -117,12 +121,14 @@ static void scale_motion(Cloth *cloth, const Contact *contact, double factor) {
     }
 }
 
-/* Alciatore's fit to measurements of pool balls. */
+/* Unless the scene gives a coefficient, this uses Alciatore's fit to measurements of pool balls. */
 static double ball_friction(const Cloth *cloth, double slip_speed) {
     double given = cloth->def.ball_friction;
     return given >= 0 ? given : 0.009951 + 0.108 * exp_minus(1.088 * slip_speed);
 }
 
+/* Applies the impulses of restitution and friction, and returns their part along the planar normal.
+ */
 static double apply_collision_impulse(Cloth *cloth, const Contact *contact, double restitution) {
     Vec3 velocity = surface_velocity(contact);
     double along = dot(velocity, contact->normal);
@@ -154,23 +160,25 @@ static Impact resolve_contact(Cloth *cloth, const Contact *contact, double resti
     }
     Impact impact = {apply_collision_impulse(cloth, contact, restitution), false};
 
-    /* Where nothing presses, a slow hit need only be elastic for a cluster not to collapse. */
+    /* If the bodies are not pressed together, making a slow hit elastic is enough to prevent
+     * inelastic collapse. */
     double min_speed = MIN_SEPARATION_SPEED * sqrt(GRAVITY * radius);
     if (!is_pressed(contact)) min_speed = min_d(min_speed, max_d(closing, 0x1p-16 * min_speed));
     double shortfall = min_speed - separation_speed(contact);
     if (shortfall <= 0x1p-30 * min_speed) return impact;
     apply_impulse(cloth, contact, scaled(contact->planar_normal, shortfall * contact->mass), false);
-    /* Those too spent to pay for most of it have as good as stopped. */
+    /* The extra speed must not add energy, so the motion is scaled back. If it would be scaled by
+     * less than half, the bodies have almost no energy left, and stop. */
     double energy_scale = sqrt(energy / kinetic_energy(contact));
     if (!(energy_scale >= 1)) scale_motion(cloth, contact, energy_scale >= 0.5 ? energy_scale : 0);
     return (Impact){impact.impulse + shortfall * contact->mass, true};
 }
 
+/* Brings a ball to time `t`, and counts its consecutive hits with no gap between them. */
 static Body advance_body(Cloth *cloth, Disk *disks, uint32_t id, double t, double sign) {
     Disk *disk = &disks[id];
-    bool zero_gap_hits = square(t - disk->t) * GRAVITY <= 0x1p-30 * disk->radius;
-    disk->zero_gap_hits =
-        zero_gap_hits ? disk->zero_gap_hits + (disk->zero_gap_hits < JAMMED_HITS) : 0;
+    bool zero_gap = square(t - disk->t) * GRAVITY <= 0x1p-30 * disk->radius;
+    disk->zero_gap_hits = zero_gap ? disk->zero_gap_hits + (disk->zero_gap_hits < JAMMED_HITS) : 0;
     cloth_arrive(cloth, disk, &cloth->rolls[id], t);
     return (Body){disk, &cloth->rolls[id], sign};
 }
@@ -180,6 +188,7 @@ static Vec3 unit_vector(double x, double y) {
 }
 
 Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double t, const Box *box) {
+    assert(a != b);
     Contact contact = {.bodies = {advance_body(cloth, disks, a < b ? a : b, t, 1),
                                   advance_body(cloth, disks, a < b ? b : a, t, -1)},
                        .count = 2};

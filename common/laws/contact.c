@@ -1,13 +1,15 @@
-/* Closed-form roots of the quartic lose grazing and near-touching contacts. So we split time where
- * the gap turns, found in turn from where its slope does, and refine within one such stretch. */
+/* The gap to a circle is a quartic in time, and its closed-form roots lose grazing and nearly
+ * touching contacts. So time is split at the gap's inflections, which bracket its turning points.
+ * Those in turn bracket the roots, and a root is found by iteration within its bracket. */
 #include "laws/contact.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 
 #include "physics/scalar.h"
 
-/* An overlap below this share of the radius is rounding. */
+/* An overlap below this fraction of the radius counts as rounding. */
 #define OVERLAP_TOLERANCE 0x1p-36
 enum { MAX_ITERATIONS = 200 };
 
@@ -15,15 +17,17 @@ typedef struct {
     double value, slope;
 } ValueAndSlope;
 
-/* Half of: the squared distance less `reach`, if `order` is 0; or its derivative, if it is 1. */
+/* If `order` is 0, evaluates (distance^2 - `radius_squared`) / 2 at time `s`. If it is 1, evaluates
+ * the derivative of that. */
 static ValueAndSlope evaluate_gap(const Path *path, double radius_squared, int order, double s) {
+    assert(order == 0 || order == 1);
     Path at = path_after(path, s);
     double rate = at.x * at.vx + at.y * at.vy;
     if (order == 0) return (ValueAndSlope){(at.x * at.x + at.y * at.y - radius_squared) / 2, rate};
     return (ValueAndSlope){rate, at.vx * at.vx + at.vy * at.vy + at.x * at.ax + at.y * at.ay};
 }
 
-/* The one root between `low` and `high`, by Newton's method held inside a shrinking bracket. */
+/* Finds the one root between `low` and `high`, by Newton's method within a shrinking bracket. */
 static double find_root(const Path *path, double radius_squared, int order, double low,
                         double high) {
     ValueAndSlope point = evaluate_gap(path, radius_squared, order, low);
@@ -36,13 +40,17 @@ static double find_root(const Path *path, double radius_squared, int order, doub
         if (next <= low || next >= high) break;
         s = next;
         point = evaluate_gap(path, radius_squared, order, s);
-        *((point.value < 0) == rising ? &low : &high) = s;
+        if ((point.value < 0) == rising) {
+            low = s;
+        } else {
+            high = s;
+        }
     }
     return s;
 }
 
-/* Fills `ends` with the times that divide (0, span] into stretches on which the gap's slope only
- * rises or only falls. */
+/* Fills `ends` with the times that divide (0, span] into intervals on which the gap's slope only
+ * rises or only falls, and returns how many there are. */
 static int split_at_inflections(const Path *path, double span, double ends[3]) {
     double a = 1.5 * (path->ax * path->ax + path->ay * path->ay);
     double half_b = 1.5 * (path->vx * path->ax + path->vy * path->ay);
@@ -66,7 +74,7 @@ static bool is_out_of_reach(const Path *path, double radius, double span) {
     return path->x * path->x + path->y * path->y > square(reach) * (1 + 0x1p-20);
 }
 
-/* On a stretch where the gap only falls. */
+/* Returns the time of the contact in an interval on which the gap only falls, or infinity. */
 static double contact_within(const Path *path, double radius_squared, double low, double high) {
     if (evaluate_gap(path, radius_squared, 0, high).value >= -OVERLAP_TOLERANCE * radius_squared)
         return INFINITY;
@@ -97,7 +105,7 @@ double contact_with_circle(const Path *path, double radius, double span, double 
 
 double contact_with_line(double gap, double speed, double acceleration, double radius,
                          double span) {
-    /* The gap falls on one stretch at most: before its turn, or after. */
+    /* The gap falls on at most one interval, which is either before or after its turning point. */
     double turn = acceleration != 0 ? max_d(-speed / acceleration, 0) : speed < 0 ? span : 0;
     double low = acceleration < 0 ? turn : 0, high = acceleration < 0 ? span : min_d(turn, span);
     if (!(low < high) ||

@@ -1,11 +1,11 @@
-/* When a point under constant acceleration first comes within reach of another, or of a line.
+/* Finds when a point under constant acceleration first reaches a circle or a line.
  *
- * A contact is a moment at which the gap is 0 or less and is closing, on a stretch that goes on to
- * an overlap beyond rounding. So things that touch and part, or only brush, make none; and things
- * that touch and are pressed together make one at once. */
+ * A contact is a moment at which the gap is 0 or less and is closing, and goes on closing to an
+ * overlap greater than rounding. So bodies that touch and separate, or only graze, make no contact.
+ * Bodies that touch and are pressed together make one at once. */
 #pragma once
 
-/* At time s it is at (x, y) + (vx, vy) * s + (ax, ay) * s^2 / 2. */
+/* At time s the point is at (x, y) + (vx, vy) * s + (ax, ay) * s^2 / 2. */
 typedef struct {
     double x, y, vx, vy, ax, ay;
 } Path;
@@ -19,11 +19,11 @@ static inline Path path_after(const Path *path, double s) {
                   path->ay};
 }
 
-/* The first contact with the circle of `radius` about the origin, from 0 to `span`; or infinity.
- * Beyond `horizon` the answer may be given as infinity too, which saves work and changes no bits.
- */
+/* Returns the time, from 0 to `span`, of the first contact with the circle of `radius` about the
+ * origin, or infinity if there is none. A contact later than `horizon` may also be given as
+ * infinity, which saves work. The horizon never changes the bits of a finite answer. */
 double contact_with_circle(const Path *path, double radius, double span, double horizon);
 
-/* The same for a gap of `gap` + `speed` * s + `acceleration` * s^2 / 2, on the scale of `radius`.
- */
+/* Does the same for a line whose gap is `gap` + `speed` * s + `acceleration` * s^2 / 2. `radius`
+ * sets the scale of the overlap that counts as rounding. */
 double contact_with_line(double gap, double speed, double acceleration, double radius, double span);

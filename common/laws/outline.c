@@ -1,16 +1,19 @@
 #include "laws/outline.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "physics/portable_math.h"
 #include "physics/scalar.h"
 
-/* In inches, for balls of 1.125 inches' radius, after the World Pool-Billiard Association. */
+/* A pocket's dimensions, in inches, for balls of radius 1.125 inches. The first three follow the
+ * World Pool-Billiard Association's specification. */
 typedef struct {
-    double mouth;     /* Between the points where the rails end. */
-    double jaw_angle; /* Between a rail and its jaw, in degrees. */
-    double shelf;     /* From the mouth to where balls drop. */
-    /* Ours: the hole's radius, and jaws long enough to end inside it, so that no ball gets past. */
+    double mouth;     /* The distance between the points where the rails end. */
+    double jaw_angle; /* The angle between a rail and its jaw, in degrees. */
+    double shelf;     /* The distance from the mouth to where balls drop. */
+    /* The hole's radius and the jaws' length are our own choice. The jaws end inside the hole, so
+     * that no ball gets past it. */
     double hole, jaw;
 } PocketShape;
 
@@ -23,6 +26,7 @@ static Vec2 along(Vec2 start, Vec2 direction, double distance) {
 }
 
 static void add_cushion(Outline *outline, Vec2 from, Vec2 to, const char *side) {
+    assert(outline->cushion_count < MAX_CUSHIONS);
     double length = sqrt(square(to.x - from.x) + square(to.y - from.y));
     Vec2 normal = {(from.y - to.y) / length, (to.x - from.x) / length};
     outline->cushions[outline->cushion_count++] = (Cushion){from, to, normal, length, side};
@@ -34,7 +38,8 @@ typedef struct {
     const PocketShape *shape;
 } PocketPosition;
 
-/* The end of a rail that leaves `site` in `direction`, and the far end of its jaw. */
+/* Finds the two ends of a jaw: `point`, where it meets the rail that leaves `position` in
+ * `direction`, and `back`, inside the pocket. */
 static void find_jaw(const PocketPosition *position, Vec2 direction, Vec2 outward, double inch,
                      Vec2 *point, Vec2 *back) {
     const PocketShape *shape = position->shape;
@@ -46,6 +51,7 @@ static void find_jaw(const PocketPosition *position, Vec2 direction, Vec2 outwar
 }
 
 static void add_pocket(Outline *outline, const PocketPosition *position, double inch) {
+    assert(outline->pocket_count < MAX_POCKETS);
     const PocketShape *shape = position->shape;
     double to_mouth = shape == &CORNER ? -shape->mouth / 2 : 0;
     outline->pockets[outline->pocket_count++] = (Pocket){
@@ -107,7 +113,7 @@ static double distance_squared(const Cushion *cushion, Vec2 point) {
     return square(point.x - nearest.x) + square(point.y - nearest.y);
 }
 
-/* Whether the ray from `spot` towards +x crosses the line from `a` to `b`. */
+/* Says whether the ray from `point` towards +x crosses the segment from `a` to `b`. */
 static bool crosses(Vec2 point, Vec2 a, Vec2 b) {
     return (a.y > point.y) != (b.y > point.y) &&
            point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x);

@@ -32,13 +32,14 @@ typedef struct {
     uint32_t cushion_count, pocket_count;
 } Outline;
 
-/* In ball radii, the least table that has room for pockets. */
+/* The size, in ball radii, of the smallest table that has room for pockets. */
 enum { OUTLINE_MIN_WIDTH = 14, OUTLINE_MIN_HEIGHT = 8 };
 /* No ball goes further than this many radii outside the rectangle. */
 enum { OUTLINE_MARGIN = 6 };
 
-/* Pockets are a regulation table's, in proportion to balls of `radius`. */
+/* The pockets are those of a regulation table, scaled for balls of `radius`. */
 Outline outline_make(double width, double height, bool pockets, double radius);
 
-/* Whether a ball can stand there: on the cloth, clear of the cushions but for `tolerance`. */
+/* Says whether a ball can stand at `centre`: on the cloth, outside the pockets, and overlapping no
+ * cushion by more than `tolerance`. */
 bool outline_holds(const Outline *outline, Vec2 centre, double radius, double tolerance);

@@ -1,36 +1,42 @@
 #include "physics/grid.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "physics/cache.h"
 
 #define END_OF_CHAIN UINT32_MAX
+/* A cell holds this many ids itself, and chains any more. */
 enum { CELL_IDS = 6 };
 /* Whole cells are copied, so a list of ids needs this much room after its end. */
 enum { PADDING_IDS = 8 };
 _Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + PADDING_IDS,
                "a block holds nine cells");
-/* A search of more rows than this follows the ball's outline instead of covering a rectangle. */
+/* A search of more rows than this follows the ball's perimeter instead of covering a rectangle. */
 enum { MAX_RECTANGLE_ROWS = 6 };
 
-/* Balls to a cell. Where each has more than so many squared radii to itself, a ball crosses many
- * cells between hits, but a search need take in only the two or three that its path is near. */
-static const double BALLS_PER_CELL = 0.8, SPARSE_BALLS_PER_CELL = 2, SPARSE_AREA = 120;
+/* Cells are sized to hold this many balls on average. */
+static const double BALLS_PER_CELL = 0.8;
+/* A level is sparse if its area for each ball is more than this many squared radii. */
+static const double SPARSE_AREA = 120;
+/* A sparse level has larger cells. Its balls cross many cells between hits, and a search needs only
+ * the two or three cells that are near its path. */
+static const double SPARSE_BALLS_PER_CELL = 2;
 
-/* Half a cache line. Balls beyond `ids` are chained through their homes. Unused slots hold 0, so
- * that hints about them cost no reading. */
+/* A cell fills half a cache line. Balls that do not fit in `ids` are chained through their entries.
+ * Unused slots hold 0, so that prefetching their balls reads no new memory. */
 typedef struct {
     uint32_t ids[CELL_IDS];
     uint32_t count, chain;
 } Cell;
 
-/* A cell, for copying by one instruction. */
+/* A cell seen as a vector, so that one instruction copies it. */
 typedef uint32_t CellVector __attribute__((vector_size(sizeof(Cell)), aligned(4), may_alias));
 
 typedef struct {
     uint32_t cell;
-    uint32_t next; /* In the cell's chain. */
+    uint32_t next; /* The next ball in the cell's chain. */
 } BallEntry;
 
 typedef struct {
@@ -41,15 +47,17 @@ typedef struct {
 typedef struct {
     GridAxis x, y;
     uint32_t first_cell, end_cell;
-    double radius; /* Of its largest ball. */
+    double radius; /* The radius of the level's largest ball. */
     double
-        max_travel; /* How far its balls go on one search, so as to cross few of any finer cells. */
+        /* How far the level's balls may go on one search. The limit keeps them from crossing many
+           cells of a finer level. */
+            max_travel;
 } GridLevel;
 
 struct Grid {
-    GridLevel levels[SIZE_CLASSES]; /* Smallest balls first. */
+    GridLevel levels[SIZE_CLASSES]; /* The level of the smallest balls is first. */
     int level_count;
-    bool has_blocks; /* Whether grid_search_block() serves. */
+    bool has_blocks; /* Whether grid_search_block() can be used. */
     double slack;
     Cell *cells;
     void *cells_allocation, *entries_allocation;
@@ -87,11 +95,14 @@ static void cell_remove(Grid *grid, uint32_t id) {
         return;
     }
     uint32_t *link = &cell->chain;
-    while (*link != id) link = &grid->entries[*link].next;
+    while (*link != id) {
+        assert(*link != END_OF_CHAIN);
+        link = &grid->entries[*link].next;
+    }
     *link = grid->entries[id].next;
 }
 
-/* Returns the number of cells. */
+/* Makes a level for each size class that has balls, and returns the total number of cells. */
 static uint32_t build_levels(Grid *grid, const Disk *disks, uint32_t count, const Box *box) {
     double smallest = INFINITY;
     for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
@@ -119,8 +130,8 @@ static uint32_t build_levels(Grid *grid, const Disk *disks, uint32_t count, cons
                            0,
                            largest[k],
                            max_travel};
-        /* With empty cells before and after, every cell has eight neighbours to read. Those beyond
-         * the end of a row are in the next, and do no harm. */
+        /* Empty cells before and after the level give every cell eight neighbours to read. A
+         * neighbour beyond the end of a row is a cell of the next row, which does no harm. */
         level.first_cell += level.x.count + 1;
         cells = level.end_cell = level.first_cell + level.x.count * (level.y.count + 1) + 1;
         grid->levels[grid->level_count++] = level;
@@ -135,6 +146,7 @@ static uint32_t cell_index(const GridLevel *level, uint32_t column, uint32_t row
 }
 
 static const GridLevel *level_for(const Grid *grid, double radius) {
+    assert(grid->level_count > 0 && radius <= grid->levels[grid->level_count - 1].radius);
     const GridLevel *level = grid->levels;
     while (level->radius < radius) level++;
     return level;
@@ -191,7 +203,8 @@ Rect grid_place(Grid *grid, uint32_t id, double x, double y) {
                   min_d((row + 1) * level->y.size + margin, y + level->max_travel)};
 }
 
-/* Takes in the cells of a row from column `first` up to, but not including, `end`. */
+/* Adds to the search's result the balls in a row's cells, from column `first` up to, but not
+ * including, `end`. */
 static void collect_cells(Grid *grid, const GridLevel *level, uint32_t row, uint32_t first,
                           uint32_t end) {
     const Cell *cells = &grid->cells[cell_index(level, 0, row)];
@@ -209,14 +222,16 @@ static void collect_cells(Grid *grid, const GridLevel *level, uint32_t row, uint
     grid->search.cells += end - first;
 }
 
-/* Whether any of the stretch is in a first or last cell. Those also stand for all that is beyond
- * the box, such as a pocket's jaws, so they do not tell how far off a ball really is. */
+/* Says whether the interval reaches the first or last cell of an axis. Those cells also hold all
+ * that is outside the box, such as a ball in a pocket's jaws, so they do not tell how far away a
+ * ball really is. */
 static bool is_outermost(const GridAxis *axis, double low, double high) {
     return axis_index(axis, low) == 0 || axis_index(axis, high) == axis->count - 1;
 }
 
-/* Of a row under a large ball, takes in only the cells by its edge: those within `reach` of the
- * path, less those that the ball covers from all of it, where no other centre can be. */
+/* Collects only those cells of a row that are near a large ball's perimeter. They are the cells
+ * within `reach` of the path, except those that the ball covers from every point of the path, where
+ * no other centre can be. */
 static void collect_perimeter(Grid *grid, const GridLevel *level, uint32_t row, Rect path,
                               double radius, double reach) {
     double bottom = row * level->y.size, top = bottom + level->y.size;
@@ -266,8 +281,8 @@ Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius) {
     return pad_neighbours(grid->found, grid->search.count, grid->search.cells, id);
 }
 
-/* Copies the slots of the nine cells round `centre`, and says whether any has a chain as well. All
- * places are worked out first, or each read would have to wait for the copy before it. */
+/* Copies the ids of the nine cells round `centre`, and says whether any of them also has a chain.
+ * All offsets are computed first, or each read would have to wait for the copy before it. */
 static bool copy_block(const Cell *centre, size_t row_length, uint32_t *found, uint32_t *count) {
     const Cell *below = centre - row_length, *above = centre + row_length;
     const Cell *cells[9] = {below - 1, below, below + 1, centre - 1, centre + 1,
@@ -311,7 +326,7 @@ CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radiu
     return block;
 }
 
-/* Few cells hold more than two, and asking for both slots is quicker than counting. */
+/* Few cells hold more than two balls, and prefetching two is quicker than checking the count. */
 void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock block) {
 #pragma GCC unroll 9
     for (ptrdiff_t i = 0; i < 9; i++) {

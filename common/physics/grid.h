@@ -1,5 +1,6 @@
-/* Which balls are near a place. Each size class has its own level of cells, about as many as
- * it has balls, and a cell holds any number. A ball is listed in one cell, by its centre. */
+/* A hierarchical grid, which finds the balls near a place. Each size class of balls has its own
+ * level, with about as many cells as it has balls. A ball is listed in the one cell that holds its
+ * centre, and a cell may list any number of balls. */
 #pragma once
 
 #include "physics/ball.h"
@@ -12,20 +13,22 @@ typedef struct {
     double left, bottom, right, top;
 } Rect;
 
-/* Borrowed from the grid until its next search, or from a Block. A ball may be listed twice. The
- * list is followed by the searching ball's id, four times, so that it can be read four at once. */
+/* The result of a search. `ids` points into the grid, until its next search, or into the caller's
+ * buffer. A ball may be listed twice. Four copies of the searching ball's id follow the list, so
+ * that it can be read four ids at a time. */
 typedef struct {
     const uint32_t *ids;
     uint32_t count;
-    uint32_t cells; /* How many were searched. */
+    uint32_t cells; /* The number of cells that were searched. */
 } Neighbours;
 
-/* Room for the neighbours that grid_search_block() finds. */
+/* A buffer for the neighbours that grid_search_block() finds. */
 typedef struct {
     uint32_t ids[64];
 } Block;
 
-/* Lists each ball where it is at `t`. Searches allow for a centre being `slack` out of its cell. */
+/* Lists each ball where it is at time `t`. Searches allow for a centre being as much as `slack`
+ * outside its cell. */
 Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack);
 void grid_destroy(Grid *grid);
 
@@ -33,23 +36,24 @@ void grid_destroy(Grid *grid);
  * listed again; they are at least half the slack away on every side. */
 Rect grid_place(Grid *grid, uint32_t id, double x, double y);
 
-/* Every ball that, from within its cell, could touch ball `id`, of `radius`, while its centre stays
- * in `path`. That ball itself may be among them. */
+/* Finds every ball that, from within its cell, could touch ball `id`, of `radius`, while that
+ * ball's centre stays in `path`. The result may include ball `id` itself. */
 Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius);
-/* The same for a ball just placed, while it keeps within its bounds: all in the nine cells round
- * it. That is more balls, for much less work. Returns false where that would not serve. */
+/* Finds the neighbours of a ball that has just been placed and stays within its bounds, by taking
+ * the block of 3 x 3 cells round it. This gives more balls than grid_search(), for much less work.
+ * Returns false if the caller must use grid_search() instead. */
 bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near);
-/* False if that would hardly ever serve. */
+/* Says whether grid_search_block() is worth trying on this grid. */
 bool grid_has_blocks(const Grid *grid);
 
-/* Where a search will be made. */
+/* A block of 3 x 3 cells, given by its middle cell. */
 typedef struct {
     uint32_t cell, row_length;
 } CellBlock;
 
-/* Hints of a search to come round a ball at (x, y): the first asks memory for the cells, and the
- * second, some time later, for the balls in them. */
+/* These prefetch what a search round (x, y) will read. The first prefetches the cells. The second,
+ * called some time later, prefetches the balls in those cells. */
 CellBlock grid_prefetch_cells(const Grid *grid, double x, double y, double radius);
 void grid_prefetch_balls(const Grid *grid, const Disk *disks, CellBlock block);
-/* And of placing ball `id`. */
+/* Prefetches what grid_place() will read for ball `id`. */
 void grid_prefetch_ball(const Grid *grid, uint32_t id);

@@ -1,5 +1,8 @@
+/* Overlaps are found with a spatial hash. New balls are placed by random trial, or on a lattice if
+ * the table is too full for that. */
 #include "physics/placement.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,11 +11,14 @@
 #include "base/number.h"
 #include "physics/scalar.h"
 
+/* A growing set of stationary balls, which finds the members that a new ball would overlap. Its
+ * cells are hashed, so its cost depends on neither the size of the table nor how the balls cluster.
+ */
 typedef struct {
     const BallDef *balls;
     double base_radius, longer_side;
-    uint32_t classes; /* A bit for each that has members. */
-    /* Chains of ids plus one, ended by zero. */
+    uint32_t classes; /* It has a bit set for each size class that has members. */
+    /* Each slot has a linked list. A link is an id plus one, and zero ends the list. */
     uint32_t *heads, *next;
     uint64_t mask;
 } SpatialHash;
@@ -22,6 +28,8 @@ typedef struct {
     int level;
 } Cell;
 
+/* The hash borrows `balls`, and starts with none of them as members. Size classes count up from
+ * `base_radius`. */
 static SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
                                         double longer_side) {
     uint64_t slots = 16;
@@ -55,7 +63,8 @@ static Cell cell_of(const SpatialHash *hash, const BallDef *ball) {
     return cell_at(hash, size_class(ball->radius, hash->base_radius), ball->x, ball->y);
 }
 
-/* Runs of 16 cells in a row stay together, so that a search touches little memory. */
+/* Returns the list for a cell. Runs of 16 cells in a row hash to adjacent slots, so that a search
+ * touches little memory. */
 static uint32_t *head_of(const SpatialHash *hash, Cell cell) {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t key = ((uint64_t)cell.row * SIZE_CLASSES + (uint64_t)cell.level) * odd;
@@ -84,7 +93,7 @@ static uint32_t overlaps_in_cell(const SpatialHash *hash, Cell cell, const BallD
          link = hash->next[link - 1]) {
         const BallDef *member = &hash->balls[link - 1];
         if (!overlap(ball, member, hash->longer_side)) continue;
-        /* Cells share chains, and a member must be counted once. */
+        /* Several cells may share a list, so a member is counted only in its own cell. */
         Cell member_cell = cell_of(hash, member);
         if (member_cell.column != cell.column || member_cell.row != cell.row ||
             member_cell.level != cell.level)
@@ -95,6 +104,8 @@ static uint32_t overlaps_in_cell(const SpatialHash *hash, Cell cell, const BallD
     return found;
 }
 
+/* Counts the members that overlap `ball` by more than rounding, up to `max_count`, and puts one of
+ * them in `example`. It is quick unless some member is of a smaller size class than `ball`. */
 static uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball,
                                       uint32_t max_count, uint32_t *example) {
     uint32_t found = 0;
@@ -137,7 +148,7 @@ static bool check_inside(double width, double height, const BallDef *ball, uint3
 
 typedef struct {
     uint32_t pairs;
-    uint32_t a, b; /* The first found. */
+    uint32_t a, b; /* The first pair that was found. */
 } Overlaps;
 
 static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longer_side) {
@@ -148,7 +159,7 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
         classes |= UINT32_C(1) << size_class(balls[id].radius, smallest);
     }
 
-    /* Largest first, so that no ball has to search a level of cells finer than itself. */
+    /* The largest balls are added first, so that no ball has to search cells finer than itself. */
     Overlaps overlaps = {0};
     SpatialHash *hash = spatial_hash_create(balls, count, smallest, longer_side);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
@@ -198,6 +209,7 @@ bool placement_check_one(double width, double height, const BallDef *balls, uint
 
 bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
                            Error *error) {
+    assert(id < count);
     const BallDef *ball = &balls[id];
     for (uint32_t other = 0; other < count; other++) {
         double min_distance =
@@ -229,15 +241,18 @@ static uint64_t lattice_sites(const Lattice *lattice) {
 
 static uint64_t points_along(double length, double pitch) { return (uint64_t)(length / pitch) + 1; }
 
-/* Of a staggered lattice in one direction, given its pitch in the other. */
+/* Returns the smallest pitch that a staggered lattice can have in one direction, given its pitch in
+ * the other. */
 static double min_pitch(double diameter, double other_pitch) {
     return sqrt(max_d(square(diameter) - square(other_pitch), square(diameter / 2)));
 }
 
-/* The lattice with the most sites for balls of `radius`. It has none if one ball does not fit. */
+/* Returns the lattice with the most sites for balls of `radius`. It has no sites if even one ball
+ * does not fit. */
 static Lattice lattice_densest(double width, double height, double radius) {
     Lattice best = {.width = width, .height = height, .radius = radius};
-    /* Ten balls of diameter 0.1 fit in a width of 1, whatever the rounding. */
+    /* The diameter is reduced slightly so that ten balls of diameter 0.1 fit in a width of 1,
+     * whatever the rounding. */
     double diameter = 2 * radius * (1 - 1e-12);
     if (min_d(width, height) < diameter) return best;
     double inner_width = max_d(width - 2 * radius, 0);
@@ -259,6 +274,8 @@ static Lattice lattice_densest(double width, double height, double radius) {
     return best;
 }
 
+/* Finds, by bisection, the lattice of at least `sites` sites that leaves the most room round balls
+ * of `radius`. If there is none, it returns the densest. */
 static Lattice lattice_sparsest(double width, double height, double radius, uint64_t sites) {
     double fits = radius, too_large = max_d(min_d(width, height) / 2, radius);
     for (int i = 0; i < 60; i++) {
@@ -274,7 +291,7 @@ static Lattice lattice_sparsest(double width, double height, double radius, uint
 
 typedef struct {
     uint64_t points;
-    double first, pitch, span; /* `room` is the span open to a centre. */
+    double first, pitch, span; /* `span` is the length that is open to a centre. */
 } LatticeAxis;
 
 static LatticeAxis axis_make(uint64_t points, double length, double radius) {
@@ -283,7 +300,7 @@ static LatticeAxis axis_make(uint64_t points, double length, double radius) {
     return (LatticeAxis){points, 0, span / (double)(points - 1), span};
 }
 
-/* How much closer together the lines of `axis` could be. */
+/* Returns how much closer together the lines of `axis` could be. */
 static double pitch_slack(const Lattice *lattice, LatticeAxis axis, LatticeAxis other) {
     if (axis.points == 1) return axis.span;
     double diameter = 2 * lattice->radius;
@@ -296,13 +313,14 @@ static double coordinate(LatticeAxis axis, uint64_t index, double offset) {
 }
 
 static void lattice_site(const Lattice *lattice, uint64_t index, double *x, double *y) {
+    assert(index < lattice_sites(lattice));
     uint64_t step = lattice->staggered ? 2 : 1;
     uint64_t row = index * step / lattice->columns, column = index * step % lattice->columns;
     /* With an odd number of columns, the rows stagger by themselves. */
     if (lattice->staggered && lattice->columns % 2 == 0) column += row % 2;
 
-    /* A straight line of touching balls between two walls is wedged, but a zigzag can move. So
-     * lines zigzag in whichever direction has more to spare. */
+    /* A straight line of touching balls between two walls is jammed, but a zigzag can move. So the
+     * lines zigzag in whichever direction has more slack. */
     LatticeAxis across = axis_make(lattice->columns, lattice->width, lattice->radius);
     LatticeAxis up = axis_make(lattice->rows, lattice->height, lattice->radius);
     double x_slack = max_d(pitch_slack(lattice, across, up), 0);
@@ -346,7 +364,8 @@ static bool is_free(const SpatialHash *hash, const BallDef *ball) {
     return spatial_hash_overlaps(hash, ball, 1, &other) == 0;
 }
 
-/* Drops the balls one by one at random. Returns how many, with the fixed, then have a place. */
+/* Places the balls one by one at random free positions. Returns how many balls then have a place,
+ * counting the fixed ones. */
 static uint32_t place_at_random(const FillRequest *fill) {
     double radius = fill->radius, diameter = 2 * radius;
     if (diameter > min_d(fill->width, fill->height)) return fill->fixed;
@@ -359,7 +378,8 @@ static uint32_t place_at_random(const FillRequest *fill) {
     uint32_t placed = fill->fixed;
     uint32_t strip = 0, strips = 0;
     for (uint64_t tries = BASE_TRIES; tries > 0 && placed < fill->count; tries--) {
-        /* A crowd is dropped in sweeps up the table, one try to a strip, to stay in the cache. */
+        /* Many balls are placed in sweeps up the table, with one try in each strip, so that the
+         * part of the hash in use stays in the cache. */
         if (strip == strips) {
             strip = 0;
             strips = fill->count - placed > LARGE_COUNT / 2 ? fill->count - placed : 1;
@@ -376,13 +396,14 @@ static uint32_t place_at_random(const FillRequest *fill) {
     return placed;
 }
 
-/* Deals out a random choice of the free sites in random order, each shaken within the room that it
- * has. Returns how many were free. */
+/* Gives the balls a random choice of the free sites, in random order, and displaces each at random
+ * within the room that it has. Returns how many sites were free. */
 static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
                              const SpatialHash *hash) {
     BallDef *balls = &fill->balls[fill->fixed];
     uint32_t wanted = fill->count - fill->fixed, free_sites = 0;
-    double jitter = 1.4 * (lattice->radius - fill->radius); /* A square inside the spare circle. */
+    /* A square of this side fits in the circle within which a centre may move. */
+    double jitter = 1.4 * (lattice->radius - fill->radius);
     for (uint64_t index = 0; index < lattice_sites(lattice); index++) {
         BallDef site = {.radius = fill->radius};
         lattice_site(lattice, index, &site.x, &site.y);
@@ -403,8 +424,8 @@ static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
     return free_sites;
 }
 
-/* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls,
- * with the fixed, the last has room for. */
+/* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls
+ * the last lattice has room for, counting the fixed ones. */
 static uint64_t place_on_lattice(const FillRequest *fill) {
     SpatialHash *hash = hash_fixed_balls(fill);
     uint64_t max_sites = BASE_SITES + (uint64_t)SITES_PER_BALL * fill->count;

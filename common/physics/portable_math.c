@@ -1,8 +1,10 @@
 #include "physics/portable_math.h"
 
+#include <assert.h>
 #include <math.h>
 
 double exp_minus(double x) {
+    assert(!(x < 0));
     const double ln2 = 0.6931471805599453;
     if (x > 700) return 0;
     int halvings = (int)(x / ln2);

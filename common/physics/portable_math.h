@@ -1,13 +1,13 @@
-/* Functions that the C library rounds differently from one machine to the next, from + - * / alone.
- * They are good to about 1e-15. */
+/* Exponentials, sines and cosines that give the same bits on every machine, which the C library's
+ * do not. They use only exactly rounded operations, and are accurate to about 1e-15. */
 #pragma once
 
-/* e to the power of -`x`, for `x` from 0 up. */
+/* Returns e to the power of -`x`. `x` must not be negative. */
 double exp_minus(double x);
 
 typedef struct {
     double x, y;
 } Direction;
 
-/* The unit vector so many degrees anticlockwise from +x. Exact at right angles. */
+/* Returns the unit vector at `degrees` anticlockwise from +x. It is exact at multiples of 90. */
 Direction direction_of(double degrees);

@@ -1,5 +1,6 @@
 #include "physics/queue.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -43,7 +44,7 @@ typedef struct Slab {
     struct Slab *next;
 } Slab;
 
-/* Only its first chunk has `room`, and that is filled from its end. */
+/* A bucket is a list of chunks. Only the first chunk has free slots, and it fills from its end. */
 typedef struct {
     Chunk *chunks;
     uint32_t free_slots, count;
@@ -51,21 +52,23 @@ typedef struct {
 
 struct Queue {
     const Disk *disks;
-    Prediction *next, *end; /* What is left of the open bucket, in `sorted`. */
+    Prediction *next, *end; /* The rest of the open bucket, in `sorted`. */
     Heap heap;
     bool first_in_heap;
 
-    Bucket *buckets; /* Those of the era, then one for all that is later. */
+    Bucket *buckets; /* The window's buckets, then one for all later events. */
     uint32_t bucket_count, opened;
     double start, buckets_per_time;
     /* Where the open bucket and the window end, in the units of bucket_position(). */
     double open_end, window_end;
-    size_t stored, max_stored; /* Beyond that, it is time to drop those out of date. */
-    /* How many more may come from the heap before the buckets are judged too long for the rate. */
+    /* Storing more than `max_stored` causes a rebuild, which drops what is out of date. */
+    size_t stored, max_stored;
+    /* After this many more pops from the heap, the buckets are judged too long for the event rate,
+     * and the window is rebuilt. */
     size_t heap_pops_left;
 
-    /* New predictions wait here, to be filed many at a time. Filed at once, each would hold up all
-     * later work until its time was known. */
+    /* New predictions wait here to be inserted in a batch. Inserting each at once would stall the
+     * processor until its time had been computed. */
     Prediction pending[MAX_PENDING];
     uint32_t pending_count;
 
@@ -73,7 +76,7 @@ struct Queue {
     Slab *slabs;
     size_t slab_chunks;
     uint32_t max_sorted;
-    Prediction sorted[]; /* And QUEUE_FORESIGHT more. */
+    Prediction sorted[]; /* It has room for `max_sorted` + QUEUE_LOOKAHEAD. */
 };
 
 NOINLINE static void heap_add(Heap *heap, Prediction prediction) {
@@ -90,6 +93,7 @@ NOINLINE static void heap_add(Heap *heap, Prediction prediction) {
 }
 
 NOINLINE static void heap_pop(Heap *heap) {
+    assert(heap->count > 0);
     Prediction *items = heap->items, last = items[--heap->count];
     size_t hole = 0;
     for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
@@ -117,7 +121,8 @@ Queue *queue_create(const Disk *disks, uint32_t count) {
     queue->max_sorted = max_sorted;
     queue->disks = disks;
     queue->slab_chunks = count / CHUNK_ITEMS / 4 + 16;
-    /* By rounding, fewer predictions than `count` may ask for a few more buckets. */
+    /* The extra buckets allow for rounding, by which fewer predictions than `count` may need a few
+     * more buckets. */
     queue->buckets =
         memory_zeroed(buckets_for(count) + WINDOW_FACTOR * BUCKET_SHARE, sizeof(Bucket));
     queue_clear(queue);
@@ -165,8 +170,9 @@ static inline void bucket_append(Queue *queue, Bucket *bucket, Prediction predic
     bucket->count++;
 }
 
-/* Moves a chunk's worth out of a bucket that is not empty, and says how many. */
+/* Moves the predictions of a bucket's first chunk to `out`, and returns how many there were. */
 static uint32_t take_chunk(Queue *queue, Bucket *bucket, Prediction out[CHUNK_ITEMS]) {
+    assert(bucket->chunks && bucket->free_slots < CHUNK_ITEMS);
     Chunk *chunk = bucket->chunks;
     uint32_t count = CHUNK_ITEMS - bucket->free_slots;
     for (size_t offset = 0; chunk->next && offset < sizeof(Chunk); offset += CACHE_LINE) {
@@ -178,7 +184,9 @@ static uint32_t take_chunk(Queue *queue, Bucket *bucket, Prediction out[CHUNK_IT
     return count;
 }
 
+/* Makes the first `count` entries of `sorted` the open bucket, and pads it for queue_upcoming(). */
 static void set_sorted_count(Queue *queue, size_t count) {
+    assert(count <= queue->max_sorted);
     queue->next = queue->sorted;
     queue->end = queue->sorted + count;
     for (int i = 0; i < QUEUE_LOOKAHEAD; i++)
@@ -192,13 +200,13 @@ void queue_clear(Queue *queue) {
         while (bucket->chunks) take_chunk(queue, bucket, unused);
     }
     set_sorted_count(queue, 0);
-    /* An era of no buckets, which is over. */
+    /* The window now has no buckets, so the next queue_first() rebuilds it. */
     queue->heap.count = queue->stored = queue->max_stored = 0;
     queue->bucket_count = queue->opened = queue->pending_count = 0;
     queue->start = queue->buckets_per_time = queue->open_end = queue->window_end = 0;
 }
 
-/* In buckets from the start of the era. */
+/* Converts a time to a distance from the start of the window, measured in buckets. */
 static inline double bucket_position(const Queue *queue, double t) {
     return (t - queue->start) * queue->buckets_per_time;
 }
@@ -219,6 +227,7 @@ NOINLINE FLATTEN static void flush_pending(Queue *queue) {
 }
 
 void queue_add(Queue *queue, Event event, uint32_t ball_generation, uint32_t other_generation) {
+    assert(isfinite(event.t));
     queue->stored++;
     if (bucket_position(queue, event.t) < queue->open_end) {
         heap_add(&queue->heap, (Prediction){event, ball_generation, other_generation});
@@ -232,7 +241,7 @@ static bool is_up_to_date(const Queue *queue, const Prediction *prediction) {
     return queue->disks[prediction->event.ball].generation == prediction->ball_generation;
 }
 
-/* All predictions that still stand, and the times of an even sample of them. */
+/* What a rebuild collects: every up-to-date prediction, and the times of an even sample of them. */
 typedef struct {
     Bucket all;
     double earliest, times[RATE_SAMPLES];
@@ -252,8 +261,9 @@ static void collect_up_to_date(Queue *queue, Rebuild *rebuild, const Prediction 
     }
 }
 
-/* The rate of events, judged by the earliest eighth; infinite if those share one moment. An era
- * therefore takes in about that many or more, which pays for beginning it. */
+/* Estimates the event rate from the earliest eighth of the predictions; it is infinite if they
+ * share one time. A window therefore serves about that many events or more, which pays for the
+ * rebuild. */
 static double estimate_rate(Rebuild *rebuild) {
     size_t rank = rebuild->sampled / 8 + (rebuild->sampled > 1);
     double *times = rebuild->times;
@@ -280,7 +290,8 @@ NOINLINE static void rebuild_window(Queue *queue) {
             collect_up_to_date(queue, &rebuild, items, take_chunk(queue, bucket, items));
     }
     queue_clear(queue);
-    size_t count = queue->stored = rebuild.all.count;
+    size_t count = rebuild.all.count;
+    queue->stored = count;
     if (count == 0) return;
     queue->max_stored = 2 * count + 64;
     queue->heap_pops_left = count / 16 + 8 * (size_t)MAX_PER_BUCKET;
@@ -294,8 +305,8 @@ NOINLINE static void rebuild_window(Queue *queue) {
     }
 }
 
-/* Into `sorted`, by dealing them to as many finer buckets and then tidying up. Returns false,
- * having done nothing, if they are too bunched for that. */
+/* Sorts the open bucket into `sorted`, by a counting sort into finer bins and then an insertion
+ * sort. Returns false, having changed nothing, if the times are too clustered for that. */
 static bool sort_bucket(Queue *queue, const Prediction *items, uint32_t count) {
     uint16_t keys[MAX_SORTED], starts[2 * MAX_SORTED + 2];
     uint32_t bins = 2 * count, fullest = 0;
@@ -324,7 +335,8 @@ static bool sort_bucket(Queue *queue, const Prediction *items, uint32_t count) {
     return true;
 }
 
-/* Returns how many are left. Done here, it needs no branch that could not be predicted. */
+/* Removes out-of-date predictions from `items`, and returns how many remain. Removing them here, in
+ * bulk, avoids an unpredictable branch for each. */
 static uint32_t drop_outdated(Queue *queue, Prediction *items, uint32_t count) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -337,6 +349,7 @@ static uint32_t drop_outdated(Queue *queue, Prediction *items, uint32_t count) {
 }
 
 NOINLINE static void open_bucket(Queue *queue) {
+    assert(queue->opened < queue->bucket_count);
     flush_pending(queue);
     Bucket *bucket = &queue->buckets[queue->opened++];
     queue->open_end = queue->opened;
@@ -371,12 +384,15 @@ const Prediction *queue_first(Queue *queue) {
 }
 
 void queue_pop(Queue *queue) {
+    assert(queue->stored > 0 && (queue->first_in_heap || queue->next < queue->end));
     queue->stored--;
     if (queue->first_in_heap) {
         heap_pop(&queue->heap);
-        if (--queue->heap_pops_left == 0) queue->max_stored = 0;
+        queue->heap_pops_left--;
+        if (queue->heap_pops_left == 0) queue->max_stored = 0; /* This forces a rebuild. */
     } else {
-        /* An impact that both its balls foresaw is queued twice, side by side. */
+        /* A collision that both of its balls predicted is queued twice, side by side, so the second
+         * copy is skipped here without a branch. */
         const Prediction *next = ++queue->next;
         bool outdated = (next < queue->end) & !is_up_to_date(queue, next);
         queue->next += outdated;

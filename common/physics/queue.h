@@ -1,13 +1,14 @@
-/* Predictions, earliest first, at a constant cost each.
+/* A calendar queue, which gives predicted events in order of time at a constant cost for each.
  *
- * The near future, an era, is cut into buckets of equal length. A prediction is appended to its
- * bucket and never looked for: one whose ball has been hit since is simply passed over in its turn.
- * A bucket is sorted when it is reached, which also shows what is coming, so that memory can be
- * asked for early. Predictions that fall in the bucket already open go into a heap, as does a
- * bucket too full or too bunched to sort.
+ * A window of the near future is cut into buckets of equal length. A prediction is appended to its
+ * bucket and is never searched for: if its ball has been hit since, it is skipped when its turn
+ * comes. A bucket is sorted when it is opened, which also shows the events to come, so that their
+ * data can be prefetched. A heap takes the predictions that fall in the open bucket, and any bucket
+ * that is too full or too clustered to sort.
  *
- * A new era begins when the last is over, when most of what is stored is out of date, or when too
- * much has gone through the heap. That files every prediction again, within one queue_first(). */
+ * The window is rebuilt when it ends, when most stored predictions are out of date, or when too
+ * many have gone through the heap. A rebuild inserts every prediction again, within one call of
+ * queue_first(). */
 #pragma once
 
 #include <stddef.h>
@@ -18,22 +19,25 @@
 
 typedef struct Queue Queue;
 
-/* Borrows `disks`, to tell which predictions are out of date. */
+/* The queue borrows `disks`, whose generations tell it which predictions are out of date. */
 Queue *queue_create(const Disk *disks, uint32_t count);
 void queue_destroy(Queue *queue);
 void queue_clear(Queue *queue);
 
-/* Its time must be finite. The ball must have no other prediction here that still stands, since the
- * buckets are sized for one a ball. It may allocate; nothing is freed before queue_destroy(). */
+/* Adds a prediction, whose time must be finite. Its ball must have no other up-to-date prediction
+ * in the queue, since the buckets are sized for one for each ball. Adding may allocate memory,
+ * which is freed only by queue_destroy(). */
 void queue_add(Queue *queue, Event event, uint32_t ball_generation, uint32_t other_generation);
-/* The first by event_before() whose own ball has not been hit since, or NULL. It stays queued, and
- * the pointer holds until the queue is next changed. */
+/* Returns the first prediction, by event_before(), whose own ball has not been hit since it was
+ * made, or NULL. The prediction stays queued, and the pointer is valid until the queue next
+ * changes. */
 const Prediction *queue_first(Queue *queue);
-/* Removes the one that queue_first() last gave. Call it after counting any hit that it foretold. */
+/* Removes the prediction that queue_first() last returned. If it led to a hit, raise the balls'
+ * generations before this call. */
 void queue_pop(Queue *queue);
 
 enum { QUEUE_LOOKAHEAD = 12 };
-/* The next QUEUE_FORESIGHT predictions, for hints only: those in the heap are left out, and some
- * may be out of date. Past the end of the open bucket they have an infinite time and name ball 0.
- */
+/* Returns the next QUEUE_LOOKAHEAD predictions, for prefetching only: those in the heap are left
+ * out, and some may be out of date. Entries past the end of the open bucket have an infinite time
+ * and name ball 0. */
 const Prediction *queue_upcoming(const Queue *queue);

@@ -1,10 +1,11 @@
 #include "physics/random.h"
 
+#include <assert.h>
 #include <math.h>
 
 Random random_seeded(uint64_t seed) { return (Random){seed}; }
 
-/* SplitMix64. */
+/* The generator is SplitMix64. */
 uint64_t random_bits(Random *random) {
     random->state += UINT64_C(0x9e3779b97f4a7c15);
     uint64_t bits = random->state;
@@ -14,13 +15,16 @@ uint64_t random_bits(Random *random) {
 }
 
 uint32_t random_below(Random *random, uint32_t bound) {
+    assert(bound > 0);
     return (uint32_t)(random_bits(random) % bound);
 }
 
 double random_uniform(Random *random) { return (double)(random_bits(random) >> 11) * 0x1p-53; }
 
-/* The natural logarithm of 0 < x < 1. The C library's differs between machines in its last bit. */
+/* Returns the natural logarithm of 0 < x < 1. The C library's result differs between machines in
+ * its last bit. */
 static double logarithm(double x) {
+    assert(x > 0 && x < 1);
     const double ln2 = 0.6931471805599453;
     int doublings = 0;
     for (; x < 0.75; doublings++) x *= 2;
@@ -31,7 +35,7 @@ static double logarithm(double x) {
     return 2 * z * series - doublings * ln2;
 }
 
-/* Marsaglia's polar method. */
+/* This is Marsaglia's polar method. */
 double random_gaussian(Random *random) {
     for (;;) {
         double u = 2 * random_uniform(random) - 1;

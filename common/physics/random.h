@@ -9,9 +9,9 @@ typedef struct {
 
 Random random_seeded(uint64_t seed);
 uint64_t random_bits(Random *random);
-/* From 0 to `bound` - 1. */
+/* Returns a whole number from 0 to `bound` - 1. */
 uint32_t random_below(Random *random, uint32_t bound);
-/* From 0 up to, but not including, 1. */
+/* Returns a number from 0 up to, but not including, 1. */
 double random_uniform(Random *random);
-/* Mean 0, variance 1. */
+/* Returns a normally distributed number with mean 0 and variance 1. */
 double random_gaussian(Random *random);

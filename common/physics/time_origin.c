@@ -1,6 +1,9 @@
 #include "physics/time_origin.h"
 
-/* A power of two, so that shifting times by it is nearly always exact. */
+#include <assert.h>
+
+/* Returns the time between moves of the origin when the fastest ball has `speed`. It is a power of
+ * two, so that shifting times by it is nearly always exact. */
 static double origin_interval(const Origin *origin, double speed) {
     if (speed <= origin->range * 0x1p-1000) return INFINITY;
     int exponent;
@@ -18,14 +21,16 @@ Origin origin_start(const Disk *disks, uint32_t count, const Box *box) {
     double longer_side = max_d(box->width, box->height);
     double smallest = longer_side;
     for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
-    /* A move visits every ball, so even a lone fast one must go a radius for each of them. On a
-     * vast table positions are coarse anyway, and moves should be rarer than wall hits. */
+    /* A move visits every ball, so to spread that cost the range is at least one radius for each
+     * ball. On a very large table positions are coarse anyway, and moves should be rarer than wall
+     * hits. */
     Origin origin = {.range = max_d(max_d(4096, count) * smallest, 8 * longer_side)};
     origin.due = origin_interval(&origin, max_disk_speed(disks, count));
     return origin;
 }
 
 void origin_move(Origin *origin, Disk *disks, uint32_t count) {
+    assert(isfinite(origin->due));
     double shift = origin->due;
     for (uint32_t id = 0; id < count; id++) disks[id].t -= shift;
 

@@ -1,5 +1,6 @@
 #include "scene/ball_list.h"
 
+#include <assert.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -7,7 +8,7 @@
 
 typedef struct {
     const char *name;
-    size_t offset; /* In ListedBall. */
+    size_t offset; /* The offset of its value in ListedBall. */
     Range range;
     bool required;
 } BallKey;
@@ -26,7 +27,8 @@ static const BallKey KEYS[] = {
     {"wz", offsetof(ListedBall, spin.wz), RANGE_SIGNED, false},
     [COLOR_KEY] = {.name = "color"},
     [POCKETED_KEY] = {.name = "pocketed"},
-    [ID_KEY] = {.name = "id"}, /* So that the balls of a state can be pasted into a scene. */
+    /* This is accepted so that the balls of a state can be pasted into a scene. */
+    [ID_KEY] = {.name = "id"},
 };
 
 BallList *ball_list_create(void) {
@@ -41,6 +43,7 @@ BallList *ball_list_retain(BallList *list) {
 }
 
 void ball_list_release(BallList *list) {
+    assert(!list || atomic_load(&list->references) > 0);
     if (!list || atomic_fetch_sub(&list->references, 1) > 1) return;
     free(list->balls);
     free(list->lines);
@@ -82,6 +85,7 @@ static bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
 }
 
 bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error) {
+    assert(list->count == 0 || list->lines);
     uint32_t capacity = list->capacity;
     if (!ball_list_add(list, ball, error)) return false;
     if (list->capacity > capacity) {

@@ -1,4 +1,4 @@
-/* The scenes of config/scenes, which are compiled in. */
+/* The built-in scenes, which are the files of config/scenes compiled into the program. */
 #pragma once
 
 #include "scene/scene.h"
@@ -6,7 +6,7 @@
 enum { MAX_BUILTINS = 32 };
 
 typedef struct {
-    const char *names[MAX_BUILTINS]; /* In alphabetical order; they point into `text`. */
+    const char *names[MAX_BUILTINS]; /* They are in alphabetical order, and point into `text`. */
     size_t count;
     char text[MAX_BUILTINS][32];
 } BuiltinList;
@@ -14,5 +14,5 @@ typedef struct {
 void builtin_list(BuiltinList *list);
 bool builtin_exists(const char *name);
 
-/* Fails with ERROR_NOT_FOUND, and advice, if there is none of that name. */
+/* If no scene has that name, it fails with ERROR_NOT_FOUND and suggests one. */
 bool builtin_read(const char *name, Scene *scene, Error *error);

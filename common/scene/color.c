@@ -57,7 +57,7 @@ static const struct {
     // clang-format on
 };
 
-/* Pool-ball colours first; all of them stand out against green cloth. */
+/* The default colours begin with those of pool balls. All of them stand out against green cloth. */
 static const Color PALETTE[] = {0xf2c200, 0x1f5fd0, 0xd6352b, 0x7a3fb5, 0xf47b20,
                                 0x35c4d8, 0x8c2334, 0x23262b, 0xf3efe2, 0xf06fa8,
                                 0xa9d63c, 0x9a6332, 0x8fa8ff, 0xffb59a, 0x8d97a3};

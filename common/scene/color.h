@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 
-/* 0xrrggbb, or NO_COLOR. */
+/* A colour is 0xrrggbb, or NO_COLOR. */
 typedef int32_t Color;
 enum { NO_COLOR = -1 };
 
@@ -13,7 +13,8 @@ enum { NO_COLOR = -1 };
 bool color_read(const cJSON *item, Color *color, Error *error);
 /* Writes the JSON string "#rrggbb" after the literal text `before`. */
 void color_write(Buffer *out, const char *before, Color color);
-/* For a ball that was given none. */
+/* Returns the default colour of ball `id`. */
 Color color_for_ball(uint32_t id);
-/* Likewise on cloth, where ball 0 is the cue ball and the rest are a pool set. */
+/* Returns the default colour on cloth, where ball 0 is the cue ball and the rest are a pool set. It
+ * sets `striped` for every ball but the cue ball. */
 Color color_for_pool_ball(uint32_t id, bool *striped);

@@ -28,7 +28,7 @@ typedef struct {
     bool semicolons;   /* Semicolons separate the cells, as is usual with a decimal comma. */
 } DecimalMarks;
 
-/* Reads `cell` with either decimal mark. */
+/* Reads `cell` as a number whose decimal mark is a point or a comma. */
 static bool parse_decimal(const char *cell, double *value) {
     char text[MAX_NUMBER_SIZE] = "-";
     bool minus = text_starts_with(cell, MINUS_SIGN);
@@ -39,7 +39,7 @@ static bool parse_decimal(const char *cell, double *value) {
     return number_parse(text, value);
 }
 
-/* Whether the number's mark could as well set off thousands. */
+/* Says whether the number's mark could also be a thousands separator. */
 static bool looks_grouped(const char *number) {
     const char *digits = number + strcspn(number, DIGITS ".,");
     size_t before = strspn(digits, DIGITS);
@@ -61,6 +61,7 @@ static bool is_surely_decimal(DecimalMarks marks, char mark) {
     return !marks.comma && (marks.point || !marks.semicolons);
 }
 
+/* Fails, naming `column`, if `cell` is not a number or could be either of two numbers. */
 static bool read_number(DecimalMarks marks, const char *cell, const char *column, double *value,
                         Error *error) {
     if (!parse_decimal(cell, value)) {
@@ -98,11 +99,12 @@ typedef bool CsvVisit(void *user, const CsvRow *row, Error *error);
 /* Collects the cells that libcsv reports into a row. */
 typedef struct {
     CsvRow row;
-    Buffer cells; /* Those of the row so far, each followed by a zero byte. */
+    Buffer cells; /* The row's cells so far, each followed by a zero byte. */
     bool has_content, too_wide;
     bool complete;
 } RowBuilder;
 
+/* Returns the length in bytes of the space, tab or no-break space that starts `text`, or 0. */
 static size_t space_at(const char *text, size_t size) {
     if (size >= 1 && (*text == ' ' || *text == '\t')) return 1;
     return size >= 2 && memcmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
@@ -146,7 +148,7 @@ static bool finish_row(RowBuilder *builder, CsvVisit *visit, void *user, Error *
     return ok;
 }
 
-/* libcsv counts no lines, so it is fed one at a time. */
+/* libcsv does not count lines, so it is given one line at a time. */
 static bool parse_rows(struct csv_parser *parser, CsvText text, RowBuilder *builder,
                        CsvVisit *visit, void *user, Error *error) {
     for (const char *at = text.start; at < text.end; text.line++) {
@@ -164,9 +166,11 @@ static bool parse_rows(struct csv_parser *parser, CsvText text, RowBuilder *buil
     return builder->complete || error_invalid(error, "", "a quote is never closed");
 }
 
-/* By default tabs are trimmed too, which would swallow the empty cells between them. */
+/* By default libcsv trims tabs too, which would lose the empty cells of a tab-separated file. */
 static int is_space(unsigned char c) { return c == ' '; }
 
+/* Calls `visit` for each row that is not blank. It stops at broken quoting or when `visit` fails,
+ * and puts the line number before the message. */
 static bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
@@ -210,7 +214,7 @@ typedef struct {
     CsvText body; /* All that follows the header. */
 } CsvHeader;
 
-/* The column that a cell names, whatever its case and spacing, or -1. */
+/* Returns the column that a cell names, ignoring case, spaces and underscores, or -1. */
 static int find_column(const char *cell) {
     char name[NAME_SIZE] = "";
     for (size_t size = 0; *cell && size < sizeof name - 1; cell++) {
@@ -230,7 +234,8 @@ static bool note_header(void *found, const CsvRow *row, Error *error) {
     return true;
 }
 
-/* Tries each line by itself, so that a title need not be valid CSV. */
+/* Finds the header's line and its separator. Each line is parsed by itself, so that a title need
+ * not be valid CSV. */
 static bool find_header(const char *text, CsvText *line) {
     char separators[] = ",;\t|";
     *line = (CsvText){.start = text, .line = 1};
@@ -280,8 +285,9 @@ static bool count_numbers(void *numbers, const CsvRow *row, Error *error) {
     return true;
 }
 
-/* Whether a line gives a value to a scene key, which is then in `key`. Its separator need not be
- * the header's. A colon counts only before a number, since "Description: two balls" is a title. */
+/* Says whether a line gives a value to a scene key, and puts the key in `key`. The line's separator
+ * need not be the header's. A colon counts only before a number, since "Description: two balls" is
+ * a title. */
 static bool sets_scene_key(CsvText line, char key[NAME_SIZE]) {
     const char *at = line.start;
     while (at < line.end && !isalnum((unsigned char)*at)) at++;
@@ -299,14 +305,15 @@ static bool sets_scene_key(CsvText line, char key[NAME_SIZE]) {
     return isdigit((unsigned char)value[strspn(value, "+-.")]) || at + strspn(at, " \":") < value;
 }
 
-/* Data must not pass for a title: the balls of a sorted sheet, or a setting that would be lost. */
+/* Refuses a line above the header that holds data, which would be lost if it were skipped as a
+ * title. It may be a scene's setting, or a ball that sorting the sheet moved up. */
 static bool check_title(CsvText line, Error *error) {
     char key[NAME_SIZE];
     if (sets_scene_key(line, key)) {
         return error_invalid(error, "", "a CSV cannot give the scene's %s: use --set", key);
     }
     size_t numbers = 0;
-    Error ignored; /* Broken quoting in a title is no fault. */
+    Error ignored; /* A title may have broken quoting. */
     visit_rows(line, count_numbers, &numbers, &ignored);
     return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
 }
@@ -320,6 +327,7 @@ static bool check_titles(const char *text, CsvText header, Error *error) {
     return true;
 }
 
+/* Fails if there is no header, or if a column is unknown or repeated. */
 static bool read_header(const char *text, CsvHeader *header, Error *error) {
     CsvText line;
     if (!find_header(text, &line)) {
@@ -340,7 +348,7 @@ typedef struct {
     CsvHeader header;
     DecimalMarks marks;
     BallList *balls;
-    double tick, t; /* Those of the first row. */
+    double tick, t; /* The first row's tick and time, which every row must share. */
 } Reader;
 
 static bool note_row_marks(void *marks, const CsvRow *row, Error *error) {

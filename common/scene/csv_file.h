@@ -1,4 +1,5 @@
-/* A CSV of balls: a header that names columns as a scene names a ball's keys, then a row a ball. */
+/* Reads a CSV of balls. Its header names the columns as a scene names a ball's keys, and each row
+ * after it is one ball. */
 #pragma once
 
 #include "scene/scene.h"

@@ -13,8 +13,8 @@ typedef struct {
     size_t line;
 } Cursor;
 
-/* Moves to the next word, and says whether there is one. At the end it stays on the last line that
- * had one. */
+/* Moves to the next word, and says whether there is one. At the end of the text, the cursor stays
+ * on the last line that had a word. */
 static bool find_word(Cursor *cursor) {
     const char *word = cursor->at + strspn(cursor->at, WHITE_SPACE);
     if (!*word) return false;

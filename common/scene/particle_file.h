@@ -1,5 +1,6 @@
-/* The particle files of Sedgewick and Wayne's collision exercise: a count, then that many rows of
- * `x y vx vy radius mass red green blue`, in a 1 x 1 box. Any white space separates. */
+/* Reads the particle files of Sedgewick and Wayne's collision exercise. A file has a count, then
+ * that many rows of `x y vx vy radius mass red green blue`, for a 1 x 1 box. Any white space
+ * separates the numbers. */
 #pragma once
 
 #include "scene/scene.h"

@@ -23,7 +23,8 @@ static bool read_json(const char *text, Scene *scene, Error *error) {
     return ok;
 }
 
-/* The content decides. Failing that, the name picks the reader whose complaint will help most. */
+/* Chooses the format from the content. If that is unclear, the file's name chooses the reader whose
+ * error will help most. */
 static Reader *choose_reader(const char *name, const char *text) {
     const char *start = text + strspn(text, " \t\n");
     if (*start == '{') return read_json;
@@ -86,7 +87,7 @@ static bool prefix_line_numbers(const BallList *list, Error *error) {
     return error_prefix(error, "lines %u and %u: ", list->lines[a], list->lines[b]);
 }
 
-/* NULL for a scene that will be refused when its table is made. */
+/* Returns NULL for a scene with other faults, which are reported when its table is made. */
 static Setup *try_setup(const Scene *scene) {
     Error ignored;
     return setup_create(scene, 0, MAX_BALLS, &ignored);

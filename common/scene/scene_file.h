@@ -1,4 +1,4 @@
-/* Scenes from files: JSON, a CSV of balls, or a particle file. */
+/* Reads scenes from files, which may be JSON, a CSV of balls, or a particle file. */
 #pragma once
 
 #include "scene/scene.h"
@@ -8,20 +8,20 @@
  * format where the content does not. On failure `scene` is left empty. */
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error);
 
-/* Merges the keys of the object `overrides`, which may be NULL. On failure `scene` is left empty.
- */
+/* Merges in the keys of `overrides`, which may be NULL. On failure `scene` is left empty. */
 bool scene_override(Scene *scene, const cJSON *overrides, Error *error);
 
-/* Refuses the balls of a CSV or particle file that overlap or are outside the table, naming their
- * lines. It comes after any overrides. On failure `scene` is left empty. */
+/* Fails if the balls of a CSV or particle file overlap or are outside the table, and names their
+ * lines. Call it after scene_override(). On failure `scene` is left empty. */
 bool scene_file_check(const char *name, Scene *scene, Error *error);
 
-/* Whether the scene came from a CSV, and has not been given both a width and a height. */
+/* Says whether the scene came from a CSV and has not been given both a width and a height. */
 bool scene_file_lacks_size(const Scene *scene);
-/* True if it lacks a size, with the size that is taken in the message of `warning`. */
+/* If the scene lacks a size, returns true and fills `warning` with a message that gives the size
+ * assumed. */
 bool scene_file_warning(const char *name, const Scene *scene, Error *warning);
 
-/* Reads the built-in scene or the file that `source` names, then merges the keys of `overrides`,
- * which may be NULL. A built-in name wins; "./gas" is the file. On failure `scene` is left empty.
- */
+/* Reads the built-in scene or the file that `source` names, then merges in the keys of `overrides`,
+ * which may be NULL. A built-in name takes precedence, so "./gas" is the way to name a file called
+ * gas. On failure `scene` is left empty. */
 bool scene_open(const char *source, const cJSON *overrides, Scene *scene, Error *error);

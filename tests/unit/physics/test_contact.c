@@ -1,12 +1,13 @@
-/* Contact finding against a slow search in long double, which knows nothing of polynomials. */
+/* Compares contact finding with a slow search in long double that uses no polynomial roots. */
 #include "support/check.h"
 
 #include "laws/contact.h"
 #include "physics/random.h"
 
 #define RADIUS 0.05715
-/* In radii: an overlap that must be found, and the error allowed in the gap at a contact. */
+/* An overlap of this many radii must be found. */
 #define DEEP 1e-10L
+/* The gap at a contact may be wrong by this many radii. */
 #define CLOSE 1e-13L
 enum { STEPS = 2000, REFINEMENTS = 90 };
 
@@ -28,7 +29,7 @@ static long double lowest_between(const Path *path, long double low, long double
     return low;
 }
 
-/* The bottom of the first dip that is deeper than `depth`, or infinity. */
+/* Returns the deepest moment of the first overlap that exceeds `depth`, or infinity. */
 static long double first_overlap(const Path *path, double span, long double depth) {
     long double step = (long double)span / STEPS, before = INFINITY, here = gap_at(path, 0);
     for (int i = 0; i <= STEPS; i++) {
@@ -44,7 +45,7 @@ static long double first_overlap(const Path *path, double span, long double dept
     return INFINITY;
 }
 
-/* Gives whether there is a contact. */
+/* Checks one path, and says whether it makes contact. */
 static bool check_path(const Path *path, double span) {
     double found = contact_with_circle(path, RADIUS, span, INFINITY);
     assert_true(found <= first_overlap(path, span, DEEP));
@@ -60,7 +61,7 @@ static double any_size(Random *random, double min_power, double max_power) {
     return random_below(random, 2) ? size : -size;
 }
 
-/* From parts along the normal and the tangent, somewhere on the circle. */
+/* Makes a path that starts `gap` radii from a random point of the circle. */
 static Path path_near(Random *random, double gap, double normal_speed) {
     double angle = 2 * M_PI * random_uniform(random), c = cos(angle), s = sin(angle);
     double tangent_speed = any_size(random, -3, 1), distance = RADIUS * (1 + gap);

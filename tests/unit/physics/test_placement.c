@@ -3,7 +3,7 @@
 #include "physics/placement.h"
 #include "trial.h"
 
-/* Both by placement_check() and by comparing all pairs. */
+/* Checks that no balls overlap, both by placement_check() and by comparing all pairs. */
 static void check_apart(Trial *trial) {
     Error error;
     const WorldDef *def = &trial->def;
@@ -22,7 +22,7 @@ static Error refusal(Trial *trial) {
     return error;
 }
 
-/* The number of balls that placement names when asked to add far too many. */
+/* Returns the number of balls that placement says it can fit, when asked to add far too many. */
 static uint32_t stated_capacity(const Trial *trial, double radius) {
     uint32_t count = 20000;
     BallDef *balls = test_calloc(count, sizeof(BallDef));
@@ -39,7 +39,7 @@ static uint32_t stated_capacity(const Trial *trial, double radius) {
     return (uint32_t)strtoul(strstr(error.message, "only ") + strlen("only "), NULL, 10);
 }
 
-/* Balls of diameter 1 in close-packed rows along `length`. */
+/* Counts the balls of diameter 1 that fit in close-packed rows along `length`. */
 static uint32_t hexagonal_capacity(double length, double depth) {
     uint32_t rows = (uint32_t)((depth - 1) / sqrt(0.75)) + 1;
     return (rows + 1) / 2 * (uint32_t)length + rows / 2 * (uint32_t)(length - 0.5);

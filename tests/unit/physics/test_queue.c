@@ -13,7 +13,8 @@ static Event earliest(const Event *events, uint32_t count) {
     return first;
 }
 
-/* Half of the steps serve the first event, and the others hit some ball, which outdates its own. */
+/* Compares the queue with a plain list. Half of the steps pop the first event. The others hit a
+ * random ball, which puts its prediction out of date. */
 static void check_against_a_list(uint32_t count, uint32_t steps_per_phase) {
     static const double WAITS[] = {0, 1, 0, 1e-12, 1e3, 1e-6, 1e9};
     static Disk disks[MAX_BALLS];
