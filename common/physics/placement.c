@@ -140,10 +140,11 @@ static bool check_inside(double width, double height, const BallDef *ball, uint3
         is_within(ball->y, ball->radius, height, longer_side)) {
         return true;
     }
-    return error_invalid(
-        error, "balls", "ball %u, of radius %s at (%s, %s), reaches outside the %s by %s table", id,
-        number_text(ball->radius).text, number_text(ball->x).text, number_text(ball->y).text,
-        number_text(width).text, number_text(height).text);
+    error_invalid(error, "balls",
+                  "ball %u, of radius %s at (%s, %s), reaches outside the %s by %s table", id,
+                  number_text(ball->radius).text, number_text(ball->x).text,
+                  number_text(ball->y).text, number_text(width).text, number_text(height).text);
+    return error_blame_items(error, id, id);
 }
 
 typedef struct {
@@ -195,10 +196,11 @@ bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t c
     if (overlaps.pairs == 0) return true;
     const BallDef *a = &balls[overlaps.a], *b = &balls[overlaps.b];
     double depth = a->radius + b->radius - sqrt(square(a->x - b->x) + square(a->y - b->y));
-    return error_invalid(error, "balls", "balls %u and %u overlap by %.3g (%s%u %s in all)",
-                         ids ? ids[overlaps.a] : overlaps.a, ids ? ids[overlaps.b] : overlaps.b,
-                         depth, overlaps.pairs == MAX_PAIRS ? "at least " : "", overlaps.pairs,
-                         overlaps.pairs == 1 ? "pair" : "pairs");
+    uint32_t a_id = ids ? ids[overlaps.a] : overlaps.a, b_id = ids ? ids[overlaps.b] : overlaps.b;
+    error_invalid(error, "balls", "balls %u and %u overlap by %.3g (%s%u %s in all)", a_id, b_id,
+                  depth, overlaps.pairs == MAX_PAIRS ? "at least " : "", overlaps.pairs,
+                  overlaps.pairs == 1 ? "pair" : "pairs");
+    return error_blame_items(error, a_id, b_id);
 }
 
 bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,

@@ -1,5 +1,6 @@
 #include "scene/scene_file.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/encoding.h"
@@ -76,15 +77,16 @@ bool scene_override(Scene *scene, const cJSON *overrides, Error *error) {
     return true;
 }
 
-/* A refusal of placement_check() begins "ball 3" or "balls 3 and 5". */
-static bool prefix_line_numbers(const BallList *list, Error *error) {
-    char *rest;
-    unsigned long a = strtoul(strchrnul(error->message, ' '), &rest, 10);
-    unsigned long b =
-        text_starts_with(rest, " and ") ? strtoul(rest + strlen(" and "), NULL, 10) : a;
-    if (a >= list->count || b >= list->count) return false;
-    if (list->lines[a] == list->lines[b]) return error_prefix(error, "line %u: ", list->lines[a]);
-    return error_prefix(error, "lines %u and %u: ", list->lines[a], list->lines[b]);
+/* Puts the lines of the balls at fault before the error's message. */
+static void prefix_line_numbers(const BallList *list, Error *error) {
+    if (!error->has_items) return;
+    assert(error->items[0] < list->count && error->items[1] < list->count);
+    uint32_t first = list->lines[error->items[0]], second = list->lines[error->items[1]];
+    if (first == second) {
+        error_prefix(error, "line %u: ", first);
+    } else {
+        error_prefix(error, "lines %u and %u: ", first, second);
+    }
 }
 
 /* Returns NULL for a scene with other faults, which are reported when its table is made. */
@@ -95,11 +97,12 @@ static Setup *try_setup(const Scene *scene) {
 
 bool scene_file_check(const char *name, Scene *scene, Error *error) {
     Setup *setup = scene->balls && scene->balls->lines ? try_setup(scene) : NULL;
-    bool ok =
-        !setup || setup_check_listed(setup, error) || prefix_line_numbers(scene->balls, error);
+    bool ok = !setup || setup_check_listed(setup, error);
     setup_release(setup);
-    if (!ok) scene_clear(scene);
-    return ok || error_prefix(error, "%s: ", name);
+    if (ok) return true;
+    prefix_line_numbers(scene->balls, error);
+    scene_clear(scene);
+    return error_prefix(error, "%s: ", name);
 }
 
 bool scene_file_lacks_size(const Scene *scene) {

@@ -13,6 +13,28 @@ TEST(a_prefix_keeps_the_code_and_the_field) {
     assert_string_equal(error.message, "100%s.json: dt must be above 0");
 }
 
+TEST(added_text_keeps_the_code_the_field_and_the_items) {
+    Error error;
+    error_invalid(&error, "balls", "they overlap");
+    assert_false(error_blame_items(&error, 3, 5));
+    assert_false(error_append(&error, " by %d; %s", 2, "100%s"));
+    assert_false(error_prefix(&error, "a.csv: "));
+    assert_string_equal(error.message, "a.csv: they overlap by 2; 100%s");
+    assert_int_equal(error.code, ERROR_INVALID);
+    assert_string_equal(error.field, "balls");
+    assert_true(error.has_items);
+    assert_int_equal(error.items[0], 3);
+    assert_int_equal(error.items[1], 5);
+}
+
+TEST(a_new_error_has_no_items) {
+    Error error;
+    error_invalid(&error, "balls", "outside");
+    error_blame_items(&error, 1, 1);
+    error_invalid(&error, "n", "too many");
+    assert_false(error.has_items);
+}
+
 TEST(an_error_may_quote_the_one_that_it_replaces) {
     Error error;
     error_invalid(&error, "n", "too many");
@@ -60,6 +82,8 @@ TEST(codes_have_the_names_and_statuses_of_the_protocol) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prefix_keeps_the_code_and_the_field),
+        cmocka_unit_test(added_text_keeps_the_code_the_field_and_the_items),
+        cmocka_unit_test(a_new_error_has_no_items),
         cmocka_unit_test(an_error_may_quote_the_one_that_it_replaces),
         cmocka_unit_test(quoted_text_cannot_break_the_line),
         cmocka_unit_test(long_text_is_cut_to_valid_utf8),

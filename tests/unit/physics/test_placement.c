@@ -22,6 +22,12 @@ static Error refusal(Trial *trial) {
     return error;
 }
 
+static void check_items(const Error *error, uint32_t first, uint32_t second) {
+    assert_true(error->has_items);
+    assert_int_equal(error->items[0], first);
+    assert_int_equal(error->items[1], second);
+}
+
 /* Returns the number of balls that placement says it can fit, when asked to add far too many. */
 static uint32_t stated_capacity(const Trial *trial, double radius) {
     uint32_t count = 20000;
@@ -104,7 +110,17 @@ TEST(overlaps_are_named_and_counted) {
     trial_add(&trial, (BallDef){50, 70, 0, 0, 0.02, 1});
     trial_add(&trial, (BallDef){50, 50, 0, 0, 20, 1});
     trial_add(&trial, (BallDef){50, 69.99, 0, 0, 0.02, 1});
-    assert_contains(refusal(&trial).message, "balls 1 and 2 overlap by 0.02 (3 pairs in all)");
+    Error error = refusal(&trial);
+    assert_contains(error.message, "balls 1 and 2 overlap by 0.02 (3 pairs in all)");
+    check_items(&error, 1, 2);
+}
+
+TEST(overlaps_are_blamed_on_the_callers_ids) {
+    const BallDef balls[] = {{1, 1, 0, 0, 1, 1}, {5, 5, 0, 0, 1, 1}, {6, 5, 0, 0, 1, 1}};
+    Error error;
+    assert_false(placement_check_apart(balls, (uint32_t[]){2, 4, 7}, 3, 10, &error));
+    assert_contains(error.message, "balls 4 and 7 overlap");
+    check_items(&error, 4, 7);
 }
 
 TEST(the_count_of_overlapping_pairs_is_capped) {
@@ -118,7 +134,9 @@ TEST(a_ball_through_a_wall_is_named) {
     Trial trial = trial_box(1, 1, 1);
     trial_add(&trial, (BallDef){0.1, 0.9, 0, 0, 0.1, 1});
     trial_add(&trial, (BallDef){0.5, 0.900001, 0, 0, 0.1, 1});
-    assert_contains(refusal(&trial).message, "ball 1,");
+    Error error = refusal(&trial);
+    assert_contains(error.message, "ball 1,");
+    check_items(&error, 1, 1);
 }
 
 TEST(any_sample_of_a_world_passes) {
@@ -142,6 +160,7 @@ int main(void) {
         cmocka_unit_test(it_works_round_listed_balls_of_any_size),
         cmocka_unit_test(sparse_balls_spread_evenly),
         cmocka_unit_test(overlaps_are_named_and_counted),
+        cmocka_unit_test(overlaps_are_blamed_on_the_callers_ids),
         cmocka_unit_test(the_count_of_overlapping_pairs_is_capped),
         cmocka_unit_test(a_ball_through_a_wall_is_named),
         cmocka_unit_test(any_sample_of_a_world_passes),
