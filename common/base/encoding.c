@@ -3,43 +3,31 @@
 #include <iconv.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
-enum { SAMPLE_SIZE = 4096, MAX_GROWTH = 3, DOS_END_OF_FILE = 0x1a };
-
-static const struct {
-    const char *bytes;
-    size_t size;
-    const char *encoding;
-} MARKS[] = {
-    {"\xff\xfe\0\0", 4, "UTF-32LE"}, {"\0\0\xfe\xff", 4, "UTF-32BE"}, {"\xff\xfe", 2, "UTF-16LE"},
-    {"\xfe\xff", 2, "UTF-16BE"},     {UTF8_MARK, 3, "UTF-8"},
-};
+#define DOS_END_OF_FILE '\x1a'
+/* One byte of any of these encodings becomes at most this many bytes of UTF-8. */
+enum { MAX_GROWTH = 3 };
 
 static bool begins(const char *bytes, size_t size, const char *start, size_t start_size) {
     return size >= start_size && memcmp(bytes, start, start_size) == 0;
 }
 
-static const char *detect(const char *bytes, size_t size) {
-    for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
-        if (begins(bytes, size, MARKS[i].bytes, MARKS[i].size)) return MARKS[i].encoding;
-    }
-    /* Our files are mostly ASCII, which in UTF-16 has a zero in every other byte. */
-    size_t sample = size < SAMPLE_SIZE ? size : SAMPLE_SIZE, zeros[2] = {0, 0};
-    for (size_t i = 0; i < sample; i++) zeros[i % 2] += bytes[i] == '\0';
-    if (zeros[1] > sample / 4) return "UTF-16LE";
-    if (zeros[0] > sample / 4) return "UTF-16BE";
-    return text_valid_length(bytes, size) == size ? "UTF-8" : "WINDOWS-1252";
+static const char *encoding_of(const char *bytes, size_t size) {
+    if (begins(bytes, size, "\xff\xfe\0\0", 4) || begins(bytes, size, "\0\0\xfe\xff", 4))
+        return "UTF-32";
+    /* In UTF-16 each ASCII character has a zero byte, whose offset gives the byte order. A single
+     * zero is only damage. */
+    const char *zero = size > 0 ? memrchr(bytes, '\0', size) : NULL;
+    if (zero && zero != memchr(bytes, '\0', size))
+        return (zero - bytes) % 2 ? "UTF-16LE" : "UTF-16BE";
+    bool utf8 = begins(bytes, size, UTF8_MARK, 3) || text_valid_length(bytes, size) == size;
+    return utf8 ? "UTF-8" : "WINDOWS-1252";
 }
 
 /* On failure `out` has the text that came before the fault. */
 static bool convert(const char *encoding, const char *bytes, size_t size, Buffer *out) {
-    if (strcmp(encoding, "UTF-8") == 0) {
-        buffer_add(out, bytes, text_valid_length(bytes, size));
-        return out->size == size;
-    }
     size_t room = MAX_GROWTH * size;
     char *from = (char *)bytes, *to = buffer_reserve(out, room);
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -51,8 +39,9 @@ static bool convert(const char *encoding, const char *bytes, size_t size, Buffer
     return size == 0;
 }
 
-/* Drops the mark, unifies the line ends, and returns the number of the last line. */
-static size_t tidy(Buffer *text) {
+/* Removes any byte-order mark, makes every line end a line feed, and returns the number of the last
+ * line. */
+static size_t normalise(Buffer *text) {
     const char *from = text->data, *end = from + text->size;
     char *to = text->data;
     size_t line = 1;
@@ -72,10 +61,10 @@ bool encoding_read_text(const char *bytes, size_t size, Buffer *out, Error *erro
         return error_invalid(error, "",
                              "this is not text but a workbook or an archive: save as CSV");
     }
-    const char *encoding = detect(bytes, size);
+    const char *encoding = encoding_of(bytes, size);
     bool whole = convert(encoding, bytes, size, out);
     if (strlen(out->data) < out->size) return error_invalid(error, "", "this is not text");
-    size_t line = tidy(out);
+    size_t line = normalise(out);
     return whole || error_invalid(error, "", "line %zu: this is not text in %s", line, encoding);
 }
 

@@ -20,6 +20,9 @@ TEST(every_encoding_gives_the_same_text) {
         {BYTES("\xfe\xff\0x\0 \0\xe9\0\n\x20\xac"), "x é\n€"},
         {BYTES("\0x\0 \0\xe9\0\n\x20\xac"), "x é\n€"},
         {BYTES("\xff\xfe\0\0x\0\0\0"), "x"},
+        {BYTES("\0\0\xfe\xff\0\0\0x"), "x"},
+        {BYTES("\0\x4e\x03\x74\n\0x\0"), "一球\nx"},
+        {BYTES("\x4e\0\x74\x03\0\n\0x"), "一球\nx"},
         {BYTES("\xef\xbb\xbf"), ""},
         {BYTES(""), ""},
     };
