@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <endian.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,27 @@ static const char DIGIT_PAIRS[] = "000102030405060708091011121314151617181920212
                                   "25262728293031323334353637383940414243444546474849"
                                   "50515253545556575859606162636465666768697071727374"
                                   "75767778798081828384858687888990919293949596979899";
+
+/* snprintf() and strtod() use the locale's decimal mark, and a program that links this code may
+ * have set any locale. So they are called between these two functions, which affect only the
+ * calling thread. The C library returns its built-in "C" locale without allocating, so this cannot
+ * fail. */
+static locale_t enter_c_locale(void) { return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); }
+static void leave_c_locale(locale_t previous) { freelocale(uselocale(previous)); }
+
+static char *print_double(char *out, double value, int digits) {
+    locale_t previous = enter_c_locale();
+    int length = snprintf(out, NUMBER_SIZE, "%.*g", digits, value);
+    leave_c_locale(previous);
+    return out + length;
+}
+
+static double parse_double(const char *text, char **end) {
+    locale_t previous = enter_c_locale();
+    double value = strtod(text, end);
+    leave_c_locale(previous);
+    return value;
+}
 
 /* Writes the digits of `value` so that they end at `end`, and returns their start. */
 static char *write_backwards(char *end, uint64_t value) {
@@ -154,8 +176,8 @@ char *number_write(char *out, double value) {
         }
     }
     for (int digits = 15;; digits++) {
-        int length = snprintf(out, NUMBER_SIZE, "%.*g", digits, value);
-        if (digits == 17 || strtod(out, NULL) == value) return out + length;
+        char *end = print_double(out, value, digits);
+        if (digits == 17 || parse_double(out, NULL) == value) return end;
     }
 }
 
@@ -170,7 +192,7 @@ char *number_write_significant(char *out, double value, int digits) {
     if (value == 0 || !isfinite(value)) return number_write(out, value);
     int decimals = decimals_for(fabs(value), digits);
     if (decimals >= 0) return number_write_fixed(out, value, decimals);
-    return out + snprintf(out, NUMBER_SIZE, "%.*g", digits, value);
+    return print_double(out, value, digits);
 }
 
 NumberText number_text(double value) {
@@ -183,6 +205,6 @@ bool number_parse(const char *text, double *value) {
     /* strtod() alone would accept hexadecimal, "inf" and "nan". */
     if (text[strspn(text, "0123456789+-.eE")] != '\0') return false;
     char *end;
-    *value = strtod(text, &end);
+    *value = parse_double(text, &end);
     return end != text && *end == '\0' && isfinite(*value);
 }
