@@ -9,7 +9,7 @@
 #include "server/net/tls.h"
 #include "server/runtime/access.h"
 #include "server/runtime/budget.h"
-#include "server/table/loader.h"
+#include "server/table/loaded_recording.h"
 
 static Table *create_from_scene(const Config *config, Share *memory, Log *log, Error *error) {
     Scene scene;

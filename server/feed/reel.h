@@ -3,8 +3,8 @@
 #pragma once
 
 #include "server/feed/message.h"
-#include "server/feed/state_window.h"
 #include "server/runtime/services.h"
+#include "server/table/state_window.h"
 #include "wire/motion.h"
 
 typedef struct Clip Clip;

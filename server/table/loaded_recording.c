@@ -1,8 +1,220 @@
 #include "server/table/loaded_recording.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "journal/entry_text.h"
+#include "recording/reader.h"
+#include "table/checkpoint.h"
+
+enum { ENTRIES_PER_WRITE = 256 };
+
+typedef struct {
+    LoadedRecording *recording;
+    char history[HISTORY_SIZE];
+    const char *first_path; /* The file that gave the history. */
+    List entries;           /* Yet to be stored. */
+    bool in_span;           /* The file's lines go on from the tape's last span. */
+    uint64_t every;
+} Loader;
+
+static bool check_history(Loader *loader, const cJSON *checkpoint, Error *error) {
+    const char *history = json_get_string(checkpoint, "history", "");
+    if (loader->recording->count == 0) text_copy(loader->history, sizeof loader->history, history);
+    return strcmp(history, loader->history) == 0 ||
+           error_invalid(error, "",
+                         "its history is %s, but %s is of %s; play one history at a time", history,
+                         loader->first_path, loader->history);
+}
+
+/* Every checkpoint begins a span. Those that turn out to touch are joined at the end. */
+static bool begin_span(Loader *loader, const cJSON *message, const Entry *entry, Error *error) {
+    if (!check_history(loader, message, error)) return false;
+    LoadedRecording *recording = loader->recording;
+    Table *table = checkpoint_read(entry->body.data, entry->body.size, error);
+    bool ok =
+        table && (recording->count > 0 || journal_add(recording->journal, "main", table,
+                                                      entry->at_ms, &recording->record, error));
+    ok = ok && (table->status.seq == entry->seq ||
+                error_invalid(error, "", "a checkpoint is not of the seq that it claims"));
+    table_destroy(table);
+    if (!ok) return false;
+    recording->spans = memory_resize(recording->spans, recording->count + 1, sizeof(Span));
+    recording->spans[recording->count++] = (Span){entry->seq, entry->seq};
+    double every = json_get_number(message, "every", 1);
+    loader->every = every >= 1 && every <= JSON_MAX_COUNT ? (uint64_t)every : 1;
+    loader->in_span = true;
+    return true;
+}
+
+/* A state shows that its seq is whole. A command or a cut shows that only of the seq before, as the
+ * file may end short of the rest. */
+static bool extend_span(Loader *loader, const LineHead *head, Error *error) {
+    if (!loader->in_span) {
+        return error_invalid(error, "",
+                             "a %s has no checkpoint before it; only what carom record writes, or "
+                             "the log feed, can be played",
+                             head->type);
+    }
+    Span *span = &loader->recording->spans[loader->recording->count - 1];
+    if (head->seq == NO_SEQ) return error_invalid(error, "seq", "a %s has no seq", head->type);
+    if (head->seq > span->last + loader->every) {
+        return error_invalid(error, "seq", "lines are missing between seq %" PRIu64 " and %" PRIu64,
+                             span->last, head->seq);
+    }
+    if (head->seq > span->last) span->last = head->seq - !line_is(head, "state");
+    return true;
+}
+
+static bool read_entry(Loader *loader, const RecordedLine *line, bool checkpoint, Error *error) {
+    List *entries = &loader->entries;
+    cJSON *message = json_parse(line->text, line->size, error);
+    size_t before = entries->count;
+    bool ok = message && entry_read(message, entries, error);
+    if (ok && checkpoint && entries->count > before) {
+        ok = begin_span(loader, message, CONTAINER_OF(entries->last, Entry, link), error);
+    }
+    cJSON_Delete(message);
+    bool due = checkpoint || entries->count >= ENTRIES_PER_WRITE;
+    return ok && (!due || loaded_recording_store(loader->recording, entries, error));
+}
+
+static bool read_line(Loader *loader, const RecordedLine *line, Error *error) {
+    LineHead head;
+    if (!line_head(line->text, line->size, &head, error)) return false;
+    if (line_is(&head, "checkpoint")) return read_entry(loader, line, true, error);
+    if (line_is(&head, "state")) return extend_span(loader, &head, error);
+    if (line_is(&head, "command") || line_is(&head, "cut")) {
+        return extend_span(loader, &head, error) && read_entry(loader, line, false, error);
+    }
+    if (line_is(&head, "gap")) loader->in_span = false;
+    return true;
+}
+
+static bool read_file(Loader *loader, const char *path, Log *log, Error *error) {
+    Reader *reader = reader_open(path, error);
+    if (!reader) return false;
+    size_t spans = loader->recording->count;
+    loader->in_span = false;
+    RecordedLine line;
+    ReadStatus status;
+    while ((status = reader_next(reader, &line, error)) == READ_LINE) {
+        if (read_line(loader, &line, error)) continue;
+        error_prefix(error, "%s, line %" PRIu64 ": ", path, line.number);
+        break;
+    }
+    reader_close(reader);
+    if (status == READ_LINE || status == READ_FAILED) return false;
+    if (loader->recording->count == spans) {
+        return error_invalid(error, "", "%s is not a recording: it has no checkpoint", path);
+    }
+    if (status == READ_TORN) {
+        log_event(log, LOG_WARNING, "torn", "%s ends in the middle of a line, which is left out",
+                  path);
+    }
+    return loaded_recording_store(loader->recording, &loader->entries, error);
+}
+
+static int compare_spans(const void *a, const void *b) {
+    uint64_t first_a = ((const Span *)a)->first, first_b = ((const Span *)b)->first;
+    return (first_a > first_b) - (first_a < first_b);
+}
+
+static void join_spans(LoadedRecording *recording) {
+    qsort(recording->spans, recording->count, sizeof(Span), compare_spans);
+    Span *joined = recording->spans;
+    for (size_t i = 1; i < recording->count; i++) {
+        Span span = recording->spans[i];
+        if (span.first > joined->last + 1) *++joined = span;
+        if (span.last > joined->last) joined->last = span.last;
+    }
+    recording->count = (size_t)(joined - recording->spans) + 1;
+}
+
+LoadedRecording *loader_read(const cJSON *paths, Log *log, Error *error) {
+    LoadedRecording *recording = NEW(LoadedRecording);
+    Loader loader = {.recording = recording, .first_path = paths->child->valuestring};
+    recording->journal = journal_open(NULL, error);
+    bool ok = recording->journal && journal_accept(recording->journal, error);
+    for (const cJSON *path = paths->child; ok && path; path = path->next) {
+        ok = read_file(&loader, path->valuestring, log, error);
+    }
+    entries_clear(&loader.entries);
+    if (!ok) {
+        loaded_recording_destroy(recording);
+        return NULL;
+    }
+    join_spans(recording);
+    return recording;
+}
+
+#define SLICE_NS (5 * NS_PER_MS)
+/* Checkpoints are this much work apart, counted in states and hits. */
+enum { SPACING = 50000, SPACING_PER_BALL = 200 };
+
+struct SeekIndexer {
+    Job job;
+    atomic_uint references; /* The job's and the owner's. */
+    const LoadedRecording *recording;
+    Cursor cursor;
+    uint64_t work; /* Since the last checkpoint. */
+    uint64_t hits;
+};
+
+static bool note_state(SeekIndexer *indexer, Error *error) {
+    const Replay *replay = &indexer->cursor.replay;
+    const Table *table = replay->table;
+    uint64_t hits = world_hits(world_stats(table->world));
+    bool goes_on = indexer->hits <= hits && !entries_find(&replay->latest, ENTRY_RUN);
+    indexer->work = goes_on ? indexer->work + 1 + (hits - indexer->hits) : 0;
+    indexer->hits = hits;
+    if (indexer->work < SPACING + SPACING_PER_BALL * (uint64_t)table->status.count) return true;
+    indexer->work = 0;
+    List entries = {0};
+    entry_add_checkpoint(&entries, ENTRY_CHECKPOINT, table, anchor_predict(replay->anchor, table));
+    return loaded_recording_store(indexer->recording, &entries, error);
+}
+
+/* False once there is no more to do. A fault is left for the player to meet and report. */
+static bool advance(SeekIndexer *indexer) {
+    Cursor *cursor = &indexer->cursor;
+    Error unused;
+    if (!cursor->replay.table)
+        return cursor_seek(cursor, loaded_recording_first(indexer->recording), &unused);
+    if (cursor_seq(cursor) == loaded_recording_last(indexer->recording)) return false;
+    ReplayStatus status = loaded_recording_step(indexer->recording, cursor, &unused);
+    return status == REPLAY_STEPPED ? note_state(indexer, &unused) : status == REPLAY_WORKING;
+}
+
+static uint64_t run(Job *job) {
+    SeekIndexer *indexer = CONTAINER_OF(job, SeekIndexer, job);
+    for (uint64_t end_ns = clock_now_ns() + SLICE_NS; clock_now_ns() < end_ns;) {
+        if (atomic_load(&indexer->references) < 2 || !advance(indexer)) return JOB_FINISHED;
+    }
+    return 0;
+}
+
+void seek_indexer_dismiss(SeekIndexer *indexer) {
+    if (atomic_fetch_sub(&indexer->references, 1) == 1) free(indexer);
+}
+
+static void finish(Job *job) {
+    SeekIndexer *indexer = CONTAINER_OF(job, SeekIndexer, job);
+    cursor_clear(&indexer->cursor);
+    seek_indexer_dismiss(indexer);
+}
+
+SeekIndexer *seek_indexer_start(const LoadedRecording *recording, Workers *workers) {
+    SeekIndexer *indexer = NEW(SeekIndexer);
+    indexer->job = (Job){.run = run, .finish = finish};
+    atomic_init(&indexer->references, 2);
+    indexer->recording = recording;
+    indexer->cursor = loaded_recording_cursor(recording);
+    workers_add(workers, &indexer->job);
+    return indexer;
+}
 
 enum { WORK_PER_STEP = 1000 };
 

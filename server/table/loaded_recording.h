@@ -3,6 +3,8 @@
 #pragma once
 
 #include "journal/cursor.h"
+#include "server/runtime/log.h"
+#include "server/runtime/workers.h"
 
 /* Seqs that follow one another, starting at a checkpoint. */
 typedef struct {
@@ -37,3 +39,16 @@ bool loaded_recording_store(const LoadedRecording *recording, List *entries, Err
 Cursor loaded_recording_cursor(const LoadedRecording *recording);
 /* Works briefly on the next state, crossing a gap if need be. `cursor` must not be at the end. */
 ReplayStatus loaded_recording_step(const LoadedRecording *recording, Cursor *cursor, Error *error);
+
+/* Reads recordings onto a tape. */
+/* `paths` is a list of one or more strings, in any order. NULL unless all of them are recordings of
+ * one history. */
+LoadedRecording *loader_read(const cJSON *paths, Log *log, Error *error);
+
+/* Goes through a tape once, in the background, and leaves checkpoints that make seeking quick. */
+typedef struct SeekIndexer SeekIndexer;
+
+/* The tape must outlast the pool. */
+SeekIndexer *seek_indexer_start(const LoadedRecording *recording, Workers *workers);
+/* Ends its work, if any is left. It frees itself. */
+void seek_indexer_dismiss(SeekIndexer *indexer);

@@ -4,9 +4,9 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "server/table/loaded_recording.h"
 #include "server/table/motion_recorder.h"
-#include "server/table/pacer.h"
-#include "server/table/seek_indexer.h"
+#include "server/table/ticker.h"
 
 #define ENDED "the recording has ended"
 

@@ -5,8 +5,8 @@
 #include "server/table/inbox.h"
 #include "server/table/journal_writer.h"
 #include "server/table/motion_recorder.h"
-#include "server/table/pacer.h"
 #include "server/table/rewind.h"
+#include "server/table/ticker.h"
 #include "table/preview.h"
 #include "wire/motion.h"
 

@@ -1,4 +1,4 @@
-#include "server/feed/state_window.h"
+#include "server/table/state_window.h"
 
 #include <string.h>
 
