@@ -9,7 +9,8 @@
 #include "server/net/tls.h"
 #include "server/runtime/access.h"
 #include "server/runtime/budget.h"
-#include "server/table/loaded_recording.h"
+#include "server/table/live_source.h"
+#include "server/table/recorded_source.h"
 
 static Table *create_from_scene(const Config *config, Share *memory, Log *log, Error *error) {
     Scene scene;
@@ -42,8 +43,8 @@ static bool create_main_table(Startup *startup, Journal *journal, const Config *
 
 static bool read_speed(const Config *config, double *tick_hz, Error *error) {
     Scene keys = {0};
-    bool ok = !config->set ||
-              (scene_read(config->set, &keys, error) && playhead_read_speed(&keys, tick_hz, error));
+    bool ok = !config->set || (scene_read(config->set, &keys, error) &&
+                               recorded_source_read_speed(&keys, tick_hz, error));
     scene_clear(&keys);
     return ok || error_prefix(error, "--set: ");
 }
@@ -51,10 +52,11 @@ static bool read_speed(const Config *config, double *tick_hz, Error *error) {
 static bool load_replay(Startup *startup, const Config *config, Log *log, Error *error) {
     double tick_hz = 0;
     if (!read_speed(config, &tick_hz, error)) return false;
-    LoadedRecording *recording = startup->recording = loader_read(config->replay, log, error);
-    if (!recording || !playhead_init(&startup->playhead, recording, !config->paused, error))
-        return false;
-    playhead_set_tick_hz(&startup->playhead, tick_hz);
+    LoadedRecording *recording = startup->recording =
+        loaded_recording_read(config->replay, log, error);
+    if (!recording) return false;
+    startup->replay = recorded_source_create(recording, !config->paused, tick_hz, error);
+    if (!startup->replay) return false;
     log_event(log, LOG_INFO, "replay", "playing seq %" PRIu64 " to %" PRIu64 ", with %zu gap%s",
               loaded_recording_first(recording), loaded_recording_last(recording),
               recording->count - 1, recording->count == 2 ? "" : "s");
@@ -104,15 +106,16 @@ bool startup_load(Startup *startup, Journal *journal, const Config *config, Log 
 }
 
 void startup_launch(Startup *startup, Tables *tables) {
-    if (startup->recording) tables_add_replay(tables, &startup->playhead);
+    if (startup->replay) tables_add(tables, startup->replay);
+    startup->replay = NULL;
     for (size_t i = 0; i < startup->count; i++)
-        tables_add(tables, &startup->records[i], startup->tables[i]);
+        tables_add(tables, live_source_create(&startup->records[i], startup->tables[i]));
     startup->count = 0;
 }
 
 void startup_clear(Startup *startup) {
     for (size_t i = 0; i < startup->count; i++) table_destroy(startup->tables[i]);
-    playhead_clear(&startup->playhead);
+    if (startup->replay) startup->replay->kind->destroy(startup->replay);
     loaded_recording_destroy(startup->recording);
     free(startup->tables);
     free(startup->records);

@@ -5,6 +5,7 @@
 #include "server/feed/tables.h"
 #include "server/runtime/config.h"
 #include "server/runtime/log.h"
+#include "server/table/loaded_recording.h"
 
 typedef struct {
     TableRecord *records;
@@ -12,7 +13,7 @@ typedef struct {
     size_t count;
     /* With --replay, this replaces the tables. It must outlive the workers. */
     LoadedRecording *recording;
-    Playhead playhead;
+    Source *replay; /* It plays `recording`. */
 } Startup;
 
 /* If it refuses the journal, it has not written to it. Call startup_clear() whatever the result. */

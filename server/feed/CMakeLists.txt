@@ -1,4 +1,4 @@
 add_library(carom_server_feed STATIC
-  channel.c edition.c feed.c message.c query.c state_feed.c
-  log_feed.c motion_feed.c reel.c tables.c)
+  channel.c encode_cache.c feed.c feed_kinds.c log_feed.c
+  message.c motion_feed.c query.c state_feed.c tables.c)
 target_link_libraries(carom_server_feed PUBLIC carom_server_table)

@@ -1,12 +1,11 @@
-/* A table as the network's thread sees it: its newest state, and the feeds that follow it. */
+/* A table as the network thread sees it: its newest states, their encoded messages, and the feeds
+ * that follow it. Only the network thread may call these functions. */
 #pragma once
 
-#include "server/feed/edition.h"
-#include "server/feed/reel.h"
-#include "server/table/player.h"
-#include "server/table/runner.h"
+#include "server/feed/encode_cache.h"
+#include "server/table/driver.h"
 
-/* Someone who is told when a channel has news, or closes. */
+/* Someone who is woken when a channel has a new state, has finished encoding one, or closes. */
 typedef struct {
     Link link;
     void (*wake)(void *owner);
@@ -16,48 +15,34 @@ typedef struct {
 typedef struct {
     unsigned references;
     const Services *services;
-    TableRecord record;               /* Its name, history and id. The lease here is not kept up. */
-    const LoadedRecording *recording; /* What it plays, or NULL for a live table. */
-    Runner *runner;                   /* One of these two drives it. */
-    Player *player;
-    Meter meter;
-    Claim memory;                                   /* The runner's, until it stops. */
-    const char *closed;                             /* Why, or NULL. */
-    size_t pending, pending_cancels, pending_bytes; /* Commands submitted and not yet answered. */
+    TableRecord record; /* The table's name, history and id. The lease is not kept up. */
+    Driver driver;
+    const char *closed; /* Why the channel was closed, or NULL while it is open. */
+    /* These count the commands that have been submitted and not yet answered. */
+    size_t pending, pending_cancels, pending_bytes;
 
-    State *state;       /* The newest of `recent`. */
-    StateWindow window; /* More than one only while anyone follows the motion feed. */
+    State *state;       /* The newest state of the window. */
+    StateWindow window; /* It has earlier states only while anyone follows the motion feed. */
     Claim window_memory;
-    atomic_uint followers;
-    Reel reel;
-    Pace pace;
-    uint64_t pace_reports;
-    Edition editions[EDITIONS];
+    EncodeCache cache;
+    Pace pace;             /* The latest report. */
+    uint64_t pace_reports; /* How many reports there have been. */
     List listeners;
     size_t subscribers;
-
-    /* What the runner has left for us. */
-    struct {
-        uv_mutex_t lock;
-        Callback callback;
-        bool posted, has_pace;
-        StateWindow states;
-        Pace pace;
-    } incoming;
-    Callback stopped;
 } Channel;
 
-/* Takes `table` and sets it going. */
-Channel *channel_create(const Services *services, const TableRecord *record, Table *table);
-/* Takes over what `playhead` holds, and plays from there. */
-Channel *channel_create_replay(const Services *services, Playhead *playhead);
-/* As runner_submit(), for a channel that is not closed. */
-void channel_submit(Channel *channel, Request *request);
-/* Stops the table. The channel lasts until that is done and every reference is released. */
+/* Takes `source` and sets its table going. */
+Channel *channel_create(const Services *services, Source *source);
+/* Stops the table. The channel lasts until that is done and every reference has been released. */
 void channel_close(Channel *channel, const char *why);
 Channel *channel_retain(Channel *channel);
+/* Accepts NULL. */
 void channel_release(Channel *channel);
 
-/* The edition of that kind, if it is of state `seq` or later. Otherwise NULL, and the listeners
- * will be woken when it is worth asking again. */
-const Edition *channel_edition(Channel *channel, EditionKind kind, uint64_t seq);
+/* These look in the channel's cache, as encode_cache_state() and encode_cache_motion() do. If the
+ * message is not ready, the listeners will be woken when it is worth asking again. */
+const CacheEntry *channel_encode_state(Channel *channel, EncodeKey key, uint64_t min_seq);
+CacheEntry *channel_encode_motion(Channel *channel, EncodeKey key, StateRange range);
+
+/* Fails on a server that plays a recording. `lack` ends the message, as in "makes no tables". */
+bool channel_require_live(const Services *services, const char *lack, Error *error);

@@ -1,40 +1,60 @@
-#include "server/feed/log_feed.h"
+/* The `log` feed: every state in order, computed again from the journal at the reader's pace. A
+ * background worker encodes the messages, a batch at a time. */
+#include <assert.h>
+#include <inttypes.h>
 
+#include "journal/cursor.h"
 #include "journal/entry_text.h"
-#include "server/runtime/budget.h"
+#include "server/feed/feed.h"
 #include "wire/cloth.h"
 
+/* A batch ends once it has taken this long. */
 #define BATCH_NS (5 * NS_PER_MS)
-enum { BATCH_BYTES = 1 << 18, WORK_PER_STEP = 2000 };
+/* A batch also ends once it has this many bytes. */
+enum { BATCH_BYTES = 1 << 18 };
+/* The engine is asked for about this many events at a time. */
+enum { WORK_PER_STEP = 2000 };
 
 typedef struct {
     Link link;
     Message *message;
 } Line;
 
-LogEncoder log_encoder_begin(Journal *journal, const TableRecord *record, const Query *query,
-                             uint64_t present) {
-    return (LogEncoder){.record = record,
-                        .query = *query,
-                        .cursor = {.journal = journal, .id = record->id},
-                        .start = query->has_after ? query->after : present,
-                        .delivered = query->has_after ? query->after : present - 1};
-}
+/* All that a worker uses while it makes a batch. */
+typedef struct {
+    uint64_t horizon; /* The batch goes no further than this seq. */
+    Anchor newest;    /* A state whose time is known exactly. */
+    List lines;       /* The batch. After a failure, its last line says why. */
+    size_t batch_bytes;
+    bool failed;
 
-Message *log_encoder_take_line(List *lines) {
-    Line *line = CONTAINER_OF(list_take(lines), Line, link);
+    const TableRecord *record;
+    Query query;
+    Cursor cursor;
+    Claim memory;       /* This pays for the cursor's copy of the table. */
+    uint64_t start;     /* The seq of the first checkpoint, unless that has expired. */
+    bool started;       /* That checkpoint has been written. */
+    uint64_t delivered; /* The reader needs no state up to this one. */
+    uint64_t scene_revision, drops;
+} LogEncoder;
+
+typedef struct {
+    Feed feed;
+    AsyncWork async;
+    bool busy;          /* A worker has the encoder. */
+    bool abandoned;     /* The subscriber has gone, so the feed is freed when the worker is done. */
+    LogEncoder encoder; /* The next batch is made only when all its lines have been pulled. */
+} LogFeed;
+
+static Message *take_line(LogEncoder *encoder) {
+    Line *line = CONTAINER_OF(list_take(&encoder->lines), Line, link);
     Message *message = line->message;
     free(line);
     return message;
 }
 
-void log_encoder_clear(LogEncoder *encoder) {
-    while (encoder->lines.first) message_release(log_encoder_take_line(&encoder->lines));
-    cursor_clear(&encoder->cursor);
-}
-
-bool log_encoder_is_behind(const LogEncoder *encoder, uint64_t horizon) {
-    return encoder->announced ? encoder->delivered < horizon : encoder->start <= horizon;
+static bool is_behind(const LogEncoder *encoder, uint64_t horizon) {
+    return encoder->started ? encoder->delivered < horizon : encoder->start <= horizon;
 }
 
 static void add_line(LogEncoder *encoder, Buffer *text, MessageType type) {
@@ -54,7 +74,7 @@ static void add_checkpoint(LogEncoder *encoder) {
     add_line(encoder, &text, TYPE_CHECKPOINT);
 }
 
-/* The present state, if the reader needs it, after its scene, if that is new. */
+/* Adds the cursor's scene if it is new, and then its state if the reader needs it. */
 static void add_state(LogEncoder *encoder) {
     const Query *query = &encoder->query;
     const TableStatus *status = &encoder->cursor.replay.table->status;
@@ -81,11 +101,12 @@ static void add_state(LogEncoder *encoder) {
     state_release(state);
 }
 
-/* The balls that fell during the last step; or, if `told`, only notes how many have. */
-static void add_drops(LogEncoder *encoder, bool told) {
+/* Adds a line for each ball that fell into a pocket in the last step. With `skip`, it only notes
+ * how many have fallen. */
+static void add_drops(LogEncoder *encoder, bool skip) {
     const Replay *replay = &encoder->cursor.replay;
     uint64_t drops = world_stats(replay->table->world).drops;
-    if (!told && encoder->drops < drops && query_wants(&encoder->query, TYPE_POCKET)) {
+    if (!skip && encoder->drops < drops && query_wants(&encoder->query, TYPE_POCKET)) {
         State *state = replay_state(replay);
         while (encoder->drops < drops) {
             Buffer text = message_begin();
@@ -97,14 +118,15 @@ static void add_drops(LogEncoder *encoder, bool told) {
     encoder->drops = drops;
 }
 
-static void announce(LogEncoder *encoder) {
+/* Begins the log at the cursor's state, with a `gap` first if the states before it have expired. */
+static void add_start(LogEncoder *encoder) {
     uint64_t seq = cursor_seq(&encoder->cursor);
     if (seq > encoder->delivered + 1 && query_wants(&encoder->query, TYPE_GAP)) {
         Buffer text = message_begin();
         wire_gap(&text, encoder->delivered + 1, seq - 1);
         add_line(encoder, &text, TYPE_GAP);
     }
-    encoder->announced = true;
+    encoder->started = true;
     encoder->scene_revision = 0;
     add_drops(encoder, true);
     add_checkpoint(encoder);
@@ -126,30 +148,34 @@ static void add_step(LogEncoder *encoder) {
     add_state(encoder);
 }
 
+/* Works briefly on the next state, and adds its lines once it is reached. */
 static bool advance(LogEncoder *encoder, Error *error) {
     Cursor *cursor = &encoder->cursor;
     if (!cursor->replay.table && !cursor_seek(cursor, encoder->start, error)) return false;
-    bool arrived = !encoder->announced && cursor_seq(cursor) >= encoder->start;
+    bool arrived = !encoder->started && cursor_seq(cursor) >= encoder->start;
     ReplayStatus status =
         arrived ? REPLAY_STEPPED : cursor_step(cursor, encoder->horizon, WORK_PER_STEP, error);
-    if (status == REPLAY_FAILED && error->code == ERROR_NOT_FOUND) { /* History expired under us. */
-        if (encoder->announced) encoder->start = encoder->delivered + 1;
-        encoder->announced = false;
+    if (status == REPLAY_FAILED &&
+        error->code == ERROR_NOT_FOUND) { /* The next state has expired. */
+        if (encoder->started) encoder->start = encoder->delivered + 1;
+        encoder->started = false;
         cursor_clear(cursor);
         return true;
     }
     if (status != REPLAY_STEPPED) return status == REPLAY_WORKING;
     if (cursor_seq(cursor) == encoder->newest.seq) cursor->replay.anchor = encoder->newest;
-    if (encoder->announced) add_step(encoder);
-    if (arrived) announce(encoder);
+    if (encoder->started) add_step(encoder);
+    if (arrived) add_start(encoder);
     return true;
 }
 
-void log_encoder_continue(LogEncoder *encoder) {
+static void make_batch(AsyncWork *async) {
+    LogEncoder *encoder = &CONTAINER_OF(async, LogFeed, async)->encoder;
+    assert(!encoder->lines.first && !encoder->failed);
     uint64_t end_ns = clock_now_ns() + BATCH_NS;
     encoder->batch_bytes = 0;
     Error error;
-    while (!encoder->failed && log_encoder_is_behind(encoder, encoder->horizon) &&
+    while (!encoder->failed && is_behind(encoder, encoder->horizon) &&
            encoder->batch_bytes < BATCH_BYTES && clock_now_ns() < end_ns) {
         encoder->failed = !advance(encoder, &error);
     }
@@ -159,84 +185,111 @@ void log_encoder_continue(LogEncoder *encoder) {
     add_line(encoder, &text, TYPE_REPLY);
 }
 
-typedef struct {
-    Feed feed;
-    Channel *channel; /* Ours too, since a worker may outlast the subscriber. */
-    List ready;       /* Lines. The next batch is made only when they have all been pulled. */
-
-    AsyncWork async;
-    bool busy, abandoned;
-    LogEncoder encoder; /* The worker's, while busy. */
-    Claim memory;       /* Likewise. */
-} LogFeed;
-
-static void release(LogFeed *self) {
-    log_encoder_clear(&self->encoder);
-    claim_set(&self->memory, 0);
-    self->channel->services->usage->loggers--;
-    channel_release(self->channel);
+static void destroy(Feed *feed) {
+    LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
+    self->abandoned = true;
+    if (self->busy) return;
+    while (self->encoder.lines.first) message_release(take_line(&self->encoder));
+    cursor_clear(&self->encoder.cursor);
+    claim_set(&self->encoder.memory, 0);
+    feed->channel->services->usage->loggers--;
+    channel_release(feed->channel);
     free(self);
-}
-
-static void make_batch(AsyncWork *async) {
-    log_encoder_continue(&CONTAINER_OF(async, LogFeed, async)->encoder);
 }
 
 static void take_batch(AsyncWork *async) {
     LogFeed *self = CONTAINER_OF(async, LogFeed, async);
     self->busy = false;
     if (self->abandoned) {
-        release(self);
-        return;
+        destroy(&self->feed);
+    } else {
+        self->feed.listener.wake(self->feed.listener.owner);
     }
-    self->ready = self->encoder.lines;
-    self->encoder.lines = (List){0};
-    self->feed.listener.wake(self->feed.listener.owner);
 }
 
 static bool has_news(Feed *feed) {
     const LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     if (self->busy) return false;
-    return self->ready.first || self->encoder.failed ||
-           log_encoder_is_behind(&self->encoder, self->channel->state->journaled_seq);
+    return self->encoder.lines.first || self->encoder.failed ||
+           is_behind(&self->encoder, feed->channel->state->journaled_seq);
 }
 
 static Message *pull(Feed *feed) {
     LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
+    LogEncoder *encoder = &self->encoder;
     if (!has_news(feed)) return NULL;
-    if (self->ready.first) return log_encoder_take_line(&self->ready);
-    if (self->encoder.failed) {
+    if (encoder->lines.first) return take_line(encoder);
+    if (encoder->failed) {
         feed->ended = "the log cannot go on";
         return NULL;
     }
-    const State *newest = self->channel->state;
-    const Table *copy = self->encoder.cursor.replay.table;
-    if (copy) claim_set(&self->memory, footprint_of_copy(&copy->setup->scene));
-    self->encoder.horizon = newest->journaled_seq;
-    self->encoder.newest = (Anchor){newest->status.seq, newest->at_ms};
+    const State *newest = feed->channel->state;
+    const Table *copy = encoder->cursor.replay.table;
+    if (copy) claim_set(&encoder->memory, footprint_of_copy(&copy->setup->scene));
+    encoder->horizon = newest->journaled_seq;
+    encoder->newest = (Anchor){newest->status.seq, newest->at_ms};
     self->busy = true;
-    async_work_start(self->channel->services->mailbox, self->channel->services->background,
-                     &self->async);
+    const Services *services = feed->channel->services;
+    async_work_start(services->mailbox, services->background, &self->async);
     return NULL;
 }
 
-static void destroy(Feed *feed) {
-    LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
-    while (self->ready.first) message_release(log_encoder_take_line(&self->ready));
-    self->abandoned = true;
-    if (!self->busy) release(self);
-}
-
-Feed *log_feed_create(Channel *channel, const Query *query) {
-    static const FeedKind KIND = {has_news, pull, destroy, NULL};
+static Feed *create(Channel *channel, const Query *query) {
+    const Services *services = channel->services;
+    uint64_t present = channel->state->journaled_seq;
     LogFeed *self = NEW(LogFeed);
-    self->feed.kind = &KIND;
-    self->channel = channel_retain(channel);
     self->async = (AsyncWork){.work = make_batch, .done = take_batch};
-    self->encoder = log_encoder_begin(channel->services->journal, &channel->record, query,
-                                      channel->state->journaled_seq);
-    self->memory = (Claim){.share = &channel->services->budget->tables};
-    self->encoder.cursor.replay.gate = (Gate){footprint_claim_copy, &self->memory};
-    channel->services->usage->loggers++;
+    self->encoder = (LogEncoder){.record = &channel->record,
+                                 .query = *query,
+                                 .cursor = {.journal = services->journal, .id = channel->record.id},
+                                 .memory = {.share = &services->budget->tables},
+                                 .start = query->has_after ? query->after : present,
+                                 .delivered = query->has_after ? query->after : present - 1};
+    self->encoder.cursor.replay.gate = (Gate){footprint_claim_copy, &self->encoder.memory};
+    channel_retain(channel); /* The worker may need the channel after the subscriber has gone. */
+    services->usage->loggers++;
     return &self->feed;
 }
+
+/* This is only a trial, so that most refusals come before the feed begins. The feed itself makes
+ * the real claim. */
+static bool check_memory(const Channel *channel, Error *error) {
+    Claim trial = {.share = &channel->services->budget->tables};
+    bool fits = footprint_claim_copy(&trial, &channel->state->setup->scene, error);
+    claim_set(&trial, 0);
+    return fits;
+}
+
+/* Watchers leave a quarter of the places, and half of the tables' memory, to controllers. */
+static bool check_watcher(const Channel *channel, Error *error) {
+    const Services *services = channel->services;
+    uint64_t readers = services->usage->loggers, limit = services->config->max_loggers;
+    uint64_t bytes = (readers + 1) * footprint_of_copy(&channel->state->setup->scene);
+    if (readers < limit - limit / 4 &&
+        (readers == 0 || bytes <= services->budget->tables.limit / 2))
+        return true;
+    return error_set(error, ERROR_BUSY,
+                     "the log has %" PRIu64
+                     " readers, and the room that is left is kept for the control token",
+                     readers);
+}
+
+static bool check(const Channel *channel, const Query *query, bool controls, Error *error) {
+    uint64_t newest = channel->state->status.seq, limit = channel->services->config->max_loggers;
+    const Services *services = channel->services;
+    if (!channel_require_live(services, "has no log feed; read the recording itself", error))
+        return false;
+    if (query->hz > 0)
+        return error_invalid(error, "hz", "the log feed is thinned by every, not hz");
+    if (query->after > newest) {
+        return error_set(error, ERROR_CONFLICT,
+                         "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, query->after,
+                         newest);
+    }
+    if (services->usage->loggers < limit)
+        return (controls || check_watcher(channel, error)) && check_memory(channel, error);
+    return error_set(error, ERROR_BUSY,
+                     "the limit of %" PRIu64 " readers of the log is reached (max_loggers)", limit);
+}
+
+const FeedKind LOG_FEED = {check, create, has_news, pull, destroy, NULL};

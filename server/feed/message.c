@@ -41,11 +41,6 @@ void message_charge(Message *message, Share *share) {
     claim_set(&message->memory, message->size + OVERHEAD);
 }
 
-void message_retire(Message *message, Share *share) {
-    if (message && message->references > 1) message_charge(message, share);
-    message_release(message);
-}
-
 Message *message_retain(Message *message) {
     if (message) message->references++;
     return message;

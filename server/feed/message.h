@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "server/runtime/budget.h"
+#include "wire/wire.h"
 
 /* A connection writes its framing into these spare bytes before and after the text. */
 enum { MESSAGE_HEADROOM = 32, MESSAGE_TAILROOM = 2 };
@@ -43,8 +44,6 @@ Message *message_copy(const char *text, size_t size);
 
 /* Counts the message against `share` for the rest of its life. Accepts NULL. */
 void message_charge(Message *message, Share *share);
-/* For the table that it was encoded for, which has no more use for it. Accepts NULL. */
-void message_retire(Message *message, Share *share);
 
 /* Both accept NULL. */
 Message *message_retain(Message *message);

@@ -1,5 +1,6 @@
 #include "server/feed/query.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/number.h"

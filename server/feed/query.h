@@ -1,26 +1,27 @@
 /* The parameters after the "?" of a route: which table, which feed, and how it is filtered. */
 #pragma once
 
-#include "server/feed/channel.h"
+#include "journal/journal.h"
+#include "server/feed/message.h"
 
 typedef enum { FEED_STATE, FEED_LOG, FEED_MOTION } FeedName;
 
 typedef struct {
     char table[TABLE_NAME_SIZE];
     FeedName feed;
-    double hz;        /* At most this many states a second; 0 for all. */
+    double hz;        /* The most states to send in a second, or 0 for all of them. */
     unsigned omitted; /* A bit for each MessageType that is left out. */
     bool without_balls;
 
-    bool has_after; /* These are for the log feed. */
+    bool has_after; /* This and the next two are for the log feed. */
     uint64_t after, every;
-    char history[64]; /* Or "". */
+    char history[64]; /* The history that the client expects, or "". */
 
     unsigned given; /* A bit for each parameter that has been read. */
 } Query;
 
 Query query_default(void);
-/* Reads one "name=value", already decoded. */
+/* Reads one "name=value" parameter, which has already been percent-decoded. */
 bool query_read(Query *query, const char *parameter, Error *error);
 
 static inline bool query_wants(const Query *query, MessageType type) {

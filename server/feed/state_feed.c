@@ -1,14 +1,16 @@
-#include "server/feed/state_feed.h"
+/* The `state` feed: the scene whenever it changes, and always the newest state. */
+#include "server/feed/feed.h"
 
 typedef struct {
     Feed feed;
-    uint64_t scene_revision; /* The last that was pulled. */
-    TableStatus shown;       /* Of the last state pulled, and when that was due. */
-    int64_t shown_at_ms;
-    /* While a worker encodes a state for us, its seq. We take it even if a newer one has come, or a
-     * table that ticks faster than it is encoded would never be seen. */
+    uint64_t scene_revision; /* The revision of the last scene that was pulled. */
+    TableStatus shown;       /* The status of the last state that was pulled. */
+    int64_t shown_at_ms;     /* When that state was due. */
+    /* The seq of the state that a worker is encoding for this feed, or 0. The feed takes that state
+     * even if a newer one has come, or a table that ticks faster than it is encoded would never be
+     * seen. */
     uint64_t awaited_seq;
-    Message *state; /* Next to go, after its scene if that is new. */
+    Message *state; /* The next message to go, after its scene if that is new. */
 } StateFeed;
 
 static bool is_thinned_out(const StateFeed *self, const State *state) {
@@ -33,7 +35,8 @@ static bool has_news(Feed *feed) {
     return self->state || has_new_state(self) || feed_has_notice(feed);
 }
 
-/* Ticks that the reader declined, or that ran at full speed, were never meant to reach it. */
+/* Counts the states that the reader missed by being slow. Those that it declined, or that a
+ * fast-forward went through, were never meant to reach it. */
 static uint64_t count_skipped(const StateFeed *self, const TableStatus *next) {
     const Query *query = &self->feed.query;
     bool wanted = query->hz == 0 && query_wants(query, TYPE_STATE);
@@ -48,17 +51,17 @@ static Message *fetch(StateFeed *self) {
         self->awaited_seq = channel->state->status.seq;
         self->shown_at_ms = channel->state->at_ms;
     }
-    EditionKind kind = query->without_balls ? EDITION_ROUNDED_BARE : EDITION_ROUNDED;
-    const Edition *edition = channel_edition(channel, kind, self->awaited_seq);
-    if (!edition) return NULL;
+    EncodeKey key = {.format = FORMAT_ROUNDED, .without_balls = query->without_balls};
+    const CacheEntry *entry = channel_encode_state(channel, key, self->awaited_seq);
+    if (!entry) return NULL;
     self->awaited_seq = 0;
-    channel->services->usage->skipped_states += count_skipped(self, &edition->status);
-    self->shown = edition->status;
-    self->feed.run = edition->status.run;
-    if (query_wants(query, TYPE_STATE)) self->state = message_retain(edition->state);
-    bool new_scene = edition->status.scene_revision != self->scene_revision;
-    self->scene_revision = edition->status.scene_revision;
-    return new_scene && query_wants(query, TYPE_SCENE) ? message_retain(edition->scene) : NULL;
+    channel->services->usage->skipped_states += count_skipped(self, &entry->status);
+    self->shown = entry->status;
+    self->feed.run = entry->status.run;
+    if (query_wants(query, TYPE_STATE)) self->state = message_retain(entry->message);
+    bool new_scene = entry->status.scene_revision != self->scene_revision;
+    self->scene_revision = entry->status.scene_revision;
+    return new_scene && query_wants(query, TYPE_SCENE) ? message_retain(entry->scene) : NULL;
 }
 
 static Message *pull(Feed *feed) {
@@ -80,9 +83,10 @@ static void destroy(Feed *feed) {
 
 static const Message *held(const Feed *feed) { return CONTAINER_OF(feed, StateFeed, feed)->state; }
 
-Feed *state_feed_create(void) {
-    static const FeedKind KIND = {has_news, pull, destroy, held};
-    StateFeed *self = NEW(StateFeed);
-    self->feed.kind = &KIND;
-    return &self->feed;
+static Feed *create(Channel *channel, const Query *query) {
+    (void)channel;
+    (void)query;
+    return &NEW(StateFeed)->feed;
 }
+
+const FeedKind STATE_FEED = {feed_check_no_log_parameters, create, has_news, pull, destroy, held};

@@ -1,5 +1,6 @@
 #include "server/feed/tables.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -24,38 +25,31 @@ Channel *tables_find(const Tables *tables, const char *name, Error *error) {
 }
 
 bool tables_check_room(const Tables *tables, const char *name, Error *error) {
-    uint64_t most = tables->services->config->max_tables;
-    if (tables->services->config->replay) {
-        return error_set(error, ERROR_CONFLICT,
-                         "this server plays a recording, and makes no tables");
-    }
+    uint64_t limit = tables->services->config->max_tables;
+    if (!channel_require_live(tables->services, "makes no tables", error)) return false;
     if (index_of(tables, name) < tables->count) {
         return error_set(error, ERROR_CONFLICT, "there is already a table \"%s\"", name);
     }
-    if (tables->count + tables->reserved >= most) {
+    if (tables->count + tables->reserved >= limit) {
         return error_set(error, ERROR_TOO_LARGE,
-                         "the limit of %" PRIu64 " tables is reached (max_tables)", most);
+                         "the limit of %" PRIu64 " tables is reached (max_tables)", limit);
     }
     return check_open(tables, error);
 }
 
-static Channel *append(Tables *tables, Channel *channel) {
+Channel *tables_add(Tables *tables, Source *source) {
+    assert(!tables->closed);
+    Channel *channel = channel_create(tables->services, source);
     tables->channels = memory_resize(tables->channels, tables->count + 1, sizeof(Channel *));
-    return tables->channels[tables->count++] = channel;
-}
-
-Channel *tables_add(Tables *tables, const TableRecord *record, Table *table) {
-    return append(tables, channel_create(tables->services, record, table));
-}
-
-void tables_add_replay(Tables *tables, Playhead *playhead) {
-    append(tables, channel_create_replay(tables->services, playhead));
+    tables->channels[tables->count++] = channel;
+    return channel;
 }
 
 void tables_remove(Tables *tables, Channel *channel) {
     if (channel->closed) return;
     size_t i = index_of(tables, channel->record.name);
-    timings_add(&tables->retired, &channel->meter.timings);
+    assert(i < tables->count);
+    timings_add(&tables->retired, &channel->driver.meter.timings);
     tables->count--;
     memmove(&tables->channels[i], &tables->channels[i + 1],
             (tables->count - i) * sizeof(Channel *));

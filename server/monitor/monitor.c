@@ -36,8 +36,8 @@ static void add_problem(HealthReport *report, Cause cause, const char *table, co
 }
 
 static void check_table(HealthReport *report, const Channel *channel, uint64_t now_ns) {
-    uint64_t stalled_ns = meter_stalled_ns(&channel->meter, now_ns);
-    if (channel->meter.held) {
+    uint64_t stalled_ns = meter_stalled_ns(&channel->driver.meter, now_ns);
+    if (channel->driver.meter.held) {
         add_problem(report, CAUSE_HELD, channel->record.name, NULL);
     } else if (stalled_ns) {
         char detail[64];
@@ -91,7 +91,7 @@ static void add_timings(Buffer *out, const Tables *tables) {
     Timings total = {0};
     timings_add(&total, &tables->retired);
     for (size_t i = 0; i < tables->count; i++) {
-        timings_add(&total, &tables->channels[i]->meter.timings);
+        timings_add(&total, &tables->channels[i]->driver.meter.timings);
     }
     add_histogram(out, "tick_duration_seconds", &total.duration,
                   "Real time from a tick's start to its end.");
@@ -99,10 +99,10 @@ static void add_timings(Buffer *out, const Tables *tables) {
                   "How long after it was due a scheduled tick began.");
 }
 
-static uint64_t ticks(const Channel *channel) { return channel->meter.ticks; }
-static uint64_t collisions(const Channel *channel) { return channel->meter.collisions; }
-static uint64_t wall_hits(const Channel *channel) { return channel->meter.wall_hits; }
-static uint64_t safeguards(const Channel *channel) { return channel->meter.safeguards; }
+static uint64_t ticks(const Channel *channel) { return channel->driver.meter.ticks; }
+static uint64_t collisions(const Channel *channel) { return channel->driver.meter.collisions; }
+static uint64_t wall_hits(const Channel *channel) { return channel->driver.meter.wall_hits; }
+static uint64_t safeguards(const Channel *channel) { return channel->driver.meter.safeguards; }
 static uint64_t running(const Channel *channel) { return channel->state->status.running; }
 static uint64_t balls(const Channel *channel) { return channel->state->status.count; }
 

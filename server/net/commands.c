@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "server/feed/motion_feed.h"
 #include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
@@ -179,7 +178,7 @@ static void dispatch(Connection *connection, Request *request) {
     channel->pending_bytes += request->size;
     text_copy(request->peer, sizeof request->peer, connection->peer);
     connection_retain(connection);
-    channel_submit(channel, request);
+    driver_submit(&channel->driver, request);
 }
 
 static void submit(Connection *connection) {

@@ -4,7 +4,7 @@
 
 #include <libwebsockets.h>
 
-#include "server/feed/feed.h"
+#include "server/feed/feed_kinds.h"
 #include "server/net/http_request.h"
 #include "server/net/server.h"
 

@@ -5,12 +5,13 @@
 
 #include "base/text.h"
 #include "server/net/subscription.h"
+#include "server/table/live_source.h"
 
 /* A request that waits for a state to be encoded. */
 typedef struct {
     ChannelListener listener;
     Connection *connection;
-    EditionKind kind;
+    EncodeKey key;
     bool scene;
     uint64_t seq;
 } StateRead;
@@ -19,17 +20,17 @@ static void try_to_answer(void *owner) {
     StateRead *read = owner;
     Connection *connection = read->connection;
     if (connection->open) {
-        const Edition *edition = channel_edition(connection->channel, read->kind, read->seq);
-        if (!edition) return;
+        const CacheEntry *entry = channel_encode_state(connection->channel, read->key, read->seq);
+        if (!entry) return;
         http_respond(connection, 200, JSON_TYPE,
-                     message_retain(read->scene ? edition->scene : edition->state));
+                     message_retain(read->scene ? entry->scene : entry->message));
     }
     list_remove(&connection->channel->listeners, &read->listener.link);
     connection_release(connection);
     free(read);
 }
 
-static bool start_read(Connection *connection, EditionKind kind, bool scene, Error *error) {
+static bool start_read(Connection *connection, EncodeKey key, bool scene, Error *error) {
     if (!subscription_find_table(connection, error) ||
         !feed_check_history(connection->channel, &connection->query, error)) {
         return false;
@@ -37,7 +38,7 @@ static bool start_read(Connection *connection, EditionKind kind, bool scene, Err
     StateRead *read = NEW(StateRead);
     *read = (StateRead){.listener = {.wake = try_to_answer, .owner = read},
                         .connection = connection_retain(connection),
-                        .kind = kind,
+                        .key = key,
                         .scene = scene,
                         .seq = connection->channel->state->status.seq};
     list_append(&connection->channel->listeners, &read->listener.link);
@@ -45,38 +46,37 @@ static bool start_read(Connection *connection, EditionKind kind, bool scene, Err
     return true;
 }
 
-static EditionKind exact_edition(const Connection *connection) {
-    return connection->query.without_balls ? EDITION_EXACT_BARE : EDITION_EXACT;
+static EncodeKey exact_key(const Connection *connection) {
+    return (EncodeKey){.format = FORMAT_EXACT, .without_balls = connection->query.without_balls};
 }
 
 bool table_routes_state(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return start_read(connection, exact_edition(connection), false, error);
+    return start_read(connection, exact_key(connection), false, error);
 }
 
 bool table_routes_scene(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return start_read(connection, exact_edition(connection), true, error);
+    return start_read(connection, exact_key(connection), true, error);
 }
 
 bool table_routes_snapshot(Connection *connection, const Head *head, Error *error) {
     (void)head;
-    return start_read(connection, EDITION_SNAPSHOT, false, error);
+    return start_read(connection, (EncodeKey){.format = FORMAT_SNAPSHOT}, false, error);
 }
 
 /* A lookup in the journal. It runs on a worker, because it may have to wait for the disk. */
 typedef struct {
     AsyncWork async;
     Connection *connection;
-    Journal *journal;
-    int64_t id;
-    uint64_t first;
+    const Source *source;
+    HistoryRange range;
     Error error;
 } HistoryLookup;
 
 static void look_up(AsyncWork *async) {
     HistoryLookup *lookup = CONTAINER_OF(async, HistoryLookup, async);
-    journal_first_seq(lookup->journal, lookup->id, &lookup->first, &lookup->error);
+    lookup->source->kind->read_history(lookup->source, &lookup->range, &lookup->error);
 }
 
 static void answer_lookup(AsyncWork *async) {
@@ -85,8 +85,10 @@ static void answer_lookup(AsyncWork *async) {
     if (lookup->error.code == ERROR_NONE) {
         const Channel *channel = connection->channel;
         Buffer text = message_begin();
-        wire_history(&text, channel->record.name, channel->record.history, lookup->first,
-                     channel->state->journaled_seq, false);
+        HistoryRange range = lookup->range;
+        wire_history(&text, channel->record.name, channel->record.history, range.first,
+                     range.last ? range.last : channel->state->journaled_seq,
+                     channel->services->config->replay != NULL);
         http_respond_json(connection, 200, &text);
     } else {
         http_refuse(connection, &lookup->error);
@@ -98,20 +100,11 @@ static void answer_lookup(AsyncWork *async) {
 bool table_routes_history(Connection *connection, const Head *head, Error *error) {
     (void)head;
     if (!subscription_find_table(connection, error)) return false;
-    const LoadedRecording *recording = connection->channel->recording;
-    if (recording) {
-        Buffer text = message_begin();
-        wire_history(&text, recording->record.name, recording->record.history,
-                     loaded_recording_first(recording), loaded_recording_last(recording), true);
-        http_respond_json(connection, 200, &text);
-        return true;
-    }
     const Services *services = connection->server->services;
     HistoryLookup *lookup = NEW(HistoryLookup);
     *lookup = (HistoryLookup){.async = {.work = look_up, .done = answer_lookup},
                               .connection = connection_retain(connection),
-                              .journal = services->journal,
-                              .id = connection->channel->record.id};
+                              .source = connection->channel->driver.source};
     async_work_start(services->mailbox, services->background, &lookup->async);
     return true;
 }
@@ -199,7 +192,8 @@ static void finish_creation(AsyncWork *async) {
     assert(tables->closed || tables->reserved > 0);
     if (!tables->closed) tables->reserved--;
     if (creation->table && tables_check_room(tables, connection->query.table, &creation->error)) {
-        const Channel *channel = tables_add(tables, &creation->record, creation->table);
+        const Channel *channel =
+            tables_add(tables, live_source_create(&creation->record, creation->table));
         confirm(connection, 201, &channel->state->status, "made");
     } else {
         table_destroy(creation->table);

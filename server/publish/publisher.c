@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "server/feed/feed.h"
+#include "server/feed/feed_kinds.h"
 #include "server/publish/http_poster.h"
 
 /* The feed restarts this often. Restarts take the place of heartbeats, so the period is theirs. */
@@ -61,12 +61,12 @@ static bool pull(Publication *self, uint64_t now_ns) {
     Feed *feed = self->feed;
     Message *message = feed->kind->pull(feed);
     if (!message) return false;
-    bool motion = text_starts_with(message->text, "{\"type\":\"motion\""), repeat = false;
+    bool motion = message->type == TYPE_MOTION, repeat = false;
     if (motion) {
         repeat = feed->seq == self->seq;
         self->seq = feed->seq;
         if (self->repeat_ns == NEVER) self->repeat_ns = now_ns + REPEAT_NS;
-    } else if (text_starts_with(message->text, "{\"type\":\"scene\"")) {
+    } else if (message->type == TYPE_SCENE) {
         repeat = is_same(self->scene, message);
         message_release(self->scene);
         self->scene = message_retain(message);
@@ -93,7 +93,7 @@ static void restart_feed(Publication *self, uint64_t now_ns) {
     wire_hello(&hello, &(Hello){.table = channel->record.name,
                                 .role = "watch",
                                 .history = channel->record.history,
-                                .replay = channel->recording != NULL});
+                                .replay = channel->services->config->replay != NULL});
     add_line(self, hello.data, hello.size, old != NULL);
     buffer_free(&hello);
     pull(self, now_ns);

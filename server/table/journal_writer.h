@@ -7,7 +7,7 @@
  * - What follows a lease's end is fixed: the table pauses, for INTERRUPTED. So that state may be
  *   shown when nothing can be written, and a restart arrives at the same one.
  *
- * It belongs to the table's runner. Functions that can fail wait for the disk. */
+ * It belongs to the table's live source. Functions that can fail wait for the disk. */
 #pragma once
 
 #include "journal/replay.h"
@@ -17,37 +17,38 @@
 
 typedef struct {
     CommitThread *commit_thread;
-    TableRecord record; /* With the lease that the journal is known to hold. */
+    int64_t id;  /* The table's id in the journal. */
+    Lease lease; /* The lease that the journal is known to hold. */
     CommitRequest commit;
-    bool in_flight;
-    int64_t rest_until_ms; /* After a failure, nothing is written in the background till then. */
-    List unsaved;          /* Entries that must be written before the table is shown again. */
+    bool in_flight;      /* `commit` is with the commit thread. */
+    int64_t retry_at_ms; /* After a failure, nothing is written in the background until then. */
+    List unsaved;        /* Entries that must be written before the table is shown again. */
 
-    Anchor anchor;
+    Anchor anchor; /* The last time that was journaled. */
     struct {
         uint64_t seq, hits, commands;
         int64_t at_ms;
-    } checkpoint; /* The last one, and the commands since. */
+    } checkpoint; /* The last checkpoint, and the number of commands since it. */
 } JournalWriter;
 
-void journal_writer_init(JournalWriter *journal_writer, CommitThread *commit_thread,
+void journal_writer_init(JournalWriter *writer, CommitThread *commit_thread,
                          const TableRecord *record, const Table *table, int64_t at_ms);
-/* Notes that the table stopped in good order, and frees all. */
-void journal_writer_close(JournalWriter *journal_writer, const Table *table);
+/* Journals that the table stopped in good order, and frees what the writer holds. */
+void journal_writer_close(JournalWriter *writer, const Table *table);
 
 /* Commits a command that is planned as `change`, with a lease for what follows it. */
-bool journal_writer_commit(JournalWriter *journal_writer, const Table *table,
-                           const Command *command, const Change *change, const char *sender,
-                           int64_t at_ms, Error *error);
-/* Call after every new state. It may leave entries unsaved. */
-void journal_writer_note_state(JournalWriter *journal_writer, const Table *table, bool ticked,
+bool journal_writer_commit(JournalWriter *writer, const Table *table, const Command *command,
+                           const Change *change, const char *sender, int64_t at_ms, Error *error);
+/* Call this after every new state. It may leave entries unsaved. */
+void journal_writer_note_state(JournalWriter *writer, const Table *table, bool ticked,
                                int64_t at_ms);
 /* Writes what is unsaved, and a lease that suits the table as it is. */
-bool journal_writer_save(JournalWriter *journal_writer, const Table *table, Error *error);
+bool journal_writer_save(JournalWriter *writer, const Table *table, Error *error);
 
 /* Makes sure that the lease lets the table tick on, and holds the table to it. */
-bool journal_writer_permit_tick(JournalWriter *journal_writer, Table *table, Error *error);
-/* For a table at its lease's end: cuts a tick in progress, and pauses the table if it is running.
- * Says whether it did the latter; scribe_resume() undoes it. All this is left unsaved. */
-bool journal_writer_interrupt(JournalWriter *journal_writer, Table *table, int64_t at_ms);
-void journal_writer_resume(JournalWriter *journal_writer, Table *table, int64_t at_ms);
+bool journal_writer_permit_tick(JournalWriter *writer, Table *table, Error *error);
+/* Cuts the tick in progress of a table at its lease's end, and pauses the table if it is running.
+ * Returns whether it paused the table. The entries are left unsaved. */
+bool journal_writer_interrupt(JournalWriter *writer, Table *table, int64_t at_ms);
+/* Starts the table again after such a pause. This entry too is left unsaved. */
+void journal_writer_resume(JournalWriter *writer, Table *table, int64_t at_ms);

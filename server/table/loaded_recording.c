@@ -1,5 +1,6 @@
 #include "server/table/loaded_recording.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,15 +10,75 @@
 #include "recording/reader.h"
 #include "table/checkpoint.h"
 
+/* The engine is asked for about this many events at a time. */
+enum { WORK_PER_STEP = 1000 };
+/* While a file is read, its entries are stored in batches of this size. */
 enum { ENTRIES_PER_WRITE = 256 };
+/* The indexer works for this long before it lets another job run. */
+#define INDEXER_SLICE_NS (5 * NS_PER_MS)
+/* The indexer's checkpoints are this much work apart, counted in states and hits. */
+enum { SPACING = 50000, SPACING_PER_BALL = 200 };
+
+void loaded_recording_destroy(LoadedRecording *recording) {
+    if (!recording) return;
+    journal_close(recording->journal);
+    free(recording->spans);
+    free(recording);
+}
+
+const Span *loaded_recording_span(const LoadedRecording *recording, uint64_t seq) {
+    for (size_t i = 0; i < recording->count; i++) {
+        if (seq <= recording->spans[i].last) return &recording->spans[i];
+    }
+    return NULL;
+}
+
+bool loaded_recording_check_seq(const LoadedRecording *recording, uint64_t seq, Error *error) {
+    const Span *span = loaded_recording_span(recording, seq);
+    if (span && span->first <= seq) return true;
+    if (span && span != recording->spans) {
+        return error_set(error, ERROR_NOT_FOUND,
+                         "seq %" PRIu64 " is in a gap of the recording, from %" PRIu64
+                         " to %" PRIu64,
+                         seq, span[-1].last + 1, span->first - 1);
+    }
+    return error_set(error, ERROR_NOT_FOUND,
+                     "seq %" PRIu64 " is outside the recording, which goes from %" PRIu64
+                     " to %" PRIu64,
+                     seq, loaded_recording_first(recording), loaded_recording_last(recording));
+}
+
+/* Stores `entries`, and clears them whatever the result. */
+static bool store(const LoadedRecording *recording, List *entries, Error *error) {
+    JournalWrite write = {
+        .id = recording->record.id, .entries = *entries, .lease = {.seq = INT64_MAX}};
+    List writes = {0};
+    list_append(&writes, &write.link);
+    bool ok = !entries->first || journal_write(recording->journal, &writes, error);
+    entries_clear(entries);
+    return ok;
+}
+
+Cursor loaded_recording_cursor(const LoadedRecording *recording) {
+    return (Cursor){.journal = recording->journal, .id = recording->record.id};
+}
+
+ReplayStatus loaded_recording_step(const LoadedRecording *recording, Cursor *cursor, Error *error) {
+    uint64_t next = cursor_seq(cursor) + 1;
+    const Span *span = loaded_recording_span(recording, next);
+    assert(span);
+    if (span->first <= cursor_seq(cursor))
+        return cursor_step(cursor, span->last, WORK_PER_STEP, error);
+    return cursor_seek(cursor, span->first, error) ? REPLAY_STEPPED : REPLAY_FAILED;
+}
 
 typedef struct {
     LoadedRecording *recording;
     char history[HISTORY_SIZE];
     const char *first_path; /* The file that gave the history. */
-    List entries;           /* Yet to be stored. */
-    bool in_span;           /* The file's lines go on from the tape's last span. */
-    uint64_t every;
+    List entries;           /* These have yet to be stored. */
+    bool in_span;           /* The file's lines continue the recording's last span. */
+    uint64_t every;         /* That span has a state line for every so many seqs. */
 } Loader;
 
 static bool check_history(Loader *loader, const cJSON *checkpoint, Error *error) {
@@ -49,8 +110,8 @@ static bool begin_span(Loader *loader, const cJSON *message, const Entry *entry,
     return true;
 }
 
-/* A state shows that its seq is whole. A command or a cut shows that only of the seq before, as the
- * file may end short of the rest. */
+/* A state line proves that the recording has every entry up to its seq. A command or a cut proves
+ * that only of the seq before, because the file may end before the other entries of its seq. */
 static bool extend_span(Loader *loader, const LineHead *head, Error *error) {
     if (!loader->in_span) {
         return error_invalid(error, "",
@@ -78,7 +139,7 @@ static bool read_entry(Loader *loader, const RecordedLine *line, bool checkpoint
     }
     cJSON_Delete(message);
     bool due = checkpoint || entries->count >= ENTRIES_PER_WRITE;
-    return ok && (!due || loaded_recording_store(loader->recording, entries, error));
+    return ok && (!due || store(loader->recording, entries, error));
 }
 
 static bool read_line(Loader *loader, const RecordedLine *line, Error *error) {
@@ -114,7 +175,7 @@ static bool read_file(Loader *loader, const char *path, Log *log, Error *error) 
         log_event(log, LOG_WARNING, "torn", "%s ends in the middle of a line, which is left out",
                   path);
     }
-    return loaded_recording_store(loader->recording, &loader->entries, error);
+    return store(loader->recording, &loader->entries, error);
 }
 
 static int compare_spans(const void *a, const void *b) {
@@ -133,7 +194,7 @@ static void join_spans(LoadedRecording *recording) {
     recording->count = (size_t)(joined - recording->spans) + 1;
 }
 
-LoadedRecording *loader_read(const cJSON *paths, Log *log, Error *error) {
+LoadedRecording *loaded_recording_read(const cJSON *paths, Log *log, Error *error) {
     LoadedRecording *recording = NEW(LoadedRecording);
     Loader loader = {.recording = recording, .first_path = paths->child->valuestring};
     recording->journal = journal_open(NULL, error);
@@ -150,121 +211,58 @@ LoadedRecording *loader_read(const cJSON *paths, Log *log, Error *error) {
     return recording;
 }
 
-#define SLICE_NS (5 * NS_PER_MS)
-/* Checkpoints are this much work apart, counted in states and hits. */
-enum { SPACING = 50000, SPACING_PER_BALL = 200 };
-
-struct SeekIndexer {
+typedef struct {
     Job job;
-    atomic_uint references; /* The job's and the owner's. */
     const LoadedRecording *recording;
     Cursor cursor;
-    uint64_t work; /* Since the last checkpoint. */
-    uint64_t hits;
-};
+    uint64_t work; /* The work since the last checkpoint. */
+    uint64_t hits; /* The hits at the last state. */
+} SeekIndexer;
 
-static bool note_state(SeekIndexer *indexer, Error *error) {
+static bool checkpoint_if_due(SeekIndexer *indexer, Error *error) {
     const Replay *replay = &indexer->cursor.replay;
     const Table *table = replay->table;
     uint64_t hits = world_hits(world_stats(table->world));
-    bool goes_on = indexer->hits <= hits && !entries_find(&replay->latest, ENTRY_RUN);
-    indexer->work = goes_on ? indexer->work + 1 + (hits - indexer->hits) : 0;
+    bool same_run = indexer->hits <= hits && !entries_find(&replay->latest, ENTRY_RUN);
+    indexer->work = same_run ? indexer->work + 1 + (hits - indexer->hits) : 0;
     indexer->hits = hits;
     if (indexer->work < SPACING + SPACING_PER_BALL * (uint64_t)table->status.count) return true;
     indexer->work = 0;
     List entries = {0};
     entry_add_checkpoint(&entries, ENTRY_CHECKPOINT, table, anchor_predict(replay->anchor, table));
-    return loaded_recording_store(indexer->recording, &entries, error);
+    return store(indexer->recording, &entries, error);
 }
 
-/* False once there is no more to do. A fault is left for the player to meet and report. */
-static bool advance(SeekIndexer *indexer) {
+/* Returns false once there is no more to do. A fault is left for playback to meet and report. */
+static bool index_next(SeekIndexer *indexer) {
     Cursor *cursor = &indexer->cursor;
     Error unused;
     if (!cursor->replay.table)
         return cursor_seek(cursor, loaded_recording_first(indexer->recording), &unused);
     if (cursor_seq(cursor) == loaded_recording_last(indexer->recording)) return false;
     ReplayStatus status = loaded_recording_step(indexer->recording, cursor, &unused);
-    return status == REPLAY_STEPPED ? note_state(indexer, &unused) : status == REPLAY_WORKING;
+    return status == REPLAY_STEPPED ? checkpoint_if_due(indexer, &unused)
+                                    : status == REPLAY_WORKING;
 }
 
-static uint64_t run(Job *job) {
+static uint64_t run_indexer(Job *job) {
     SeekIndexer *indexer = CONTAINER_OF(job, SeekIndexer, job);
-    for (uint64_t end_ns = clock_now_ns() + SLICE_NS; clock_now_ns() < end_ns;) {
-        if (atomic_load(&indexer->references) < 2 || !advance(indexer)) return JOB_FINISHED;
+    for (uint64_t end_ns = clock_now_ns() + INDEXER_SLICE_NS; clock_now_ns() < end_ns;) {
+        if (indexer->recording->stop_indexing || !index_next(indexer)) return JOB_FINISHED;
     }
     return 0;
 }
 
-void seek_indexer_dismiss(SeekIndexer *indexer) {
-    if (atomic_fetch_sub(&indexer->references, 1) == 1) free(indexer);
-}
-
-static void finish(Job *job) {
+static void free_indexer(Job *job) {
     SeekIndexer *indexer = CONTAINER_OF(job, SeekIndexer, job);
     cursor_clear(&indexer->cursor);
-    seek_indexer_dismiss(indexer);
+    free(indexer);
 }
 
-SeekIndexer *seek_indexer_start(const LoadedRecording *recording, Workers *workers) {
+void loaded_recording_start_indexing(LoadedRecording *recording, Workers *workers) {
     SeekIndexer *indexer = NEW(SeekIndexer);
-    indexer->job = (Job){.run = run, .finish = finish};
-    atomic_init(&indexer->references, 2);
-    indexer->recording = recording;
-    indexer->cursor = loaded_recording_cursor(recording);
+    *indexer = (SeekIndexer){.job = {.run = run_indexer, .finish = free_indexer},
+                             .recording = recording,
+                             .cursor = loaded_recording_cursor(recording)};
     workers_add(workers, &indexer->job);
-    return indexer;
-}
-
-enum { WORK_PER_STEP = 1000 };
-
-void loaded_recording_destroy(LoadedRecording *recording) {
-    if (!recording) return;
-    journal_close(recording->journal);
-    free(recording->spans);
-    free(recording);
-}
-
-const Span *loaded_recording_span(const LoadedRecording *recording, uint64_t seq) {
-    for (size_t i = 0; i < recording->count; i++) {
-        if (seq <= recording->spans[i].last) return &recording->spans[i];
-    }
-    return NULL;
-}
-
-bool loaded_recording_check_seq(const LoadedRecording *recording, uint64_t seq, Error *error) {
-    const Span *span = loaded_recording_span(recording, seq);
-    if (span && span->first <= seq) return true;
-    if (span && span != recording->spans) {
-        return error_set(error, ERROR_NOT_FOUND,
-                         "seq %" PRIu64 " is in a gap of the recording, from %" PRIu64
-                         " to %" PRIu64,
-                         seq, span[-1].last + 1, span->first - 1);
-    }
-    return error_set(error, ERROR_NOT_FOUND,
-                     "seq %" PRIu64 " is outside the recording, which goes from %" PRIu64
-                     " to %" PRIu64,
-                     seq, loaded_recording_first(recording), loaded_recording_last(recording));
-}
-
-bool loaded_recording_store(const LoadedRecording *recording, List *entries, Error *error) {
-    JournalWrite write = {
-        .id = recording->record.id, .entries = *entries, .lease = {.seq = INT64_MAX}};
-    List writes = {0};
-    list_append(&writes, &write.link);
-    bool ok = !entries->first || journal_write(recording->journal, &writes, error);
-    entries_clear(entries);
-    return ok;
-}
-
-Cursor loaded_recording_cursor(const LoadedRecording *recording) {
-    return (Cursor){.journal = recording->journal, .id = recording->record.id};
-}
-
-ReplayStatus loaded_recording_step(const LoadedRecording *recording, Cursor *cursor, Error *error) {
-    uint64_t next = cursor_seq(cursor) + 1;
-    const Span *span = loaded_recording_span(recording, next);
-    if (span->first <= cursor_seq(cursor))
-        return cursor_step(cursor, span->last, WORK_PER_STEP, error);
-    return cursor_seek(cursor, span->first, error) ? REPLAY_STEPPED : REPLAY_FAILED;
 }

@@ -2,8 +2,9 @@
 
 #include "base/clock.h"
 
-/* A table has stalled when both of these have passed without a tick. */
+/* A table has stalled only if it has ended no tick for this long. */
 #define STALL_NS (10 * NS_PER_S)
+/* It must also have missed this many ticks, so that a slow rate is not taken for a stall. */
 enum { STALL_PERIODS = 10 };
 
 const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS] = {
@@ -45,7 +46,8 @@ void meter_end_tick(Meter *meter, uint64_t began_ns, uint64_t now_ns) {
     atomic_store_explicit(&meter->progress_ns, now_ns, memory_order_relaxed);
 }
 
-/* The period is written last and read first, so a new one is never held against an old time. */
+/* The period is written last and read first, so a reader never pairs a new period with an old
+ * time. */
 void meter_expect(Meter *meter, double tick_hz, uint64_t now_ns) {
     meter->progress_ns = now_ns;
     meter->period_ns = tick_hz > 0 ? (uint64_t)(NS_PER_S / tick_hz) : 0;

@@ -1,8 +1,12 @@
 #include "server/table/state_window.h"
 
+#include <assert.h>
 #include <string.h>
 
-enum { KEPT_MS = 1200, MAX_STATES = 4096, MAX_BYTES = 32 << 20 };
+/* A state is dropped once it is this much older than the newest. */
+enum { KEPT_MS = 1200 };
+/* The oldest states are also dropped to keep a window within these sizes. */
+enum { MAX_STATES = 4096, MAX_BYTES = 32 << 20 };
 /* A subscriber further behind than this skips to the present. */
 enum { MAX_LAG_MS = 1000 };
 
@@ -31,7 +35,8 @@ void state_window_add(StateWindow *window, State *state, bool keep_earlier) {
 
 void state_window_move(StateWindow *to, StateWindow *from, bool keep_earlier) {
     for (size_t i = 0; i < from->count; i++) state_window_add(to, from->states[i], keep_earlier);
-    from->count = from->bytes = 0;
+    free(from->states);
+    *from = (StateWindow){0};
 }
 
 void state_window_clear(StateWindow *window) {
@@ -43,18 +48,19 @@ void state_window_clear(StateWindow *window) {
 static StateRange key_frame(State *const *state) { return (StateRange){state, 1, true}; }
 
 StateRange state_window_range(const StateWindow *window, uint64_t seq) {
+    assert(window->count > 0 && window->states[window->count - 1]->status.seq > seq);
     State *const *newest = &window->states[window->count - 1], *const *first = newest;
     while (first > window->states && first[-1]->status.seq > seq) first--;
     if (seq == 0 || (*first)->at_ms < (*newest)->at_ms - MAX_LAG_MS) return key_frame(newest);
     if ((*first)->since_seq != seq) {
-        /* Where changes follow on from it, as from the start of a run, no tick need go untold. */
-        bool leads_on =
+        /* If changes follow on from the subscriber's next state, as they do at the start of a run,
+         * the key frame is of that state, so that no tick is missed. */
+        bool changes_follow =
             first < newest && (*first)->status.seq == seq + 1 && first[1]->since_seq == seq + 1;
-        return key_frame(leads_on ? first : newest);
+        return key_frame(changes_follow ? first : newest);
     }
 
-    /* What a command did has a message of its own, since it may move a ball while no time passes.
-     */
+    /* A command's state gets a message of its own, since a ball may move while no time passes. */
     size_t count = 1, changes = (*first)->changes.count;
     for (; first + count <= newest && first[count - 1]->only_ticked; count++) {
         const State *next = first[count];

@@ -1,46 +1,22 @@
 #include "server/table/ticker.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/clock.h"
 
-static void log_pace(Pacer *pacer, Pace pace) {
-    if (pace.late && !pacer->said_late) {
-        log_event(pacer->log, LOG_WARNING, "late",
-                  "table %s is running late: %.1f of %g ticks a second", pacer->name, pace.hz,
-                  pace.tick_hz);
-    } else if (!pace.late) {
-        log_event(pacer->log, LOG_INFO, "on_time", "table %s is no longer late", pacer->name);
-    }
-    pacer->said_late = pace.late;
-}
+/* A tick that is later than this is not made up for. The schedule starts afresh from it. */
+#define SLACK_NS (50 * NS_PER_MS)
 
-bool pacer_update(Pacer *pacer, double tick_hz, uint64_t now_ns, Pace *pace) {
-    Ticker *ticker = &pacer->ticker;
-    if (ticker->tick_hz != tick_hz) {
-        meter_expect(pacer->meter, tick_hz, now_ns);
-        if (tick_hz > 0) ticker_start(ticker, tick_hz, now_ns);
-    }
-    bool news = tick_hz > 0 ? ticker_report(ticker, now_ns, pace) : ticker_stop(ticker, pace);
-    if (news) log_pace(pacer, *pace);
-    return news;
-}
-
-uint64_t pacer_take(Pacer *pacer, uint64_t now_ns) {
-    uint64_t due_ns = ticker_due_ns(&pacer->ticker);
-    histogram_observe(&pacer->meter->timings.lateness, now_ns > due_ns ? now_ns - due_ns : 0);
-    return ticker_take(&pacer->ticker, now_ns);
-}
-
-/* Tables of one rate tick together, so that one waking serves them all. At a slow rate that saves
- * little, and an early first tick would be noticed. */
+/* Tables of one rate tick together, so that one wake-up of a worker serves them all. At a slow
+ * rate that saves little, and an early first tick would be noticed. */
 static uint64_t common_start(double tick_hz, uint64_t now_ns) {
     double period_ns = NS_PER_S / tick_hz;
     return tick_hz < 10 ? now_ns
                         : (uint64_t)(floor((double)now_ns * tick_hz / NS_PER_S) * period_ns + 0.5);
 }
 
-void ticker_start(Ticker *ticker, double tick_hz, uint64_t now_ns) {
+static void start(Ticker *ticker, double tick_hz, uint64_t now_ns) {
     *ticker = (Ticker){.tick_hz = tick_hz,
                        .start_ns = common_start(tick_hz, now_ns),
                        .window_ns = now_ns,
@@ -48,11 +24,12 @@ void ticker_start(Ticker *ticker, double tick_hz, uint64_t now_ns) {
 }
 
 uint64_t ticker_due_ns(const Ticker *ticker) {
+    assert(ticker->tick_hz > 0);
     return ticker->start_ns + (uint64_t)((double)(ticker->taken + 1) * NS_PER_S / ticker->tick_hz);
 }
 
 static bool is_overdue(const Ticker *ticker, uint64_t now_ns) {
-    return now_ns > ticker_due_ns(ticker) + TICKER_SLACK_NS;
+    return now_ns > ticker_due_ns(ticker) + SLACK_NS;
 }
 
 uint64_t ticker_take(Ticker *ticker, uint64_t now_ns) {
@@ -68,7 +45,7 @@ uint64_t ticker_take(Ticker *ticker, uint64_t now_ns) {
     return now_ns;
 }
 
-bool ticker_report(Ticker *ticker, uint64_t now_ns, Pace *pace) {
+static bool measure_pace(Ticker *ticker, uint64_t now_ns, Pace *pace) {
     uint64_t elapsed_ns = now_ns - ticker->window_ns;
     if (elapsed_ns < NS_PER_S) return false;
     bool was_late = ticker->late;
@@ -81,9 +58,15 @@ bool ticker_report(Ticker *ticker, uint64_t now_ns, Pace *pace) {
     return ticker->late || was_late;
 }
 
-bool ticker_stop(Ticker *ticker, Pace *pace) {
+static bool stop(Ticker *ticker, Pace *pace) {
     bool was_late = ticker->late;
     *pace = (Pace){.tick_hz = ticker->tick_hz};
     *ticker = (Ticker){0};
     return was_late;
+}
+
+bool ticker_update(Ticker *ticker, double tick_hz, uint64_t now_ns, Pace *pace) {
+    if (tick_hz == 0) return stop(ticker, pace);
+    if (tick_hz != ticker->tick_hz) start(ticker, tick_hz, now_ns);
+    return measure_pace(ticker, now_ns, pace);
 }

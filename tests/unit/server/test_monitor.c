@@ -49,11 +49,11 @@ TEST(health_gives_strangers_the_cause_alone) {
     check_health(&tables, full, false,
                  "{'cause':'journal','message':'the journal cannot be written'}");
 
-    meter_expect(&a.meter, 60, second(0));
-    meter_expect(&b.meter, 60, second(0));
+    meter_expect(&a.driver.meter, 60, second(0));
+    meter_expect(&b.driver.meter, 60, second(0));
     check_health(&tables, well, false,
                  "{'cause':'stalled','message':'a running table has stopped ticking'}");
-    b.meter.held = true;
+    b.driver.meter.held = true;
     check_health(&tables, well, true,
                  "{'cause':'stalled','table':'a','message':'no tick has ended for 12 s'},"
                  "{'cause':'held','table':'b','message':'a table is waiting for the journal'}");

@@ -5,27 +5,29 @@
 TEST(an_hour_of_late_wakings_loses_no_time) {
     Ticker ticker = {0};
     Pace pace;
-    ticker_start(&ticker, 60, NS_PER_S);
+    ticker_update(&ticker, 60, NS_PER_S, &pace);
     uint64_t due_ns = 0;
     for (int tick = 0; tick < 3600 * 60; tick++) {
         uint64_t now_ns = ticker_due_ns(&ticker) + tick % 7 * NS_PER_MS;
         due_ns = ticker_take(&ticker, now_ns);
-        assert_false(ticker_report(&ticker, now_ns, &pace));
+        assert_false(ticker_update(&ticker, 60, now_ns, &pace));
     }
     assert_int_equal(due_ns, 3601 * NS_PER_S);
 }
 
 TEST(tables_of_one_rate_tick_together) {
     Ticker first = {0}, second = {0};
-    ticker_start(&first, 50, NS_PER_S + 3 * NS_PER_MS);
-    ticker_start(&second, 50, NS_PER_S + 19 * NS_PER_MS);
+    Pace pace;
+    ticker_update(&first, 50, NS_PER_S + 3 * NS_PER_MS, &pace);
+    ticker_update(&second, 50, NS_PER_S + 19 * NS_PER_MS, &pace);
     assert_int_equal(ticker_due_ns(&first), NS_PER_S + 20 * NS_PER_MS);
     assert_int_equal(ticker_due_ns(&second), NS_PER_S + 20 * NS_PER_MS);
 }
 
 TEST(after_a_stall_it_does_not_race) {
     Ticker ticker = {0};
-    ticker_start(&ticker, 50, 0);
+    Pace pace;
+    ticker_update(&ticker, 50, 0, &pace);
     assert_int_equal(ticker_take(&ticker, 10 * NS_PER_S), 10 * NS_PER_S);
     assert_int_equal(ticker_due_ns(&ticker), 10 * NS_PER_S + 20 * NS_PER_MS);
 }
@@ -33,26 +35,27 @@ TEST(after_a_stall_it_does_not_race) {
 TEST(slow_ticks_are_reported_and_so_is_recovery) {
     Ticker ticker = {0};
     Pace pace = {0};
-    ticker_start(&ticker, 60, 0);
+    ticker_update(&ticker, 60, 0, &pace);
     uint64_t now_ns = 0;
-    while (!ticker_report(&ticker, now_ns, &pace)) ticker_take(&ticker, now_ns += 40 * NS_PER_MS);
+    while (!ticker_update(&ticker, 60, now_ns, &pace))
+        ticker_take(&ticker, now_ns += 40 * NS_PER_MS);
     assert_true(pace.late);
     assert_near(pace.hz, 25, 0.01);
-    while (!ticker_report(&ticker, now_ns, &pace)) {
+    while (!ticker_update(&ticker, 60, now_ns, &pace)) {
         ticker_take(&ticker, now_ns = ticker_due_ns(&ticker));
     }
     assert_false(pace.late);
-    assert_false(ticker_stop(&ticker, &pace));
+    assert_false(ticker_update(&ticker, 0, 0, &pace));
 }
 
 TEST(a_tick_that_never_ends_is_late) {
     Ticker ticker = {0};
     Pace pace;
-    ticker_start(&ticker, 60, 0);
+    ticker_update(&ticker, 60, 0, &pace);
     ticker_take(&ticker, ticker_due_ns(&ticker));
-    assert_true(ticker_report(&ticker, NS_PER_S, &pace));
+    assert_true(ticker_update(&ticker, 60, NS_PER_S, &pace));
     assert_true(pace.late);
-    assert_true(ticker_stop(&ticker, &pace));
+    assert_true(ticker_update(&ticker, 0, 0, &pace));
     assert_false(pace.late);
 }
 

@@ -1,0 +1,74 @@
+/* A table's encoded messages. A message is encoded only when a reader asks for it, and only once
+ * for all who ask. The cache belongs to the network thread. It encodes a small message at once, and
+ * defers a large one, which its owner gives to a worker.
+ *
+ * The table's footprint pays for what is in the cache. A message that has left the cache, and that
+ * someone is still reading, is charged to the readers' share of the budget. */
+#pragma once
+
+#include "server/feed/message.h"
+#include "server/runtime/services.h"
+#include "server/table/state_window.h"
+
+typedef enum {
+    FORMAT_ROUNDED,  /* A `state` with rounded numbers. */
+    FORMAT_EXACT,    /* A `state` with every digit and a hash. */
+    FORMAT_SNAPSHOT, /* A scene file that starts from the state. */
+    FORMAT_MOTION    /* A `motion` message. */
+} EncodeFormat;
+
+/* Everything but the states that decides a message's text. Readers with equal keys share their
+ * messages, so a new option of a feed needs a field here and a term in is_same_key(). */
+typedef struct {
+    EncodeFormat format;
+    bool without_balls;
+    double delay_ms; /* For FORMAT_MOTION, as in MotionStyle; else 0. */
+} EncodeKey;
+
+typedef struct {
+    const Services *services; /* The owner sets this, and leaves the rest zero. */
+    List entries;             /* The oldest is first. */
+    struct CacheEntry *deferred;
+} EncodeCache;
+
+typedef struct CacheEntry {
+    TableStatus status; /* The status of the last state that it covers. */
+    bool ready;         /* Until this is set, the two messages belong to a worker. */
+    Message *message;
+    Message *scene; /* The state's scene. It is NULL for a snapshot, and for changes of motion. */
+    EncodeCache *cache;
+    AsyncWork async; /* The owner may use this to run a deferred entry on a worker. */
+
+    /* The rest is private to the cache. */
+    Link link;
+    unsigned references;
+    bool evicted;
+    EncodeKey key;
+    uint64_t since_seq; /* For changes of motion, the state that they follow; else 0. */
+    size_t watching;
+    State **states; /* What is to be encoded. They are released once it is ready. */
+    size_t count;
+} CacheEntry;
+
+/* Returns a ready entry for state `min_seq` or a later one, encoding `newest` if there is none.
+ * Returns NULL while that is left to a worker. The entry is borrowed until the next call. */
+const CacheEntry *encode_cache_state(EncodeCache *cache, EncodeKey key, State *newest,
+                                     uint64_t min_seq);
+/* Returns a reference to the `motion` message for `range`, which may not be ready yet. Returns NULL
+ * if it is large and a worker is busy with another. */
+CacheEntry *encode_cache_motion(EncodeCache *cache, EncodeKey key, StateRange range,
+                                size_t watching);
+/* Accepts NULL. */
+void cache_entry_release(CacheEntry *entry);
+
+/* The owner calls this after each of the two lookups. If it returns an entry, the owner has
+ * cache_entry_encode() called on any thread, and then calls cache_entry_finish() on its own. */
+CacheEntry *encode_cache_take_deferred(EncodeCache *cache);
+void cache_entry_encode(CacheEntry *entry);
+void cache_entry_finish(CacheEntry *entry);
+
+/* Evicts the entries of more than `count` balls. A table that has shrunk no longer pays for them.
+ */
+void encode_cache_evict_larger(EncodeCache *cache, uint32_t count);
+/* Evicts everything. No entry may still be with a worker. */
+void encode_cache_clear(EncodeCache *cache);

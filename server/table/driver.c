@@ -1,0 +1,263 @@
+#include "server/table/driver.h"
+
+#include <assert.h>
+
+/* The job works for this long before it looks for new requests. */
+#define SLICE_NS NS_PER_MS
+/* Viewers are shown the progress of a long command this often. */
+#define PROGRESS_NS (16 * NS_PER_MS)
+
+/* The caller holds the lock. */
+static void post_updates(Driver *driver) {
+    if (!driver->updates_posted) mailbox_post(driver->services->mailbox, &driver->on_updates);
+    driver->updates_posted = true;
+}
+
+DriverUpdates driver_take_updates(Driver *driver) {
+    uv_mutex_lock(&driver->lock);
+    DriverUpdates updates = driver->updates;
+    driver->updates = (DriverUpdates){0};
+    driver->updates_posted = false;
+    uv_mutex_unlock(&driver->lock);
+    return updates;
+}
+
+void driver_track_motion(Driver *driver, World *world) {
+    MotionLog *log = &driver->changes;
+    bool wanted = atomic_load_explicit(&driver->followers, memory_order_relaxed) > 0;
+    size_t capacity = wanted ? max_changes(&driver->published) : 0;
+    if (capacity != log->capacity)
+        log->motions = memory_resize(log->motions, capacity, sizeof(Motion));
+    log->capacity = capacity;
+    log->count = 0;
+    world_track(world, wanted ? log : NULL);
+}
+
+/* Gives `state` the recorded changes of motion, if they are all that happened since the last. */
+static void attach_changes(Driver *driver, State *state, World *world) {
+    const MotionLog *log = &driver->changes;
+    const TableStatus *last = &driver->published, *status = &state->status;
+    bool same_run = last->run == status->run && last->seq < status->seq;
+    state->only_ticked = same_run && status->seq - last->seq == status->tick - last->tick;
+    const MotionLog *tracked = world ? world_track(world, NULL) : NULL;
+    if (tracked != log || !same_run || !motion_log_is_whole(log)) return;
+    state->since_seq = last->seq;
+    state->since_t = last->t;
+    state->changes =
+        (MotionLog){memory_copy(log->motions, log->count * sizeof(Motion)), log->count, log->count};
+}
+
+void driver_publish(Driver *driver, State *state, World *world, uint64_t due_ns) {
+    assert(state->status.seq >= driver->published.seq);
+    assert(state->journaled_seq <= state->status.seq);
+    state->at_ms = driver->clock.utc_ms(due_ns);
+    attach_changes(driver, state, world);
+    driver->published = state->status;
+    if (world) driver_track_motion(driver, world);
+    /* A state that is ahead of the journal is shown again once the journal has caught up. */
+    driver->shown_seq = state->journaled_seq;
+
+    uv_mutex_lock(&driver->lock);
+    state_window_add(&driver->updates.states, state, driver->followers > 0);
+    post_updates(driver);
+    uv_mutex_unlock(&driver->lock);
+    driver->shown_ns = driver->clock.now_ns();
+}
+
+void driver_show(Driver *driver, uint64_t due_ns) {
+    Source *source = driver->source;
+    if (source->status->seq != driver->shown_seq) source->kind->show(source, due_ns);
+}
+
+bool driver_is_progress_due(const Driver *driver, uint64_t now_ns) {
+    return now_ns >= driver->shown_ns + PROGRESS_NS;
+}
+
+static void report_pace(Driver *driver, Pace pace, bool was_late) {
+    Log *log = driver->services->log;
+    const char *name = driver->source->record.name;
+    if (!pace.late) {
+        log_event(log, LOG_INFO, "on_time", "table %s is no longer late", name);
+    } else if (!was_late) {
+        log_event(log, LOG_WARNING, "late", "table %s is running late: %.1f of %g ticks a second",
+                  name, pace.hz, pace.tick_hz);
+    }
+    uv_mutex_lock(&driver->lock);
+    driver->updates.pace = pace;
+    driver->updates.has_pace = true;
+    post_updates(driver);
+    uv_mutex_unlock(&driver->lock);
+}
+
+/* Starts, stops or changes the schedule to suit the table, and reports whether it is being kept. */
+static void update_schedule(Driver *driver, uint64_t now_ns) {
+    const Source *source = driver->source;
+    bool ticking = source->status->running && !driver->retry_ns && !driver->long_command;
+    double tick_hz = ticking ? source->kind->tick_hz(source) : 0;
+    if (tick_hz != driver->ticker.tick_hz) meter_expect(&driver->meter, tick_hz, now_ns);
+    bool was_late = driver->ticker.late;
+    Pace pace;
+    if (ticker_update(&driver->ticker, tick_hz, now_ns, &pace)) report_pace(driver, pace, was_late);
+}
+
+void driver_begin_tick(Driver *driver, uint64_t now_ns) {
+    if (driver->in_tick) return;
+    driver->in_tick = true;
+    driver->tick_began_ns = driver->tick_due_ns = now_ns;
+    if (driver->long_command) return;
+    uint64_t due_ns = ticker_due_ns(&driver->ticker);
+    assert(due_ns <= now_ns);
+    histogram_observe(&driver->meter.timings.lateness, now_ns - due_ns);
+    driver->tick_due_ns = ticker_take(&driver->ticker, now_ns);
+}
+
+uint64_t driver_end_tick(Driver *driver) {
+    assert(driver->in_tick);
+    uint64_t now_ns = driver->clock.now_ns();
+    driver->in_tick = false;
+    meter_end_tick(&driver->meter, driver->tick_began_ns, now_ns);
+    return now_ns;
+}
+
+/* The state is published first, so that no client has a reply before the state that it names. */
+static void answer(Driver *driver, Request *request) {
+    driver_show(driver, driver->clock.now_ns());
+    request->status = *driver->source->status;
+    mailbox_post(driver->services->mailbox, &request->callback);
+}
+
+void driver_end_long_command(Driver *driver, const Error *error) {
+    Request *request = driver->long_command;
+    if (!request) return;
+    driver->long_command = NULL;
+    if (error) request->error = *error;
+    answer(driver, request);
+}
+
+/* Cancels the long command if a waiting request overrides it, as a pause does. A request that will
+ * be refused must change nothing, so it cancels nothing either. */
+static void look_for_cancel(Driver *driver) {
+    Source *source = driver->source;
+    while (driver->long_command && driver->examined != driver->queue.last) {
+        driver->examined = driver->examined ? driver->examined->next : driver->queue.first;
+        Request *request = CONTAINER_OF(driver->examined, Request, link);
+        if (!request_parse(request)) continue;
+        const CommandSpec *spec = command_spec(request->command.kind);
+        if (!spec->cancels || !source->kind->accepts(source, &request->command)) continue;
+        Error reason;
+        error_set(&reason, ERROR_CANCELLED, "%s was cancelled by %s",
+                  command_spec(driver->long_command->command.kind)->name, spec->name);
+        source->kind->cancel(source, &reason);
+        assert(!driver->long_command);
+    }
+}
+
+static bool can_serve(const Driver *driver, uint64_t now_ns) {
+    return driver->queue.first && !driver->long_command &&
+           (!driver->in_tick || now_ns >= driver->tick_began_ns + DRIVER_PATIENCE_NS);
+}
+
+static void serve_next(Driver *driver) {
+    Source *source = driver->source;
+    Request *request = CONTAINER_OF(list_take(&driver->queue), Request, link);
+    bool is_long = false;
+    if (request_parse(request)) is_long = source->kind->execute(source, request);
+    uint64_t now_ns = driver->clock.now_ns();
+    if (is_long) {
+        driver->long_command = request;
+        driver->long_command_began_ns = now_ns;
+        driver->examined = NULL;
+    }
+    update_schedule(driver, now_ns);
+    if (!is_long) answer(driver, request);
+}
+
+static uint64_t next_work_ns(const Driver *driver) {
+    if (driver->retry_ns) return driver->retry_ns;
+    if (driver->in_tick || driver->long_command) return 0;
+    return driver->ticker.tick_hz > 0 ? ticker_due_ns(&driver->ticker) : NEVER;
+}
+
+static void serve_requests(Driver *driver) {
+    uint64_t now_ns = driver->clock.now_ns(), end_ns = now_ns + SLICE_NS;
+    if (now_ns >= driver->long_command_began_ns + DRIVER_PATIENCE_NS) look_for_cancel(driver);
+    for (; now_ns < end_ns && can_serve(driver, now_ns); now_ns = driver->clock.now_ns())
+        serve_next(driver);
+}
+
+/* The table gets a slice of its own, so that a flood of commands cannot stop it from ticking. */
+static void work(Driver *driver) {
+    uint64_t now_ns = driver->clock.now_ns(), end_ns = now_ns + SLICE_NS;
+    while (now_ns < end_ns && next_work_ns(driver) <= now_ns) {
+        driver->source->kind->work(driver->source, now_ns);
+        now_ns = driver->clock.now_ns();
+        update_schedule(driver, now_ns);
+        if (can_serve(driver, now_ns)) break;
+    }
+}
+
+static void refuse(Driver *driver, Request *request) {
+    request->error = driver->source->closing;
+    mailbox_post(driver->services->mailbox, &request->callback);
+}
+
+static uint64_t run(Job *job) {
+    Driver *driver = CONTAINER_OF(job, Driver, job);
+    /* This is read before the inbox is emptied, so that no earlier request is left unanswered. */
+    bool stopping = driver->stopping;
+    uv_mutex_lock(&driver->lock);
+    while (driver->inbox.first) list_append(&driver->queue, list_take(&driver->inbox));
+    uv_mutex_unlock(&driver->lock);
+    if (stopping) {
+        if (driver->long_command) refuse(driver, driver->long_command);
+        driver->long_command = NULL;
+        while (driver->queue.first)
+            refuse(driver, CONTAINER_OF(list_take(&driver->queue), Request, link));
+        return JOB_FINISHED;
+    }
+    serve_requests(driver);
+    work(driver);
+    return driver->queue.first ? 0 : next_work_ns(driver);
+}
+
+static void finish(Job *job) {
+    Driver *driver = CONTAINER_OF(job, Driver, job);
+    driver->source->kind->stop(driver->source);
+    mailbox_post(driver->services->mailbox, &driver->on_stopped);
+}
+
+void driver_init(Driver *driver, const Services *services, DriverClock clock, Source *source) {
+    assert(!source->driver);
+    *driver = (Driver){.job = {.run = run, .finish = finish},
+                       .services = services,
+                       .clock = clock,
+                       .source = source,
+                       .updates_posted = true, /* The owner takes the first state unprompted. */
+                       .memory = {.share = &services->budget->tables}};
+    uv_mutex_init(&driver->lock);
+    source->driver = driver;
+    source->kind->start(source);
+    update_schedule(driver, clock.now_ns());
+}
+
+void driver_submit(Driver *driver, Request *request) {
+    assert(!driver->stopping);
+    uv_mutex_lock(&driver->lock);
+    list_append(&driver->inbox, &request->link);
+    uv_mutex_unlock(&driver->lock);
+    workers_wake(driver->services->workers, &driver->job);
+}
+
+void driver_stop(Driver *driver) {
+    driver->stopping = true;
+    workers_wake(driver->services->workers, &driver->job);
+}
+
+void driver_clear(Driver *driver) {
+    assert(driver->stopping && !driver->inbox.first);
+    driver->source->kind->destroy(driver->source);
+    state_window_clear(&driver->updates.states);
+    free(driver->changes.motions);
+    claim_set(&driver->memory, 0);
+    uv_mutex_destroy(&driver->lock);
+}

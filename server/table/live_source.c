@@ -1,0 +1,332 @@
+#include "server/table/live_source.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "journal/cursor.h"
+#include "server/table/journal_writer.h"
+#include "table/preview.h"
+#include "wire/motion.h"
+
+/* A table that is held because its journal cannot be written tries again this often. */
+#define RETRY_NS (500 * NS_PER_MS)
+/* The engine is asked for about this many events at a time. */
+enum { WORK_PER_CALL = 1000 };
+
+typedef struct {
+    Source source;
+    Table *table;
+    JournalWriter writer;
+    uint32_t seeds_refused; /* How many seeds have failed since a restart fell due. */
+} LiveSource;
+
+static LiveSource *live_of(const Source *source) {
+    return CONTAINER_OF(source, LiveSource, source);
+}
+
+static void publish(LiveSource *live, uint64_t due_ns, uint64_t journaled_seq) {
+    State *state = table_state(live->table);
+    state->journaled_seq = journaled_seq;
+    driver_publish(live->source.driver, state, live->table->world, due_ns);
+}
+
+static void show(Source *source, uint64_t due_ns) {
+    LiveSource *live = live_of(source);
+    if (!live->writer.unsaved.first) publish(live, due_ns, live->table->status.seq);
+}
+
+/* Lets a motion feed that began after the last state have the changes that follow that state. */
+static void admit_followers(LiveSource *live) {
+    Driver *driver = live->source.driver;
+    if (!live->table->in_tick && live->table->status.seq == driver->shown_seq)
+        driver_track_motion(driver, live->table->world);
+}
+
+/* Brings the journal level with the table. If entries remain unsaved, the table is held. */
+static bool save(LiveSource *live, Error *error) {
+    Driver *driver = live->source.driver;
+    bool written = journal_writer_save(&live->writer, live->table, error);
+    bool held = !written && live->writer.unsaved.first;
+    driver->retry_ns = held ? driver->clock.now_ns() + RETRY_NS : 0;
+    driver->meter.held = held;
+    return !held;
+}
+
+static bool save_if_held(LiveSource *live, Error *error) {
+    return !live->source.driver->retry_ns || save(live, error);
+}
+
+/* Shows a table that has reached the end of its lease as paused. It goes on by itself once the
+ * journal can be written. */
+static void interrupt(LiveSource *live, uint64_t now_ns) {
+    Driver *driver = live->source.driver;
+    uint64_t journaled_seq = live->table->status.seq;
+    int64_t at_ms = driver->clock.utc_ms(now_ns);
+    bool paused = journal_writer_interrupt(&live->writer, live->table, at_ms);
+    driver->in_tick = false;
+    publish(live, now_ns, journaled_seq);
+    if (paused) journal_writer_resume(&live->writer, live->table, at_ms);
+    driver->retry_ns = now_ns;
+}
+
+/* Journals and shows the tick that has just ended, and answers a fast-forward that ends with it. */
+static void end_tick(LiveSource *live) {
+    Driver *driver = live->source.driver;
+    Table *table = live->table;
+    uint64_t now_ns = driver_end_tick(driver);
+    if (table->stuck) {
+        log_event(driver->services->log, LOG_WARNING, "stuck", "table %s paused itself: %s",
+                  live->source.record.name, table->status.reason);
+    }
+    journal_writer_note_state(&live->writer, table, true,
+                              driver->clock.utc_ms(driver->tick_due_ns));
+    Error error;
+    bool goes_on = table->status.running || table->fast_forward.active;
+    bool saved = true;
+    if (live->writer.unsaved.first || !goes_on) saved = save(live, &error);
+    if (!saved) {
+        table_end_fast_forward(table);
+        driver_end_long_command(driver, &error);
+    } else if (!table->fast_forward.active) {
+        driver_show(driver, driver->tick_due_ns);
+        if (table->stuck) error_set(&error, ERROR_CONFLICT, "%s", table->status.reason);
+        driver_end_long_command(driver, table->stuck ? &error : NULL);
+    } else if (driver_is_progress_due(driver, now_ns)) {
+        driver_show(driver, driver->tick_due_ns);
+    }
+}
+
+static void cut_tick(LiveSource *live) {
+    if (!live->table->in_tick) return;
+    table_cut_tick(live->table);
+    end_tick(live);
+}
+
+static void cancel(Source *source, const Error *reason) {
+    LiveSource *live = live_of(source);
+    cut_tick(live);
+    if (!source->driver->long_command) return; /* The tick that was cut was its last. */
+    table_end_fast_forward(live->table);
+    Error error;
+    save(live, &error);
+    /* Feeds with a limited rate may have skipped the last state, expecting more. Show it again. */
+    source->driver->shown_seq = 0;
+    error_set(&error, reason->code, "%s at t = %s", reason->message,
+              number_text(live->table->status.t).text);
+    driver_end_long_command(source->driver, &error);
+}
+
+/* Sets the claim to the table's footprint, which gives back any more that a command claimed. */
+static void settle_memory(LiveSource *live) {
+    claim_set(&live->source.driver->memory, footprint_of_table(&live->table->setup->scene));
+}
+
+/* Computes the table at `seq` again from the journal. This may wait for the disk. */
+static Table *replay_to(LiveSource *live, uint64_t seq, Error *error) {
+    Driver *driver = live->source.driver;
+    Cursor cursor = {.journal = driver->services->journal,
+                     .id = live->source.record.id,
+                     .replay = {.gate = {footprint_claim_table, &driver->memory}}};
+    bool ok = cursor_seek(&cursor, seq, error);
+    if (ok && cursor_seq(&cursor) > seq) {
+        ok =
+            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
+                      seq, cursor_seq(&cursor));
+    }
+    while (ok && cursor_seq(&cursor) < seq) {
+        ok = cursor_step(&cursor, seq, WORK_PER_CALL, error) != REPLAY_FAILED;
+        if (ok && driver->stopping)
+            ok = error_set(error, ERROR_UNAVAILABLE, "the table is closing");
+    }
+    if (ok) return cursor_take_table(&cursor);
+    cursor_clear(&cursor);
+    return NULL;
+}
+
+static bool plan_rewind(LiveSource *live, uint64_t seq, Change *change, Error *error) {
+    uint64_t newest = live->table->status.seq;
+    if (seq > newest) {
+        return error_set(error, ERROR_CONFLICT,
+                         "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, seq, newest);
+    }
+    Table *past = replay_to(live, seq, error);
+    return past && change_plan_rewind(live->table, past, change, error);
+}
+
+static bool plan(LiveSource *live, const Command *command, Change *change, Error *error) {
+    if (command->kind == COMMAND_REWIND) return plan_rewind(live, command->seq, change, error);
+    return footprint_claim_command(&live->source.driver->memory, live->table, command, error) &&
+           change_plan(live->table, command, change, error);
+}
+
+static bool accepts(Source *source, const Command *command) {
+    LiveSource *live = live_of(source);
+    Change change = {0};
+    Error unused;
+    bool ok = plan(live, command, &change, &unused);
+    change_discard(&change);
+    settle_memory(live);
+    return ok;
+}
+
+/* Plans a command, and cuts short the tick in progress only if the command will change anything. */
+static bool plan_between_ticks(LiveSource *live, const Command *command, Change *change,
+                               Error *error) {
+    if (!plan(live, command, change, error)) return false;
+    if (!live->table->in_tick || change_is_empty(live->table, change)) return true;
+    cut_tick(live);
+    if (!change->run && !change->setup) return plan(live, command, change, error);
+    /* A plan for a new scene does not depend on the time, and is costly to repeat. */
+    change->running = live->table->status.running;
+    return true;
+}
+
+static void run_preview(const Table *table, Request *request) {
+    Preview preview;
+    if (!preview_shot(table, &request->command, &preview, &request->error)) return;
+    buffer_add_bool(&request->more, ",\"at_rest\":", preview.at_rest);
+    wire_add_changes(&request->more, table->setup, table->status.t, &preview.log);
+    free(preview.log.motions);
+}
+
+/* Returns true once a planned change is in the journal, and so may be applied. */
+static bool commit(LiveSource *live, Request *request, const Change *change, int64_t at_ms) {
+    if (change_is_empty(live->table, change)) return false;
+    /* Cutting the tick may have left entries unsaved, which must be written first. */
+    if (!save_if_held(live, &request->error)) return false;
+    return journal_writer_commit(&live->writer, live->table, &request->command, change,
+                                 request->peer, at_ms, &request->error);
+}
+
+/* Plans a command, commits it to the journal, and applies it. */
+static void execute_command(LiveSource *live, Request *request) {
+    Driver *driver = live->source.driver;
+    Table *table = live->table;
+    if (!save_if_held(live, &request->error)) return;
+    if (request->command.kind == COMMAND_PREVIEW) {
+        run_preview(table, request);
+        return;
+    }
+    Change change;
+    if (!plan_between_ticks(live, &request->command, &change, &request->error)) return;
+    int64_t at_ms = driver->clock.utc_ms(driver->clock.now_ns());
+    if (!commit(live, request, &change, at_ms)) {
+        change_discard(&change);
+        return;
+    }
+    change_apply(table, &change);
+    driver->meter.counted = world_stats(table->world);
+    request_log(request, driver->services->log, live->source.record.name);
+    if (!table->fast_forward.active) journal_writer_note_state(&live->writer, table, false, at_ms);
+}
+
+static bool execute(Source *source, Request *request) {
+    LiveSource *live = live_of(source);
+    admit_followers(live);
+    execute_command(live, request);
+    settle_memory(live);
+    return live->table->fast_forward.active;
+}
+
+/* Starts the scene again with the next seed, once it has been at rest for its `restart_after`. If
+ * the balls cannot be placed with that seed, the next tick tries the one after it. */
+static void restart_if_due(LiveSource *live) {
+    if (!table_is_due_to_restart(live->table)) {
+        live->seeds_refused = 0;
+        return;
+    }
+    Driver *driver = live->source.driver;
+    uint64_t now_ns = driver->clock.now_ns();
+    const Setup *setup = live->table->setup;
+    Request request = {
+        .peer = SENDER_SERVER,
+        .command = {.kind = COMMAND_RESET, .seed = setup->seed + 1 + live->seeds_refused}};
+    if (scene_number(&setup->scene, KEY_SEED) != SEED_RANDOM)
+        scene_set_number(&request.command.scene, KEY_SEED, request.command.seed);
+    execute_command(live, &request);
+    if (request.error.code == ERROR_NONE)
+        live->seeds_refused = 0;
+    else if (request.error.code != ERROR_UNAVAILABLE)
+        live->seeds_refused++;
+    driver_show(driver, now_ns);
+}
+
+/* Holds a table whose lease has run out and could not be renewed. */
+static void hold(LiveSource *live, uint64_t now_ns, const Error *error) {
+    Driver *driver = live->source.driver;
+    /* A restart does not pause the table after a closed lease, so no pause may be shown there. */
+    if (!live->writer.lease.closed) interrupt(live, now_ns);
+    driver->retry_ns = now_ns + RETRY_NS;
+    driver->meter.held = true;
+    driver_end_long_command(driver, error);
+}
+
+static void work(Source *source, uint64_t now_ns) {
+    LiveSource *live = live_of(source);
+    Driver *driver = source->driver;
+    assert(driver->in_tick == live->table->in_tick);
+    Error error;
+    if (driver->retry_ns) {
+        if (save(live, &error)) driver_show(driver, now_ns);
+        return;
+    }
+    if (!journal_writer_permit_tick(&live->writer, live->table, &error)) {
+        hold(live, now_ns, &error);
+        return;
+    }
+    admit_followers(live);
+    driver_begin_tick(driver, now_ns);
+    bool ended = table_tick(live->table, WORK_PER_CALL);
+    meter_count_hits(&driver->meter, world_stats(live->table->world));
+    if (!ended) return;
+    end_tick(live);
+    restart_if_due(live);
+}
+
+static double tick_hz(const Source *source) {
+    return scene_number(&live_of(source)->table->setup->scene, KEY_TICK_HZ);
+}
+
+static bool read_history(const Source *source, HistoryRange *range, Error *error) {
+    range->last = 0;
+    return journal_first_seq(source->driver->services->journal, source->record.id, &range->first,
+                             error);
+}
+
+static void start(Source *source) {
+    LiveSource *live = live_of(source);
+    Driver *driver = source->driver;
+    uint64_t now_ns = driver->clock.now_ns();
+    driver->meter.counted = world_stats(live->table->world);
+    settle_memory(live);
+    journal_writer_init(&live->writer, driver->services->commit_thread, &source->record,
+                        live->table, driver->clock.utc_ms(now_ns));
+    if (source->record.lease.closed) {
+        driver_show(driver, now_ns);
+    } else {
+        interrupt(live, now_ns);
+    }
+}
+
+static void stop(Source *source) {
+    LiveSource *live = live_of(source);
+    journal_writer_close(&live->writer, live->table);
+    table_destroy(live->table);
+    live->table = NULL;
+}
+
+static void destroy(Source *source) {
+    table_destroy(live_of(source)->table);
+    free(live_of(source));
+}
+
+Source *live_source_create(const TableRecord *record, Table *table) {
+    static const SourceKind KIND = {start,  tick_hz, accepts, execute,      work,
+                                    cancel, show,    stop,    read_history, destroy};
+    LiveSource *live = NEW(LiveSource);
+    live->source = (Source){.kind = &KIND, .record = *record, .status = &table->status};
+    error_set(&live->source.closing, ERROR_UNAVAILABLE, "table %s is closing", record->name);
+    live->table = table;
+    return &live->source;
+}

@@ -1,0 +1,330 @@
+#include "server/table/recorded_source.h"
+
+#include <assert.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define ENDED "the recording has ended"
+
+typedef struct {
+    Source source;
+    LoadedRecording *recording;
+
+    /* The table as viewers see it. */
+    TableStatus status;
+    Setup *setup;
+    uint64_t drops_at_start; /* As in State. Each jump in the recording begins a new run. */
+    double tick_hz;          /* This replaces the recorded rate, unless it is 0. */
+
+    State *recorded; /* The present state, as it was recorded. */
+    bool at_rest;
+    Cursor cursor; /* At the present state, or part of the way to the next. */
+    Cursor seeker; /* On its way to `seeker_seq`. Nothing changes until it arrives. */
+    uint64_t seeker_seq;
+
+    /* What is left of the long command. */
+    uint64_t seek_seq; /* Where a seek goes; 0 for a step or an advance. */
+    uint64_t ticks_left;
+} RecordedSource;
+
+static RecordedSource *replay_of(const Source *source) {
+    return CONTAINER_OF(source, RecordedSource, source);
+}
+
+/* Viewers pace themselves by the scene's tick_hz, so it must be the rate that is played. */
+static void renew_scene(RecordedSource *replay) {
+    Setup *recorded = replay->recorded->setup, *setup = NULL;
+    if (replay->tick_hz > 0) {
+        Scene scene = recorded->scene;
+        scene_set_number(&scene, KEY_TICK_HZ, replay->tick_hz);
+        Error unused;
+        setup = setup_create(&scene, recorded->seed, recorded->count, &unused);
+    }
+    setup_release(replay->setup);
+    replay->setup = setup ? setup : setup_retain(recorded);
+    replay->status.scene_revision++;
+}
+
+/* Makes the cursor's state the present one. */
+static void arrive(RecordedSource *replay, bool jumped) {
+    State *before = replay->recorded;
+    replay->recorded = table_state(replay->cursor.replay.table);
+    replay->at_rest = world_is_at_rest(replay->cursor.replay.table->world, NULL);
+    const TableStatus *now = &replay->recorded->status;
+    TableStatus *status = &replay->status;
+    bool new_run = jumped || now->run != before->status.run;
+    if (new_run || now->scene_revision != before->status.scene_revision) renew_scene(replay);
+    if (new_run) replay->drops_at_start = replay->recorded->stats.drops;
+    state_release(before);
+    status->seq++;
+    status->run += new_run;
+    status->recorded_seq = now->seq;
+    status->tick = now->tick;
+    status->t = now->t;
+    status->dt = now->dt;
+    status->count = now->count;
+    status->reason[0] = '\0';
+}
+
+static bool is_at_end(const RecordedSource *replay) {
+    return replay->status.recorded_seq == loaded_recording_last(replay->recording);
+}
+
+/* Works briefly on bringing `cursor` to `seq`. A failure leaves the cursor in no known state, so it
+ * is then cleared. */
+static ReplayStatus approach(const LoadedRecording *recording, Cursor *cursor, uint64_t seq,
+                             Error *error) {
+    bool ok = cursor->replay.table
+                  ? loaded_recording_step(recording, cursor, error) != REPLAY_FAILED
+                  : cursor_seek(cursor, seq, error);
+    if (ok) return cursor_seq(cursor) >= seq ? REPLAY_STEPPED : REPLAY_WORKING;
+    cursor_clear(cursor);
+    return REPLAY_FAILED;
+}
+
+/* Works briefly on the next state, which may lie beyond a gap. */
+static ReplayStatus step(RecordedSource *replay, Error *error) {
+    assert(!is_at_end(replay));
+    uint64_t next = replay->status.recorded_seq + 1;
+    uint64_t first = loaded_recording_span(replay->recording, next)->first;
+    bool gap = first > next;
+    ReplayStatus status = approach(replay->recording, &replay->cursor, gap ? first : next, error);
+    if (status == REPLAY_STEPPED) arrive(replay, gap);
+    return status;
+}
+
+/* Works briefly on reaching `seq`, which the recording must have. A new run begins there. */
+static ReplayStatus seek(RecordedSource *replay, uint64_t seq, Error *error) {
+    if (seq != replay->seeker_seq) cursor_clear(&replay->seeker);
+    replay->seeker_seq = seq;
+    ReplayStatus status = approach(replay->recording, &replay->seeker, seq, error);
+    if (status != REPLAY_STEPPED) return status;
+    cursor_clear(&replay->cursor);
+    replay->cursor = replay->seeker;
+    replay->seeker = loaded_recording_cursor(replay->recording);
+    arrive(replay, true);
+    return status;
+}
+
+/* Makes a new state, if this changes anything. `reason` may be "". */
+static void set_running(RecordedSource *replay, bool running, const char *reason) {
+    TableStatus *status = &replay->status;
+    if (running == status->running && (!reason[0] || strcmp(reason, status->reason) == 0)) return;
+    status->running = running;
+    text_copy(status->reason, sizeof status->reason, reason);
+    status->seq++;
+}
+
+/* Makes a new state, if the speed changes. */
+static void set_speed(RecordedSource *replay, double tick_hz) {
+    if (tick_hz == replay->tick_hz) return;
+    replay->tick_hz = tick_hz;
+    renew_scene(replay);
+    replay->status.seq++;
+}
+
+bool recorded_source_read_speed(const Scene *keys, double *tick_hz, Error *error) {
+    KeySet named = keys->given | keys->nulled;
+    if (named & ~KEY_BIT(KEY_TICK_HZ)) {
+        return error_set(error, ERROR_CONFLICT,
+                         "this server plays a recording, so only tick_hz can be set");
+    }
+    if (named) *tick_hz = keys->given ? scene_number(keys, KEY_TICK_HZ) : 0;
+    return true;
+}
+
+static void show(Source *source, uint64_t due_ns) {
+    const RecordedSource *replay = replay_of(source);
+    State *state = memory_copy(replay->recorded, state_size(replay->recorded));
+    atomic_init(&state->references, 1);
+    state->status = replay->status;
+    state->drops_at_start = replay->drops_at_start;
+    state->journaled_seq = replay->status.seq;
+    state->setup = setup_retain(replay->setup);
+    state->fast_forwarding = source->driver->long_command != NULL;
+    const Table *table = replay->cursor.replay.table; /* NULL after a step has failed. */
+    driver_publish(source->driver, state, table ? table->world : NULL, due_ns);
+}
+
+static bool check(const RecordedSource *replay, const Command *command, Error *error) {
+    double unused;
+    switch (command->kind) {
+    case COMMAND_START:
+    case COMMAND_PAUSE:
+    case COMMAND_STEP: return true;
+    case COMMAND_SET:
+    case COMMAND_RESET: return recorded_source_read_speed(&command->scene, &unused, error);
+    case COMMAND_REWIND: return loaded_recording_check_seq(replay->recording, command->seq, error);
+    case COMMAND_PREVIEW:
+        return error_set(error, ERROR_CONFLICT,
+                         "this server plays a recording, so it previews no shots");
+    case COMMAND_ADVANCE:
+        return command->until >= replay->status.t ||
+               error_invalid(error, "until", "t is already %s; rewind goes back",
+                             number_text(replay->status.t).text);
+    default:
+        return error_set(error, ERROR_CONFLICT,
+                         "this server plays a recording, which %s would change",
+                         command_spec(command->kind)->name);
+    }
+}
+
+static bool accepts(Source *source, const Command *command) {
+    Error unused;
+    return check(replay_of(source), command, &unused);
+}
+
+static bool has_reached(const RecordedSource *replay, double until) {
+    return isinf(until) ? replay->at_rest : replay->status.t >= until * (1 - 2 * DBL_EPSILON);
+}
+
+static bool execute(Source *source, Request *request) {
+    RecordedSource *replay = replay_of(source);
+    const Command *command = &request->command;
+    if (!check(replay, command, &request->error)) return false;
+    uint64_t first = loaded_recording_first(replay->recording);
+    double tick_hz = replay->tick_hz;
+    replay->seek_seq = 0;
+    replay->ticks_left = command->ticks;
+    switch (command->kind) {
+    case COMMAND_START:
+        if (is_at_end(replay)) replay->seek_seq = first;
+        set_running(replay, true, "");
+        break;
+    case COMMAND_SET:
+    case COMMAND_RESET:
+        recorded_source_read_speed(&command->scene, &tick_hz, &request->error);
+        set_speed(replay, tick_hz);
+        if (command->kind == COMMAND_RESET) replay->seek_seq = first;
+        break;
+    case COMMAND_REWIND: replay->seek_seq = command->seq; break;
+    default: set_running(replay, false, "");
+    }
+    bool is_long = replay->seek_seq || command->kind == COMMAND_STEP ||
+                   (command->kind == COMMAND_ADVANCE && !has_reached(replay, command->until));
+    /* A tick in progress is given up. The cursor keeps its work for whichever step comes next. */
+    if (is_long || !replay->status.running) source->driver->in_tick = false;
+    return is_long;
+}
+
+static void end_long_command(Source *source, const Error *error) {
+    /* Feeds with a limited rate may have skipped the last state, expecting more. Show it again. */
+    if (!replay_of(source)->seek_seq) source->driver->shown_seq = 0;
+    driver_end_long_command(source->driver, error);
+}
+
+static void pause_for_fault(RecordedSource *replay, Error *error) {
+    error_prefix(error, "the recording cannot be played further: ");
+    log_event(replay->source.driver->services->log, LOG_ERROR, "replay", "%s", error->message);
+    set_running(replay, false, error->message);
+}
+
+/* Works briefly on a step or an advance. REPLAY_STEPPED means that all of it is done. */
+static ReplayStatus fast_forward(RecordedSource *replay, const Command *command, Error *error) {
+    if (is_at_end(replay)) {
+        set_running(replay, false, ENDED);
+        error_set(error, ERROR_CONFLICT, ENDED);
+        return REPLAY_FAILED;
+    }
+    uint64_t run = replay->status.run, tick = replay->status.tick;
+    ReplayStatus outcome = step(replay, error);
+    if (outcome == REPLAY_FAILED) pause_for_fault(replay, error);
+    if (outcome != REPLAY_STEPPED) return outcome;
+    if (command->kind == COMMAND_ADVANCE)
+        return has_reached(replay, command->until) ? REPLAY_STEPPED : REPLAY_WORKING;
+    /* The state that a recorded command made does not count as a tick. */
+    if (replay->status.tick != tick || replay->status.run != run) replay->ticks_left--;
+    return replay->ticks_left == 0 ? REPLAY_STEPPED : REPLAY_WORKING;
+}
+
+static void work_on_long_command(RecordedSource *replay, uint64_t now_ns) {
+    Driver *driver = replay->source.driver;
+    uint64_t seq = replay->status.seq;
+    Error error;
+    ReplayStatus outcome = replay->seek_seq
+                               ? seek(replay, replay->seek_seq, &error)
+                               : fast_forward(replay, &driver->long_command->command, &error);
+    if (outcome != REPLAY_WORKING) {
+        end_long_command(&replay->source, outcome == REPLAY_FAILED ? &error : NULL);
+    } else if (replay->status.seq != seq && driver_is_progress_due(driver, now_ns)) {
+        driver_show(driver, now_ns);
+    }
+}
+
+static void work_on_tick(RecordedSource *replay, uint64_t now_ns) {
+    Driver *driver = replay->source.driver;
+    driver_begin_tick(driver, now_ns);
+    Error error;
+    ReplayStatus outcome = REPLAY_STEPPED;
+    if (!is_at_end(replay)) {
+        outcome = step(replay, &error);
+    } else if (driver->services->config->loop) {
+        outcome = seek(replay, loaded_recording_first(replay->recording), &error);
+    } else {
+        set_running(replay, false, ENDED);
+    }
+    if (outcome == REPLAY_WORKING) return;
+    if (outcome == REPLAY_FAILED) pause_for_fault(replay, &error);
+    driver_end_tick(driver);
+    driver_show(driver, driver->tick_due_ns);
+}
+
+static void work(Source *source, uint64_t now_ns) {
+    if (source->driver->long_command) {
+        work_on_long_command(replay_of(source), now_ns);
+    } else {
+        work_on_tick(replay_of(source), now_ns);
+    }
+}
+
+static double played_tick_hz(const Source *source) {
+    return scene_number(&replay_of(source)->setup->scene, KEY_TICK_HZ);
+}
+
+static bool read_history(const Source *source, HistoryRange *range, Error *error) {
+    (void)error;
+    const LoadedRecording *recording = replay_of(source)->recording;
+    *range = (HistoryRange){loaded_recording_first(recording), loaded_recording_last(recording)};
+    return true;
+}
+
+static void start(Source *source) {
+    Driver *driver = source->driver;
+    loaded_recording_start_indexing(replay_of(source)->recording, driver->services->background);
+    driver_show(driver, driver->clock.now_ns());
+}
+
+static void stop(Source *source) { replay_of(source)->recording->stop_indexing = true; }
+
+static void destroy(Source *source) {
+    RecordedSource *replay = replay_of(source);
+    cursor_clear(&replay->cursor);
+    cursor_clear(&replay->seeker);
+    state_release(replay->recorded);
+    setup_release(replay->setup);
+    free(replay);
+}
+
+Source *recorded_source_create(LoadedRecording *recording, bool running, double tick_hz,
+                               Error *error) {
+    static const SourceKind KIND = {start,        played_tick_hz,   accepts, execute,
+                                    work,         end_long_command, show,    stop,
+                                    read_history, destroy};
+    RecordedSource *replay = NEW(RecordedSource);
+    replay->source =
+        (Source){.kind = &KIND, .record = recording->record, .status = &replay->status};
+    error_set(&replay->source.closing, ERROR_UNAVAILABLE, "the server is shutting down");
+    replay->recording = recording;
+    replay->status.running = running;
+    replay->seeker = loaded_recording_cursor(recording);
+    if (seek(replay, loaded_recording_first(recording), error) != REPLAY_STEPPED) {
+        destroy(&replay->source);
+        return NULL;
+    }
+    set_speed(replay, tick_hz);
+    return &replay->source;
+}

@@ -1,0 +1,417 @@
+/* The driver over both sources. The tests run its job themselves, on a clock that they control. */
+#include <unistd.h>
+
+#include "journal/entry_text.h"
+#include "server/table/live_source.h"
+#include "server/table/recorded_source.h"
+#include "support/tables.h"
+#include "wire/wire.h"
+
+#define SCENE "{'n':10,'seed':1,'tick_hz':50,'dt':0.125}"
+#define START_NS (1000 * NS_PER_S)
+#define PERIOD_NS (20 * NS_PER_MS)
+#define ENDLESS_STEP "{'cmd':'step','ticks':1000000}"
+enum { RECORDED_STATES = 100 };
+
+static struct Fixture {
+    uint64_t now_ns;
+    uint64_t read_cost_ns; /* Reading the clock takes this long, which stands for slow work. */
+    Config config;
+    Budget budget;
+    Mailbox mailbox;
+    Services services;
+    FILE *log_file;
+    char *log_text;
+    size_t log_size;
+    LoadedRecording *recording;
+    Driver driver;
+
+    State *newest;
+    uint64_t states, paces;
+    Pace pace;
+    bool stopped;
+    Request *requests[8];
+    size_t submitted, answered;
+} f;
+
+static uint64_t fake_now_ns(void) { return f.now_ns += f.read_cost_ns; }
+static uint64_t log_now_ns(void) { return f.now_ns; }
+/* This lies far in the future, so that the journal's history never expires. */
+static int64_t fake_utc_ms(uint64_t time_ns) {
+    return INT64_C(8000000000000) + (int64_t)(time_ns / NS_PER_MS);
+}
+
+static void take_updates(__attribute__((unused)) Callback *callback) {
+    DriverUpdates updates = driver_take_updates(&f.driver);
+    for (size_t i = 0; i < updates.states.count; i++) {
+        state_release(f.newest);
+        f.newest = state_retain(updates.states.states[i]);
+        f.states++;
+    }
+    state_window_clear(&updates.states);
+    if (updates.has_pace) f.pace = updates.pace;
+    f.paces += updates.has_pace;
+}
+
+static void note_stopped(__attribute__((unused)) Callback *callback) { f.stopped = true; }
+
+/* Answers come in the order of the requests, and each after the state that it names. */
+static void note_answer(Callback *callback) {
+    const Request *request = CONTAINER_OF(callback, Request, callback);
+    assert_ptr_equal(request, f.requests[f.answered++]);
+    assert_true(request->status.seq <= f.newest->status.seq);
+}
+
+static int set_up(__attribute__((unused)) void **state) {
+    f = (struct Fixture){.now_ns = START_NS};
+    Error error;
+    budget_init(&f.budget, 1 << 30);
+    mailbox_init(&f.mailbox);
+    f.log_file = open_memstream(&f.log_text, &f.log_size);
+    f.services = (Services){.config = &f.config,
+                            .log = log_create(f.log_file, LOG_TEXT, log_now_ns),
+                            .journal = journal_open(NULL, &error),
+                            .budget = &f.budget,
+                            .workers = workers_create(),
+                            .background = workers_create_background(),
+                            .mailbox = &f.mailbox};
+    assert_true(journal_accept(f.services.journal, &error));
+    f.services.commit_thread = commit_thread_start(f.services.journal, &f.config, f.services.log);
+    return 0;
+}
+
+static void stop(void) {
+    driver_stop(&f.driver);
+    assert_int_equal(f.driver.job.run(&f.driver.job), JOB_FINISHED);
+    f.driver.job.finish(&f.driver.job);
+    mailbox_run_all(&f.mailbox);
+    assert_true(f.stopped);
+}
+
+static int tear_down(__attribute__((unused)) void **state) {
+    if (!f.stopped) stop();
+    assert_int_equal(f.answered, f.submitted);
+    workers_destroy(f.services.workers);
+    workers_destroy(f.services.background);
+    driver_clear(&f.driver);
+    assert_int_equal(f.budget.tables.used, 0);
+    for (size_t i = 0; i < f.submitted; i++) request_destroy(f.requests[i]);
+    state_release(f.newest);
+    loaded_recording_destroy(f.recording);
+    commit_thread_stop(f.services.commit_thread);
+    journal_close(f.services.journal);
+    mailbox_destroy(&f.mailbox);
+    log_destroy(f.services.log);
+    fclose(f.log_file);
+    free(f.log_text);
+    return 0;
+}
+
+static const char *logged(void) {
+    fflush(f.log_file);
+    return f.log_text;
+}
+
+static void drive(Source *source) {
+    assert_non_null(source);
+    driver_init(&f.driver, &f.services, (DriverClock){fake_now_ns, fake_utc_ms}, source);
+    f.driver.on_updates.run = take_updates;
+    f.driver.on_stopped.run = note_stopped;
+    take_updates(NULL);
+}
+
+static void drive_live(bool running) {
+    Table *table = make_table(SCENE);
+    table->status.running = running;
+    TableRecord record;
+    Error error;
+    assert_true(
+        journal_add(f.services.journal, "main", table, fake_utc_ms(f.now_ns), &record, &error));
+    drive(live_source_create(&record, table));
+}
+
+static void add_cut_that_cannot_fit(Buffer *text, const Table *table) {
+    Table impossible = *table;
+    impossible.status.t += 100;
+    List entries = {0};
+    entry_add_cut(&entries, &impossible, 0);
+    entry_write(text, CONTAINER_OF(entries.first, Entry, link));
+    entries_clear(&entries);
+}
+
+/* Plays a recording of SCENE. The state `faulty_seq`, unless that is 0, cannot be computed. */
+static void drive_recording(bool running, uint64_t faulty_seq) {
+    Table *table = make_table(SCENE);
+    table->status.running = true;
+    Buffer text = {0};
+    entry_write_checkpoint(&text, table, &(CheckpointLabel){"main", "0123456789abcdef", 1}, 0);
+    while (table->status.seq < RECORDED_STATES) {
+        table_tick(table, WORLD_NO_LIMIT);
+        if (table->status.seq == faulty_seq) add_cut_that_cannot_fit(&text, table);
+        State *state = table_state(table);
+        wire_state(&text, state, (WireStyle){.exact = true, .without_balls = true});
+        state_release(state);
+    }
+    table_destroy(table);
+
+    char path[] = "/tmp/carom-driver-XXXXXX";
+    int file = mkstemp(path);
+    assert_int_equal(write(file, text.data, text.size), text.size);
+    close(file);
+    buffer_free(&text);
+    cJSON *paths = cJSON_CreateStringArray((const char *[]){path}, 1);
+    Error error = {0};
+    f.recording = loaded_recording_read(paths, f.services.log, &error);
+    cJSON_Delete(paths);
+    unlink(path);
+    assert_string_equal(error.message, "");
+    drive(recorded_source_create(f.recording, running, 0, &error));
+}
+
+/* Runs the job once, and returns when it wants to run again. */
+static uint64_t run_once(void) {
+    uint64_t due_ns = f.driver.job.run(&f.driver.job);
+    mailbox_run_all(&f.mailbox);
+    return due_ns;
+}
+
+/* Lets time pass, running the job whenever it is due, as the workers would. */
+static void run_for(uint64_t duration_ns) {
+    uint64_t end_ns = f.now_ns + duration_ns;
+    for (uint64_t due_ns = run_once(); due_ns <= end_ns && f.now_ns <= end_ns;) {
+        if (due_ns > f.now_ns) f.now_ns = due_ns;
+        due_ns = run_once();
+    }
+    if (f.now_ns < end_ns) f.now_ns = end_ns;
+}
+
+static const Request *submit(const char *command) {
+    char *quoted = double_quoted(command);
+    Buffer text = {0};
+    buffer_add(&text, quoted, strlen(quoted));
+    free(quoted);
+    assert_true(f.submitted < COUNT_OF(f.requests));
+    Request *request = f.requests[f.submitted++] = request_create(&text, NULL, note_answer);
+    driver_submit(&f.driver, request);
+    return request;
+}
+
+/* Submits a command, which must be answered without any time passing. */
+static const Request *command(const char *text) {
+    const Request *request = submit(text);
+    for (int i = 0; i < 2 && f.answered < f.submitted; i++) run_once();
+    assert_int_equal(f.answered, f.submitted);
+    return request;
+}
+
+/* The newest state is that of SCENE after so many ticks, computed without a driver. */
+static void assert_at_tick(uint64_t tick) {
+    Table *table = make_table(SCENE);
+    while (table->status.tick < tick) table_tick(table, WORLD_NO_LIMIT);
+    assert_int_equal(f.newest->status.tick, tick);
+    assert_int_equal(sample_hash(f.newest->balls, f.newest->status.count), table_hash(table));
+    table_destroy(table);
+}
+
+TEST(an_hour_has_every_tick_on_time) {
+    drive_live(true);
+    run_for(3600 * NS_PER_S);
+    assert_at_tick(180000);
+    assert_int_equal(f.states, 180001);
+    assert_int_equal(f.driver.meter.ticks, 180000);
+    assert_int_equal(f.newest->at_ms, fake_utc_ms(START_NS) + 3600000);
+    assert_int_equal(f.newest->journaled_seq, f.newest->status.seq);
+    assert_int_equal(f.paces, 0);
+}
+
+TEST(commands_take_effect_in_order_between_ticks) {
+    drive_live(true);
+    run_for(3 * PERIOD_NS + PERIOD_NS / 2);
+    const Request *pause = submit("{'cmd':'pause'}");
+    const Request *bad = submit("{'cmd':'shoot','ball':10,'vx':1,'vy':0}");
+    const Request *shot = submit("{'cmd':'shoot','ball':0,'vx':3,'vy':4}");
+    assert_int_equal(run_once(), NEVER);
+    assert_int_equal(f.answered, 3);
+    assert_int_equal(pause->status.seq, 5);
+    assert_string_equal(bad->error.field, "ball");
+    assert_int_equal(bad->status.seq, 5);
+    assert_int_equal(shot->status.seq, 6);
+    assert_int_equal(shot->status.tick, 3);
+    assert_exactly(f.newest->balls[0].vx, 3);
+
+    run_for(NS_PER_S);
+    assert_int_equal(f.newest->status.seq, 6);
+    command("{'cmd':'start'}");
+    run_for(NS_PER_S);
+    assert_int_equal(f.newest->status.tick, 53);
+}
+
+TEST(a_rewind_computes_a_past_state_from_the_journal) {
+    drive_live(true);
+    run_for(NS_PER_S);
+    assert_contains(command("{'cmd':'rewind','seq':52}")->error.message, "the newest is 51");
+    assert_int_equal(command("{'cmd':'rewind','seq':21}")->status.run, 2);
+    assert_at_tick(20);
+}
+
+TEST(a_pause_cancels_a_fast_forward_once_it_has_waited) {
+    drive_live(false);
+    f.read_cost_ns = NS_PER_MS / 20;
+    const Request *step = submit(ENDLESS_STEP), *pause = submit("{'cmd':'pause'}");
+    run_for(DRIVER_PATIENCE_NS - 10 * NS_PER_MS);
+    assert_int_equal(f.answered, 0);
+    assert_true(f.newest->fast_forwarding);
+    assert_in_range(f.states, 5, 8); /* Progress is shown every 16 ms, and not at every tick. */
+
+    run_for(20 * NS_PER_MS);
+    assert_int_equal(f.answered, 2);
+    assert_int_equal(step->error.code, ERROR_CANCELLED);
+    assert_contains(step->error.message, "step was cancelled by pause at t = ");
+    assert_int_equal(pause->error.code, ERROR_NONE);
+    assert_false(f.newest->fast_forwarding);
+    assert_true(pause->status.tick > 100);
+    assert_at_tick(pause->status.tick);
+}
+
+TEST(a_command_that_is_refused_cancels_nothing) {
+    drive_live(false);
+    f.read_cost_ns = NS_PER_MS / 20;
+    const Request *step = submit("{'cmd':'step','ticks':5000}");
+    const Request *load =
+        submit("{'cmd':'load','scene':{'n':1000,'radius':40,'width':200,'height':200}}");
+    run_for(2 * DRIVER_PATIENCE_NS);
+    assert_int_equal(f.answered, 0);
+    run_for(10 * NS_PER_S);
+    assert_int_equal(step->error.code, ERROR_NONE);
+    assert_int_equal(load->command.kind, COMMAND_LOAD);
+    assert_int_equal(load->error.code, ERROR_INVALID);
+    assert_at_tick(5000);
+}
+
+TEST(late_ticks_are_reported_and_are_not_made_up) {
+    drive_live(true);
+    for (int i = 0; i < 20; i++) {
+        f.now_ns += 5 * PERIOD_NS;
+        run_once();
+    }
+    assert_at_tick(20);
+    assert_int_equal(f.paces, 2);
+    assert_true(f.pace.late);
+    assert_near(f.pace.hz, 10, 1e-9);
+    const char *warning = strstr(logged(), "table main is running late: 10.0 of 50 ticks");
+    assert_non_null(warning);
+    assert_null(strstr(warning + 1, "table main is running late"));
+
+    run_for(2 * NS_PER_S);
+    assert_at_tick(120);
+    assert_int_equal(f.paces, 3);
+    assert_false(f.pace.late);
+    assert_contains(logged(), "table main is no longer late");
+}
+
+TEST(states_carry_their_changes_of_motion_only_while_followed) {
+    drive_live(true);
+    run_for(PERIOD_NS);
+    assert_int_equal(f.newest->since_seq, 0);
+    f.driver.followers++;
+    run_for(PERIOD_NS);
+    assert_int_equal(f.newest->since_seq, 2);
+    assert_true(f.newest->only_ticked);
+    command("{'cmd':'shoot','ball':7,'vx':3,'vy':4}");
+    assert_false(f.newest->only_ticked);
+    assert_int_equal(f.newest->changes.count, 1);
+    f.driver.followers--;
+    run_for(PERIOD_NS);
+    assert_int_equal(f.newest->since_seq, 0);
+}
+
+TEST(stopping_refuses_what_waits_and_closes_the_lease) {
+    drive_live(false);
+    f.read_cost_ns = NS_PER_MS / 20;
+    const Request *step = submit(ENDLESS_STEP);
+    run_once();
+    const Request *start = submit("{'cmd':'start'}");
+    stop();
+    assert_string_equal(step->error.message, "table main is closing");
+    assert_int_equal(start->error.code, ERROR_UNAVAILABLE);
+    TableRecord *records;
+    size_t count;
+    Error error;
+    assert_true(journal_list(f.services.journal, &records, &count, &error));
+    assert_true(records[0].lease.closed);
+    assert_true(records[0].lease.seq >= f.newest->status.seq);
+    free(records);
+}
+
+TEST(a_recording_plays_on_schedule_and_pauses_at_its_end) {
+    drive_recording(true, 0);
+    run_for(NS_PER_S);
+    assert_at_tick(50);
+    run_for(10 * NS_PER_S);
+    assert_at_tick(RECORDED_STATES - 1);
+    assert_string_equal(f.newest->status.reason, "the recording has ended");
+    assert_int_equal(run_once(), NEVER);
+}
+
+TEST(a_recording_loops_as_a_new_run) {
+    f.config.loop = true;
+    drive_recording(true, 0);
+    run_for((RECORDED_STATES + 5) * PERIOD_NS);
+    assert_at_tick(5);
+    assert_int_equal(f.newest->status.run, 2);
+    assert_int_equal(f.newest->status.seq, RECORDED_STATES + 6);
+}
+
+TEST(a_recording_can_be_moved_through_but_not_changed) {
+    drive_recording(false, 0);
+    assert_int_equal(command("{'cmd':'rewind','seq':41}")->status.recorded_seq, 41);
+    command("{'cmd':'step','ticks':3}");
+    assert_at_tick(43);
+    assert_int_equal(command("{'cmd':'shoot','ball':0,'vx':1,'vy':0}")->error.code, ERROR_CONFLICT);
+    command("{'cmd':'set','tick_hz':10}");
+    command("{'cmd':'start'}");
+    run_for(NS_PER_S);
+    assert_at_tick(53);
+}
+
+TEST(a_pause_cancels_a_step_through_a_recording) {
+    drive_recording(false, 0);
+    f.read_cost_ns = NS_PER_MS * 9 / 10;
+    const Request *step = submit(ENDLESS_STEP), *pause = submit("{'cmd':'pause'}");
+    run_for(2 * DRIVER_PATIENCE_NS);
+    assert_string_equal(step->error.message, "step was cancelled by pause");
+    assert_in_range(pause->status.tick, 1, RECORDED_STATES - 2);
+    assert_at_tick(pause->status.tick);
+    assert_false(f.newest->fast_forwarding);
+}
+
+TEST(a_recording_that_cannot_be_computed_pauses_and_says_why) {
+    drive_recording(true, 10);
+    run_for(NS_PER_S);
+    assert_at_tick(8);
+    assert_false(f.newest->status.running);
+    assert_contains(f.newest->status.reason, "the recording cannot be played further: ");
+    assert_int_equal(command("{'cmd':'rewind','seq':3}")->error.code, ERROR_NONE);
+    assert_at_tick(2);
+}
+
+#define DRIVER_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        DRIVER_TEST(an_hour_has_every_tick_on_time),
+        DRIVER_TEST(commands_take_effect_in_order_between_ticks),
+        DRIVER_TEST(a_rewind_computes_a_past_state_from_the_journal),
+        DRIVER_TEST(a_pause_cancels_a_fast_forward_once_it_has_waited),
+        DRIVER_TEST(a_command_that_is_refused_cancels_nothing),
+        DRIVER_TEST(late_ticks_are_reported_and_are_not_made_up),
+        DRIVER_TEST(states_carry_their_changes_of_motion_only_while_followed),
+        DRIVER_TEST(stopping_refuses_what_waits_and_closes_the_lease),
+        DRIVER_TEST(a_recording_plays_on_schedule_and_pauses_at_its_end),
+        DRIVER_TEST(a_recording_loops_as_a_new_run),
+        DRIVER_TEST(a_recording_can_be_moved_through_but_not_changed),
+        DRIVER_TEST(a_pause_cancels_a_step_through_a_recording),
+        DRIVER_TEST(a_recording_that_cannot_be_computed_pauses_and_says_why),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
