@@ -48,10 +48,9 @@ typedef struct {
     GridAxis x, y;
     uint32_t first_cell, end_cell;
     double radius; /* The radius of the level's largest ball. */
-    double
-        /* How far the level's balls may go on one search. The limit keeps them from crossing many
-           cells of a finer level. */
-            max_travel;
+    /* How far the level's balls may go on one search. The limit keeps them from crossing many cells
+     * of a finer level. */
+    double max_travel;
 } GridLevel;
 
 struct Grid {
