@@ -97,19 +97,21 @@ static void evict_older(const CacheEntry *newest, size_t kept) {
     }
 }
 
-void cache_entry_finish(CacheEntry *entry) {
+static void make_ready(CacheEntry *entry) {
     assert(!entry->ready && entry->message);
     for (size_t i = 0; i < entry->count; i++) state_release(entry->states[i]);
     free(entry->states);
     entry->ready = true;
-    if (entry->evicted) {
-        evict(entry);
-        return;
-    }
+    if (entry->evicted) return;
     /* If the scene came from an entry that has since been evicted, the table pays for it again. */
     if (entry->scene) claim_set(&entry->scene->memory, 0);
     /* The previous state has stayed until now, to serve readers while this one was encoded. */
     if (entry->key.format != FORMAT_MOTION) evict_older(entry, 0);
+}
+
+void cache_entry_finish(CacheEntry *entry) {
+    make_ready(entry);
+    if (entry->evicted) evict(entry);
 }
 
 static bool is_worker_busy(const EncodeCache *cache, EncodeKey key) {
@@ -152,7 +154,7 @@ static CacheEntry *add(EncodeCache *cache, EncodeKey key, StateRange range, size
         cache->deferred = entry;
     } else {
         cache_entry_encode(entry);
-        cache_entry_finish(entry);
+        make_ready(entry);
     }
     return entry;
 }

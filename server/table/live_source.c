@@ -208,7 +208,7 @@ static void execute_command(LiveSource *live, Request *request) {
         run_preview(table, request);
         return;
     }
-    Change change;
+    Change change = {0};
     if (!plan_between_ticks(live, &request->command, &change, &request->error)) return;
     int64_t at_ms = driver->clock.utc_ms(driver->clock.now_ns());
     if (!commit(live, request, &change, at_ms)) {
