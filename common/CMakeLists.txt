@@ -6,8 +6,8 @@ add_subdirectory(base)
 set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c physics/world.c
          laws/disks.c)
 add_library(carom_physics STATIC ${LOOP}
-  physics/jam.c physics/placement.c physics/portable_math.c physics/random.c physics/sample_hash.c
-  physics/world_store.c laws/cloth.c laws/cloth_impact.c laws/contact.c laws/outline.c)
+  physics/placement.c physics/portable_math.c physics/random.c
+  laws/cloth.c laws/cloth_impact.c laws/cloth_motion.c laws/contact.c laws/laws.c laws/outline.c)
 target_link_libraries(carom_physics PUBLIC carom_base m)
 set_target_properties(carom_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${LOOP} PROPERTIES UNITY_GROUP loop)

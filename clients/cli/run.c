@@ -7,7 +7,7 @@
 #include "base/entropy.h"
 #include "progress.h"
 #include "scene_argument.h"
-#include "table/change.h"
+#include "table/command.h"
 #include "wire/impacts.h"
 #include "wire/rows.h"
 #include "wire/wire.h"
@@ -38,7 +38,7 @@ static void print_heading(Output *output, const Table *table) {
     } else if (output->options->events) {
         impacts_add_header(&output->text);
     } else {
-        rows_add_header(&output->text, table->setup->on_cloth);
+        rows_add_header(&output->text, law_has_spin(table->setup->law));
     }
     write_text(output, true);
 }
@@ -58,7 +58,7 @@ static void print_state_if_due(Output *output, const Table *table) {
     write_text(output, true);
 }
 
-static void add_impact(void *user, const WorldImpact *impact) {
+static void add_impact(void *user, const WorldEvent *impact) {
     Output *output = user;
     (output->options->csv ? impacts_add_row : impacts_add_json)(&output->text, impact);
 }

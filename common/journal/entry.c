@@ -9,7 +9,6 @@
 #include "base/encoding.h"
 #include "base/pack.h"
 #include "base/text.h"
-#include "physics/world_store.h"
 #include "table/checkpoint.h"
 
 Entry *entry_add(List *entries, EntryKind kind, uint64_t seq, int64_t at_ms) {
@@ -116,7 +115,7 @@ void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLab
                             int64_t at_ms) {
     size_t start = begin_message(out, "checkpoint", table->status.seq, at_ms);
     buffer_add_count(out, ",\"format\":", CHECKPOINT_FORMAT);
-    buffer_add_count(out, ",\"physics\":", PHYSICS_VERSION);
+    buffer_add_count(out, ",\"physics\":", table->setup->law->version);
     buffer_add_string(out, ",\"table\":", label->table);
     buffer_add_string(out, ",\"history\":", label->history);
     buffer_add_count(out, ",\"every\":", label->every);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "table/change.h"
+#include "table/command.h"
 
 /* Journals store these numbers. The entries of one seq come in this order. */
 typedef enum {

@@ -7,9 +7,9 @@
  * the force of the contact. That counts as a safeguard. */
 #pragma once
 
-#include "laws/cloth.h"
+#include "laws/cloth_motion.h"
 
-/* The same bits whichever ball is given first. */
+/* The result has the same bits whichever ball is given first. */
 Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double t, const Box *box);
 /* `fixture` is a CLOTH_CUSHION or a CLOTH_POINT. */
 Impact cloth_hit_cushion(Cloth *cloth, Disk *disks, uint32_t id, uint32_t fixture, double t,

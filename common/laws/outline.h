@@ -26,7 +26,7 @@ enum { MAX_POCKETS = 6, MAX_CUSHIONS = 3 * MAX_POCKETS };
 
 /* The cushions go round anticlockwise. With pockets they come in threes, a rail between two jaws,
  * and pocket k lies between the threes k - 1 and k. */
-typedef struct {
+typedef struct Outline {
     Cushion cushions[MAX_CUSHIONS];
     Pocket pockets[MAX_POCKETS];
     uint32_t cushion_count, pocket_count;

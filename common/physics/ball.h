@@ -1,4 +1,4 @@
-/* Balls as the world takes them in and gives them out. */
+/* The forms that a ball takes: as it is defined, as it is stored, and as it is sampled. */
 #pragma once
 
 #include <math.h>
@@ -10,37 +10,70 @@ typedef struct {
     double x, y, vx, vy, radius, mass;
 } BallDef;
 
+/* The state of a ball as its last event left it, under any law. It fills one cache line. */
+typedef struct {
+    double x, y, vx, vy;
+    /* The time of that event, counted from the time origin. It is negative once the origin has
+     * moved past it. */
+    double t;
+    double radius, mass;
+    /* Rises at each event of this ball, and wraps round. A prediction that was made for an earlier
+     * generation is out of date. */
+    uint32_t generation;
+    /* How many hits in a row came almost at once. Counting stops once the safeguard applies. */
+    uint32_t rapid_hits : 4;
+    /* How many hits in a row came with no more than rounding between them. */
+    uint32_t zero_gap_hits : 28;
+} Disk;
+
+/* The ball at time 0. */
+static inline Disk disk_from_def(const BallDef *def) {
+    return (Disk){def->x, def->y, def->vx, def->vy, .radius = def->radius, .mass = def->mass};
+}
+
+/* An upper bound on the speed, which is at most sqrt 2 times too large. */
+static inline double disk_speed(const Disk *disk) { return fabs(disk->vx) + fabs(disk->vy); }
+
+/* The table's rectangle, and how elastic its impacts are. */
+typedef struct {
+    double width, height;
+    double restitution, wall_restitution;
+} Box;
+
 /* Where a ball is at one moment. */
 typedef struct {
     double x, y, vx, vy;
 } BallSample;
 
-/* What a ball on cloth has besides. Spin is in radians per unit of time. */
+/* Where the ball is at `t` if it moves in a straight line. */
+static inline BallSample disk_sample(const Disk *disk, double t) {
+    double elapsed = t - disk->t;
+    return (BallSample){disk->x + disk->vx * elapsed, disk->y + disk->vy * elapsed, disk->vx,
+                        disk->vy};
+}
+
+/* What a ball also has under a law with spin. Spin is in radians per unit of time. */
 typedef struct {
     double wx, wy, wz;
     bool pocketed;
 } Spin;
 
+/* When and where a ball dropped into a pocket. */
+typedef struct {
+    double t;
+    uint32_t pocket;
+    uint32_t number; /* The run's drops count from 1. It is 0 if the ball has not dropped. */
+} Drop;
+
+/* The rest of a ball's sample under a law with spin. */
 typedef struct {
     Spin spin;
     double ax, ay;
-    /* Of a ball that has dropped in this run: when, where, and as which of the run's drops,
-     * counting from 1. `drop` is 0 for any other. */
-    double dropped_at;
-    uint32_t pocket, drop;
+    Drop drop;
 } SpinSample;
 
-typedef struct {
-    double slide_friction, roll_friction, wall_friction;
-    double ball_friction; /* Below 0, it depends on the speed of the slip. */
-    double spin_decay;
-    bool pockets;
-    double radius; /* Of the balls that the pockets are made for. */
-} ClothDef;
-
-/* Changes of motion, for those who want the balls' whole paths and not only samples of them. */
-/* From `t` until its next change, the ball is at start + velocity * s + acceleration * s^2 / 2,
- * s being the time since `t`. */
+/* A change of a ball's motion. From `t` until its next change, the ball is at
+ * start + velocity * s + acceleration * s^2 / 2, where s is the time since `t`. */
 typedef struct {
     double t;
     BallSample start;
@@ -49,35 +82,11 @@ typedef struct {
     bool pocketed;
 } Motion;
 
-/* In order of time. Its owner supplies the room; what does not fit is only counted. */
+/* Changes of motion in order of time, which give the balls' whole paths. The log's owner allocates
+ * `motions`. A change that does not fit is counted but not stored. */
 typedef struct {
     Motion *motions;
     size_t count, capacity;
 } MotionLog;
 
 static inline bool motion_log_is_whole(const MotionLog *log) { return log->count <= log->capacity; }
-
-/* A ball as its last hit left it. One cache line. */
-typedef struct {
-    double x, y, vx, vy;
-    double t; /* Of that hit, from the time origin: negative once the origin has moved past it. */
-    double radius, mass;
-    uint32_t generation; /* Wraps round. It tells whether a prediction still stands. */
-    uint32_t
-        rapid_hits : 4; /* Hits in a row that came almost at once, up to the safeguard's need. */
-    uint32_t zero_gap_hits : 28; /* Hits in a row with no more than rounding between them. */
-} Disk;
-
-typedef struct {
-    double width, height;
-    double restitution, wall_restitution;
-} Box;
-
-static inline BallSample disk_sample(const Disk *disk, double t) {
-    double elapsed = t - disk->t;
-    return (BallSample){disk->x + disk->vx * elapsed, disk->y + disk->vy * elapsed, disk->vx,
-                        disk->vy};
-}
-
-/* An upper bound, within a factor of sqrt 2. */
-static inline double disk_speed(const Disk *disk) { return fabs(disk->vx) + fabs(disk->vy); }

@@ -1,42 +1,51 @@
-/* Something that is going to happen to a ball, and the one order in which such things happen. */
+/* An event that is going to happen to a ball, the order of events, and the record of one. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What a ball can meet besides another. These rank after every ball's id. */
-#define FIRST_FIXTURE (UINT32_MAX - 64) /* The cloth's begin here. */
-#define WALL_LEFT (UINT32_MAX - 4)
-#define WALL_RIGHT (UINT32_MAX - 3)
-#define WALL_BOTTOM (UINT32_MAX - 2)
-#define WALL_TOP (UINT32_MAX - 1)
-/* No impact: the ball has come as far as it had looked ahead. */
+/* Ids from here on name fixtures: whatever a ball can meet besides another ball, such as a wall, a
+ * pocket or an obstacle. Each law numbers its own, and has room for two thousand million. */
+#define FIRST_FIXTURE (UINT32_C(1) << 31)
+/* In place of an id: the ball meets nothing, but must have its next event predicted again. */
 #define NO_CONTACT UINT32_MAX
 
 typedef struct {
-    double t; /* From the time origin; infinite for never. */
+    double t; /* Counted from the time origin. It is infinite if the event never happens. */
     uint32_t ball, other;
 } Event;
 
-/* An event as it was foreseen. A hit to either ball since then puts it out of date. */
+/* An event, with the generations that its balls had when it was predicted. */
 typedef struct {
     Event event;
-    uint32_t ball_generation, other_generation; /* The balls' counts of hits when it was made. */
+    uint32_t ball_generation, other_generation;
 } Prediction;
 
 static inline bool event_is_pair(Event event) { return event.other < FIRST_FIXTURE; }
 
-/* The other ball; or, if there is none, the ball itself. */
+/* The other ball of the event, or the ball itself if there is no other. */
 static inline uint32_t event_partner(Event event) {
     return event_is_pair(event) ? event.other : event.ball;
 }
 
+/* The two ids as one number, with the lower id in the upper half. */
 static inline uint64_t event_rank(Event event) {
     uint64_t a = event.ball, b = event.other;
     return a < b ? a << 32 | b : b << 32 | a;
 }
 
-/* By time, then lower id, then higher id. */
+/* Events happen in order of time, then of their lower id, and then of their higher id. */
 static inline bool event_before(Event a, Event b) {
     return a.t < b.t || (a.t == b.t && event_rank(a) < event_rank(b));
 }
+
+typedef enum { EVENT_COLLISION, EVENT_WALL_HIT, EVENT_DROP, EVENT_PHASE_END } EventKind;
+
+/* What an event did. A law returns this, and the world keeps the totals. */
+typedef struct {
+    EventKind kind;
+    bool safeguard; /* The impact was made elastic, so that collisions cannot go on for ever. */
+    double impulse;
+    const char *wall; /* For a wall hit, "left", "right", "bottom" or "top". Otherwise NULL. */
+    uint32_t pocket;  /* For a drop. */
+} Outcome;

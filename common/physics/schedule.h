@@ -1,48 +1,61 @@
-/* Finds the next impact without comparing all pairs.
+/* Finds the next event without comparing all pairs of balls.
  *
  * Everything here is derived from the balls' stored states. A schedule made afresh at any moment
- * gives the same impacts as the one it replaces. */
+ * gives the same events as the one that it replaces. */
 #pragma once
 
-#include "laws/cloth.h"
 #include "physics/grid.h"
+#include "physics/law.h"
+#include "physics/queue.h"
 
-typedef struct Schedule Schedule;
+enum { PREFETCH_BLOCKS = 8 };
 
-/* Borrows `disks`, `box` and `cloth`, which is NULL for the law of disks. No impact may be
- * outstanding before `t`. `range` is the origin's, which bounds the rounding of positions. */
-Schedule *schedule_create(const Disk *disks, uint32_t count, const Box *box, const Cloth *cloth,
-                          double t, double range);
+/* How far the schedule has got in asking memory for what the coming events will read. */
+typedef struct {
+    const Prediction *reached; /* The first prediction for which no hint has been given. */
+    /* A ring buffer of the blocks whose cells have been prefetched, but not yet their balls. */
+    CellBlock blocks[PREFETCH_BLOCKS];
+    uint32_t added, taken;
+} Prefetcher;
+
+/* A law's predictor uses the members up to `work`. The rest are private to schedule.c. */
+struct Schedule {
+    const Balls *balls;
+    const Disk *disks; /* The same as balls->disks, which the inner loop reaches sooner here. */
+    Grid *grid;
+    double slack;  /* How far rounding may put a centre outside the cell that lists it. */
+    uint64_t work; /* The work done so far, in units of one ordinary event. */
+
+    const Law *law;
+    Predictor predictor;
+    Queue *queue;
+    Prefetcher prefetcher;
+    uint32_t started; /* The balls from this id on have not had their first prediction. */
+    double start;     /* The time from which they will have it. */
+};
+
+/* Borrows `balls`. No event may be outstanding before `t`. `range` is that of the time origin,
+ * which bounds the rounding of positions. */
+Schedule *schedule_create(const Law *law, const Balls *balls, double t, double range);
 void schedule_destroy(Schedule *schedule);
 
 typedef enum {
-    SCHEDULE_IMPACT, /* `impact` is the next, and stays so until schedule_renew(). */
-    SCHEDULE_CLEAR,  /* There is none up to and including `until`. */
-    SCHEDULE_BUSY,   /* A little work was done; ask again. */
+    SCHEDULE_EVENT, /* `event` is the next one, and stays so until schedule_renew(). */
+    SCHEDULE_CLEAR, /* There is no event up to and including `until`. */
+    SCHEDULE_BUSY,  /* A little work was done, and the caller should ask again. */
 } ScheduleStatus;
 
-ScheduleStatus schedule_next(Schedule *schedule, double until, Event *impact);
-/* The balls of `impact` have been through it. */
-void schedule_renew(Schedule *schedule, Event impact);
-/* The origin has moved to the present. */
+ScheduleStatus schedule_next(Schedule *schedule, double until, Event *event);
+/* Predicts again for the balls of `event`, which has just been resolved. */
+void schedule_renew(Schedule *schedule, Event event);
+/* Predicts again for every ball, after the time origin has moved to the present. */
 void schedule_restart(Schedule *schedule);
 
-/* Work done so far, in ordinary events. */
-uint64_t schedule_work(const Schedule *schedule);
-/* The balls that may be touching ball `id` at `t`, the time of the latest impact. Only for the law
- * of disks. The list holds until the schedule is next used. */
-Neighbours schedule_neighbours(Schedule *schedule, uint32_t id, double t);
+/* For predictors: grid_search(), with its cost added to the work. */
+Neighbours schedule_search(Schedule *schedule, uint32_t id, Rect path, double radius);
+/* For predictors: queues a ball's next event, unless its time is infinite. */
+void schedule_add(Schedule *schedule, Event event);
 
-/* Asks memory for what the coming events will read. It changes no result, only the waiting. */
-enum { PREFETCH_BLOCKS = 8 };
-
-/* Zeroed to begin with. */
-typedef struct {
-    const Prediction *reached;        /* How far into the queue hints have been given. */
-    CellBlock sites[PREFETCH_BLOCKS]; /* A ring of those whose cells have been asked for, */
-    uint32_t added, taken;            /* but not yet their balls. */
-} Prefetcher;
-
-/* To be called before each event, with queue_upcoming(). */
-void prefetcher_advance(Prefetcher *prefetcher, const Grid *grid, const Disk *disks,
-                        const Prediction *upcoming);
+static inline Rect rect_between(double x0, double y0, double x1, double y1) {
+    return (Rect){min_d(x0, x1), min_d(y0, y1), max_d(x0, x1), max_d(y0, y1)};
+}

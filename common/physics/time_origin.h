@@ -5,7 +5,8 @@
  * stored states alone. */
 #pragma once
 
-#include "laws/disks.h"
+#include "physics/ball.h"
+#include "physics/scalar.h"
 
 typedef struct {
     double high, low; /* Their sum is the origin, to twice a double's precision. */

@@ -1,33 +1,38 @@
 #include "physics/world.h"
 
+#include <assert.h>
+#include <float.h>
+#include <string.h>
+
 #include "base/memory.h"
-#include "laws/cloth_impact.h"
 #include "physics/cache.h"
-#include "physics/jam.h"
-#include "physics/world_parts.h"
+#include "physics/schedule.h"
+#include "physics/world_internal.h"
 
-/* After this many cramped hits in a row, and as many more for each ball, we look for a wedge. */
-enum { BURST_HITS = 1 << 19, BURST_HITS_PER_BALL = 2 };
-/* One ball's cramped hits in a row at which we give up, wedge or not. */
-enum { HOPELESS_HITS = 1 << 24 };
-/* The fastest ball has an event every few moves of the origin. Only a forged state has so many
- * moves without one, and even that must yield. */
+/* The fastest ball has an event every few moves of the time origin. Only a forged checkpoint has
+ * this many moves without one, and even then world_advance() must yield. */
 enum { MAX_LATE_MOVES = 64 };
+/* A checkpoint packs a disk's two counts of hits into one number, `rapid_hits` in its low bits. */
+enum { RAPID_BITS = 4 };
+/* A stored time above this is damage. */
+#define MAX_STORED_TIME 1e32
 
-World *world_allocate(const WorldDef *def) {
+/* Makes a world that has its balls, but no time origin or schedule yet. */
+static World *allocate_world(const WorldDef *def) {
+    assert(def->law && def->count < FIRST_FIXTURE && def->box.width > 0 && def->box.height > 0);
     World *world = NEW(World);
-    world->box = (Box){def->width, def->height, def->restitution, def->wall_restitution};
-    world->count = def->count;
-    world->disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
-    for (uint32_t id = 0; id < def->count; id++) world->disks[id] = disk_from_def(&def->balls[id]);
-    if (def->cloth)
-        world->cloth = cloth_create(def->cloth, &world->box, world->disks, def->spins, def->count);
+    Disk *disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
+    for (uint32_t id = 0; id < def->count; id++) disks[id] = disk_from_def(&def->balls[id]);
+    world->law = def->law;
+    world->balls = (Balls){def->box, disks, def->count,
+                           def->law->create ? def->law->create(def, disks) : NULL};
+    if (law_has_spin(def->law)) world->drops = memory_zeroed(def->count, sizeof(Drop));
     return world;
 }
 
 World *world_create(const WorldDef *def) {
-    World *world = world_allocate(def);
-    world->origin = origin_start(world->disks, world->count, &world->box);
+    World *world = allocate_world(def);
+    world->origin = origin_start(world->balls.disks, def->count, &def->box);
     world->stuck_ball = NO_CONTACT;
     world->last_hit = -1;
     world_rebuild(world);
@@ -37,127 +42,105 @@ World *world_create(const WorldDef *def) {
 void world_destroy(World *world) {
     if (!world) return;
     schedule_destroy(world->schedule);
-    cloth_destroy(world->cloth);
+    if (world->law->destroy) world->law->destroy(world->balls.law_state);
+    free(world->drops);
     free(world->disks_block);
     free(world);
 }
 
 void world_rebuild(World *world) {
     schedule_destroy(world->schedule);
-    world->schedule = schedule_create(world->disks, world->count, &world->box, world->cloth,
-                                      max_d(world->last_hit, 0), world->origin.range);
+    world->schedule =
+        schedule_create(world->law, &world->balls, max_d(world->last_hit, 0), world->origin.range);
 }
 
-static void watch_for_jam(World *world, uint32_t id) {
-    uint32_t zero_gap_hits = world->disks[id].zero_gap_hits;
-    world->burst = zero_gap_hits > 0 ? world->burst + 1 : 0;
-    if (zero_gap_hits >= HOPELESS_HITS) world->stuck_ball = id;
-    if (world->burst < BURST_HITS + (uint64_t)BURST_HITS_PER_BALL * world->count) return;
-    world->burst = 0;
-    if (is_jammed(world->schedule, world->disks, world->count, &world->box, id)) {
-        world->stuck_ball = id;
-    }
-}
-
+/* Converts a time that is counted from the origin to a time of the run. */
 static double run_time(const World *world, double local) {
     return world->origin.high + (world->origin.low + local);
 }
 
 static void log_motion(World *world, uint32_t id) {
-    const Disk *disk = &world->disks[id];
+    const Disk *disk = &world->balls.disks[id];
     MotionLog *log = world->log;
     if (log->count++ >= log->capacity) return;
     Motion *motion = &log->motions[log->count - 1];
     *motion =
         (Motion){.t = run_time(world, disk->t), .start = disk_sample(disk, disk->t), .id = id};
-    if (!world->cloth) return;
-    const Roll *roll = &world->cloth->rolls[id];
-    motion->ax = roll->ax;
-    motion->ay = roll->ay;
-    motion->pocketed = roll->pocketed;
+    if (!law_has_spin(world->law)) return;
+    SpinSample rest = world->law->sample_spin(&world->balls, id, disk->t);
+    motion->ax = rest.ax;
+    motion->ay = rest.ay;
+    motion->pocketed = rest.spin.pocketed;
 }
 
-/* Ball `id` has just had its stored state changed. */
+/* This follows every change to the stored state of ball `id`. */
 static void note_change(World *world, uint32_t id) {
-    origin_limit_for(&world->origin, &world->disks[id]);
+    origin_limit_for(&world->origin, &world->balls.disks[id]);
     if (world->log) log_motion(world, id);
 }
 
-static void report(const World *world, Event event, WorldImpact impact) {
-    if (!world->observe) return;
+/* Everything that depends on the order of events across the whole table is kept here or in
+ * watch_for_jam(), and none of it in a law. */
+static void count_event(World *world, Event event, const Outcome *outcome) {
+    WorldStats *stats = &world->stats;
+    stats->safeguards += outcome->safeguard;
+    if (outcome->kind == EVENT_COLLISION) {
+        stats->collisions++;
+    } else if (outcome->kind == EVENT_WALL_HIT) {
+        stats->wall_hits++;
+        stats->wall_impulse += outcome->impulse;
+    } else if (outcome->kind == EVENT_DROP) {
+        assert(world->drops);
+        stats->drops++;
+        world->drops[event.ball] =
+            (Drop){run_time(world, event.t), outcome->pocket, (uint32_t)stats->drops};
+    } else {
+        stats->phase_ends++;
+    }
+}
+
+static void report_event(const World *world, Event event, const Outcome *outcome) {
     uint64_t rank = event_rank(event);
-    impact.t = run_time(world, event.t);
-    impact.ball = (uint32_t)(rank >> 32);
-    if (!impact.dropped) impact.other = (uint32_t)rank;
-    world->observe(world->observer, &impact);
+    WorldEvent report = {run_time(world, event.t), (uint32_t)(rank >> 32),
+                         event_is_pair(event) ? (uint32_t)rank : 0, *outcome};
+    world->observe(world->observer, &report);
 }
 
-static void collide(World *world, Event event) {
-    Disk *disks = world->disks;
-    Impact impact =
-        world->cloth
-            ? cloth_hit_pair(world->cloth, disks, event.ball, event.other, event.t, &world->box)
-            : disks_hit_pair(&disks[event.ball], &disks[event.other], event.t, &world->box);
-    world->stats.collisions++;
-    world->stats.safeguards += impact.safeguard;
-    note_change(world, event.other);
-    report(world, event, (WorldImpact){.impulse = impact.impulse});
-}
-
-static void bounce(World *world, Event event) {
-    static const char *const WALLS[] = {"left", "right", "bottom", "top"};
-    Cloth *cloth = world->cloth;
-    Impact impact =
-        cloth
-            ? cloth_hit_cushion(cloth, world->disks, event.ball, event.other, event.t, &world->box)
-            : disks_hit_wall(&world->disks[event.ball], event.other, event.t, &world->box);
-    world->stats.wall_hits++;
-    world->stats.safeguards += impact.safeguard;
-    world->stats.wall_impulse += impact.impulse;
-    const char *wall =
-        cloth ? cloth_cushion(cloth, event.other)->side : WALLS[event.other - WALL_LEFT];
-    report(world, event, (WorldImpact){.impulse = impact.impulse, .wall = wall});
-}
-
-static void drop(World *world, Event event) {
-    Roll *roll = &world->cloth->rolls[event.ball];
-    cloth_drop(world->cloth, &world->disks[event.ball], roll, event.t,
-               event.other - CLOTH_POCKET(0));
-    roll->drop = (uint32_t)++world->stats.drops;
-    roll->dropped_at = run_time(world, event.t);
-    report(world, event, (WorldImpact){.other = roll->pocket, .dropped = true});
-}
-
-/* Of the balls in an event, the one longest cramped. Which of them found it must not matter. */
-static uint32_t max_cramped(const World *world, Event event) {
+/* The event's ball with the most zero-gap hits. It is the same whichever ball predicted it. */
+static uint32_t tightest_ball(const Disk *disks, Event event) {
     if (!event_is_pair(event)) return event.ball;
-    uint32_t a = world->disks[event.ball].zero_gap_hits,
-             b = world->disks[event.other].zero_gap_hits;
+    uint32_t a = disks[event.ball].zero_gap_hits, b = disks[event.other].zero_gap_hits;
     return a > b || (a == b && event.ball < event.other) ? event.ball : event.other;
 }
 
-static void hit(World *world, Event event) {
-    if (event_is_pair(event)) {
-        collide(world, event);
-    } else if (event.other == CLOTH_PHASE_END) {
-        cloth_end_phase(world->cloth, &world->disks[event.ball], &world->cloth->rolls[event.ball],
-                        event.t);
-        world->stats.phase_ends++;
-    } else if (event.other >= CLOTH_POCKET(0) && event.other < CLOTH_PHASE_END) {
-        drop(world, event);
-    } else {
-        bounce(world, event);
-    }
+static void watch_for_jam(World *world, const JamRule *rule, Event event) {
+    uint32_t id = tightest_ball(world->balls.disks, event);
+    uint32_t hits = world->balls.disks[id].zero_gap_hits;
+    world->burst = hits > 0 ? world->burst + 1 : 0;
+    if (hits == 0) return;
+    if (hits >= rule->max_zero_gap_hits) world->stuck_ball = id;
+    if (world->burst < rule->burst_hits + (uint64_t)rule->burst_hits_per_ball * world->balls.count)
+        return;
+    world->burst = 0;
+    if (rule->is_jammed(world->schedule, id)) world->stuck_ball = id;
+}
+
+static void process_event(World *world, Event event) {
+    Outcome outcome = world->law->resolve(&world->balls, event);
+    assert(world->balls.disks[event.ball].t == event.t);
+    count_event(world, event, &outcome);
+    if (event_is_pair(event)) note_change(world, event.other);
     note_change(world, event.ball);
+    if (world->observe && outcome.kind != EVENT_PHASE_END) report_event(world, event, &outcome);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
-    if (!world->cloth) watch_for_jam(world, max_cramped(world, event)); /* Cloth stops them. */
+    if (world->law->jam) watch_for_jam(world, world->law->jam, event);
 }
 
 static void move_origin(World *world) {
     world->passed = max_d(world->passed, origin_absolute(&world->origin, world->origin.due));
     world->last_hit = -1;
-    origin_move(&world->origin, world->disks, world->count);
+    origin_move(&world->origin, world->balls.disks, world->balls.count);
     schedule_restart(world->schedule);
 }
 
@@ -168,28 +151,29 @@ static bool move_is_imminent(const World *world) {
 }
 
 FLATTEN WorldStatus world_advance(World *world, WorldGoal goal) {
-    uint64_t work_before = schedule_work(world->schedule);
+    assert(goal.t >= 0);
+    uint64_t work_before = world->schedule->work;
     int late_moves = 0;
     while (world->stuck_ball == NO_CONTACT) {
-        uint64_t spent = schedule_work(world->schedule) - work_before;
-        bool tired = spent >= goal.work && spent > 0;
-        if (tired && !move_is_imminent(world)) return WORLD_YIELDED;
+        uint64_t spent = world->schedule->work - work_before;
+        bool out_of_work = spent >= goal.work && spent > 0;
+        if (out_of_work && !move_is_imminent(world)) return WORLD_YIELDED;
 
         double until = origin_local(&world->origin, goal.t), due = world->origin.due;
-        /* A ball made fast long after the origin's last move brings the next one to the present.
-         * Until then, times are too coarse for it to get out of its cell. */
+        /* A ball that is made fast long after the origin's last move brings the next move to the
+         * present. Until that move, times are too coarse for the ball to get out of its cell. */
         Event event;
         ScheduleStatus status = world->last_hit >= due
                                     ? SCHEDULE_CLEAR
                                     : schedule_next(world->schedule, min_d(until, due), &event);
         if (status == SCHEDULE_BUSY) continue;
-        if (status == SCHEDULE_IMPACT && event.t < due) {
+        if (status == SCHEDULE_EVENT && event.t < due) {
             if (world_hits(world->stats) >= goal.hits) return WORLD_REACHED;
-            if (tired) return WORLD_YIELDED;
-            hit(world, event);
+            if (out_of_work) return WORLD_YIELDED;
+            process_event(world, event);
         } else if (due <= until && due < INFINITY) {
             move_origin(world);
-            if (tired && ++late_moves == MAX_LATE_MOVES) return WORLD_YIELDED;
+            if (out_of_work && ++late_moves == MAX_LATE_MOVES) return WORLD_YIELDED;
         } else {
             world->passed = max_d(world->passed, goal.t);
             return WORLD_REACHED;
@@ -205,35 +189,33 @@ double world_time(const World *world) {
 
 uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
 
-static double present(const World *world, double t) {
+/* The time at which to sample for `t`, counted from the origin. */
+static double sample_time(const World *world, double t) {
     double local = origin_local(&world->origin, t);
-    /* world_time() is rounded up, to a moment that a stuck world never sees. */
+    /* world_time() is rounded up, to a moment that a stuck world never reaches. */
     return world->stuck_ball == NO_CONTACT ? local : min_d(local, world->last_hit);
 }
 
 void world_sample(const World *world, double t, BallSample *samples) {
-    double local = present(world, t);
-    for (uint32_t id = 0; id < world->count; id++) {
-        samples[id] = disk_sample(&world->disks[id], local);
-    }
-    for (uint32_t id = 0; world->cloth && id < world->count; id++) {
-        Path path = cloth_path(&world->disks[id], &world->cloth->rolls[id], local);
-        samples[id] = (BallSample){path.x, path.y, path.vx, path.vy};
-    }
+    world->law->sample(&world->balls, sample_time(world, t), samples);
 }
 
 void world_sample_spins(const World *world, double t, SpinSample *samples) {
-    double local = present(world, t);
-    for (uint32_t id = 0; id < world->count; id++) {
-        samples[id] = cloth_spin(world->cloth, &world->disks[id], &world->cloth->rolls[id], local);
+    assert(law_has_spin(world->law));
+    double local = sample_time(world, t);
+    for (uint32_t id = 0; id < world->balls.count; id++) {
+        samples[id] = world->law->sample_spin(&world->balls, id, local);
+        samples[id].drop = world->drops[id];
     }
 }
 
 bool world_is_at_rest(const World *world, double *since) {
-    if (!world->cloth || world->cloth->restless > 0) return false;
+    if (!world->law->check_can_rest) return false;
     double latest = -INFINITY;
-    for (uint32_t id = 0; since && id < world->count; id++)
-        latest = max_d(latest, world->disks[id].t);
+    for (uint32_t id = 0; id < world->balls.count; id++) {
+        if (!world->law->is_still(&world->balls, id)) return false;
+        latest = max_d(latest, world->balls.disks[id].t);
+    }
     if (since) *since = max_d(run_time(world, latest), 0);
     return true;
 }
@@ -241,28 +223,25 @@ bool world_is_at_rest(const World *world, double *since) {
 WorldStats world_stats(const World *world) { return world->stats; }
 
 void world_set_restitution(World *world, double restitution, double wall_restitution) {
-    world->box.restitution = restitution;
-    world->box.wall_restitution = wall_restitution;
+    world->balls.box.restitution = restitution;
+    world->balls.box.wall_restitution = wall_restitution;
 }
 
-void world_launch(World *world, double t, uint32_t id, BallSample start) {
-    world_launch_spinning(world, t, id, start, (Spin){0});
-}
-
-void world_launch_spinning(World *world, double t, uint32_t id, BallSample start, Spin spin) {
-    Disk *disk = &world->disks[id];
+void world_launch(World *world, double t, uint32_t id, BallSample start, Spin spin) {
+    assert(id < world->balls.count);
+    Disk *disk = &world->balls.disks[id];
     *disk =
         disk_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
-    disk->t = world->last_hit = max_d(present(world, t), 0);
-    if (world->cloth) cloth_set_spin(world->cloth, disk, &world->cloth->rolls[id], spin);
+    disk->t = world->last_hit = max_d(sample_time(world, t), 0);
+    if (world->law->launch) world->law->launch(&world->balls, id, spin);
+    if (world->drops) world->drops[id] = (Drop){0};
     note_change(world, id);
     world->stuck_ball = NO_CONTACT;
     world->burst = 0;
     world_rebuild(world);
 }
 
-void world_observe(World *world, void (*observe)(void *user, const WorldImpact *impact),
-                   void *user) {
+void world_observe(World *world, void (*observe)(void *user, const WorldEvent *event), void *user) {
     world->observe = observe;
     world->observer = user;
 }
@@ -271,4 +250,125 @@ MotionLog *world_track(World *world, MotionLog *log) {
     MotionLog *old = world->log;
     world->log = log;
     return old;
+}
+
+void world_save(const World *world, Buffer *out) {
+    const Balls *balls = &world->balls;
+    const double numbers[] = {world->origin.high,  world->origin.low, world->origin.due,
+                              world->origin.range, world->last_hit,   world->stats.wall_impulse};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) pack_double(out, numbers[i]);
+    pack_u64(out, world->stats.collisions);
+    pack_u64(out, world->stats.wall_hits);
+    pack_u64(out, world->stats.safeguards);
+    pack_u64(out, world->burst);
+    pack_u32(out, world->stuck_ball);
+    for (const Disk *disk = balls->disks; disk < balls->disks + balls->count; disk++) {
+        pack_double(out, disk->x);
+        pack_double(out, disk->y);
+        pack_double(out, disk->vx);
+        pack_double(out, disk->vy);
+        pack_double(out, disk->t);
+        pack_u32(out, (uint32_t)disk->zero_gap_hits << RAPID_BITS | disk->rapid_hits);
+    }
+    if (world->drops) {
+        pack_u64(out, world->stats.drops);
+        pack_u64(out, world->stats.phase_ends);
+    }
+    for (uint32_t id = 0; id < balls->count; id++) {
+        if (world->law->save) world->law->save(balls, id, out);
+        if (!world->drops) continue;
+        pack_double(out, world->drops[id].t);
+        pack_u32(out, world->drops[id].pocket);
+        pack_u32(out, world->drops[id].number);
+    }
+}
+
+static double rounding_of(double t) { return 4 * DBL_EPSILON * t; }
+
+/* The latest time that any event so far can have, counted from the origin. */
+static double latest_time(const World *world) {
+    return max_d(origin_local(&world->origin, world->passed), 0) + rounding_of(world->passed);
+}
+
+/* A checksum can be made to fit anything, so the times must agree with `t` and with the scene. */
+static void restore_times(World *world, double t, Unpacker *in) {
+    Origin *origin = &world->origin;
+    double range = origin_start(world->balls.disks, world->balls.count, &world->balls.box).range;
+    double rounding = rounding_of(t);
+    world->passed = t;
+    origin->high = unpack_double(in, 0, t + rounding);
+    origin->low = unpack_double(in, -rounding, rounding);
+    origin->due = unpack_double(in, DBL_MIN, INFINITY);
+    origin->range = unpack_double(in, range, range);
+    world->last_hit = unpack_double(in, -1, latest_time(world));
+    in->broken |= t > MAX_STORED_TIME;
+}
+
+static void restore_disk(const World *world, double margin, Disk *disk, Unpacker *in) {
+    disk->x = unpack_double(in, -margin, world->balls.box.width + margin);
+    disk->y = unpack_double(in, -margin, world->balls.box.height + margin);
+    disk->vx = unpack_double(in, -MAX_STORED_SPEED, MAX_STORED_SPEED);
+    disk->vy = unpack_double(in, -MAX_STORED_SPEED, MAX_STORED_SPEED);
+    disk->t = unpack_double(in, -2 * world->origin.high, latest_time(world));
+    uint32_t counts = unpack_u32(in);
+    disk->rapid_hits = counts & ((1U << RAPID_BITS) - 1);
+    disk->zero_gap_hits = counts >> RAPID_BITS;
+}
+
+static void restore_drop(const Law *law, Drop *drop, Unpacker *in) {
+    drop->t = unpack_double(in, -MAX_STORED_TIME, MAX_STORED_TIME);
+    drop->pocket = unpack_u32(in);
+    drop->number = unpack_u32(in);
+    in->broken |= drop->pocket >= law->max_pockets;
+}
+
+World *world_restore(const WorldDef *def, double t, Unpacker *in) {
+    World *world = allocate_world(def);
+    restore_times(world, t, in);
+    world->stats.wall_impulse = unpack_double(in, 0, DBL_MAX);
+    world->stats.collisions = unpack_u64(in);
+    world->stats.wall_hits = unpack_u64(in);
+    world->stats.safeguards = unpack_u64(in);
+    world->burst = unpack_u64(in);
+    world->stuck_ball = unpack_u32(in);
+    in->broken |= world->stuck_ball != NO_CONTACT && world->stuck_ball >= def->count;
+    for (uint32_t id = 0; id < def->count; id++)
+        restore_disk(world, world_def_margin(def), &world->balls.disks[id], in);
+    if (world->drops) {
+        world->stats.drops = unpack_u64(in);
+        world->stats.phase_ends = unpack_u64(in);
+    }
+    for (uint32_t id = 0; id < def->count; id++) {
+        if (def->law->restore) def->law->restore(&world->balls, id, in);
+        if (world->drops) restore_drop(def->law, &world->drops[id], in);
+    }
+    if (in->broken) {
+        world_destroy(world);
+        return NULL;
+    }
+    world_rebuild(world);
+    return world;
+}
+
+static uint64_t hash_double(uint64_t hash, double value) {
+    uint64_t bits = 0;
+    if (value != 0) memcpy(&bits, &value, sizeof bits);
+    for (int shift = 0; shift < 64; shift += 8)
+        hash = (hash ^ ((bits >> shift) & 0xff)) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+uint64_t sample_hash(const BallSample *samples, const SpinSample *spins, uint32_t count) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (uint32_t id = 0; id < count; id++) {
+        hash = hash_double(hash, samples[id].x);
+        hash = hash_double(hash, samples[id].y);
+        hash = hash_double(hash, samples[id].vx);
+        hash = hash_double(hash, samples[id].vy);
+        if (!spins) continue;
+        hash = hash_double(hash, spins[id].spin.wx);
+        hash = hash_double(hash, spins[id].spin.wy);
+        hash = hash_double(hash, spins[id].spin.wz);
+    }
+    return hash;
 }

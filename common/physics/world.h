@@ -1,40 +1,32 @@
-/* A box of balls, advanced from one exactly solved event to the next.
+/* A table of balls under one law, advanced from one exactly solved event to the next.
  *
  * A ball's stored state changes only at its own events. Advancing and sampling never write a
- * sample back, so a run has the same bits however its time is cut into calls. */
+ * sample back, so a run has the same bits however its time is cut into calls.
+ *
+ * This interface trusts its caller, and only asserts what it relies on. Programs outside the
+ * project use carom.h, which checks its arguments. */
 #pragma once
 
-#include <stdint.h>
-
-#include "base/error.h"
-#include "physics/ball.h"
+#include "physics/law.h"
 
 typedef struct World World;
-
-typedef struct {
-    double width, height;
-    double restitution, wall_restitution;
-    const BallDef *balls; /* Inside the box and apart, as placement_check() demands. */
-    uint32_t count;
-    const ClothDef *cloth; /* NULL for frictionless disks. */
-    const Spin *spins;     /* For each ball on cloth, or NULL. */
-} WorldDef;
 
 /* Totals since time 0. */
 typedef struct {
     uint64_t collisions, wall_hits;
-    uint64_t safeguards;        /* Hits made elastic against endless collisions. */
+    uint64_t safeguards;        /* Impacts that were made elastic to prevent endless collisions. */
     double wall_impulse;        /* The sum of the impulses' sizes, over all walls. */
-    uint64_t drops, phase_ends; /* On cloth. */
+    uint64_t drops, phase_ends; /* Only a law with spin has these events. */
 } WorldStats;
 
-/* Every event that has changed a ball. */
+/* The number of events that have changed a ball. */
 static inline uint64_t world_hits(WorldStats stats) {
     return stats.collisions + stats.wall_hits + stats.drops + stats.phase_ends;
 }
 
 #define WORLD_NO_LIMIT UINT64_MAX
 
+/* How far to advance. Give WORLD_NO_LIMIT, and not 0, for a limit that should not apply. */
 typedef struct {
     double t;      /* Events at exactly `t` happen. */
     uint64_t hits; /* Stop before an event that would take world_hits() above this. */
@@ -42,54 +34,62 @@ typedef struct {
 } WorldGoal;
 
 typedef enum {
-    WORLD_REACHED, /* At the goal's time, or stopped by its `hits`. */
-    WORLD_YIELDED, /* Out of `work`; call again to go on. */
-    WORLD_STUCK,   /* Time cannot pass: see world_stuck_ball(). */
+    WORLD_REACHED, /* The world is at the goal's time, or was stopped by the goal's `hits`. */
+    WORLD_YIELDED, /* The goal's `work` is used up. Call again to go on. */
+    WORLD_STUCK,   /* Balls are jammed, so time cannot pass. See world_stuck_ball(). */
 } WorldStatus;
 
-/* Copies `def`, at time 0. */
+/* Copies `def`, whose balls must pass the law's check_balls(). The world starts at time 0. */
 World *world_create(const WorldDef *def);
 void world_destroy(World *world);
 
 WorldStatus world_advance(World *world, WorldGoal goal);
 
-/* After WORLD_YIELDED or WORLD_STUCK: the earliest goal time that takes in every event so far. It
- * is never after the goal that was given. */
+/* After WORLD_YIELDED or WORLD_STUCK, this is the earliest goal time that takes in every event so
+ * far. It is never after the goal that was given. */
 double world_time(const World *world);
-/* After WORLD_STUCK: a ball that is wedged. */
+/* After WORLD_STUCK, this is one of the jammed balls. */
 uint32_t world_stuck_ball(const World *world);
 
 /* Fills `samples` in order of id. `t` is the goal last reached, or world_time() when stuck. */
 void world_sample(const World *world, double t, BallSample *samples);
-/* Likewise, for a world with cloth. */
+/* Samples the spins in the same way. The law must have spin. */
 void world_sample_spins(const World *world, double t, SpinSample *samples);
-/* For a world with cloth: whether every ball is still; and if so, since when. */
+/* Whether every ball is still. If so, `since`, which may be NULL, receives the time of the last
+ * event. It is always false under a law that never slows a ball. */
 bool world_is_at_rest(const World *world, double *since);
 WorldStats world_stats(const World *world);
 
-/* Applies to every impact from now on. */
+/* The new values apply to every impact from now on. */
 void world_set_restitution(World *world, double restitution, double wall_restitution);
-
+/* Gives a ball a new position, velocity and spin at `t`, which is the time that world_sample()
+ * takes. The ball must be clear of the others. It leaves its pocket, and a stuck world is allowed
+ * to try again. */
+void world_launch(World *world, double t, uint32_t id, BallSample start, Spin spin);
 /* Throws away all that is derived from the stored states, and derives it again. The run goes on
  * with the same bits. */
 void world_rebuild(World *world);
 
-/* Gives a ball a new position and velocity at `t`, the time that world_sample() takes. The ball
- * must be clear of the others. A stuck world gets another chance. */
-void world_launch(World *world, double t, uint32_t id, BallSample start);
-/* The same on cloth. It takes a ball out of its pocket. */
-void world_launch_spinning(World *world, double t, uint32_t id, BallSample start, Spin spin);
-
+/* A collision, a wall hit or a drop, as an observer is told of it. */
 typedef struct {
-    double t, impulse;
-    uint32_t ball, other; /* Two balls, the lower id first; or a ball and a wall. */
-    const char *wall;     /* "left", "right", "bottom" or "top"; NULL between balls. */
-    bool dropped;         /* No impact: the ball fell into pocket `other`. */
-} WorldImpact;
+    double t;
+    uint32_t ball, other; /* `other` is set only for a collision, and is the higher id. */
+    Outcome outcome;
+} WorldEvent;
 
-/* Has `observe` called after each impact, or nothing if it is NULL. */
-void world_observe(World *world, void (*observe)(void *user, const WorldImpact *impact),
-                   void *user);
-/* Adds every change of motion to `log`, which it borrows; or to none, if that is NULL. Returns the
- * log that it had. */
+/* Has `observe` called after each such event, or nothing if it is NULL. */
+void world_observe(World *world, void (*observe)(void *user, const WorldEvent *event), void *user);
+/* Adds every change of motion to `log`, which it borrows, or to no log if that is NULL. Returns the
+ * log that it had before. */
 MotionLog *world_track(World *world, MotionLog *log);
+
+/* Stores all that the world's definition does not say, so that it can go on with the same bits. */
+void world_save(const World *world, Buffer *out);
+/* Takes the law, box, radii and masses from `def`. `t` is the time at which the world was saved.
+ * Returns NULL, and marks `in` broken, if the bytes describe no possible world. */
+World *world_restore(const WorldDef *def, double t, Unpacker *in);
+
+/* The hash that identifies a sample. It is 64-bit FNV-1a over x, y, vx and vy of each ball in turn,
+ * followed by wx, wy and wz unless `spins` is NULL. Each number is taken as the eight bytes of its
+ * IEEE 754 double, least significant first, with minus zero as zero. */
+uint64_t sample_hash(const BallSample *samples, const SpinSample *spins, uint32_t count);

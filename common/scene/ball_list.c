@@ -59,7 +59,7 @@ static bool check_id(const cJSON *id, uint32_t index, Error *error) {
     return json_unexpected(id, "id", expected, error);
 }
 
-static bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
+static bool add_ball(BallList *list, const cJSON *json, Error *error) {
     const cJSON *members[COUNT_OF(KEYS)];
     if (!json_members(json, "a ball", NAMES(KEYS), members, error)) return false;
     ListedBall ball = {.color = NO_COLOR};
@@ -87,7 +87,7 @@ static bool ball_list_add(BallList *list, const cJSON *json, Error *error) {
 bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error) {
     assert(list->count == 0 || list->lines);
     uint32_t capacity = list->capacity;
-    if (!ball_list_add(list, ball, error)) return false;
+    if (!add_ball(list, ball, error)) return false;
     if (list->capacity > capacity) {
         list->lines = memory_resize(list->lines, list->capacity, sizeof *list->lines);
     }
@@ -95,13 +95,15 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
     return true;
 }
 
-static void prefix_ball_index(const cJSON *ball, uint32_t id, Error *error) {
+bool ball_list_add(BallList *list, const cJSON *ball, Error *error) {
+    uint32_t id = list->count;
+    if (add_ball(list, ball, error)) return true;
     Error cause = *error;
     bool keyed = cJSON_IsObject(ball);
     char field[sizeof error->field];
     snprintf(field, sizeof field, "balls[%u]%s%.40s", id, keyed ? "." : "",
              keyed ? cause.field : "");
-    error_invalid(error, field, "balls[%u]: %s", id, cause.message);
+    return error_invalid(error, field, "balls[%u]: %s", id, cause.message);
 }
 
 BallList *ball_list_read(const cJSON *balls, Error *error) {
@@ -112,7 +114,6 @@ BallList *ball_list_read(const cJSON *balls, Error *error) {
     BallList *list = ball_list_create();
     for (const cJSON *ball = balls->child; ball; ball = ball->next) {
         if (ball_list_add(list, ball, error)) continue;
-        prefix_ball_index(ball, list->count, error);
         ball_list_release(list);
         return NULL;
     }

@@ -28,8 +28,9 @@ BallList *ball_list_create(void);
 BallList *ball_list_retain(BallList *list);
 void ball_list_release(BallList *list);
 
-/* Adds the ball that a JSON object describes, to a list whose balls all come from lines of a file.
- */
+/* Adds the ball that a JSON object describes. An error names it by its place in the list. */
+bool ball_list_add(BallList *list, const cJSON *ball, Error *error);
+/* Adds such a ball to a list whose balls all come from the lines of a file. */
 bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *error);
 /* Reads a JSON list of balls; NULL on failure. */
 BallList *ball_list_read(const cJSON *balls, Error *error);

@@ -1,5 +1,5 @@
-/* What a scene's numbers may be. Within these no product in the physics can overflow. Each is the
- * initializer of a Range. */
+/* The ranges that a scene's numbers must lie in. Within them no product in the physics can
+ * overflow. Each RANGE_ macro is the initializer of a Range. */
 #pragma once
 
 // clang-format off
@@ -10,6 +10,6 @@
 #define RANGE_TIME {.least = 0, .most = 1e18}
 // clang-format on
 
-/* The most that a program's own limit on balls can be raised to. */
+/* A program's own limit on the number of balls can be raised to this, and no further. */
 #define MAX_BALLS 50000000
 #define DEFAULT_MAX_BALLS 1000000

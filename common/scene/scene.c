@@ -1,63 +1,99 @@
 #include "scene/scene.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "laws/laws.h"
 #include "scene/ranges.h"
 
 typedef struct {
     const char *name;
-    double fallback;
     Range range;
+    bool for_every_law;   /* No law needs to list it among its keys. */
+    bool is_law_constant; /* The `scene` message gives it under a law that takes it. */
 } KeySpec;
 
 static const KeySpec KEYS[SCENE_KEYS] = {
-    [KEY_NAME] = {.name = "name"},
-    [KEY_DESCRIPTION] = {.name = "description"},
-    [KEY_MODEL] = {.name = "model"},
-    [KEY_WIDTH] = {"width", 500, RANGE_LENGTH},
-    [KEY_HEIGHT] = {"height", 400, RANGE_LENGTH},
-    [KEY_BALLS] = {.name = "balls"},
-    [KEY_N] = {.name = "n", .fallback = 10},
-    [KEY_RADIUS] = {"radius", 25, RANGE_LENGTH},
-    [KEY_MASS] = {"mass", 1, RANGE_MASS},
-    [KEY_COLOR] = {.name = "color", .fallback = NO_COLOR},
-    [KEY_LEFT_COLOR] = {.name = "left_color", .fallback = NO_COLOR},
-    [KEY_TEMPERATURE] = {"temperature", -1, {.most = 1e30}},
-    [KEY_RESTITUTION] = {"restitution", 1, RANGE_FRACTION},
-    [KEY_WALL_RESTITUTION] = {"wall_restitution", 1, RANGE_FRACTION},
-    [KEY_SEED] = {"seed", 1, {.most = UINT32_MAX, .whole = true}},
-    [KEY_DT] = {"dt", 0.3, {.most = 1e12, .above = true}},
-    [KEY_TICK_HZ] = {"tick_hz", 60, {.least = 0.01, .most = 10000}},
-    [KEY_JITTER] = {"jitter", 0, {.most = 1e12}},
-    [KEY_SLIDE_FRICTION] = {"slide_friction", 0.2, {.most = 10}},
-    [KEY_ROLL_FRICTION] = {"roll_friction", 0.01, {.most = 10}},
-    [KEY_WALL_FRICTION] = {"wall_friction", 0.2, {.most = 10}},
-    [KEY_BALL_FRICTION] = {"ball_friction", -1, {.most = 10}},
-    [KEY_SPIN_DECAY] = {"spin_decay", 10.9, {.most = 1e12}},
-    [KEY_POCKETS] = {.name = "pockets", .fallback = true},
-    [KEY_RESTART_AFTER] = {"restart_after", -1, {.most = 1e6}},
+    [KEY_NAME] = {"name", .for_every_law = true},
+    [KEY_DESCRIPTION] = {"description", .for_every_law = true},
+    [KEY_MODEL] = {"model", .for_every_law = true},
+    [KEY_WIDTH] = {"width", .range = RANGE_LENGTH},
+    [KEY_HEIGHT] = {"height", .range = RANGE_LENGTH},
+    [KEY_BALLS] = {"balls", .for_every_law = true},
+    [KEY_N] = {.name = "n"},
+    [KEY_RADIUS] = {"radius", .range = RANGE_LENGTH},
+    [KEY_MASS] = {"mass", .range = RANGE_MASS},
+    [KEY_COLOR] = {"color", .for_every_law = true},
+    [KEY_LEFT_COLOR] = {"left_color", .for_every_law = true},
+    [KEY_TEMPERATURE] = {"temperature", .range = {.most = 1e30}},
+    [KEY_RESTITUTION] = {"restitution", .range = RANGE_FRACTION},
+    [KEY_WALL_RESTITUTION] = {"wall_restitution", .range = RANGE_FRACTION},
+    [KEY_SEED] = {"seed", .range = {.most = UINT32_MAX, .whole = true}},
+    [KEY_DT] = {"dt", .range = {.most = 1e12, .above = true}},
+    [KEY_TICK_HZ] = {"tick_hz", .range = {.least = 0.01, .most = 10000}},
+    [KEY_JITTER] = {"jitter", .range = {.most = 1e12}},
+    [KEY_SLIDE_FRICTION] = {"slide_friction", {.most = 10}, .is_law_constant = true},
+    [KEY_ROLL_FRICTION] = {"roll_friction", {.most = 10}, .is_law_constant = true},
+    [KEY_WALL_FRICTION] = {"wall_friction", {.most = 10}, .is_law_constant = true},
+    [KEY_BALL_FRICTION] = {"ball_friction", {.most = 10}, .is_law_constant = true},
+    [KEY_SPIN_DECAY] = {"spin_decay", {.most = 1e12}, .is_law_constant = true},
+    [KEY_POCKETS] = {"pockets", .is_law_constant = true},
+    [KEY_RESTART_AFTER] = {"restart_after", .range = {.most = 1e6}},
 };
 
-/* Where they differ from the above: a 9-foot table in SI units, in real time. */
-static const double CLOTH_FALLBACKS[SCENE_KEYS] = {
-    [KEY_WIDTH] = 2.54,
-    [KEY_HEIGHT] = 1.27,
-    [KEY_RADIUS] = 0.028575,
-    [KEY_MASS] = 0.170097,
-    [KEY_DT] = 1.0 / 60,
-    [KEY_RESTITUTION] = 0.95,
-    [KEY_WALL_RESTITUTION] = 0.85,
+/* These are the defaults with which a new run begins. Whatever is not listed here is the law's own.
+ * Changing one affects no stored run, since a checkpoint is read with the frozen defaults of its
+ * law, and stores any default that differs from those. */
+static const struct {
+    const char *model;
+    SceneKey key;
+    double value;
+} DEFAULTS[] = {
+    {"disks", KEY_WIDTH, 500},
+    {"disks", KEY_HEIGHT, 400},
+    {"disks", KEY_N, 10},
+    {"disks", KEY_RADIUS, 25},
+    {"disks", KEY_DT, 0.3},
+    /* The cloth is a 9-foot table in SI units, which runs in real time. */
+    {"cloth", KEY_WIDTH, 2.54},
+    {"cloth", KEY_HEIGHT, 1.27},
+    {"cloth", KEY_RADIUS, 0.028575},
+    {"cloth", KEY_DT, 1.0 / 60},
 };
 
-static const char *const MODELS[] = {[MODEL_DISKS] = "disks", [MODEL_CLOTH] = "cloth"};
+/* The most models that an error can list. */
+enum { MAX_MODELS = 16 };
 
 Names scene_keys(void) { return NAMES(KEYS); }
 
+static SceneKey key_named(const char *name) {
+    int key = names_find(NAMES(KEYS), name);
+    assert(key >= 0);
+    return (SceneKey)key;
+}
+
+static KeySet keys_of(const Law *law) {
+    KeySet keys = 0;
+    for (SceneKey key = 0; key < SCENE_KEYS; key++) {
+        if (KEYS[key].for_every_law) keys |= KEY_BIT(key);
+    }
+    for (const LawKey *key = law->keys; key->name; key++) keys |= KEY_BIT(key_named(key->name));
+    return keys;
+}
+
+/* A model is held as the index in LAWS of its first law. */
 static bool read_model(const cJSON *item, double *model, Error *error) {
     if (!cJSON_IsString(item)) return json_unexpected(item, "model", "a model's name", error);
-    *model = names_find(NAMES(MODELS), item->valuestring);
-    return *model >= 0 || names_unknown(NAMES(MODELS), "model", item->valuestring, "model", error);
+    const char *models[MAX_MODELS];
+    Names known = {models, 0, sizeof models[0]};
+    for (size_t i = 0; LAWS[i]; i++) {
+        *model = (double)i;
+        if (strcmp(LAWS[i]->model, item->valuestring) == 0) return true;
+        if (known.count < MAX_MODELS && names_find(known, LAWS[i]->model) < 0)
+            models[known.count++] = LAWS[i]->model;
+    }
+    return names_unknown(known, "model", item->valuestring, "model", error);
 }
 
 static bool read_seed(const cJSON *item, double *seed, Error *error) {
@@ -97,7 +133,7 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
         return json_string(item, name, scene->description, sizeof scene->description, error);
     case KEY_MODEL: return read_model(item, number, error);
     case KEY_BALLS: scene->balls = ball_list_read(item, error); return scene->balls != NULL;
-    case KEY_N: /* The limit on balls is the program's, so setup_create() makes the check. */
+    case KEY_N: /* setup_create() checks the range, since each program has its own limit. */
         *number = item->valuedouble;
         return cJSON_IsNumber(item) ||
                json_unexpected(item, name,
@@ -161,13 +197,11 @@ static bool same_value(const Scene *a, const Scene *b, SceneKey key) {
     case KEY_DESCRIPTION: return strcmp(a->description, b->description) == 0;
     case KEY_BALLS: return ball_list_equal(a->balls, b->balls);
     case KEY_WIDTH:
-    case KEY_HEIGHT: /* Left out, these are not fixed: the table may grow. */
+    case KEY_HEIGHT: /* A side that is left out differs from a given one, since it may grow. */
         return scene_has(a, key) == scene_has(b, key) &&
                scene_number(a, key) == scene_number(b, key);
-    default: /* Even a default value of the cloth's is an error under another model. */
-        if ((CLOTH_KEYS & KEY_BIT(key)) && scene_has(a, key) &&
-            scene_number(a, KEY_MODEL) != MODEL_CLOTH)
-            return false;
+    default: /* A key that the law does not take is a change even at 0, so that it is refused. */
+        if (scene_has(a, key) && b->law && !(keys_of(b->law) & KEY_BIT(key))) return false;
         return scene_number(a, key) == scene_number(b, key);
     }
 }
@@ -184,9 +218,11 @@ bool scene_has(const Scene *scene, SceneKey key) { return scene->given & KEY_BIT
 
 double scene_number(const Scene *scene, SceneKey key) {
     if (scene_has(scene, key)) return scene->numbers[key];
-    bool cloth = scene_has(scene, KEY_MODEL) && scene->numbers[KEY_MODEL] == MODEL_CLOTH;
-    if (cloth && CLOTH_FALLBACKS[key] != 0) return CLOTH_FALLBACKS[key];
-    return key == KEY_N && scene->balls ? scene->balls->count : KEYS[key].fallback;
+    if (key == KEY_N && scene->balls) return scene->balls->count;
+    if (scene->law) return scene->defaults[key];
+    Scene bound = *scene;
+    scene_bind(&bound);
+    return bound.defaults[key];
 }
 
 void scene_set_number(Scene *scene, SceneKey key, double value) {
@@ -201,15 +237,69 @@ void scene_default_name(Scene *scene, const char *name) {
     text_make_printable(scene->name);
 }
 
-const char *scene_key_name(SceneKey key) { return KEYS[key].name; }
-
 const char *scene_model_name(const Scene *scene) {
-    return MODELS[(size_t)scene_number(scene, KEY_MODEL)];
+    return LAWS[scene_has(scene, KEY_MODEL) ? (size_t)scene->numbers[KEY_MODEL] : 0]->model;
 }
 
-static void write_value(Buffer *out, const Scene *scene, SceneKey key) {
-    double number = scene->numbers[key];
-    if (!scene_has(scene, key)) {
+const Law *scene_choose_law(const Scene *scene) {
+    const Law *first = NULL;
+    for (const Law *const *law = LAWS; *law; law++) {
+        if (strcmp((*law)->model, scene_model_name(scene)) != 0) continue;
+        if (!(scene->given & ~keys_of(*law))) return *law;
+        if (!first) first = *law;
+    }
+    assert(first);
+    return first;
+}
+
+/* Binds the scene to `law` with that law's frozen defaults. */
+static void bind_to_law(Scene *scene, const Law *law) {
+    scene->law = law;
+    memset(scene->defaults, 0, sizeof scene->defaults);
+    scene->defaults[KEY_COLOR] = scene->defaults[KEY_LEFT_COLOR] = NO_COLOR;
+    for (const LawKey *key = law->keys; key->name; key++)
+        scene->defaults[key_named(key->name)] = key->fallback;
+}
+
+void scene_bind(Scene *scene) {
+    if (scene->law) return;
+    bind_to_law(scene, scene_choose_law(scene));
+    for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++) {
+        if (strcmp(DEFAULTS[i].model, scene->law->model) == 0)
+            scene->defaults[DEFAULTS[i].key] = DEFAULTS[i].value;
+    }
+}
+
+/* The first model that takes those keys and, if `with_spin` is set, has spin. */
+static const char *model_with(KeySet keys, bool with_spin) {
+    for (const Law *const *law = LAWS; *law; law++) {
+        if (!(keys & ~keys_of(*law)) && (!with_spin || law_has_spin(*law))) return (*law)->model;
+    }
+    return "";
+}
+
+bool scene_check_law(const Scene *scene, Error *error) {
+    KeySet unused = scene->given & ~keys_of(scene->law);
+    for (SceneKey key = 0; key < SCENE_KEYS; key++) {
+        if (!(unused & KEY_BIT(key))) continue;
+        return error_invalid(error, KEYS[key].name, "%s needs \"model\": \"%s\"", KEYS[key].name,
+                             model_with(KEY_BIT(key), false));
+    }
+    if (law_has_spin(scene->law) || !scene->balls) return true;
+    for (uint32_t id = 0; id < scene->balls->count; id++) {
+        Spin spin = scene->balls->balls[id].spin;
+        if (spin.wx == 0 && spin.wy == 0 && spin.wz == 0 && !spin.pocketed) continue;
+        return error_invalid(error, "balls",
+                             "ball %u has spin or is pocketed, which needs \"model\": \"%s\"", id,
+                             model_with(0, true));
+    }
+    return true;
+}
+
+static void write_member(Buffer *out, const char *before, const Scene *scene, SceneKey key) {
+    double number = scene_number(scene, key);
+    buffer_add_string(out, before, KEYS[key].name);
+    if (!scene_has(scene, key) && (scene->nulled & KEY_BIT(key))) {
         buffer_add_text(out, ":null");
     } else if (key == KEY_NAME || key == KEY_DESCRIPTION) {
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
@@ -231,8 +321,63 @@ void scene_write_settings(Buffer *out, const Scene *scene) {
     const char *separator = "";
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
         if (!(written & KEY_BIT(key))) continue;
-        buffer_add_string(out, separator, KEYS[key].name);
-        write_value(out, scene, key);
+        write_member(out, separator, scene, key);
         separator = ",";
     }
+}
+
+void scene_write_law_constants(Buffer *out, const Scene *scene) {
+    KeySet taken = keys_of(scene->law);
+    for (SceneKey key = 0; key < SCENE_KEYS; key++) {
+        /* A negative default means that the constant has no single value. */
+        if (KEYS[key].is_law_constant && (taken & KEY_BIT(key)) && scene_number(scene, key) >= 0)
+            write_member(out, ",", scene, key);
+    }
+}
+
+/* The stored object has the given keys. If any of the run's defaults differ from its law's, they
+ * are in a further member, "defaults". */
+void scene_write_stored(Buffer *out, const Scene *scene) {
+    Scene frozen = {0}, differing = {0};
+    bind_to_law(&frozen, scene->law);
+    for (SceneKey key = 0; key < SCENE_KEYS; key++) {
+        if (scene->defaults[key] != frozen.defaults[key])
+            scene_set_number(&differing, key, scene->defaults[key]);
+    }
+    buffer_add_text(out, "{");
+    scene_write_settings(out, scene);
+    if (differing.given) {
+        buffer_printf(out, "%s\"defaults\":{", out->data[out->size - 1] == '{' ? "" : ",");
+        scene_write_settings(out, &differing);
+        buffer_add_text(out, "}");
+    }
+    buffer_add_text(out, "}");
+}
+
+static const Law *find_law(const char *model, uint32_t version, Error *error) {
+    for (const Law *const *law = LAWS; *law; law++) {
+        if (strcmp((*law)->model, model) == 0 && (*law)->version == version) return *law;
+    }
+    error_set(error, ERROR_NOT_FOUND, "physics %u of the model \"%.64s\"", version, model);
+    return NULL;
+}
+
+bool scene_read_stored(const char *text, size_t size, uint32_t version, Scene *scene,
+                       Error *error) {
+    *scene = (Scene){0};
+    cJSON *json = json_parse(text, size, error);
+    if (!json) return false;
+    cJSON *defaults = cJSON_DetachItemFromObjectCaseSensitive(json, "defaults");
+    const Law *law = find_law(json_get_string(json, "model", LAWS[0]->model), version, error);
+    Scene differing = {0};
+    bool ok = law && (!defaults || scene_read(defaults, &differing, error)) &&
+              scene_read(json, scene, error);
+    if (ok) bind_to_law(scene, law);
+    for (SceneKey key = 0; ok && key < SCENE_KEYS; key++) {
+        if (scene_has(&differing, key)) scene->defaults[key] = differing.numbers[key];
+    }
+    scene_clear(&differing);
+    cJSON_Delete(defaults);
+    cJSON_Delete(json);
+    return ok;
 }

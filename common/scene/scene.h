@@ -1,10 +1,12 @@
-/* A scene as it was written: which keys were given, and their values. `Scene scene = {0}` gives
- * none. See setup.h for what it comes to once the defaults are filled in. */
+/* A scene as it was written: which keys were given, and their values. `Scene scene = {0}` gives no
+ * keys. setup.h describes what a scene comes to for one run. */
 #pragma once
 
 #include "base/json.h"
+#include "physics/law.h"
 #include "scene/ball_list.h"
 
+/* A new key needs a row in scene.c, and a place in the `keys` of each law that takes it. */
 typedef enum {
     KEY_NAME,
     KEY_DESCRIPTION,
@@ -24,7 +26,7 @@ typedef enum {
     KEY_DT,
     KEY_TICK_HZ,
     KEY_JITTER,
-    KEY_SLIDE_FRICTION, /* From here on, only for the cloth model. */
+    KEY_SLIDE_FRICTION,
     KEY_ROLL_FRICTION,
     KEY_WALL_FRICTION,
     KEY_BALL_FRICTION,
@@ -34,50 +36,70 @@ typedef enum {
     SCENE_KEYS
 } SceneKey;
 
-/* A set of SceneKeys. */
-typedef uint32_t KeySet;
+/* A set of SceneKeys. It is never stored, so it can be widened. */
+typedef uint64_t KeySet;
 #define KEY_BIT(key) ((KeySet)1 << (key))
+_Static_assert(SCENE_KEYS <= 64, "each key needs a bit in a KeySet");
 
 /* The keys that can change within a run. */
 #define LIVE_KEYS                                                                                  \
     (KEY_BIT(KEY_DT) | KEY_BIT(KEY_TICK_HZ) | KEY_BIT(KEY_RESTITUTION) |                           \
      KEY_BIT(KEY_WALL_RESTITUTION))
 
-#define CLOTH_KEYS (KEY_BIT(SCENE_KEYS) - KEY_BIT(KEY_SLIDE_FRICTION))
-
-enum { MODEL_DISKS, MODEL_CLOTH };
+/* The value of KEY_SEED that asks for a random seed. */
 enum { SEED_RANDOM = -1 };
 
 typedef struct {
     KeySet given;
-    KeySet nulled; /* Given as null: merging unsets these. */
+    KeySet nulled; /* The keys that were given as null. Merging the scene unsets these. */
     double numbers[SCENE_KEYS];
     char name[128], description[256];
     BallList *balls;
+
+    /* A scene that belongs to a run is bound to that run's law, and keeps the defaults with which
+     * the run began. `law` is NULL for any other scene. */
+    const Law *law;
+    double defaults[SCENE_KEYS];
 } Scene;
 
 Names scene_keys(void);
 
 /* Reads and checks each key of a JSON object. On failure `scene` is left empty. */
 bool scene_read(const cJSON *json, Scene *scene, Error *error);
-/* Releases what it holds and leaves it empty. */
+/* Releases what the scene holds and leaves it empty. */
 void scene_clear(Scene *scene);
 Scene scene_copy(const Scene *scene);
 
 /* Lays the keys of `patch` over `scene`. */
 void scene_merge(Scene *scene, const Scene *patch);
-/* The keys whose values differ, where a default counts as the value that it stands for. */
+/* The keys whose values differ. A key that is left out counts as its default. */
 KeySet scene_difference(const Scene *a, const Scene *b);
 
 bool scene_has(const Scene *scene, SceneKey key);
 /* The given value, or else the default. */
 double scene_number(const Scene *scene, SceneKey key);
 void scene_set_number(Scene *scene, SceneKey key, double value);
-/* Names a scene that has no name. */
+/* Gives the scene that name, unless it has one. */
 void scene_default_name(Scene *scene, const char *name);
-const char *scene_key_name(SceneKey key);
 const char *scene_model_name(const Scene *scene);
 
-/* Writes the keys that are given or null, but not a list of `balls`, as the members of an object
- * without its braces. */
+/* The law for a new run of this scene, which is the first law of its model that takes all of its
+ * keys. If no law does, it is the model's first, and scene_check_law() will say what is wrong. */
+const Law *scene_choose_law(const Scene *scene);
+/* Binds the scene to the law and the defaults of a new run, unless it is bound already. */
+void scene_bind(Scene *scene);
+/* Fails if a bound scene has a key, or a ball with spin, that its law has no use for. */
+bool scene_check_law(const Scene *scene, Error *error);
+
+/* Writes the keys that are given or null, apart from a list of `balls`, as the members of a JSON
+ * object without its braces. */
 void scene_write_settings(Buffer *out, const Scene *scene);
+/* Writes the values of the constants that a bound scene's law adds to the `scene` message. Each
+ * member comes after a comma. */
+void scene_write_law_constants(Buffer *out, const Scene *scene);
+
+/* Writes a bound scene, apart from its list of balls, as a JSON object for a checkpoint. */
+void scene_write_stored(Buffer *out, const Scene *scene);
+/* Reads such an object, and binds the scene to that version of its model's law. It fails with
+ * ERROR_NOT_FOUND if this program has no such law. On failure `scene` is left empty. */
+bool scene_read_stored(const char *text, size_t size, uint32_t version, Scene *scene, Error *error);

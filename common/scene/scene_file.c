@@ -116,7 +116,7 @@ bool scene_file_warning(const char *name, const Scene *scene, Error *warning) {
     error_invalid(warning, "",
                   "%s: a CSV gives no table size, so it is %s by %s; choose it with "
                   "--set width=W --set height=H",
-                  name, number_text(setup->width).text, number_text(setup->height).text);
+                  name, number_text(setup->box.width).text, number_text(setup->box.height).text);
     setup_release(setup);
     return true;
 }

@@ -1,18 +1,17 @@
 #include "scene/setup.h"
 
+#include <assert.h>
 #include <math.h>
 
-#include "physics/placement.h"
-#include "scene/cloth_setup.h"
 #include "scene/ranges.h"
 
-#define GREATEST_COVER 0.4
-/* Below this share of the table, a radius is lost in the rounding of positions. */
+/* Below this share of the table's longer side, a radius is lost in the rounding of positions. */
 #define MIN_RELATIVE_RADIUS 1e-9
-#define GREATEST_THERMAL_SPEED 1e11
-enum { GREATEST_WHOLE_SPEED = 10 };
+/* A higher thermal speed could draw a velocity beyond the range that a listed ball may have. */
+#define MAX_THERMAL_SPEED 1e11
 
 ListedBall setup_ball(const Setup *setup, uint32_t id) {
+    assert(id < setup->count);
     const Scene *scene = &setup->scene;
     ListedBall ball =
         id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
@@ -22,7 +21,8 @@ ListedBall setup_ball(const Setup *setup, uint32_t id) {
         ball.color = (Color)scene_number(scene, KEY_LEFT_COLOR);
     if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
     if (ball.color != NO_COLOR) return ball;
-    ball.color = setup->on_cloth ? color_for_pool_ball(id, &ball.striped) : color_for_ball(id);
+    ball.color =
+        setup->law->has_pool_colors ? color_for_pool_ball(id, &ball.striped) : color_for_ball(id);
     return ball;
 }
 
@@ -35,20 +35,16 @@ static void size_table(Setup *setup) {
         area += M_PI * radius * radius * (id < setup->listed ? 1 : setup->count - setup->listed);
         setup->min_radius = fmin(setup->min_radius, radius);
     }
-    setup->width = scene_number(scene, KEY_WIDTH);
-    setup->height = scene_number(scene, KEY_HEIGHT);
-    if (scene_has(scene, KEY_WIDTH) || scene_has(scene, KEY_HEIGHT)) return;
-
-    /* In whole hundredths, so that the sides stay round numbers. */
-    double percent = ceil(100 * sqrt(area / (GREATEST_COVER * setup->width * setup->height)));
-    if (percent <= 100) return;
-    setup->width = setup->width * percent / 100;
-    setup->height = setup->height * percent / 100;
+    setup->box =
+        (Box){scene_number(scene, KEY_WIDTH), scene_number(scene, KEY_HEIGHT),
+              scene_number(scene, KEY_RESTITUTION), scene_number(scene, KEY_WALL_RESTITUTION)};
+    if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT))
+        setup->law->grow_box(&setup->box, area);
 }
 
 static bool check_proportions(const Setup *setup, Error *error) {
     const Scene *scene = &setup->scene;
-    double side = fmax(setup->width, setup->height);
+    double side = fmax(setup->box.width, setup->box.height);
     if (!range_check((Range)RANGE_LENGTH, side, "width", error)) {
         return error_prefix(error, "the balls need too large a table: ");
     }
@@ -57,8 +53,7 @@ static bool check_proportions(const Setup *setup, Error *error) {
                              "radius must be at least %g on a table %g long, got %g",
                              MIN_RELATIVE_RADIUS * side, side, setup->min_radius);
     }
-    double hottest =
-        GREATEST_THERMAL_SPEED * GREATEST_THERMAL_SPEED * scene_number(scene, KEY_MASS);
+    double hottest = MAX_THERMAL_SPEED * MAX_THERMAL_SPEED * scene_number(scene, KEY_MASS);
     if (scene_number(scene, KEY_TEMPERATURE) <= hottest) return true;
     return error_invalid(error, "temperature",
                          "temperature must be at most %g at this mass, got %g", hottest,
@@ -75,12 +70,18 @@ Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error
     atomic_init(&setup->references, 1);
     setup->scene = scene_copy(scene);
     setup->scene.nulled = 0;
+    scene_bind(&setup->scene);
+    setup->law = setup->scene.law;
     setup->count = (uint32_t)count;
     setup->listed = scene->balls ? (uint32_t)fmin(scene->balls->count, count) : 0;
     double given_seed = scene_number(scene, KEY_SEED);
     setup->seed = given_seed == SEED_RANDOM ? seed : (uint32_t)given_seed;
     size_table(setup);
-    if (check_proportions(setup, error) && cloth_setup_prepare(setup, error)) return setup;
+    WorldDef def = setup_world_def(setup, NULL);
+    if (check_proportions(setup, error) && scene_check_law(&setup->scene, error) &&
+        (!setup->law->check_def || setup->law->check_def(&def, error))) {
+        return setup;
+    }
     setup_release(setup);
     return NULL;
 }
@@ -96,12 +97,30 @@ void setup_release(Setup *setup) {
     free(setup);
 }
 
-static double draw_velocity(const Scene *scene, Random *random) {
-    if (!scene_has(scene, KEY_TEMPERATURE)) {
-        return (double)random_below(random, 2 * GREATEST_WHOLE_SPEED + 1) - GREATEST_WHOLE_SPEED;
-    }
-    double variance = scene_number(scene, KEY_TEMPERATURE) / scene_number(scene, KEY_MASS);
-    return random_gaussian(random) * sqrt(variance);
+WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
+    const Scene *scene = &setup->scene;
+    WorldDef def = {.law = setup->law,
+                    .box = setup->box,
+                    .cloth = {.slide_friction = scene_number(scene, KEY_SLIDE_FRICTION),
+                              .roll_friction = scene_number(scene, KEY_ROLL_FRICTION),
+                              .wall_friction = scene_number(scene, KEY_WALL_FRICTION),
+                              .ball_friction = scene_number(scene, KEY_BALL_FRICTION),
+                              .spin_decay = scene_number(scene, KEY_SPIN_DECAY),
+                              .pockets = scene_number(scene, KEY_POCKETS) != 0,
+                              .radius = scene_number(scene, KEY_RADIUS)}};
+    if (!balls) return def;
+    def.count = setup->count;
+    def.balls = *balls = memory_resize(NULL, setup->count, sizeof **balls);
+    for (uint32_t id = 0; id < setup->count; id++) (*balls)[id] = setup_ball(setup, id).def;
+    return def;
+}
+
+/* The starting spins of the first `count` balls, or NULL under a law without spin. */
+static Spin *starting_spins(const Setup *setup, uint32_t count) {
+    if (!law_has_spin(setup->law)) return NULL;
+    Spin *spins = memory_zeroed(count, sizeof *spins);
+    for (uint32_t id = 0; id < setup->listed; id++) spins[id] = setup_ball(setup, id).spin;
+    return spins;
 }
 
 /* A CSV cannot say how large its table is, so its user may not know that a default is at work. */
@@ -112,24 +131,31 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
         right = fmax(right, balls[id].x + balls[id].radius);
         top = fmax(top, balls[id].y + balls[id].radius);
     }
-    if (right <= setup->width && top <= setup->height) return false;
+    if (right <= setup->box.width && top <= setup->box.height) return false;
     return error_append(error,
                         "; that size is a default, so give the table's own, as in "
                         "--set width=%.0f --set height=%.0f",
-                        ceil(fmax(right, setup->width)), ceil(fmax(top, setup->height)));
+                        ceil(fmax(right, setup->box.width)), ceil(fmax(top, setup->box.height)));
 }
 
-static bool check_listed(const Setup *setup, const BallDef *balls, Error *error) {
-    if (setup->on_cloth) return cloth_setup_check(setup, balls, error);
-    return placement_check(setup->width, setup->height, balls, setup->listed, error) ||
-           advise_on_size(setup, balls, error);
+static bool check_listed(const Setup *setup, WorldDef def, Error *error) {
+    def.count = setup->listed;
+    if (setup->law->check_balls(&def, error)) return true;
+    /* Where a ball may stand outside the box, one that does is no sign that the box is too small.
+     */
+    return setup->law->margin == 0 && advise_on_size(setup, def.balls, error);
 }
 
 bool setup_check_listed(const Setup *setup, Error *error) {
     BallDef *balls = memory_resize(NULL, setup->listed, sizeof *balls);
     for (uint32_t id = 0; id < setup->listed; id++) balls[id] = setup_ball(setup, id).def;
-    bool ok = check_listed(setup, balls, error);
+    Spin *spins = starting_spins(setup, setup->listed);
+    WorldDef def = setup_world_def(setup, NULL);
+    def.balls = balls;
+    def.spins = spins;
+    bool ok = check_listed(setup, def, error);
     free(balls);
+    free(spins);
     return ok;
 }
 
@@ -138,7 +164,7 @@ static int compare_places(const void *first, const void *second) {
     return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
 }
 
-/* To anywhere in a square whose corners are `jitter` away. */
+/* Moves each listed ball to a random point of a square whose corners are `jitter` away. */
 static void jitter_listed(const Setup *setup, BallDef *balls, Random *random) {
     double side = scene_number(&setup->scene, KEY_JITTER) * M_SQRT2;
     for (uint32_t id = 0; side > 0 && id < setup->listed; id++) {
@@ -147,46 +173,31 @@ static void jitter_listed(const Setup *setup, BallDef *balls, Random *random) {
     }
 }
 
-static bool place_balls(const Setup *setup, BallDef *balls, Error *error) {
+/* The order of the random draws here decides a scene's bits. */
+static bool place_balls(const Setup *setup, const WorldDef *def, BallDef *balls, Error *error) {
+    const Scene *scene = &setup->scene;
     Random random = random_seeded(setup->seed);
+    double variance = scene_number(scene, KEY_TEMPERATURE) / scene_number(scene, KEY_MASS);
     for (uint32_t id = setup->listed; id < setup->count; id++) {
-        balls[id].vx = draw_velocity(&setup->scene, &random);
-        balls[id].vy = draw_velocity(&setup->scene, &random);
+        balls[id].vx = setup->law->draw_velocity(&random, variance);
+        balls[id].vy = setup->law->draw_velocity(&random, variance);
     }
     jitter_listed(setup, balls, &random);
-    if (!check_listed(setup, balls, error)) return false;
+    if (!check_listed(setup, *def, error)) return false;
     if (setup->listed == setup->count) return true;
-    bool placed = setup->on_cloth ? cloth_setup_fill(setup, balls, &random, error)
-                                  : placement_fill(setup->width, setup->height, balls,
-                                                   setup->listed, setup->count, &random, error);
-    if (!placed) return false;
-    /* Numbered from left to right, a ball's colour follows from its id alone. */
-    if (scene_has(&setup->scene, KEY_LEFT_COLOR))
+    if (!setup->law->place_balls(def, balls, setup->listed, &random, error)) return false;
+    /* Once the balls are numbered from left to right, a ball's colour follows from its id alone. */
+    if (scene_has(scene, KEY_LEFT_COLOR))
         qsort(balls + setup->listed, setup->count - setup->listed, sizeof *balls, compare_places);
     return true;
 }
 
-WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
-    *balls = memory_resize(NULL, setup->count, sizeof **balls);
-    for (uint32_t id = 0; id < setup->count; id++) (*balls)[id] = setup_ball(setup, id).def;
-    return (WorldDef){
-        .width = setup->width,
-        .height = setup->height,
-        .restitution = scene_number(&setup->scene, KEY_RESTITUTION),
-        .wall_restitution = scene_number(&setup->scene, KEY_WALL_RESTITUTION),
-        .balls = *balls,
-        .count = setup->count,
-        .cloth = setup->on_cloth ? &setup->cloth : NULL,
-    };
-}
-
 World *setup_create_world(const Setup *setup, Error *error) {
     BallDef *balls;
+    Spin *spins = starting_spins(setup, setup->count);
     WorldDef def = setup_world_def(setup, &balls);
-    Spin *spins = setup->on_cloth ? memory_zeroed(setup->count, sizeof *spins) : NULL;
-    for (uint32_t id = 0; spins && id < setup->listed; id++) spins[id] = setup_ball(setup, id).spin;
     def.spins = spins;
-    World *world = place_balls(setup, balls, error) ? world_create(&def) : NULL;
+    World *world = place_balls(setup, &def, balls, error) ? world_create(&def) : NULL;
     free(balls);
     free(spins);
     return world;

@@ -1,24 +1,27 @@
 #include "table/change.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/number.h"
 #include "base/text.h"
-#include "table/launch.h"
 
-static bool plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
+bool change_plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
                      Error *error) {
     change->run = table_create(scene, seed, table->max_balls, false, error);
     return change->run != NULL;
 }
 
-static bool plan_merge(const Table *table, const Command *command, Change *change, Error *error) {
+bool change_plan_merge(const Table *table, const Scene *keys, uint32_t seed, bool restart,
+                       Change *change, Error *error) {
     Scene scene = scene_copy(&table->setup->scene);
-    scene_merge(&scene, &command->scene);
+    scene_merge(&scene, keys);
     KeySet changed = scene_difference(&scene, &table->setup->scene);
     bool ok = true;
-    if (command->kind == COMMAND_RESET || (changed & ~LIVE_KEYS)) {
-        ok = plan_run(table, &scene, command->seed, change, error);
+    if (restart || (changed & ~LIVE_KEYS)) {
+        /* The new run keeps this run's defaults, unless it needs another law. */
+        if (scene_choose_law(&scene) != scene.law) scene.law = NULL;
+        ok = change_plan_run(table, &scene, seed, change, error);
     } else if (changed) {
         change->setup = setup_create(&scene, table->setup->seed, table->max_balls, error);
         ok = change->setup != NULL;
@@ -27,64 +30,116 @@ static bool plan_merge(const Table *table, const Command *command, Change *chang
     return ok;
 }
 
-static bool check_can_move(const Table *table, Error *error) {
-    return !table->stuck || error_set(error, ERROR_CONFLICT, "%s; reset it or load another scene",
-                                      table->status.reason);
+static bool check_can_rest(const Setup *setup, Error *error) {
+    WorldDef def = setup_world_def(setup, NULL);
+    if (setup->law->check_can_rest) return setup->law->check_can_rest(&def, error);
+    return error_invalid(error, "until",
+                         "nothing slows the balls of the %s model, so they never come to rest; "
+                         "give until a time",
+                         setup->law->model);
 }
 
-static bool plan_rest(const Table *table, Change *change, Error *error) {
-    const ClothDef *cloth = &table->setup->cloth;
-    if (!table->setup->on_cloth) {
-        return error_invalid(error, "until",
-                             "nothing slows the balls of the disks model, so they never come to "
-                             "rest; give until a time");
-    }
-    if (cloth->slide_friction == 0 || cloth->roll_friction == 0 || cloth->spin_decay == 0) {
-        return error_invalid(error, "until",
-                             "balls never come to rest unless slide_friction, roll_friction and "
-                             "spin_decay are above 0; give until a time");
-    }
-    if (!table->in_tick && world_is_at_rest(table->world, NULL)) return true;
-    change->until = INFINITY;
-    return check_can_move(table, error);
-}
-
-static bool plan_advance(const Table *table, double until, Change *change, Error *error) {
-    if (isinf(until)) return plan_rest(table, change, error);
+bool change_plan_advance(const Table *table, double until, Change *change, Error *error) {
+    change->running = false;
     if (until < table->status.t) {
         return error_invalid(error, "until", "until must be at least the present t, %s, got %s",
                              number_text(table->status.t).text, number_text(until).text);
     }
-    if (until == table->status.t) return true;
+    if (isinf(until) && !check_can_rest(table->setup, error)) return false;
+    bool is_there = isinf(until) ? !table->in_tick && world_is_at_rest(table->world, NULL)
+                                 : until == table->status.t;
+    if (is_there) return true;
     change->until = until;
-    return check_can_move(table, error);
+    return table_check_can_move(table, error);
 }
 
-static bool plan(const Table *table, const Command *command, Change *change, Error *error) {
-    switch (command->kind) {
-    case COMMAND_START: change->running = true; return check_can_move(table, error);
-    case COMMAND_PAUSE: change->running = false; return true;
-    case COMMAND_LOAD: return plan_run(table, &command->scene, command->seed, change, error);
-    case COMMAND_STEP:
-        change->running = false;
-        change->ticks = command->ticks;
-        return check_can_move(table, error);
-    case COMMAND_ADVANCE:
-        change->running = false;
-        return plan_advance(table, command->until, change, error);
-    case COMMAND_SET:
-    case COMMAND_RESET: return plan_merge(table, command, change, error);
-    case COMMAND_SHOOT:
-    case COMMAND_PLACE: return launch_plan(table, command, change, error);
-    default: return error_invalid(error, "cmd", "only a server takes this command");
+static Spin spin_in(const State *state, uint32_t id) {
+    return state_spins(state) ? state_spins(state)[id].spin : (Spin){0};
+}
+
+/* A tick that is cut ends at a `t` that is rounded up, perhaps past hits that are still to come. If
+ * that has carried a ball off the table, no run can go on from the state. The ball `exempt` is
+ * about to be placed, so it is not checked. */
+static bool check_all_on_table(const State *state, uint32_t exempt, Error *error) {
+    WorldDef def = setup_world_def(state->setup, NULL);
+    double margin = world_def_margin(&def);
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        BallSample at = state->balls[id];
+        bool on = fmin(at.x, at.y) >= -margin && at.x <= def.box.width + margin &&
+                  at.y <= def.box.height + margin;
+        if (on || id == exempt) continue;
+        return error_set(error, ERROR_CONFLICT,
+                         "ball %u is too fast for the last digit of t to say where it is; place "
+                         "it, or reset the table",
+                         id);
     }
+    return true;
 }
 
-bool change_plan(const Table *table, const Command *command, Change *change, Error *error) {
-    *change = (Change){.running = table->status.running};
-    if (plan(table, command, change, error)) return true;
-    change_discard(change);
-    return false;
+/* Fails unless the change's ball can stand at its new start. */
+static bool check_room(const State *state, const Change *change, Error *error) {
+    BallDef *balls;
+    WorldDef def = setup_world_def(state->setup, &balls);
+    Spin *spins = state_spins(state) ? memory_resize(NULL, def.count, sizeof *spins) : NULL;
+    def.spins = spins;
+    for (uint32_t id = 0; id < def.count; id++) {
+        BallSample at = id == change->ball ? change->start : state->balls[id];
+        balls[id] = (BallDef){.x = at.x, .y = at.y, .radius = balls[id].radius};
+        if (spins) spins[id] = spin_in(state, id);
+    }
+    bool ok = def.law->check_ball(&def, change->ball, error);
+    if (!ok) error->field[0] = '\0'; /* The command has no key "balls" to blame. */
+    free(balls);
+    free(spins);
+    return ok;
+}
+
+static bool alters_ball(const State *state, const Change *change) {
+    BallSample now = state->balls[change->ball], start = change->start;
+    Spin spin = spin_in(state, change->ball);
+    return start.x != now.x || start.y != now.y || start.vx != now.vx || start.vy != now.vy ||
+           change->spin.wx != spin.wx || change->spin.wy != spin.wy || change->spin.wz != spin.wz ||
+           spin.pocketed;
+}
+
+static bool begin_launch(const Table *table, uint32_t ball, Change *change, Error *error) {
+    if (table->status.count == 0) return error_invalid(error, "ball", "the table has no balls");
+    change->ball = ball;
+    change->launches = true;
+    Range ids = {.most = table->status.count - 1, .whole = true};
+    return range_check(ids, ball, "ball", error);
+}
+
+bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *change, Error *error) {
+    const Law *law = table->setup->law;
+    if (!begin_launch(table, ball, change, error)) return false;
+    if (!law->spin_from_shot && (shot.follow != 0 || shot.side != 0)) {
+        return error_invalid(error, shot.follow != 0 ? "follow" : "side",
+                             "only the cloth model has spin");
+    }
+    if (table->in_tick) return true;
+    State *state = table_state(table);
+    change->start = (BallSample){state->balls[ball].x, state->balls[ball].y, shot.vx, shot.vy};
+    if (law->spin_from_shot)
+        change->spin = law->spin_from_shot(shot, setup_ball(table->setup, ball).def.radius);
+    change->launches = alters_ball(state, change);
+    bool ok = check_all_on_table(state, NO_CONTACT, error);
+    if (ok && spin_in(state, ball).pocketed)
+        ok = error_set(error, ERROR_CONFLICT, "ball %u is in a pocket; place brings it back", ball);
+    state_release(state);
+    return ok;
+}
+
+bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Change *change,
+                       Error *error) {
+    if (!begin_launch(table, ball, change, error)) return false;
+    if (table->in_tick) return true;
+    State *state = table_state(table);
+    change->start = (BallSample){x, y, 0, 0};
+    change->launches = alters_ball(state, change);
+    bool ok = check_all_on_table(state, ball, error) && check_room(state, change, error);
+    state_release(state);
+    return ok;
 }
 
 bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *error) {
@@ -148,18 +203,17 @@ Table change_preview(const Table *table, const Change *change) {
 
 void change_apply(Table *table, Change *change) {
     if (change_is_empty(table, change)) return;
+    assert(!table->in_tick || change->run);
     Table old = *table;
     *table = change_preview(&old, change);
     if (table->world != old.world) world_destroy(old.world);
     if (table->setup != old.setup) setup_release(old.setup);
-    free(change->run); /* The table has all that it held. */
+    free(change->run); /* The table has taken over all that the new run held. */
 
-    const Scene *scene = &table->setup->scene;
-    world_set_restitution(table->world, scene_number(scene, KEY_RESTITUTION),
-                          scene_number(scene, KEY_WALL_RESTITUTION));
+    const Box *box = &table->setup->box;
+    world_set_restitution(table->world, box->restitution, box->wall_restitution);
     if (change->launches)
-        world_launch_spinning(table->world, table->status.t, change->ball, change->start,
-                              change->spin);
+        world_launch(table->world, table->status.t, change->ball, change->start, change->spin);
     *change = (Change){0};
 }
 

@@ -1,34 +1,46 @@
-/* What a command does to a table, in two steps. Planning can fail and touches nothing, so it may
- * happen in the middle of a tick; applying cannot fail. */
+/* A change to a table, made in two steps. Planning can fail and touches nothing, so it may happen
+ * in the middle of a tick. Applying cannot fail. command.c plans each command through these. */
 #pragma once
 
-#include "table/command.h"
 #include "table/table.h"
 
 typedef struct {
     bool running;
-    const char *reason; /* If the server itself pauses the table, why. Borrowed. */
-    Table *run;         /* If a new run begins, its start. */
-    Setup *setup;       /* If the scene changes within the run. */
-    uint64_t ticks;     /* If a step begins. */
-    double until;       /* If an advance begins; else 0. */
-    bool launches;      /* If `ball` is to go on from `start`. */
+    const char *reason; /* Why the server itself pauses the table, or NULL. It is borrowed. */
+    Table *run;         /* The start of a new run, or NULL if the run goes on. */
+    Setup *setup;       /* The new setup if the scene changes within the run, or NULL. */
+    uint64_t ticks;     /* The length of a step that begins, or 0. */
+    double until;       /* The end of an advance that begins, or 0. */
+    bool launches;      /* Whether `ball` is to go on from `start` with `spin`. */
     uint32_t ball;
     BallSample start;
     Spin spin;
 } Change;
 
-/* On success the caller applies or discards `change`. A plan made in the middle of a tick is only a
- * forecast, unless it changes the scene: plan again once the tick is cut. */
-bool change_plan(const Table *table, const Command *command, Change *change, Error *error);
-/* A new run that goes on from `past`, which it takes. This is how a `rewind` is planned. */
-bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *error);
-/* The table as it will be, but for the balls of a change within the run. It borrows from both. */
-Table change_preview(const Table *table, const Change *change);
-/* Whether applying it would do nothing. */
-bool change_is_empty(const Table *table, const Change *change);
+/* Each of the next five fills in a part of `change`, which the caller discards on failure. */
 
-/* Between ticks. A step or an advance only sets the table's fast-forward going, and its first tick
- * shows the table paused; any other change that is not empty makes one state. */
+/* Plans a new run of `scene`. `seed` is used if the scene asks for a random one. */
+bool change_plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
+                     Error *error);
+/* Lays `keys` over the table's scene. A new run begins if `restart` is set, or if a key changes
+ * that is not one of LIVE_KEYS. */
+bool change_plan_merge(const Table *table, const Scene *keys, uint32_t seed, bool restart,
+                       Change *change, Error *error);
+/* An infinite `until` means until every ball is at rest. */
+bool change_plan_advance(const Table *table, double until, Change *change, Error *error);
+bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *change, Error *error);
+bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Change *change,
+                       Error *error);
+
+/* Plans a whole `rewind`: a new run that goes on from `past`, which it takes. */
+bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *error);
+
+/* The table as it will be after the change, except that a launched ball is not yet moved. The
+ * result borrows from both arguments. */
+Table change_preview(const Table *table, const Change *change);
+/* Whether applying the change would do nothing. */
+bool change_is_empty(const Table *table, const Change *change);
+/* Call this between ticks. A step or an advance only starts the table's fast-forward, whose first
+ * tick shows the table paused. Any other change that is not empty makes one new state. */
 void change_apply(Table *table, Change *change);
 void change_discard(Change *change);

@@ -1,10 +1,10 @@
 #include "table/checkpoint.h"
 
+#include <assert.h>
 #include <float.h>
 #include <stdio.h>
 
 #include "base/text.h"
-#include "physics/world_store.h"
 #include "scene/ranges.h"
 
 enum { RUNNING = 1, STUCK = 2 };
@@ -13,9 +13,7 @@ enum { CHECKSUM_SIZE = 8, LISTED_BALL_SIZE = 52 };
 
 static void write_scene(Buffer *out, const Scene *scene) {
     Buffer settings = {0};
-    buffer_add_text(&settings, "{");
-    scene_write_settings(&settings, scene);
-    buffer_add_text(&settings, "}");
+    scene_write_stored(&settings, scene);
     pack_text(out, settings.data);
     buffer_free(&settings);
 
@@ -25,7 +23,7 @@ static void write_scene(Buffer *out, const Scene *scene) {
         const double numbers[] = {def->x, def->y, def->vx, def->vy, def->radius, def->mass};
         for (size_t i = 0; i < COUNT_OF(numbers); i++) pack_double(out, numbers[i]);
         pack_u32(out, (uint32_t)scene->balls->balls[id].color);
-        if (scene_number(scene, KEY_MODEL) != MODEL_CLOTH) continue;
+        if (!law_has_spin(scene->law)) continue;
         Spin spin = scene->balls->balls[id].spin;
         pack_double(out, spin.wx);
         pack_double(out, spin.wy);
@@ -35,10 +33,11 @@ static void write_scene(Buffer *out, const Scene *scene) {
 }
 
 void checkpoint_write(Buffer *out, const Table *table) {
+    assert(!table->in_tick);
     const TableStatus *status = &table->status;
     size_t start = out->size;
     pack_u32(out, CHECKPOINT_FORMAT);
-    pack_u32(out, PHYSICS_VERSION);
+    pack_u32(out, table->setup->law->version);
     write_scene(out, &table->setup->scene);
     pack_u32(out, table->setup->seed);
     const uint64_t counts[] = {status->seq, status->run, status->tick, status->scene_revision,
@@ -68,7 +67,7 @@ static BallList *read_list(Unpacker *in, bool with_spin) {
         ball->def.vy = unpack_double(in, any.least, any.most);
         ball->def.radius = unpack_double(in, 0, length.most);
         ball->def.mass = unpack_double(in, 0, mass.most);
-        in->broken |= ball->def.mass > 0 && ball->def.mass < mass.least; /* 0 is the scene's. */
+        in->broken |= ball->def.mass > 0 && ball->def.mass < mass.least; /* 0 means the default. */
         ball->color = (Color)unpack_u32(in);
         if (!with_spin) continue;
         ball->spin.wx = unpack_double(in, any.least, any.most);
@@ -79,21 +78,35 @@ static BallList *read_list(Unpacker *in, bool with_spin) {
     return list;
 }
 
-static Setup *read_setup(Unpacker *in) {
+/* Reads the checkpoint's versions and its scene. `error` is set only if they are not known here. */
+static Setup *read_setup(Unpacker *in, Error *error) {
+    uint32_t format = unpack_u32(in), physics = unpack_u32(in);
+    if (format > CHECKPOINT_FORMAT) {
+        error_invalid(error, "",
+                      "a checkpoint has format %u, from a newer release; this one knows %d", format,
+                      CHECKPOINT_FORMAT);
+        return NULL;
+    }
     size_t length;
     const char *settings = unpack_text(in, &length);
-    Error error;
     Scene scene;
-    cJSON *json = json_parse(settings, length, &error);
-    bool ok = json && !json_get(json, "balls") && scene_read(json, &scene, &error);
-    cJSON_Delete(json);
-    if (!ok) return NULL;
-    scene.balls = read_list(in, scene_number(&scene, KEY_MODEL) == MODEL_CLOTH);
+    Error cause;
+    if (!scene_read_stored(settings, length, physics, &scene, &cause)) {
+        if (cause.code == ERROR_NOT_FOUND) {
+            error_invalid(error, "",
+                          "a checkpoint has %s, from a newer release; this one has no such law",
+                          cause.message);
+        }
+        return NULL;
+    }
+    /* The balls follow as numbers, so the settings must not list any. */
+    in->broken |= scene.balls != NULL;
+    if (!in->broken) scene.balls = read_list(in, law_has_spin(scene.law));
     if (scene.balls) scene.given |= KEY_BIT(KEY_BALLS);
     uint32_t seed = unpack_u32(in);
-    /* No more balls than the bytes could hold, so that a false count costs no memory. */
+    /* Allow no more balls than the bytes could hold, so that a false count costs no memory. */
     uint32_t max_balls = in->left < MAX_BALLS ? (uint32_t)in->left : MAX_BALLS;
-    Setup *setup = in->broken ? NULL : setup_create(&scene, seed, max_balls, &error);
+    Setup *setup = in->broken ? NULL : setup_create(&scene, seed, max_balls, &cause);
     scene_clear(&scene);
     return setup;
 }
@@ -118,8 +131,8 @@ static void read_status(Table *table, Unpacker *in) {
     in->broken |= status->t != table->t0 + (double)table->k * status->dt;
 }
 
-static Table *read_table(Unpacker *in) {
-    Setup *setup = read_setup(in);
+static Table *read_table(Unpacker *in, Error *error) {
+    Setup *setup = read_setup(in, error);
     if (!setup) return NULL;
     Table *table = NEW(Table);
     *table = (Table){.setup = setup, .max_balls = MAX_BALLS, .hit_limit = WORLD_NO_LIMIT};
@@ -140,25 +153,19 @@ static bool is_intact(const char *bytes, size_t size) {
 }
 
 Table *checkpoint_read(const char *bytes, size_t size, Error *error) {
+    Error unknown = {0};
     Table *table = NULL;
-    if (is_intact(bytes, size)) {
-        Unpacker in = {.at = bytes, .left = size - CHECKSUM_SIZE};
-        uint32_t format = unpack_u32(&in), physics = unpack_u32(&in);
-        if (format > CHECKPOINT_FORMAT || physics > PHYSICS_VERSION) {
-            error_invalid(error, "",
-                          "a checkpoint has format %u and physics %u, from a newer "
-                          "release; this one knows %d and %d",
-                          format, physics, CHECKPOINT_FORMAT, PHYSICS_VERSION);
-            return NULL;
-        }
-        table = read_table(&in);
+    if (is_intact(bytes, size))
+        table = read_table(&(Unpacker){.at = bytes, .left = size - CHECKSUM_SIZE}, &unknown);
+    if (unknown.code != ERROR_NONE) {
+        *error = unknown;
+    } else if (!table) {
+        error_invalid(error, "", "a checkpoint is damaged");
     }
-    if (!table) error_invalid(error, "", "a checkpoint is damaged");
     return table;
 }
 
 Setup *checkpoint_read_setup(const char *bytes, size_t size) {
-    Unpacker in = {.at = bytes, .left = size};
-    uint32_t format = unpack_u32(&in), physics = unpack_u32(&in);
-    return format <= CHECKPOINT_FORMAT && physics <= PHYSICS_VERSION ? read_setup(&in) : NULL;
+    Error ignored;
+    return read_setup(&(Unpacker){.at = bytes, .left = size}, &ignored);
 }

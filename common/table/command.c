@@ -1,5 +1,6 @@
 #include "table/command.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,8 +12,37 @@
 #include "scene/ranges.h"
 #include "scene/scene_file.h"
 
+static bool plan_start(const Table *table, const Command *command, Change *change, Error *error) {
+    (void)command;
+    change->running = true;
+    return table_check_can_move(table, error);
+}
+
+static bool plan_pause(const Table *table, const Command *command, Change *change, Error *error) {
+    (void)table, (void)command, (void)error;
+    change->running = false;
+    return true;
+}
+
 static bool read_keys(const cJSON *arguments, Command *command, Error *error) {
     return scene_read(arguments, &command->scene, error);
+}
+
+static bool plan_keys(const Table *table, const Command *command, Change *change, Error *error) {
+    bool restart = command->kind == COMMAND_RESET;
+    return change_plan_merge(table, &command->scene, command->seed, restart, change, error);
+}
+
+static void write_listed(Buffer *out, const Scene *scene) {
+    if (scene->balls) buffer_add_count(out, ",\"listed\":", scene->balls->count);
+}
+
+static void write_keys(Buffer *out, const Command *command) {
+    Buffer keys = {0};
+    scene_write_settings(&keys, &command->scene);
+    if (keys.data) buffer_printf(out, ",%s", keys.data);
+    buffer_free(&keys);
+    write_listed(out, &command->scene);
 }
 
 static bool read_scene(const cJSON *json, Scene *scene, Error *error) {
@@ -74,6 +104,17 @@ static bool read_load(const cJSON *arguments, Command *command, Error *error) {
     return read_scene(scene, &command->scene, error) && scene_override(&command->scene, set, error);
 }
 
+static bool plan_load(const Table *table, const Command *command, Change *change, Error *error) {
+    return change_plan_run(table, &command->scene, command->seed, change, error);
+}
+
+static void write_load(Buffer *out, const Command *command) {
+    buffer_add_text(out, ",\"scene\":{");
+    scene_write_settings(out, &command->scene);
+    buffer_add_text(out, "}");
+    write_listed(out, &command->scene);
+}
+
 static bool read_step(const cJSON *arguments, Command *command, Error *error) {
     const cJSON *given = json_get(arguments, "ticks");
     Range range = {.least = 1, .most = 1e15, .whole = true};
@@ -81,6 +122,16 @@ static bool read_step(const cJSON *arguments, Command *command, Error *error) {
     if (given && !json_number(given, "ticks", range, &ticks, error)) return false;
     command->ticks = (uint64_t)ticks;
     return true;
+}
+
+static bool plan_step(const Table *table, const Command *command, Change *change, Error *error) {
+    change->running = false;
+    change->ticks = command->ticks;
+    return table_check_can_move(table, error);
+}
+
+static void write_step(Buffer *out, const Command *command) {
+    buffer_add_count(out, ",\"ticks\":", command->ticks);
 }
 
 static bool read_advance(const cJSON *arguments, Command *command, Error *error) {
@@ -93,6 +144,18 @@ static bool read_advance(const cJSON *arguments, Command *command, Error *error)
     return true;
 }
 
+static bool plan_advance(const Table *table, const Command *command, Change *change, Error *error) {
+    return change_plan_advance(table, command->until, change, error);
+}
+
+static void write_advance(Buffer *out, const Command *command) {
+    if (isinf(command->until)) {
+        buffer_add_string(out, ",\"until\":", "rest");
+    } else {
+        buffer_add_number(out, ",\"until\":", command->until);
+    }
+}
+
 static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
     double ball = 0;
     bool ok = json_number(json_get(arguments, "ball"), "ball",
@@ -101,10 +164,8 @@ static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
     return ok;
 }
 
-static bool read_vector(const cJSON *arguments, const char *x, const char *y, Command *command,
-                        Error *error) {
-    return json_number(json_get(arguments, x), x, (Range)RANGE_SIGNED, &command->x, error) &&
-           json_number(json_get(arguments, y), y, (Range)RANGE_SIGNED, &command->y, error);
+static bool read_signed(const cJSON *arguments, const char *key, double *value, Error *error) {
+    return json_number(json_get(arguments, key), key, (Range)RANGE_SIGNED, value, error);
 }
 
 static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
@@ -116,9 +177,10 @@ static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
         json_number(json_get(arguments, "aim"), "aim", (Range){.least = -360, .most = 360},
                     &degrees, error) &&
         json_number(json_get(arguments, "speed"), "speed", (Range){.most = 1e12}, &speed, error);
+    /* Adding 0.0 turns minus zero into zero. */
     Direction direction = direction_of(degrees);
-    command->x = speed * direction.x + 0.0;
-    command->y = speed * direction.y + 0.0;
+    command->shot.vx = speed * direction.x + 0.0;
+    command->shot.vy = speed * direction.y + 0.0;
     return ok;
 }
 
@@ -128,19 +190,46 @@ static bool read_offset(const cJSON *arguments, const char *key, double *offset,
 }
 
 static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
+    Shot *shot = &command->shot;
     bool aimed = json_get(arguments, "aim") || json_get(arguments, "speed");
-    return read_ball(arguments, command, error) &&
-           (aimed ? read_aim(arguments, command, error)
-                  : read_vector(arguments, "vx", "vy", command, error)) &&
-           read_offset(arguments, "follow", &command->follow, error) &&
-           read_offset(arguments, "side", &command->side, error) &&
-           (command->follow * command->follow + command->side * command->side <= 1 ||
-            error_invalid(error, "side",
-                          "follow and side together miss the ball: their squares may add up to 1"));
+    bool ok = read_ball(arguments, command, error) &&
+              (aimed ? read_aim(arguments, command, error)
+                     : read_signed(arguments, "vx", &shot->vx, error) &&
+                           read_signed(arguments, "vy", &shot->vy, error)) &&
+              read_offset(arguments, "follow", &shot->follow, error) &&
+              read_offset(arguments, "side", &shot->side, error);
+    if (!ok || shot->follow * shot->follow + shot->side * shot->side <= 1) return ok;
+    return error_invalid(error, "side",
+                         "follow and side together miss the ball: their squares may add up to 1");
+}
+
+static bool plan_shoot(const Table *table, const Command *command, Change *change, Error *error) {
+    return change_plan_shot(table, command->ball, command->shot, change, error);
+}
+
+static void write_shoot(Buffer *out, const Command *command) {
+    const Shot *shot = &command->shot;
+    buffer_add_count(out, ",\"ball\":", command->ball);
+    buffer_add_number(out, ",\"vx\":", shot->vx);
+    buffer_add_number(out, ",\"vy\":", shot->vy);
+    if (shot->follow != 0) buffer_add_number(out, ",\"follow\":", shot->follow);
+    if (shot->side != 0) buffer_add_number(out, ",\"side\":", shot->side);
 }
 
 static bool read_place(const cJSON *arguments, Command *command, Error *error) {
-    return read_ball(arguments, command, error) && read_vector(arguments, "x", "y", command, error);
+    return read_ball(arguments, command, error) &&
+           read_signed(arguments, "x", &command->x, error) &&
+           read_signed(arguments, "y", &command->y, error);
+}
+
+static bool plan_place(const Table *table, const Command *command, Change *change, Error *error) {
+    return change_plan_place(table, command->ball, command->x, command->y, change, error);
+}
+
+static void write_place(Buffer *out, const Command *command) {
+    buffer_add_count(out, ",\"ball\":", command->ball);
+    buffer_add_number(out, ",\"x\":", command->x);
+    buffer_add_number(out, ",\"y\":", command->y);
 }
 
 static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
@@ -149,6 +238,10 @@ static bool read_rewind(const cJSON *arguments, Command *command, Error *error) 
     if (!json_number(json_get(arguments, "seq"), "seq", range, &seq, error)) return false;
     command->seq = (uint64_t)seq;
     return true;
+}
+
+static void write_rewind(Buffer *out, const Command *command) {
+    buffer_add_count(out, ",\"seq\":", command->seq);
 }
 
 static bool read_sync(const cJSON *arguments, Command *command, Error *error) {
@@ -164,18 +257,26 @@ static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
 #define SHOT_KEYS {"ball", "vx", "vy", "aim", "speed", "follow", "side"}
 
 static const CommandSpec COMMANDS[COMMAND_KINDS] = {
-    [COMMAND_START] = {"start", "Set the table running", .read = NULL},
-    [COMMAND_PAUSE] = {"pause", "Stop it where it is", .cancels = true},
-    [COMMAND_SET] = {"set", "Change keys of its scene", .read = read_keys, .scene_keys = true},
-    [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"}, read_keys, .cancels = true},
-    [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"}, read_load,
-                      .cancels = true},
-    [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"}, .read = read_step},
-    [COMMAND_ADVANCE] = {"advance", "Run to a time, or to rest, at full speed", {"until"}, .read = read_advance},
-    [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", SHOT_KEYS, .read = read_shoot},
-    [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"}, .read = read_place},
-    [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS, .read = read_shoot},
-    [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"}, .read = read_rewind},
+    [COMMAND_START] = {"start", "Set the table running", .plan = plan_start},
+    [COMMAND_PAUSE] = {"pause", "Stop it where it is", .plan = plan_pause, .cancels = true},
+    [COMMAND_SET] = {"set", "Change keys of its scene",
+                     .read = read_keys, .plan = plan_keys, .write = write_keys, .scene_keys = true},
+    [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"},
+                       .read = read_keys, .plan = plan_keys, .write = write_keys, .cancels = true},
+    [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"},
+                      .read = read_load, .plan = plan_load, .write = write_load, .cancels = true},
+    [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"},
+                      .read = read_step, .plan = plan_step, .write = write_step},
+    [COMMAND_ADVANCE] = {"advance", "Run to a time, or to rest, at full speed", {"until"},
+                         .read = read_advance, .plan = plan_advance, .write = write_advance},
+    [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", SHOT_KEYS,
+                       .read = read_shoot, .plan = plan_shoot, .write = write_shoot},
+    [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"},
+                       .read = read_place, .plan = plan_place, .write = write_place},
+    [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS,
+                         .read = read_shoot, .write = write_shoot},
+    [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"},
+                        .read = read_rewind, .write = write_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},
     [COMMAND_TIME] = {"time", "Read the server's clock", .for_server = true},
@@ -192,7 +293,7 @@ static bool check_keys(const CommandSpec *spec, const cJSON *arguments, Error *e
            error_prefix(error, "%s: ", spec->name);
 }
 
-/* Removes a member, leaving it in `member` for the caller to delete. */
+/* Removes a member from the object, and leaves it in `member` for the caller to delete. */
 static bool take_member(cJSON *object, const char *key, cJSON **member, Error *error) {
     *member = cJSON_DetachItemFromObjectCaseSensitive(object, key);
     return !json_get(object, key) || error_invalid(error, key, "%s is given twice", key);
@@ -245,11 +346,31 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
     return ok;
 }
 
+bool change_plan(const Table *table, const Command *command, Change *change, Error *error) {
+    const CommandSpec *spec = command_spec(command->kind);
+    *change = (Change){.running = table->status.running};
+    if (!spec->plan) return error_invalid(error, "cmd", "only a server takes this command");
+    if (spec->plan(table, command, change, error)) return true;
+    change_discard(change);
+    return false;
+}
+
+void command_write(Buffer *out, const Command *command) {
+    const CommandSpec *spec = command_spec(command->kind);
+    assert(spec->write || !spec->read);
+    buffer_add_string(out, "{\"cmd\":", spec->name);
+    if (spec->write) spec->write(out, command);
+    buffer_add_text(out, "}");
+}
+
 void command_clear(Command *command) {
     scene_clear(&command->scene);
     *command = (Command){0};
 }
 
-const CommandSpec *command_spec(CommandKind kind) { return &COMMANDS[kind]; }
+const CommandSpec *command_spec(CommandKind kind) {
+    assert(kind < COMMAND_KINDS);
+    return &COMMANDS[kind];
+}
 
 Names command_names(void) { return NAMES(COMMANDS); }

@@ -1,8 +1,9 @@
-/* The commands that a table takes, read from JSON. One table of them serves every way in. */
+/* The commands that a table takes. Each is one row in command.c, which gives its name, its parser,
+ * its effect and its text for the journal. The same rows serve every way of sending a command. */
 #pragma once
 
 #include "base/token.h"
-#include "scene/scene.h"
+#include "table/change.h"
 
 typedef enum {
     COMMAND_START,
@@ -23,18 +24,19 @@ typedef enum {
     COMMAND_KINDS
 } CommandKind;
 
+/* A command's arguments. The comment on each member names the commands that use it. */
 typedef struct {
     CommandKind kind;
-    Scene scene;         /* load: the scene. set and reset: the keys to merge. */
-    uint32_t seed;       /* Drawn on arrival, for a scene that asks for a random one. */
-    uint64_t ticks;      /* step */
-    double until;        /* advance */
-    uint32_t ball;       /* shoot and place */
-    double x, y;         /* Its new velocity, or its new position. */
-    double follow, side; /* Where the tip strikes, in radii above and right of the centre. */
-    uint64_t seq;        /* rewind */
-    double hz;           /* sync; 0 to keep the rate. */
-    Token token;         /* auth */
+    uint32_t seed;  /* It is drawn on arrival, for a scene that asks for a random seed. */
+    Scene scene;    /* load: the scene. set and reset: the keys to merge. */
+    uint64_t ticks; /* step */
+    double until;   /* advance: a time, or infinity for "rest". */
+    uint32_t ball;  /* shoot, preview and place */
+    Shot shot;      /* shoot and preview */
+    double x, y;    /* place */
+    uint64_t seq;   /* rewind */
+    double hz;      /* sync: the new rate, or 0 to keep it. */
+    Token token;    /* auth */
 } Command;
 
 enum { COMMAND_ID_SIZE = 259 };
@@ -43,9 +45,13 @@ enum { COMMAND_ID_SIZE = 259 };
  * be read. On failure `command` is left empty. */
 bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
                    Error *error);
-/* Likewise from an object that has neither `cmd` nor `id`. */
+/* Reads a command of a known kind from an object that has neither `cmd` nor `id`. */
 bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error);
-/* Writes it as JSON, for the record. A list of balls is given only as its length, `listed`. */
+/* Plans the command's effect. On success the caller applies or discards `change`. A plan that is
+ * made in the middle of a tick is only a forecast unless it changes the scene, so plan again once
+ * the tick is cut. */
+bool change_plan(const Table *table, const Command *command, Change *change, Error *error);
+/* Writes the command as JSON for the journal. A list of balls is given only as its length. */
 void command_write(Buffer *out, const Command *command);
 void command_clear(Command *command);
 
@@ -55,11 +61,17 @@ typedef struct {
     const char *name;
     const char *summary;
     const char *keys[MAX_ARGUMENTS]; /* In the order that a command line gives their values. */
-    /* `arguments` is the command without `cmd` and `id`. */
+    /* Reads `arguments`, which is the command without `cmd` and `id`. It is NULL if there are none.
+     */
     bool (*read)(const cJSON *arguments, Command *command, Error *error);
-    bool scene_keys; /* It takes the keys of a scene, in place of `keys`. */
+    /* It is NULL if the command needs more than a table, and so only a server can carry it out. */
+    bool (*plan)(const Table *table, const Command *command, Change *change, Error *error);
+    /* Writes the arguments, each after a comma. Every command that has arguments and can reach the
+     * journal needs this. */
+    void (*write)(Buffer *out, const Command *command);
+    bool scene_keys; /* The command takes the keys of a scene, in place of `keys`. */
     bool cancels;    /* It ends a step or an advance that is taking long. */
-    bool for_server; /* The server answers it, for any role; it never reaches a table. */
+    bool for_server; /* The server answers it, for any role, and it never reaches a table. */
 } CommandSpec;
 
 const CommandSpec *command_spec(CommandKind kind);

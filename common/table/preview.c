@@ -1,9 +1,8 @@
 #include "table/preview.h"
 
-#include "table/change.h"
 #include "table/checkpoint.h"
 
-/* Far longer than any roll, and so an end for balls that meet nothing. */
+/* A preview ends after this much time, even if its balls meet nothing. No roll lasts as long. */
 #define LOOK_AHEAD 1e6
 
 static Table *copy_table(const Table *table, Error *error) {
@@ -25,10 +24,8 @@ static Table *copy_table(const Table *table, Error *error) {
 
 bool preview_shot(const Table *table, const Command *shot, Preview *preview, Error *error) {
     Table *copy = copy_table(table, error);
-    Command shoot = *shot;
-    shoot.kind = COMMAND_SHOOT;
-    Change change;
-    bool ok = copy && change_plan(copy, &shoot, &change, error);
+    Change change = {0};
+    bool ok = copy && change_plan_shot(copy, shot->ball, shot->shot, &change, error);
     if (ok) {
         size_t room = 2 * PREVIEW_MAX_EVENTS + 1;
         *preview = (Preview){.log = {memory_resize(NULL, room, sizeof(Motion)), 0, room}};

@@ -1,23 +1,25 @@
 #include "table/state.h"
 
-#include "physics/sample_hash.h"
+#include <assert.h>
 
 static size_t size_for(const Setup *setup) {
-    return sizeof(State) +
-           setup->count * (sizeof(BallSample) + (setup->on_cloth ? sizeof(SpinSample) : 0));
+    return sizeof(State) + setup->count * (sizeof(BallSample) +
+                                           (law_has_spin(setup->law) ? sizeof(SpinSample) : 0));
 }
 
 size_t state_size(const State *state) { return size_for(state->setup); }
 
 const SpinSample *state_spins(const State *state) {
-    return state->setup->on_cloth ? (const SpinSample *)&state->balls[state->status.count] : NULL;
+    return law_has_spin(state->setup->law) ? (const SpinSample *)&state->balls[state->status.count]
+                                           : NULL;
 }
 
 uint64_t state_hash(const State *state) {
-    return sample_hash_spinning(state->balls, state_spins(state), state->status.count);
+    return sample_hash(state->balls, state_spins(state), state->status.count);
 }
 
 State *state_create(const TableStatus *status, Setup *setup, const World *world) {
+    assert(status->count == setup->count);
     State *state = memory_resize(NULL, 1, size_for(setup));
     *state = (State){.status = *status,
                      .journaled_seq = status->seq,
@@ -25,7 +27,8 @@ State *state_create(const TableStatus *status, Setup *setup, const World *world)
                      .setup = setup_retain(setup)};
     atomic_init(&state->references, 1);
     world_sample(world, status->t, state->balls);
-    if (setup->on_cloth) world_sample_spins(world, status->t, (SpinSample *)state_spins(state));
+    if (law_has_spin(setup->law))
+        world_sample_spins(world, status->t, (SpinSample *)state_spins(state));
     return state;
 }
 
@@ -46,6 +49,7 @@ Totals state_totals(const State *state) {
     const SpinSample *spins = state_spins(state);
     BallDef def = {0};
     for (uint32_t id = 0; id < state->status.count; id++) {
+        /* All random balls are alike, so the first of them stands for the rest. */
         if (id <= state->setup->listed) def = setup_ball(state->setup, id).def;
         double mass = def.mass;
         const BallSample *ball = &state->balls[id];

@@ -1,4 +1,5 @@
-/* A table at one seq. A state never changes once it is shared, and outlives its table. */
+/* A sample of a table at one seq. A state never changes once it is shared, and it may outlive its
+ * table. */
 #pragma once
 
 #include "scene/setup.h"
@@ -6,7 +7,7 @@
 typedef struct {
     uint64_t seq, run, tick;
     uint64_t scene_revision; /* Rises whenever the scene message would differ. */
-    uint64_t recorded_seq;   /* In a replay, the seq that it has in the recording; else 0. */
+    uint64_t recorded_seq;   /* In a replay, the state's seq in the recording. Otherwise 0. */
     double t, dt;
     uint32_t count;
     bool running;
@@ -16,7 +17,7 @@ typedef struct {
 typedef struct {
     atomic_uint references;
     TableStatus status;
-    int64_t at_ms;          /* When it was due, in UTC; 0 where no clock is involved. */
+    int64_t at_ms;          /* When the state was due, in UTC, or 0 if no clock is involved. */
     uint64_t journaled_seq; /* The journal can repeat the states up to this one. */
     bool fast_forwarding;   /* A step or an advance will go on from it. */
     /* The changes of motion since the state `since_seq`, unless that is 0. */
@@ -27,8 +28,8 @@ typedef struct {
 
     WorldStats stats;
     Setup *setup;
-    uint64_t drops_at_start; /* Of its run, which a rewind may have begun. */
-    BallSample balls[];      /* On cloth, followed by as many SpinSamples. */
+    uint64_t drops_at_start; /* The drops before its run began, which a rewind inherits. */
+    BallSample balls[];      /* Under a law with spin, as many SpinSamples follow these. */
 } State;
 
 State *state_create(const TableStatus *status, Setup *setup, const World *world);
@@ -36,14 +37,14 @@ State *state_retain(State *state);
 /* Accepts NULL. */
 void state_release(State *state);
 
-/* In bytes, without its changes. */
+/* The state's size in bytes, not counting its changes. */
 size_t state_size(const State *state);
-/* NULL but on cloth. */
+/* Returns NULL under a law without spin. */
 const SpinSample *state_spins(const State *state);
 uint64_t state_hash(const State *state);
 
 typedef struct {
-    double energy; /* Kinetic, of spin too. */
+    double energy; /* The kinetic energy, including that of spin. */
     double momentum_x, momentum_y;
 } Totals;
 

@@ -21,7 +21,7 @@ Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool 
     table->status = (TableStatus){.seq = 1,
                                   .run = 1,
                                   .scene_revision = 1,
-                                  .dt = scene_number(scene, KEY_DT),
+                                  .dt = scene_number(&setup->scene, KEY_DT),
                                   .count = setup->count,
                                   .running = running};
     return table;
@@ -32,6 +32,12 @@ void table_destroy(Table *table) {
     world_destroy(table->world);
     setup_release(table->setup);
     free(table);
+}
+
+bool table_check_can_move(const Table *table, Error *error) {
+    if (!table->stuck) return true;
+    return error_set(error, ERROR_CONFLICT, "%s; reset it or load another scene",
+                     table->status.reason);
 }
 
 static double regular_end(const Table *table) {

@@ -8,17 +8,19 @@
 typedef struct {
     bool active;
     uint64_t last_tick;
-    double until; /* With no last tick, infinity means until all is still. */
+    double until; /* If there is no last tick, infinity means until every ball is still. */
 } FastForward;
 
-/* Where a tick ended, if not where `dt` alone would have put it. Such a tick can be repeated only
- * by one who is told this. */
+/* Where a tick ended, if that was not where `dt` alone would have put it. The journal must store
+ * this for the tick to be repeated. */
 typedef struct {
     double t;
-    uint64_t hits; /* Collisions and wall hits so far: it may have ended within an instant. */
+    uint64_t
+        hits; /* The value of world_hits(), since a tick may end in the middle of an instant. */
 } Cut;
 
-/* Others read this; only the files of this folder write it. */
+/* Anyone may read a table's members. Only this folder's files write them, apart from `hit_limit`.
+ */
 typedef struct {
     TableStatus status;
     Setup *setup;
@@ -29,17 +31,20 @@ typedef struct {
     bool in_tick; /* A tick has begun and not ended: the world is ahead of `status`. */
     bool stuck;
     bool was_cut;       /* The last tick ended early: see table_last_cut(). */
-    uint64_t hit_limit; /* The owner's to set: no tick goes on, or ends, with so many hits. */
+    uint64_t hit_limit; /* A tick neither goes on nor ends once the world has this many hits. */
     FastForward fast_forward;
     uint64_t drops_at_start; /* As in State. */
 } Table;
 
-/* The first state of the first run. `seed` is used if the scene asks for a random one. */
+/* Makes a table at the first state of its first run. `seed` is used if the scene asks for a random
+ * one. */
 Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool running,
                     Error *error);
 /* Accepts NULL. */
 void table_destroy(Table *table);
 
+/* Fails, saying why, if the table is stuck. */
+bool table_check_can_move(const Table *table, Error *error);
 /* Works on the next tick for about `work` events, and says whether the tick has ended. A table that
  * cannot advance ends it early, pauses, and says why in its status. */
 bool table_tick(Table *table, uint64_t work);
@@ -48,9 +53,9 @@ void table_cut_tick(Table *table);
 Cut table_last_cut(const Table *table);
 /* Whether the next tick could have ended at `cut`: neither in the past, nor beyond its `dt`. */
 bool table_cut_fits(const Table *table, Cut cut);
-/* As table_tick(), for a tick that once ended at `cut`. */
+/* Does what table_tick() does, for a tick that is known to end at `cut`. */
 bool table_repeat_cut(Table *table, Cut cut, uint64_t work);
-/* Whether it has been at rest for as long as its scene asks, before starting again. */
+/* Whether the table has been at rest for its scene's `restart_after`. */
 bool table_is_due_to_restart(const Table *table);
 /* Abandons a step or an advance, between ticks. */
 void table_end_fast_forward(Table *table);

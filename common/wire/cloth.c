@@ -1,32 +1,24 @@
 #include "wire/cloth.h"
 
-#include "scene/cloth_setup.h"
+#include "laws/outline.h"
 
-static void add_spot(Buffer *out, const char *before, Vec2 spot) {
-    buffer_add_rounded(out, before, spot.x, 10);
-    buffer_add_rounded(out, ",", spot.y, 10);
+static void add_point(Buffer *out, const char *before, Vec2 point) {
+    buffer_add_rounded(out, before, point.x, 10);
+    buffer_add_rounded(out, ",", point.y, 10);
 }
 
-void wire_add_cloth(Buffer *out, const Setup *setup) {
-    const ClothDef *cloth = &setup->cloth;
-    buffer_add_number(out, ",\"slide_friction\":", cloth->slide_friction);
-    buffer_add_number(out, ",\"roll_friction\":", cloth->roll_friction);
-    buffer_add_number(out, ",\"wall_friction\":", cloth->wall_friction);
-    if (cloth->ball_friction >= 0)
-        buffer_add_number(out, ",\"ball_friction\":", cloth->ball_friction);
-    buffer_add_number(out, ",\"spin_decay\":", cloth->spin_decay);
-    buffer_add_bool(out, ",\"pockets\":", cloth->pockets);
-
-    Outline outline = cloth_setup_outline(setup);
+void wire_add_outline(Buffer *out, const Setup *setup) {
+    WorldDef def = setup_world_def(setup, NULL);
+    Outline outline = setup->law->outline(&def);
     buffer_add_text(out, ",\"outline\":{\"cushions\":[");
     for (uint32_t i = 0; i < outline.cushion_count; i++) {
-        add_spot(out, i == 0 ? "[" : ",[", outline.cushions[i].from);
-        add_spot(out, ",", outline.cushions[i].to);
+        add_point(out, i == 0 ? "[" : ",[", outline.cushions[i].from);
+        add_point(out, ",", outline.cushions[i].to);
         buffer_add_text(out, "]");
     }
     buffer_add_text(out, "],\"pockets\":[");
     for (uint32_t i = 0; i < outline.pocket_count; i++) {
-        add_spot(out, i == 0 ? "[" : ",[", outline.pockets[i].centre);
+        add_point(out, i == 0 ? "[" : ",[", outline.pockets[i].centre);
         buffer_add_rounded(out, ",", outline.pockets[i].radius, 10);
         buffer_add_text(out, "]");
     }
@@ -51,8 +43,8 @@ void wire_pocket(Buffer *out, uint64_t run, double t, uint32_t ball, uint32_t po
 bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
     const SpinSample *spins = state_spins(state);
     for (uint32_t id = 0; id < state->status.count; id++) {
-        if (spins[id].drop != drop) continue;
-        wire_pocket(out, state->status.run, spins[id].dropped_at, id, spins[id].pocket);
+        if (spins[id].drop.number != drop) continue;
+        wire_pocket(out, state->status.run, spins[id].drop.t, id, spins[id].drop.pocket);
         return true;
     }
     return false;

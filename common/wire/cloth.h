@@ -4,7 +4,7 @@
 #include "table/state.h"
 
 /* Parts of a message: members, each after a comma. */
-void wire_add_cloth(Buffer *out, const Setup *setup);
+void wire_add_outline(Buffer *out, const Setup *setup);
 /* `digits` is 0 for all of them. */
 void wire_add_spin(Buffer *out, Spin spin, int digits);
 

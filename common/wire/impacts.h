@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "physics/world.h"
 
-void impacts_add_json(Buffer *out, const WorldImpact *impact);
+void impacts_add_json(Buffer *out, const WorldEvent *event);
 
 void impacts_add_header(Buffer *out);
-void impacts_add_row(Buffer *out, const WorldImpact *impact);
+void impacts_add_row(Buffer *out, const WorldEvent *event);

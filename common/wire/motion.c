@@ -26,9 +26,10 @@ static int digits_for(double distance, double tolerance, int least) {
 static Rounding rounding_for(const Setup *setup, double t0) {
     Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->min_radius};
     for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
-    /* No ball goes further than the table's length along an axis without a change; on cloth, the
-     * two terms of its formula may each be larger. */
-    rounding.digits = digits_for(fmax(setup->width, setup->height) * (setup->on_cloth ? 8 : 1),
+    /* No ball goes further than the table's length along an axis without a change. On a curved
+     * path, the two terms of its formula may each be larger. */
+    rounding.digits = digits_for(fmax(setup->box.width, setup->box.height) *
+                                     (setup->law->has_curved_paths ? 8 : 1),
                                  rounding.tolerance, 4);
     return rounding;
 }

@@ -48,8 +48,8 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_string(out, ",\"name\":", scene->name);
     buffer_add_string(out, ",\"description\":", scene->description);
     buffer_add_string(out, ",\"model\":", scene_model_name(scene));
-    buffer_add_number(out, ",\"width\":", setup->width);
-    buffer_add_number(out, ",\"height\":", setup->height);
+    buffer_add_number(out, ",\"width\":", setup->box.width);
+    buffer_add_number(out, ",\"height\":", setup->box.height);
     buffer_add_count(out, ",\"n\":", setup->count);
     buffer_add_count(out, ",\"listed\":", setup->listed);
     buffer_add_count(out, ",\"seed\":", setup->seed);
@@ -58,7 +58,8 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
-    if (setup->on_cloth) wire_add_cloth(out, setup);
+    scene_write_law_constants(out, scene);
+    if (setup->law->outline) wire_add_outline(out, setup);
     if (!style.without_balls) add_scene_balls(out, setup);
     buffer_add_text(out, "}\n");
 }
@@ -126,7 +127,7 @@ static void add_stats(Buffer *out, const State *state, int digits) {
     buffer_add_rounded(out, "],\"wall_impulse\":", state->stats.wall_impulse,
                        digits ? digits + 5 : 0);
     buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
-    if (state->setup->on_cloth) buffer_add_count(out, ",\"pocketed\":", state->stats.drops);
+    if (state_spins(state)) buffer_add_count(out, ",\"pocketed\":", state->stats.drops);
     buffer_add_text(out, "}");
 }
 
@@ -167,8 +168,8 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
 void wire_snapshot(Buffer *out, const State *state) {
     Scene scene = state->setup->scene;
     scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER));
-    scene_set_number(&scene, KEY_WIDTH, state->setup->width);
-    scene_set_number(&scene, KEY_HEIGHT, state->setup->height);
+    scene_set_number(&scene, KEY_WIDTH, state->setup->box.width);
+    scene_set_number(&scene, KEY_HEIGHT, state->setup->box.height);
     scene_set_number(&scene, KEY_DT, state->status.dt);
     buffer_add_text(out, "{");
     scene_write_settings(out, &scene);

@@ -119,7 +119,7 @@ static const Cost TABLE_COST = {256000, 1500, 2500, 400}, COPY_COST = {1000000, 
 enum { BYTES_PER_MESSAGE_BYTE = 48 };
 
 static uint64_t footprint(const Cost *cost, const Scene *scene) {
-    bool on_cloth = scene_number(scene, KEY_MODEL) == MODEL_CLOTH;
+    bool on_cloth = law_has_spin(scene_choose_law(scene));
     return cost->fixed +
            (uint64_t)scene_number(scene, KEY_N) * (on_cloth ? cost->cloth_ball : cost->disk) +
            (scene->balls ? scene->balls->count * cost->listed_ball : 0);

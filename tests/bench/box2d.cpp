@@ -57,7 +57,7 @@ template <typename Step> static double ms_a_step(uint32_t count, Step step) {
 
 static double box2d_ms(const WorldDef &def) {
     b2World world(b2Vec2(0, 0));
-    add_walls(world, float(def.width), float(def.height));
+    add_walls(world, float(def.box.width), float(def.box.height));
     for (uint32_t id = 0; id < def.count; id++) add_ball(world, def.balls[id]);
     return ms_a_step(def.count,
                      [&] { world.Step(float(STEP), VELOCITY_ITERATIONS, POSITION_ITERATIONS); });

@@ -31,7 +31,7 @@ static Trial brownian(uint32_t count) {
 /* At this restitution, clusters form within a few tens of collisions a ball. */
 static Trial clustered(uint32_t count) {
     Trial trial = trial_gas(count, COVER, 1);
-    trial.def.restitution = 0.5;
+    trial.def.box.restitution = 0.5;
     measure_run_hits(&trial, 30 * (uint64_t)count);
     return trial;
 }

@@ -56,8 +56,13 @@ static World *start_crowd(void) {
         balls[id].vx = pool_between(&pool, -4, 4);
         balls[id].vy = pool_between(&pool, -4, 4);
     }
-    World *world = world_create(&(WorldDef){8, 5, pool.restitution, pool.wall_restitution, balls,
-                                            CROWD, &pool.cloth, NULL});
+    WorldDef def = pool_def(&pool);
+    def.box.width = 8;
+    def.box.height = 5;
+    def.count = CROWD;
+    def.balls = balls;
+    def.spins = NULL;
+    World *world = world_create(&def);
     free(balls);
     return world;
 }

@@ -1,6 +1,6 @@
 /* Commands, one a line: each is parsed, answered, and planned and applied to a small table. */
+#include "table/command.h"
 #include "laws.h"
-#include "table/change.h"
 #include "table/preview.h"
 #include "wire/wire.h"
 

@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "laws/outline.h"
 #include "physics/scalar.h"
-#include "scene/cloth_setup.h"
 #include "table/checkpoint.h"
 #include "wire/motion.h"
 #include "wire/wire.h"
@@ -33,18 +33,19 @@ bool laws_is_blurred(const Table *table) {
 /* How far rounding may misplace a ball: that of its position, and that of the time of a cut. */
 static double slack_of(const State *state, uint32_t id) {
     const Setup *setup = state->setup;
-    return (setup->on_cloth ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
-           1e-12 * fmax(setup->width, setup->height) + blur_of(state, id);
+    return (setup->law->has_curved_paths ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
+           1e-12 * fmax(setup->box.width, setup->box.height) + blur_of(state, id);
 }
 
 static void require_inside(const State *state, uint32_t id) {
     const Setup *setup = state->setup;
     BallSample at = state->balls[id];
     double radius = setup_ball(setup, id).def.radius, slack = slack_of(state, id);
-    double room = fmin(fmin(at.x, setup->width - at.x), fmin(at.y, setup->height - at.y));
+    double room = fmin(fmin(at.x, setup->box.width - at.x), fmin(at.y, setup->box.height - at.y));
     if (room >= radius - slack) return;
-    Outline outline = cloth_setup_outline(setup);
-    REQUIRE(setup->on_cloth && outline_holds(&outline, (Vec2){at.x, at.y}, radius, slack),
+    WorldDef def = setup_world_def(setup, NULL);
+    Outline outline = setup->law->outline ? setup->law->outline(&def) : (Outline){0};
+    REQUIRE(setup->law->outline && outline_holds(&outline, (Vec2){at.x, at.y}, radius, slack),
             "at t = %.17g ball %u, of radius %g, is at (%.17g, %.17g)", state->status.t, id, radius,
             at.x, at.y);
 }

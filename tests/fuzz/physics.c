@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "laws.h"
-#include "physics/sample_hash.h"
 #include "recipe.h"
 #include "unit/physics/oracle.h"
 
@@ -22,7 +21,7 @@ static void require_as_oracle(const State *first, const Table *table) {
     OracleResult oracle =
         oracle_run(&def, end.t, table->was_cut ? end.hits : end.hits + 1, samples);
     State *last = table_state(table);
-    REQUIRE(sample_hash(samples, def.count) == state_hash(last) &&
+    REQUIRE(sample_hash(samples, NULL, def.count) == state_hash(last) &&
                 world_hits(oracle.stats) == end.hits,
             "all pairs give %g hits by t = %.17g, and the engine %g",
             (double)world_hits(oracle.stats), end.t, (double)end.hits);
@@ -52,7 +51,7 @@ static void run(Table *table) {
     }
     require_repeated(from_start, table, "a run in one tick");
     if (from_middle) require_repeated(from_middle, table, "a run from a checkpoint");
-    if (!table->setup->on_cloth && !table->stuck) require_as_oracle(first, table);
+    if (!law_has_spin(table->setup->law) && !table->stuck) require_as_oracle(first, table);
     state_release(first);
 }
 

@@ -1,10 +1,9 @@
 /* Scenes, tables and commands from JSON text, for tests. Single quotes stand for double ones. */
 #pragma once
 
-#include "physics/sample_hash.h"
 #include "scene/ranges.h"
 #include "support/check.h"
-#include "table/change.h"
+#include "table/command.h"
 
 static inline char *double_quoted(const char *text) {
     char *copy = memory_copy(text, strlen(text));
@@ -61,7 +60,7 @@ static inline void obey(Table *table, const char *text) {
 
 static inline uint64_t table_hash(const Table *table) {
     State *sample = table_state(table);
-    uint64_t hash = sample_hash(sample->balls, sample->status.count);
+    uint64_t hash = sample_hash(sample->balls, NULL, sample->status.count);
     state_release(sample);
     return hash;
 }

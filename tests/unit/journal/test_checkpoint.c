@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "base/pack.h"
-#include "physics/world_parts.h"
+#include "physics/world_internal.h"
 #include "unit/journal/checkpoints.h"
 
 enum { CHECKSUM_SIZE = 8 };
@@ -159,10 +159,15 @@ TEST(numbers_that_disagree_are_refused_though_the_checksum_fits) {
     World *world = table->world;
     const struct {
         double *field, value;
-    } forgeries[] = {
-        {&world->origin.range, 1e-90}, {&world->origin.high, 61}, {&world->origin.low, -1},
-        {&world->last_hit, 61},        {&world->disks[0].t, 61},  {&world->disks[0].t, -1e300},
-        {&world->disks[0].vx, 1e99},   {&table->status.t, 1e300}, {&table->t0, 1}};
+    } forgeries[] = {{&world->origin.range, 1e-90},
+                     {&world->origin.high, 61},
+                     {&world->origin.low, -1},
+                     {&world->last_hit, 61},
+                     {&world->balls.disks[0].t, 61},
+                     {&world->balls.disks[0].t, -1e300},
+                     {&world->balls.disks[0].vx, 1e99},
+                     {&table->status.t, 1e300},
+                     {&table->t0, 1}};
     for (size_t i = 0; i < COUNT_OF(forgeries); i++) {
         double truth = *forgeries[i].field;
         *forgeries[i].field = forgeries[i].value;

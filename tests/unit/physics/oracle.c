@@ -1,6 +1,7 @@
 #include "oracle.h"
 
 #include "base/memory.h"
+#include "laws/disks.h"
 #include "physics/time_origin.h"
 
 static Event first_event(const Disk *disks, uint32_t count, const Box *box) {
@@ -40,7 +41,7 @@ static void hit(Disk *disks, Event event, const Box *box, Origin *origin, Oracle
 }
 
 OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSample *samples) {
-    Box box = {def->width, def->height, def->restitution, def->wall_restitution};
+    Box box = def->box;
     Disk *disks = memory_zeroed(def->count, sizeof(Disk));
     for (uint32_t id = 0; id < def->count; id++) disks[id] = disk_from_def(&def->balls[id]);
     Origin origin = origin_start(disks, def->count, &box);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "physics/sample_hash.h"
+#include "laws/laws.h"
 #include "physics/scalar.h"
 
 Pool pool_table(uint64_t seed) {
@@ -74,8 +74,10 @@ Pool pool_mixed(uint64_t seed) {
 }
 
 WorldDef pool_def(const Pool *pool) {
-    return (WorldDef){pool->width, pool->height, pool->restitution, pool->wall_restitution,
-                      pool->balls, pool->count,  &pool->cloth,      pool->spins};
+    return (WorldDef){
+        &CLOTH_LAW_1, {pool->width, pool->height, pool->restitution, pool->wall_restitution},
+        pool->cloth,  pool->count,
+        pool->balls,  pool->spins};
 }
 
 World *pool_start(const Pool *pool) {
@@ -89,5 +91,5 @@ uint64_t pool_hash_at(World *world, uint32_t count, double t) {
     world_advance(world, (WorldGoal){t, WORLD_NO_LIMIT, WORLD_NO_LIMIT});
     world_sample(world, t, balls);
     world_sample_spins(world, t, spins);
-    return sample_hash_spinning(balls, spins, count);
+    return sample_hash(balls, spins, count);
 }

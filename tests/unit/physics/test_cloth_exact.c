@@ -1,10 +1,8 @@
 /* A shot on cloth has the same bits however it is scheduled, cut up or stored. */
 #include "support/check.h"
 
-#include "laws/cloth_impact.h"
-#include "physics/sample_hash.h"
-#include "physics/world_parts.h"
-#include "physics/world_store.h"
+#include "laws/cloth_motion.h"
+#include "physics/time_origin.h"
 #include "pool.h"
 
 #define END 20.0
@@ -22,56 +20,45 @@ static Pool varied(uint64_t seed) {
     return pool;
 }
 
-static Event first_of_all_pairs(const World *world) {
+static Event first_of_all_pairs(const Balls *balls) {
     Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
-    for (uint32_t a = 0; a < world->count; a++) {
-        Event own = cloth_own_event(world->cloth, &world->disks[a], a, INFINITY);
+    for (uint32_t a = 0; a < balls->count; a++) {
+        Event own = cloth_own_event(balls->law_state, &balls->disks[a], a, INFINITY);
         if (event_before(own, first)) first = own;
-        for (uint32_t b = a + 1; b < world->count; b++) {
-            Event pair = {cloth_pair_time(world->cloth, world->disks, a, b, INFINITY), a, b};
+        for (uint32_t b = a + 1; b < balls->count; b++) {
+            Event pair = {cloth_pair_time(balls->law_state, balls->disks, a, b, INFINITY), a, b};
             if (event_before(pair, first)) first = pair;
         }
     }
     return first;
 }
 
-static void apply(World *world, Event event) {
-    Cloth *cloth = world->cloth;
-    Disk *disk = &world->disks[event.ball];
-    Roll *roll = &cloth->rolls[event.ball];
-    if (event_is_pair(event)) {
-        cloth_hit_pair(cloth, world->disks, event.ball, event.other, event.t, &world->box);
-        origin_limit_for(&world->origin, &world->disks[event.other]);
-    } else if (event.other == CLOTH_PHASE_END) {
-        cloth_end_phase(cloth, disk, roll, event.t);
-    } else if (event.other >= CLOTH_POCKET(0)) {
-        cloth_drop(cloth, disk, roll, event.t, event.other - CLOTH_POCKET(0));
-    } else {
-        cloth_hit_cushion(cloth, world->disks, event.ball, event.other, event.t, &world->box);
-    }
-    origin_limit_for(&world->origin, disk);
-}
-
-/* The world only holds the balls: its schedule is never asked. */
+/* Runs the law without a world or a schedule. */
 static uint64_t hash_by_all_pairs(const Pool *pool, int *moves_in_motion) {
-    World *world = pool_start(pool);
-    Origin *origin = &world->origin;
+    WorldDef def = pool_def(pool);
+    Disk disks[POOL_MAX_BALLS] = {0};
+    for (uint32_t id = 0; id < def.count; id++) disks[id] = disk_from_def(&def.balls[id]);
+    Balls balls = {def.box, disks, def.count, def.law->create(&def, disks)};
+    Origin origin = origin_start(disks, def.count, &def.box);
     for (;;) {
-        Event event = first_of_all_pairs(world);
-        if (min_d(event.t, origin->due) > origin_local(origin, END)) break;
-        if (origin->due <= event.t) {
-            origin_move(origin, world->disks, world->count);
+        Event event = first_of_all_pairs(&balls);
+        if (min_d(event.t, origin.due) > origin_local(&origin, END)) break;
+        if (origin.due <= event.t) {
+            origin_move(&origin, disks, def.count);
             *moves_in_motion += event.t < INFINITY;
         } else {
-            apply(world, event);
+            def.law->resolve(&balls, event);
+            origin_limit_for(&origin, &disks[event_partner(event)]);
+            origin_limit_for(&origin, &disks[event.ball]);
         }
     }
-    BallSample balls[POOL_MAX_BALLS];
+    BallSample samples[POOL_MAX_BALLS];
     SpinSample spins[POOL_MAX_BALLS];
-    world_sample(world, END, balls);
-    world_sample_spins(world, END, spins);
-    world_destroy(world);
-    return sample_hash_spinning(balls, spins, pool->count);
+    def.law->sample(&balls, origin_local(&origin, END), samples);
+    for (uint32_t id = 0; id < def.count; id++)
+        spins[id] = def.law->sample_spin(&balls, id, origin_local(&origin, END));
+    def.law->destroy(balls.law_state);
+    return sample_hash(samples, spins, def.count);
 }
 
 static uint64_t finish(World *world, const Pool *pool) {

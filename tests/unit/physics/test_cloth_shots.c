@@ -8,10 +8,10 @@
 #define R POOL_RADIUS
 enum { MAX_EVENTS = 1000000 };
 
-typedef Pool Shot(uint64_t seed);
+typedef Pool MakeShot(uint64_t seed);
 
 /* Gives the totals of `seeds` shots; 25 times as many in a long run. */
-static WorldStats sweep(Shot *shot, uint64_t seeds, bool must_rest) {
+static WorldStats sweep(MakeShot *shot, uint64_t seeds, bool must_rest) {
     Audit worst = {0};
     uint64_t max_events = 0;
     if (testing_long()) seeds *= 25;

@@ -49,7 +49,7 @@ TEST(agrees_with_all_pairs_round_a_giant) {
 TEST(agrees_with_all_pairs_when_cells_overflow) {
     Trial trial = trial_box(2, 2, 1);
     trial_scatter(&trial, 100, 0.05, 1, 1);
-    trial.def.width = trial.def.height = 30;
+    trial.def.box.width = trial.def.box.height = 30;
     compare_with_oracle(&trial, 100, 1000);
     trial_free(&trial);
 }

@@ -16,7 +16,7 @@ static void shoot(Trial *trial, double t, uint32_t id, double vx, double vy) {
     BallSample start = trial->samples[id];
     start.vx = vx;
     start.vy = vy;
-    world_launch(trial->world, t, id, start);
+    world_launch(trial->world, t, id, start, (Spin){0});
 }
 
 /* Shoots a random ball every `span` after `start`, and gives the last hash. Frees the trial. */
@@ -47,7 +47,7 @@ TEST(a_launched_ball_leaves_from_where_it_is_put_and_the_rest_go_on) {
     trial_add(&trial, (BallDef){10, 2, 1, 0, 1, 1});
     trial_add(&trial, (BallDef){20, 2, 0, 0, 1, 1});
     trial_run(&trial, 4);
-    world_launch(trial.world, 4, 1, (BallSample){.x = 50, .y = 7, .vx = -2});
+    world_launch(trial.world, 4, 1, (BallSample){.x = 50, .y = 7, .vx = -2}, (Spin){0});
     trial_run(&trial, 16);
     assert_exactly(trial.samples[0].x, 26);
     assert_exactly(trial.samples[1].x, 26);
@@ -110,7 +110,7 @@ TEST(a_stuck_world_goes_on_once_a_ball_is_lifted_out) {
     assert_int_equal(trial_run(&trial, 50), WORLD_STUCK);
     assert_exactly(world_time(trial.world), 2.5);
 
-    world_launch(trial.world, 2.5, 1, (BallSample){.x = 3, .y = 1.5, .vy = 1});
+    world_launch(trial.world, 2.5, 1, (BallSample){.x = 3, .y = 1.5, .vy = 1}, (Spin){0});
     assert_int_equal(trial_run(&trial, 3), WORLD_REACHED);
     assert_exactly(trial.samples[1].y, 2);
     assert_int_equal(trial_run(&trial, 50), WORLD_REACHED);

@@ -40,7 +40,7 @@ static void check_stuck(Trial *trial) {
 
 TEST(an_exactly_wedged_row_is_stuck) {
     Trial trial = wedged(4, 1, 0.125, 1);
-    trial.def.restitution = 0.9;
+    trial.def.box.restitution = 0.9;
     check_stuck(&trial);
 }
 
@@ -98,8 +98,8 @@ TEST(a_burst_without_end_yields) {
 TEST(a_crowd_without_restitution_keeps_going) {
     for (int walls = 0; walls <= 1; walls++) {
         Trial trial = trial_gas(200, 0.6, 1);
-        trial.def.restitution = 0;
-        trial.def.wall_restitution = walls;
+        trial.def.box.restitution = 0;
+        trial.def.box.wall_restitution = walls;
         assert_int_equal(advance(&trial, 30, 5000000), WORLD_REACHED);
         trial_run(&trial, 30);
         assert_true(world_stats(trial.world).safeguards > 0);

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "physics/sample_hash.h"
 #include "pool.h"
 #include "trial.h"
 
@@ -19,7 +18,7 @@ static void check_hash(Trial trial, double t, const char *expected) {
 
 TEST(the_hash_is_fnv_1a_with_minus_zero_as_zero) {
     BallSample sample = {1.5, -2, -0.0, 0.1};
-    assert_int_equal(sample_hash(&sample, 1), UINT64_C(0x0aec7cc181c7998d));
+    assert_int_equal(sample_hash(&sample, NULL, 1), UINT64_C(0x0aec7cc181c7998d));
 }
 
 TEST(a_scattered_gas) { check_hash(trial_gas(500, 0.3, 1), 20, "9a98382be0041c72"); }
@@ -30,8 +29,8 @@ TEST(many_moves_of_the_origin) { check_hash(trial_gas(5, 0.1, 3), 20000, "3e879a
 
 TEST(mixed_sizes_that_lose_energy) {
     Trial trial = trial_box(20, 12, 4);
-    trial.def.restitution = 0.2;
-    trial.def.wall_restitution = 0.8;
+    trial.def.box.restitution = 0.2;
+    trial.def.box.wall_restitution = 0.8;
     trial_scatter(&trial, 1, 4, 50, 1);
     trial_scatter(&trial, 100, 0.4, 1, 1);
     trial_scatter(&trial, 100, 0.1, 0.2, 3);

@@ -7,7 +7,7 @@
 static void check_apart(Trial *trial) {
     Error error;
     const WorldDef *def = &trial->def;
-    assert_true(placement_check(def->width, def->height, def->balls, def->count, &error));
+    assert_true(placement_check(def->box.width, def->box.height, def->balls, def->count, &error));
     trial_start(trial);
     world_sample(trial->world, 0, trial->samples);
     assert_true(trial_overlap(trial) < 1e-9);
@@ -16,7 +16,7 @@ static void check_apart(Trial *trial) {
 static Error refusal(Trial *trial) {
     Error error;
     const WorldDef *def = &trial->def;
-    assert_false(placement_check(def->width, def->height, def->balls, def->count, &error));
+    assert_false(placement_check(def->box.width, def->box.height, def->balls, def->count, &error));
     assert_string_equal(error.field, "balls");
     trial_free(trial);
     return error;
@@ -37,8 +37,8 @@ static uint32_t stated_capacity(const Trial *trial, double radius) {
     }
     Random random = trial->random;
     Error error;
-    assert_false(placement_fill(trial->def.width, trial->def.height, balls, trial->def.count, count,
-                                &random, &error));
+    assert_false(placement_fill(trial->def.box.width, trial->def.box.height, balls,
+                                trial->def.count, count, &random, &error));
     test_free(balls);
     assert_string_equal(error.field, "n");
     assert_contains(error.message, "only ");
@@ -57,8 +57,8 @@ TEST(it_fits_what_a_hexagonal_lattice_would_and_what_it_says) {
         double width = 1 + 12 * random_uniform(&random), height = 1 + 12 * random_uniform(&random);
         Trial trial = trial_box(i % 3 ? width : floor(width), height, i);
         uint32_t capacity = stated_capacity(&trial, 0.5);
-        assert_true(capacity >= hexagonal_capacity(trial.def.width, height));
-        assert_true(capacity >= hexagonal_capacity(height, trial.def.width));
+        assert_true(capacity >= hexagonal_capacity(trial.def.box.width, height));
+        assert_true(capacity >= hexagonal_capacity(height, trial.def.box.width));
         trial_scatter(&trial, capacity, 0.5, 1, 1);
         check_apart(&trial);
         trial_free(&trial);
@@ -98,7 +98,8 @@ TEST(sparse_balls_spread_evenly) {
     int tiles[16] = {0};
     for (uint32_t id = 0; id < trial.def.count; id++) {
         const BallDef *ball = &trial.balls[id];
-        tiles[(int)(4 * ball->x / trial.def.width) + 4 * (int)(4 * ball->y / trial.def.height)]++;
+        tiles[(int)(4 * ball->x / trial.def.box.width) +
+              4 * (int)(4 * ball->y / trial.def.box.height)]++;
     }
     for (int i = 0; i < 16; i++) assert_in_range(tiles[i], 9600, 10400);
     trial_free(&trial);

@@ -22,7 +22,7 @@ static void check_against_a_list(uint32_t count, uint32_t steps_per_phase) {
     Random random = random_seeded(count);
     Queue *queue = queue_create(disks, count);
     for (uint32_t ball = 0; ball < count; ball++) {
-        events[ball] = (Event){1, ball, WALL_LEFT};
+        events[ball] = (Event){1, ball, FIRST_FIXTURE};
         queue_add(queue, events[ball], disks[ball].generation, 0);
     }
 
@@ -42,7 +42,7 @@ static void check_against_a_list(uint32_t count, uint32_t steps_per_phase) {
             disks[ball].generation++;
         }
         double wait = WAITS[step / steps_per_phase] * random_uniform(&random);
-        events[ball] = (Event){step % 50 ? now + wait : INFINITY, ball, WALL_LEFT};
+        events[ball] = (Event){step % 50 ? now + wait : INFINITY, ball, FIRST_FIXTURE};
         if (events[ball].t < INFINITY) queue_add(queue, events[ball], disks[ball].generation, 0);
     }
     queue_destroy(queue);

@@ -56,7 +56,7 @@ TEST(an_inelastic_gas_cools_by_haffs_law) {
 
 TEST(a_touching_row_passes_on_what_restitution_leaves) {
     Trial trial = trial_box(2, 1, 1);
-    trial.def.restitution = 0.9;
+    trial.def.box.restitution = 0.9;
     trial_add(&trial, (BallDef){0.5, 0.5, 1, 0, 0.05, 1});
     for (int i = 0; i < 4; i++) trial_add(&trial, (BallDef){1 + 0.1 * i, 0.5, 0, 0, 0.05, 1});
     trial_run(&trial, 0.7);

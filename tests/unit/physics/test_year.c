@@ -10,7 +10,7 @@ enum { MAX_HITS = 256 }; /* In a second. */
 /* Late in the year, one step of a double near `t` moves a ball much further than the overlap that
  * is allowed, so no sample lands on a hit. The changes of motion say where each hit took place. */
 typedef struct {
-    WorldImpact impacts[MAX_HITS];
+    WorldEvent impacts[MAX_HITS];
     size_t waiting;
     Motion motions[2 * MAX_HITS];
     MotionLog log;
@@ -18,7 +18,7 @@ typedef struct {
     double worst; /* The largest gap or overlap at a hit, in radii. */
 } Contacts;
 
-static void note_impact(void *user, const WorldImpact *impact) {
+static void note_impact(void *user, const WorldEvent *impact) {
     Contacts *contacts = user;
     assert_true(contacts->waiting < MAX_HITS);
     contacts->impacts[contacts->waiting++] = *impact;
@@ -26,11 +26,11 @@ static void note_impact(void *user, const WorldImpact *impact) {
 
 /* `changes` are the hit's own: one for a wall, and two for a pair. The balls are all of one size.
  */
-static double miss_of(const WorldDef *def, const WorldImpact *impact, const Motion *changes) {
+static double miss_of(const WorldDef *def, const WorldEvent *impact, const Motion *changes) {
     double radius = def->balls[impact->ball].radius;
     BallSample p = changes[0].start;
-    if (impact->wall)
-        return fmin(fmin(p.x, def->width - p.x), fmin(p.y, def->height - p.y)) / radius - 1;
+    if (impact->outcome.wall)
+        return fmin(fmin(p.x, def->box.width - p.x), fmin(p.y, def->box.height - p.y)) / radius - 1;
     BallSample q = changes[1].start;
     return sqrt(square(p.x - q.x) + square(p.y - q.y)) / radius - 2;
 }
@@ -38,10 +38,10 @@ static double miss_of(const WorldDef *def, const WorldImpact *impact, const Moti
 static void measure_contacts(Contacts *contacts, const WorldDef *def) {
     size_t used = 0;
     for (size_t i = 0; i < contacts->waiting; i++) {
-        const WorldImpact *impact = &contacts->impacts[i];
+        const WorldEvent *impact = &contacts->impacts[i];
         double miss = miss_of(def, impact, &contacts->motions[used]);
         contacts->worst = fmax(contacts->worst, fabs(miss));
-        used += impact->wall ? 1 : 2;
+        used += impact->outcome.wall ? 1 : 2;
     }
     assert_int_equal(used, contacts->log.count);
     contacts->count += contacts->waiting;

@@ -4,11 +4,11 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "laws/laws.h"
 #include "physics/placement.h"
-#include "physics/sample_hash.h"
 
 Trial trial_box(double width, double height, uint64_t seed) {
-    return (Trial){.def = {width, height, .restitution = 1, .wall_restitution = 1},
+    return (Trial){.def = {&DISKS_LAW_1, .box = {width, height, 1, 1}},
                    .random = random_seeded(seed)};
 }
 
@@ -36,8 +36,8 @@ void trial_scatter(Trial *trial, uint32_t count, double radius, double mass, dou
     }
     const WorldDef *def = &trial->def;
     Error error;
-    if (!placement_fill(def->width, def->height, trial->balls, def->count - count, def->count,
-                        &trial->random, &error)) {
+    if (!placement_fill(def->box.width, def->box.height, trial->balls, def->count - count,
+                        def->count, &trial->random, &error)) {
         fprintf(stderr, "%s\n", error.message);
         abort();
     }
@@ -83,8 +83,8 @@ static void add_varied_balls(Trial *trial, uint64_t kind) {
     case 2: add_block(trial, 5, 4, 0.05); break;
     case 3: add_block(trial, 4, 3, 0.125); break;
     case 4:
-        trial->def.width = 6;
-        trial->def.height = 0.13;
+        trial->def.box.width = 6;
+        trial->def.box.height = 0.13;
         trial_scatter(trial, some, 0.05, 1, 1);
         break;
     default:
@@ -97,8 +97,9 @@ static void add_varied_balls(Trial *trial, uint64_t kind) {
 Trial trial_varied(uint64_t seed) {
     static const double restitutions[] = {1, 1, 0.9, 0.5, 0};
     Trial trial = trial_box(2, 1, seed);
-    trial.def.restitution = restitutions[random_below(&trial.random, COUNT_OF(restitutions))];
-    trial.def.wall_restitution = restitutions[random_below(&trial.random, COUNT_OF(restitutions))];
+    trial.def.box.restitution = restitutions[random_below(&trial.random, COUNT_OF(restitutions))];
+    trial.def.box.wall_restitution =
+        restitutions[random_below(&trial.random, COUNT_OF(restitutions))];
     add_varied_balls(&trial, seed % 6);
     return trial;
 }
@@ -118,7 +119,9 @@ WorldStatus trial_run(Trial *trial, double t) {
     return status;
 }
 
-uint64_t trial_hash(const Trial *trial) { return sample_hash(trial->samples, trial->def.count); }
+uint64_t trial_hash(const Trial *trial) {
+    return sample_hash(trial->samples, NULL, trial->def.count);
+}
 
 uint64_t trial_hits(const Trial *trial) {
     WorldStats stats = world_stats(trial->world);
@@ -141,7 +144,7 @@ double trial_overlap(const Trial *trial) {
         if (!isfinite(p.x + p.y + p.vx + p.vy)) return INFINITY;
         double r = trial->balls[a].radius;
         double to_wall =
-            fmin(fmin(p.x, trial->def.width - p.x), fmin(p.y, trial->def.height - p.y));
+            fmin(fmin(p.x, trial->def.box.width - p.x), fmin(p.y, trial->def.box.height - p.y));
         worst = fmax(worst, 1 - to_wall / r);
         for (uint32_t b = 0; b < a; b++) {
             double dx = p.x - trial->samples[b].x, dy = p.y - trial->samples[b].y;

@@ -39,8 +39,8 @@ TEST(the_pi_scene_counts_3141) {
 TEST(a_table_without_a_size_grows_to_keep_cover_at_40_percent) {
     Table *table = make_table("{'n':1000}");
     const Setup *setup = table->setup;
-    assert_near(1000 * M_PI * 25 * 25 / (setup->width * setup->height), 0.398, 0.002);
-    assert_exactly(setup->width / setup->height, 1.25);
+    assert_near(1000 * M_PI * 25 * 25 / (setup->box.width * setup->box.height), 0.398, 0.002);
+    assert_exactly(setup->box.width / setup->box.height, 1.25);
     table_destroy(table);
 }
 

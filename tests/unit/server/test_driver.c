@@ -209,7 +209,7 @@ static void assert_at_tick(uint64_t tick) {
     Table *table = make_table(SCENE);
     while (table->status.tick < tick) table_tick(table, WORLD_NO_LIMIT);
     assert_int_equal(f.newest->status.tick, tick);
-    assert_int_equal(sample_hash(f.newest->balls, f.newest->status.count), table_hash(table));
+    assert_int_equal(sample_hash(f.newest->balls, NULL, f.newest->status.count), table_hash(table));
     table_destroy(table);
 }
 

@@ -1,0 +1,3 @@
+#include "laws/laws.h"
+
+const Law *const LAWS[] = {&DISKS_LAW_1, &CLOTH_LAW_1, NULL};
