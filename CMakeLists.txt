@@ -24,9 +24,9 @@ add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(clients)
 
-# The programs without the tests. The viewer exists only where SDL2 does.
+# The programs and the library, without the tests. The viewer exists only where SDL2 does.
 add_custom_target(programs)
-foreach(program caromd carom carom-view)
+foreach(program caromd carom carom-view libcarom libcarom_static)
   if(TARGET ${program})
     add_dependencies(programs ${program})
   endif()

@@ -1,3 +1,7 @@
+# This code also goes into libcarom, which exports nothing but its public header.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
 # There is one target for each layer, and each uses only those above it.
 add_subdirectory(base)
 
@@ -14,6 +18,7 @@ set_source_files_properties(${LOOP} PROPERTIES UNITY_GROUP loop)
 
 add_subdirectory(scene)
 add_subdirectory(table)
+add_subdirectory(library)
 add_subdirectory(wire)
 add_subdirectory(journal)
 add_subdirectory(recording)

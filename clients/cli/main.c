@@ -1,14 +1,10 @@
 /* The `carom` program: its table of verbs, the help that is written from that table, and main(). */
 #include <assert.h>
 #include <ctype.h>
-#include <signal.h>
 #include <string.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "output.h"
-#include "run.h"
-#include "scene/ranges.h"
 #include "table/command.h"
 #include "verbs.h"
 
@@ -29,55 +25,6 @@ typedef struct {
     Verb rows[MAX_VERBS];
     size_t count;
 } Verbs;
-
-#define COUNT_FROM(first, last) ((Range){.least = (first), .most = (last), .whole = true})
-
-/* Turns --until or --ticks into the `advance` or `step` command that ends `carom run`. */
-static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
-    const char *until = args->values[FLAG_UNTIL];
-    if (!until == !args->values[FLAG_TICKS])
-        return error_invalid(error, "", "run needs either --until T or --ticks K");
-    bool rest = until && strcmp(until, "rest") == 0;
-    double value = 0;
-    if (until && !rest && !number_parse(until, &value))
-        return error_invalid(error, "--until", "--until must be a number or rest, got \"%s\"",
-                             until);
-    if (!command_line_number(args, FLAG_TICKS, COUNT_FROM(0, 1e15), &value, error) ||
-        (!rest && !command_line_number(args, FLAG_UNTIL, (Range){.most = 1e15}, &value, error))) {
-        return false;
-    }
-    bool step = !until && value > 0;
-    cJSON_AddStringToObject(command, "cmd", step ? "step" : "advance");
-    cJSON_AddItemToObject(command, step ? "ticks" : "until",
-                          rest ? cJSON_CreateString(until) : cJSON_CreateNumber(value));
-    return true;
-}
-
-static bool read_options(const CommandLine *args, RunOptions *options, Error *error) {
-    double every = 0, max_balls = DEFAULT_MAX_BALLS;
-    if (!read_stop(args, options->command, error) ||
-        !command_line_number(args, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
-        !command_line_number(args, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls, error) ||
-        !command_line_wants_csv(args, &options->csv, error)) {
-        return false;
-    }
-    options->every = (uint64_t)every;
-    options->max_balls = (uint32_t)max_balls;
-    options->events = args->values[FLAG_EVENTS] != NULL;
-    return !(options->csv && options->events && every > 0) ||
-           error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
-}
-
-static bool verb_run(CommandLine *args, Error *error) {
-    signal(SIGPIPE, SIG_IGN);
-    RunOptions options = {
-        .scene = args->words[0], .overrides = args->overrides, .command = cJSON_CreateObject()};
-    bool ok = read_options(args, &options, error) ? run_scene(&options, stdout, error)
-                                                  : command_line_misused(args);
-    clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
-    cJSON_Delete(options.command);
-    return ok;
-}
 
 /* The help lists these verbs first, then one for each of a table's commands, then OTHER_VERBS. */
 static const Verb QUERY_VERBS[] = {

@@ -1,24 +1,36 @@
-#include "run.h"
-
+/* `carom run`, which runs a scene through libcarom, with no server. */
 #include <errno.h>
+#include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/entropy.h"
+#include "base/number.h"
+#include "library/internal.h"
 #include "progress.h"
+#include "scene/ranges.h"
 #include "scene_argument.h"
-#include "table/command.h"
+#include "verbs.h"
 #include "wire/impacts.h"
 #include "wire/rows.h"
 #include "wire/wire.h"
 
-/* Events between two looks at the output, which bounds what a long tick can pile up. */
-enum { WORK_PER_SLICE = 20000 };
+typedef struct {
+    const char *scene;
+    cJSON *overrides;
+    cJSON *command; /* The step or advance that says where to stop. */
+    uint64_t every; /* Each tick that this divides is printed. If it is 0, only the last is. */
+    uint32_t max_balls;
+    bool csv;    /* Print rows in place of JSON lines. */
+    bool events; /* Print each collision and wall hit. In a CSV they replace the states. */
+} RunOptions;
 
 typedef struct {
     const RunOptions *options;
+    const Table *table;
+    Progress progress;
     FILE *file;
-    Buffer text; /* Yet to be written. */
+    Buffer text; /* What has yet to be written. */
     int failure; /* The errno of a write that failed, or 0. */
 } Output;
 
@@ -30,51 +42,54 @@ static void write_text(Output *output, bool flush) {
     buffer_clear(text);
 }
 
-static void print_heading(Output *output, const Table *table) {
+static void add_heading(Output *output) {
     if (!output->options->csv) {
-        State *state = table_state(table);
+        State *state = table_state(output->table);
         wire_scene(&output->text, state, (WireStyle){.exact = true});
         state_release(state);
     } else if (output->options->events) {
         impacts_add_header(&output->text);
     } else {
-        rows_add_header(&output->text, law_has_spin(table->setup->law));
+        rows_add_header(&output->text, law_has_spin(output->table->setup->law));
     }
-    write_text(output, true);
 }
 
-static void print_state_if_due(Output *output, const Table *table) {
-    const RunOptions *options = output->options;
-    bool due =
-        !table->fast_forward.active || (options->every && table->status.tick % options->every == 0);
-    if (!due || (options->csv && options->events)) return;
-    State *state = table_state(table);
-    if (options->csv) {
+static void add_state(Output *output) {
+    if (output->options->csv && output->options->events) return;
+    State *state = table_state(output->table);
+    if (output->options->csv) {
         rows_add_state(&output->text, state);
     } else {
         wire_state(&output->text, state, (WireStyle){.exact = true});
     }
     state_release(state);
-    write_text(output, true);
 }
 
-static void add_impact(void *user, const WorldEvent *impact) {
+static void on_event(void *user, const CaromEvent *event) {
+    static const EventKind KINDS[] = {[CAROM_COLLISION] = EVENT_COLLISION,
+                                      [CAROM_WALL_HIT] = EVENT_WALL_HIT,
+                                      [CAROM_POCKET] = EVENT_DROP};
     Output *output = user;
-    (output->options->csv ? impacts_add_row : impacts_add_json)(&output->text, impact);
+    Outcome outcome = {KINDS[event->kind], false, event->impulse, event->wall, event->other};
+    WorldEvent line = {event->t, event->ball, event->other, outcome};
+    if (output->options->csv) {
+        impacts_add_row(&output->text, &line);
+    } else {
+        impacts_add_json(&output->text, &line);
+    }
 }
 
-static bool begin_fast_forward(Table *table, const cJSON *json, Error *error) {
-    Buffer text = {0};
-    json_write(&text, json);
-    Command command;
-    Change change;
-    char id[COMMAND_ID_SIZE];
-    bool ok = command_parse(text.data, text.size, &command, id, error) &&
-              change_plan(table, &command, &change, error);
-    if (ok) change_apply(table, &change);
-    command_clear(&command);
-    buffer_free(&text);
-    return ok;
+static bool on_progress(void *user, bool tick_ended) {
+    Output *output = user;
+    const TableStatus *status = &output->table->status;
+    uint64_t every = output->options->every;
+    bool is_last = !output->table->fast_forward.active;
+    progress_show(&output->progress, (double)status->tick, status->t);
+    if (is_last) progress_wipe(&output->progress);
+    bool is_due = tick_ended && (is_last || (every && status->tick % every == 0));
+    if (is_due) add_state(output);
+    write_text(output, is_due || status->tick <= 1);
+    return !output->failure;
 }
 
 /* Lines that stream to a terminal, or through a pipe to one, would run into the progress line. */
@@ -84,48 +99,95 @@ static bool may_show_progress(const Output *output) {
     return fstat(fileno(output->file), &file) == 0 && S_ISREG(file.st_mode);
 }
 
-static void print_run(Output *output, Table *table) {
-    if (output->options->events) world_observe(table->world, add_impact, output);
-    print_heading(output, table);
-    print_state_if_due(output, table);
-    Progress progress = {0};
-    if (may_show_progress(output)) progress = progress_begin(output->options->command, 0, 0);
-    while (table->fast_forward.active && !output->failure) {
-        bool ended = table_tick(table, WORK_PER_SLICE);
-        progress_show(&progress, (double)table->status.tick, table->status.t);
-        if (!table->fast_forward.active) progress_wipe(&progress);
-        if (ended) print_state_if_due(output, table);
-        write_text(output, !table->fast_forward.active);
-    }
-    progress_wipe(&progress);
-    world_observe(table->world, NULL, NULL);
-}
+static bool run_world(CaromWorld *world, const RunOptions *options, FILE *out, Error *error) {
+    Output output = {.options = options, .table = library_table(world), .file = out};
+    if (may_show_progress(&output)) output.progress = progress_begin(options->command, 0, 0);
+    /* These lines are only written once the command has been accepted. */
+    add_heading(&output);
+    if (options->every) add_state(&output);
 
-static bool run_table(Table *table, const RunOptions *options, FILE *out, Error *error) {
-    if (!begin_fast_forward(table, options->command, error)) return false;
-    Output output = {.options = options, .file = out};
-    print_run(&output, table);
+    carom_on_progress(world, on_progress, &output, NULL);
+    if (options->events) carom_on_event(world, on_event, &output, NULL);
+    Buffer command = {0};
+    json_write(&command, options->command);
+    CaromError refusal;
+    bool ok = carom_command(world, command.data, &refusal);
+    progress_wipe(&output.progress);
+    if (ok && output.table->status.tick == 0) { /* The world was where it should stop already. */
+        if (!options->every) add_state(&output);
+        write_text(&output, true);
+    }
+    buffer_free(&command);
     buffer_free(&output.text);
-    /* The reader has all that it wants. A socket says so in either way. */
+
+    /* The reader has all that it wants. A socket reports that with either of these errors. */
     if (output.failure == EPIPE || output.failure == ECONNRESET) return true;
     if (output.failure) {
         return error_set(error, ERROR_UNAVAILABLE, "cannot write the output: %s",
                          strerror(output.failure));
     }
-    return !table->stuck || error_set(error, ERROR_CONFLICT, "stopped at t = %g: %s",
-                                      table->status.t, table->status.reason);
+    if (ok) return true;
+    error_invalid(error, refusal.field, "%s", refusal.message);
+    if (output.table->stuck) error->code = ERROR_CONFLICT;
+    return false;
 }
 
-bool run_scene(const RunOptions *options, FILE *out, Error *error) {
-    if (options->csv && options->events && options->every) {
-        return error_invalid(error, "", "a CSV holds events or states: drop --events or --every");
-    }
+static bool run_scene(const RunOptions *options, FILE *out, Error *error) {
     Scene scene;
     if (!scene_argument_open(options->scene, options->overrides, &scene, error)) return false;
-    Table *table = table_create(&scene, entropy_u32(), options->max_balls, false, error);
+    CaromWorld *world = library_create(&scene, options->max_balls, error);
     scene_clear(&scene);
-    if (!table) return error_prefix(error, "%s: ", options->scene);
-    bool ok = run_table(table, options, out, error);
-    table_destroy(table);
+    if (!world) return error_prefix(error, "%s: ", options->scene);
+    bool ok = run_world(world, options, out, error);
+    carom_destroy(world);
+    return ok;
+}
+
+#define COUNT_FROM(first, last) ((Range){.least = (first), .most = (last), .whole = true})
+
+/* Turns --until or --ticks into the `advance` or `step` command that ends `carom run`. */
+static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
+    const char *until = args->values[FLAG_UNTIL];
+    if (!until == !args->values[FLAG_TICKS])
+        return error_invalid(error, "", "run needs either --until T or --ticks K");
+    bool rest = until && strcmp(until, "rest") == 0;
+    double value = 0;
+    if (until && !rest && !number_parse(until, &value))
+        return error_invalid(error, "--until", "--until must be a number or rest, got \"%s\"",
+                             until);
+    if (!command_line_number(args, FLAG_TICKS, COUNT_FROM(0, 1e15), &value, error) ||
+        (!rest && !command_line_number(args, FLAG_UNTIL, (Range){.most = 1e15}, &value, error))) {
+        return false;
+    }
+    bool step = !until && value > 0;
+    cJSON_AddStringToObject(command, "cmd", step ? "step" : "advance");
+    cJSON_AddItemToObject(command, step ? "ticks" : "until",
+                          rest ? cJSON_CreateString(until) : cJSON_CreateNumber(value));
+    return true;
+}
+
+static bool read_options(const CommandLine *args, RunOptions *options, Error *error) {
+    double every = 0, max_balls = DEFAULT_MAX_BALLS;
+    if (!read_stop(args, options->command, error) ||
+        !command_line_number(args, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
+        !command_line_number(args, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls, error) ||
+        !command_line_wants_csv(args, &options->csv, error)) {
+        return false;
+    }
+    options->every = (uint64_t)every;
+    options->max_balls = (uint32_t)max_balls;
+    options->events = args->values[FLAG_EVENTS] != NULL;
+    return !(options->csv && options->events && every > 0) ||
+           error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
+}
+
+bool verb_run(CommandLine *args, Error *error) {
+    signal(SIGPIPE, SIG_IGN);
+    RunOptions options = {
+        .scene = args->words[0], .overrides = args->overrides, .command = cJSON_CreateObject()};
+    bool ok = read_options(args, &options, error) ? run_scene(&options, stdout, error)
+                                                  : command_line_misused(args);
+    clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
+    cJSON_Delete(options.command);
     return ok;
 }

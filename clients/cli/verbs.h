@@ -24,5 +24,6 @@ bool verb_is_shot(CommandKind kind);
 bool verb_record(CommandLine *args, Error *error);
 bool verb_verify(CommandLine *args, Error *error);
 
-/* This verb is in export.c. */
+/* These verbs are in export.c and run.c. */
 bool verb_export(CommandLine *args, Error *error);
+bool verb_run(CommandLine *args, Error *error);

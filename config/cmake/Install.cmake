@@ -1,5 +1,5 @@
 # What `cmake --install` puts where. The components are `server` (with the command line), `viewer`,
-# and `settings`, which is left out unless named because it writes to /etc whatever the prefix.
+# `library`, and `settings`, which is left out unless named because it writes to /etc whatever the prefix.
 
 set(sources "${PROJECT_SOURCE_DIR}/config/install")
 
@@ -34,6 +34,23 @@ if(TARGET carom-view)
   carom_install_program(carom-view viewer)
 endif()
 
+# The library's descriptions for pkg-config and CMake find the prefix from where they are, so the
+# prefix can still be chosen when installing.
+include(CMakePackageConfigHelpers)
+file(RELATIVE_PATH prefix_from_pkgconfig "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
+     "${CMAKE_INSTALL_PREFIX}")
+configure_file("${sources}/carom.pc.in" carom.pc @ONLY)
+write_basic_package_version_file(carom-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS libcarom libcarom_static EXPORT carom LIBRARY COMPONENT library
+        ARCHIVE COMPONENT library)
+install(FILES common/library/carom.h TYPE INCLUDE COMPONENT library)
+install(FILES "${PROJECT_BINARY_DIR}/carom.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig"
+        COMPONENT library)
+install(EXPORT carom FILE carom-config.cmake NAMESPACE carom::
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/carom" COMPONENT library)
+install(FILES "${PROJECT_BINARY_DIR}/carom-config-version.cmake"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/carom" COMPONENT library)
+
 # systemd looks in lib, whatever the platform's folder for libraries.
 install(DIRECTORY "${sources}/systemd/" DESTINATION lib/systemd/system COMPONENT server)
 install(FILES "${sources}/sysusers.conf" RENAME carom.conf DESTINATION lib/sysusers.d
@@ -46,7 +63,7 @@ install(DIRECTORY clients/web DESTINATION "${CMAKE_INSTALL_DATADIR}/carom" COMPO
 # Laid out as in the sources, so that the manual's links hold.
 install(FILES README.md TYPE DOC COMPONENT server)
 install(DIRECTORY docs config TYPE DOC COMPONENT server
-        REGEX "/config/(cmake|scripts|install/(debian|man|completion.sh))$" EXCLUDE)
+        REGEX "/config/(cmake|scripts|install/(debian|man|completion.sh|carom.pc.in))$" EXCLUDE)
 
 install(FILES "${sources}/etc/caromd.json" DESTINATION /etc/carom
         COMPONENT settings EXCLUDE_FROM_ALL)

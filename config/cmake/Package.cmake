@@ -23,6 +23,9 @@ set(CPACK_DEBIAN_VIEWER_PACKAGE_NAME carom-view)
 set(CPACK_DEBIAN_VIEWER_DESCRIPTION "The desktop viewer.")
 set(CPACK_DEBIAN_VIEWER_PACKAGE_DEPENDS fonts-dejavu-core)
 
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
+list(REMOVE_ITEM CPACK_COMPONENTS_ALL library) # Only `cmake --install` installs the library.
+
 include(CPack)
 cpack_add_component(server GROUP service)
 cpack_add_component(settings GROUP service)

@@ -1,0 +1,1 @@
+carom_test(library carom_library)
