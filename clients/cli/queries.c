@@ -127,7 +127,7 @@ static bool write_watch_query(const CommandLine *args, Buffer *query, Error *err
     static const char *const BALLS[] = {"all", "none"};
     double hz = 0;
     int balls = -1;
-    if (!command_line_number(args, FLAG_HZ, (Range){.least = 1e-6, .most = 10000}, &hz, error) ||
+    if (!command_line_number(args, FLAG_HZ, (Range){.min = 1e-6, .max = 10000}, &hz, error) ||
         !command_line_choice(args, FLAG_BALLS, NAMES(BALLS), &balls, error)) {
         return false;
     }

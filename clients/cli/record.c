@@ -346,12 +346,11 @@ bool verb_record(CommandLine *args, Error *error) {
                              .path = strcmp(path, "-") == 0 ? "/dev/stdout" : path,
                              .has_after = args->values[FLAG_AFTER] != NULL,
                              .every = 1};
-    bool usable =
-        command_line_count(args, FLAG_AFTER, 0, &options.after, error) &&
-        command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
-        read_size(args->values[FLAG_ROTATE_BYTES], &options.rotate_bytes, error) &&
-        command_line_number(args, FLAG_ROTATE_SECONDS, (Range){.most = 1e9, .above = true},
-                            &options.rotate_seconds, error);
+    bool usable = command_line_count(args, FLAG_AFTER, 0, &options.after, error) &&
+                  command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
+                  read_size(args->values[FLAG_ROTATE_BYTES], &options.rotate_bytes, error) &&
+                  command_line_number(args, FLAG_ROTATE_SECONDS, (Range){.max = 1e9, .above = true},
+                                      &options.rotate_seconds, error);
     return usable ? record_table(&options, error) : command_line_misused(args);
 }
 

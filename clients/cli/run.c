@@ -143,7 +143,7 @@ static bool run_scene(const RunOptions *options, FILE *out, Error *error) {
     return ok;
 }
 
-#define COUNT_FROM(first, last) ((Range){.least = (first), .most = (last), .whole = true})
+#define COUNT_FROM(first, last) ((Range){.min = (first), .max = (last), .whole = true})
 
 /* Turns --until or --ticks into the `advance` or `step` command that ends `carom run`. */
 static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
@@ -156,7 +156,7 @@ static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
         return error_invalid(error, "--until", "--until must be a number or rest, got \"%s\"",
                              until);
     if (!command_line_number(args, FLAG_TICKS, COUNT_FROM(0, 1e15), &value, error) ||
-        (!rest && !command_line_number(args, FLAG_UNTIL, (Range){.most = 1e15}, &value, error))) {
+        (!rest && !command_line_number(args, FLAG_UNTIL, (Range){.max = 1e15}, &value, error))) {
         return false;
     }
     bool step = !until && value > 0;

@@ -56,7 +56,7 @@ static bool read_pair(const char *text, PairFormat format, int *first, int *seco
     return true;
 }
 
-static Range counting_to(int most) { return (Range){.least = 1, .most = most, .whole = true}; }
+static Range counting_to(int most) { return (Range){.min = 1, .max = most, .whole = true}; }
 
 static bool read_wall(const char *const *values, Wall *wall, Error *error) {
     if (!values[WALL] && (values[TILE] || values[BEZEL]))
@@ -67,7 +67,7 @@ static bool read_wall(const char *const *values, Wall *wall, Error *error) {
     bool valid = read_pair(values[WALL], format, &wall->columns, &wall->rows, error) &&
                  read_number(values[TILE], "--tile", counting_to(wall->columns * wall->rows), &tile,
                              error) &&
-                 read_number(values[BEZEL], "--bezel", (Range){.most = 1}, &wall->bezel, error);
+                 read_number(values[BEZEL], "--bezel", (Range){.max = 1}, &wall->bezel, error);
     if (valid) wall->tile = (int)tile;
     return valid;
 }
@@ -77,10 +77,10 @@ static bool read_window(const char *const *values, WindowDef *window, Error *err
                          "1280x720",
                          "the width in --size",
                          "the height in --size",
-                         {.least = 100, .most = 16384, .whole = true}};
+                         {.min = 100, .max = 16384, .whole = true}};
     double scale = 0, display = 1;
     if (!read_pair(values[SIZE], format, &window->width, &window->height, error) ||
-        !read_number(values[SCALE], "--scale", (Range){.least = 0.5, .most = 4}, &scale, error) ||
+        !read_number(values[SCALE], "--scale", (Range){.min = 0.5, .max = 4}, &scale, error) ||
         !read_number(values[DISPLAY], "--display", counting_to(MAX_DISPLAYS), &display, error))
         return false;
     window->scale = (float)scale;

@@ -114,7 +114,7 @@ bool range_check(Range range, double value, const char *field, Error *error) {
 }
 
 static bool in_range(Range range, double value) {
-    return (range.above ? value > range.least : value >= range.least) && value <= range.most &&
+    return (range.above ? value > range.min : value >= range.min) && value <= range.max &&
            (!range.whole || value == floor(value));
 }
 
@@ -125,12 +125,12 @@ bool json_number(const cJSON *item, const char *field, Range range, double *valu
     }
     char expected[96];
     if (range.whole) {
-        snprintf(expected, sizeof expected, "a whole number from %.0f to %.0f", range.least,
-                 range.most);
+        snprintf(expected, sizeof expected, "a whole number from %.0f to %.0f", range.min,
+                 range.max);
     } else {
         snprintf(expected, sizeof expected,
                  range.above ? "a number above %g and at most %g" : "a number from %g to %g",
-                 range.least, range.most);
+                 range.min, range.max);
     }
     return json_unexpected(item, field, expected, error);
 }

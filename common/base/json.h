@@ -21,7 +21,7 @@ bool json_members(const cJSON *object, const char *what, Names keys, const cJSON
                   Error *error);
 
 typedef struct {
-    double least, most;
+    double min, max;
     bool above; /* The lower bound itself is excluded. */
     bool whole;
 } Range;

@@ -148,7 +148,7 @@ static bool is_unaltered(const cJSON *message) {
 
 static bool read_count(const cJSON *message, const char *key, uint64_t *count, Error *error) {
     double value = 0;
-    Range range = {.most = JSON_MAX_COUNT, .whole = true};
+    Range range = {.max = JSON_MAX_COUNT, .whole = true};
     bool ok = json_number(json_get(message, key), key, range, &value, error);
     *count = (uint64_t)value;
     return ok;

@@ -161,7 +161,8 @@ static Event predict_alone(Schedule *schedule, uint32_t id, double now) {
 }
 
 /* Finds the disks that a disk could touch before the event that it would have alone. */
-static Neighbours find_neighbours(Schedule *schedule, Event alone, double now, Block *block) {
+static Neighbours find_neighbours(Schedule *schedule, Event alone, double now,
+                                  NeighbourBuffer *block) {
     Neighbours near;
     if (grid_search_block(schedule->grid, alone.ball, block, &near)) {
         schedule->work++;
@@ -175,7 +176,7 @@ static Neighbours find_neighbours(Schedule *schedule, Event alone, double now, B
 }
 
 FLATTEN static void predict_scalar(Schedule *schedule, uint32_t id, double now) {
-    Block block;
+    NeighbourBuffer block;
     Event alone = predict_alone(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
     schedule_add(schedule, first_event_scalar(schedule->disks, near, alone));
@@ -183,7 +184,7 @@ FLATTEN static void predict_scalar(Schedule *schedule, uint32_t id, double now) 
 
 #ifdef HAS_VECTORS
 AVX2 FLATTEN static void predict_simd(Schedule *schedule, uint32_t id, double now) {
-    Block block;
+    NeighbourBuffer block;
     Event alone = predict_alone(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
     schedule_add(schedule, first_event_simd(schedule->disks, near, alone));
@@ -192,7 +193,7 @@ AVX2 FLATTEN static void predict_simd(Schedule *schedule, uint32_t id, double no
 /* A prediction is a long chain of dependent arithmetic, so two that are interleaved take little
  * longer than one. */
 AVX2 FLATTEN static void predict_both_simd(Schedule *schedule, Event collision) {
-    Block blocks[2];
+    NeighbourBuffer blocks[2];
     Event first[2];
     first[0] = predict_alone(schedule, collision.ball, collision.t);
     first[1] = predict_alone(schedule, collision.other, collision.t);

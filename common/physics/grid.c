@@ -11,8 +11,8 @@
 enum { CELL_IDS = 6 };
 /* Whole cells are copied, so a list of ids needs this much room after its end. */
 enum { PADDING_IDS = 8 };
-_Static_assert(sizeof(Block) / sizeof(uint32_t) >= 9 * CELL_IDS + PADDING_IDS,
-               "a block holds nine cells");
+_Static_assert(sizeof(NeighbourBuffer) / sizeof(uint32_t) >= 9 * CELL_IDS + PADDING_IDS,
+               "the buffer holds nine cells");
 /* A search of more rows than this follows the ball's perimeter instead of covering a rectangle. */
 enum { MAX_RECTANGLE_ROWS = 6 };
 
@@ -302,7 +302,7 @@ static bool copy_block(const Cell *centre, size_t row_length, uint32_t *found, u
     return no_chain != END_OF_CHAIN;
 }
 
-bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near) {
+bool grid_search_block(Grid *grid, uint32_t id, NeighbourBuffer *block, Neighbours *near) {
     uint32_t count;
     if (!grid->has_blocks || copy_block(&grid->cells[grid->entries[id].cell],
                                         grid->levels[0].x.count, block->ids, &count))

@@ -25,7 +25,7 @@ typedef struct {
 /* A buffer for the neighbours that grid_search_block() finds. */
 typedef struct {
     uint32_t ids[64];
-} Block;
+} NeighbourBuffer;
 
 /* Lists each ball where it is at time `t`. Searches allow for a centre being as much as `slack`
  * outside its cell. */
@@ -42,7 +42,7 @@ Neighbours grid_search(Grid *grid, uint32_t id, Rect path, double radius);
 /* Finds the neighbours of a ball that has just been placed and stays within its bounds, by taking
  * the block of 3 x 3 cells round it. This gives more balls than grid_search(), for much less work.
  * Returns false if the caller must use grid_search() instead. */
-bool grid_search_block(Grid *grid, uint32_t id, Block *block, Neighbours *near);
+bool grid_search_block(Grid *grid, uint32_t id, NeighbourBuffer *block, Neighbours *near);
 /* Says whether grid_search_block() is worth trying on this grid. */
 bool grid_has_blocks(const Grid *grid);
 

@@ -222,7 +222,7 @@ bool line_is(const LineHead *head, const char *type) { return strcmp(head->type,
 bool label_read(const char *text, size_t size, Label *label, Error *error) {
     cJSON *line = json_parse(text, size, error);
     double every = 1;
-    Range range = {.least = 1, .most = JSON_MAX_COUNT, .whole = true};
+    Range range = {.min = 1, .max = JSON_MAX_COUNT, .whole = true};
     bool ok =
         line &&
         json_string(json_get(line, "table"), "table", label->table, sizeof label->table, error) &&

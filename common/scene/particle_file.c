@@ -42,7 +42,7 @@ static bool read_color(Cursor *cursor, cJSON *ball, Error *error) {
     for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
         double part = 0;
         if (!read_number(cursor, PARTS[i], &part, error) ||
-            !range_check((Range){.most = 255, .whole = true}, part, PARTS[i], error)) {
+            !range_check((Range){.max = 255, .whole = true}, part, PARTS[i], error)) {
             return false;
         }
         snprintf(color + 1 + 2 * i, 3, "%02x", (unsigned char)part);
@@ -69,7 +69,7 @@ static bool read_ball(Cursor *cursor, BallList *list, Error *error) {
 static bool read_balls(Cursor *cursor, BallList *list, Error *error) {
     double count = 0;
     if (!read_number(cursor, "the count of balls", &count, error) ||
-        !range_check((Range){.most = MAX_BALLS, .whole = true}, count, "the count of balls",
+        !range_check((Range){.max = MAX_BALLS, .whole = true}, count, "the count of balls",
                      error)) {
         return false;
     }

@@ -3,11 +3,11 @@
 #pragma once
 
 // clang-format off
-#define RANGE_LENGTH {.least = 1e-9, .most = 1e12}
-#define RANGE_SIGNED {.least = -1e12, .most = 1e12}
-#define RANGE_MASS {.least = 1e-30, .most = 1e30}
-#define RANGE_FRACTION {.least = 0, .most = 1}
-#define RANGE_TIME {.least = 0, .most = 1e18}
+#define RANGE_LENGTH {.min = 1e-9, .max = 1e12}
+#define RANGE_SIGNED {.min = -1e12, .max = 1e12}
+#define RANGE_MASS {.min = 1e-30, .max = 1e30}
+#define RANGE_FRACTION {.min = 0, .max = 1}
+#define RANGE_TIME {.min = 0, .max = 1e18}
 // clang-format on
 
 /* A program's own limit on the number of balls can be raised to this, and no further. */

@@ -62,7 +62,7 @@ static bool check_proportions(const Setup *setup, Error *error) {
 
 Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error *error) {
     double count = scene_number(scene, KEY_N);
-    if (!range_check((Range){.most = max_balls, .whole = true}, count, "n", error)) {
+    if (!range_check((Range){.max = max_balls, .whole = true}, count, "n", error)) {
         if (count > max_balls && isfinite(count)) error->code = ERROR_TOO_LARGE;
         return NULL;
     }

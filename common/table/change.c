@@ -106,7 +106,7 @@ static bool begin_launch(const Table *table, uint32_t ball, Change *change, Erro
     if (table->status.count == 0) return error_invalid(error, "ball", "the table has no balls");
     change->ball = ball;
     change->launches = true;
-    Range ids = {.most = table->status.count - 1, .whole = true};
+    Range ids = {.max = table->status.count - 1, .whole = true};
     return range_check(ids, ball, "ball", error);
 }
 

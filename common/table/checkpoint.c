@@ -61,18 +61,18 @@ static BallList *read_list(Unpacker *in, bool with_spin) {
     list->count = list->capacity = count;
     const Range any = RANGE_SIGNED, length = RANGE_LENGTH, mass = RANGE_MASS;
     for (ListedBall *ball = list->balls; ball < list->balls + count; ball++) {
-        ball->def.x = unpack_double(in, any.least, any.most);
-        ball->def.y = unpack_double(in, any.least, any.most);
-        ball->def.vx = unpack_double(in, any.least, any.most);
-        ball->def.vy = unpack_double(in, any.least, any.most);
-        ball->def.radius = unpack_double(in, 0, length.most);
-        ball->def.mass = unpack_double(in, 0, mass.most);
-        in->broken |= ball->def.mass > 0 && ball->def.mass < mass.least; /* 0 means the default. */
+        ball->def.x = unpack_double(in, any.min, any.max);
+        ball->def.y = unpack_double(in, any.min, any.max);
+        ball->def.vx = unpack_double(in, any.min, any.max);
+        ball->def.vy = unpack_double(in, any.min, any.max);
+        ball->def.radius = unpack_double(in, 0, length.max);
+        ball->def.mass = unpack_double(in, 0, mass.max);
+        in->broken |= ball->def.mass > 0 && ball->def.mass < mass.min; /* 0 means the default. */
         ball->color = (Color)unpack_u32(in);
         if (!with_spin) continue;
-        ball->spin.wx = unpack_double(in, any.least, any.most);
-        ball->spin.wy = unpack_double(in, any.least, any.most);
-        ball->spin.wz = unpack_double(in, any.least, any.most);
+        ball->spin.wx = unpack_double(in, any.min, any.max);
+        ball->spin.wy = unpack_double(in, any.min, any.max);
+        ball->spin.wz = unpack_double(in, any.min, any.max);
         ball->spin.pocketed = unpack_u32(in) != 0;
     }
     return list;

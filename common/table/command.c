@@ -117,7 +117,7 @@ static void write_load(Buffer *out, const Command *command) {
 
 static bool read_step(const cJSON *arguments, Command *command, Error *error) {
     const cJSON *given = json_get(arguments, "ticks");
-    Range range = {.least = 1, .most = 1e15, .whole = true};
+    Range range = {.min = 1, .max = 1e15, .whole = true};
     double ticks = 1;
     if (given && !json_number(given, "ticks", range, &ticks, error)) return false;
     command->ticks = (uint64_t)ticks;
@@ -159,7 +159,7 @@ static void write_advance(Buffer *out, const Command *command) {
 static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
     double ball = 0;
     bool ok = json_number(json_get(arguments, "ball"), "ball",
-                          (Range){.most = MAX_BALLS, .whole = true}, &ball, error);
+                          (Range){.max = MAX_BALLS, .whole = true}, &ball, error);
     command->ball = (uint32_t)ball;
     return ok;
 }
@@ -174,9 +174,9 @@ static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
     }
     double degrees = 0, speed = 0;
     bool ok =
-        json_number(json_get(arguments, "aim"), "aim", (Range){.least = -360, .most = 360},
-                    &degrees, error) &&
-        json_number(json_get(arguments, "speed"), "speed", (Range){.most = 1e12}, &speed, error);
+        json_number(json_get(arguments, "aim"), "aim", (Range){.min = -360, .max = 360}, &degrees,
+                    error) &&
+        json_number(json_get(arguments, "speed"), "speed", (Range){.max = 1e12}, &speed, error);
     /* Adding 0.0 turns minus zero into zero. */
     Direction direction = direction_of(degrees);
     command->shot.vx = speed * direction.x + 0.0;
@@ -186,7 +186,7 @@ static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
 
 static bool read_offset(const cJSON *arguments, const char *key, double *offset, Error *error) {
     const cJSON *item = json_get(arguments, key);
-    return !item || json_number(item, key, (Range){.least = -1, .most = 1}, offset, error);
+    return !item || json_number(item, key, (Range){.min = -1, .max = 1}, offset, error);
 }
 
 static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
@@ -233,7 +233,7 @@ static void write_place(Buffer *out, const Command *command) {
 }
 
 static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
-    Range range = {.least = 1, .most = JSON_MAX_COUNT, .whole = true};
+    Range range = {.min = 1, .max = JSON_MAX_COUNT, .whole = true};
     double seq = 0;
     if (!json_number(json_get(arguments, "seq"), "seq", range, &seq, error)) return false;
     command->seq = (uint64_t)seq;
@@ -246,7 +246,7 @@ static void write_rewind(Buffer *out, const Command *command) {
 
 static bool read_sync(const cJSON *arguments, Command *command, Error *error) {
     const cJSON *hz = json_get(arguments, "hz");
-    return !hz || json_number(hz, "hz", (Range){.least = 0.1, .most = 10000}, &command->hz, error);
+    return !hz || json_number(hz, "hz", (Range){.min = 0.1, .max = 10000}, &command->hz, error);
 }
 
 static bool read_auth(const cJSON *arguments, Command *command, Error *error) {

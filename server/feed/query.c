@@ -44,7 +44,7 @@ static bool read_feed(Query *query, const char *value, Error *error) {
 }
 
 static bool read_hz(Query *query, const char *value, Error *error) {
-    return read_number("hz", value, (Range){.least = 1e-6, .most = 10000}, &query->hz, error);
+    return read_number("hz", value, (Range){.min = 1e-6, .max = 10000}, &query->hz, error);
 }
 
 static bool read_types(Query *query, const char *value, Error *error) {

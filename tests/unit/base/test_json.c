@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 
-static const Range COUNT = {.least = 0, .most = 1000000, .whole = true};
-static const Range POSITIVE = {.least = 0, .most = 1e12, .above = true};
-static const Range FRACTION = {.least = 0, .most = 1};
+static const Range COUNT = {.min = 0, .max = 1000000, .whole = true};
+static const Range POSITIVE = {.min = 0, .max = 1e12, .above = true};
+static const Range FRACTION = {.min = 0, .max = 1};
 
 static cJSON *parse(const char *text) {
     Error error;
