@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "scene/builtin.h"
 #include "scene/scene_file.h"
 
 /* A value that the ball takes from the scene is left out, so that a later `set` still changes

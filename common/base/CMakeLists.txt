@@ -1,6 +1,6 @@
 add_library(carom_base STATIC
-  asset.c buffer.c clock.c encoding.c entropy.c error.c file.c flags.c list.c memory.c number.c
-  pack.c suggest.c text.c token.c)
+  buffer.c clock.c encoding.c entropy.c error.c file.c flags.c list.c memory.c number.c
+  suggest.c text.c token.c)
 target_include_directories(carom_base PUBLIC "${PROJECT_SOURCE_DIR}/common")
 target_link_libraries(carom_base PUBLIC m)
 

@@ -9,6 +9,13 @@
 
 #include "base/memory.h"
 
+const Asset *asset_find(const Asset *assets, const char *name) {
+    for (const Asset *asset = assets; asset->name; asset++) {
+        if (strcmp(asset->name, name) == 0) return asset;
+    }
+    return NULL;
+}
+
 enum { CHUNK_SIZE = 65536 };
 
 static bool read_error(const char *path, Error *error) {

@@ -1,5 +1,7 @@
-/* Reads whole files, and makes folders. */
+/* Reads whole files, makes folders, and finds the files that are compiled into the program. */
 #pragma once
+
+#include <stddef.h>
 
 #include "base/buffer.h"
 
@@ -12,3 +14,13 @@ bool file_make_folders(const char *path, Error *error);
 /* Checks, without changing anything, that files could be made in the folder once
  * file_make_folders() had made it. */
 bool file_check_folder(const char *path, Error *error);
+
+/* A file that was compiled into the program by carom_embed() in CMake. */
+typedef struct {
+    const char *name; /* It is NULL in the row that ends a list. */
+    const char *data; /* A zero byte follows the data. */
+    size_t size;
+} Asset;
+
+/* Returns NULL if `assets` has no such file. */
+const Asset *asset_find(const Asset *assets, const char *name);

@@ -12,9 +12,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/entropy.h"
 #include "base/file.h"
-#include "base/pack.h"
 
 /* This small file beside the database counts its commits. SQLite treats damage in its write-ahead
  * log as the end of that log, so only a count kept outside can show that commits were lost. The

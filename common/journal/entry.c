@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/encoding.h"
-#include "base/pack.h"
 #include "base/text.h"
 #include "table/checkpoint.h"
 

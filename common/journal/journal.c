@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "base/entropy.h"
-#include "base/pack.h"
 #include "base/text.h"
 #include "journal/database.h"
 

@@ -5,8 +5,8 @@
  * its defaults, its thresholds and the order of its arithmetic. New physics is a new version. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
-#include "base/pack.h"
 #include "physics/ball.h"
 #include "physics/event.h"
 #include "physics/random.h"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "base/pack.h"
+#include "base/buffer.h"
 #include "base/text.h"
 
 enum { CHUNK_BYTES = 1 << 17, MAGIC_BYTES = 4 };

@@ -1,17 +1,146 @@
 #include "scene/scene_file.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "scene/builtin.h"
 #include "scene/csv_file.h"
-#include "scene/particle_file.h"
 #include "scene/ranges.h"
 #include "scene/setup.h"
+
+#define WHITE_SPACE " \t\r\n\f\v"
+
+typedef struct {
+    const char *at;
+    size_t line;
+} Cursor;
+
+/* Moves to the next word, and says whether there is one. At the end of the text, the cursor stays
+ * on the last line that had a word. */
+static bool find_word(Cursor *cursor) {
+    const char *word = cursor->at + strspn(cursor->at, WHITE_SPACE);
+    if (!*word) return false;
+    for (; cursor->at < word; cursor->at++) {
+        cursor->line += cursor->at[0] == '\n' || (cursor->at[0] == '\r' && cursor->at[1] != '\n');
+    }
+    return true;
+}
+
+static bool read_number(Cursor *cursor, const char *what, double *value, Error *error) {
+    if (!find_word(cursor)) return error_invalid(error, "", "the file ends before %s", what);
+    size_t length = strcspn(cursor->at, WHITE_SPACE);
+    char word[128];
+    snprintf(word, sizeof word, "%.*s", (int)(length < sizeof word ? length : sizeof word),
+             cursor->at);
+    cursor->at += length;
+    if (length < sizeof word && number_parse(word, value)) return true;
+    return error_invalid(error, "", "%s must be a number%s, got \"%.40s\"", what,
+                         strchr(word, ',') ? " with a decimal point" : "", word);
+}
+
+static bool read_color(Cursor *cursor, cJSON *ball, Error *error) {
+    static const char *const PARTS[] = {"red", "green", "blue"};
+    char color[8] = "#";
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        double part = 0;
+        if (!read_number(cursor, PARTS[i], &part, error) ||
+            !range_check((Range){.max = 255, .whole = true}, part, PARTS[i], error)) {
+            return false;
+        }
+        snprintf(color + 1 + 2 * i, 3, "%02x", (unsigned char)part);
+    }
+    cJSON_AddStringToObject(ball, "color", color);
+    return true;
+}
+
+static bool read_ball(Cursor *cursor, BallList *list, Error *error) {
+    static const char *const COLUMNS[] = {"x", "y", "vx", "vy", "radius", "mass"};
+    cJSON *ball = cJSON_CreateObject();
+    size_t line = cursor->line;
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(COLUMNS); i++) {
+        double value = 0;
+        ok = read_number(cursor, COLUMNS[i], &value, error);
+        cJSON_AddNumberToObject(ball, COLUMNS[i], value);
+    }
+    ok = ok && read_color(cursor, ball, error) && ball_list_add_line(list, ball, line, error);
+    cJSON_Delete(ball);
+    return ok || error_prefix(error, "ball %u: ", list->count);
+}
+
+static bool read_balls(Cursor *cursor, BallList *list, Error *error) {
+    double count = 0;
+    if (!read_number(cursor, "the count of balls", &count, error) ||
+        !range_check((Range){.max = MAX_BALLS, .whole = true}, count, "the count of balls",
+                     error)) {
+        return false;
+    }
+    while (list->count < count) {
+        if (!find_word(cursor)) {
+            return error_invalid(error, "", "the count is %.0f, but the file ends after %u balls",
+                                 count, list->count);
+        }
+        if (!read_ball(cursor, list, error)) return false;
+    }
+    return !find_word(cursor) ||
+           error_invalid(error, "", "the count is %.0f, but more follows that many balls", count);
+}
+
+/* Reads the particle files of Sedgewick and Wayne's collision exercise. A file has a count, then
+ * that many rows of `x y vx vy radius mass red green blue`, for a 1 x 1 box. Any white space
+ * separates the numbers. */
+static bool read_particles(const char *text, Scene *scene, Error *error) {
+    *scene = (Scene){.given = KEY_BIT(KEY_BALLS), .balls = ball_list_create()};
+    scene_set_number(scene, KEY_WIDTH, 1);
+    scene_set_number(scene, KEY_HEIGHT, 1);
+    Cursor cursor = {text, 1};
+    if (read_balls(&cursor, scene->balls, error)) return true;
+    scene_clear(scene);
+    return error_prefix(error, "line %zu: ", cursor.line);
+}
+
+extern const Asset BUILTIN_SCENES[];
+
+void builtin_list(BuiltinList *list) {
+    list->count = 0;
+    for (const Asset *file = BUILTIN_SCENES; file->name && list->count < MAX_BUILTINS; file++) {
+        char *name = list->text[list->count];
+        snprintf(name, sizeof list->text[0], "%.*s", (int)strcspn(file->name, "."), file->name);
+        list->names[list->count++] = name;
+    }
+}
+
+static Names names_of(const BuiltinList *list) {
+    return (Names){list->names, list->count, sizeof list->names[0]};
+}
+
+bool builtin_exists(const char *name) {
+    BuiltinList list;
+    builtin_list(&list);
+    return names_find(names_of(&list), name) >= 0;
+}
+
+bool builtin_read(const char *name, Scene *scene, Error *error) {
+    *scene = (Scene){0};
+    BuiltinList list;
+    builtin_list(&list);
+    Names names = names_of(&list);
+    int index = names_find(names, name);
+    if (index < 0) {
+        names_unknown(names, "scene", name, "scene", error);
+        error->code = ERROR_NOT_FOUND;
+        return false;
+    }
+    cJSON *json = json_parse(BUILTIN_SCENES[index].data, BUILTIN_SCENES[index].size, error);
+    bool ok = json && scene_read(json, scene, error);
+    cJSON_Delete(json);
+    if (ok) scene_default_name(scene, name);
+    return ok;
+}
 
 #define MAX_FILE_SIZE ((size_t)1 << 30)
 
@@ -33,7 +162,7 @@ static Reader *choose_reader(const char *name, const char *text) {
     if (*start == '[' || text_ends_with(name, ".json")) return read_json;
     bool separated = strcspn(start, ",;") < strcspn(start, "\n");
     bool named = text_ends_with(name, ".csv") || text_ends_with(name, ".tsv");
-    return separated || named ? csv_file_read : particle_file_read;
+    return separated || named ? csv_file_read : read_particles;
 }
 
 static void name_after_file(Scene *scene, const char *path) {

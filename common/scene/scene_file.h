@@ -1,4 +1,5 @@
-/* Reads scenes from files, which may be JSON, a CSV of balls, or a particle file. */
+/* Reads scenes from files, which may be JSON, a CSV of balls, or a particle file, and reads the
+ * built-in scenes. */
 #pragma once
 
 #include "scene/scene.h"
@@ -25,3 +26,18 @@ bool scene_file_warning(const char *name, const Scene *scene, Error *warning);
  * which may be NULL. A built-in name takes precedence, so "./gas" is the way to name a file called
  * gas. On failure `scene` is left empty. */
 bool scene_open(const char *source, const cJSON *overrides, Scene *scene, Error *error);
+
+/* The built-in scenes are the files of config/scenes, compiled into the program. */
+enum { MAX_BUILTINS = 32 };
+
+typedef struct {
+    const char *names[MAX_BUILTINS]; /* They are in alphabetical order, and point into `text`. */
+    size_t count;
+    char text[MAX_BUILTINS][32];
+} BuiltinList;
+
+void builtin_list(BuiltinList *list);
+bool builtin_exists(const char *name);
+
+/* If no scene has that name, it fails with ERROR_NOT_FOUND and suggests one. */
+bool builtin_read(const char *name, Scene *scene, Error *error);

@@ -8,7 +8,6 @@
 #include "base/entropy.h"
 #include "base/text.h"
 #include "physics/portable_math.h"
-#include "scene/builtin.h"
 #include "scene/ranges.h"
 #include "scene/scene_file.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "scene/builtin.h"
+#include "scene/scene_file.h"
 #include "wire/cloth.h"
 
 enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };

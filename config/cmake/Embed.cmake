@@ -1,5 +1,5 @@
 # carom_embed(TARGET SYMBOL FOLDER PATTERN...) compiles the matching files below FOLDER into TARGET
-# as `const Asset SYMBOL[]` (see base/asset.h). The build runs this same file as a script.
+# as `const Asset SYMBOL[]` (see base/file.h). The build runs this same file as a script.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(carom_embed target symbol folder)
@@ -26,4 +26,4 @@ foreach(path IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
   string(APPEND rows "    {\"${name}\", \"${bytes}\", ${size}},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"base/asset.h\"\nconst Asset ${SYMBOL}[] = {\n${rows}    {0},\n};\n")
+file(WRITE "${OUTPUT}" "#include \"base/file.h\"\nconst Asset ${SYMBOL}[] = {\n${rows}    {0},\n};\n")

@@ -3,7 +3,7 @@
 #include <qrencode.h>
 #include <string.h>
 
-#include "base/asset.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "server/monitor/monitor.h"
 #include "server/net/commands.h"

@@ -8,8 +8,8 @@
 #include "base/flags.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "scene/builtin.h"
 #include "scene/ranges.h"
+#include "scene/scene_file.h"
 
 enum { MAX_FILE_SIZE = 1 << 26 };
 

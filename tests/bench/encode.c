@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "scene/builtin.h"
 #include "scene/ranges.h"
+#include "scene/scene_file.h"
 #include "table/table.h"
 #include "wire/wire.h"
 

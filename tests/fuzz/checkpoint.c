@@ -2,7 +2,7 @@
  * of it need not be lawful: it must only be safe to show, to run, and to save. */
 #include "table/checkpoint.h"
 
-#include "base/pack.h"
+#include "base/buffer.h"
 #include "laws.h"
 
 enum { TICKS = 3, WORK_PER_TICK = 50 };

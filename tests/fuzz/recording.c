@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/pack.h"
+#include "base/buffer.h"
 #include "fuzz.h"
 #include "recording/verifier.h"
 #include "recording/writer.h"

@@ -1,4 +1,4 @@
-#include "base/pack.h"
+#include "base/buffer.h"
 #include "support/check.h"
 
 static void flip(unsigned char *bytes, size_t bit) { bytes[bit / 8] ^= 1U << bit % 8; }

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "base/pack.h"
+#include "base/buffer.h"
 #include "physics/world_internal.h"
 #include "unit/journal/checkpoints.h"
 

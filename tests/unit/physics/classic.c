@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "scene/builtin.h"
 #include "scene/ranges.h"
+#include "scene/scene_file.h"
 #include "scene/setup.h"
 
 Classic classic_start(void) {

@@ -1,11 +1,15 @@
-#include "scene/particle_file.h"
+#include "scene/scene_file.h"
 #include "support/check.h"
+
+static bool read_particles(const char *text, Scene *scene, Error *error) {
+    return scene_file_read("particles.txt", text, strlen(text), scene, error);
+}
 
 TEST(any_white_space_and_spelling_of_numbers_will_do) {
     Scene scene;
     Error error;
     const char *text = " 2\r\n .25\t0.5 1.0E-4 -.01 .05 2 255 0 16\r\n\r\n0.75 .5 0 0\n.1 1 0 0 0";
-    assert_true(particle_file_read(text, &scene, &error));
+    assert_true(read_particles(text, &scene, &error));
     assert_int_equal(scene.balls->count, 2);
     ListedBall ball = scene.balls->balls[0];
     assert_exactly(ball.def.x, 0.25);
@@ -29,7 +33,7 @@ TEST(a_fault_is_named_with_its_line) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Scene scene;
         Error error;
-        assert_false(particle_file_read(CASES[i][0], &scene, &error));
+        assert_false(read_particles(CASES[i][0], &scene, &error));
         assert_contains(error.message, CASES[i][1]);
     }
 }

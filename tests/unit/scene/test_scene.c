@@ -1,4 +1,4 @@
-#include "scene/builtin.h"
+#include "scene/scene_file.h"
 #include "support/tables.h"
 
 TEST(the_empty_scene_is_classic) {
