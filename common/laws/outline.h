@@ -24,8 +24,8 @@ typedef struct {
 
 enum { MAX_POCKETS = 6, MAX_CUSHIONS = 3 * MAX_POCKETS };
 
-/* The cushions go round anticlockwise. With pockets they come in threes, a rail between two jaws,
- * and pocket k lies between the threes k - 1 and k. */
+/* The cushions go round the table anticlockwise. With pockets they come in groups of three, a rail
+ * between two jaws, and pocket k lies between groups k - 1 and k. */
 typedef struct Outline {
     Cushion cushions[MAX_CUSHIONS];
     Pocket pockets[MAX_POCKETS];
