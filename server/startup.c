@@ -6,7 +6,6 @@
 #include "journal/cursor.h"
 #include "scene/scene_file.h"
 #include "server/net/listener.h"
-#include "server/net/tls.h"
 #include "server/runtime/access.h"
 #include "server/runtime/budget.h"
 #include "server/table/live_source.h"
@@ -70,7 +69,7 @@ static bool restore_tables(Startup *startup, Journal *journal, const Config *con
     for (size_t i = 0; i < startup->count; i++) {
         Claim claim = {.share = &budget.tables};
         Table *table = startup->tables[i] = cursor_recover(
-            journal, &startup->records[i], (Gate){footprint_claim_table, &claim}, error);
+            journal, &startup->records[i], (SceneCheck){footprint_claim_table, &claim}, error);
         if (!table) return false;
         table->max_balls = (uint32_t)config->max_balls;
         claim_set(&claim, footprint_of_table(&table->setup->scene));

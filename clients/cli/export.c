@@ -9,9 +9,9 @@
 #include "lib/http.h"
 #include "log_feed.h"
 #include "output.h"
-#include "recording/label.h"
+#include "recording/reader.h"
 #include "verbs.h"
-#include "wire/rows.h"
+#include "wire/csv.h"
 
 typedef struct {
     uint64_t from, to, every; /* The range includes both `from` and `to`. */
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     ExportOptions options;
-    Label source;
+    RecordingLabel source;
     cJSON *scene;
     bool scene_is_new;
     uint64_t first, last; /* The first and the latest seq that were read, or 0. */
@@ -58,9 +58,9 @@ static bool add_ball(Buffer *out, const cJSON *ball, const cJSON *listed, Error 
 
 /* A disk has no spin, so its columns are zero. */
 static void add_spin(Buffer *out, const cJSON *ball) {
-    rows_add_spin(out,
-                  (Spin){json_get_number(ball, "wx", 0), json_get_number(ball, "wy", 0),
-                         json_get_number(ball, "wz", 0), cJSON_IsTrue(json_get(ball, "pocketed"))});
+    csv_add_spin(out,
+                 (Spin){json_get_number(ball, "wx", 0), json_get_number(ball, "wy", 0),
+                        json_get_number(ball, "wz", 0), cJSON_IsTrue(json_get(ball, "pocketed"))});
 }
 
 /* The first state decides the columns. Fails if a later state needs more of them. */
@@ -69,7 +69,7 @@ static bool check_columns(Export *export, const cJSON *state, Error *error) {
     if (export->count == 0) {
         export->with_spin = on_cloth;
         buffer_add_text(&export->text, "seq,run,");
-        rows_add_header(&export->text, on_cloth);
+        csv_add_state_header(&export->text, on_cloth);
     }
     return export->with_spin || !on_cloth ||
            error_invalid(error, "",

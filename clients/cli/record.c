@@ -62,7 +62,7 @@ static FeedStatus start_over(Recorder *recorder, const char *reason) {
 }
 
 static FeedStatus handle_hello(Recorder *recorder, const cJSON *hello) {
-    Label *label = &recorder->ending.label;
+    RecordingLabel *label = &recorder->ending.label;
     const char *history = json_get_string(hello, "history", "");
     recorder->hello_received = true;
     if (label->history[0] && strcmp(history, label->history) != 0) {
@@ -187,7 +187,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
 static bool on_idle(void *user, Error *error) {
     Recorder *recorder = user;
     recorder->displaced = writer_place(recorder->writer) != FILE_IN_PLACE;
-    return !recorder->displaced && writer_tend(recorder->writer, clock_now_ns(), error);
+    return !recorder->displaced && writer_flush_if_due(recorder->writer, clock_now_ns(), error);
 }
 
 /* Begins the file anew if someone has moved or deleted it. */
@@ -281,7 +281,7 @@ static bool record_until_stopped(Recorder *recorder, Error *error) {
 
 static bool check_options_match_file(const Recorder *recorder, Error *error) {
     const RecordOptions *options = &recorder->options;
-    const Label *label = &recorder->ending.label;
+    const RecordingLabel *label = &recorder->ending.label;
     const char *table = options->address->table[0] ? options->address->table : "main";
     if (!writer_is_file(recorder->writer) &&
         (options->rotate_bytes > 0 || options->rotate_seconds > 0))

@@ -11,8 +11,7 @@
 #include "scene/ranges.h"
 #include "scene_argument.h"
 #include "verbs.h"
-#include "wire/impacts.h"
-#include "wire/rows.h"
+#include "wire/csv.h"
 #include "wire/wire.h"
 
 typedef struct {
@@ -48,9 +47,9 @@ static void add_heading(Output *output) {
         wire_scene(&output->text, state, (WireStyle){.exact = true});
         state_release(state);
     } else if (output->options->events) {
-        impacts_add_header(&output->text);
+        csv_add_event_header(&output->text);
     } else {
-        rows_add_header(&output->text, law_has_spin(output->table->setup->law));
+        csv_add_state_header(&output->text, law_has_spin(output->table->setup->law));
     }
 }
 
@@ -58,7 +57,7 @@ static void add_state(Output *output) {
     if (output->options->csv && output->options->events) return;
     State *state = table_state(output->table);
     if (output->options->csv) {
-        rows_add_state(&output->text, state);
+        csv_add_state(&output->text, state);
     } else {
         wire_state(&output->text, state, (WireStyle){.exact = true});
     }
@@ -73,9 +72,9 @@ static void on_event(void *user, const CaromEvent *event) {
     Outcome outcome = {KINDS[event->kind], false, event->impulse, event->wall, event->other};
     WorldEvent line = {event->t, event->ball, event->other, outcome};
     if (output->options->csv) {
-        impacts_add_row(&output->text, &line);
+        csv_add_event(&output->text, &line);
     } else {
-        impacts_add_json(&output->text, &line);
+        wire_event(&output->text, output->table->status.run, &line);
     }
 }
 

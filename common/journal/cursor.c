@@ -47,9 +47,9 @@ static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *er
     return ok;
 }
 
-Table *cursor_recover(Journal *journal, const TableRecord *record, Gate gate, Error *error) {
+Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error) {
     const Lease *lease = &record->lease;
-    Cursor cursor = {.journal = journal, .id = record->id, .replay = {.gate = gate}};
+    Cursor cursor = {.journal = journal, .id = record->id, .replay = {.check = check}};
     bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;
     while (ok && !stopped && cursor_seq(&cursor) < lease->seq) {
         cursor.replay.table->hit_limit = lease->hits;

@@ -26,4 +26,4 @@ Table *cursor_take_table(Cursor *cursor);
 
 /* Rebuilds a table after a restart, up to the last state that its lease let anyone see. The table
  * is in the middle of a tick if the lease's hits ran out. Returns NULL on failure. */
-Table *cursor_recover(Journal *journal, const TableRecord *record, Gate gate, Error *error);
+Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error);

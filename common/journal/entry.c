@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/encoding.h"
 #include "base/text.h"
 #include "table/checkpoint.h"
 
@@ -127,7 +126,7 @@ void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLab
     Buffer bytes = {0};
     checkpoint_write(&bytes, table);
     buffer_add_text(out, ",\"data\":\"");
-    encoding_write_base64(out, bytes.data, bytes.size);
+    text_write_base64(out, bytes.data, bytes.size);
     buffer_add_text(out, "\"}\n");
     buffer_free(&bytes);
 }
@@ -156,7 +155,7 @@ static bool read_count(const cJSON *message, const char *key, uint64_t *count, E
 
 static bool read_body(const cJSON *message, Entry *entry, Error *error) {
     if (entry->kind == ENTRY_RUN) {
-        return encoding_read_base64(json_get_string(message, "data", ""), &entry->body) ||
+        return text_read_base64(json_get_string(message, "data", ""), &entry->body) ||
                error_invalid(error, "data", "a checkpoint is damaged");
     }
     if (entry->kind == ENTRY_CUT) {

@@ -5,7 +5,7 @@
 
 #include "table/checkpoint.h"
 
-int64_t anchor_predict(Anchor anchor, const Table *table) {
+int64_t anchor_predict(TimeAnchor anchor, const Table *table) {
     if (!table->status.running) return anchor.at_ms;
     double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
     return anchor.at_ms +
@@ -13,16 +13,16 @@ int64_t anchor_predict(Anchor anchor, const Table *table) {
 }
 
 /* An unreadable checkpoint is admitted, so that checkpoint_read() can say what is wrong with it. */
-static bool gate_admits(Gate gate, const Entry *checkpoint, Error *error) {
-    if (!gate.admit) return true;
+static bool check_admits(SceneCheck check, const Entry *checkpoint, Error *error) {
+    if (!check.admit) return true;
     Setup *setup = checkpoint_read_setup(checkpoint->body.data, checkpoint->body.size);
-    bool ok = !setup || gate.admit(gate.owner, &setup->scene, error);
+    bool ok = !setup || check.admit(check.owner, &setup->scene, error);
     setup_release(setup);
     return ok;
 }
 
 static bool load_checkpoint(Replay *replay, const Entry *checkpoint, Error *error) {
-    if (!gate_admits(replay->gate, checkpoint, error)) return false;
+    if (!check_admits(replay->check, checkpoint, error)) return false;
     Table *table = checkpoint_read(checkpoint->body.data, checkpoint->body.size, error);
     if (!table) return false;
     table_destroy(replay->table);
@@ -33,7 +33,7 @@ static bool load_checkpoint(Replay *replay, const Entry *checkpoint, Error *erro
 
 bool replay_begin(Replay *replay, const Entry *checkpoint, Error *error) {
     replay_clear(replay);
-    replay->anchor = (Anchor){checkpoint->seq, checkpoint->at_ms};
+    replay->anchor = (TimeAnchor){checkpoint->seq, checkpoint->at_ms};
     return load_checkpoint(replay, checkpoint, error);
 }
 
@@ -41,7 +41,7 @@ void replay_clear(Replay *replay) {
     table_destroy(replay->table);
     entries_clear(&replay->upcoming);
     entries_clear(&replay->latest);
-    *replay = (Replay){.gate = replay->gate};
+    *replay = (Replay){.check = replay->check};
 }
 
 static bool apply_command(Table *table, cJSON *json, Error *error) {
@@ -54,7 +54,7 @@ static bool apply_command(Table *table, cJSON *json, Error *error) {
     Command command;
     Change change;
     bool ok = command_read((CommandKind)kind, json, &command, error) &&
-              change_plan(table, &command, &change, error);
+              command_plan(table, &command, &change, error);
     if (ok && (change.run || change_is_empty(table, &change))) {
         change_discard(&change);
         ok = error_invalid(error, "", "a command does not fit the state before it");
@@ -78,7 +78,7 @@ static bool begin_step(Replay *replay, Error *error) {
            CONTAINER_OF(replay->upcoming.first, Entry, link)->seq <= seq) {
         const Entry *entry = CONTAINER_OF(replay->upcoming.first, Entry, link);
         if (entry->seq < seq) return error_invalid(error, "", "an entry is out of order");
-        replay->anchor = (Anchor){seq, entry->at_ms};
+        replay->anchor = (TimeAnchor){seq, entry->at_ms};
         list_append(&replay->latest, list_take(&replay->upcoming));
     }
     const Entry *run = entries_find(&replay->latest, ENTRY_RUN);

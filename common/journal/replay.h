@@ -8,26 +8,26 @@
 typedef struct {
     uint64_t seq;
     int64_t at_ms;
-} Anchor;
+} TimeAnchor;
 
 /* Returns when the table's current state was due, if it has kept its schedule since `anchor`. */
-int64_t anchor_predict(Anchor anchor, const Table *table);
+int64_t anchor_predict(TimeAnchor anchor, const Table *table);
 
 /* A replay calls `admit` before it builds a table of `scene`, so that its owner can refuse, for
  * example for lack of memory. `Gate gate = {0}` admits every scene. */
 typedef struct {
     bool (*admit)(void *owner, const Scene *scene, Error *error);
     void *owner;
-} Gate;
+} SceneCheck;
 
 /* `Replay replay = {0}` is ready for replay_begin(). */
 typedef struct {
     Table *table;
     List upcoming; /* The caller appends entries here, in order, before stepping to their seq. */
     List latest;   /* The entries that made the present state. */
-    Anchor anchor;
-    bool stepping; /* A step has begun and is not finished. */
-    Gate gate;     /* The owner may set this. replay_clear() keeps it. */
+    TimeAnchor anchor;
+    bool stepping;    /* A step has begun and is not finished. */
+    SceneCheck check; /* The owner may set this. replay_clear() keeps it. */
 } Replay;
 
 /* Starts afresh at a checkpoint. */

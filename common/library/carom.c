@@ -222,7 +222,7 @@ static bool execute_command(CaromWorld *world, Command *command, Error *error) {
     Change change;
     bool needs_clock = command->kind == COMMAND_START || command->kind == COMMAND_PAUSE;
     bool ok = needs_clock ? error_invalid(error, "cmd", "only a server takes this command")
-                          : change_plan(world->table, command, &change, error);
+                          : command_plan(world->table, command, &change, error);
     command_clear(command);
     if (!ok) return false;
     change_apply(world->table, &change);

@@ -219,7 +219,7 @@ bool line_head(const char *text, size_t size, LineHead *head, Error *error) {
 
 bool line_is(const LineHead *head, const char *type) { return strcmp(head->type, type) == 0; }
 
-bool label_read(const char *text, size_t size, Label *label, Error *error) {
+bool label_read(const char *text, size_t size, RecordingLabel *label, Error *error) {
     cJSON *line = json_parse(text, size, error);
     double every = 1;
     Range range = {.min = 1, .max = JSON_MAX_COUNT, .whole = true};

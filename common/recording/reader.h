@@ -50,6 +50,6 @@ bool line_is(const LineHead *head, const char *type);
 typedef struct {
     char table[65], history[65];
     uint64_t every; /* The recording has the states whose seq is a multiple of this. */
-} Label;
+} RecordingLabel;
 
-bool label_read(const char *text, size_t size, Label *label, Error *error);
+bool label_read(const char *text, size_t size, RecordingLabel *label, Error *error);

@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/encoding.h"
+#include "base/text.h"
 #include "journal/entry.h"
 #include "recording/compare.h"
-#include "wire/cloth.h"
 #include "wire/wire.h"
 
 enum { WORK_PER_STEP = 1 << 20 };
@@ -105,13 +104,13 @@ static bool check_base64(const cJSON *message, const Entry *entry, Error *error)
     if (entry->kind != ENTRY_RUN) return true;
     Buffer text = {0};
     buffer_add_text(&text, "");
-    encoding_write_base64(&text, entry->body.data, entry->body.size);
+    text_write_base64(&text, entry->body.data, entry->body.size);
     bool same = strcmp(text.data, json_get_string(message, "data", "")) == 0;
     buffer_free(&text);
     return same || error_invalid(error, "data", "a checkpoint is damaged");
 }
 
-static bool start_replay(Verifier *verifier, const Entry *checkpoint, const Label *label,
+static bool start_replay(Verifier *verifier, const Entry *checkpoint, const RecordingLabel *label,
                          Error *error) {
     verifier->label = *label;
     verifier->due = (checkpoint->seq + label->every - 1) / label->every * label->every;
@@ -153,8 +152,8 @@ static bool queue_entry(Verifier *verifier, List *entries, Error *error) {
 static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *entries,
                             Error *error) {
     const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
-    const Label *ours = &verifier->label;
-    Label label;
+    const RecordingLabel *ours = &verifier->label;
+    RecordingLabel label;
     if (!label_read(line->text, line->size, &label, error)) return false;
     if (!verifier->replay.table) return start_replay(verifier, entry, &label, error);
     if (strcmp(label.table, ours->table) != 0 || strcmp(label.history, ours->history) != 0 ||

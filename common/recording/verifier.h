@@ -7,7 +7,7 @@
 /* `Verifier verifier = {0}` is ready for a first file. */
 typedef struct {
     Replay replay;
-    Label label;
+    RecordingLabel label;
     bool file_begun;
     uint64_t due;            /* The seq of the next state. */
     bool optional;           /* The due state is the first checkpoint's own, so it may be absent. */

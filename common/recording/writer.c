@@ -302,7 +302,7 @@ bool writer_sync(Writer *writer, Error *error) {
     return true;
 }
 
-bool writer_tend(Writer *writer, uint64_t now_ns, Error *error) {
+bool writer_flush_if_due(Writer *writer, uint64_t now_ns, Error *error) {
     if (writer->waiting.size > 0 && (!writer->zstd || now_ns >= writer->flush_ns)) {
         writer->flush_ns = now_ns + FRAME_NS;
         if (!writer_flush(writer, error)) return false;

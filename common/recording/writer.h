@@ -10,10 +10,10 @@ enum { FRAME_BYTES = 1 << 20 };
 
 /* Where a recording ends, and so where a writer continues it. */
 typedef struct {
-    Label label;      /* The label of the last checkpoint. `every` is 0 if there is none. */
-    uint64_t seq;     /* The seq of the last whole state, or 0 if there is none. */
-    Buffer state;     /* That state's line, which the caller frees. */
-    uint64_t size;    /* The file's size up to that state, or else to the end of its opening. */
+    RecordingLabel label; /* The label of the last checkpoint. `every` is 0 if there is none. */
+    uint64_t seq;         /* The seq of the last whole state, or 0 if there is none. */
+    Buffer state;         /* That state's line, which the caller frees. */
+    uint64_t size;        /* The file's size up to that state, or else to the end of its opening. */
     uint64_t opening; /* The seq of the opening checkpoint and scene; 0 if they are not whole. */
     uint64_t after;   /* The file is meant to hold the states after this seq. */
     bool compressed;
@@ -44,7 +44,7 @@ bool writer_flush(Writer *writer, Error *error);
 /* Flushes, and waits for the disk. */
 bool writer_sync(Writer *writer, Error *error);
 /* Flushes or syncs if either is due. Call it a few times a second. */
-bool writer_tend(Writer *writer, uint64_t now_ns, Error *error);
+bool writer_flush_if_due(Writer *writer, uint64_t now_ns, Error *error);
 
 bool writer_is_file(const Writer *writer);
 bool writer_is_empty(const Writer *writer);

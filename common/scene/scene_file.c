@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -177,7 +176,7 @@ static void name_after_file(Scene *scene, const char *path) {
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error) {
     *scene = (Scene){0};
     Buffer text = {0};
-    bool ok = encoding_read_text(bytes, size, &text, error) &&
+    bool ok = text_decode_file(bytes, size, &text, error) &&
               choose_reader(name, text.data)(text.data, scene, error);
     buffer_free(&text);
     if (ok) name_after_file(scene, name);

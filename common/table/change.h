@@ -44,3 +44,13 @@ bool change_is_empty(const Table *table, const Change *change);
  * tick shows the table paused. Any other change that is not empty makes one new state. */
 void change_apply(Table *table, Change *change);
 void change_discard(Change *change);
+
+enum { PREVIEW_MAX_BALLS = 2000, PREVIEW_MAX_EVENTS = 1000 };
+
+typedef struct {
+    MotionLog log; /* The shot itself comes first. The caller frees the motions. */
+    bool at_rest;  /* If not, the preview stopped after PREVIEW_MAX_EVENTS. */
+} Preview;
+
+/* Finds where a shot would go, by running it on a copy of the table. */
+bool preview_shot(const Table *table, uint32_t ball, Shot shot, Preview *preview, Error *error);

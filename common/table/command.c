@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/encoding.h"
 #include "base/entropy.h"
 #include "base/text.h"
 #include "physics/portable_math.h"
@@ -62,7 +61,7 @@ static bool read_contents(const cJSON *text, const cJSON *base64, Buffer *bytes,
         return error_invalid(error, "file", "file needs one string, either text or base64");
     }
     if (text) buffer_add_text(bytes, contents);
-    return text || encoding_read_base64(contents, bytes) ||
+    return text || text_read_base64(contents, bytes) ||
            error_invalid(error, "base64", "the file's base64 is broken");
 }
 
@@ -345,7 +344,7 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
     return ok;
 }
 
-bool change_plan(const Table *table, const Command *command, Change *change, Error *error) {
+bool command_plan(const Table *table, const Command *command, Change *change, Error *error) {
     const CommandSpec *spec = command_spec(command->kind);
     *change = (Change){.running = table->status.running};
     if (!spec->plan) return error_invalid(error, "cmd", "only a server takes this command");

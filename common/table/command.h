@@ -50,7 +50,7 @@ bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Er
 /* Plans the command's effect. On success the caller applies or discards `change`. A plan that is
  * made in the middle of a tick is only a forecast unless it changes the scene, so plan again once
  * the tick is cut. */
-bool change_plan(const Table *table, const Command *command, Change *change, Error *error);
+bool command_plan(const Table *table, const Command *command, Change *change, Error *error);
 /* Writes the command as JSON for the journal. A list of balls is given only as its length. */
 void command_write(Buffer *out, const Command *command);
 void command_clear(Command *command);

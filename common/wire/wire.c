@@ -5,8 +5,77 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "laws/outline.h"
 #include "scene/scene_file.h"
-#include "wire/cloth.h"
+
+static void add_point(Buffer *out, const char *before, Vec2 point) {
+    buffer_add_rounded(out, before, point.x, 10);
+    buffer_add_rounded(out, ",", point.y, 10);
+}
+
+static void add_outline(Buffer *out, const Setup *setup) {
+    WorldDef def = setup_world_def(setup, NULL);
+    Outline outline = setup->law->outline(&def);
+    buffer_add_text(out, ",\"outline\":{\"cushions\":[");
+    for (uint32_t i = 0; i < outline.cushion_count; i++) {
+        add_point(out, i == 0 ? "[" : ",[", outline.cushions[i].from);
+        add_point(out, ",", outline.cushions[i].to);
+        buffer_add_text(out, "]");
+    }
+    buffer_add_text(out, "],\"pockets\":[");
+    for (uint32_t i = 0; i < outline.pocket_count; i++) {
+        add_point(out, i == 0 ? "[" : ",[", outline.pockets[i].centre);
+        buffer_add_rounded(out, ",", outline.pockets[i].radius, 10);
+        buffer_add_text(out, "]");
+    }
+    buffer_add_text(out, "]}");
+}
+
+/* `digits` is the number of significant digits, or 0 for exact numbers. */
+static void add_spin(Buffer *out, Spin spin, int digits) {
+    buffer_add_rounded(out, ",\"wx\":", spin.wx, digits);
+    buffer_add_rounded(out, ",\"wy\":", spin.wy, digits);
+    buffer_add_rounded(out, ",\"wz\":", spin.wz, digits);
+    if (spin.pocketed) buffer_add_text(out, ",\"pocketed\":true");
+}
+
+static void add_pocket(Buffer *out, uint64_t run, double t, uint32_t ball, uint32_t pocket) {
+    buffer_add_count(out, "{\"type\":\"pocket\",\"run\":", run);
+    buffer_add_number(out, ",\"t\":", t);
+    buffer_add_count(out, ",\"ball\":", ball);
+    buffer_add_count(out, ",\"pocket\":", pocket);
+    buffer_add_text(out, "}\n");
+}
+
+const char *wire_event_type(EventKind kind) {
+    return kind == EVENT_DROP ? "pocket" : kind == EVENT_WALL_HIT ? "wall_hit" : "collision";
+}
+
+void wire_event(Buffer *out, uint64_t run, const WorldEvent *event) {
+    const Outcome *outcome = &event->outcome;
+    if (outcome->kind == EVENT_DROP) {
+        add_pocket(out, run, event->t, event->ball, outcome->pocket);
+        return;
+    }
+    buffer_add_string(out, "{\"type\":", wire_event_type(outcome->kind));
+    buffer_add_number(out, ",\"t\":", event->t);
+    buffer_add_count(out, ",\"balls\":[", event->ball);
+    if (!outcome->wall) buffer_add_count(out, ",", event->other);
+    buffer_add_text(out, "]");
+    if (outcome->wall) buffer_add_string(out, ",\"wall\":", outcome->wall);
+    buffer_add_number(out, ",\"impulse\":", outcome->impulse);
+    buffer_add_text(out, "}\n");
+}
+
+bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
+    const SpinSample *spins = state_spins(state);
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        if (spins[id].drop.number != drop) continue;
+        add_pocket(out, state->status.run, spins[id].drop.t, id, spins[id].drop.pocket);
+        return true;
+    }
+    return false;
+}
 
 enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
 
@@ -59,12 +128,12 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
     scene_write_law_constants(out, scene);
-    if (setup->law->outline) wire_add_outline(out, setup);
+    if (setup->law->outline) add_outline(out, setup);
     if (!style.without_balls) add_scene_balls(out, setup);
     buffer_add_text(out, "}\n");
 }
 
-/* The places that keep a position within a millionth of the smallest radius. */
+/* The number of decimal places that keeps a position within a millionth of the smallest radius. */
 static int position_decimals(const Setup *setup) {
     int decimals = 0;
     for (double step = setup->min_radius * 1e-6; step < 1; decimals++) step *= 10;
@@ -99,7 +168,7 @@ static void add_state_balls(Buffer *out, const State *state, bool exact) {
         at = exact ? put_exact_ball(at, ball) : put_rounded_ball(at, ball, decimals);
         buffer_commit(out, spins ? at : PUT(at, "}"));
         if (!spins) continue;
-        wire_add_spin(out, spins[id].spin, exact ? 0 : VELOCITY_DIGITS);
+        add_spin(out, spins[id].spin, exact ? 0 : VELOCITY_DIGITS);
         buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]");
@@ -116,7 +185,8 @@ static void add_status(Buffer *out, const TableStatus *status) {
     if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
 }
 
-/* `digits` is 0 for all of them. The wall impulse keeps more, since its use is in differences. */
+/* `digits` is as for add_spin(). The wall impulse keeps more, since readers take its differences.
+ */
 static void add_stats(Buffer *out, const State *state, int digits) {
     Totals totals = state_totals(state);
     buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
@@ -157,9 +227,9 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
         buffer_commit(out, put_exact_ball(buffer_reserve(out, BALL_TEXT_SIZE), &state->balls[id]));
         buffer_add_number(out, ",\"radius\":", ball.def.radius);
         buffer_add_number(out, ",\"mass\":", ball.def.mass);
-        if (!ball.striped)
-            color_write(out, ",\"color\":", ball.color); /* Else its id gives both. */
-        if (state_spins(state)) wire_add_spin(out, state_spins(state)[id].spin, 0);
+        /* A striped ball gets both its colour and its stripe from its id. */
+        if (!ball.striped) color_write(out, ",\"color\":", ball.color);
+        if (state_spins(state)) add_spin(out, state_spins(state)[id].spin, 0);
         buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]");

@@ -12,19 +12,20 @@ typedef struct {
 void wire_hello(Buffer *out, const Hello *hello);
 
 typedef struct {
-    bool exact; /* Every digit and a hash, instead of rounded numbers. */
+    bool exact; /* Give every digit and a hash, in place of rounded numbers. */
     bool without_balls;
 } WireStyle;
 
 void wire_scene(Buffer *out, const State *state, WireStyle style);
 void wire_state(Buffer *out, const State *state, WireStyle style);
 
-/* Part of a message: the state's members but `balls`, each after a comma, with rounded stats. */
+/* Adds a state's members, apart from `balls`, to a message that has been begun. Each comes after a
+ * comma, and the stats are rounded. */
 void wire_add_summary(Buffer *out, const State *state);
 
-/* The present moment, as a scene. */
+/* Writes a scene that starts from this state. */
 void wire_snapshot(Buffer *out, const State *state);
-/* An item of the list of tables, with no newline. */
+/* Writes one item of the list of tables, with no newline. */
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
@@ -40,5 +41,12 @@ void wire_gap(Buffer *out, uint64_t from, uint64_t to);
 /* `watching` is left out if it is 0. */
 void wire_heartbeat(Buffer *out, size_t watching);
 
-/* The built-in scenes, with their descriptions. */
+/* Lists the built-in scenes, with their descriptions. */
 void wire_builtins(Buffer *out);
+
+/* The `type` of the message that tells of such an event. */
+const char *wire_event_type(EventKind kind);
+void wire_event(Buffer *out, uint64_t run, const WorldEvent *event);
+/* Adds the `pocket` message for the run's drop number `drop`. Returns false, and adds nothing, if
+ * that ball is no longer in its pocket. */
+bool wire_drop(Buffer *out, const State *state, uint64_t drop);

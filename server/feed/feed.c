@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "wire/cloth.h"
+#include "wire/wire.h"
 
 bool feed_check_history(const Channel *channel, const Query *query, Error *error) {
     return !query->history[0] || strcmp(query->history, channel->record.history) == 0 ||

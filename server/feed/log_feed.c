@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "journal/cursor.h"
-#include "journal/entry_text.h"
+#include "journal/entry.h"
 #include "server/feed/feed.h"
-#include "wire/cloth.h"
+#include "wire/wire.h"
 
 /* A batch ends once it has taken this long. */
 #define BATCH_NS (5 * NS_PER_MS)
@@ -22,9 +22,9 @@ typedef struct {
 
 /* All that a worker uses while it makes a batch. */
 typedef struct {
-    uint64_t horizon; /* The batch goes no further than this seq. */
-    Anchor newest;    /* A state whose time is known exactly. */
-    List lines;       /* The batch. After a failure, its last line says why. */
+    uint64_t horizon;  /* The batch goes no further than this seq. */
+    TimeAnchor newest; /* A state whose time is known exactly. */
+    List lines;        /* The batch. After a failure, its last line says why. */
     size_t batch_bytes;
     bool failed;
 
@@ -227,7 +227,7 @@ static Message *pull(Feed *feed) {
     const Table *copy = encoder->cursor.replay.table;
     if (copy) claim_set(&encoder->memory, footprint_of_copy(&copy->setup->scene));
     encoder->horizon = newest->journaled_seq;
-    encoder->newest = (Anchor){newest->status.seq, newest->at_ms};
+    encoder->newest = (TimeAnchor){newest->status.seq, newest->at_ms};
     self->busy = true;
     const Services *services = feed->channel->services;
     async_work_start(services->mailbox, services->background, &self->async);
@@ -245,7 +245,7 @@ static Feed *create(Channel *channel, const Query *query) {
                                  .memory = {.share = &services->budget->tables},
                                  .start = query->has_after ? query->after : present,
                                  .delivered = query->has_after ? query->after : present - 1};
-    self->encoder.cursor.replay.gate = (Gate){footprint_claim_copy, &self->encoder.memory};
+    self->encoder.cursor.replay.check = (SceneCheck){footprint_claim_copy, &self->encoder.memory};
     channel_retain(channel); /* The worker may need the channel after the subscriber has gone. */
     services->usage->loggers++;
     return &self->feed;

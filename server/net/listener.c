@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "server/net/tls.h"
 
 /* Without this limit, the kernel would queue seconds of old states for a slow reader. */
 enum { MAX_UNSENT_BYTES = 16384 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "server/runtime/config.h"
 
 enum { PEER_SIZE = 48 };
 
@@ -26,3 +27,7 @@ int listener_accept(const Listener *listener, char peer[PEER_SIZE]);
 void listener_reject(int socket, const char *response);
 /* Accepts and rejects the next waiting client, even when the process has no free descriptor. */
 void listener_reject_next(Listener *listener, const char *response);
+
+/* Fails unless the certificate and the key can be read and belong together, or none is set.
+ * libwebsockets would start without a missing file, and not say what is wrong with a bad one. */
+bool tls_check(const Config *config, Error *error);

@@ -8,9 +8,9 @@
 
 #include "server/net/commands.h"
 #include "server/net/http.h"
+#include "server/net/listener.h"
 #include "server/net/routes.h"
 #include "server/net/subscription.h"
-#include "server/net/tls.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
 /* At shutdown, clients have this long to read their last messages. */

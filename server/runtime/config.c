@@ -3,7 +3,6 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
 #include "base/flags.h"
 #include "base/number.h"
@@ -173,7 +172,7 @@ static bool read_file(const char *path, Config *config, Error *error) {
     Buffer file = {0}, text = {0};
     bool ok = file_read(path, MAX_FILE_SIZE, &file, error);
     if (ok) {
-        if (encoding_read_text(file.data, file.size, &text, error)) {
+        if (text_decode_file(file.data, file.size, &text, error)) {
             config->values = json_parse(text.data, text.size, error);
         }
         ok = (config->values && store_file(path, config, error)) ||

@@ -120,7 +120,7 @@ bool journal_writer_commit(JournalWriter *writer, const Table *table, const Comm
     bool ok = write_now(writer, &entries, lease_for(&next), error);
     entries_clear(&entries);
     if (!ok) return false;
-    writer->anchor = (Anchor){table->status.seq + 1, at_ms};
+    writer->anchor = (TimeAnchor){table->status.seq + 1, at_ms};
     writer->checkpoint.commands++;
     if (change->run) mark_checkpoint(writer, &next, at_ms);
     return true;
@@ -151,7 +151,7 @@ void journal_writer_note_state(JournalWriter *writer, const Table *table, bool t
             entry_add_checkpoint(&writer->unsaved, ENTRY_CHECKPOINT, table, at_ms);
             mark_checkpoint(writer, table, at_ms);
         }
-        writer->anchor = (Anchor){table->status.seq, at_ms};
+        writer->anchor = (TimeAnchor){table->status.seq, at_ms};
         return;
     }
     /* A fast-forward waits for the disk, or its checkpoints would be too far apart. */
@@ -165,7 +165,7 @@ void journal_writer_note_state(JournalWriter *writer, const Table *table, bool t
     List entries = {0};
     if (llabs(anchor_predict(writer->anchor, table) - at_ms) > CLOCK_ERROR_MS) {
         entry_add(&entries, ENTRY_CLOCK, table->status.seq, at_ms);
-        writer->anchor = (Anchor){table->status.seq, at_ms};
+        writer->anchor = (TimeAnchor){table->status.seq, at_ms};
     }
     if (checkpoint) {
         entry_add_checkpoint(&entries, ENTRY_CHECKPOINT, table, at_ms);
@@ -214,7 +214,7 @@ static void apply_unsaved(JournalWriter *writer, Table *table, CommandKind kind,
     entry_add_command(&writer->unsaved, table, &(Command){.kind = kind}, &change, SENDER_SERVER,
                       at_ms);
     change_apply(table, &change);
-    writer->anchor = (Anchor){table->status.seq, at_ms};
+    writer->anchor = (TimeAnchor){table->status.seq, at_ms};
 }
 
 bool journal_writer_interrupt(JournalWriter *writer, Table *table, int64_t at_ms) {

@@ -24,7 +24,7 @@ typedef struct {
     int64_t retry_at_ms; /* After a failure, nothing is written in the background until then. */
     List unsaved;        /* Entries that must be written before the table is shown again. */
 
-    Anchor anchor; /* The last time that was journaled. */
+    TimeAnchor anchor; /* The last time that was journaled. */
     struct {
         uint64_t seq, hits, commands;
         int64_t at_ms;

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "journal/cursor.h"
 #include "server/table/journal_writer.h"
-#include "table/preview.h"
+#include "table/change.h"
 #include "wire/motion.h"
 
 /* A table that is held because its journal cannot be written tries again this often. */
@@ -127,7 +127,7 @@ static Table *replay_to(LiveSource *live, uint64_t seq, Error *error) {
     Driver *driver = live->source.driver;
     Cursor cursor = {.journal = driver->services->journal,
                      .id = live->source.record.id,
-                     .replay = {.gate = {footprint_claim_table, &driver->memory}}};
+                     .replay = {.check = {footprint_claim_table, &driver->memory}}};
     bool ok = cursor_seek(&cursor, seq, error);
     if (ok && cursor_seq(&cursor) > seq) {
         ok =
@@ -157,7 +157,7 @@ static bool plan_rewind(LiveSource *live, uint64_t seq, Change *change, Error *e
 static bool plan(LiveSource *live, const Command *command, Change *change, Error *error) {
     if (command->kind == COMMAND_REWIND) return plan_rewind(live, command->seq, change, error);
     return footprint_claim_command(&live->source.driver->memory, live->table, command, error) &&
-           change_plan(live->table, command, change, error);
+           command_plan(live->table, command, change, error);
 }
 
 static bool accepts(Source *source, const Command *command) {
@@ -184,7 +184,9 @@ static bool plan_between_ticks(LiveSource *live, const Command *command, Change 
 
 static void run_preview(const Table *table, Request *request) {
     Preview preview;
-    if (!preview_shot(table, &request->command, &preview, &request->error)) return;
+    if (!preview_shot(table, request->command.ball, request->command.shot, &preview,
+                      &request->error))
+        return;
     buffer_add_bool(&request->more, ",\"at_rest\":", preview.at_rest);
     wire_add_changes(&request->more, table->setup, table->status.t, &preview.log);
     free(preview.log.motions);

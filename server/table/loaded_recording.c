@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "journal/entry_text.h"
+#include "journal/entry.h"
 #include "recording/reader.h"
 #include "table/checkpoint.h"
 

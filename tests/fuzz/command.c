@@ -1,14 +1,14 @@
 /* Commands, one a line: each is parsed, answered, and planned and applied to a small table. */
 #include "table/command.h"
 #include "laws.h"
-#include "table/preview.h"
+#include "table/change.h"
 #include "wire/wire.h"
 
 enum { MAX_BALLS = 16, MAX_COMMANDS = 12, MAX_TICKS = 3, WORK_PER_TICK = 50 };
 
 static bool preview(const Table *table, const Command *command, Error *error) {
     Preview path;
-    if (!preview_shot(table, command, &path, error)) return false;
+    if (!preview_shot(table, command->ball, command->shot, &path, error)) return false;
     free(path.log.motions);
     return true;
 }
@@ -16,10 +16,10 @@ static bool preview(const Table *table, const Command *command, Error *error) {
 /* Whether a launch in this run has started from a state that a cut may have misplaced. */
 static bool tainted;
 
-static bool obey(Table *table, const Command *command, Error *error) {
+static bool execute(Table *table, const Command *command, Error *error) {
     if (command->kind == COMMAND_PREVIEW) return preview(table, command, error);
     Change change;
-    if (!change_plan(table, command, &change, error)) return false;
+    if (!command_plan(table, command, &change, error)) return false;
     tainted = !change.run && (tainted || (change.launches && laws_is_blurred(table)));
     change_apply(table, &change);
     for (int i = 0; i < MAX_TICKS && (table->fast_forward.active || table->status.running); i++)
@@ -34,7 +34,7 @@ static void take(Table *table, const char *text, size_t size) {
     Error error = {0};
     Buffer lines = {0};
     char id[COMMAND_ID_SIZE];
-    bool ok = command_parse(text, size, &command, id, &error) && obey(table, &command, &error);
+    bool ok = command_parse(text, size, &command, id, &error) && execute(table, &command, &error);
     if (fuzz_accepted(ok, &error)) {
         wire_reply(&lines, id, &table->status, NULL);
         command_write(&lines, &command);

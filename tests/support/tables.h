@@ -44,14 +44,14 @@ static inline bool try_begin(Table *table, const char *text, Error *error) {
     Command command;
     Change change;
     bool ok = command_parse(quoted, strlen(quoted), &command, id, error) &&
-              change_plan(table, &command, &change, error);
+              command_plan(table, &command, &change, error);
     if (ok) change_apply(table, &change);
     command_clear(&command);
     free(quoted);
     return ok;
 }
 
-static inline void obey(Table *table, const char *text) {
+static inline void execute(Table *table, const char *text) {
     Error error = {0};
     try_begin(table, text, &error);
     assert_string_equal(error.message, "");

@@ -7,7 +7,7 @@ target_compile_definitions(test_client_playback PRIVATE
   PLAYBACK_CASES="${PROJECT_SOURCE_DIR}/tests/samples/playback.json")
 carom_test(stream_sync carom_client)
 target_compile_definitions(test_client_stream_sync PRIVATE
-  STREAM_SYNC_CASES="${PROJECT_SOURCE_DIR}/tests/samples/tuner.json")
+  STREAM_SYNC_CASES="${PROJECT_SOURCE_DIR}/tests/samples/stream_sync.json")
 carom_test(text_input carom_viewer_core)
 carom_test(layout carom_viewer_core)
 

@@ -20,8 +20,8 @@ static void assert_continues(Table *table) {
         Table *next = restored(twin);
         table_destroy(twin);
         twin = next;
-        obey(table, COMMANDS[i]);
-        obey(twin, COMMANDS[i]);
+        execute(table, COMMANDS[i]);
+        execute(twin, COMMANDS[i]);
         assert_same(table, twin);
     }
     table_destroy(twin);
@@ -34,7 +34,7 @@ TEST(seeded_scenes_continue_bit_for_bit) {
         snprintf(scene, sizeof scene, "{'seed':%d,'n':%d,'temperature':40,'restitution':%s}", seed,
                  1 + seed * 7 % 60, seed % 2 ? "1" : "0.6");
         Table *table = make_table(scene);
-        obey(table, "{'cmd':'step','ticks':100}");
+        execute(table, "{'cmd':'step','ticks':100}");
         assert_continues(table);
     }
 }
@@ -46,7 +46,7 @@ TEST(listed_balls_continue) {
 
 TEST(a_table_continues_after_its_origin_has_moved) {
     Table *table = make_table("{'dt':10}");
-    while (table->world->origin.high == 0) obey(table, "{'cmd':'step'}");
+    while (table->world->origin.high == 0) execute(table, "{'cmd':'step'}");
     assert_continues(table);
 }
 
@@ -55,7 +55,7 @@ TEST(a_table_continues_from_a_tick_that_was_cut) {
         Table *table = make_table("{'dt':1e6}");
         assert_false(table_tick(table, work));
         table_cut_tick(table);
-        obey(table, "{'cmd':'set','dt':0.3}");
+        execute(table, "{'cmd':'set','dt':0.3}");
         assert_continues(table);
     }
 }
@@ -71,22 +71,22 @@ static void cut_short(Table *table, uint64_t work) {
 TEST(a_table_continues_after_a_shot_in_the_middle_of_an_instant) {
     Table *table = make_table("{'dt':1e6,'balls':[{'x':100,'y':200},{'x':275,'y':200},"
                               "{'x':325,'y':200},{'x':375,'y':200},{'x':50,'y':50}]}");
-    obey(table, "{'cmd':'step'}");
-    obey(table, "{'cmd':'shoot','ball':0,'vx':3e4,'vy':0}");
-    obey(table, "{'cmd':'advance','until':1000000.001}");
+    execute(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'shoot','ball':0,'vx':3e4,'vy':0}");
+    execute(table, "{'cmd':'advance','until':1000000.001}");
     while (world_stats(table->world).collisions == 0) cut_short(table, 1);
     assert_int_equal(world_stats(table->world).collisions, 1);
-    obey(table, "{'cmd':'shoot','ball':4,'vx':1,'vy':0}");
-    obey(table, "{'cmd':'set','dt':1e-6}");
-    obey(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'shoot','ball':4,'vx':1,'vy':0}");
+    execute(table, "{'cmd':'set','dt':1e-6}");
+    execute(table, "{'cmd':'step'}");
     assert_int_equal(world_stats(table->world).collisions, 3);
     assert_continues(table);
 }
 
 TEST(a_ball_is_not_launched_from_a_state_that_is_ahead_of_its_hits) {
     Table *table = make_table("{'n':3,'temperature':0,'dt':1e12}");
-    obey(table, "{'cmd':'step','ticks':3}");
-    obey(table, "{'cmd':'shoot','ball':0,'vx':1e12,'vy':0}");
+    execute(table, "{'cmd':'step','ticks':3}");
+    execute(table, "{'cmd':'shoot','ball':0,'vx':1e12,'vy':0}");
     assert_false(table_tick(table, 100));
     table_cut_tick(table);
     Error error;
@@ -100,13 +100,13 @@ TEST(a_ball_is_not_launched_from_a_state_that_is_ahead_of_its_hits) {
 TEST(a_wedged_table_stays_wedged_until_it_is_freed) {
     Table *table = make_table("{'width':6,'height':10,'radius':1,'balls':"
                               "[{'x':1,'y':5,'vx':1},{'x':3,'y':5},{'x':5,'y':5}]}");
-    obey(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'step'}");
     Table *twin = restored(table);
     assert_true(twin->stuck);
     assert_same(table, twin);
     for (int i = 0; i < 2; i++) {
-        obey(i ? twin : table, "{'cmd':'place','ball':1,'x':3,'y':8}");
-        obey(i ? twin : table, "{'cmd':'step','ticks':100}");
+        execute(i ? twin : table, "{'cmd':'place','ball':1,'x':3,'y':8}");
+        execute(i ? twin : table, "{'cmd':'step','ticks':100}");
     }
     assert_false(twin->stuck);
     assert_same(table, twin);
@@ -116,7 +116,7 @@ TEST(a_wedged_table_stays_wedged_until_it_is_freed) {
 
 static Buffer small_checkpoint(void) {
     Table *table = make_table("{'n':3,'balls':[{'x':50,'y':50,'vx':3}]}");
-    obey(table, "{'cmd':'step','ticks':200}");
+    execute(table, "{'cmd':'step','ticks':200}");
     Buffer bytes = saved(table);
     table_destroy(table);
     return bytes;
@@ -155,7 +155,7 @@ TEST(a_newer_format_or_physics_is_refused) {
 
 TEST(numbers_that_disagree_are_refused_though_the_checksum_fits) {
     Table *table = make_table("{'n':3}");
-    obey(table, "{'cmd':'step','ticks':200}");
+    execute(table, "{'cmd':'step','ticks':200}");
     World *world = table->world;
     const struct {
         double *field, value;
@@ -182,7 +182,7 @@ TEST(numbers_that_disagree_are_refused_though_the_checksum_fits) {
 
 TEST(a_world_that_only_moves_its_origin_still_yields) {
     Table *table = make_table("{'n':1}");
-    obey(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'step'}");
     table->world->origin.range = table->world->origin.due = 1e-90;
     assert_false(table_tick(table, 100));
     table_destroy(table);

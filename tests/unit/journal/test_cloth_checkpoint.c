@@ -30,7 +30,7 @@ static const char *obey_where_there_is_room(Table *table, const char *command) {
         assert_non_null(strstr(error.message, "would overlap"));
         command = "{'cmd':'place','ball':0,'x':0.5,'y':0.5}";
     }
-    obey(table, command);
+    execute(table, command);
     return command;
 }
 
@@ -51,7 +51,7 @@ TEST(a_game_continues_bit_for_bit_from_its_checkpoints) {
         Table *table = scattered(seed, ""), *twin = scattered(seed, "");
         for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
             twin = reborn(twin);
-            obey(twin, obey_where_there_is_room(table, COMMANDS[i]));
+            execute(twin, obey_where_there_is_room(table, COMMANDS[i]));
             assert_same(table, twin);
         }
         table_destroy(table);
@@ -60,7 +60,7 @@ TEST(a_game_continues_bit_for_bit_from_its_checkpoints) {
 }
 
 static uint64_t hash_at_rest(Table *table) {
-    obey(table, "{'cmd':'advance','until':'rest'}");
+    execute(table, "{'cmd':'advance','until':'rest'}");
     uint64_t hash = table_hash(table);
     table_destroy(table);
     return hash;
@@ -81,7 +81,7 @@ static double throw_with(const char *key) {
              "{'model':'cloth',%s'balls':[{'x':1,'y':0.6,'vx':1,'vy':0.5},{'x':1.05715,'y':0.6}]}",
              key);
     Table *table = make_table(scene);
-    obey(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'step'}");
     State *now = table_state(table);
     double slope = now->balls[1].vy / now->balls[1].vx;
     state_release(now);

@@ -3,7 +3,7 @@
 
 TEST(the_empty_scene_is_classic) {
     Table *empty = make_table("{}"), *classic = make_table("{'n':3}");
-    obey(classic, "{'cmd':'load','scene':'classic'}");
+    execute(classic, "{'cmd':'load','scene':'classic'}");
     assert_int_equal(empty->status.count, 10);
     assert_int_equal(table_hash(empty), table_hash(classic));
     table_destroy(empty);
@@ -20,7 +20,7 @@ TEST(every_built_in_scene_runs_without_safeguards) {
         assert_true(builtin_read(list.names[i], &scene, &error));
         Table *table = table_create(&scene, 0, DEFAULT_MAX_BALLS, false, &error);
         assert_non_null(table);
-        obey(table, "{'cmd':'step','ticks':100}");
+        execute(table, "{'cmd':'step','ticks':100}");
         assert_int_equal(world_stats(table->world).safeguards, 0);
         table_destroy(table);
         scene_clear(&scene);
@@ -29,8 +29,8 @@ TEST(every_built_in_scene_runs_without_safeguards) {
 
 TEST(the_pi_scene_counts_3141) {
     Table *table = make_table("{}");
-    obey(table, "{'cmd':'load','scene':'pi'}");
-    obey(table, "{'cmd':'advance','until':90}");
+    execute(table, "{'cmd':'load','scene':'pi'}");
+    execute(table, "{'cmd':'advance','until':90}");
     WorldStats stats = world_stats(table->world);
     assert_int_equal(stats.collisions + stats.wall_hits, 3141);
     table_destroy(table);
@@ -52,10 +52,10 @@ TEST(n_takes_the_first_listed_balls_and_then_random_ones) {
     assert_int_equal(setup_ball(table->setup, 1).color, 0xff6347);
     assert_exactly(setup_ball(table->setup, 3).def.mass, 3);
     assert_exactly(table->setup->min_radius, 5);
-    obey(table, "{'cmd':'set','n':1}");
+    execute(table, "{'cmd':'set','n':1}");
     assert_int_equal(table->setup->listed, 1);
     assert_exactly(table->setup->min_radius, 25);
-    obey(table, "{'cmd':'set','n':null}");
+    execute(table, "{'cmd':'set','n':null}");
     assert_int_equal(table->status.count, 2);
     table_destroy(table);
 }

@@ -1,7 +1,7 @@
 /* The driver over both sources. The tests run its job themselves, on a clock that they control. */
 #include <unistd.h>
 
-#include "journal/entry_text.h"
+#include "journal/entry.h"
 #include "server/table/live_source.h"
 #include "server/table/recorded_source.h"
 #include "support/tables.h"

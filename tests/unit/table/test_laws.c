@@ -20,9 +20,9 @@ static uint32_t *crossings(const Balls *balls, uint32_t id) {
 static void toy_predict(Schedule *schedule, uint32_t id, double now) {
     (void)now;
     const Disk *disk = &schedule->disks[id];
-    double gate = disk->vx > 0 ? floor(disk->x) + 1 : ceil(disk->x) - 1;
-    double t = max_d(disk->t + (gate - disk->x) / disk->vx, 0);
-    schedule_add(schedule, (Event){t, id, FIRST_FIXTURE + (uint32_t)gate});
+    double check = disk->vx > 0 ? floor(disk->x) + 1 : ceil(disk->x) - 1;
+    double t = max_d(disk->t + (check - disk->x) / disk->vx, 0);
+    schedule_add(schedule, (Event){t, id, FIRST_FIXTURE + (uint32_t)check});
 }
 
 static Predictor toy_choose_predictor(const Schedule *schedule) {
@@ -33,12 +33,12 @@ static Predictor toy_choose_predictor(const Schedule *schedule) {
 static Outcome toy_resolve(Balls *balls, Event event) {
     static const double FACTORS[] = {2, 2, 0.25};
     Disk *disk = &balls->disks[event.ball];
-    uint32_t gate = event.other - FIRST_FIXTURE;
-    disk->x = gate;
+    uint32_t check = event.other - FIRST_FIXTURE;
+    disk->x = check;
     disk->t = event.t;
     disk->generation++;
     disk->vx *= FACTORS[(*crossings(balls, event.ball))++ % 3];
-    if (gate == 0 || gate == GATES) disk->vx = -disk->vx;
+    if (check == 0 || check == GATES) disk->vx = -disk->vx;
     return (Outcome){.kind = EVENT_WALL_HIT, .impulse = 1, .wall = "left"};
 }
 
@@ -110,7 +110,7 @@ TEST(the_toy_law_moves_the_balls) {
     Table *table = make_table(TOY_SCENE);
     assert_ptr_equal(table->setup->law, &TOY_LAW);
     /* Ball 0 reaches its first three gates at 0.5, 1 and 1.25, and is then at speed 1 again. */
-    obey(table, "{'cmd':'advance','until':1.5}");
+    execute(table, "{'cmd':'advance','until':1.5}");
     State *sample = table_state(table);
     assert_exactly(sample->balls[0].x, 3.25);
     assert_exactly(sample->balls[0].vx, 1);
@@ -135,8 +135,8 @@ TEST(each_run_is_restored_under_its_own_law) {
             table_destroy(resumed[i]);
             resumed[i] = copy;
             assert_ptr_equal(copy->setup->law, runs[i].law);
-            obey(whole[i], "{'cmd':'step','ticks':61}");
-            obey(copy, "{'cmd':'step','ticks':61}");
+            execute(whole[i], "{'cmd':'step','ticks':61}");
+            execute(copy, "{'cmd':'step','ticks':61}");
             assert_same(whole[i], copy);
         }
     }
@@ -154,7 +154,7 @@ TEST(a_run_keeps_defaults_that_differ_from_those_of_its_law) {
         assert_exactly(copy->setup->box.width, 500);
         assert_exactly(setup_ball(copy->setup, 0).def.radius, 25);
         assert_exactly(setup_ball(copy->setup, 0).def.mass, 5);
-        obey(copy, "{'cmd':'reset'}");
+        execute(copy, "{'cmd':'reset'}");
     }
     table_destroy(table);
     table_destroy(copy);
@@ -170,9 +170,9 @@ TEST(a_stored_scene_has_the_frozen_defaults_and_not_those_of_today) {
 
 TEST(a_new_run_takes_the_oldest_law_that_has_its_keys) {
     Table *table = make_table("{}");
-    obey(table, "{'cmd':'set','spin_decay':0}");
+    execute(table, "{'cmd':'set','spin_decay':0}");
     assert_ptr_equal(table->setup->law, &disks_2);
-    obey(table, "{'cmd':'set','spin_decay':null,'n':11}");
+    execute(table, "{'cmd':'set','spin_decay':null,'n':11}");
     assert_ptr_equal(table->setup->law, &DISKS_LAW_1);
     table_destroy(table);
 }

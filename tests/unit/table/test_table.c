@@ -4,10 +4,10 @@
 
 TEST(time_is_a_product_and_not_a_running_sum) {
     Table *table = make_table("{'dt':0.1}");
-    obey(table, "{'cmd':'step','ticks':1000}");
+    execute(table, "{'cmd':'step','ticks':1000}");
     assert_exactly(table->status.t, 100);
-    obey(table, "{'cmd':'set','dt':0.7}");
-    obey(table, "{'cmd':'step','ticks':3}");
+    execute(table, "{'cmd':'set','dt':0.7}");
+    execute(table, "{'cmd':'step','ticks':3}");
     assert_exactly(table->status.t, 100 + 3 * 0.7);
     assert_int_equal(table->status.tick, 1003);
     assert_int_equal(table->status.seq, 1005);
@@ -16,11 +16,11 @@ TEST(time_is_a_product_and_not_a_running_sum) {
 
 TEST(advance_lands_exactly_without_a_tick_for_a_rounding_error) {
     Table *table = make_table("{'dt':0.3}");
-    obey(table, "{'cmd':'advance','until':0.9}");
+    execute(table, "{'cmd':'advance','until':0.9}");
     assert_exactly(table->status.t, 0.9);
     assert_int_equal(table->status.tick, 3);
-    obey(table, "{'cmd':'advance','until':1}");
-    obey(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'advance','until':1}");
+    execute(table, "{'cmd':'step'}");
     assert_exactly(table->status.t, 1.3);
     assert_int_equal(table->status.tick, 5);
     table_destroy(table);
@@ -28,22 +28,22 @@ TEST(advance_lands_exactly_without_a_tick_for_a_rounding_error) {
 
 TEST(commands_that_change_nothing_make_no_state) {
     Table *table = make_table("{}");
-    obey(table, "{'cmd':'pause'}");
-    obey(table, "{'cmd':'set'}");
-    obey(table, "{'cmd':'set','n':10,'dt':0.3,'temperature':null}");
-    obey(table, "{'cmd':'advance','until':0}");
+    execute(table, "{'cmd':'pause'}");
+    execute(table, "{'cmd':'set'}");
+    execute(table, "{'cmd':'set','n':10,'dt':0.3,'temperature':null}");
+    execute(table, "{'cmd':'advance','until':0}");
     assert_int_equal(table->status.seq, 1);
     table_destroy(table);
 }
 
 TEST(only_live_keys_keep_the_run) {
     Table *table = make_table("{'seed':'random'}");
-    obey(table, "{'cmd':'step'}");
-    obey(table, "{'cmd':'set','dt':1,'tick_hz':30,'restitution':0.5,'wall_restitution':0.9}");
+    execute(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'set','dt':1,'tick_hz':30,'restitution':0.5,'wall_restitution':0.9}");
     assert_int_equal(table->status.run, 1);
     assert_int_equal(table->status.tick, 1);
     assert_int_equal(table->setup->seed, 99);
-    obey(table, "{'cmd':'set','radius':10}");
+    execute(table, "{'cmd':'set','radius':10}");
     assert_int_equal(table->status.run, 2);
     assert_int_equal(table->status.tick, 0);
     assert_exactly(table->status.dt, 1);
@@ -58,8 +58,8 @@ TEST(a_refused_command_changes_nothing) {
         "{'cmd':'step','ticks':0}",          "{'cmd':'pause','cmd':'start'}",
     };
     Table *table = make_table("{}");
-    obey(table, "{'cmd':'step'}");
-    obey(table, "{'cmd':'start'}");
+    execute(table, "{'cmd':'step'}");
+    execute(table, "{'cmd':'start'}");
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         Error error;
         assert_false(try_begin(table, COMMANDS[i], &error));
@@ -76,8 +76,8 @@ TEST(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been) {
     table_cut_tick(cut);
     assert_int_equal(cut->status.tick, 1);
     assert_true(cut->status.t > 0 && cut->status.t < 1000);
-    obey(cut, "{'cmd':'advance','until':1000}");
-    obey(whole, "{'cmd':'advance','until':1000}");
+    execute(cut, "{'cmd':'advance','until':1000}");
+    execute(whole, "{'cmd':'advance','until':1000}");
     assert_int_equal(table_hash(cut), table_hash(whole));
     table_destroy(cut);
     table_destroy(whole);
@@ -85,13 +85,13 @@ TEST(a_cut_tick_counts_as_one_and_leaves_the_run_as_it_would_have_been) {
 
 TEST(a_cut_fits_only_within_the_next_tick) {
     Table *table = make_table("{'dt':0.3}");
-    obey(table, "{'cmd':'step','ticks':2}");
+    execute(table, "{'cmd':'step','ticks':2}");
     uint64_t hits = table_last_cut(table).hits;
     assert_true(table_cut_fits(table, (Cut){0.6, hits}));
     assert_true(table_cut_fits(table, (Cut){0.9, hits})); /* Just after 3 * 0.3. */
     assert_false(table_cut_fits(table, (Cut){0.59, hits}));
     assert_false(table_cut_fits(table, (Cut){0.91, hits}));
-    obey(table, "{'cmd':'advance','until':100}");
+    execute(table, "{'cmd':'advance','until':100}");
     assert_false(table_cut_fits(table, (Cut){100.1, table_last_cut(table).hits - 1}));
     table_destroy(table);
 }
@@ -104,8 +104,8 @@ TEST(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later) {
     assert_exactly(cut->status.t, 0);
     WorldGoal rest = {.t = 0, .hits = WORLD_NO_LIMIT, .work = 1000};
     assert_int_equal(world_advance(cut->world, rest), WORLD_YIELDED);
-    obey(cut, "{'cmd':'advance','until':0.01}");
-    obey(whole, "{'cmd':'advance','until':0.01}");
+    execute(cut, "{'cmd':'advance','until':0.01}");
+    execute(whole, "{'cmd':'advance','until':0.01}");
     assert_int_equal(table_hash(cut), table_hash(whole));
     table_destroy(cut);
     table_destroy(whole);
@@ -113,16 +113,16 @@ TEST(cutting_the_first_tick_of_a_large_run_leaves_its_set_up_for_later) {
 
 TEST(a_wedged_table_pauses_until_it_has_a_new_run) {
     Table *table = make_table(WEDGED);
-    obey(table, "{'cmd':'start'}");
+    execute(table, "{'cmd':'start'}");
     table_tick(table, WORLD_NO_LIMIT);
     assert_false(table->status.running);
     assert_contains(table->status.reason, "ball ");
     Error error;
     assert_false(try_begin(table, "{'cmd':'start'}", &error));
     assert_int_equal(error.code, ERROR_CONFLICT);
-    obey(table, "{'cmd':'set','width':200}");
+    execute(table, "{'cmd':'set','width':200}");
     assert_string_equal(table->status.reason, "");
-    obey(table, "{'cmd':'advance','until':5}");
+    execute(table, "{'cmd':'advance','until':5}");
     assert_exactly(table->status.t, 5);
     table_destroy(table);
 }

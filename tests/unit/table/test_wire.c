@@ -4,7 +4,7 @@
 static void check_balls(const char *scene, WireStyle style, double position_error,
                         double velocity_error) {
     Table *table = make_table(scene);
-    obey(table, "{'cmd':'step','ticks':50}");
+    execute(table, "{'cmd':'step','ticks':50}");
     State *sample = table_state(table);
     Buffer text = {0};
     wire_state(&text, sample, style);

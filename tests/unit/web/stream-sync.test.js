@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { StreamSync } from '../../../clients/web/feed/connection.js';
 
-const CASES = JSON.parse(readFileSync(new URL('../../samples/tuner.json', import.meta.url)));
+const CASES = JSON.parse(readFileSync(new URL('../../samples/stream_sync.json', import.meta.url)));
 
 for (const [name, steps] of Object.entries(CASES)) {
   test(name, () => {
