@@ -1,4 +1,3 @@
 add_executable(carom
-  command_line.c commands.c export.c log_feed.c main.c output.c progress.c queries.c record.c run.c
-  scene_argument.c)
+  command_line.c commands.c export.c log_feed.c main.c output.c queries.c record.c run.c)
 target_link_libraries(carom PRIVATE carom_client carom_library carom_recording)

@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/number.h"
+#include "scene/scene_file.h"
 
 static_assert(FLAG_COUNT <= sizeof(unsigned) * CHAR_BIT, "TAKES() needs a bit for each flag");
 
@@ -95,5 +96,13 @@ bool command_line_count(const CommandLine *args, int flag, double least, uint64_
     Range range = {.min = least, .max = JSON_MAX_COUNT, .whole = true};
     if (!command_line_number(args, flag, range, &value, error)) return false;
     *count = (uint64_t)value;
+    return true;
+}
+
+bool command_line_scene(const CommandLine *args, const char *source, Scene *scene, Error *error) {
+    if (!scene_open(source, args->overrides, scene, error)) return false;
+    Error warning;
+    if (scene_file_warning(source, scene, &warning))
+        fprintf(stderr, "carom: %s\n", warning.message);
     return true;
 }

@@ -3,7 +3,8 @@
 
 #include "base/flags.h"
 #include "base/json.h"
-#include "lib/address_flags.h"
+#include "lib/address.h"
+#include "scene/scene.h"
 
 enum {
     FLAG_JSON = ADDRESS_FLAG_COUNT,
@@ -59,3 +60,6 @@ bool command_line_choice(const CommandLine *args, int flag, Names choices, int *
 
 /* Reads --format. */
 bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error);
+/* Opens the scene that `source` names, with every --set applied. If a CSV file was given no table
+ * size, prints the size chosen on stderr. */
+bool command_line_scene(const CommandLine *args, const char *source, Scene *scene, Error *error);

@@ -9,9 +9,7 @@
 #include "base/clock.h"
 #include "lib/http.h"
 #include "output.h"
-#include "progress.h"
-#include "scene_argument.h"
-#include "table/command.h"
+#include "scene/scene_file.h"
 #include "verbs.h"
 
 enum { PAUSE_AGAIN_MS = 500 };
@@ -117,9 +115,53 @@ static cJSON *fast_forward_request(const Address *address, const cJSON *command,
     return reply;
 }
 
+/* A value that the ball takes from the scene is left out, so that a later `set` still changes
+ * it. */
+static void write_ball(Buffer *out, const ListedBall *ball) {
+    buffer_add_number(out, "{\"x\":", ball->def.x);
+    buffer_add_number(out, ",\"y\":", ball->def.y);
+    buffer_add_number(out, ",\"vx\":", ball->def.vx);
+    buffer_add_number(out, ",\"vy\":", ball->def.vy);
+    if (ball->def.radius > 0) buffer_add_number(out, ",\"radius\":", ball->def.radius);
+    if (ball->def.mass > 0) buffer_add_number(out, ",\"mass\":", ball->def.mass);
+    if (ball->color != NO_COLOR) color_write(out, ",\"color\":", ball->color);
+    buffer_add_text(out, "}");
+}
+
+static void write_scene(Buffer *out, const Scene *scene) {
+    buffer_add_text(out, "{");
+    scene_write_settings(out, scene);
+    if (scene_has(scene, KEY_BALLS)) {
+        buffer_add_text(out, out->size > 1 ? ",\"balls\":[" : "\"balls\":[");
+        for (uint32_t i = 0; i < scene->balls->count; i++) {
+            if (i > 0) buffer_add_text(out, ",");
+            write_ball(out, &scene->balls->balls[i]);
+        }
+        buffer_add_text(out, "]");
+    }
+    buffer_add_text(out, "}");
+}
+
+/* Adds "scene" to `arguments`. A built-in scene without --set is sent by name. Any other is read
+ * here and its contents are sent, because a server never opens a client's files. */
+static bool add_scene(cJSON *arguments, const char *source, const CommandLine *args, Error *error) {
+    if (builtin_exists(source) && !args->overrides->child) {
+        cJSON_AddStringToObject(arguments, "scene", source);
+        return true;
+    }
+    Scene scene;
+    if (!command_line_scene(args, source, &scene, error)) return false;
+    Buffer text = {0};
+    write_scene(&text, &scene);
+    scene_clear(&scene);
+    cJSON *json = json_parse(text.data, text.size, error);
+    buffer_free(&text);
+    return json && cJSON_AddItemToObject(arguments, "scene", json);
+}
+
 static bool add_word(cJSON *command, const char *key, const char *word, CommandLine *args,
                      Error *error) {
-    if (strcmp(key, "scene") == 0) return scene_argument_add(command, word, args->overrides, error);
+    if (strcmp(key, "scene") == 0) return add_scene(command, word, args, error);
     Buffer assignment = {0};
     buffer_printf(&assignment, "%s=%s", key, word);
     bool ok = json_assign(command, assignment.data, error);
@@ -230,7 +272,7 @@ bool verb_create(CommandLine *args, Error *error) {
     const char *scene = args->words[1] ? args->words[1] : "classic";
     cJSON *arguments = cJSON_CreateObject();
     Buffer body = {0};
-    bool ok = scene_argument_add(arguments, scene, args->overrides, error);
+    bool ok = add_scene(arguments, scene, args, error);
     json_write(&body, arguments);
     ok = ok && change_table(args, "PUT", body.data, "made, and paused", error);
     buffer_free(&body);

@@ -13,3 +13,22 @@ void output_position(const char *before, const cJSON *status);
 
 /* Fails if anything could not be written. */
 bool output_flush(Error *error);
+
+/* A line on standard error that shows how far a step or an advance has got. It appears only on a
+ * terminal, and only once the wait is long enough to notice. */
+typedef struct {
+    bool wanted, drawn;
+    bool by_time;    /* Progress is measured in simulated time, and otherwise in ticks. */
+    double from, to; /* `to` is infinite when the end is not known. */
+    uint64_t began_ns, next_ns;
+} Progress;
+
+bool progress_is_wanted(void);
+
+/* Starts measuring `command`, a `step` or an `advance` in JSON, on a table that is at `tick` and
+ * `t`. */
+Progress progress_begin(const cJSON *command, double tick, double t);
+/* Redraws the line if that is due. It is cheap enough to call on every tick. */
+void progress_show(Progress *progress, double tick, double t);
+/* Erases the line. A later progress_show() draws it again. */
+void progress_wipe(Progress *progress);

@@ -7,16 +7,13 @@
 
 #include "base/number.h"
 #include "library/internal.h"
-#include "progress.h"
+#include "output.h"
 #include "scene/ranges.h"
-#include "scene_argument.h"
 #include "verbs.h"
 #include "wire/csv.h"
 #include "wire/wire.h"
 
 typedef struct {
-    const char *scene;
-    cJSON *overrides;
     cJSON *command; /* The step or advance that says where to stop. */
     uint64_t every; /* Each tick that this divides is printed. If it is 0, only the last is. */
     uint32_t max_balls;
@@ -131,12 +128,12 @@ static bool run_world(CaromWorld *world, const RunOptions *options, FILE *out, E
     return false;
 }
 
-static bool run_scene(const RunOptions *options, FILE *out, Error *error) {
+static bool run_scene(const CommandLine *args, const RunOptions *options, FILE *out, Error *error) {
     Scene scene;
-    if (!scene_argument_open(options->scene, options->overrides, &scene, error)) return false;
+    if (!command_line_scene(args, args->words[0], &scene, error)) return false;
     CaromWorld *world = library_create(&scene, options->max_balls, error);
     scene_clear(&scene);
-    if (!world) return error_prefix(error, "%s: ", options->scene);
+    if (!world) return error_prefix(error, "%s: ", args->words[0]);
     bool ok = run_world(world, options, out, error);
     carom_destroy(world);
     return ok;
@@ -182,9 +179,8 @@ static bool read_options(const CommandLine *args, RunOptions *options, Error *er
 
 bool verb_run(CommandLine *args, Error *error) {
     signal(SIGPIPE, SIG_IGN);
-    RunOptions options = {
-        .scene = args->words[0], .overrides = args->overrides, .command = cJSON_CreateObject()};
-    bool ok = read_options(args, &options, error) ? run_scene(&options, stdout, error)
+    RunOptions options = {.command = cJSON_CreateObject()};
+    bool ok = read_options(args, &options, error) ? run_scene(args, &options, stdout, error)
                                                   : command_line_misused(args);
     clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
     cJSON_Delete(options.command);

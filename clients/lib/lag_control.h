@@ -1,12 +1,46 @@
-/* Keeps a client from lagging behind the server. It tracks the server's clock, and when frames
+/* Keeps a client in step with the server. It tracks the server's clock, and when frames
  * arrive too late it drops them and asks for a key frame, at a lower rate if that keeps happening.
  *
- * It does no I/O, and its times are milliseconds on the caller's steady clock. A zeroed LagControl
- * is ready for use. */
+ * It does no I/O, and its times are milliseconds on the caller's steady clock. Each struct here is
+ * ready for use when it is zeroed, and a StreamSync must be zeroed again for each connection. */
 #pragma once
 
 #include "lib/message.h"
-#include "lib/server_clock.h"
+
+enum { SERVER_CLOCK_TRIPS = 16 };
+
+typedef struct {
+    double length_ms;
+    double offset_ms; /* The server's clock minus ours. */
+} RoundTrip;
+
+/* An estimate of the server's clock, from the round trips of `time` commands. */
+typedef struct {
+    RoundTrip trips[SERVER_CLOCK_TRIPS]; /* Oldest first. */
+    int count;
+    /* The shortest of the trips, which gives the most accurate offset. */
+    RoundTrip best;
+    /* The offset that was in use when `best` was last chosen, and the local time of that choice. */
+    double slew_from_ms, slew_at_ms;
+} ServerClock;
+
+void server_clock_add(ServerClock *clock, double sent_ms, double server_ms, double received_ms);
+/* Returns the server's time at `local_ms`, or NAN before the first trip. A small correction is made
+ * gradually, so that motion does not jerk. */
+double server_clock_read(const ServerClock *clock, double local_ms);
+
+/* Finds where to start reading a published feed, which may begin anywhere and may have gaps.
+ * docs/cluster.md gives the rules. Every message of any other feed is accepted. */
+typedef struct {
+    bool published; /* The feed comes from an edge, which must be sent nothing. */
+    uint64_t serial;
+    enum { SYNC_LOST, SYNC_JOINING, SYNC_FOLLOWING } phase;
+} StreamSync;
+
+/* Returns whether a message should be read. Call it with every message, as a C string. */
+bool stream_sync_accept(StreamSync *stream_sync, const char *text);
+/* Records that a message was missed. Nothing is accepted until the feed's next `hello`. */
+void stream_sync_lose(StreamSync *stream_sync);
 
 typedef struct {
     ServerClock clock;

@@ -14,7 +14,6 @@
 #include "lib/connection.h"
 #include "lib/http.h"
 #include "lib/lag_control.h"
-#include "lib/stream_sync.h"
 
 /* The round trips in each burst to an edge after the first. The first trip of a burst also makes
  * the connection, so a single trip would give a wrong estimate. */

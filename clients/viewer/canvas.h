@@ -3,7 +3,7 @@
 
 #include <SDL.h>
 
-#include "viewer/shape.h"
+#include "viewer/layout.h"
 
 enum { CANVAS_BATCH = 4096 };
 

@@ -1,11 +1,7 @@
-/* Draws the table: its wooden rails, cushions, cloth and pockets, and the tray for pocketed
- * balls. */
+/* Draws the table, with its rails, cushions, cloth, pockets and tray, and the balls on it. */
 #pragma once
 
-#include "lib/message.h"
-#include "viewer/canvas.h"
-#include "viewer/layout.h"
+#include "viewer/app.h"
+#include "viewer/window.h"
 
-/* `outline` may be NULL. */
-void draw_table(Canvas *canvas, const TableTransform *transform, const TableOutline *outline);
-void draw_tray(Canvas *canvas, const TableTransform *transform, const Tray *tray);
+void draw_table(Window *window, const App *app, Box clip);

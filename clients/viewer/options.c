@@ -5,7 +5,7 @@
 #include "base/flags.h"
 #include "base/json.h"
 #include "base/number.h"
-#include "lib/address_flags.h"
+#include "lib/address.h"
 
 /* The flags from WALL to FEED may also be given as parameters of the URL. */
 enum { WALL = ADDRESS_FLAG_COUNT, TILE, BEZEL, PATTERN, DISPLAY, FEED, SIZE, SCALE, VERSION, HELP };

@@ -5,11 +5,341 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "base/number.h"
-#include "viewer/draw_balls.h"
+#include "base/text.h"
 #include "viewer/draw_table.h"
-#include "viewer/draw_ui.h"
-#include "viewer/input.h"
+
+enum { NAME_HEIGHT = 24, BADGE_PADDING = 30, BADGE_GAP = 12 };
+
+typedef struct {
+    char text[64];
+    uint32_t color;
+} Badge;
+
+static Badge badge_for(const App *app) {
+    const ClientState *state = &app->state;
+    Badge badge = {.color = *state->fault ? RED : TEXT_MUTED};
+    snprintf(badge.text, sizeof badge.text, "%s", app_status(app));
+    if (!state->live) return badge;
+    bool running = client_state_frame(state)->running, late = running && state->pace.late;
+    badge.color = running && !late ? GREEN : AMBER;
+    if (late)
+        snprintf(badge.text, sizeof badge.text, "Running late: %.*f of %g Hz", state->pace.hz < 10,
+                 state->pace.hz, state->pace.tick_hz);
+    return badge;
+}
+
+static void draw_heading(Window *window, const App *app) {
+    const SceneMessage *scene = client_state_scene(&app->state);
+    Box box = app->layout.heading;
+    Badge badge = badge_for(app);
+    TextStyle status = {.size = 12, .color = badge.color};
+    float badge_width = font_measure(window->font, badge.text, status, 0).x + BADGE_PADDING;
+
+    float used = font_draw(window->font, scene && *scene->name ? scene->name : "Carom",
+                           (TextStyle){.size = 18, .color = TEXT_COLOR, .bold = true},
+                           (Box){box.x, box.y, box.w - badge_width - BADGE_GAP, NAME_HEIGHT});
+    Box pill = {box.x + used + BADGE_GAP, box.y + 1, badge_width, NAME_HEIGHT - 2};
+    canvas_fill(&window->canvas, pill, pill.h / 2, color_of(badge.color, 0.14F));
+    canvas_fill(&window->canvas, box_around((Point){pill.x + 11, box_centre(pill).y}, 6, 6), 3,
+                color_of(badge.color, 1));
+    font_draw(window->font, badge.text, status, box_moved(pill, 20, 0));
+
+    font_draw(window->font, scene ? scene->description : "",
+              (TextStyle){.size = 12, .color = TEXT_MUTED},
+              (Box){box.x, box.y + NAME_HEIGHT + 2, box.w, box.h - NAME_HEIGHT - 2});
+}
+
+/* A fixed number of decimals keeps the digits from jumping about; `dt` says how many matter. */
+static void write_time(char *out, const Frame *frame) {
+    double decimals = fmax(ceil(-log10(frame->dt)), 1);
+    if (decimals <= 6 && fabs(frame->t) < pow(10, 9 - decimals))
+        snprintf(out, NUMBER_SIZE, "%.*f", (int)decimals, frame->t);
+    else
+        snprintf(out, NUMBER_SIZE, "%.4e", frame->t);
+}
+
+static void draw_stats(Window *window, const App *app) {
+    static const char *const NAMES[LAYOUT_STATS] = {"TIME", "TICK", "ENERGY", "HITS"};
+    char values[][NUMBER_SIZE] = {"–", "–", "–", "–"};
+    const Frame *frame = client_state_frame(&app->state);
+    if (frame) {
+        write_time(values[0], frame);
+        snprintf(values[1], NUMBER_SIZE, "%.10g", frame->tick);
+        snprintf(values[2], NUMBER_SIZE, "%.6g", frame->energy);
+        snprintf(values[3], NUMBER_SIZE, "%.10g", frame->hits);
+    }
+    Box box = app->layout.stats;
+    Align align = box.y > app->layout.heading.y ? ALIGN_CENTRE : ALIGN_RIGHT;
+    TextStyle name = {.size = 10, .color = TEXT_MUTED, .align = align};
+    TextStyle value = {
+        .size = 16, .color = app->state.live ? TEXT_COLOR : TEXT_MUTED, .align = align};
+    float width = box.w / (float)app->layout.stat_count;
+    for (int i = 0; i < app->layout.stat_count; i++) {
+        float x = box.x + width * (float)i;
+        font_draw(window->font, NAMES[i], name, (Box){x, box.y + 2, width, 16});
+        font_draw(window->font, values[i], value, (Box){x, box.y + 18, width, 24});
+    }
+}
+
+static void draw_header(Window *window, const App *app) {
+    draw_heading(window, app);
+    draw_stats(window, app);
+}
+
+enum { CARD_RADIUS = 12, CARD_PADDING = 18, TITLE_HEIGHT = 26, KEY_ROW_HEIGHT = 23 };
+
+typedef struct {
+    const char *key, *effect;
+    Control needs; /* The row is listed where this control is offered. */
+} KeyHelp;
+
+static const KeyHelp KEYS[] = {
+    {"Space", "Start or pause", CONTROL_RUN},
+    {"S or →", "Step one tick", CONTROL_STEP},
+    {"R", "Reset", CONTROL_RESET},
+    {"N", "New random balls", CONTROL_SHUFFLE},
+    {"V", "Velocity arrows", CONTROL_ARROWS},
+    {"Drag", "Shoot, from a ball", CONTROL_DT},
+    {"+ − 0", "Zoom in, out, to fit", CONTROL_HELP},
+    {"T", "Choose a table", CONTROL_TABLE},
+    {"Tab", "Go to N, dt, the scenes", CONTROL_N},
+    {"Enter", "Send what you typed", CONTROL_N},
+    {"Esc", "Undo typing, or close", CONTROL_HELP},
+    {"?", "This help", CONTROL_HELP},
+    {"Ctrl+Q", "Quit", CONTROL_HELP},
+};
+
+static void draw_card(Window *window, Box box, uint32_t fill, uint32_t outline) {
+    canvas_shadow(&window->canvas, box, 24, 0.5F);
+    canvas_panel(&window->canvas, box, CARD_RADIUS, fill, outline);
+}
+
+static void draw_notice(Window *window, Box viewport, const char *text, uint32_t color) {
+    TextStyle style = {.size = 14, .color = TEXT_COLOR, .wrap = true};
+    float room = fminf(viewport.w - 2 * CARD_PADDING, 620);
+    Point size = font_measure(window->font, text, style, room);
+    Point centre = {box_centre(viewport).x, viewport.y + viewport.h - size.y / 2 - CARD_PADDING};
+    draw_card(window, box_around(centre, size.x + 2 * CARD_PADDING, size.y + 22),
+              color_mix(PANEL, color, 0.16F), color);
+    font_draw(window->font, text, style, (Box){centre.x - size.x / 2, centre.y, room, 0});
+}
+
+static void draw_connection_card(Window *window, const App *app) {
+    const char *fault = app->state.fault;
+    Buffer text = {0};
+    buffer_add_text(&text, app->address.authority);
+    if (*fault) buffer_printf(&text, ": %s.", fault);
+    if (*fault && !app->state.locked) buffer_add_text(&text, " Trying again…");
+    if (*fault && !app->state.locked && app_enabled(app, CONTROL_TABLE))
+        buffer_add_text(&text, " Press T for another table.");
+
+    TextStyle style = {.size = 13, .color = TEXT_MUTED, .wrap = true};
+    float room = fminf(app->layout.viewport.w - 2 * CARD_PADDING, 440);
+    Point size = font_measure(window->font, text.data, style, room);
+    Box inside = box_around(box_centre(app->layout.viewport), room, size.y + TITLE_HEIGHT + 6);
+    draw_card(window, box_grown(inside, CARD_PADDING), PANEL, OUTLINE);
+    TextStyle title = {.size = 18, .color = *fault ? RED : TEXT_COLOR, .bold = true};
+    font_draw(window->font, app_status(app), title, (Box){inside.x, inside.y, room, TITLE_HEIGHT});
+    font_draw(window->font, text.data, style,
+              (Box){inside.x, inside.y + TITLE_HEIGHT + 6, room, size.y});
+    buffer_free(&text);
+}
+
+static void draw_menu(Window *window, const App *app, Menu menu) {
+    Box list = layout_menu_row(&app->layout, app->focus, 0, menu.rows);
+    list.h *= (float)menu.rows;
+    draw_card(window, box_grown(list, 5), PANEL, OUTLINE);
+    for (int row = 0; row < menu.rows; row++) {
+        Box box = layout_menu_row(&app->layout, app->focus, row, menu.rows);
+        if (menu.first + row == app->menu_row)
+            canvas_fill(&window->canvas, box, 7, color_of(GREEN, 0.25F));
+        font_draw(window->font, menu.names[menu.first + row],
+                  (TextStyle){.size = 14, .color = TEXT_COLOR}, box_grown(box, -10));
+    }
+    if (menu.rows == menu.count) return;
+    float each = list.h / (float)menu.count;
+    Box thumb = {list.x + list.w - 4, list.y + each * (float)menu.first, 4,
+                 each * (float)menu.rows};
+    canvas_fill(&window->canvas, thumb, 2, color_of(TEXT_MUTED, 0.6F));
+}
+
+static void draw_help(Window *window, const App *app) {
+    Box all = app->layout.window;
+    const KeyHelp *listed[COUNT_OF(KEYS)];
+    size_t rows = 0;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        if (control_set_has(app_control_set(app), KEYS[i].needs)) listed[rows++] = &KEYS[i];
+    }
+    Box inside = box_around(box_centre(all), 280, (float)(rows + 1) * KEY_ROW_HEIGHT + 8);
+    canvas_fill(&window->canvas, box_grown(all, 1), 0, color_of(BLACK, 0.55F));
+    draw_card(window, box_grown(inside, CARD_PADDING), PANEL, OUTLINE);
+    font_draw(window->font, "Keys", (TextStyle){.size = 18, .color = TEXT_COLOR, .bold = true},
+              (Box){inside.x, inside.y, inside.w, TITLE_HEIGHT});
+    for (size_t row = 0; row < rows; row++) {
+        Box cap = {inside.x, inside.y + (float)(row + 1) * KEY_ROW_HEIGHT + 10, 68,
+                   KEY_ROW_HEIGHT - 3};
+        canvas_panel(&window->canvas, cap, 5, RAISED, OUTLINE);
+        font_draw(window->font, listed[row]->key,
+                  (TextStyle){.size = 12, .color = TEXT_COLOR, .align = ALIGN_CENTRE}, cap);
+        font_draw(window->font, listed[row]->effect, (TextStyle){.size = 14, .color = TEXT_MUTED},
+                  (Box){cap.x + 84, cap.y, inside.w - 84, cap.h});
+    }
+}
+
+/* Draws the badge in the corner of a wall's tile that has lost its connection, as the page does. */
+static void draw_reconnecting_badge(Window *window, Box screen) {
+    const char *text = "Reconnecting";
+    TextStyle style = {.size = 14, .color = TEXT_COLOR, .align = ALIGN_CENTRE};
+    float width = font_measure(window->font, text, style, screen.w).x + 24, height = 28;
+    Box sign = {screen.w - width - 16, screen.h - height - 16, width, height};
+    canvas_fill(&window->canvas, sign, height / 2, color_of(BLACK, 0.73F));
+    font_draw(window->font, text, style, sign);
+}
+
+/* Draws whichever are open of the connection's status, a notice, a picker's list and the help. */
+static void draw_overlays(Window *window, const App *app) {
+    const ClientState *state = &app->state;
+    Box viewport = app->layout.viewport;
+    if (!state->live) draw_connection_card(window, app);
+    if (*state->refusal)
+        draw_notice(window, viewport, state->refusal, RED);
+    else if (state->live && *client_state_frame(state)->reason)
+        draw_notice(window, viewport, client_state_frame(state)->reason, AMBER);
+    Menu menu = app_menu(app);
+    if (menu.count > 0) draw_menu(window, app, menu);
+    if (app->help) draw_help(window, app);
+}
+
+enum { CONTROL_RADIUS = 9, CONTROL_PADDING = 12, TEXT_SIZE = 14 };
+
+static const char *const LABELS[CONTROL_COUNT] = {
+    [CONTROL_STEP] = "Step",     [CONTROL_RESET] = "Reset", [CONTROL_SHUFFLE] = "New balls",
+    [CONTROL_N] = "N",           [CONTROL_DT] = "dt",       [CONTROL_SCENE] = "Scene",
+    [CONTROL_ARROWS] = "Arrows", [CONTROL_HELP] = "?",      [CONTROL_TABLE] = "Table",
+};
+
+typedef struct {
+    uint32_t fill, outline, text_color;
+} ControlColors;
+
+static ControlColors control_colors(const App *app, Control control) {
+    ControlColors colors = {RAISED, OUTLINE, TEXT_COLOR};
+    if (control == CONTROL_N || control == CONTROL_DT) colors.fill = SUNKEN;
+    if (control == app->focus) return (ControlColors){colors.fill, GREEN, TEXT_COLOR};
+    if (!app_enabled(app, control))
+        return (ControlColors){BACKGROUND_TOP, PANEL, color_mix(TEXT_MUTED, BACKGROUND_TOP, 0.5F)};
+    if (control == CONTROL_RUN) colors = (ControlColors){GREEN, GREEN, SUNKEN};
+    if (control == CONTROL_ARROWS && app->arrows)
+        colors = (ControlColors){color_mix(PANEL, GREEN, 0.22F), GREEN, TEXT_COLOR};
+    if (control == app->hovered)
+        colors.fill = color_mix(colors.fill, control == app->pressed ? BLACK : WHITE, 0.1F);
+    return colors;
+}
+
+static void draw_run(Window *window, const App *app, Box box, uint32_t text_color) {
+    Canvas *canvas = &window->canvas;
+    bool running = app->state.live && client_state_frame(&app->state)->running;
+    float x = box.x + CONTROL_PADDING + (running ? 0 : 3), y = box_centre(box).y;
+    if (running) {
+        canvas_fill(canvas, (Box){x, y - 6, 4, 12}, 1, color_of(text_color, 1));
+        canvas_fill(canvas, (Box){x + 7, y - 6, 4, 12}, 1, color_of(text_color, 1));
+    } else {
+        canvas_triangle(canvas, (Point){x, y - 6.5F}, (Point){x + 11, y}, (Point){x, y + 6.5F},
+                        color_of(text_color, 1));
+    }
+    font_draw(window->font, running ? "Pause" : "Start",
+              (TextStyle){.size = TEXT_SIZE, .color = text_color, .bold = true},
+              (Box){x + 19, box.y, box.w, box.h});
+}
+
+/* Draws the label of a text input or a picker, and returns the box that is left for its value. */
+static Box draw_label(Window *window, const App *app, Control control, uint32_t text_color) {
+    Box box = box_grown(app->layout.controls[control], -CONTROL_PADDING);
+    TextStyle style = {.size = 12, .color = text_color == TEXT_COLOR ? TEXT_MUTED : text_color};
+    float used = font_draw(window->font, LABELS[control], style, box) + 8;
+    return (Box){box.x + used, box.y, box.w - used, box.h};
+}
+
+static float width_of(Window *window, const char *text) {
+    return font_measure(window->font, text, (TextStyle){.size = TEXT_SIZE}, 0).x;
+}
+
+static void draw_edited_text(Window *window, const TextInput *input, Box box) {
+    /* Long text scrolls, so that the caret stays visible. */
+    char before[TEXT_INPUT_SIZE], shown[TEXT_INPUT_SIZE];
+    text_copy(before, input->caret + 1, input->text);
+    size_t first = 0;
+    while (before[first] && width_of(window, before + first) > box.w) first++;
+    text_copy(shown, sizeof shown, input->text + first);
+    for (size_t size = strlen(shown); size > 0 && width_of(window, shown) > box.w;)
+        shown[--size] = '\0';
+
+    float y = box_centre(box).y - 9;
+    if (input->selected)
+        canvas_fill(&window->canvas, (Box){box.x - 2, y, width_of(window, shown) + 4, 18}, 3,
+                    color_of(GREEN, 0.35F));
+    else
+        canvas_fill(&window->canvas, (Box){box.x + width_of(window, before + first), y, 1.5F, 18},
+                    0, color_of(GREEN, 1));
+    font_draw(window->font, shown, (TextStyle){.size = TEXT_SIZE, .color = TEXT_COLOR}, box);
+}
+
+static void draw_number_input(Window *window, const App *app, Control control,
+                              uint32_t text_color) {
+    Box box = draw_label(window, app, control, text_color);
+    if (app->focus == control) {
+        draw_edited_text(window, &app->input, box);
+    } else if (client_state_frame(&app->state)) {
+        /* A long value is rounded rather than cut off, which could hide its exponent. */
+        char text[TEXT_INPUT_SIZE];
+        int digits = 8;
+        do snprintf(text, sizeof text, "%.*g", digits, app_value(app, control));
+        while (--digits > 0 && width_of(window, text) > box.w);
+        font_draw(window->font, text, (TextStyle){.size = TEXT_SIZE, .color = text_color}, box);
+    }
+}
+
+static void draw_picker(Window *window, const App *app, Control control, uint32_t text_color) {
+    const SceneMessage *scene = client_state_scene(&app->state);
+    const char *name = scene ? scene->name : "";
+    if (control == CONTROL_TABLE) name = app_table(app);
+    Box box = draw_label(window, app, control, text_color);
+    float x = box.x + box.w - 5, y = box_centre(box).y, tip = control == CONTROL_TABLE ? 3 : -3;
+    canvas_triangle(&window->canvas, (Point){x - 4.5F, y - tip}, (Point){x, y + tip},
+                    (Point){x + 4.5F, y - tip}, color_of(text_color, 0.7F));
+    box.w -= 14;
+    font_draw(window->font, name, (TextStyle){.size = TEXT_SIZE, .color = text_color}, box);
+}
+
+static void draw_watching(Window *window, Box box) {
+    Box pill = box_around(box_centre(box), box.w - 12, 24);
+    canvas_fill(&window->canvas, pill, pill.h / 2, color_of(TEXT_MUTED, 0.14F));
+    font_draw(window->font, "Watching",
+              (TextStyle){.size = 12, .color = TEXT_MUTED, .align = ALIGN_CENTRE}, pill);
+}
+
+/* Draws the buttons, text inputs and pickers. */
+static void draw_controls(Window *window, const App *app) {
+    for (Control control = 0; control < CONTROL_COUNT; control++) {
+        Box box = app->layout.controls[control];
+        if (box.w == 0 || control == CONTROL_WATCHING) continue;
+        ControlColors colors = control_colors(app, control);
+        TextStyle button = {.size = TEXT_SIZE, .color = colors.text_color, .align = ALIGN_CENTRE};
+        canvas_panel(&window->canvas, box, CONTROL_RADIUS, colors.fill, colors.outline);
+        switch (control) {
+        case CONTROL_RUN: draw_run(window, app, box, colors.text_color); break;
+        case CONTROL_N:
+        case CONTROL_DT: draw_number_input(window, app, control, colors.text_color); break;
+        case CONTROL_TABLE:
+        case CONTROL_SCENE: draw_picker(window, app, control, colors.text_color); break;
+        default: font_draw(window->font, LABELS[control], button, box);
+        }
+    }
+    if (app->state.live && app_control_set(app).watching)
+        draw_watching(window, app->layout.controls[CONTROL_WATCHING]);
+}
 
 /* The test pattern's sizes and colours match the page's, so that the two line up on one wall. */
 enum { TEST_BACKGROUND = 0x101418, GRID = 0x76828c, DIAGONAL = 0xffd24a, CIRCLE = 0x5cc8ff };
@@ -82,23 +412,6 @@ static void draw_test_pattern(Window *window, Wall wall, Point screen) {
     draw_tile_label(window, wall, box_centre(own), cell);
 }
 
-static void draw_scene(Window *window, const App *app, Box clip) {
-    Canvas *canvas = &window->canvas;
-    const SceneMessage *scene = client_state_scene(&app->state);
-    BallView view = {scene, &app->state.playback, app_table_transform(app), clip,
-                     table_bounds(scene).tray};
-    canvas_clip(canvas, &clip);
-    canvas->greyscale = !app->state.live && !app->wall.columns;
-    draw_table(canvas, &view.transform, scene ? &scene->outline : NULL);
-    draw_tray(canvas, &view.transform, &view.tray);
-    if (scene) draw_balls(canvas, window->sprites, &view);
-    if (scene && app->arrows) draw_velocity_arrows(canvas, &view);
-    Point ball;
-    if (input_is_aiming(app, &ball)) draw_aim_arrow(canvas, ball, app->drag.to);
-    canvas->greyscale = false;
-    canvas_clip(canvas, NULL);
-}
-
 static void draw_background(Canvas *canvas, Box room) {
     canvas_gradient(canvas, box_grown(room, 1),
                     (BoxStyle){0, 0, color_of(BACKGROUND_TOP, 1), color_of(BACKGROUND_BOTTOM, 1)});
@@ -111,7 +424,7 @@ static void draw_tile(Window *window, const App *app, Point size) {
     }
     canvas_fill(&window->canvas, box_grown(app->layout.window, 1), 0, color_of(BLACK, 1));
     bool has_picture = client_state_scene(&app->state) && !app->state.locked;
-    if (has_picture) draw_scene(window, app, app->layout.window);
+    if (has_picture) draw_table(window, app, app->layout.window);
     if (app->state.live) return;
     if (has_picture)
         draw_reconnecting_badge(window, app->layout.window);
@@ -125,7 +438,7 @@ static void draw_with_ui(Window *window, const App *app) {
     if (app->test_pattern)
         draw_test_pattern(window, (Wall){1, 1, 1, 0}, (Point){all.w, all.h});
     else /* Only a table that is shown whole may cast its shadow beyond the viewport. */
-        draw_scene(window, app,
+        draw_table(window, app,
                    app->camera.zoom_log2 > 0 ? (Box){0, viewport.y, all.w, viewport.h} : all);
     draw_header(window, app);
     draw_controls(window, app);

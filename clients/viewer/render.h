@@ -1,9 +1,8 @@
-/* Composes each frame from the table, the balls and the user interface, or from the test pattern
- * for lining up a video wall. */
+/* Draws each frame: the header, controls and overlays round the table, or the test pattern for
+ * lining up a video wall. */
 #pragma once
 
 #include "viewer/app.h"
-#include "viewer/layout.h"
 #include "viewer/window.h"
 
 /* Lays `app` out for the window's current size and draws it. The caller then calls

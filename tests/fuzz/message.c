@@ -5,7 +5,6 @@
 #include "fuzz.h"
 #include "lib/client_state.h"
 #include "lib/lag_control.h"
-#include "lib/stream_sync.h"
 
 static const double MS_PER_LINE = 70;
 

@@ -2,7 +2,7 @@
  * why there was none. */
 #include "base/flags.h"
 #include "base/memory.h"
-#include "lib/address_flags.h"
+#include "lib/address.h"
 #include "lib/connection.h"
 
 typedef struct {

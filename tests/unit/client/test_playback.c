@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "lib/lag_control.h"
 #include "lib/playback.h"
-#include "lib/server_clock.h"
 #include "support/check.h"
 
 static const double TOLERANCE = 1e-9;

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/json.h"
-#include "lib/stream_sync.h"
+#include "lib/lag_control.h"
 #include "support/check.h"
 
 TEST(it_admits_what_the_shared_cases_say) {
