@@ -90,10 +90,10 @@ bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error) {
     return ok;
 }
 
-bool command_line_count(const CommandLine *args, int flag, double least, uint64_t *count,
+bool command_line_count(const CommandLine *args, int flag, double min, uint64_t *count,
                         Error *error) {
     double value = (double)*count;
-    Range range = {.min = least, .max = JSON_MAX_COUNT, .whole = true};
+    Range range = {.min = min, .max = JSON_MAX_COUNT, .whole = true};
     if (!command_line_number(args, flag, range, &value, error)) return false;
     *count = (uint64_t)value;
     return true;

@@ -53,7 +53,7 @@ bool command_line_misused(CommandLine *args);
 /* Each of these reads a flag's value, and leaves the result unchanged if the flag was not given. */
 bool command_line_number(const CommandLine *args, int flag, Range range, double *value,
                          Error *error);
-bool command_line_count(const CommandLine *args, int flag, double least, uint64_t *count,
+bool command_line_count(const CommandLine *args, int flag, double min, uint64_t *count,
                         Error *error);
 bool command_line_choice(const CommandLine *args, int flag, Names choices, int *index,
                          Error *error);

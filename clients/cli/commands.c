@@ -65,7 +65,9 @@ static bool cancel(PendingCommand *pending, Error *error) {
     }
     if (clock_now_ns() < pending->next_pause_ns) return true;
     pending->next_pause_ns = clock_now_ns() + PAUSE_AGAIN_MS * NS_PER_MS;
-    pending->pause = http_begin(pending->http, "POST", "api/command", NULL, "{\"cmd\":\"pause\"}");
+    cJSON *pause = cJSON_Parse("{\"cmd\":\"pause\"}");
+    pending->pause = http_begin(pending->http, "POST", "api/command", NULL, pause);
+    cJSON_Delete(pause);
     return true;
 }
 
@@ -100,10 +102,7 @@ static cJSON *fast_forward_request(const Address *address, const cJSON *command,
     }
     catch_signals(&pending);
     pending.http = http_create(address);
-    Buffer text = {0};
-    json_write(&text, command);
-    pending.command = http_begin(pending.http, "POST", "api/command", NULL, text.data);
-    buffer_free(&text);
+    pending.command = http_begin(pending.http, "POST", "api/command", NULL, command);
     if (pending.progress.wanted)
         pending.feed =
             http_begin(pending.http, "GET", "api/feed", "types=state&balls=none&hz=10", NULL);
@@ -115,8 +114,7 @@ static cJSON *fast_forward_request(const Address *address, const cJSON *command,
     return reply;
 }
 
-/* A value that the ball takes from the scene is left out, so that a later `set` still changes
- * it. */
+/* A value that the ball takes from the scene is left out, so that a later `set` can change it. */
 static void write_ball(Buffer *out, const ListedBall *ball) {
     buffer_add_number(out, "{\"x\":", ball->def.x);
     buffer_add_number(out, ",\"y\":", ball->def.y);
@@ -222,35 +220,25 @@ static bool build_command(CommandKind kind, CommandLine *args, cJSON *command, E
     return true;
 }
 
-static cJSON *send_command(const Address *address, CommandKind kind, const cJSON *command,
-                           Error *error) {
-    if (kind == COMMAND_STEP || kind == COMMAND_ADVANCE)
-        return fast_forward_request(address, command, error);
-    Buffer text = {0};
-    json_write(&text, command);
-    cJSON *reply = http_request(address, "POST", "api/command", NULL, text.data, error);
-    buffer_free(&text);
-    return reply;
-}
-
 bool verb_command(CommandLine *args, Error *error) {
     CommandKind kind = (CommandKind)names_find(command_names(), args->verb);
     assert((unsigned)kind < COMMAND_KINDS);
     cJSON *command = cJSON_CreateObject(), *reply = NULL;
     if (build_command(kind, args, command, error))
-        reply = send_command(&args->address, kind, command, error);
+        reply = kind == COMMAND_STEP || kind == COMMAND_ADVANCE
+                    ? fast_forward_request(&args->address, command, error)
+                    : http_request(&args->address, "POST", "api/command", NULL, command, error);
     cJSON_Delete(command);
     if (!reply) return false;
-    if (args->values[FLAG_JSON] || kind == COMMAND_PREVIEW) {
+    if (args->values[FLAG_JSON] || kind == COMMAND_PREVIEW)
         output_json(reply);
-    } else {
+    else
         output_position("", reply);
-    }
     cJSON_Delete(reply);
     return true;
 }
 
-static bool change_table(CommandLine *args, const char *method, const char *body,
+static bool change_table(CommandLine *args, const char *method, const cJSON *body,
                          const char *outcome, Error *error) {
     Address *address = &args->address;
     const char *name = args->words[0];
@@ -259,24 +247,20 @@ static bool change_table(CommandLine *args, const char *method, const char *body
     snprintf(route, sizeof route, "api/tables/%s", name);
     cJSON *reply = http_request(address, method, route, NULL, body, error);
     if (!reply) return false;
-    if (args->values[FLAG_JSON]) {
+    if (args->values[FLAG_JSON])
         output_json(reply);
-    } else {
+    else
         output_line("table %s is %s", name, outcome);
-    }
     cJSON_Delete(reply);
     return true;
 }
 
 bool verb_create(CommandLine *args, Error *error) {
     const char *scene = args->words[1] ? args->words[1] : "classic";
-    cJSON *arguments = cJSON_CreateObject();
-    Buffer body = {0};
-    bool ok = add_scene(arguments, scene, args, error);
-    json_write(&body, arguments);
-    ok = ok && change_table(args, "PUT", body.data, "made, and paused", error);
-    buffer_free(&body);
-    cJSON_Delete(arguments);
+    cJSON *body = cJSON_CreateObject();
+    bool ok = add_scene(body, scene, args, error) &&
+              change_table(args, "PUT", body, "made, and paused", error);
+    cJSON_Delete(body);
     return ok;
 }
 

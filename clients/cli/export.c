@@ -3,23 +3,18 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "lib/http.h"
 #include "log_feed.h"
 #include "output.h"
-#include "recording/reader.h"
 #include "verbs.h"
 #include "wire/csv.h"
 
 typedef struct {
     uint64_t from, to, every; /* The range includes both `from` and `to`. */
     bool csv;
-} ExportOptions;
 
-typedef struct {
-    ExportOptions options;
     RecordingLabel source;
     cJSON *scene;
     bool scene_is_new;
@@ -119,12 +114,12 @@ static bool flush(void *user, Error *error) {
 static bool write_state(Export *export, const RecordedLine *line, Error *error) {
     cJSON *state = json_parse(line->text, line->size, error);
     buffer_clear(&export->text);
-    if (!export->options.csv) {
+    if (!export->csv) {
         add_line(export, line);
         buffer_add(&export->text, export->pending.data, export->pending.size);
         buffer_clear(&export->pending);
     }
-    bool ok = state && (!export->options.csv || add_rows(export, state, error));
+    bool ok = state && (!export->csv || add_rows(export, state, error));
     cJSON_Delete(state);
     if (!ok) return false;
     export->count++;
@@ -133,21 +128,19 @@ static bool write_state(Export *export, const RecordedLine *line, Error *error) 
 }
 
 static void warn_of_jump(const Export *export, uint64_t seq) {
-    const ExportOptions *options = &export->options;
     uint64_t last = export->last;
     if (last > 0 && seq <= last) {
         output_warning("WARNING: seq goes back from %" PRIu64 " to %" PRIu64, last, seq);
-    } else if (last > 0 && seq > last + export->source.every && seq > options->from &&
-               last < options->to) {
+    } else if (last > 0 && seq > last + export->source.every && seq > export->from &&
+               last < export->to) {
         output_warning("WARNING: a gap: no states between seq %" PRIu64 " and %" PRIu64, last, seq);
-    } else if (last == 0 && options->from > 0 && seq >= options->from + export->source.every) {
+    } else if (last == 0 && export->from > 0 && seq >= export->from + export->source.every) {
         output_warning("WARNING: there are no states before seq %" PRIu64, seq);
     }
 }
 
 static FeedStatus handle_state(Export *export, const RecordedLine *line, uint64_t seq,
                                Error *error) {
-    const ExportOptions *options = &export->options;
     if (seq == NO_SEQ) {
         error_invalid(error, "seq", "a state has no seq");
         return FEED_FAILED;
@@ -155,13 +148,13 @@ static FeedStatus handle_state(Export *export, const RecordedLine *line, uint64_
     warn_of_jump(export, seq);
     if (export->first == 0) export->first = seq;
     export->last = seq;
-    if (export->pending.size > 0 && seq < options->from) {
+    if (export->pending.size > 0 && seq < export->from) {
         buffer_clear(&export->pending);
         export->scene_is_new = true;
     }
-    bool wanted = seq >= options->from && seq <= options->to && seq % options->every == 0;
+    bool wanted = seq >= export->from && seq <= export->to && seq % export->every == 0;
     if (wanted && !write_state(export, line, error)) return FEED_FAILED;
-    return seq < options->to ? FEED_CONTINUE : FEED_DONE;
+    return seq < export->to ? FEED_CONTINUE : FEED_DONE;
 }
 
 static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *head,
@@ -173,7 +166,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
                                                                           : FEED_FAILED;
     if (head->seq != NO_SEQ && !line_is(head, "command") && !line_is(head, "cut"))
         output_warning("seq %" PRIu64 ": a line of type \"%s\" is left out", head->seq, head->type);
-    if (line_is(head, "pocket") && !export->options.csv) add_line(export, line);
+    if (line_is(head, "pocket") && !export->csv) add_line(export, line);
     if (!line_is(head, "scene")) return FEED_CONTINUE;
     cJSON_Delete(export->scene);
     export->scene = json_parse(line->text, line->size, error);
@@ -214,47 +207,47 @@ static FeedStatus export_file(Export *export, const char *path, Error *error) {
     return read == READ_FAILED ? FEED_FAILED : status;
 }
 
-static bool export_files(const ExportOptions *options, const char **paths, Error *error) {
-    Export export = {.options = *options, .source.every = 1};
+static bool export_files(Export *export, const char **paths, Error *error) {
+    export->source.every = 1;
     FeedStatus status = FEED_CONTINUE;
-    for (; *paths && status == FEED_CONTINUE; paths++) status = export_file(&export, *paths, error);
-    return finish(&export, status != FEED_FAILED, error);
+    for (; *paths && status == FEED_CONTINUE; paths++) status = export_file(export, *paths, error);
+    return finish(export, status != FEED_FAILED, error);
 }
 
-static bool export_history(const ExportOptions *options, const Address *address, Error *error) {
+static bool export_history(Export *export, const Address *address, Error *error) {
     cJSON *history = http_request(address, "GET", "api/history", NULL, NULL, error);
     if (!history) return false;
     uint64_t first = (uint64_t)json_get_number(history, "first", 1);
     uint64_t last = (uint64_t)json_get_number(history, "last", 0);
-    uint64_t from = options->from > first ? options->from : first;
-    uint64_t to = options->to < last ? options->to : last;
-    Export export = {.options = *options, .source.every = options->every};
-    export.options.to = to - to % options->every;
+    uint64_t from = export->from > first ? export->from : first;
+    uint64_t to = export->to < last ? export->to : last;
+    export->source.every = export->every;
+    export->to = to - to % export->every;
 
     Buffer query = {0};
     buffer_printf(
         &query, "types=scene,state,pocket,heartbeat&every=%" PRIu64 "&after=%" PRIu64 "&history=%s",
-        options->every, from - 1, json_get_string(history, "history", ""));
+        export->every, from - 1, json_get_string(history, "history", ""));
     cJSON_Delete(history);
-    LogFeed feed = {address, query.data, -1, on_line, flush, &export};
+    LogFeed feed = {address, query.data, -1, on_line, flush, export};
     bool ok =
-        from <= export.options.to
+        from <= export->to
             ? log_feed_follow(&feed, error) == FEED_DONE
             : error_set(error, ERROR_NOT_FOUND,
                         "no state is in that range; the server has seq %" PRIu64 " to %" PRIu64,
                         first, last);
     buffer_free(&query);
-    return finish(&export, ok, error);
+    return finish(export, ok, error);
 }
 
 bool verb_export(CommandLine *args, Error *error) {
-    ExportOptions options = {.to = (uint64_t)JSON_MAX_COUNT, .every = 1};
-    bool usable = command_line_count(args, FLAG_FROM, 0, &options.from, error) &&
-                  command_line_count(args, FLAG_TO, (double)options.from, &options.to, error) &&
-                  command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
-                  command_line_wants_csv(args, &options.csv, error);
+    Export export = {.to = (uint64_t)JSON_MAX_COUNT, .every = 1};
+    bool usable = command_line_count(args, FLAG_FROM, 0, &export.from, error) &&
+                  command_line_count(args, FLAG_TO, (double)export.from, &export.to, error) &&
+                  command_line_count(args, FLAG_EVERY, 1, &export.every, error) &&
+                  command_line_wants_csv(args, &export.csv, error);
     if (!usable) return command_line_misused(args);
     signal(SIGPIPE, SIG_IGN);
-    return args->word_count > 0 ? export_files(&options, args->words, error)
-                                : export_history(&options, &args->address, error);
+    return args->word_count > 0 ? export_files(&export, args->words, error)
+                                : export_history(&export, &args->address, error);
 }

@@ -1,11 +1,9 @@
 /* The `carom` program: its table of verbs, the help that is written from that table, and main(). */
-#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "output.h"
-#include "table/command.h"
 #include "verbs.h"
 
 typedef struct {
@@ -18,13 +16,6 @@ typedef struct {
     bool (*run)(CommandLine *args, Error *error);
     const char *examples[3]; /* The help prints "carom NAME " before each one. */
 } Verb;
-
-enum { MAX_VERBS = 48 };
-
-typedef struct {
-    Verb rows[MAX_VERBS];
-    size_t count;
-} Verbs;
 
 /* The help lists these verbs first, then one for each of a table's commands, then OTHER_VERBS. */
 static const Verb QUERY_VERBS[] = {
@@ -112,10 +103,10 @@ static const char *const COMMAND_EXAMPLES[COMMAND_KINDS][2] = {
     [COMMAND_PLACE] = {"0 100 200"},
 };
 
-static void add_verbs(Verbs *verbs, const Verb *rows, size_t count) {
-    assert(verbs->count + count <= MAX_VERBS);
-    for (size_t i = 0; i < count; i++) verbs->rows[verbs->count++] = rows[i];
-}
+typedef struct {
+    Verb rows[COUNT_OF(QUERY_VERBS) + COMMAND_KINDS + COUNT_OF(OTHER_VERBS)];
+    size_t count;
+} Verbs;
 
 static bool arguments_are_optional(CommandKind kind) {
     cJSON nothing = {.type = cJSON_Object};
@@ -156,13 +147,11 @@ static Verb make_command_verb(CommandKind kind) {
 
 static void list_verbs(Verbs *verbs) {
     verbs->count = 0;
-    add_verbs(verbs, QUERY_VERBS, COUNT_OF(QUERY_VERBS));
+    for (size_t i = 0; i < COUNT_OF(QUERY_VERBS); i++) verbs->rows[verbs->count++] = QUERY_VERBS[i];
     for (CommandKind kind = 0; kind < COMMAND_KINDS; kind++) {
-        if (command_spec(kind)->for_server) continue;
-        Verb verb = make_command_verb(kind);
-        add_verbs(verbs, &verb, 1);
+        if (!command_spec(kind)->for_server) verbs->rows[verbs->count++] = make_command_verb(kind);
     }
-    add_verbs(verbs, OTHER_VERBS, COUNT_OF(OTHER_VERBS));
+    for (size_t i = 0; i < COUNT_OF(OTHER_VERBS); i++) verbs->rows[verbs->count++] = OTHER_VERBS[i];
 }
 
 static const Verb *find_verb(const Verbs *verbs, const char *name, Error *error) {
@@ -173,7 +162,11 @@ static const Verb *find_verb(const Verbs *verbs, const char *name, Error *error)
     return NULL;
 }
 
-static bool check_words(const Verb *verb, const CommandLine *args, Error *error) {
+static bool check_usage(const Verb *verb, const CommandLine *args, Error *error) {
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if (args->values[flag] && !(verb->flags & TAKES(flag)))
+            return error_invalid(error, "", "%s does not take %s", verb->name, FLAGS[flag].name);
+    }
     size_t count = 0;
     for (const char *at = verb->arguments; *at; count++) {
         int length = (int)strcspn(at, " ");
@@ -187,52 +180,43 @@ static bool check_words(const Verb *verb, const CommandLine *args, Error *error)
     return error_invalid(error, "", "unexpected \"%s\"", args->words[count]);
 }
 
-static bool check_usage(const Verb *verb, const CommandLine *args, Error *error) {
-    for (int flag = 0; flag < FLAG_COUNT; flag++) {
-        if (args->values[flag] && !(verb->flags & TAKES(flag)))
-            return error_invalid(error, "", "%s does not take %s", verb->name, FLAGS[flag].name);
-    }
-    return check_words(verb, args, error);
-}
-
 enum { USAGE_WIDTH = 26 };
 
-static void print_flags(FILE *out, unsigned flags) {
-    fputs("\nFlags:\n", out);
+static void print_flags(unsigned flags) {
+    fputs("\nFlags:\n", stdout);
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
-        if (flags & TAKES(flag)) flags_print(out, &FLAGS[flag], 1);
+        if (flags & TAKES(flag)) flags_print(stdout, &FLAGS[flag], 1);
     }
 }
 
-static void print_help(FILE *out, const Verbs *verbs) {
+static void print_help(const Verbs *verbs) {
     fputs("Usage: carom [FLAG]... COMMAND [ARGUMENT]...\n\n"
           "Watch and control the tables of a Carom server, or run a scene without one.\n\n"
           "Commands:\n",
-          out);
+          stdout);
     for (const Verb *verb = verbs->rows; verb < verbs->rows + verbs->count; verb++) {
         char usage[96];
         snprintf(usage, sizeof usage, "%s %s", verb->name, verb->arguments);
         bool fits = strlen(usage) <= USAGE_WIDTH;
-        if (!fits) fprintf(out, "  %s\n", usage);
-        fprintf(out, "  %-*s %s\n", USAGE_WIDTH, fits ? usage : "", verb->summary);
+        if (!fits) printf("  %s\n", usage);
+        printf("  %-*s %s\n", USAGE_WIDTH, fits ? usage : "", verb->summary);
     }
-    print_flags(out, TAKES_ADDRESS | TAKES(FLAG_HELP) | TAKES(FLAG_VERSION));
+    print_flags(TAKES_ADDRESS | TAKES(FLAG_HELP) | TAKES(FLAG_VERSION));
     fputs("\nExamples:\n"
           "  carom set n=20 dt=0.1 && carom step 1000 && carom status\n"
           "  carom watch --hz 2 --balls none | jq .stats.energy\n"
           "  carom --url https://pool.example/ --token-file token --table lab load gas\n"
           "  carom run gas --until 100 --every 10 --format csv > gas.csv\n\n"
           "carom COMMAND --help gives a command's own flags and examples.\n",
-          out);
+          stdout);
 }
 
-static void print_verb_help(FILE *out, const Verb *verb) {
-    fprintf(out, "Usage: carom %s%s%s [FLAG]...\n\n%s.\n", verb->name, *verb->arguments ? " " : "",
-            verb->arguments, verb->summary);
-    print_flags(out, verb->flags);
+static void print_verb_help(const Verb *verb) {
+    printf("Usage: carom %s%s%s [FLAG]...\n\n%s.\n", verb->name, *verb->arguments ? " " : "",
+           verb->arguments, verb->summary);
+    print_flags(verb->flags);
     for (size_t i = 0; i < COUNT_OF(verb->examples) && verb->examples[i]; i++)
-        fprintf(out, "%s  carom %s %s\n", i == 0 ? "\nExamples:\n" : "", verb->name,
-                verb->examples[i]);
+        printf("%s  carom %s %s\n", i == 0 ? "\nExamples:\n" : "", verb->name, verb->examples[i]);
 }
 
 static bool dispatch(CommandLine *args, char **arguments, Error *error) {
@@ -248,9 +232,9 @@ static bool dispatch(CommandLine *args, char **arguments, Error *error) {
     if (name && !verb) return command_line_misused(args);
 
     if (help && verb) {
-        print_verb_help(stdout, verb);
+        print_verb_help(verb);
     } else if (help) {
-        print_help(stdout, &verbs);
+        print_help(&verbs);
     } else if (args->values[FLAG_VERSION]) {
         puts("carom " CAROM_VERSION);
     } else if (!verb) {

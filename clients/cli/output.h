@@ -25,8 +25,7 @@ typedef struct {
 
 bool progress_is_wanted(void);
 
-/* Starts measuring `command`, a `step` or an `advance` in JSON, on a table that is at `tick` and
- * `t`. */
+/* Starts measuring `command`, which is a `step` or an `advance`, from a table's `tick` and `t`. */
 Progress progress_begin(const cJSON *command, double tick, double t);
 /* Redraws the line if that is due. It is cheap enough to call on every tick. */
 void progress_show(Progress *progress, double tick, double t);

@@ -1,5 +1,4 @@
-/* The verbs that read from a server and print the answer: status, snapshot, scenes, tables and
- * watch. */
+/* The verbs that read from a server and print its answer. */
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -23,7 +22,7 @@ static cJSON *fetch_status(const Address *address, Error *error) {
         cJSON_Delete(state);
         return NULL;
     }
-    cJSON_AddStringToObject(state, "table", *address->table ? address->table : "main");
+    cJSON_AddStringToObject(state, "table", address_table(address));
     cJSON_AddNumberToObject(state, "n", json_get_number(scene, "n", 0));
     cJSON_AddItemToObject(state, "scene", scene);
     return state;
@@ -61,19 +60,13 @@ static void print_scenes(const cJSON *list) {
     }
 }
 
-static int column_width(const cJSON *rows, const char *key) {
-    size_t width = strlen(key);
-    const cJSON *row;
-    cJSON_ArrayForEach(row, rows) {
-        size_t length = strlen(json_get_string(row, key, ""));
-        if (length > width) width = length;
-    }
-    return (int)width;
-}
-
 static void print_tables(const cJSON *list) {
     const cJSON *table, *tables = json_get(list, "tables");
-    int width = column_width(tables, "name");
+    int width = (int)strlen("NAME");
+    cJSON_ArrayForEach(table, tables) {
+        int length = (int)strlen(json_get_string(table, "name", ""));
+        if (length > width) width = length;
+    }
     output_line("%-*s  %-7s %7s %10s %12s %7s  %s", width, "NAME", "STATE", "BALLS", "TICK", "T",
                 "CLIENTS", "SCENE");
     cJSON_ArrayForEach(table, tables) {
@@ -137,16 +130,6 @@ static bool write_watch_query(const CommandLine *args, Buffer *query, Error *err
     return true;
 }
 
-static bool explain_end(const HttpCall *feed, const Address *address, Error *error) {
-    if (!http_is_accepted(feed)) {
-        cJSON_Delete(http_result(feed, error));
-        return false;
-    }
-    return error_set(error, ERROR_UNAVAILABLE,
-                     "%s: the feed ended: the server stopped, or the table or the token is gone",
-                     address->authority);
-}
-
 /* Prints states until the reader of standard output goes away, which counts as success. */
 static bool print_states(Http *http, HttpCall *feed, const Address *address, Error *error) {
     uint64_t last_received_ns = clock_now_ns();
@@ -155,16 +138,21 @@ static bool print_states(Http *http, HttpCall *feed, const Address *address, Err
         for (const char *line; (line = http_next_line(feed));) {
             if (text_starts_with(line, "{\"type\":\"state\"")) puts(line);
             if (!output_flush(error)) return errno == EPIPE || errno == ECONNRESET;
-            last_received_ns =
-                /* The time is taken after writing, so that a slow reader does not look like a
-                 * silent server. */
-                clock_now_ns();
+            /* The time is taken after writing, so that a slow reader does not look like a silent
+             * server. */
+            last_received_ns = clock_now_ns();
         }
         if (clock_now_ns() - last_received_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
             return error_set(error, ERROR_UNAVAILABLE, "%s: the server has gone silent",
                              address->authority);
     }
-    return explain_end(feed, address, error);
+    if (http_is_accepted(feed))
+        return error_set(
+            error, ERROR_UNAVAILABLE,
+            "%s: the feed ended: the server stopped, or the table or the token is gone",
+            address->authority);
+    cJSON_Delete(http_result(feed, error));
+    return false;
 }
 
 bool verb_watch(CommandLine *args, Error *error) {

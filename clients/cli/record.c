@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/signalfd.h>
@@ -25,15 +24,12 @@
 typedef struct {
     const Address *address;
     const char *path;
-    bool has_after; /* Without `after`, a new recording starts at the present state. */
+    /* A recording that has no state yet starts after the seq `after`, or else at the present. */
+    bool has_after;
     uint64_t after, every;
     uint64_t rotate_bytes; /* The size at which a new file begins, or 0 for no limit. */
     double rotate_seconds; /* The age at which a new file begins, or 0 for no limit. */
-} RecordOptions;
 
-typedef struct {
-    /* The recorder moves `after` to where a recording that has no state yet must start. */
-    RecordOptions options;
     Writer *writer;
     /* How the file ends. All but its `size` and `opening` is kept up to date. */
     Ending ending;
@@ -54,8 +50,8 @@ static FeedStatus start_over(Recorder *recorder, const char *reason) {
                    reason);
     recorder->ending.seq = 0;
     recorder->ending.label.history[0] = 0;
-    recorder->options.has_after = true;
-    recorder->options.after = 0;
+    recorder->has_after = true;
+    recorder->after = 0;
     recorder->new_file = true;
     recorder->checking = false;
     return FEED_DONE;
@@ -103,15 +99,15 @@ static FeedStatus check_state(Recorder *recorder, const RecordedLine *line) {
 }
 
 static bool is_full(const Recorder *recorder) {
-    const RecordOptions *options = &recorder->options;
     int64_t age_ms = clock_utc_ms(clock_now_ns()) - writer_begun_ms(recorder->writer);
-    return (options->rotate_bytes > 0 && writer_size(recorder->writer) >= options->rotate_bytes) ||
-           (options->rotate_seconds > 0 && (double)age_ms >= options->rotate_seconds * 1000);
+    return (recorder->rotate_bytes > 0 &&
+            writer_size(recorder->writer) >= recorder->rotate_bytes) ||
+           (recorder->rotate_seconds > 0 && (double)age_ms >= recorder->rotate_seconds * 1000);
 }
 
 /* Returns the seq after which the recording continues. */
 static uint64_t position(const Recorder *recorder) {
-    return recorder->ending.seq > 0 ? recorder->ending.seq : recorder->options.after;
+    return recorder->ending.seq > 0 ? recorder->ending.seq : recorder->after;
 }
 
 static FeedStatus begin_file(Recorder *recorder, Error *error) {
@@ -127,7 +123,7 @@ static FeedStatus begin_file(Recorder *recorder, Error *error) {
  * already tells it. */
 static FeedStatus write_opening(Recorder *recorder, Error *error) {
     uint64_t seq = recorder->checkpoint;
-    bool state_follows = seq > position(recorder) && seq % recorder->options.every == 0;
+    bool state_follows = seq > position(recorder) && seq % recorder->every == 0;
     bool rotating = recorder->ending.seq > 0 && writer_has_states(recorder->writer);
     if (!recorder->new_file || recorder->checking || state_follows || rotating ||
         !writer_is_file(recorder->writer))
@@ -150,7 +146,7 @@ static FeedStatus write_state(Recorder *recorder, const RecordedLine *line, uint
     buffer_clear(&recorder->ending.state);
     buffer_add(&recorder->ending.state, line->text, line->size);
 
-    uint64_t limit = recorder->options.rotate_bytes;
+    uint64_t limit = recorder->rotate_bytes;
     bool near = limit > 0 && writer_size(writer) + writer_waiting(writer) >= limit;
     if (near && !writer_flush(writer, error)) return FEED_FAILED;
     recorder->new_file = is_full(recorder);
@@ -169,10 +165,10 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
         return status;
     }
     if (line_is(head, "checkpoint")) recorder->checkpoint = head->seq;
-    if (line_is(head, "checkpoint") && !recorder->options.has_after) {
+    if (line_is(head, "checkpoint") && !recorder->has_after) {
         /* The starting point must not move if the connection breaks. */
-        recorder->options.has_after = true;
-        recorder->options.after = head->seq - 1;
+        recorder->has_after = true;
+        recorder->after = head->seq - 1;
     }
     buffer_add(&recorder->pending, line->text, line->size);
     buffer_add_text(&recorder->pending, "\n");
@@ -197,35 +193,34 @@ static bool replace_missing_file(Recorder *recorder, Error *error) {
     if (place == FILE_IN_PLACE) return true;
     if (place == FILE_LOST && recorder->ending.seq > 0 && writer_has_states(recorder->writer)) {
         recorder->ending.seq = 0;
-        recorder->options.has_after = true;
-        recorder->options.after = recorder->ending.after;
+        recorder->has_after = true;
+        recorder->after = recorder->ending.after;
         recorder->checking = false;
     }
     output_warning(
         "WARNING: %s HAS BEEN %s. Going on in a new file of that name, after seq %" PRIu64,
-        recorder->options.path, place == FILE_LOST ? "DELETED OR CUT SHORT" : "MOVED AWAY",
+        recorder->path, place == FILE_LOST ? "DELETED OR CUT SHORT" : "MOVED AWAY",
         position(recorder));
     recorder->new_file = true;
     return writer_replace(recorder->writer, error);
 }
 
 static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
-    const RecordOptions *options = &recorder->options;
     if (!replace_missing_file(recorder, error)) return FEED_FAILED;
     uint64_t last = recorder->ending.seq;
     /* The feed's opening checkpoint and scene replace any that we have written. */
     if (last == 0) recorder->new_file = true;
     Buffer query = {0};
-    buffer_add_count(&query, "every=", options->every);
-    if (last > 0 || options->has_after)
-        buffer_add_count(&query, "&after=", last > 0 ? last - recorder->checking : options->after);
+    buffer_add_count(&query, "every=", recorder->every);
+    if (last > 0 || recorder->has_after)
+        buffer_add_count(&query, "&after=", last > 0 ? last - recorder->checking : recorder->after);
     /* Naming the history makes a server with another one refuse us for that reason, and not because
      * it lacks the seq. */
     const char *history = recorder->ending.label.history;
     if (history[0] && !history[strspn(history, "0123456789abcdef")])
         buffer_printf(&query, "&history=%s", history);
     buffer_clear(&recorder->pending);
-    LogFeed feed = {options->address, query.data, signals, on_line, on_idle, recorder};
+    LogFeed feed = {recorder->address, query.data, signals, on_line, on_idle, recorder};
     FeedStatus status = log_feed_follow(&feed, error);
     buffer_free(&query);
     return recorder->displaced ? FEED_DONE : status;
@@ -250,7 +245,7 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
 
 /* Fails if the file is gone when the recording ends, since it is too late to fetch it again. */
 static bool check_file_in_place(const Recorder *recorder, Error *error) {
-    const char *path = recorder->options.path;
+    const char *path = recorder->path;
     FilePlace place = writer_place(recorder->writer);
     if (place == FILE_MOVED) output_warning("WARNING: %s HAS BEEN MOVED AWAY", path);
     return place != FILE_LOST ||
@@ -280,46 +275,31 @@ static bool record_until_stopped(Recorder *recorder, Error *error) {
 }
 
 static bool check_options_match_file(const Recorder *recorder, Error *error) {
-    const RecordOptions *options = &recorder->options;
     const RecordingLabel *label = &recorder->ending.label;
-    const char *table = options->address->table[0] ? options->address->table : "main";
+    const char *table = address_table(recorder->address);
     if (!writer_is_file(recorder->writer) &&
-        (options->rotate_bytes > 0 || options->rotate_seconds > 0))
-        return error_invalid(error, "", "%s is not a file, so it cannot be rotated", options->path);
+        (recorder->rotate_bytes > 0 || recorder->rotate_seconds > 0))
+        return error_invalid(error, "", "%s is not a file, so it cannot be rotated",
+                             recorder->path);
     if (label->every == 0) return true;
     if (strcmp(label->table, table) != 0) {
-        return error_invalid(error, "", "%s is a recording of table %s, not %s", options->path,
+        return error_invalid(error, "", "%s is a recording of table %s, not %s", recorder->path,
                              label->table, table);
     }
-    return label->every == options->every ||
+    return label->every == recorder->every ||
            error_invalid(error, "", "%s was recorded with --every %" PRIu64 ", not %" PRIu64,
-                         options->path, label->every, options->every);
+                         recorder->path, label->every, recorder->every);
 }
 
-static bool record_table(const RecordOptions *options, Error *error) {
-    /* With these signals ignored, write() returns an error instead. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
-    Recorder recorder = {.options = *options};
-    recorder.writer = writer_open(options->path, &recorder.ending, error);
-    bool ok = recorder.writer && check_options_match_file(&recorder, error) &&
-              writer_trim(recorder.writer, error);
-    if (ok) {
-        recorder.checking = recorder.ending.seq > 0;
-        recorder.new_file = writer_is_empty(recorder.writer) || is_full(&recorder);
-        if (recorder.checking || recorder.ending.opening > 0) {
-            recorder.options.has_after = true;
-            recorder.options.after = recorder.ending.after;
-            output_warning("carrying on %s after seq %" PRIu64 "%s", options->path,
-                           position(&recorder),
-                           options->has_after ? "; --after is only for a new recording" : "");
-        }
-        ok = record_until_stopped(&recorder, error);
-    }
-    writer_close(recorder.writer);
-    buffer_free(&recorder.ending.state);
-    buffer_free(&recorder.pending);
-    return ok;
+/* Continues from the end of the file, if it holds anything. */
+static void resume(Recorder *recorder) {
+    recorder->checking = recorder->ending.seq > 0;
+    recorder->new_file = writer_is_empty(recorder->writer) || is_full(recorder);
+    if (!recorder->checking && recorder->ending.opening == 0) return;
+    recorder->after = recorder->ending.after;
+    output_warning("carrying on %s after seq %" PRIu64 "%s", recorder->path, position(recorder),
+                   recorder->has_after ? "; --after is only for a new recording" : "");
+    recorder->has_after = true;
 }
 
 static bool read_size(const char *text, uint64_t *bytes, Error *error) {
@@ -342,16 +322,29 @@ static bool read_size(const char *text, uint64_t *bytes, Error *error) {
 
 bool verb_record(CommandLine *args, Error *error) {
     const char *path = args->words[0];
-    RecordOptions options = {.address = &args->address,
-                             .path = strcmp(path, "-") == 0 ? "/dev/stdout" : path,
-                             .has_after = args->values[FLAG_AFTER] != NULL,
-                             .every = 1};
-    bool usable = command_line_count(args, FLAG_AFTER, 0, &options.after, error) &&
-                  command_line_count(args, FLAG_EVERY, 1, &options.every, error) &&
-                  read_size(args->values[FLAG_ROTATE_BYTES], &options.rotate_bytes, error) &&
+    Recorder recorder = {.address = &args->address,
+                         .path = strcmp(path, "-") == 0 ? "/dev/stdout" : path,
+                         .has_after = args->values[FLAG_AFTER] != NULL,
+                         .every = 1};
+    bool usable = command_line_count(args, FLAG_AFTER, 0, &recorder.after, error) &&
+                  command_line_count(args, FLAG_EVERY, 1, &recorder.every, error) &&
+                  read_size(args->values[FLAG_ROTATE_BYTES], &recorder.rotate_bytes, error) &&
                   command_line_number(args, FLAG_ROTATE_SECONDS, (Range){.max = 1e9, .above = true},
-                                      &options.rotate_seconds, error);
-    return usable ? record_table(&options, error) : command_line_misused(args);
+                                      &recorder.rotate_seconds, error);
+    if (!usable) return command_line_misused(args);
+
+    /* With these signals ignored, write() returns an error instead. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    recorder.writer = writer_open(recorder.path, &recorder.ending, error);
+    bool ok = recorder.writer && check_options_match_file(&recorder, error) &&
+              writer_trim(recorder.writer, error);
+    if (ok) resume(&recorder);
+    ok = ok && record_until_stopped(&recorder, error);
+    writer_close(recorder.writer);
+    buffer_free(&recorder.ending.state);
+    buffer_free(&recorder.pending);
+    return ok;
 }
 
 static bool verify_file(Verifier *verifier, const char *path, Error *error) {

@@ -1,7 +1,6 @@
 /* `carom run`, which runs a scene through libcarom, with no server. */
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,44 +18,40 @@ typedef struct {
     uint32_t max_balls;
     bool csv;    /* Print rows in place of JSON lines. */
     bool events; /* Print each collision and wall hit. In a CSV they replace the states. */
-} RunOptions;
 
-typedef struct {
-    const RunOptions *options;
     const Table *table;
     Progress progress;
-    FILE *file;
     Buffer text; /* What has yet to be written. */
     int failure; /* The errno of a write that failed, or 0. */
-} Output;
+} Run;
 
-static void write_text(Output *output, bool flush) {
-    Buffer *text = &output->text;
-    if (output->failure) return;
-    bool ok = text->size == 0 || fwrite(text->data, 1, text->size, output->file) == text->size;
-    if (!ok || (flush && fflush(output->file) != 0)) output->failure = errno;
+static void write_text(Run *run, bool flush) {
+    Buffer *text = &run->text;
+    if (run->failure) return;
+    bool ok = text->size == 0 || fwrite(text->data, 1, text->size, stdout) == text->size;
+    if (!ok || (flush && fflush(stdout) != 0)) run->failure = errno;
     buffer_clear(text);
 }
 
-static void add_heading(Output *output) {
-    if (!output->options->csv) {
-        State *state = table_state(output->table);
-        wire_scene(&output->text, state, (WireStyle){.exact = true});
+static void add_heading(Run *run) {
+    if (!run->csv) {
+        State *state = table_state(run->table);
+        wire_scene(&run->text, state, (WireStyle){.exact = true});
         state_release(state);
-    } else if (output->options->events) {
-        csv_add_event_header(&output->text);
+    } else if (run->events) {
+        csv_add_event_header(&run->text);
     } else {
-        csv_add_state_header(&output->text, law_has_spin(output->table->setup->law));
+        csv_add_state_header(&run->text, law_has_spin(run->table->setup->law));
     }
 }
 
-static void add_state(Output *output) {
-    if (output->options->csv && output->options->events) return;
-    State *state = table_state(output->table);
-    if (output->options->csv) {
-        csv_add_state(&output->text, state);
+static void add_state(Run *run) {
+    if (run->csv && run->events) return;
+    State *state = table_state(run->table);
+    if (run->csv) {
+        csv_add_state(&run->text, state);
     } else {
-        wire_state(&output->text, state, (WireStyle){.exact = true});
+        wire_state(&run->text, state, (WireStyle){.exact = true});
     }
     state_release(state);
 }
@@ -65,76 +60,72 @@ static void on_event(void *user, const CaromEvent *event) {
     static const EventKind KINDS[] = {[CAROM_COLLISION] = EVENT_COLLISION,
                                       [CAROM_WALL_HIT] = EVENT_WALL_HIT,
                                       [CAROM_POCKET] = EVENT_DROP};
-    Output *output = user;
+    Run *run = user;
     Outcome outcome = {KINDS[event->kind], false, event->impulse, event->wall, event->other};
     WorldEvent line = {event->t, event->ball, event->other, outcome};
-    if (output->options->csv) {
-        csv_add_event(&output->text, &line);
+    if (run->csv) {
+        csv_add_event(&run->text, &line);
     } else {
-        wire_event(&output->text, output->table->status.run, &line);
+        wire_event(&run->text, run->table->status.run, &line);
     }
 }
 
 static bool on_progress(void *user, bool tick_ended) {
-    Output *output = user;
-    const TableStatus *status = &output->table->status;
-    uint64_t every = output->options->every;
-    bool is_last = !output->table->fast_forward.active;
-    progress_show(&output->progress, (double)status->tick, status->t);
-    if (is_last) progress_wipe(&output->progress);
+    Run *run = user;
+    const TableStatus *status = &run->table->status;
+    uint64_t every = run->every;
+    bool is_last = !run->table->fast_forward.active;
+    progress_show(&run->progress, (double)status->tick, status->t);
+    if (is_last) progress_wipe(&run->progress);
     bool is_due = tick_ended && (is_last || (every && status->tick % every == 0));
-    if (is_due) add_state(output);
-    write_text(output, is_due || status->tick <= 1);
-    return !output->failure;
+    if (is_due) add_state(run);
+    write_text(run, is_due || status->tick <= 1);
+    return !run->failure;
 }
 
 /* Lines that stream to a terminal, or through a pipe to one, would run into the progress line. */
-static bool may_show_progress(const Output *output) {
+static bool may_show_progress(const Run *run) {
     struct stat file;
-    if (!output->options->every && !output->options->events) return true;
-    return fstat(fileno(output->file), &file) == 0 && S_ISREG(file.st_mode);
+    if (!run->every && !run->events) return true;
+    return fstat(fileno(stdout), &file) == 0 && S_ISREG(file.st_mode);
 }
 
-static bool run_world(CaromWorld *world, const RunOptions *options, FILE *out, Error *error) {
-    Output output = {.options = options, .table = library_table(world), .file = out};
-    if (may_show_progress(&output)) output.progress = progress_begin(options->command, 0, 0);
+static bool run_world(CaromWorld *world, Run *run, Error *error) {
+    run->table = library_table(world);
+    if (may_show_progress(run)) run->progress = progress_begin(run->command, 0, 0);
     /* These lines are only written once the command has been accepted. */
-    add_heading(&output);
-    if (options->every) add_state(&output);
+    add_heading(run);
+    if (run->every) add_state(run);
 
-    carom_on_progress(world, on_progress, &output, NULL);
-    if (options->events) carom_on_event(world, on_event, &output, NULL);
+    carom_on_progress(world, on_progress, run, NULL);
+    if (run->events) carom_on_event(world, on_event, run, NULL);
     Buffer command = {0};
-    json_write(&command, options->command);
+    json_write(&command, run->command);
     CaromError refusal;
     bool ok = carom_command(world, command.data, &refusal);
-    progress_wipe(&output.progress);
-    if (ok && output.table->status.tick == 0) { /* The world was where it should stop already. */
-        if (!options->every) add_state(&output);
-        write_text(&output, true);
+    progress_wipe(&run->progress);
+    if (ok && run->table->status.tick == 0) { /* The world was where it should stop already. */
+        if (!run->every) add_state(run);
+        write_text(run, true);
     }
     buffer_free(&command);
-    buffer_free(&output.text);
+    buffer_free(&run->text);
 
     /* The reader has all that it wants. A socket reports that with either of these errors. */
-    if (output.failure == EPIPE || output.failure == ECONNRESET) return true;
-    if (output.failure) {
+    if (run->failure == EPIPE || run->failure == ECONNRESET) return true;
+    if (run->failure)
         return error_set(error, ERROR_UNAVAILABLE, "cannot write the output: %s",
-                         strerror(output.failure));
-    }
-    if (ok) return true;
-    error_invalid(error, refusal.field, "%s", refusal.message);
-    if (output.table->stuck) error->code = ERROR_CONFLICT;
-    return false;
+                         strerror(run->failure));
+    return ok || error_invalid(error, refusal.field, "%s", refusal.message);
 }
 
-static bool run_scene(const CommandLine *args, const RunOptions *options, FILE *out, Error *error) {
+static bool run_scene(const CommandLine *args, Run *run, Error *error) {
     Scene scene;
     if (!command_line_scene(args, args->words[0], &scene, error)) return false;
-    CaromWorld *world = library_create(&scene, options->max_balls, error);
+    CaromWorld *world = library_create(&scene, run->max_balls, error);
     scene_clear(&scene);
     if (!world) return error_prefix(error, "%s: ", args->words[0]);
-    bool ok = run_world(world, options, out, error);
+    bool ok = run_world(world, run, error);
     carom_destroy(world);
     return ok;
 }
@@ -162,27 +153,27 @@ static bool read_stop(const CommandLine *args, cJSON *command, Error *error) {
     return true;
 }
 
-static bool read_options(const CommandLine *args, RunOptions *options, Error *error) {
+static bool read_options(const CommandLine *args, Run *run, Error *error) {
     double every = 0, max_balls = DEFAULT_MAX_BALLS;
-    if (!read_stop(args, options->command, error) ||
+    if (!read_stop(args, run->command, error) ||
         !command_line_number(args, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
         !command_line_number(args, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls, error) ||
-        !command_line_wants_csv(args, &options->csv, error)) {
+        !command_line_wants_csv(args, &run->csv, error)) {
         return false;
     }
-    options->every = (uint64_t)every;
-    options->max_balls = (uint32_t)max_balls;
-    options->events = args->values[FLAG_EVENTS] != NULL;
-    return !(options->csv && options->events && every > 0) ||
+    run->every = (uint64_t)every;
+    run->max_balls = (uint32_t)max_balls;
+    run->events = args->values[FLAG_EVENTS] != NULL;
+    return !(run->csv && run->events && every > 0) ||
            error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
 }
 
 bool verb_run(CommandLine *args, Error *error) {
     signal(SIGPIPE, SIG_IGN);
-    RunOptions options = {.command = cJSON_CreateObject()};
-    bool ok = read_options(args, &options, error) ? run_scene(args, &options, stdout, error)
-                                                  : command_line_misused(args);
+    Run run = {.command = cJSON_CreateObject()};
+    bool ok =
+        read_options(args, &run, error) ? run_scene(args, &run, error) : command_line_misused(args);
     clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
-    cJSON_Delete(options.command);
+    cJSON_Delete(run.command);
     return ok;
 }

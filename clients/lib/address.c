@@ -84,6 +84,10 @@ static bool read_port(CURLU *url, const char *text, Address *address, Error *err
     return address->port > 0 || error_invalid(error, "url", "the port must be from 1 to 65535");
 }
 
+const char *address_table(const Address *address) {
+    return *address->table ? address->table : "main";
+}
+
 bool address_set_table(Address *address, const char *name, Error *error) {
     size_t size = strlen(name);
     if (size == 0 || size >= sizeof address->table || strspn(name, TABLE_CHARACTERS) < size) {

@@ -23,6 +23,8 @@ typedef struct {
  * "#token=". A proxy may have put either under a sub-path. "http://" may be left out. */
 bool address_parse(const char *url, Address *address, Error *error);
 
+/* Returns the table's name, which is "main" if none was given. */
+const char *address_table(const Address *address);
 /* Fails and changes nothing unless `name` is a valid name for a table. */
 bool address_set_table(Address *address, const char *name, Error *error);
 /* Adds parameters that need no escaping, such as "hz=10&balls=none". */
@@ -31,11 +33,9 @@ bool address_add_query(Address *address, const char *parameters, Error *error);
 /* Writes the path and query of a route such as "ws" or "api/state". They never hold the token. */
 void address_write_target(const Address *address, const char *route, Buffer *out);
 
-/* The flags and environment variables that give a table's address. Every client shares them. */
 enum { ADDRESS_URL, ADDRESS_TABLE, ADDRESS_TOKEN_FILE, ADDRESS_CA_FILE, ADDRESS_FLAG_COUNT };
 
-/* These are the first rows of a program's table of flags. The program numbers its own flags from
- * ADDRESS_FLAG_COUNT. */
+/* Every client's table of flags starts with these rows. Its own start at ADDRESS_FLAG_COUNT. */
 // clang-format off
 #define ADDRESS_FLAGS                                                                              \
     {"--url", "URL", "The server's link (CAROM_URL, else " ADDRESS_DEFAULT ")"},                   \

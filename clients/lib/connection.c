@@ -13,6 +13,7 @@
 #include "lib/tls_verify.h"
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
+enum { MAX_MESSAGE_BYTES = 512 << 20, MAX_UNSENT_BYTES = 64 << 20 };
 
 /* tls_verify.c checks the host's name, because libwebsockets would cut an IPv6 address at its first
  * colon. */
@@ -106,8 +107,7 @@ static void on_timer(lws_sorted_usec_list_t *timer) {
     end_attempt(connection);
 }
 
-/* libwebsockets does not pass on the body of a refusal, so the reason is guessed from the
- * status. */
+/* libwebsockets does not pass on a refusal's body, so the reason is guessed from its status. */
 static const char *refusal_reason(unsigned status) {
     switch (status) {
     case HTTP_STATUS_UNAUTHORIZED: return "the server does not accept the token";
@@ -152,7 +152,7 @@ static void on_close_frame(Connection *connection, const char *payload, size_t s
 static bool on_fragment(Connection *connection, struct lws *socket, const char *fragment,
                         size_t size) {
     Buffer *incoming = &connection->incoming;
-    if (size > connection->def.max_message - incoming->size) {
+    if (size > MAX_MESSAGE_BYTES - incoming->size) {
         record_fault(connection, "the server sent too large a message", "");
         return false;
     }
@@ -220,19 +220,16 @@ static const struct lws_protocols PROTOCOLS[] = {
     {0},
 };
 
-ConnectionDef connection_default_def(void) {
-    return (ConnectionDef){.silence_ms = 5000, .max_message = 512 << 20, .max_unsent = 64 << 20};
-}
-
 static bool prepare_tls(Connection *connection, Error *error) {
-    connection->verifier = (TlsVerifier){&connection->def.address, &connection->fault};
+    const Address *address = &connection->def.address;
+    connection->verifier = (TlsVerifier){address->host, address->ca_file, &connection->fault};
     connection->tls = SSL_CTX_new(TLS_client_method());
     if (!connection->tls) return error_set(error, ERROR_UNAVAILABLE, "OpenSSL could not start");
     return tls_verify_setup(&connection->verifier, connection->tls, error);
 }
 
 Connection *connection_create(const ConnectionDef *def, Error *error) {
-    assert(def->on_message && def->on_lost);
+    assert(def->silence_ms > 0 && def->on_message && def->on_lost);
     Connection *connection = NEW(Connection);
     connection->def = *def;
     pthread_mutex_init(&connection->lock, NULL);
@@ -291,7 +288,7 @@ bool connection_send(Connection *connection, const char *text, Error *error) {
     size_t size = strlen(text) + 1;
     pthread_mutex_lock(&connection->lock);
     bool open = connection->open;
-    bool fits = connection->unsent.size + size <= connection->def.max_unsent;
+    bool fits = connection->unsent.size + size <= MAX_UNSENT_BYTES;
     if (open && fits) buffer_add(&connection->unsent, text, size);
     pthread_mutex_unlock(&connection->lock);
 

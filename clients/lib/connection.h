@@ -1,8 +1,6 @@
 /* A WebSocket connection to the server that reconnects by itself. It passes text in both directions
- * without parsing it. */
+ * without parsing it, and drops a connection that brings too long a message. */
 #pragma once
-
-#include <stddef.h>
 
 #include "lib/address.h"
 
@@ -10,9 +8,7 @@ typedef struct Connection Connection;
 
 typedef struct {
     Address address;
-    int silence_ms;     /* A connection or an attempt that is silent for this long is dropped. */
-    size_t max_message; /* A connection that brings a longer message is dropped. */
-    size_t max_unsent;  /* How many bytes of commands may wait to be sent. */
+    int silence_ms; /* A connection or an attempt that is silent for this long is dropped. */
 
     /* These handlers run inside connection_run(). Nothing is read while one runs, so a slow handler
      * holds the server back instead of filling memory. */
@@ -21,8 +17,6 @@ typedef struct {
     void *user;
 } ConnectionDef;
 
-/* Returns the defaults. The caller must add the address and both handlers. */
-ConnectionDef connection_default_def(void);
 /* Copies `def`. Returns NULL and fills `error` on failure. */
 Connection *connection_create(const ConnectionDef *def, Error *error);
 /* Must not be called while connection_run() is running. */

@@ -19,10 +19,11 @@ struct Http {
 
 struct HttpCall {
     Link link;
+    const Address *address;
     CURL *easy;
     TlsVerifier verifier;
     Error tls_error;
-    Buffer received;
+    Buffer body, received;
     size_t taken;    /* How many bytes of `received` have been returned as lines. */
     size_t searched; /* How many have been searched for a newline. */
     bool done, grown;
@@ -49,6 +50,7 @@ void http_destroy(Http *http) {
         HttpCall *call = CONTAINER_OF(link, HttpCall, link);
         curl_multi_remove_handle(http->multi, call->easy);
         curl_easy_cleanup(call->easy);
+        buffer_free(&call->body);
         buffer_free(&call->received);
         free(call);
     }
@@ -83,12 +85,16 @@ static void set_url(CURL *easy, const Address *address, const char *route, const
 }
 
 HttpCall *http_begin(Http *http, const char *method, const char *route, const char *query,
-                     const char *body) {
+                     const cJSON *body) {
     HttpCall *call = NEW(HttpCall);
     CURL *easy = call->easy = curl_easy_init();
-    call->verifier = (TlsVerifier){http->address, &call->tls_error};
+    call->address = http->address;
+    call->verifier = (TlsVerifier){call->address->host, call->address->ca_file, &call->tls_error};
     set_url(easy, http->address, route, query);
-    if (body) curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, body);
+    if (body) {
+        json_write(&call->body, body);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body.data);
+    }
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers);
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -172,7 +178,7 @@ static const char *failure_reason(const HttpCall *call) {
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
-        return call->verifier.address->secure
+        return call->address->secure
                    ? "the connection closed with no answer"
                    : "the connection closed with no answer; the server stopped, or uses https://";
     default: return curl_easy_strerror(call->outcome);
@@ -180,9 +186,9 @@ static const char *failure_reason(const HttpCall *call) {
 }
 
 static void explain_failure(const HttpCall *call, const cJSON *json, Error *error) {
-    const Address *address = call->verifier.address;
+    const Address *address = call->address;
     const char *refusal = json_get_string(json_get(json, "error"), "message", NULL);
-    long status = get_info(call, CURLINFO_RESPONSE_CODE);
+    int status = http_status(call);
     if (refusal) {
         bool hint = status == 401 && !address->token.text[0];
         error_set(error, ERROR_INVALID, "%s%s", refusal,
@@ -192,11 +198,11 @@ static void explain_failure(const HttpCall *call, const cJSON *json, Error *erro
                   call->tls_error.code ? call->tls_error.message : failure_reason(call));
     } else if (status == 502 || status == 504) {
         error_set(error, ERROR_UNAVAILABLE,
-                  "%s: the proxy gets no answer from the server (HTTP status %ld)",
+                  "%s: the proxy gets no answer from the server (HTTP status %d)",
                   address->authority, status);
     } else {
         error_set(error, ERROR_UNAVAILABLE,
-                  "%s: the answer (HTTP status %ld) is not a Carom server's", address->authority,
+                  "%s: the answer (HTTP status %d) is not a Carom server's", address->authority,
                   status);
     }
 }
@@ -211,7 +217,7 @@ cJSON *http_result(const HttpCall *call, Error *error) {
 }
 
 cJSON *http_request(const Address *address, const char *method, const char *route,
-                    const char *query, const char *body, Error *error) {
+                    const char *query, const cJSON *body, Error *error) {
     Http *http = http_create(address);
     HttpCall *call = http_begin(http, method, route, query, body);
     if (strcmp(method, "GET") == 0) {

@@ -18,7 +18,7 @@ void http_destroy(Http *http);
 /* Starts a request for a route such as "api/state". `query` (parameters beyond the address's) and
  * `body` may be NULL. */
 HttpCall *http_begin(Http *http, const char *method, const char *route, const char *query,
-                     const char *body);
+                     const cJSON *body);
 /* Waits up to `ms` for activity on any call or on `descriptor`, and then lets every call make
  * progress. `descriptor` may be -1, and `events` is POLLIN, or 0 to watch only for a hang-up or an
  * error. Returns whether poll() reports anything for `descriptor`. */
@@ -44,4 +44,4 @@ cJSON *http_result(const HttpCall *call, Error *error);
 /* Makes one request and returns http_result(). A GET times out if the server does not answer. Other
  * methods do not, because the server may have queued them. */
 cJSON *http_request(const Address *address, const char *method, const char *route,
-                    const char *query, const char *body, Error *error);
+                    const char *query, const cJSON *body, Error *error);

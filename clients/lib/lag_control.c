@@ -26,8 +26,7 @@ void server_clock_add(ServerClock *clock, double sent_ms, double server_ms, doub
     clock->slew_from_ms = clock->count > 0 ? offset_at(clock, received_ms) : trip.offset_ms;
     clock->slew_at_ms = received_ms;
 
-    /* If the trips' lengths cannot explain the disagreement, a clock has jumped: forget old
-     * trips. */
+    /* If the trips' lengths cannot explain their disagreement, a clock has jumped. Start again. */
     double tolerance_ms = (trip.length_ms + clock->best.length_ms) / 2 + STEP_MS;
     if (fabs(trip.offset_ms - clock->best.offset_ms) > tolerance_ms) clock->count = 0;
     if (clock->count == SERVER_CLOCK_TRIPS)

@@ -1,5 +1,5 @@
-/* Keeps a client in step with the server. It tracks the server's clock, and when frames
- * arrive too late it drops them and asks for a key frame, at a lower rate if that keeps happening.
+/* Keeps a client in step with the server. It tracks the server's clock, and when frames arrive too
+ * late it drops them and asks for a key frame, at a lower rate if that keeps happening.
  *
  * It does no I/O, and its times are milliseconds on the caller's steady clock. Each struct here is
  * ready for use when it is zeroed, and a StreamSync must be zeroed again for each connection. */
@@ -51,8 +51,7 @@ typedef struct {
     int time_replies;    /* Replies to `time` on this connection. */
     double requested_ms; /* When `time` was last sent. */
     double changed_ms;   /* When the client last fell behind or raised the rate, or 0. */
-    /* The rate to ask for, and the rate to return to. Both are 0 until the rate is first
-     * lowered. */
+    /* The rate to ask for, and the rate to return to. Both are 0 until the rate is lowered. */
     double hz, full_hz;
 } LagControl;
 

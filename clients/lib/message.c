@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "base/memory.h"
 #include "base/text.h"
 
 static bool read_numbers(const cJSON *row, double *cells, size_t count) {
@@ -53,7 +52,7 @@ static bool read_pockets(const cJSON *list, double width, double height, TableOu
 }
 
 /* Returns an empty outline unless all of `json` is valid and lies near a table of that size. */
-static TableOutline table_outline_read(const cJSON *json, double width, double height) {
+static TableOutline read_outline(const cJSON *json, double width, double height) {
     TableOutline outline = {0};
     bool valid = read_cushions(json_get(json, "cushions"), width, height, &outline) &&
                  read_pockets(json_get(json, "pockets"), width, height, &outline) &&
@@ -140,7 +139,7 @@ static bool read_scene(const cJSON *json, Message *message) {
     scene->width = get_finite(json, "width", 0);
     scene->height = get_finite(json, "height", 0);
     scene->cloth = strcmp(json_get_string(json, "model", ""), "cloth") == 0;
-    scene->outline = table_outline_read(json_get(json, "outline"), scene->width, scene->height);
+    scene->outline = read_outline(json_get(json, "outline"), scene->width, scene->height);
     scene->balls = read_balls(json, sizeof *scene->balls, read_appearance, &scene->n);
     bool all_listed = get_finite(json, "listed", 0) >= (double)scene->n;
     scene->seeded = scene->n > 0 && (!all_listed || get_finite(json, "jitter", 0) > 0);
@@ -252,22 +251,17 @@ static const struct {
     {"heartbeat", MESSAGE_HEARTBEAT, NULL},
 };
 
-static Message *read_message(const cJSON *json) {
-    int row = names_find(NAMES(READERS), json_get_string(json, "type", ""));
-    if (row < 0) return NULL;
-    Message *message = NEW(Message);
-    message->type = READERS[row].type;
-    if (!READERS[row].read || READERS[row].read(json, message)) return message;
-    message_destroy(message);
-    return NULL;
-}
-
 Message *message_decode(const char *text, size_t size) {
     Error error;
     cJSON *json = json_parse(text, size, &error);
-    Message *message = read_message(json);
+    int row = names_find(NAMES(READERS), json_get_string(json, "type", ""));
+    Message *message = NEW(Message);
+    if (row >= 0) message->type = READERS[row].type;
+    bool valid = row >= 0 && (!READERS[row].read || READERS[row].read(json, message));
     cJSON_Delete(json);
-    return message;
+    if (valid) return message;
+    message_destroy(message);
+    return NULL;
 }
 
 Message *message_lost(const char *reason) {
@@ -277,15 +271,15 @@ Message *message_lost(const char *reason) {
     return message;
 }
 
-static void free_one(Message *message) {
+void message_destroy(Message *message) {
     if (!message) return;
     if (message->type == MESSAGE_SCENE) free(message->scene.balls);
-    if (message->type == MESSAGE_FRAME) free(message->frame.changes);
     if (message->type == MESSAGE_TABLES) free(message->tables.names);
+    if (message->type == MESSAGE_FRAME) {
+        free(message->frame.changes);
+        message_destroy(message->frame.scene);
+    }
     free(message);
 }
 
-void message_destroy(Message *message) {
-    if (message && message->type == MESSAGE_FRAME) free_one(message->frame.scene);
-    free_one(message);
-}
+Message *message_of(Link *link) { return link ? CONTAINER_OF(link, Message, link) : NULL; }

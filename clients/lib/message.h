@@ -3,21 +3,21 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/list.h"
 
 enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, TEXT_CAPACITY = 512 };
 
+typedef char Name[NAME_SIZE];
 typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
 
 typedef struct {
     Permission permission;
     bool replay; /* The server plays a recording. */
-    char scenes[HELLO_MAX_SCENES][NAME_SIZE];
+    Name scenes[HELLO_MAX_SCENES];
     int scene_count;
 } Hello;
-
-typedef char Name[NAME_SIZE];
 
 typedef struct {
     Name *names; /* In alphabetical order. */
@@ -81,8 +81,7 @@ typedef struct {
     char reason[TEXT_CAPACITY]; /* Why the table paused itself, or "". */
     size_t count;
     BallChange *changes; /* In order of time. */
-    /* A scene that starts with this frame, or NULL. The receiver attaches it, and the frame owns
-     * it. */
+    /* The frame owns a scene that starts with it, which the receiver attaches. It may be NULL. */
     struct Message *scene;
 } Frame;
 
@@ -110,8 +109,8 @@ typedef enum {
 
 typedef struct Message {
     MessageType type;
-    uint64_t arrived_ns;  /* The receiver fills this in. */
-    struct Message *next; /* The link for whichever queue holds the message. */
+    uint64_t arrived_ns; /* The receiver fills this in. */
+    Link link;           /* For whichever queue holds the message. */
     union {
         Hello hello;
         SceneMessage scene;
@@ -129,3 +128,5 @@ typedef struct Message {
 Message *message_decode(const char *text, size_t size);
 Message *message_lost(const char *reason);
 void message_destroy(Message *message);
+/* Returns the message that holds `link`, or NULL if `link` is NULL. */
+Message *message_of(Link *link);

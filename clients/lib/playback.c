@@ -9,25 +9,17 @@ static const double MAX_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
 static const double MAX_QUEUE_MS = 3000;
 enum { MAX_WAITING = 4096 };
 
-static Message *dequeue(Playback *playback) {
-    assert(playback->first && playback->waiting > 0);
-    Message *message = playback->first;
-    playback->first = message->next;
-    if (!playback->first) playback->last = NULL;
-    playback->waiting--;
-    playback->applied = 0;
-    return message;
-}
+static Frame *frame_of(Link *link) { return &CONTAINER_OF(link, Message, link)->frame; }
 
 void playback_clear(Playback *playback) {
-    while (playback->first) message_destroy(dequeue(playback));
+    while (playback->queue.first) message_destroy(message_of(list_take(&playback->queue)));
     message_destroy(playback->scene);
     free(playback->shown.changes);
     *playback = (Playback){0};
 }
 
 static void apply_changes(Playback *playback, double until) {
-    const Frame *next = &playback->first->frame;
+    const Frame *next = frame_of(playback->queue.first);
     for (; playback->applied < next->count; playback->applied++) {
         const BallChange *change = &next->changes[playback->applied];
         if (change->t > until) return;
@@ -36,7 +28,7 @@ static void apply_changes(Playback *playback, double until) {
 }
 
 static void play_first(Playback *playback) {
-    Frame *frame = &playback->first->frame, before = playback->shown;
+    Frame *frame = frame_of(playback->queue.first), before = playback->shown;
     if (!frame->key) apply_changes(playback, INFINITY);
     playback->shown = *frame;
     playback->shown.scene = NULL;
@@ -55,12 +47,13 @@ static void play_first(Playback *playback) {
     playback->reached.t = frame->t;
     playback->reached.tick = frame->tick;
     playback->instant_ms = fmax(playback->instant_ms, frame->at_ms);
-    message_destroy(dequeue(playback));
+    playback->applied = 0;
+    message_destroy(message_of(list_take(&playback->queue)));
 }
 
-static bool overfull(const Playback *playback) {
-    return playback->waiting > MAX_WAITING ||
-           playback->last->frame.at_ms - playback->first->frame.at_ms > MAX_QUEUE_MS;
+static bool overfull(const List *queue) {
+    return queue->count > MAX_WAITING ||
+           frame_of(queue->last)->at_ms - frame_of(queue->first)->at_ms > MAX_QUEUE_MS;
 }
 
 void playback_add(Playback *playback, Message *message) {
@@ -72,12 +65,9 @@ void playback_add(Playback *playback, Message *message) {
         return;
     }
     if (newest) frame->at_ms = fmax(frame->at_ms, newest->at_ms);
-    message->next = NULL;
-    *(playback->last ? &playback->last->next : &playback->first) = message;
-    playback->last = message;
-    playback->waiting++;
+    list_append(&playback->queue, &message->link);
     if (!newest) play_first(playback);
-    while (playback->first && overfull(playback)) play_first(playback);
+    while (playback->queue.first && overfull(&playback->queue)) play_first(playback);
 }
 
 static void interpolate_towards(Playback *playback, const Frame *next) {
@@ -90,26 +80,26 @@ static void interpolate_towards(Playback *playback, const Frame *next) {
 }
 
 void playback_advance(Playback *playback, double now_ms) {
-    if (!playback->last) return;
-    const Frame *newest = &playback->last->frame;
+    if (!playback->queue.last) return;
+    const Frame *newest = frame_of(playback->queue.last);
     double delay_ms = fmin(newest->delay_ms, newest->running ? MAX_DELAY_MS : PAUSED_DELAY_MS);
     playback->instant_ms = fmax(playback->instant_ms, fmin(now_ms - delay_ms, newest->at_ms));
-    while (playback->first && playback->first->frame.at_ms <= playback->instant_ms)
+    while (playback->queue.first && frame_of(playback->queue.first)->at_ms <= playback->instant_ms)
         play_first(playback);
 
     /* There is nothing to interpolate before a key frame, which does not say what led up to it, or
      * before the frame of a command, which takes no simulated time. */
-    const Frame *next = playback->first ? &playback->first->frame : NULL;
+    const Frame *next = playback->queue.first ? frame_of(playback->queue.first) : NULL;
     if (next && !next->key && playback->shown.running && next->t > playback->reached.t)
         interpolate_towards(playback, next);
 }
 
 const Frame *playback_newest(const Playback *playback) {
-    if (playback->last) return &playback->last->frame;
+    if (playback->queue.last) return frame_of(playback->queue.last);
     return playback->shown.changes ? &playback->shown : NULL;
 }
 
-bool playback_moving(const Playback *playback) { return playback->first != NULL; }
+bool playback_moving(const Playback *playback) { return playback->queue.first != NULL; }
 
 BallMotion playback_ball(const Playback *playback, size_t id) {
     assert(id < playback->shown.count);

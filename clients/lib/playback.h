@@ -8,18 +8,16 @@
 #include "lib/message.h"
 
 typedef struct {
-    /* The state at the instant shown. Its `changes` hold each ball's latest change, indexed by
-     * id. */
+    /* The state at the instant shown. Its `changes[id]` is the latest change of ball `id`. */
     Frame shown;
     Message *scene; /* The scene of the frame shown, or NULL. */
 
     double instant_ms;
     struct {
         double at_ms, t, tick;
-    } reached;             /* The last frame at or before the instant. */
-    Message *first, *last; /* The queue of later frames. */
-    size_t waiting;
-    size_t applied; /* How many changes of `first` have taken effect. */
+    } reached;      /* The last frame at or before the instant. */
+    List queue;     /* The messages of later frames. */
+    size_t applied; /* How many changes of the queue's first frame have taken effect. */
 } Playback;
 
 /* Frees everything and leaves an empty playback. */

@@ -1,6 +1,5 @@
 #include "lib/session.h"
 
-#include <assert.h>
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
@@ -10,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "lib/connection.h"
 #include "lib/http.h"
 #include "lib/lag_control.h"
@@ -21,7 +19,8 @@ enum { LATER_TRIPS = 3 };
 enum { BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
 
 enum {
-    /* Once this many messages are queued, a new one may replace the one before it. */
+    /* Once this many messages are queued, a new one replaces the one before it if both have the
+     * same type and are not frames. */
     BACKLOG = 8,
     MAX_WAIT_MS = 2000, /* A frame that stays queued this long shows that nobody is reading. */
     /* This allows two heartbeats, and still reports a silent server within 5 s. */
@@ -31,7 +30,6 @@ enum {
 struct Session {
     Connection *connection;
     pthread_t thread;
-    bool started;
     void (*wake)(void);
     Address address;
     StreamSync stream_sync;
@@ -41,8 +39,7 @@ struct Session {
 
     pthread_mutex_t lock; /* Guards all the fields below. */
     LagControl lag;
-    Message *first;
-    size_t waiting;
+    List queue; /* The messages that the caller has yet to take. */
 };
 
 static double to_ms(uint64_t ns) { return (double)ns / NS_PER_MS; }
@@ -99,25 +96,20 @@ static void stop_edge_thread(Session *session) {
     session->edge_stop = -1;
 }
 
-/* Returns whether `message` makes the one before it obsolete. */
-static bool supersedes(const Message *message, const Message *before) {
-    return message->type == before->type && message->type != MESSAGE_FRAME;
+static void discard(Session *session, Link *link) {
+    list_remove(&session->queue, link);
+    message_destroy(message_of(link));
 }
 
 static void enqueue(Session *session, Message *message) {
-    assert(!message->next);
     message->arrived_ns = clock_now_ns();
     pthread_mutex_lock(&session->lock);
-    bool was_empty = !session->first;
-    Message **end = &session->first;
-    while (*end && (*end)->next) end = &(*end)->next;
-    if (*end && session->waiting >= BACKLOG && supersedes(message, *end)) {
-        message_destroy(*end);
-    } else {
-        if (*end) end = &(*end)->next;
-        session->waiting++;
-    }
-    *end = message;
+    List *queue = &session->queue;
+    bool was_empty = queue->count == 0;
+    if (queue->count >= BACKLOG && message->type != MESSAGE_FRAME &&
+        message_of(queue->last)->type == message->type)
+        discard(session, queue->last);
+    list_append(queue, &message->link);
     pthread_mutex_unlock(&session->lock);
     if (was_empty) session->wake();
 }
@@ -125,21 +117,16 @@ static void enqueue(Session *session, Message *message) {
 /* If nobody is taking frames, drops all of them and every scene but the last. Returns whether it
  * did. */
 static bool drop_unread_frames(Session *session, uint64_t now_ns) {
-    const Message *oldest = session->first, *scene = NULL;
-    while (oldest && oldest->type != MESSAGE_FRAME) oldest = oldest->next;
-    if (!oldest || to_ms(now_ns - oldest->arrived_ns) < MAX_WAIT_MS) return false;
-    for (const Message *message = session->first; message; message = message->next) {
-        if (message->type == MESSAGE_SCENE) scene = message;
+    Link *oldest = session->queue.first, *scene = NULL;
+    while (oldest && message_of(oldest)->type != MESSAGE_FRAME) oldest = oldest->next;
+    if (!oldest || to_ms(now_ns - message_of(oldest)->arrived_ns) < MAX_WAIT_MS) return false;
+    LIST_EACH(link, &session->queue) {
+        if (message_of(link)->type == MESSAGE_SCENE) scene = link;
     }
-    for (Message **slot = &session->first, *message; (message = *slot);) {
-        if (message->type != MESSAGE_FRAME &&
-            (message->type != MESSAGE_SCENE || message == scene)) {
-            slot = &message->next;
-            continue;
-        }
-        *slot = message->next;
-        session->waiting--;
-        message_destroy(message);
+    LIST_EACH(link, &session->queue) {
+        MessageType type = message_of(link)->type;
+        if (type == MESSAGE_FRAME || (type == MESSAGE_SCENE && link != scene))
+            discard(session, link);
     }
     return true;
 }
@@ -185,38 +172,27 @@ static void *run_connection(void *connection) {
     return NULL;
 }
 
-static bool start(Session *session, const Address *address, Error *error) {
-    ConnectionDef def = connection_default_def();
-    def.address = *address;
-    def.silence_ms = SILENCE_MS;
-    def.on_message = on_message;
-    def.on_lost = on_lost;
-    def.user = session;
-    session->connection = connection_create(&def, error);
-    if (!session->connection) return false;
-    int fault = pthread_create(&session->thread, NULL, run_connection, session->connection);
-    session->started = fault == 0;
-    return session->started ||
-           error_set(error, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(fault));
-}
-
 Session *session_create(const Address *address, void (*wake)(void), Error *error) {
     Session *session = NEW(Session);
-    session->wake = wake;
-    session->edge_stop = -1;
-    session->address = *address;
+    *session = (Session){.wake = wake, .address = *address, .edge_stop = -1};
     pthread_mutex_init(&session->lock, NULL);
-    if (start(session, address, error)) return session;
-    session_destroy(session);
+    ConnectionDef def = {*address, SILENCE_MS, on_message, on_lost, session};
+    session->connection = connection_create(&def, error);
+    if (session->connection) {
+        int fault = pthread_create(&session->thread, NULL, run_connection, session->connection);
+        if (fault == 0) return session;
+        error_set(error, ERROR_UNAVAILABLE, "cannot start a thread: %s", strerror(fault));
+    }
+    connection_destroy(session->connection);
+    pthread_mutex_destroy(&session->lock);
+    free(session);
     return NULL;
 }
 
 void session_destroy(Session *session) {
     if (!session) return;
-    if (session->started) {
-        connection_stop(session->connection);
-        pthread_join(session->thread, NULL);
-    }
+    connection_stop(session->connection);
+    pthread_join(session->thread, NULL);
     connection_destroy(session->connection);
     stop_edge_thread(session);
     for (Message *message; (message = session_take(session));) message_destroy(message);
@@ -226,12 +202,7 @@ void session_destroy(Session *session) {
 
 Message *session_take(Session *session) {
     pthread_mutex_lock(&session->lock);
-    assert(!session->first == (session->waiting == 0));
-    Message *message = session->first;
-    if (message) {
-        session->first = message->next;
-        session->waiting--;
-    }
+    Message *message = message_of(list_take(&session->queue));
     pthread_mutex_unlock(&session->lock);
     return message;
 }

@@ -11,7 +11,7 @@ static void explain(const TlsVerifier *verifier, int fault) {
     const char *reason = X509_verify_cert_error_string(fault);
     if (fault == X509_V_ERR_HOSTNAME_MISMATCH || fault == X509_V_ERR_IP_ADDRESS_MISMATCH) {
         error_set(verifier->refusal, ERROR_UNAVAILABLE, "the server's certificate is not for %s",
-                  verifier->address->host);
+                  verifier->host);
     } else if (fault == X509_V_ERR_CERT_HAS_EXPIRED || fault == X509_V_ERR_CERT_NOT_YET_VALID) {
         error_set(verifier->refusal, ERROR_UNAVAILABLE, "the server's %s", reason);
     } else {
@@ -29,7 +29,7 @@ static int keep_result(int verified, X509_STORE_CTX *chain) {
 /* The whole check is made here, so that it does not depend on the library that connects. */
 static int verify(X509_STORE_CTX *chain, void *user) {
     const TlsVerifier *verifier = user;
-    const char *host = verifier->address->host;
+    const char *host = verifier->host;
     X509_VERIFY_PARAM *parameters = X509_STORE_CTX_get0_param(chain);
     X509_VERIFY_PARAM_set_hostflags(parameters, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
     X509_VERIFY_PARAM_set_flags(parameters, X509_V_FLAG_PARTIAL_CHAIN);
@@ -56,7 +56,7 @@ static X509_STORE *load_certificates(const char *path, Error *error) {
 }
 
 bool tls_verify_setup(TlsVerifier *verifier, SSL_CTX *context, Error *error) {
-    X509_STORE *store = load_certificates(verifier->address->ca_file, error);
+    X509_STORE *store = load_certificates(verifier->ca_file, error);
     if (!store) return false;
     SSL_CTX_set_cert_store(context, store);
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);

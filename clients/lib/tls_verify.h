@@ -3,15 +3,15 @@
 
 #include <openssl/types.h>
 
-#include "lib/address.h"
+#include "base/error.h"
 
 typedef struct {
-    const Address *address;
-    Error *refusal; /* Receives the reason when a certificate is rejected. */
+    const char *host;
+    const char *ca_file; /* The certificates to trust, or NULL for the system's. */
+    Error *refusal;      /* Receives the reason when a certificate is rejected. */
 } TlsVerifier;
 
-/* Makes `context` accept only a certificate that is for the address's host and is trusted by its
- * `ca_file`, or by the system if there is no such file. `verifier` must outlive `context`. */
+/* Makes `context` accept only a trusted certificate for the host. `verifier` must outlive it. */
 bool tls_verify_setup(TlsVerifier *verifier, SSL_CTX *context, Error *error);
 
 /* Fails unless the file holds certificates. */

@@ -1,11 +1,12 @@
 #include "viewer/app.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/entropy.h"
+#include "base/number.h"
 #include "base/text.h"
 
 /* No message announces a new table, so the list of tables is polled. */
@@ -53,13 +54,9 @@ bool app_update(App *app) {
     return changed;
 }
 
-const char *app_table(const App *app) {
-    return *app->address.table ? app->address.table : MAIN_TABLE[0];
-}
-
 ControlSet app_control_set(const App *app) {
     const Message *list = app->state.tables;
-    bool away = strcmp(app_table(app), MAIN_TABLE[0]) != 0;
+    bool away = strcmp(address_table(&app->address), MAIN_TABLE[0]) != 0;
     return (ControlSet){.watching = app->state.hello.permission != MAY_CONTROL,
                         .tables = away || (list && list->tables.count > 1),
                         .replay = app->state.hello.replay};
@@ -90,42 +87,28 @@ const char *app_status(const App *app) {
     return client_state_frame(&app->state)->running ? "Running" : "Paused";
 }
 
-const char *app_notice(const App *app) {
-    const ClientState *state = &app->state;
-    if (*state->refusal) return state->refusal;
-    return state->live ? client_state_frame(state)->reason : state->fault;
-}
-
 static void show_refusal(App *app, const char *text) {
     text_copy(app->state.refusal, sizeof app->state.refusal, text);
 }
 
-/* Sends the command `name`, and frees `fields`, which holds any further JSON members, each with a
- * comma before it. */
-static void send_command(App *app, const char *name, Buffer fields) {
-    Buffer command = {0};
-    buffer_add_string(&command, "{\"cmd\":", name);
-    buffer_printf(&command, "%s}", fields.data ? fields.data : "");
+static void send_command(App *app, const char *command) {
     Error error;
-    if (!session_send(app->session, command.data, &error)) show_refusal(app, error.message);
-    buffer_free(&command);
-    buffer_free(&fields);
+    if (!session_send(app->session, command, &error)) show_refusal(app, error.message);
 }
 
 static void send_number(App *app, const char *name, const char *key, double value) {
-    Buffer fields = {0};
-    buffer_add_string(&fields, ",", key);
-    buffer_add_number(&fields, ":", value);
-    send_command(app, name, fields);
+    char command[64 + NUMBER_SIZE];
+    snprintf(command, sizeof command, "{\"cmd\":\"%s\",\"%s\":%s}", name, key,
+             number_text(value).text);
+    send_command(app, command);
 }
 
 void app_shoot(App *app, size_t ball, double vx, double vy) {
-    Buffer fields = {0};
-    buffer_add_count(&fields, ",\"ball\":", ball);
-    buffer_add_number(&fields, ",\"vx\":", vx);
-    buffer_add_number(&fields, ",\"vy\":", vy);
+    char command[64 + 2 * NUMBER_SIZE];
+    snprintf(command, sizeof command, "{\"cmd\":\"shoot\",\"ball\":%zu,\"vx\":%s,\"vy\":%s}", ball,
+             number_text(vx).text, number_text(vy).text);
     show_refusal(app, "");
-    send_command(app, "shoot", fields);
+    send_command(app, command);
 }
 
 static void submit_text_input(App *app) {
@@ -180,17 +163,19 @@ void app_focus(App *app, Control control) {
     app->focus = app_enabled(app, control) ? control : CONTROL_NONE;
     if (app_typing(app)) app->input = text_input_begin(app_value(app, control));
     if (app->focus == CONTROL_SCENE) highlight_name(app, client_state_scene(&app->state)->name);
-    if (app->focus == CONTROL_TABLE) highlight_name(app, app_table(app));
+    if (app->focus == CONTROL_TABLE) highlight_name(app, address_table(&app->address));
 }
 
 static void load_scene(App *app, const char *name) {
-    Buffer fields = {0};
-    buffer_add_string(&fields, ",\"scene\":", name);
-    send_command(app, "load", fields);
+    Buffer command = {0};
+    buffer_add_string(&command, "{\"cmd\":\"load\",\"scene\":", name);
+    buffer_add_text(&command, "}");
+    send_command(app, command.data);
+    buffer_free(&command);
 }
 
 static void go_to_table(App *app, const char *name) {
-    if (strcmp(name, app_table(app)) == 0) return;
+    if (strcmp(name, address_table(&app->address)) == 0) return;
     Address address = app->address;
     Error error;
     Session *session = address_set_table(&address, name, &error)
@@ -223,14 +208,6 @@ void app_choose(App *app) {
         load_scene(app, menu.names[app->menu_row]);
 }
 
-static void command_table(App *app, Control control) {
-    const char *toggle = playback_newest(&app->state.playback)->running ? "pause" : "start";
-    if (control == CONTROL_RUN) send_command(app, toggle, (Buffer){0});
-    if (control == CONTROL_STEP) send_command(app, "step", (Buffer){0});
-    if (control == CONTROL_RESET) send_command(app, "reset", (Buffer){0});
-    if (control == CONTROL_SHUFFLE) send_number(app, "reset", "seed", entropy_u32());
-}
-
 void app_activate(App *app, Control control) {
     if (!app_enabled(app, control)) return;
     bool takes_focus = control == CONTROL_N || control == CONTROL_DT || control == CONTROL_SCENE ||
@@ -238,12 +215,15 @@ void app_activate(App *app, Control control) {
     /* An old refusal is cleared before the edited value is sent, which may cause a new one. */
     if (!takes_focus) show_refusal(app, "");
     app_focus(app, takes_focus ? control : CONTROL_NONE);
-    if (control == CONTROL_ARROWS)
-        app->arrows = !app->arrows;
-    else if (control == CONTROL_HELP)
-        app->help = !app->help;
-    else if (!takes_focus)
-        command_table(app, control);
+    if (control == CONTROL_ARROWS) app->arrows = !app->arrows;
+    if (control == CONTROL_HELP) app->help = !app->help;
+    if (control == CONTROL_RUN) {
+        bool running = playback_newest(&app->state.playback)->running;
+        send_command(app, running ? "{\"cmd\":\"pause\"}" : "{\"cmd\":\"start\"}");
+    }
+    if (control == CONTROL_STEP) send_command(app, "{\"cmd\":\"step\"}");
+    if (control == CONTROL_RESET) send_command(app, "{\"cmd\":\"reset\"}");
+    if (control == CONTROL_SHUFFLE) send_number(app, "reset", "seed", entropy_u32());
 }
 
 void app_escape(App *app) {

@@ -41,16 +41,12 @@ void app_close(App *app);
 bool app_update(App *app);
 
 ControlSet app_control_set(const App *app);
-const char *app_table(const App *app);
 bool app_enabled(const App *app, Control control);
 bool app_typing(const App *app);
 /* Returns the server's value for CONTROL_N or CONTROL_DT. A frame must have arrived. */
 double app_value(const App *app, Control control);
 /* Returns "Running", "Paused", "Connecting", "Token needed" or "Disconnected". */
 const char *app_status(const App *app);
-/* Returns the first of these that exists: a refusal, why there is no connection, why the table
- * paused itself. Otherwise returns "". */
-const char *app_notice(const App *app);
 
 /* Does what a click on `control` does, if it is enabled. */
 void app_activate(App *app, Control control);

@@ -84,20 +84,14 @@ static void add_convex(Canvas *canvas, const EdgeVertex *edge, int count) {
     }
 }
 
-/* A ring is the outline of a rounded box. Returns the outward unit normal at its point `i`. */
-static Point ring_normal(int i) {
-    int corner = i / CORNER_POINTS;
-    float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
-    return (Point){cosf(turn * (float)M_PI_2), sinf(turn * (float)M_PI_2)};
-}
-
-/* Returns point `i` of a ring, counted clockwise from the bottom right. The corners of `pivots` are
- * the centres of its arcs. */
+/* A ring is the outline of a rounded box. Returns its point `i`, counted clockwise from the bottom
+ * right. The corners of `pivots` are the centres of its arcs. */
 static Point ring_point(Box pivots, int i, float radius) {
     int corner = i / CORNER_POINTS;
-    Point direction = ring_normal(i);
-    return (Point){pivots.x + (corner == 0 || corner == 3 ? pivots.w : 0) + direction.x * radius,
-                   pivots.y + (corner < 2 ? pivots.h : 0) + direction.y * radius};
+    float turn = (float)corner + (float)(i % CORNER_POINTS) / (CORNER_POINTS - 1);
+    Point pivot = box_corner(pivots, (corner + 2) % 4);
+    return (Point){pivot.x + cosf(turn * (float)M_PI_2) * radius,
+                   pivot.y + sinf(turn * (float)M_PI_2) * radius};
 }
 
 void canvas_gradient(Canvas *canvas, Box box, BoxStyle style) {
@@ -215,11 +209,7 @@ void canvas_patch(Canvas *canvas, const Point corners[4], const SDL_Color colors
 
 void canvas_image(Canvas *canvas, SDL_Texture *texture, Box part, Box box, SDL_Color tint) {
     int first = begin_shape(canvas, texture, 4);
-    for (int i = 0; i < 4; i++) {
-        float right = i == 1 || i == 2, down = i >= 2;
-        add_vertex(canvas, (Point){box.x + right * box.w, box.y + down * box.h}, tint,
-                   (Point){part.x + right * part.w, part.y + down * part.h});
-    }
+    for (int i = 0; i < 4; i++) add_vertex(canvas, box_corner(box, i), tint, box_corner(part, i));
     add_triangle(canvas, first, first + 1, first + 2);
     add_triangle(canvas, first, first + 2, first + 3);
 }

@@ -51,11 +51,6 @@ static Point lerp_point(Point from, Point to, float fraction) {
     return (Point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};
 }
 
-/* Returns corner `i`, counted clockwise from the top left. */
-static Point corner_of(Box box, int i) {
-    return (Point){box.x + (i == 1 || i == 2 ? box.w : 0), box.y + (i >= 2 ? box.h : 0)};
-}
-
 static void draw_wood(Canvas *canvas, const TableTransform *transform) {
     float rail = transform->rail;
     Box frame = box_grown(transform->cloth, rail);
@@ -85,12 +80,11 @@ static void draw_rail_mark(Canvas *canvas, Point at, Point across, float rail, b
 static void draw_rail_marks(Canvas *canvas, const TableTransform *transform, float cushion,
                             bool diamonds) {
     Box cloth = transform->cloth, line = box_grown(cloth, (transform->rail + cushion) / 2);
-    /* The extra 0.00001 makes an exact half round up despite float error, as it does in the
-     * page. */
+    /* The extra 0.00001 makes an exact half round up despite float error, as in the page. */
     float per_point = 4.00001F / fmaxf(cloth.w, cloth.h);
     long columns = 2 * lroundf(cloth.w * per_point), rows = 2 * lroundf(cloth.h * per_point);
     for (int side = 0; side < 2; side++) {
-        Point edge = corner_of(line, 2 * side);
+        Point edge = box_corner(line, 2 * side);
         for (long i = 1; i < columns; i++) {
             Point at = {cloth.x + cloth.w * (float)i / (float)columns, edge.y};
             draw_rail_mark(canvas, at, (Point){0, 1}, transform->rail, diamonds);
@@ -127,7 +121,7 @@ static void draw_felt(Canvas *canvas, const TableTransform *transform, float mar
             Point corners[4];
             SDL_Color colors[4];
             for (int i = 0; i < 4; i++) {
-                Point step = corner_of((Box){(float)column, (float)row, 1, 1}, i);
+                Point step = box_corner((Box){(float)column, (float)row, 1, 1}, i);
                 corners[i] = (Point){bed.x + bed.w * step.x / FELT_PATCHES,
                                      bed.y + bed.h * step.y / FELT_PATCHES};
                 colors[i] = felt_at(transform->cloth, corners[i]);
@@ -137,7 +131,7 @@ static void draw_felt(Canvas *canvas, const TableTransform *transform, float mar
     }
     float reach = fminf(transform->rail * 0.2F, fminf(bed.w, bed.h));
     for (int i = 0; i < 4; i++)
-        draw_edge_shadow(canvas, corner_of(bed, i), corner_of(bed, (i + 1) % 4), reach);
+        draw_edge_shadow(canvas, box_corner(bed, i), box_corner(bed, (i + 1) % 4), reach);
 }
 
 static void draw_mitred_cushions(Canvas *canvas, Box cloth, float depth) {
@@ -145,7 +139,7 @@ static void draw_mitred_cushions(Canvas *canvas, Box cloth, float depth) {
     canvas_fill(canvas, back, depth / 4, color_of(CUSHION, 1));
     canvas_outline(canvas, back, depth / 4, 1, color_of(BLACK, 0.47F));
     for (int i = 0; i < 4; i++)
-        canvas_line(canvas, corner_of(cloth, i), corner_of(back, i), 1, color_of(BLACK, 0.27F));
+        canvas_line(canvas, box_corner(cloth, i), box_corner(back, i), 1, color_of(BLACK, 0.27F));
 }
 
 /* `corners` are one end of the cushion's back, both ends of its nose, and the back's other end. */
@@ -187,8 +181,8 @@ static void draw_pocket_layers(Canvas *canvas, const TableTransform *transform,
     }
 }
 
-static void draw_pocketed(Canvas *canvas, const TableTransform *transform,
-                          const TableOutline *outline) {
+static void draw_pool_table(Canvas *canvas, const TableTransform *transform,
+                            const TableOutline *outline) {
     float cushion = (float)(outline->jaw_depth * transform->scale);
     draw_rail_marks(canvas, transform, cushion, true);
     /* The felt hides the inner half of each liner. */
@@ -198,17 +192,9 @@ static void draw_pocketed(Canvas *canvas, const TableTransform *transform,
     draw_jawed_cushions(canvas, transform, outline, cushion);
 }
 
-/* `outline` may be NULL. */
-static void draw_empty_table(Canvas *canvas, const TableTransform *transform,
-                             const TableOutline *outline) {
-    bool outlined = outline && outline->edge_count > 0;
-    draw_wood(canvas, transform);
-    if (outlined && outline->pocket_count > 0) {
-        draw_pocketed(canvas, transform, outline);
-        return;
-    }
+static void draw_pocketless_table(Canvas *canvas, const TableTransform *transform, bool diamonds) {
     float cushion = transform->rail * CUSHION_FRACTION;
-    draw_rail_marks(canvas, transform, cushion, outlined);
+    draw_rail_marks(canvas, transform, cushion, diamonds);
     draw_mitred_cushions(canvas, transform->cloth, cushion);
     draw_felt(canvas, transform, 0);
 }
@@ -288,29 +274,25 @@ static void draw_shadows(const SpriteAtlas *sprites, const BallView *view, float
     }
 }
 
-static void draw_body(const SpriteAtlas *sprites, BallAppearance look, Point centre, float radius,
-                      bool shaded) {
-    sprite_atlas_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
-                      color_of(look.striped ? IVORY : look.color, 1));
-    if (look.striped)
-        sprite_atlas_draw(sprites, SPRITE_STRIPE, centre, 2 * radius, color_of(look.color, 1));
-}
-
 /* Each ball is drawn with as much detail as its size can show. */
 static void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const BallView *view) {
     const SceneMessage *scene = view->scene;
     float pixel = 1 / canvas->density;
     Box cloth = view->transform.cloth;
     float spacing = sqrtf(cloth.w * cloth.h / fmaxf((float)scene->n, 1));
-    float least = fminf(MIN_RADIUS * pixel, spacing / 5);
+    float min_radius = fminf(MIN_RADIUS * pixel, spacing / 5);
 
     draw_shadows(sprites, view, pixel);
     for (size_t id = 0; id < scene->n; id++) {
         Point centre;
-        float radius = fmaxf(radius_of(view, id), least);
+        float radius = fmaxf(radius_of(view, id), min_radius);
         if (!project_if_visible(view, id, radius, &centre)) continue;
         bool shaded = radius >= MIN_SHADED * pixel;
-        draw_body(sprites, scene->balls[id], centre, radius, shaded);
+        BallAppearance look = scene->balls[id];
+        sprite_atlas_draw(sprites, shaded ? SPRITE_SPHERE : SPRITE_DISC, centre, 2 * radius,
+                          color_of(look.striped ? IVORY : look.color, 1));
+        if (look.striped)
+            sprite_atlas_draw(sprites, SPRITE_STRIPE, centre, 2 * radius, color_of(look.color, 1));
         if (shaded && id >= scene->first_numbered) draw_number(sprites, id, centre, radius, pixel);
         if (shaded)
             sprite_atlas_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
@@ -372,7 +354,11 @@ void draw_table(Window *window, const App *app, Box clip) {
                      table_bounds(scene).tray};
     canvas_clip(canvas, &clip);
     canvas->greyscale = !app->state.live && !app->wall.columns;
-    draw_empty_table(canvas, &view.transform, scene ? &scene->outline : NULL);
+    draw_wood(canvas, &view.transform);
+    if (scene && scene->outline.pocket_count > 0)
+        draw_pool_table(canvas, &view.transform, &scene->outline);
+    else
+        draw_pocketless_table(canvas, &view.transform, scene && scene->outline.edge_count > 0);
     draw_tray(canvas, &view.transform, &view.tray);
     if (scene) draw_balls(canvas, window->sprites, &view);
     if (scene && app->arrows) draw_velocity_arrows(canvas, &view);

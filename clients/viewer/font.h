@@ -28,6 +28,5 @@ float font_draw(Font *font, const char *text, TextStyle style, Box box);
 /* Frees the cached strings that the last frame did not use. Call it after each frame. */
 void font_evict_unused(Font *font);
 
-/* Renders one bold white character of size `pixels`. The caller frees it. Returns NULL on
- * failure. */
+/* Returns one bold white character of size `pixels`, which the caller frees, or NULL. */
 SDL_Surface *font_render_glyph(Font *font, char character, int pixels);

@@ -1,5 +1,4 @@
-/* Handles the keyboard and the mouse, including zooming, panning, and dragging from a ball to shoot
- * it. */
+/* Handles the keyboard and the mouse, including zooming, panning, and shooting by a drag. */
 #pragma once
 
 #include <SDL.h>

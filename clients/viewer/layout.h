@@ -21,6 +21,11 @@ static inline bool box_contains(Box box, Point point) {
 
 static inline Point box_centre(Box box) { return (Point){box.x + box.w / 2, box.y + box.h / 2}; }
 
+/* Returns corner `i`, counted clockwise from the top left. */
+static inline Point box_corner(Box box, int i) {
+    return (Point){box.x + (i == 1 || i == 2 ? box.w : 0), box.y + (i >= 2 ? box.h : 0)};
+}
+
 static inline Box box_around(Point centre, float w, float h) {
     return (Box){centre.x - w / 2, centre.y - h / 2, w, h};
 }
@@ -65,8 +70,8 @@ typedef struct {
     Box controls[CONTROL_COUNT]; /* A hidden control has a width of 0. */
 } Layout;
 
+/* What decides which controls are shown. */
 typedef struct {
-    /* These decide which controls are shown. */
     bool watching; /* Leaves out the controls that command the table. */
     bool tables;   /* There is another table to go to. */
     bool replay;   /* Leaves out the controls that would change a recording. */
@@ -133,8 +138,7 @@ typedef struct {
 
 /* In these three functions, `whole` is the transform that shows the whole table. */
 TableTransform camera_transform(Camera camera, TableTransform whole);
-/* Adds `zoom_log2` to the zoom, keeping the point under `pivot` still as far as the limits
- * allow. */
+/* Adds `zoom_log2` to the zoom, and keeps the point under `pivot` still if the limits allow. */
 void camera_zoom(Camera *camera, TableTransform whole, Point pivot, float zoom_log2);
 /* Moves the table by `by`, but never so far that it uncovers any of `whole`. */
 void camera_pan(Camera *camera, TableTransform whole, Point by);

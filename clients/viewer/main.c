@@ -33,8 +33,7 @@ static void run_event_loop(Window *window, App *app) {
             render_frame(window, app);
             window_end_frame(window);
             stale = playback_moving(&app->state.playback);
-            /* The next frame is due 1 ms early, so that vsync sets the pace where there is
-             * vsync. */
+            /* The next frame is due 1 ms early, so that vsync, if there is any, sets the pace. */
             next_frame_ns = now_ns + window_frame_ns(window) - NS_PER_MS;
             now_ns = clock_now_ns();
         }
@@ -67,7 +66,7 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     }
     if (options.help) {
-        options_print_help(stdout);
+        options_print_help();
     } else if (options.version) {
         puts("carom-view " CAROM_VERSION);
     } else if (!run(&options, &error)) {

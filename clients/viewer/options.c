@@ -56,7 +56,7 @@ static bool read_pair(const char *text, PairFormat format, int *first, int *seco
     return true;
 }
 
-static Range counting_to(int most) { return (Range){.min = 1, .max = most, .whole = true}; }
+static Range counting_to(int max) { return (Range){.min = 1, .max = max, .whole = true}; }
 
 static bool read_wall(const char *const *values, Wall *wall, Error *error) {
     if (!values[WALL] && (values[TILE] || values[BEZEL]))
@@ -73,11 +73,9 @@ static bool read_wall(const char *const *values, Wall *wall, Error *error) {
 }
 
 static bool read_window(const char *const *values, WindowDef *window, Error *error) {
-    PairFormat format = {"--size",
-                         "1280x720",
-                         "the width in --size",
-                         "the height in --size",
-                         {.min = 100, .max = 16384, .whole = true}};
+    Range sides = {.min = 100, .max = 16384, .whole = true};
+    PairFormat format = {"--size", "1280x720", "the width in --size", "the height in --size",
+                         sides};
     double scale = 0, display = 1;
     if (!read_pair(values[SIZE], format, &window->width, &window->height, error) ||
         !read_number(values[SCALE], "--scale", (Range){.min = 0.5, .max = 4}, &scale, error) ||
@@ -143,10 +141,10 @@ bool options_read(char **arguments, Options *options, Error *error) {
            read_window(values, &options->window, error) && read_feed(values[FEED], address, error);
 }
 
-void options_print_help(FILE *out) {
+void options_print_help(void) {
     fputs("Usage: carom-view [FLAG]...\n\n"
           "Watch and control a Carom table. Press ? in the window for the keys.\n\n"
           "Flags:\n",
-          out);
-    flags_print(out, FLAGS, COUNT_OF(FLAGS));
+          stdout);
+    flags_print(stdout, FLAGS, COUNT_OF(FLAGS));
 }

@@ -1,10 +1,7 @@
 /* carom-view's command line. */
 #pragma once
 
-#include <stdio.h>
-
 #include "lib/address.h"
-#include "viewer/layout.h"
 #include "viewer/window.h"
 
 typedef struct {
@@ -16,4 +13,4 @@ typedef struct {
 
 /* `arguments` is argv + 1. */
 bool options_read(char **arguments, Options *options, Error *error);
-void options_print_help(FILE *out);
+void options_print_help(void);

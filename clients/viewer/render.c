@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -81,11 +80,6 @@ static void draw_stats(Window *window, const App *app) {
         font_draw(window->font, NAMES[i], name, (Box){x, box.y + 2, width, 16});
         font_draw(window->font, values[i], value, (Box){x, box.y + 18, width, 24});
     }
-}
-
-static void draw_header(Window *window, const App *app) {
-    draw_heading(window, app);
-    draw_stats(window, app);
 }
 
 enum { CARD_RADIUS = 12, CARD_PADDING = 18, TITLE_HEIGHT = 26, KEY_ROW_HEIGHT = 23 };
@@ -238,7 +232,7 @@ static ControlColors control_colors(const App *app, Control control) {
     return colors;
 }
 
-static void draw_run(Window *window, const App *app, Box box, uint32_t text_color) {
+static void draw_run_button(Window *window, const App *app, Box box, uint32_t text_color) {
     Canvas *canvas = &window->canvas;
     bool running = app->state.live && client_state_frame(&app->state)->running;
     float x = box.x + CONTROL_PADDING + (running ? 0 : 3), y = box_centre(box).y;
@@ -304,7 +298,7 @@ static void draw_number_input(Window *window, const App *app, Control control,
 static void draw_picker(Window *window, const App *app, Control control, uint32_t text_color) {
     const SceneMessage *scene = client_state_scene(&app->state);
     const char *name = scene ? scene->name : "";
-    if (control == CONTROL_TABLE) name = app_table(app);
+    if (control == CONTROL_TABLE) name = address_table(&app->address);
     Box box = draw_label(window, app, control, text_color);
     float x = box.x + box.w - 5, y = box_centre(box).y, tip = control == CONTROL_TABLE ? 3 : -3;
     canvas_triangle(&window->canvas, (Point){x - 4.5F, y - tip}, (Point){x, y + tip},
@@ -329,7 +323,7 @@ static void draw_controls(Window *window, const App *app) {
         TextStyle button = {.size = TEXT_SIZE, .color = colors.text_color, .align = ALIGN_CENTRE};
         canvas_panel(&window->canvas, box, CONTROL_RADIUS, colors.fill, colors.outline);
         switch (control) {
-        case CONTROL_RUN: draw_run(window, app, box, colors.text_color); break;
+        case CONTROL_RUN: draw_run_button(window, app, box, colors.text_color); break;
         case CONTROL_N:
         case CONTROL_DT: draw_number_input(window, app, control, colors.text_color); break;
         case CONTROL_TABLE:
@@ -345,40 +339,31 @@ static void draw_controls(Window *window, const App *app) {
 enum { TEST_BACKGROUND = 0x101418, GRID = 0x76828c, DIAGONAL = 0xffd24a, CIRCLE = 0x5cc8ff };
 enum { CELLS = 6 }; /* The number of grid cells along a screen's shorter side. */
 
-typedef struct {
-    float width;
-    SDL_Color color;
-} Stroke;
-
-/* `weight` is in hundredths of a cell. */
-static Stroke make_stroke(const Canvas *canvas, uint32_t color, float weight, float cell) {
-    return (Stroke){fmaxf(weight * cell / 100, 1 / canvas->density), color_of(color, 1)};
-}
-
-static void draw_line(Canvas *canvas, Point from, Point to, Stroke stroke) {
-    canvas_line(canvas, from, to, stroke.width, stroke.color);
+/* Returns the width of a line whose `weight` is in hundredths of a cell. */
+static float line_width(const Canvas *canvas, float weight, float cell) {
+    return fmaxf(weight * cell / 100, 1 / canvas->density);
 }
 
 /* Draws a square grid with a crossing at the centre of `all`. */
 static void draw_grid(Canvas *canvas, Box all, float cell) {
     Point centre = box_centre(all);
-    Stroke stroke = make_stroke(canvas, GRID, 1, cell);
+    float width = line_width(canvas, 1, cell);
     int reach = (int)(fmaxf(all.w, all.h) / cell / 2);
     for (int i = -reach; i <= reach; i++) {
         float x = centre.x + cell * (float)i, y = centre.y + cell * (float)i;
-        draw_line(canvas, (Point){x, all.y}, (Point){x, all.y + all.h}, stroke);
-        draw_line(canvas, (Point){all.x, y}, (Point){all.x + all.w, y}, stroke);
+        canvas_line(canvas, (Point){x, all.y}, (Point){x, all.y + all.h}, width, color_of(GRID, 1));
+        canvas_line(canvas, (Point){all.x, y}, (Point){all.x + all.w, y}, width, color_of(GRID, 1));
     }
 }
 
-static void draw_circle(Canvas *canvas, Point centre, float radius, Stroke stroke) {
+static void draw_circle(Canvas *canvas, Point centre, float radius, float width) {
     /* This many segments stay within a tenth of a pixel of the circle. */
     int segments = (int)ceilf(7.1F * sqrtf(radius * canvas->density));
     Point from = {centre.x + radius, centre.y};
     for (int i = 1; i <= segments; i++) {
         float angle = 2 * (float)M_PI * (float)i / (float)segments;
         Point to = {centre.x + radius * cosf(angle), centre.y + radius * sinf(angle)};
-        draw_line(canvas, from, to, stroke);
+        canvas_line(canvas, from, to, width, color_of(CIRCLE, 1));
         from = to;
     }
 }
@@ -401,20 +386,15 @@ static void draw_test_pattern(Window *window, Wall wall, Point screen) {
     float cell = fminf(screen.x, screen.y) / CELLS, right = all.x + all.w, bottom = all.y + all.h;
     canvas_fill(canvas, box_grown(own, 1), 0, color_of(TEST_BACKGROUND, 1));
     draw_grid(canvas, all, cell);
-    Stroke diagonal = make_stroke(canvas, DIAGONAL, 2.5F, cell);
-    draw_line(canvas, (Point){all.x, all.y}, (Point){right, bottom}, diagonal);
-    draw_line(canvas, (Point){all.x, bottom}, (Point){right, all.y}, diagonal);
-    Stroke circle = make_stroke(canvas, CIRCLE, 2.5F, cell),
-           edge = make_stroke(canvas, WHITE, 4, cell);
+    float width = line_width(canvas, 2.5F, cell);
+    canvas_line(canvas, (Point){all.x, all.y}, (Point){right, bottom}, width,
+                color_of(DIAGONAL, 1));
+    canvas_line(canvas, (Point){all.x, bottom}, (Point){right, all.y}, width,
+                color_of(DIAGONAL, 1));
     for (int i = 2; (float)i * cell < hypotf(all.w, all.h) / 2; i += 2)
-        draw_circle(canvas, box_centre(all), (float)i * cell, circle);
-    canvas_outline(canvas, own, 0, edge.width, edge.color);
+        draw_circle(canvas, box_centre(all), (float)i * cell, width);
+    canvas_outline(canvas, own, 0, line_width(canvas, 4, cell), color_of(WHITE, 1));
     draw_tile_label(window, wall, box_centre(own), cell);
-}
-
-static void draw_background(Canvas *canvas, Box room) {
-    canvas_gradient(canvas, box_grown(room, 1),
-                    (BoxStyle){0, 0, color_of(BACKGROUND_TOP, 1), color_of(BACKGROUND_BOTTOM, 1)});
 }
 
 static void draw_tile(Window *window, const App *app, Point size) {
@@ -434,13 +414,15 @@ static void draw_tile(Window *window, const App *app, Point size) {
 
 static void draw_with_ui(Window *window, const App *app) {
     Box all = app->layout.window, viewport = app->layout.viewport;
-    draw_background(&window->canvas, all);
+    canvas_gradient(&window->canvas, box_grown(all, 1),
+                    (BoxStyle){0, 0, color_of(BACKGROUND_TOP, 1), color_of(BACKGROUND_BOTTOM, 1)});
     if (app->test_pattern)
         draw_test_pattern(window, (Wall){1, 1, 1, 0}, (Point){all.w, all.h});
     else /* Only a table that is shown whole may cast its shadow beyond the viewport. */
         draw_table(window, app,
                    app->camera.zoom_log2 > 0 ? (Box){0, viewport.y, all.w, viewport.h} : all);
-    draw_header(window, app);
+    draw_heading(window, app);
+    draw_stats(window, app);
     draw_controls(window, app);
     draw_overlays(window, app);
 }
@@ -456,10 +438,12 @@ void render_frame(Window *window, App *app) {
 
 void render_title(Window *window, const App *app) {
     const SceneMessage *scene = client_state_scene(&app->state);
-    const char *notice = app_notice(app);
+    const char *notice =
+        app->state.live ? client_state_frame(&app->state)->reason : app->state.fault;
+    if (*app->state.refusal) notice = app->state.refusal;
     Buffer title = {0};
     buffer_add_text(&title, "Carom - ");
-    if (app_control_set(app).tables) buffer_printf(&title, "[%s] ", app_table(app));
+    if (app_control_set(app).tables) buffer_printf(&title, "[%s] ", address_table(&app->address));
     if (app->state.live && *scene->name) buffer_printf(&title, "%s - ", scene->name);
     buffer_add_text(&title, app_status(app));
     if (app->state.live && app_control_set(app).watching) buffer_add_text(&title, " (watching)");

@@ -36,8 +36,7 @@ static float linear_step(float from, float to, float value) {
     return clamp((value - from) / (to - from));
 }
 
-/* Returns a sprite's texel at (x, y), for a ball of radius 1 that is lit as in the page's
- * shaders. */
+/* Returns a sprite's texel at (x, y), for a ball of radius 1 lit as in the page's shaders. */
 static Texel shade(Sprite sprite, float x, float y, float radius_pixels) {
     float r = hypotf(x, y), coverage = clamp((1 - r) * radius_pixels + 0.5F);
     if (sprite == SPRITE_SHADOW)
@@ -58,17 +57,13 @@ static Texel shade(Sprite sprite, float x, float y, float radius_pixels) {
                    coverage};
 }
 
-static Uint8 *pixel_at(SDL_Surface *atlas, int x, int y) {
-    return (Uint8 *)atlas->pixels + y * atlas->pitch + 4 * x;
-}
-
 static void paint_ball_sprite(SDL_Surface *atlas, Sprite sprite, SDL_Rect cell) {
     float middle = (float)(cell.w - 1) / 2, radius = (float)cell.w / 2 - BORDER;
     for (int y = 0; y < cell.h; y++) {
         for (int x = 0; x < cell.w; x++) {
             Texel texel =
                 shade(sprite, ((float)x - middle) / radius, ((float)y - middle) / radius, radius);
-            Uint8 *pixel = pixel_at(atlas, cell.x + x, cell.y + y);
+            Uint8 *pixel = (Uint8 *)atlas->pixels + (cell.y + y) * atlas->pitch + 4 * (cell.x + x);
             pixel[0] = pixel[1] = pixel[2] = (Uint8)(255 * texel.light);
             pixel[3] = (Uint8)(255 * texel.opacity);
         }

@@ -36,8 +36,7 @@ static void erase(TextInput *input, size_t index) {
 void text_input_type(TextInput *input, const char *text) {
     if (input->selected) *input = (TextInput){0};
     input->edited = true;
-    /* A character outside ASCII becomes "?". Dropping it could turn the text into another
-     * number. */
+    /* A character outside ASCII becomes "?", since dropping it could leave another number. */
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
         bool continues_character = (*c & 0xc0) == 0x80;
         if (!continues_character) insert(input, (char)(*c <= ' ' ? ' ' : *c <= '~' ? *c : '?'));

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "viewer/layout.h"
 
 enum { DEFAULT_WIDTH = 1000, DEFAULT_HEIGHT = 780, NORMAL_DPI = 96, DEFAULT_HZ = 60 };
 
@@ -69,17 +68,13 @@ static bool open_window(Window *window, const WindowDef *def, Error *error) {
     return true;
 }
 
-static bool create_resources(Window *window, const WindowDef *def, Error *error) {
-    window->font = font_create(&window->canvas, error);
-    if (!window->font || !start_video(error) || !open_window(window, def, error)) return false;
-    window->sprites = sprite_atlas_create(&window->canvas, window->font, error);
-    return window->sprites != NULL;
-}
-
 Window *window_create(const WindowDef *def, Error *error) {
     Window *window = NEW(Window);
     window->scale = def->scale;
-    if (!create_resources(window, def, error)) {
+    window->font = font_create(&window->canvas, error);
+    if (window->font && start_video(error) && open_window(window, def, error))
+        window->sprites = sprite_atlas_create(&window->canvas, window->font, error);
+    if (!window->sprites) {
         window_destroy(window);
         return NULL;
     }

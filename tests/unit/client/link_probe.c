@@ -38,11 +38,8 @@ static bool read_address(char **arguments, Address *address, Error *error) {
 
 int main(int argc, char **argv) {
     Probe probe = {0};
-    ConnectionDef def = connection_default_def();
-    def.on_message = on_message;
-    def.on_lost = on_lost;
-    def.user = &probe;
-    def.silence_ms = 30000;
+    ConnectionDef def = {
+        .silence_ms = 30000, .on_message = on_message, .on_lost = on_lost, .user = &probe};
     Error error;
     if (read_address(argv + (argc > 0), &def.address, &error))
         probe.connection = connection_create(&def, &error);

@@ -102,7 +102,7 @@ TEST(frames_do_not_pile_up_when_nothing_is_drawn) {
         message->frame = (Frame){.at_ms = 50 * i, .key = i == 0, .changes = NEW(BallChange)};
         playback_add(&playback, message);
     }
-    assert_int_equal(playback.waiting, 61);
+    assert_int_equal(playback.queue.count, 61);
     playback_clear(&playback);
 }
 
