@@ -145,8 +145,9 @@ static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries)
     return seq;
 }
 
-bool journal_read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
-                             Error *error) {
+/* Appends the latest checkpoint at or before `seq`, or else the oldest. */
+static bool read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
+                            Error *error) {
     database_enter(journal, false);
     uint64_t first = first_seq(journal, id);
     sqlite3_stmt *row =
@@ -159,8 +160,11 @@ bool journal_read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *e
            (found || error_set(error, ERROR_NOT_FOUND, "the table is not in the journal"));
 }
 
-bool journal_read_next(Journal *journal, int64_t id, uint64_t after, uint64_t until, List *entries,
-                       uint64_t *known, Error *error) {
+/* Finds the first seq in (`after`, `until`] that has entries, and appends them. ENTRY_CHECKPOINTs
+ * are left out. Sets `known` to the seq up to which there are no other entries, or to 0 if the
+ * history that follows `after` has expired. */
+static bool read_next_entries(Journal *journal, int64_t id, uint64_t after, uint64_t until,
+                              List *entries, uint64_t *known, Error *error) {
     database_enter(journal, false);
     uint64_t first = first_seq(journal, id);
     *known = 0;
@@ -220,4 +224,67 @@ bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint6
         ok = database_leave(journal, error);
     }
     return ok;
+}
+
+bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error) {
+    List found = {0};
+    bool ok = read_checkpoint(cursor->journal, cursor->id, seq, &found, error) &&
+              replay_begin(&cursor->replay, CONTAINER_OF(found.first, Entry, link), error);
+    entries_clear(&found);
+    if (ok) cursor->known = cursor_seq(cursor);
+    return ok;
+}
+
+void cursor_clear(Cursor *cursor) { replay_clear(&cursor->replay); }
+
+ReplayStatus cursor_step(Cursor *cursor, uint64_t horizon, uint64_t work, Error *error) {
+    uint64_t seq = cursor_seq(cursor);
+    if (cursor->known <= seq) {
+        if (!read_next_entries(cursor->journal, cursor->id, seq, horizon, &cursor->replay.upcoming,
+                               &cursor->known, error)) {
+            return REPLAY_FAILED;
+        }
+        if (cursor->known == 0) {
+            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired", seq + 1);
+            return REPLAY_FAILED;
+        }
+    }
+    return replay_step(&cursor->replay, work, error);
+}
+
+Table *cursor_take_table(Cursor *cursor) {
+    Table *table = cursor->replay.table;
+    cursor->replay.table = NULL;
+    cursor_clear(cursor);
+    return table;
+}
+
+/* A stuck table stopped ticking, whatever its lease allowed, unless a later command freed it. So it
+ * has `stopped` if the journal has no later entry. */
+static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *error) {
+    List later = {0};
+    uint64_t known;
+    bool ok = read_next_entries(cursor->journal, cursor->id, cursor_seq(cursor), horizon, &later,
+                                &known, error);
+    *stopped = !later.first;
+    entries_clear(&later);
+    return ok;
+}
+
+Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error) {
+    const Lease *lease = &record->lease;
+    Cursor cursor = {.journal = journal, .id = record->id, .replay = {.check = check}};
+    bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;
+    while (ok && !stopped && cursor_seq(&cursor) < lease->seq) {
+        cursor.replay.table->hit_limit = lease->hits;
+        if (cursor.replay.table->stuck) ok = find_stop(&cursor, lease->seq, &stopped, error);
+        if (!ok || stopped) break;
+        ReplayStatus status = cursor_step(&cursor, lease->seq, WORLD_NO_LIMIT, error);
+        ok = status != REPLAY_FAILED;
+        stopped = status == REPLAY_WORKING;
+    }
+    if (ok) return cursor_take_table(&cursor);
+    cursor_clear(&cursor);
+    error_prefix(error, "cannot bring back table %s: ", record->name);
+    return NULL;
 }

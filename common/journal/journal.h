@@ -1,8 +1,9 @@
-/* The journal keeps every table's entries in SQLite. Any thread may call these functions. One that
- * writes returns once the data is on the disk, and changes nothing if it fails. */
+/* The journal keeps every table's entries in SQLite, and a cursor replays them. Any thread may call
+ * the journal_ functions. One that writes returns once the data is on the disk, and changes nothing
+ * if it fails. */
 #pragma once
 
-#include "journal/entry.h"
+#include "journal/replay.h"
 
 enum { JOURNAL_FORMAT = 1, TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17 };
 
@@ -59,17 +60,34 @@ bool journal_write(Journal *journal, const List *writes, Error *error);
 
 /* Gives the oldest seq that can be regenerated, or 0 if the table has been removed. */
 bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error);
-/* Appends the latest checkpoint at or before `seq`, or else the oldest. */
-bool journal_read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
-                             Error *error);
-/* Finds the first seq in (`after`, `until`] that has entries, and appends them. ENTRY_CHECKPOINTs
- * are left out. Sets `known` to the seq up to which there are no other entries, or to 0 if the
- * history that follows `after` has expired. */
-bool journal_read_next(Journal *journal, int64_t id, uint64_t after, uint64_t until, List *entries,
-                       uint64_t *known, Error *error);
 
 /* Deletes history older than `before_ms`, and then the oldest that remains until the journal uses
  * at most `max_bytes`. Each table always keeps its latest checkpoint and everything after it. Sets
  * `bytes` to the size in use. */
 bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint64_t *bytes,
                   Error *error);
+
+/* A cursor is a replay that reads its entries from the journal as it goes. Set `journal`, the
+ * table's `id` and, if wanted, `replay.check`. Leave the other fields zero. */
+typedef struct {
+    Journal *journal;
+    int64_t id;
+    Replay replay;
+    uint64_t known; /* Every entry up to this seq has been read. */
+} Cursor;
+
+/* Goes to the latest checkpoint at or before `seq`; or, if `seq` has expired, to the oldest. */
+bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error);
+void cursor_clear(Cursor *cursor);
+
+/* Works like replay_step(). `horizon` is a seq ahead of the cursor up to which the journal will no
+ * longer change. Fails with ERROR_NOT_FOUND if the next state has expired. */
+ReplayStatus cursor_step(Cursor *cursor, uint64_t horizon, uint64_t work, Error *error);
+
+static inline uint64_t cursor_seq(const Cursor *cursor) { return cursor->replay.table->status.seq; }
+/* Passes the table to the caller, and clears the cursor. */
+Table *cursor_take_table(Cursor *cursor);
+
+/* Rebuilds a table after a restart, up to the last state that its lease let anyone see. The table
+ * is in the middle of a tick if the lease's hits ran out. Returns NULL on failure. */
+Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error);

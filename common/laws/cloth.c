@@ -1,11 +1,11 @@
 /* The law of balls on cloth, version 1. This file has its table of functions, its checks on where
- * balls may stand, and its predictor. The motion and the impacts have files of their own. */
+ * balls may stand, and its predictor. The motion and the impacts are in cloth_dynamics.c. */
 #include <assert.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "laws/cloth_impact.h"
+#include "laws/cloth_dynamics.h"
 #include "physics/placement.h"
 #include "physics/schedule.h"
 
@@ -271,7 +271,7 @@ static Predictor choose_predictor(const Schedule *schedule) {
     return (Predictor){predict, NULL};
 }
 
-/* It needs no rule for jams, since cloth_impact.c stops a ball that has no room to move. */
+/* It needs no rule for jams, since cloth_dynamics.c stops a ball that has no room to move. */
 const Law CLOTH_LAW_1 = {
     .model = "cloth",
     .version = 1,

@@ -1,2 +1,2 @@
-add_library(carom_wire STATIC csv.c motion.c wire.c)
+add_library(carom_wire STATIC csv.c wire.c)
 target_link_libraries(carom_wire PUBLIC carom_table)

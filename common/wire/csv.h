@@ -2,7 +2,7 @@
  * quotes and none can be a formula. */
 #pragma once
 
-#include "table/state.h"
+#include "table/table.h"
 
 void csv_add_state_header(Buffer *out, bool with_spin);
 /* Adds a row for each ball. */

@@ -8,6 +8,25 @@
 #include "laws/outline.h"
 #include "scene/scene_file.h"
 
+enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
+
+#define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
+
+void wire_hello(Buffer *out, const Hello *hello) {
+    buffer_add_count(out, "{\"type\":\"hello\",\"protocol\":", PROTOCOL_VERSION);
+    buffer_add_string(out, ",\"version\":", CAROM_VERSION);
+    buffer_add_string(out, ",\"table\":", hello->table);
+    if (hello->history) buffer_add_string(out, ",\"history\":", hello->history);
+    buffer_add_string(out, ",\"role\":", hello->role);
+    if (hello->replay) buffer_add_bool(out, ",\"replay\":", true);
+    BuiltinList list;
+    builtin_list(&list);
+    for (size_t i = 0; i < list.count; i++) {
+        buffer_add_string(out, i == 0 ? ",\"scenes\":[" : ",", list.names[i]);
+    }
+    buffer_add_text(out, "]}\n");
+}
+
 static void add_point(Buffer *out, const char *before, Vec2 point) {
     buffer_add_rounded(out, before, point.x, 10);
     buffer_add_rounded(out, ",", point.y, 10);
@@ -29,71 +48,6 @@ static void add_outline(Buffer *out, const Setup *setup) {
         buffer_add_text(out, "]");
     }
     buffer_add_text(out, "]}");
-}
-
-/* `digits` is the number of significant digits, or 0 for exact numbers. */
-static void add_spin(Buffer *out, Spin spin, int digits) {
-    buffer_add_rounded(out, ",\"wx\":", spin.wx, digits);
-    buffer_add_rounded(out, ",\"wy\":", spin.wy, digits);
-    buffer_add_rounded(out, ",\"wz\":", spin.wz, digits);
-    if (spin.pocketed) buffer_add_text(out, ",\"pocketed\":true");
-}
-
-static void add_pocket(Buffer *out, uint64_t run, double t, uint32_t ball, uint32_t pocket) {
-    buffer_add_count(out, "{\"type\":\"pocket\",\"run\":", run);
-    buffer_add_number(out, ",\"t\":", t);
-    buffer_add_count(out, ",\"ball\":", ball);
-    buffer_add_count(out, ",\"pocket\":", pocket);
-    buffer_add_text(out, "}\n");
-}
-
-const char *wire_event_type(EventKind kind) {
-    return kind == EVENT_DROP ? "pocket" : kind == EVENT_WALL_HIT ? "wall_hit" : "collision";
-}
-
-void wire_event(Buffer *out, uint64_t run, const WorldEvent *event) {
-    const Outcome *outcome = &event->outcome;
-    if (outcome->kind == EVENT_DROP) {
-        add_pocket(out, run, event->t, event->ball, outcome->pocket);
-        return;
-    }
-    buffer_add_string(out, "{\"type\":", wire_event_type(outcome->kind));
-    buffer_add_number(out, ",\"t\":", event->t);
-    buffer_add_count(out, ",\"balls\":[", event->ball);
-    if (!outcome->wall) buffer_add_count(out, ",", event->other);
-    buffer_add_text(out, "]");
-    if (outcome->wall) buffer_add_string(out, ",\"wall\":", outcome->wall);
-    buffer_add_number(out, ",\"impulse\":", outcome->impulse);
-    buffer_add_text(out, "}\n");
-}
-
-bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
-    const SpinSample *spins = state_spins(state);
-    for (uint32_t id = 0; id < state->status.count; id++) {
-        if (spins[id].drop.number != drop) continue;
-        add_pocket(out, state->status.run, spins[id].drop.t, id, spins[id].drop.pocket);
-        return true;
-    }
-    return false;
-}
-
-enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
-
-#define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
-
-void wire_hello(Buffer *out, const Hello *hello) {
-    buffer_add_count(out, "{\"type\":\"hello\",\"protocol\":", PROTOCOL_VERSION);
-    buffer_add_string(out, ",\"version\":", CAROM_VERSION);
-    buffer_add_string(out, ",\"table\":", hello->table);
-    if (hello->history) buffer_add_string(out, ",\"history\":", hello->history);
-    buffer_add_string(out, ",\"role\":", hello->role);
-    if (hello->replay) buffer_add_bool(out, ",\"replay\":", true);
-    BuiltinList list;
-    builtin_list(&list);
-    for (size_t i = 0; i < list.count; i++) {
-        buffer_add_string(out, i == 0 ? ",\"scenes\":[" : ",", list.names[i]);
-    }
-    buffer_add_text(out, "]}\n");
 }
 
 static void add_scene_balls(Buffer *out, const Setup *setup) {
@@ -154,6 +108,14 @@ static char *put_rounded_ball(char *out, const BallSample *ball, int decimals) {
     return number_write_significant(PUT(out, ",\"vy\":"), ball->vy, VELOCITY_DIGITS);
 }
 
+/* `digits` is the number of significant digits, or 0 for exact numbers. */
+static void add_spin(Buffer *out, Spin spin, int digits) {
+    buffer_add_rounded(out, ",\"wx\":", spin.wx, digits);
+    buffer_add_rounded(out, ",\"wy\":", spin.wy, digits);
+    buffer_add_rounded(out, ",\"wz\":", spin.wz, digits);
+    if (spin.pocketed) buffer_add_text(out, ",\"pocketed\":true");
+}
+
 static void add_state_balls(Buffer *out, const State *state, bool exact) {
     int decimals = position_decimals(state->setup);
     const SpinSample *spins = state_spins(state);
@@ -199,12 +161,6 @@ static void add_stats(Buffer *out, const State *state, int digits) {
     buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
     if (state_spins(state)) buffer_add_count(out, ",\"pocketed\":", state->stats.drops);
     buffer_add_text(out, "}");
-}
-
-void wire_add_summary(Buffer *out, const State *state) {
-    add_status(out, &state->status);
-    buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
-    add_stats(out, state, VELOCITY_DIGITS);
 }
 
 void wire_state(Buffer *out, const State *state, WireStyle style) {
@@ -322,4 +278,157 @@ void wire_builtins(Buffer *out) {
         scene_clear(&scene);
     }
     buffer_add_text(out, "]}\n");
+}
+
+static void add_pocket(Buffer *out, uint64_t run, double t, uint32_t ball, uint32_t pocket) {
+    buffer_add_count(out, "{\"type\":\"pocket\",\"run\":", run);
+    buffer_add_number(out, ",\"t\":", t);
+    buffer_add_count(out, ",\"ball\":", ball);
+    buffer_add_count(out, ",\"pocket\":", pocket);
+    buffer_add_text(out, "}\n");
+}
+
+const char *wire_event_type(EventKind kind) {
+    return kind == EVENT_DROP ? "pocket" : kind == EVENT_WALL_HIT ? "wall_hit" : "collision";
+}
+
+void wire_event(Buffer *out, uint64_t run, const WorldEvent *event) {
+    const Outcome *outcome = &event->outcome;
+    if (outcome->kind == EVENT_DROP) {
+        add_pocket(out, run, event->t, event->ball, outcome->pocket);
+        return;
+    }
+    buffer_add_string(out, "{\"type\":", wire_event_type(outcome->kind));
+    buffer_add_number(out, ",\"t\":", event->t);
+    buffer_add_count(out, ",\"balls\":[", event->ball);
+    if (!outcome->wall) buffer_add_count(out, ",", event->other);
+    buffer_add_text(out, "]");
+    if (outcome->wall) buffer_add_string(out, ",\"wall\":", outcome->wall);
+    buffer_add_number(out, ",\"impulse\":", outcome->impulse);
+    buffer_add_text(out, "}\n");
+}
+
+bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
+    const SpinSample *spins = state_spins(state);
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        if (spins[id].drop.number != drop) continue;
+        add_pocket(out, state->status.run, spins[id].drop.t, id, spins[id].drop.pocket);
+        return true;
+    }
+    return false;
+}
+
+/* The motion feed. */
+
+/* Rounding a position, a velocity or a time each moves a ball by at most this share of the smallest
+ * radius. */
+#define TOLERANCE 2e-4
+enum { ROW_SIZE = 10 * NUMBER_SIZE, MIN_TIME_DIGITS = 6, MAX_DIGITS = 15 };
+
+typedef struct {
+    double t0, tolerance;
+    int decimals, digits;
+} Rounding;
+
+/* The significant digits that keep a quantity which amounts to `distance` within the tolerance. */
+static int digits_for(double distance, double tolerance, int min_digits) {
+    int digits = 1;
+    for (double error = distance / 2; error > tolerance && digits < MAX_DIGITS; digits++)
+        error /= 10;
+    return digits < min_digits ? min_digits : digits;
+}
+
+static Rounding rounding_for(const Setup *setup, double t0) {
+    Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->min_radius};
+    for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
+    /* No ball goes further than the table's length along an axis without a change. On a curved
+     * path, the two terms of its formula may each be larger. */
+    rounding.digits = digits_for(fmax(setup->box.width, setup->box.height) *
+                                     (setup->law->has_curved_paths ? 8 : 1),
+                                 rounding.tolerance, 4);
+    return rounding;
+}
+
+static char *put_significant(char *out, double value, int digits) {
+    *out++ = ',';
+    return number_write_significant(out, value, digits);
+}
+
+static void add_motion(Buffer *out, const Motion *motion, const Rounding *rounding,
+                       int time_digits) {
+    const BallSample *start = &motion->start;
+    char *at = buffer_reserve(out, ROW_SIZE);
+    if (at[-1] != '[') *at++ = ',';
+    *at++ = '[';
+    at = number_write_count(at, motion->id);
+    at = put_significant(at, motion->t - rounding->t0, time_digits);
+    *at++ = ',';
+    at = number_write_fixed(at, start->x, rounding->decimals);
+    *at++ = ',';
+    at = number_write_fixed(at, start->y, rounding->decimals);
+    at = put_significant(at, start->vx, rounding->digits);
+    at = put_significant(at, start->vy, rounding->digits);
+    if (motion->ax != 0 || motion->ay != 0 || motion->pocketed) {
+        at = put_significant(at, motion->ax, rounding->digits);
+        at = put_significant(at, motion->ay, rounding->digits);
+    }
+    if (motion->pocketed) at = put_significant(at, 1, 1);
+    *at++ = ']';
+    buffer_commit(out, at);
+}
+
+static void begin_motion(Buffer *out, const State *state, double t0, MotionStyle style) {
+    buffer_add_text(out, "{\"type\":\"motion\"");
+    add_status(out, &state->status);
+    buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
+    add_stats(out, state, VELOCITY_DIGITS);
+    buffer_add_number(out, ",\"delay\":", round(style.delay_ms));
+    buffer_add_count(out, ",\"watching\":", style.watching);
+    buffer_add_number(out, ",\"t0\":", t0);
+}
+
+void wire_key_frame(Buffer *out, const State *state, MotionStyle style) {
+    Rounding rounding = rounding_for(state->setup, state->status.t);
+    begin_motion(out, state, rounding.t0, style);
+    buffer_add_text(out, ",\"key\":true,\"changes\":[");
+    for (uint32_t id = 0; !style.without_balls && id < state->status.count; id++) {
+        Motion motion = state_motion(state, id);
+        add_motion(out, &motion, &rounding, 1);
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+static double top_speed(State *const *states, size_t count) {
+    double speed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const MotionLog *log = &states[i]->changes;
+        for (const Motion *motion = log->motions; log->count && motion < log->motions + log->count;
+             motion++) {
+            speed = fmax(speed, fabs(motion->start.vx) + fabs(motion->start.vy));
+        }
+    }
+    return speed;
+}
+
+void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle style) {
+    const State *last = states[count - 1];
+    Rounding rounding = rounding_for(last->setup, states[0]->since_t);
+    double travel = 2 * top_speed(states, count) * (last->status.t - rounding.t0);
+    int time_digits = digits_for(travel, rounding.tolerance, MIN_TIME_DIGITS);
+    begin_motion(out, last, rounding.t0, style);
+    buffer_add_text(out, ",\"changes\":[");
+    for (size_t i = 0; !style.without_balls && i < count; i++) {
+        const MotionLog *log = &states[i]->changes;
+        for (size_t k = 0; k < log->count; k++)
+            add_motion(out, &log->motions[k], &rounding, time_digits);
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+void wire_add_changes(Buffer *out, const Setup *setup, double t0, const MotionLog *log) {
+    Rounding rounding = rounding_for(setup, t0);
+    buffer_add_number(out, ",\"t0\":", t0);
+    buffer_add_text(out, ",\"changes\":[");
+    for (size_t i = 0; i < log->count; i++) add_motion(out, &log->motions[i], &rounding, 9);
+    buffer_add_text(out, "]");
 }

@@ -1,7 +1,7 @@
 /* The messages of docs/protocol.md. Each function adds one line of JSON to `out`. */
 #pragma once
 
-#include "table/state.h"
+#include "table/table.h"
 
 typedef struct {
     const char *table, *role;
@@ -18,10 +18,6 @@ typedef struct {
 
 void wire_scene(Buffer *out, const State *state, WireStyle style);
 void wire_state(Buffer *out, const State *state, WireStyle style);
-
-/* Adds a state's members, apart from `balls`, to a message that has been begun. Each comes after a
- * comma, and the stats are rounded. */
-void wire_add_summary(Buffer *out, const State *state);
 
 /* Writes a scene that starts from this state. */
 void wire_snapshot(Buffer *out, const State *state);
@@ -50,3 +46,16 @@ void wire_event(Buffer *out, uint64_t run, const WorldEvent *event);
 /* Adds the `pocket` message for the run's drop number `drop`. Returns false, and adds nothing, if
  * that ball is no longer in its pocket. */
 bool wire_drop(Buffer *out, const State *state, uint64_t drop);
+
+typedef struct {
+    double delay_ms; /* How far behind the server's clock viewers should draw. */
+    size_t watching;
+    bool without_balls;
+} MotionStyle;
+
+/* A `motion` message is a key frame, or gives the changes of motion since an earlier message. */
+void wire_key_frame(Buffer *out, const State *state, MotionStyle style);
+/* `states` are of one run, each following the one before it and each with its motions. */
+void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle style);
+/* Adds the members `t0` and `changes`, each after a comma, to a message that has been begun. */
+void wire_add_changes(Buffer *out, const Setup *setup, double t0, const MotionLog *log);

@@ -6,7 +6,6 @@
 #include "laws/outline.h"
 #include "physics/scalar.h"
 #include "table/checkpoint.h"
-#include "wire/motion.h"
 #include "wire/wire.h"
 
 bool laws_tick(Table *table, uint64_t work) {

@@ -1,7 +1,7 @@
 /* A shot on cloth has the same bits however it is scheduled, cut up or stored. */
 #include "support/check.h"
 
-#include "laws/cloth_motion.h"
+#include "laws/cloth_dynamics.h"
 #include "physics/time_origin.h"
 #include "pool.h"
 

@@ -2,7 +2,7 @@
 #include "support/check.h"
 
 #include "base/memory.h"
-#include "laws/cloth_motion.h"
+#include "laws/cloth_dynamics.h"
 #include "physics/portable_math.h"
 #include "pool.h"
 

@@ -1,5 +1,5 @@
-/* How balls on cloth move between events, and when they meet things. This is part of version 1 of
- * the cloth law. What an impact does is in cloth_impact.h.
+/* How balls on cloth move between events, when they meet things, and what an impact does. This is
+ * part of version 1 of the cloth law.
  *
  * A ball slides until its lowest point stops slipping, and then rolls to a halt. Meanwhile its spin
  * about the vertical dies away. Each phase has a constant acceleration, and its end is an event. As
@@ -52,8 +52,6 @@ static inline Path cloth_path(const Disk *disk, const Roll *roll, double t) {
 }
 
 SpinSample cloth_spin(const Cloth *cloth, const Disk *disk, const Roll *roll, double t);
-/* Moves the stored state on to an event at `t`. Call cloth_plan() after applying the event. */
-void cloth_arrive(const Cloth *cloth, Disk *disk, Roll *roll, double t);
 
 /* When balls `a` and `b` meet, or infinity. A time after `horizon` may be given as infinity too. */
 double cloth_pair_time(const Cloth *cloth, const Disk *disks, uint32_t a, uint32_t b,
@@ -65,3 +63,9 @@ Event cloth_own_event(const Cloth *cloth, const Disk *disk, uint32_t id, double 
 /* These apply the two kinds of event that are not impacts. */
 void cloth_end_phase(const Cloth *cloth, Disk *disk, Roll *roll, double t);
 void cloth_drop(const Cloth *cloth, Disk *disk, Roll *roll, double t, uint32_t pocket);
+
+/* The result has the same bits whichever ball is given first. */
+Impact cloth_hit_pair(Cloth *cloth, Disk *disks, uint32_t a, uint32_t b, double t, const Box *box);
+/* `fixture` is a CLOTH_CUSHION or a CLOTH_POINT. */
+Impact cloth_hit_cushion(Cloth *cloth, Disk *disks, uint32_t id, uint32_t fixture, double t,
+                         const Box *box);
