@@ -27,7 +27,8 @@ typedef struct {
     uint32_t items[2]; /* They are equal if only one item is at fault. */
 } Error;
 
-/* Each of these fills `error` and returns false, so that failing takes one statement. */
+/* Each of these fills `error` and returns false, so that failing takes one statement. Their
+ * arguments may point into `error`. */
 PRINTF_LIKE(3) bool error_set(Error *error, ErrorCode code, const char *format, ...);
 /* Sets ERROR_INVALID, with `field` as the key at fault. */
 PRINTF_LIKE(3) bool error_invalid(Error *error, const char *field, const char *format, ...);

@@ -9,13 +9,6 @@
 
 #include "base/memory.h"
 
-const Asset *asset_find(const Asset *assets, const char *name) {
-    for (const Asset *asset = assets; asset->name; asset++) {
-        if (strcmp(asset->name, name) == 0) return asset;
-    }
-    return NULL;
-}
-
 enum { CHUNK_SIZE = 65536 };
 
 static bool read_error(const char *path, Error *error) {
@@ -72,4 +65,11 @@ bool file_check_folder(const char *path, Error *error) {
     free(copy);
     return !cause ||
            error_set(error, ERROR_UNAVAILABLE, "cannot use %s: %s", path, strerror(cause));
+}
+
+const Asset *asset_find(const Asset *assets, const char *name) {
+    for (const Asset *asset = assets; asset->name; asset++) {
+        if (strcmp(asset->name, name) == 0) return asset;
+    }
+    return NULL;
 }

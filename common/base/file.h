@@ -1,8 +1,6 @@
 /* Reads whole files, makes folders, and finds the files that are compiled into the program. */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/buffer.h"
 
 /* Adds the bytes of `path` to `out`. Fails, naming the file, if it cannot be read (ERROR_NOT_FOUND

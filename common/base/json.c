@@ -64,7 +64,7 @@ static bool check_text(const char *text, size_t size, Error *error) {
 }
 
 cJSON *json_parse(const char *text, size_t size, Error *error) {
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
+    if (size >= 3 && memcmp(text, UTF8_MARK, 3) == 0) {
         text += 3;
         size -= 3;
     }
@@ -133,6 +133,14 @@ bool json_number(const cJSON *item, const char *field, Range range, double *valu
                  range.min, range.max);
     }
     return json_unexpected(item, field, expected, error);
+}
+
+bool json_count(const cJSON *item, const char *field, double min, double max, uint64_t *count,
+                Error *error) {
+    double value = 0;
+    bool ok = json_number(item, field, (Range){min, max, .whole = true}, &value, error);
+    *count = (uint64_t)value;
+    return ok;
 }
 
 bool json_bool(const cJSON *item, const char *field, bool *value, Error *error) {
@@ -210,12 +218,10 @@ bool json_assign(cJSON *object, const char *assignment, Error *error) {
     }
     char *key = memory_copy(assignment, (size_t)(equals - assignment));
     cJSON *value = assigned_value(key, equals + 1, error);
-    if (!value) {
-        free(key);
-        return error_prefix(error, "%.40s: ", assignment);
+    if (value) {
+        cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+        cJSON_AddItemToObject(object, key, value);
     }
-    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
-    cJSON_AddItemToObject(object, key, value);
     free(key);
-    return true;
+    return value || error_prefix(error, "%.40s: ", assignment);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cjson/cJSON.h>
-#include <stdint.h>
 
 #include "base/buffer.h"
 #include "base/suggest.h"
@@ -34,6 +33,8 @@ bool range_check(Range range, double value, const char *field, Error *error);
 
 /* Each fails if `item` is NULL, of another type, or out of range. */
 bool json_number(const cJSON *item, const char *field, Range range, double *value, Error *error);
+bool json_count(const cJSON *item, const char *field, double min, double max, uint64_t *count,
+                Error *error);
 bool json_bool(const cJSON *item, const char *field, bool *value, Error *error);
 bool json_string(const cJSON *item, const char *field, char *out, size_t capacity, Error *error);
 

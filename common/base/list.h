@@ -1,6 +1,7 @@
 /* A doubly linked list whose links live inside its items. `List list = {0}` is an empty one. */
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 
 typedef struct Link {
@@ -20,7 +21,25 @@ typedef struct {
     for (Link * (link) = (list)->first, *link##_next; (link) && (link##_next = (link)->next, 1);   \
          (link) = link##_next)
 
-void list_append(List *list, Link *link);
-void list_remove(List *list, Link *link);
+static inline void list_append(List *list, Link *link) {
+    *link = (Link){.previous = list->last};
+    *(list->last ? &list->last->next : &list->first) = link;
+    list->last = link;
+    list->count++;
+}
+
+static inline void list_remove(List *list, Link *link) {
+    assert(list->count > 0);
+    assert(link == (link->previous ? link->previous->next : list->first));
+    assert(link == (link->next ? link->next->previous : list->last));
+    *(link->previous ? &link->previous->next : &list->first) = link->next;
+    *(link->next ? &link->next->previous : &list->last) = link->previous;
+    list->count--;
+}
+
 /* Removes and returns the first link, or NULL. */
-Link *list_take(List *list);
+static inline Link *list_take(List *list) {
+    Link *link = list->first;
+    if (link) list_remove(list, link);
+    return link;
+}

@@ -74,8 +74,7 @@ static void store_group(char *out, uint64_t group) {
     memcpy(out, &text, sizeof text);
 }
 
-/* Writes the first `count` digits of `group` without leading zeros. It writes at least one digit.
- */
+/* Writes the first `count` digits of `group` without leading zeros, but at least one digit. */
 static char *write_whole(char *out, uint64_t group, int count) {
     int zeros = __builtin_ctzll(group | UINT64_C(1) << 8 * (count - 1)) / 8;
     store_group(out, group >> 8 * zeros);

@@ -1,8 +1,6 @@
 /* Looks up a name in a table, and suggests the one that was meant if it is not there. */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/error.h"
 #include "base/memory.h"
 

@@ -1,10 +1,9 @@
-/* Validates, cleans and compares UTF-8 text, which may be untrusted. */
+/* Validates, cleans, compares and decodes text, which may be untrusted. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "base/buffer.h"
+
+#define UTF8_MARK "\xef\xbb\xbf"
 
 /* Returns how many bytes at the start of `text` are valid UTF-8. */
 size_t text_valid_length(const char *text, size_t size);

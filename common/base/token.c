@@ -30,7 +30,7 @@ bool token_read_file(const char *path, Token *token, Error *error) {
                            path);
     }
     if (ok) {
-        const char *text = file.data + (text_starts_with(file.data, "\xef\xbb\xbf") ? 3 : 0);
+        const char *text = file.data + (text_starts_with(file.data, UTF8_MARK) ? 3 : 0);
         ok = token_parse(text, token, error) || error_prefix(error, "%s: ", path);
     }
     buffer_free(&file);

@@ -12,16 +12,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/entropy.h"
 #include "base/file.h"
 
+#define FILE_NAME "journal.sqlite"
 /* This small file beside the database counts its commits. SQLite treats damage in its write-ahead
  * log as the end of that log, so only a count kept outside can show that commits were lost. The
  * count is written after each commit and is not synced, so it may lag behind the database but is
  * never ahead of it. */
 #define COMMIT_COUNT_NAME "journal.commits"
-#define FILE_NAME "journal.sqlite"
 
 /* The file holds the count and its checksum at a fixed width, so each write replaces the last. */
 enum { COUNT_DIGITS = 20, COUNT_LINE_SIZE = COUNT_DIGITS + 18 };
@@ -50,8 +49,7 @@ static bool commit_count_write(int file, int64_t count) {
     return pwrite(file, line, COUNT_LINE_SIZE, 0) == COUNT_LINE_SIZE;
 }
 
-/* Creates the file if necessary, and syncs `count` to it. Returns a descriptor, or -1 with
- * errno. */
+/* Creates the file if needed, and syncs `count` to it. Returns a descriptor, or -1 with errno. */
 static int commit_count_open(int folder, int64_t count) {
     int file = openat(folder, COMMIT_COUNT_NAME, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
     if (file < 0) return -1;
@@ -232,8 +230,7 @@ static bool create_database(Journal *journal, const char *path, Error *error) {
     return database_leave(journal, error);
 }
 
-/* The database gets its real name only once it is complete, so an empty file always means
- * damage. */
+/* The database gets its real name only once it is complete, so an empty file means damage. */
 static bool create_file(Journal *journal, Error *error) {
     char temporary[sizeof journal->path + 8];
     snprintf(temporary, sizeof temporary, "%s-new", journal->path);
@@ -326,8 +323,7 @@ static bool renew_histories(Journal *journal, Error *error) {
     return database_leave(journal, error);
 }
 
-/* The history ids are renewed first, so that a crash cannot leave a valid count beside the old
- * ids. */
+/* The history ids are renewed first, so that no crash leaves a valid count beside the old ids. */
 static bool begin_commit_count(Journal *journal, Error *error) {
     int64_t count = 0;
     if (journal->count_missing && !renew_histories(journal, error)) return false;

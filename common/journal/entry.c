@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "table/checkpoint.h"
 
@@ -146,11 +145,7 @@ static bool is_unaltered(const cJSON *message) {
 }
 
 static bool read_count(const cJSON *message, const char *key, uint64_t *count, Error *error) {
-    double value = 0;
-    Range range = {.max = JSON_MAX_COUNT, .whole = true};
-    bool ok = json_number(json_get(message, key), key, range, &value, error);
-    *count = (uint64_t)value;
-    return ok;
+    return json_count(json_get(message, key), key, 0, JSON_MAX_COUNT, count, error);
 }
 
 static bool read_body(const cJSON *message, Entry *entry, Error *error) {

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/buffer.h"
 #include "base/entropy.h"
 #include "base/text.h"
 #include "journal/database.h"

@@ -69,8 +69,7 @@ static bool apply_command(Table *table, cJSON *json, Error *error) {
     return ok;
 }
 
-/* Moves the next seq's entries to `latest`, and applies its command or its new run, if it has
- * one. */
+/* Moves the next seq's entries to `latest`, and applies any command or new run among them. */
 static bool begin_step(Replay *replay, Error *error) {
     uint64_t seq = replay->table->status.seq + 1;
     entries_clear(&replay->latest);

@@ -1,5 +1,4 @@
-/* Computes a table's states again, one seq at a time, from a checkpoint and the entries after it.
- */
+/* Computes a table's states again, one seq at a time, from a checkpoint and later entries. */
 #pragma once
 
 #include "journal/entry.h"
@@ -14,7 +13,7 @@ typedef struct {
 int64_t anchor_predict(TimeAnchor anchor, const Table *table);
 
 /* A replay calls `admit` before it builds a table of `scene`, so that its owner can refuse, for
- * example for lack of memory. `Gate gate = {0}` admits every scene. */
+ * example for lack of memory. `SceneCheck check = {0}` admits every scene. */
 typedef struct {
     bool (*admit)(void *owner, const Scene *scene, Error *error);
     void *owner;

@@ -1,9 +1,6 @@
 #include "laws/cloth_dynamics.h"
 
 #include <assert.h>
-#include <stddef.h>
-
-#include "physics/portable_math.h"
 
 /* A slip below this share of the speed is only rounding. */
 #define NO_SLIP 0x1p-40
@@ -304,8 +301,7 @@ static double ball_friction(const Cloth *cloth, double slip_speed) {
     return given >= 0 ? given : 0.009951 + 0.108 * exp_minus(1.088 * slip_speed);
 }
 
-/* Applies the impulses of restitution and friction, and returns their part along the planar normal.
- */
+/* Applies the impulses of restitution and friction. Returns their part along the planar normal. */
 static double apply_collision_impulse(Cloth *cloth, const Contact *contact, double restitution) {
     Vec3 velocity = surface_velocity(contact);
     double along = dot(velocity, contact->normal);

@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <math.h>
 
-#include "physics/portable_math.h"
 #include "physics/scalar.h"
 
 /* A pocket's dimensions, in inches, for balls of radius 1.125 inches. The first three follow the
@@ -43,7 +42,7 @@ typedef struct {
 static void find_jaw(const PocketPosition *position, Vec2 direction, Vec2 outward, double inch,
                      Vec2 *point, Vec2 *back) {
     const PocketShape *shape = position->shape;
-    Direction turn = direction_of(shape->jaw_angle);
+    Vec2 turn = direction_of(shape->jaw_angle);
     *point = along(position->point, direction,
                    shape->mouth * inch * (shape == &CORNER ? SQRT_HALF : 0.5));
     *back = along(along(*point, direction, turn.x * shape->jaw * inch), outward,

@@ -4,9 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct {
-    double x, y;
-} Vec2;
+#include "physics/portable_math.h"
 
 /* A straight piece of cushion, with the cloth on its left. */
 typedef struct {

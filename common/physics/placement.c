@@ -4,16 +4,13 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdbool.h>
-#include <stddef.h>
 
 #include "base/memory.h"
 #include "base/number.h"
 #include "physics/scalar.h"
 
 /* A growing set of stationary balls, which finds the members that a new ball would overlap. Its
- * cells are hashed, so its cost depends on neither the size of the table nor how the balls cluster.
- */
+ * cells are hashed, so its cost depends on neither the table's size nor how the balls cluster. */
 typedef struct {
     const BallDef *balls;
     double base_radius, longer_side;
@@ -30,24 +27,21 @@ typedef struct {
 
 /* The hash borrows `balls`, and starts with none of them as members. Size classes count up from
  * `base_radius`. */
-static SpatialHash *spatial_hash_create(const BallDef *balls, uint32_t count, double base_radius,
-                                        double longer_side) {
+static SpatialHash spatial_hash_make(const BallDef *balls, uint32_t count, double base_radius,
+                                     double longer_side) {
     uint64_t slots = 16;
     while (slots < 4 * (uint64_t)count) slots *= 2;
-    SpatialHash *hash = NEW(SpatialHash);
-    *hash = (SpatialHash){.balls = balls,
-                          .base_radius = base_radius,
-                          .longer_side = longer_side,
-                          .heads = memory_zeroed(slots, sizeof(uint32_t)),
-                          .next = memory_zeroed(count, sizeof(uint32_t)),
-                          .mask = slots - 1};
-    return hash;
+    return (SpatialHash){.balls = balls,
+                         .base_radius = base_radius,
+                         .longer_side = longer_side,
+                         .heads = memory_zeroed(slots, sizeof(uint32_t)),
+                         .next = memory_zeroed(count, sizeof(uint32_t)),
+                         .mask = slots - 1};
 }
 
-static void spatial_hash_destroy(SpatialHash *hash) {
+static void spatial_hash_free(SpatialHash *hash) {
     free(hash->heads);
     free(hash->next);
-    free(hash);
 }
 
 static double level_radius(const SpatialHash *hash, int level) {
@@ -162,23 +156,23 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
 
     /* The largest balls are added first, so that no ball has to search cells finer than itself. */
     Overlaps overlaps = {0};
-    SpatialHash *hash = spatial_hash_create(balls, count, smallest, longer_side);
+    SpatialHash hash = spatial_hash_make(balls, count, smallest, longer_side);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
         if (!(classes >> k & 1)) continue;
         for (uint32_t id = 0; id < count && overlaps.pairs < MAX_PAIRS; id++) {
             if (size_class(balls[id].radius, smallest) != k) continue;
             uint32_t other = 0;
             uint32_t pairs =
-                spatial_hash_overlaps(hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
+                spatial_hash_overlaps(&hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
             if (overlaps.pairs == 0) {
                 overlaps.a = other < id ? other : id;
                 overlaps.b = other < id ? id : other;
             }
             overlaps.pairs += pairs;
-            spatial_hash_add(hash, id);
+            spatial_hash_add(&hash, id);
         }
     }
-    spatial_hash_destroy(hash);
+    spatial_hash_free(&hash);
     return overlaps;
 }
 
@@ -354,10 +348,10 @@ typedef struct {
     Random *random;
 } FillRequest;
 
-static SpatialHash *hash_fixed_balls(const FillRequest *fill) {
-    SpatialHash *hash = spatial_hash_create(fill->balls, fill->count, fill->radius,
-                                            max_d(fill->width, fill->height));
-    for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(hash, id);
+static SpatialHash hash_fixed_balls(const FillRequest *fill) {
+    SpatialHash hash =
+        spatial_hash_make(fill->balls, fill->count, fill->radius, max_d(fill->width, fill->height));
+    for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(&hash, id);
     return hash;
 }
 
@@ -376,7 +370,7 @@ static uint32_t place_at_random(const FillRequest *fill) {
     if (fill->fixed == 0 && fill->count > LARGE_COUNT && packing_fraction > MAX_RANDOM_PACKING)
         return 0;
 
-    SpatialHash *hash = hash_fixed_balls(fill);
+    SpatialHash hash = hash_fixed_balls(fill);
     uint32_t placed = fill->fixed;
     uint32_t strip = 0, strips = 0;
     for (uint64_t tries = BASE_TRIES; tries > 0 && placed < fill->count; tries--) {
@@ -390,11 +384,11 @@ static uint32_t place_at_random(const FillRequest *fill) {
         ball->x = radius + (fill->width - diameter) * random_uniform(fill->random);
         ball->y =
             radius + (fill->height - diameter) * (strip++ + random_uniform(fill->random)) / strips;
-        if (!is_free(hash, ball)) continue;
-        spatial_hash_add(hash, placed++);
+        if (!is_free(&hash, ball)) continue;
+        spatial_hash_add(&hash, placed++);
         tries += TRIES_PER_BALL;
     }
-    spatial_hash_destroy(hash);
+    spatial_hash_free(&hash);
     return placed;
 }
 
@@ -429,18 +423,18 @@ static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
 /* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls
  * the last lattice has room for, counting the fixed ones. */
 static uint64_t place_on_lattice(const FillRequest *fill) {
-    SpatialHash *hash = hash_fixed_balls(fill);
+    SpatialHash hash = hash_fixed_balls(fill);
     uint64_t max_sites = BASE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
     uint64_t wanted = fill->count - fill->fixed, sites = wanted, free_sites;
     for (;;) {
         Lattice lattice = lattice_sparsest(fill->width, fill->height, fill->radius, sites);
-        free_sites = assign_sites(fill, &lattice, hash);
+        free_sites = assign_sites(fill, &lattice, &hash);
         if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
         double shortfall = (double)wanted / max_d((double)free_sites, 1);
         double more = (double)lattice_sites(&lattice) * max_d(shortfall, 1.05) + 1;
         sites = (uint64_t)min_d(more, (double)max_sites);
     }
-    spatial_hash_destroy(hash);
+    spatial_hash_free(&hash);
     return fill->fixed + free_sites;
 }
 

@@ -2,9 +2,6 @@
  * of balls. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "base/error.h"
 #include "physics/ball.h"
 #include "physics/random.h"

@@ -13,7 +13,7 @@ double exp_minus(double x) {
     return ldexp(1 / series, -halvings);
 }
 
-Direction direction_of(double degrees) {
+Vec2 direction_of(double degrees) {
     const double radians_per_degree = 0.017453292519943295;
     double quarters = floor(degrees / 90 + 0.5);
     double angle = (degrees - 90 * quarters) * radians_per_degree, cosine = 1, sine = 1;
@@ -23,9 +23,9 @@ Direction direction_of(double degrees) {
     }
     sine *= angle;
     switch ((int)(quarters - 4 * floor(quarters / 4))) {
-    case 0: return (Direction){cosine, sine};
-    case 1: return (Direction){-sine, cosine};
-    case 2: return (Direction){-cosine, -sine};
-    default: return (Direction){sine, -cosine};
+    case 0: return (Vec2){cosine, sine};
+    case 1: return (Vec2){-sine, cosine};
+    case 2: return (Vec2){-cosine, -sine};
+    default: return (Vec2){sine, -cosine};
     }
 }

@@ -7,7 +7,7 @@ double exp_minus(double x);
 
 typedef struct {
     double x, y;
-} Direction;
+} Vec2;
 
 /* Returns the unit vector at `degrees` anticlockwise from +x. It is exact at multiples of 90. */
-Direction direction_of(double degrees);
+Vec2 direction_of(double degrees);

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "physics/cache.h"
-#include "physics/scalar.h"
 
 /* Each time bucket should hold about 1/24 of all predictions. */
 enum { BUCKET_SHARE = 24 };

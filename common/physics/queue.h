@@ -11,8 +11,6 @@
  * queue_first(). */
 #pragma once
 
-#include <stddef.h>
-
 #include "physics/ball.h"
 #include "physics/event.h"
 #include "physics/scalar.h"

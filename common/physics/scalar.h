@@ -18,8 +18,7 @@ static inline double touch_tolerance(double radius, double longer_side) {
 
 enum { SIZE_CLASSES = 32 };
 
-/* Returns a radius's size class. Class k holds the radii above `base` * 2^(k-1), up to `base` *
- * 2^k. */
+/* Size class k holds the radii above `base` * 2^(k-1), up to `base` * 2^k. */
 static inline int size_class(double radius, double base) {
     int k = 0;
     for (; radius > base && k < SIZE_CLASSES - 1; k++) base *= 2;

@@ -8,7 +8,6 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 
 enum { CHUNK_BYTES = 1 << 17, MAGIC_BYTES = 4 };
@@ -167,7 +166,7 @@ static void take_line(Reader *reader, size_t size, RecordedLine *line) {
     reader->boundary = clean ? reader->decoded - left : 0;
     while (size > 0 && text[size - 1] != 0 && strchr("\n\r\t ", text[size - 1])) size--;
     text[size] = 0;
-    size_t mark = text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t mark = text_starts_with(text, UTF8_MARK) ? 3 : 0;
     *line = (RecordedLine){text + mark, size - mark, ++reader->number};
 }
 
@@ -221,15 +220,12 @@ bool line_is(const LineHead *head, const char *type) { return strcmp(head->type,
 
 bool label_read(const char *text, size_t size, RecordingLabel *label, Error *error) {
     cJSON *line = json_parse(text, size, error);
-    double every = 1;
-    Range range = {.min = 1, .max = JSON_MAX_COUNT, .whole = true};
     bool ok =
         line &&
         json_string(json_get(line, "table"), "table", label->table, sizeof label->table, error) &&
         json_string(json_get(line, "history"), "history", label->history, sizeof label->history,
                     error) &&
-        json_number(json_get(line, "every"), "every", range, &every, error);
-    label->every = (uint64_t)every;
+        json_count(json_get(line, "every"), "every", 1, JSON_MAX_COUNT, &label->every, error);
     cJSON_Delete(line);
     return ok;
 }

@@ -22,8 +22,7 @@ typedef enum {
     READ_FAILED, /* The file is damaged or unreadable. `error` names it and the line. */
 } ReadStatus;
 
-/* The path "-" is standard input. Returns NULL on failure, with ERROR_NOT_FOUND for a missing
- * file. */
+/* The path "-" is standard input. Returns NULL on failure; a missing file is ERROR_NOT_FOUND. */
 Reader *reader_open(const char *path, Error *error);
 void reader_close(Reader *reader);
 

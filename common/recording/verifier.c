@@ -228,8 +228,7 @@ static bool take_scene(Verifier *verifier, const char *text, Error *error) {
            error_prefix(error, "the scene of seq %" PRIu64 " differs: ", current_seq(verifier));
 }
 
-/* A pocket line has no seq either. It describes the next drop, which must happen by the next
- * state. */
+/* A pocket line has no seq either. It describes the next drop, which is due by the next state. */
 static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
     uint64_t latest = verifier->due + (verifier->optional ? verifier->label.every : 0);
     if (!compute_to_drop(verifier, latest, error)) return false;
@@ -267,8 +266,7 @@ static bool start_replay(Verifier *verifier, const Entry *checkpoint, const Reco
     return true;
 }
 
-/* Each further file starts with a checkpoint of the current state, which must match the computed
- * one. */
+/* Each further file starts with a checkpoint, which must match the state computed so far. */
 static bool check_continuation(Verifier *verifier, const Entry *checkpoint, Error *error) {
     Buffer recorded = {0};
     encode_current(&verifier->replay, wire_state, &verifier->expected);

@@ -15,7 +15,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "recording/reader.h"
 
 /* A rotated file's number goes before the extension, or at the start of a name that has none. */
 static size_t number_offset(const char *path) {
@@ -126,8 +125,7 @@ bool ending_find(const char *path, Ending *ending, Error *error) {
         break;
     }
     reader_close(reader);
-    /* If the file is torn just after its opening, the lost line may be the checkpoint's own
-     * state. */
+    /* In a file torn just after its opening, the lost line may be the checkpoint's own state. */
     bool torn = status == READ_TORN || search.trailing_bytes > 0;
     uint64_t every = ending->label.every;
     if (torn && ending->seq == 0 && ending->opening > 0 && every > 0 &&

@@ -1,7 +1,6 @@
 #include "scene/ball_list.h"
 
 #include <assert.h>
-#include <stddef.h>
 #include <stdio.h>
 
 #include "scene/ranges.h"
@@ -98,12 +97,11 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
 bool ball_list_add(BallList *list, const cJSON *ball, Error *error) {
     uint32_t id = list->count;
     if (add_ball(list, ball, error)) return true;
-    Error cause = *error;
     bool keyed = cJSON_IsObject(ball);
     char field[sizeof error->field];
     snprintf(field, sizeof field, "balls[%u]%s%.40s", id, keyed ? "." : "",
-             keyed ? cause.field : "");
-    return error_invalid(error, field, "balls[%u]: %s", id, cause.message);
+             keyed ? error->field : "");
+    return error_invalid(error, field, "balls[%u]: %s", id, error->message);
 }
 
 BallList *ball_list_read(const cJSON *balls, Error *error) {

@@ -1,5 +1,4 @@
-/* The balls that a scene lists. Once filled, a list never changes, so scenes and threads share it.
- */
+/* The balls that a scene lists. A filled list never changes, so scenes and threads share it. */
 #pragma once
 
 #include <stdatomic.h>

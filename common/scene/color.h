@@ -1,8 +1,6 @@
 /* The colours of balls. */
 #pragma once
 
-#include <stdint.h>
-
 #include "base/json.h"
 
 /* A colour is 0xrrggbb, or NO_COLOR. */

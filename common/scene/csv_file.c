@@ -5,9 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/buffer.h"
 #include "base/number.h"
-#include "base/suggest.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"

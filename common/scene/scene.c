@@ -111,12 +111,6 @@ static bool read_color(const cJSON *item, double *value, Error *error) {
     return true;
 }
 
-static bool read_left_color(const cJSON *item, double *value, Error *error) {
-    if (read_color(item, value, error)) return true;
-    Error cause = *error;
-    return error_invalid(error, "left_color", "left_color: %s", cause.message);
-}
-
 static bool read_switch(const cJSON *item, const char *name, double *value, Error *error) {
     bool on = false;
     bool ok = json_bool(item, name, &on, error);
@@ -139,7 +133,9 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
                json_unexpected(item, name,
                                "a whole number from 0 to max_balls (1000000 by default)", error);
     case KEY_COLOR: return read_color(item, number, error);
-    case KEY_LEFT_COLOR: return read_left_color(item, number, error);
+    case KEY_LEFT_COLOR:
+        return read_color(item, number, error) ||
+               error_invalid(error, name, "%s: %s", name, error->message);
     case KEY_POCKETS: return read_switch(item, name, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);

@@ -11,7 +11,7 @@
 #include "scene/ranges.h"
 #include "scene/setup.h"
 
-#define WHITE_SPACE " \t\r\n\f\v"
+#define WHITE_SPACE " \t\n\f\v"
 
 typedef struct {
     const char *at;
@@ -23,9 +23,7 @@ typedef struct {
 static bool find_word(Cursor *cursor) {
     const char *word = cursor->at + strspn(cursor->at, WHITE_SPACE);
     if (!*word) return false;
-    for (; cursor->at < word; cursor->at++) {
-        cursor->line += cursor->at[0] == '\n' || (cursor->at[0] == '\r' && cursor->at[1] != '\n');
-    }
+    for (; cursor->at < word; cursor->at++) cursor->line += *cursor->at == '\n';
     return true;
 }
 
@@ -102,6 +100,13 @@ static bool read_particles(const char *text, Scene *scene, Error *error) {
     return error_prefix(error, "line %zu: ", cursor.line);
 }
 
+static bool read_json(const char *text, Scene *scene, Error *error) {
+    cJSON *json = json_parse(text, strlen(text), error);
+    bool ok = json && scene_read(json, scene, error);
+    cJSON_Delete(json);
+    return ok;
+}
+
 extern const Asset BUILTIN_SCENES[];
 
 void builtin_list(BuiltinList *list) {
@@ -134,9 +139,7 @@ bool builtin_read(const char *name, Scene *scene, Error *error) {
         error->code = ERROR_NOT_FOUND;
         return false;
     }
-    cJSON *json = json_parse(BUILTIN_SCENES[index].data, BUILTIN_SCENES[index].size, error);
-    bool ok = json && scene_read(json, scene, error);
-    cJSON_Delete(json);
+    bool ok = read_json(BUILTIN_SCENES[index].data, scene, error);
     if (ok) scene_default_name(scene, name);
     return ok;
 }
@@ -144,13 +147,6 @@ bool builtin_read(const char *name, Scene *scene, Error *error) {
 #define MAX_FILE_SIZE ((size_t)1 << 30)
 
 typedef bool Reader(const char *text, Scene *scene, Error *error);
-
-static bool read_json(const char *text, Scene *scene, Error *error) {
-    cJSON *json = json_parse(text, strlen(text), error);
-    bool ok = json && scene_read(json, scene, error);
-    cJSON_Delete(json);
-    return ok;
-}
 
 /* Chooses the format from the content. If that is unclear, the file's name chooses the reader whose
  * error will help most. */

@@ -4,9 +4,9 @@
 
 #include "scene/scene.h"
 
-/* Reads the bytes of a file, in any of the formats and in any encoding that base/encoding.h knows.
- * `name` is never opened: it starts error messages, names a scene that has no name, and settles the
- * format where the content does not. On failure `scene` is left empty. */
+/* Reads the bytes of a file, in any of the formats and in any encoding that text_decode_file()
+ * knows. `name` is never opened: it starts error messages, names a scene that has no name, and
+ * settles the format where the content does not. On failure `scene` is left empty. */
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error);
 
 /* Merges in the keys of `overrides`, which may be NULL. On failure `scene` is left empty. */

@@ -141,8 +141,7 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
 static bool check_listed(const Setup *setup, WorldDef def, Error *error) {
     def.count = setup->listed;
     if (setup->law->check_balls(&def, error)) return true;
-    /* Where a ball may stand outside the box, one that does is no sign that the box is too small.
-     */
+    /* If the law lets balls stand outside the box, they are no sign that the box is too small. */
     return setup->law->margin == 0 && advise_on_size(setup, def.balls, error);
 }
 

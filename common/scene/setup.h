@@ -27,8 +27,7 @@ void setup_release(Setup *setup);
 ListedBall setup_ball(const Setup *setup, uint32_t id);
 
 /* The definition of the setup's world, with no spins. If `balls` is NULL it has no balls either.
- * Otherwise `*balls` receives them, with the random ones not yet placed, and the caller frees it.
- */
+ * Otherwise `*balls` receives them, with the random ones not yet placed; the caller frees it. */
 WorldDef setup_world_def(const Setup *setup, BallDef **balls);
 /* Fails if listed balls overlap or are outside the table. */
 bool setup_check_listed(const Setup *setup, Error *error);

@@ -153,15 +153,11 @@ static bool is_intact(const char *bytes, size_t size) {
 }
 
 Table *checkpoint_read(const char *bytes, size_t size, Error *error) {
-    Error unknown = {0};
+    Error cause = {.code = ERROR_INVALID, .message = "a checkpoint is damaged"};
     Table *table = NULL;
     if (is_intact(bytes, size))
-        table = read_table(&(Unpacker){.at = bytes, .left = size - CHECKSUM_SIZE}, &unknown);
-    if (unknown.code != ERROR_NONE) {
-        *error = unknown;
-    } else if (!table) {
-        error_invalid(error, "", "a checkpoint is damaged");
-    }
+        table = read_table(&(Unpacker){.at = bytes, .left = size - CHECKSUM_SIZE}, &cause);
+    if (!table) *error = cause;
     return table;
 }
 

@@ -115,11 +115,8 @@ static void write_load(Buffer *out, const Command *command) {
 
 static bool read_step(const cJSON *arguments, Command *command, Error *error) {
     const cJSON *given = json_get(arguments, "ticks");
-    Range range = {.min = 1, .max = 1e15, .whole = true};
-    double ticks = 1;
-    if (given && !json_number(given, "ticks", range, &ticks, error)) return false;
-    command->ticks = (uint64_t)ticks;
-    return true;
+    command->ticks = 1;
+    return !given || json_count(given, "ticks", 1, 1e15, &command->ticks, error);
 }
 
 static bool plan_step(const Table *table, const Command *command, Change *change, Error *error) {
@@ -155,9 +152,8 @@ static void write_advance(Buffer *out, const Command *command) {
 }
 
 static bool read_ball(const cJSON *arguments, Command *command, Error *error) {
-    double ball = 0;
-    bool ok = json_number(json_get(arguments, "ball"), "ball",
-                          (Range){.max = MAX_BALLS, .whole = true}, &ball, error);
+    uint64_t ball;
+    bool ok = json_count(json_get(arguments, "ball"), "ball", 0, MAX_BALLS, &ball, error);
     command->ball = (uint32_t)ball;
     return ok;
 }
@@ -171,12 +167,11 @@ static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
         return error_invalid(error, "aim", "give vx and vy, or aim and speed, but not both");
     }
     double degrees = 0, speed = 0;
-    bool ok =
-        json_number(json_get(arguments, "aim"), "aim", (Range){.min = -360, .max = 360}, &degrees,
-                    error) &&
-        json_number(json_get(arguments, "speed"), "speed", (Range){.max = 1e12}, &speed, error);
+    Range angles = {.min = -360, .max = 360}, speeds = {.max = 1e12};
+    bool ok = json_number(json_get(arguments, "aim"), "aim", angles, &degrees, error) &&
+              json_number(json_get(arguments, "speed"), "speed", speeds, &speed, error);
+    Vec2 direction = direction_of(degrees);
     /* Adding 0.0 turns minus zero into zero. */
-    Direction direction = direction_of(degrees);
     command->shot.vx = speed * direction.x + 0.0;
     command->shot.vy = speed * direction.y + 0.0;
     return ok;
@@ -231,11 +226,7 @@ static void write_place(Buffer *out, const Command *command) {
 }
 
 static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
-    Range range = {.min = 1, .max = JSON_MAX_COUNT, .whole = true};
-    double seq = 0;
-    if (!json_number(json_get(arguments, "seq"), "seq", range, &seq, error)) return false;
-    command->seq = (uint64_t)seq;
-    return true;
+    return json_count(json_get(arguments, "seq"), "seq", 1, JSON_MAX_COUNT, &command->seq, error);
 }
 
 static void write_rewind(Buffer *out, const Command *command) {

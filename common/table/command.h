@@ -61,8 +61,7 @@ typedef struct {
     const char *name;
     const char *summary;
     const char *keys[MAX_ARGUMENTS]; /* In the order that a command line gives their values. */
-    /* Reads `arguments`, which is the command without `cmd` and `id`. It is NULL if there are none.
-     */
+    /* Reads the members besides `cmd` and `id`. It is NULL if the command has none. */
     bool (*read)(const cJSON *arguments, Command *command, Error *error);
     /* It is NULL if the command needs more than a table, and so only a server can carry it out. */
     bool (*plan)(const Table *table, const Command *command, Change *change, Error *error);

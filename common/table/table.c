@@ -82,16 +82,13 @@ static double time_reached(const Table *table) {
     return fmax(table->status.t, world_time(table->world));
 }
 
-static bool table_at_hit_limit(const Table *table) {
-    return world_hits(world_stats(table->world)) >= table->hit_limit;
-}
-
 bool table_tick(Table *table, uint64_t work) {
     WorldGoal goal = {.t = planned_end(table), .hits = table->hit_limit, .work = work};
     WorldStatus outcome = world_advance(table->world, goal);
     bool stuck = outcome == WORLD_STUCK, regular = goal.t == regular_end(table);
     table->in_tick = true;
-    if (!stuck && (outcome == WORLD_YIELDED || table_at_hit_limit(table))) return false;
+    bool at_hit_limit = world_hits(world_stats(table->world)) >= table->hit_limit;
+    if (!stuck && (outcome == WORLD_YIELDED || at_hit_limit)) return false;
     end_tick(table, stuck ? time_reached(table) : goal.t, outcome);
     table->was_cut = !regular;
     return true;

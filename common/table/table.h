@@ -25,12 +25,10 @@ typedef struct {
  * this for the tick to be repeated. */
 typedef struct {
     double t;
-    uint64_t
-        hits; /* The value of world_hits(), since a tick may end in the middle of an instant. */
+    uint64_t hits; /* The value of world_hits(), since a tick may end partway through an instant. */
 } Cut;
 
-/* Anyone may read a table's members. Only this folder's files write them, apart from `hit_limit`.
- */
+/* Anyone may read these members. Only this folder's files write them, apart from `hit_limit`. */
 typedef struct {
     TableStatus status;
     Setup *setup;

@@ -147,8 +147,7 @@ static void add_status(Buffer *out, const TableStatus *status) {
     if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
 }
 
-/* `digits` is as for add_spin(). The wall impulse keeps more, since readers take its differences.
- */
+/* `digits` is as for add_spin(). The wall impulse has more, as readers take its differences. */
 static void add_stats(Buffer *out, const State *state, int digits) {
     Totals totals = state_totals(state);
     buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
@@ -401,10 +400,9 @@ void wire_key_frame(Buffer *out, const State *state, MotionStyle style) {
 static double top_speed(State *const *states, size_t count) {
     double speed = 0;
     for (size_t i = 0; i < count; i++) {
-        const MotionLog *log = &states[i]->changes;
-        for (const Motion *motion = log->motions; log->count && motion < log->motions + log->count;
-             motion++) {
-            speed = fmax(speed, fabs(motion->start.vx) + fabs(motion->start.vy));
+        for (size_t k = 0; k < states[i]->changes.count; k++) {
+            const BallSample *start = &states[i]->changes.motions[k].start;
+            speed = fmax(speed, fabs(start->vx) + fabs(start->vy));
         }
     }
     return speed;
