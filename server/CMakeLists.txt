@@ -6,5 +6,5 @@ add_subdirectory(monitor)
 add_subdirectory(publish)
 add_subdirectory(net)
 
-add_executable(caromd main.c notify.c startup.c)
+add_executable(caromd main.c notify.c)
 target_link_libraries(caromd PRIVATE carom_server_net carom_server_publish PkgConfig::SYSTEMD)

@@ -5,7 +5,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "server/net/links.h"
+#include "server/net/listener.h"
 
 /* The width, in modules, of the light border that a QR code needs. */
 enum { QUIET_ZONE = 4 };

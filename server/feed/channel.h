@@ -1,5 +1,5 @@
-/* A table as the network thread sees it: its newest states, their encoded messages, and the feeds
- * that follow it. Only the network thread may call these functions. */
+/* The tables as the network thread sees them. Each has a channel, which holds its newest states,
+ * their encoded messages, and the feeds that follow it. Only that thread may use them. */
 #pragma once
 
 #include "server/feed/encode_cache.h"
@@ -31,10 +31,6 @@ typedef struct {
     size_t subscribers;
 } Channel;
 
-/* Takes `source` and sets its table going. */
-Channel *channel_create(const Services *services, Source *source);
-/* Stops the table. The channel lasts until that is done and every reference has been released. */
-void channel_close(Channel *channel, const char *why);
 Channel *channel_retain(Channel *channel);
 /* Accepts NULL. */
 void channel_release(Channel *channel);
@@ -46,3 +42,24 @@ CacheEntry *channel_encode_motion(Channel *channel, EncodeKey key, StateRange ra
 
 /* Fails on a server that plays a recording. `lack` ends the message, as in "makes no tables". */
 bool channel_require_live(const Services *services, const char *lack, Error *error);
+
+/* The server's tables, by name. */
+typedef struct {
+    const Services *services;
+    Channel **channels; /* They are in the order made, so "main" is first. */
+    size_t count;
+    size_t reserved; /* Places promised to tables that are being built. */
+    Timings retired; /* The timings of the tables that have been removed. */
+    bool closed;
+} Tables;
+
+/* Returns a borrowed channel, or NULL if there is no such table. */
+Channel *tables_find(const Tables *tables, const char *name, Error *error);
+/* Fails if the name is taken, or if the server cannot have another table. */
+bool tables_check_room(const Tables *tables, const char *name, Error *error);
+/* Takes `source` and sets its table going. The channel is borrowed. */
+Channel *tables_add(Tables *tables, Source *source);
+/* Stops the table and releases its channel, unless that has been done. */
+void tables_remove(Tables *tables, Channel *channel);
+/* Stops every table and releases its channel. No table can be added afterwards. */
+void tables_close(Tables *tables);

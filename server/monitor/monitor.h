@@ -1,7 +1,8 @@
 /* The bodies of /metrics and /healthz. Writing them waits for no worker and no disk. */
 #pragma once
 
-#include "server/feed/tables.h"
+#include "server/feed/channel.h"
+#include "server/table/journal_writer.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 

@@ -6,7 +6,20 @@
 
 #include "server/feed/feed_kinds.h"
 #include "server/net/http_request.h"
-#include "server/net/server.h"
+
+/* The state that all connections share. Only the network thread uses it while the network runs. */
+typedef struct {
+    const Services *services;
+    const Listener *listener;
+    bool loopback; /* The server listens to this machine only. */
+    Access access;
+    Tables tables;
+    List connections;
+    size_t max_sockets;
+    size_t subscribers, max_subscribers;
+    size_t reserved_subscribers; /* These extra slots are for holders of the control token. */
+    size_t pending_posts;        /* Each POSTed command holds a socket while it waits. */
+} Server;
 
 typedef enum {
     FRAMING_NONE,

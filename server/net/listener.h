@@ -1,9 +1,8 @@
-/* The listening socket. We open it ourselves, because libwebsockets may bind more addresses than it
- * was asked to, and does not say why it failed. */
+/* The listening socket, and the links that lead to it. We open the socket ourselves, because
+ * libwebsockets may bind more addresses than it was asked to, and does not say why it failed. */
 #pragma once
 
-#include "base/error.h"
-#include "server/runtime/config.h"
+#include "server/runtime/access.h"
 
 enum { PEER_SIZE = 48 };
 
@@ -31,3 +30,13 @@ void listener_reject_next(Listener *listener, const char *response);
 /* Fails unless the certificate and the key can be read and belong together, or none is set.
  * libwebsockets would start without a missing file, and not say what is wrong with a bad one. */
 bool tls_check(const Config *config, Error *error);
+
+const char *links_scheme(const Config *config);
+/* Appends the page's address, which ends in a slash, and returns whether other machines can use it.
+ * The first choice is the `public_url` setting. The second is `page_url`, the URL of a page that a
+ * client has open (or ""), unless that is a loopback URL and the server listens more widely. The
+ * last is the listener's address, or the machine's LAN address if it listens on all. */
+bool links_add_page(Buffer *out, const Config *config, const Listener *listener,
+                    const char *page_url);
+/* Appends the URL fragment that passes `token` to the page, unless the token is empty. */
+void links_add_token(Buffer *out, const Token *token);

@@ -3,8 +3,8 @@
  * half as much per message as running it on libuv's. */
 #pragma once
 
+#include "server/net/connection.h"
 #include "server/net/listener.h"
-#include "server/net/server.h"
 
 typedef struct Network Network;
 

@@ -1,5 +1,4 @@
-/* Routes each HTTP request to its handler, and serves the page, the join link, health and metrics.
- */
+/* The HTTP routes: the page, the tables and their states, the join link, health and metrics. */
 #pragma once
 
 #include "server/net/connection.h"

@@ -5,7 +5,7 @@
  * reads the mailbox, and never blocks it. */
 #pragma once
 
-#include "server/feed/tables.h"
+#include "server/feed/channel.h"
 
 typedef struct Publisher Publisher;
 

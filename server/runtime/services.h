@@ -1,9 +1,10 @@
 /* The services that every part of the server shares. They outlive all of their users. */
 #pragma once
 
+#include "journal/journal.h"
 #include "server/runtime/budget.h"
-#include "server/runtime/commit_thread.h"
-#include "server/runtime/mailbox.h"
+#include "server/runtime/config.h"
+#include "server/runtime/log.h"
 #include "server/runtime/workers.h"
 
 /* Counters for limits and metrics. Only the network thread may use them. */
@@ -17,7 +18,7 @@ typedef struct {
     const Config *config;
     Log *log;
     Journal *journal;
-    CommitThread *commit_thread;
+    struct CommitThread *commit_thread; /* See server/table/journal_writer.h. */
     Usage *usage;
     Budget *budget;
     Workers *workers;

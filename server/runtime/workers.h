@@ -1,9 +1,10 @@
-/* A pool of worker threads that runs jobs at their deadlines. No job waits more than half a
- * millisecond for another: if every worker is still busy by then, the pool starts one more, and the
- * kernel shares out the cores. */
+/* A pool of worker threads that runs jobs at their deadlines, and the mailbox through which their
+ * results reach the network thread. No job waits more than half a millisecond for another: if every
+ * worker is still busy by then, the pool starts one more, and the kernel shares out the cores. */
 #pragma once
 
 #include <stdbool.h>
+#include <uv.h>
 
 #include "base/clock.h"
 #include "base/list.h"
@@ -38,3 +39,42 @@ void workers_wake(Workers *workers, Job *job);
 /* Returns how long the oldest unfinished call of a job's `run` has lasted, or 0 if there is
  * none. */
 uint64_t workers_longest_run_ns(Workers *workers);
+
+/* A callback is embedded in the struct that it acts on, which `run` finds with CONTAINER_OF. */
+typedef struct Callback {
+    Link link;
+    void (*run)(struct Callback *callback);
+} Callback;
+
+/* The queue through which other threads run callbacks on the network thread. */
+typedef struct {
+    uv_mutex_t lock;
+    List callbacks;
+    uv_rwlock_t wakeup_lock; /* Guards `wakeup` and `reader`. Posting takes it for reading. */
+    void (*wakeup)(void *reader);
+    void *reader;
+} Mailbox;
+
+void mailbox_init(Mailbox *mailbox);
+void mailbox_destroy(Mailbox *mailbox);
+/* Sets the function that wakes the mailbox's reader, or NULL. It is called on the posting
+ * thread. */
+void mailbox_set_wakeup(Mailbox *mailbox, void (*wakeup)(void *reader), void *reader);
+
+/* Any thread may post. A callback must not be posted again until it has started to run. */
+void mailbox_post(Mailbox *mailbox, Callback *callback);
+/* Runs the callbacks that are waiting now, in the order in which they were posted. */
+void mailbox_run_all(Mailbox *mailbox);
+
+/* Work that is too slow for the network thread. It is embedded in its owner, which sets the two
+ * functions. */
+typedef struct AsyncWork {
+    void (*work)(struct AsyncWork *work); /* Runs on a worker thread. */
+    void (*done)(struct AsyncWork *work); /* Runs afterwards, on the network thread. */
+
+    Job job;
+    Callback callback;
+    Mailbox *mailbox;
+} AsyncWork;
+
+void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *work);

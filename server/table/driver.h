@@ -4,11 +4,79 @@
  * (recorded_source.h). */
 #pragma once
 
+#include "journal/entry.h"
 #include "server/runtime/services.h"
-#include "server/table/meter.h"
-#include "server/table/request.h"
 #include "server/table/state_window.h"
 #include "server/table/ticker.h"
+
+/* A command on its way to a table, and its answer on the way back. One thread has it at a time. */
+typedef struct {
+    Callback callback; /* The driver posts this once the request has been answered. */
+    Link link;         /* Its place in the driver's queue. */
+    void *sender;
+    char peer[SENDER_SIZE]; /* The sender's address, for the journal. */
+
+    Buffer text;  /* The command as it was sent. request_parse() frees it. */
+    size_t size;  /* The size that the text had. */
+    Claim memory; /* This is given back when the request is destroyed. */
+    bool parsed;
+    bool may_cancel; /* It was known, when submitted, as a command that can cancel a long one. */
+    Command command;
+    char id[COMMAND_ID_SIZE];
+
+    Error error;        /* ERROR_NONE unless it is refused. */
+    Buffer more;        /* Further members of its reply. */
+    TableStatus status; /* The table's status after a command that was accepted. */
+} Request;
+
+/* Takes the bytes of `text`. */
+Request *request_create(Buffer *text, void *sender, void (*on_answer)(Callback *callback));
+void request_destroy(Request *request);
+
+/* Parses the command, unless that has been done. Returns false if the request has been refused. */
+bool request_parse(Request *request);
+/* Logs that the request changed the table named `table`. */
+void request_log(const Request *request, Log *log, const char *table);
+/* Adds the reply message to `out`. */
+void request_write_reply(const Request *request, Buffer *out);
+
+enum { HISTOGRAM_BOUNDS = 13 };
+extern const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS];
+
+typedef struct {
+    /* Bucket i counts the durations above bound i - 1 and up to bound i. The last has no limit. */
+    _Atomic uint64_t buckets[HISTOGRAM_BOUNDS + 1];
+    _Atomic uint64_t sum_ns;
+} Histogram;
+
+typedef struct {
+    Histogram duration; /* From the start of a tick to its end. */
+    Histogram lateness; /* From when a tick was due to its start. */
+} Timings;
+
+/* What a table's job measures, for the network thread to read at any time. Each value has one
+ * writer, so counting takes neither a lock nor a locked instruction. The caller supplies the time.
+ * A meter of zeros is a new one. */
+typedef struct {
+    Timings timings;
+    _Atomic uint64_t ticks, collisions, wall_hits, safeguards; /* These are totals over all runs. */
+    _Atomic uint64_t period_ns;   /* 0 unless the table should be ticking on a schedule. */
+    _Atomic uint64_t progress_ns; /* When a tick last ended, or that schedule began. */
+    atomic_bool held;             /* The table waits for a journal that could not be written. */
+    WorldStats counted; /* The part of this run that has been counted. Only the job uses it. */
+} Meter;
+
+void histogram_observe(Histogram *histogram, uint64_t duration_ns);
+void timings_add(Timings *total, const Timings *part);
+
+/* Counts what has happened in the world since the last call, or since `counted` was set. */
+void meter_count_hits(Meter *meter, WorldStats stats);
+void meter_end_tick(Meter *meter, uint64_t began_ns, uint64_t now_ns);
+/* Notes that ticks are expected at this rate from now on, or not at all if it is 0. */
+void meter_expect(Meter *meter, double tick_hz, uint64_t now_ns);
+
+/* Returns how long the table has gone without ending a tick, if that is far too long; else 0. */
+uint64_t meter_stalled_ns(const Meter *meter, uint64_t now_ns);
 
 /* A tick or a long command may keep another command waiting for this long. */
 #define DRIVER_PATIENCE_NS (100 * NS_PER_MS)

@@ -7,13 +7,36 @@
  * - What follows a lease's end is fixed: the table pauses, for INTERRUPTED. So that state may be
  *   shown when nothing can be written, and a restart arrives at the same one.
  *
- * It belongs to the table's live source. Functions that can fail wait for the disk. */
+ * Each live source has a writer, whose functions wait for the disk if they can fail. All writers
+ * share one commit thread. */
 #pragma once
 
 #include "journal/replay.h"
-#include "server/runtime/commit_thread.h"
+#include "server/runtime/services.h"
 
-#define INTERRUPTED "the journal could not be written, or the server was killed"
+/* The thread that writes to the journal and trims its old history. It commits all waiting requests
+ * in one transaction (a group commit), so that many tables share one wait for the disk. */
+typedef struct CommitThread CommitThread;
+
+/* A write to commit, and its result. */
+typedef struct {
+    JournalWrite write;
+    uv_sem_t done; /* The thread posts this once it has set `ok` and `error`. */
+    bool ok;
+    Error error;
+} CommitRequest;
+
+typedef struct {
+    bool failing; /* The last write failed with `error`. The thread retries every second. */
+    Error error;
+    uint64_t bytes; /* The size of the journal. */
+} CommitThreadHealth;
+
+CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *log);
+/* Stops and frees the thread. Every request must be done by then. */
+void commit_thread_stop(CommitThread *self);
+
+CommitThreadHealth commit_thread_health(CommitThread *self);
 
 typedef struct {
     CommitThread *commit_thread;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "journal/entry.h"
+#include "server/table/journal_writer.h"
 #include "server/table/live_source.h"
 #include "server/table/recorded_source.h"
 #include "support/tables.h"
