@@ -25,41 +25,44 @@ static const char USAGE[] =
 
 /* What the server starts with: a recording, the tables in the journal, or the configured scene. */
 typedef struct {
-    TableRecord *records;
-    Table **tables;
+    Source **sources;
     size_t count;
-    /* With --replay, this replaces the tables. It must outlive the workers. */
-    LoadedRecording *recording;
-    Source *replay; /* It plays `recording`. */
+    LoadedRecording *recording; /* It is NULL without --replay, and must outlive the workers. */
 } Startup;
 
-static Table *create_from_scene(const Config *config, Share *memory, Log *log, Error *error) {
+static void add_source(Startup *startup, Source *source) {
+    startup->sources = memory_resize(startup->sources, startup->count + 1, sizeof(Source *));
+    startup->sources[startup->count++] = source;
+}
+
+static Table *create_from_scene(const Config *config, Log *log, Error *error) {
     Scene scene;
     if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
     Error warning;
-    if (scene_file_warning(config->scene, &scene, &warning)) {
+    if (scene_file_warning(config->scene, &scene, &warning))
         log_event(log, LOG_WARNING, "scene", "%s", warning.message);
-    }
+    Budget budget;
+    budget_init(&budget, config->max_memory_bytes);
+    uint32_t max_balls = (uint32_t)config->max_balls;
     Table *table = NULL;
-    if (footprint_claim_new_table(&(Claim){.share = memory}, &scene, config->max_balls, error)) {
-        table = table_create(&scene, entropy_u32(), (uint32_t)config->max_balls, !config->paused,
-                             error);
-    }
+    if (footprint_claim_new_table(&(Claim){.share = &budget.tables}, &scene, max_balls, error))
+        table = table_create(&scene, entropy_u32(), max_balls, !config->paused, error);
     if (!table) error_prefix(error, "%s: ", config->scene);
     scene_clear(&scene);
     return table;
 }
 
-static bool create_main_table(Startup *startup, Journal *journal, const Config *config, Log *log,
-                              Error *error) {
-    startup->count = 1;
-    startup->records = NEW(TableRecord);
-    Budget budget;
-    budget_init(&budget, config->max_memory_bytes);
-    startup->tables[0] = create_from_scene(config, &budget.tables, log, error);
-    return startup->tables[0] && journal_accept(journal, error) &&
-           journal_add(journal, "main", startup->tables[0], clock_utc_ms(clock_now_ns()),
-                       startup->records, error);
+static bool create_main_table(Startup *startup, const Services *services, Error *error) {
+    Table *table = create_from_scene(services->config, services->log, error);
+    TableRecord record;
+    if (!table || !journal_accept(services->journal, error) ||
+        !journal_add(services->journal, "main", table, clock_utc_ms(clock_now_ns()), &record,
+                     error)) {
+        table_destroy(table);
+        return false;
+    }
+    add_source(startup, live_source_create(&record, table));
+    return true;
 }
 
 static bool read_speed(const Config *config, double *tick_hz, Error *error) {
@@ -76,88 +79,89 @@ static bool load_replay(Startup *startup, const Config *config, Log *log, Error 
     LoadedRecording *recording = startup->recording =
         loaded_recording_read(config->replay, log, error);
     if (!recording) return false;
-    startup->replay = recorded_source_create(recording, !config->paused, tick_hz, error);
-    if (!startup->replay) return false;
+    Source *source = recorded_source_create(recording, !config->paused, tick_hz, error);
+    if (!source) return false;
+    add_source(startup, source);
     log_event(log, LOG_INFO, "replay", "playing seq %" PRIu64 " to %" PRIu64 ", with %zu gap%s",
               loaded_recording_first(recording), loaded_recording_last(recording),
               recording->count - 1, recording->count == 2 ? "" : "s");
     return true;
 }
 
-/* This budget only tests that the tables fit. Each makes its real claim when it is launched. */
-static bool restore_tables(Startup *startup, Journal *journal, const Config *config, Error *error) {
+/* Start-up's budgets only test that the tables fit. Each makes its real claim when it starts. */
+static bool restore_tables(Startup *startup, const Services *services, TableRecord *records,
+                           size_t count, Error *error) {
+    const Config *config = services->config;
     Budget budget;
     budget_init(&budget, config->max_memory_bytes);
-    for (size_t i = 0; i < startup->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         Claim claim = {.share = &budget.tables};
-        Table *table = startup->tables[i] = cursor_recover(
-            journal, &startup->records[i], (SceneCheck){footprint_claim_table, &claim}, error);
+        SceneCheck fits = {footprint_claim_table, &claim};
+        Table *table = cursor_recover(services->journal, &records[i], fits, error);
         if (!table) return false;
         table->max_balls = (uint32_t)config->max_balls;
         claim_set(&claim, footprint_of_table(&table->setup->scene));
+        add_source(startup, live_source_create(&records[i], table));
     }
-    return true;
+    log_event(services->log, LOG_INFO, "restored",
+              "brought back %zu table%s from %s, main at seq %" PRIu64
+              "; --scene, --set and --paused do not apply",
+              count, count == 1 ? "" : "s", config->data_dir, startup->sources[0]->status->seq);
+    return journal_accept(services->journal, error);
+}
+
+/* Gives the tables the new history ids that journal_accept() chose. */
+static bool renew_records(Startup *startup, const Services *services, Error *error) {
+    log_event(services->log, LOG_WARNING, "restored",
+              "the journal had no count of its commits beside it, so it may lack the latest; every "
+              "table has a new history id");
+    TableRecord *records = NULL;
+    size_t count = 0;
+    bool ok = journal_list(services->journal, &records, &count, error);
+    for (size_t i = 0; ok && i < startup->count; i++) startup->sources[i]->record = records[i];
+    free(records);
+    return ok;
 }
 
 /* If it refuses the journal, it has not written to it. Call startup_clear() whatever the result. */
-static bool startup_load(Startup *startup, Journal *journal, const Config *config, Log *log,
-                         Error *error) {
-    *startup = (Startup){0};
-    if (config->replay)
-        return load_replay(startup, config, log, error) && journal_accept(journal, error);
-    bool listed = journal_list(journal, &startup->records, &startup->count, error);
-    startup->tables = memory_zeroed(startup->count, sizeof(Table *));
-    if (!listed) return false;
-    if (startup->count == 0) return create_main_table(startup, journal, config, log, error);
-
-    if (!restore_tables(startup, journal, config, error)) return false;
-    log_event(log, LOG_INFO, "restored",
-              "brought back %zu table%s from %s, main at seq %" PRIu64
-              "; --scene, --set and --paused do not apply",
-              startup->count, startup->count == 1 ? "" : "s", config->data_dir,
-              startup->tables[0]->status.seq);
-    if (!journal_accept(journal, error)) return false;
-    if (!journal_may_be_behind(journal)) return true;
-    log_event(log, LOG_WARNING, "restored",
-              "the journal had no count of its commits beside it, so it may lack the latest; every "
-              "table has a new history id");
-    /* The records are listed again to get the new history ids. */
-    free(startup->records);
-    size_t count;
-    return journal_list(journal, &startup->records, &count, error);
-}
-
-/* Passes the ownership of the tables to `tables`, which starts them. */
-static void startup_launch(Startup *startup, Tables *tables) {
-    if (startup->replay) tables_add(tables, startup->replay);
-    startup->replay = NULL;
-    for (size_t i = 0; i < startup->count; i++)
-        tables_add(tables, live_source_create(&startup->records[i], startup->tables[i]));
-    startup->count = 0;
+static bool startup_load(Startup *startup, const Services *services, Error *error) {
+    Journal *journal = services->journal;
+    if (services->config->replay)
+        return load_replay(startup, services->config, services->log, error) &&
+               journal_accept(journal, error);
+    TableRecord *records = NULL;
+    size_t count = 0;
+    bool ok = journal_list(journal, &records, &count, error);
+    if (ok && count == 0) {
+        ok = create_main_table(startup, services, error);
+    } else if (ok) {
+        ok = restore_tables(startup, services, records, count, error);
+        if (ok && journal_may_be_behind(journal)) ok = renew_records(startup, services, error);
+    }
+    free(records);
+    return ok;
 }
 
 static void startup_clear(Startup *startup) {
-    for (size_t i = 0; i < startup->count; i++) table_destroy(startup->tables[i]);
-    if (startup->replay) startup->replay->kind->destroy(startup->replay);
+    for (size_t i = 0; i < startup->count; i++)
+        startup->sources[i]->kind->destroy(startup->sources[i]);
+    free(startup->sources);
     loaded_recording_destroy(startup->recording);
-    free(startup->tables);
-    free(startup->records);
-    *startup = (Startup){0};
 }
 
 /* Builds the scene, or reads the recordings, as a first start does. */
 static bool check_tables(const Config *config, Log *log, Error *error) {
-    Journal *journal = journal_open(NULL, error);
+    Services services = {.config = config, .log = log, .journal = journal_open(NULL, error)};
     Startup startup = {0};
-    bool ok = journal && startup_load(&startup, journal, config, log, error);
+    bool ok = services.journal && startup_load(&startup, &services, error);
     startup_clear(&startup);
-    journal_close(journal);
+    journal_close(services.journal);
     return ok;
 }
 
 /* Fails with the error that start-up would give. It takes no port and no lock, and writes no file,
  * so it is safe beside a running server. For that reason it reads only the header of a journal. */
-static bool startup_check(const Config *config, Log *log, Error *error) {
+static bool check(const Config *config, Log *log, Error *error) {
     bool loopback = false;
     Token token;
     return listener_check(config->host, (int)config->port, &loopback, error) &&
@@ -180,9 +184,11 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     uv_close(handle, NULL);
 }
 
-static bool serve_until_signal(Server *server, const Listener *listener, Error *error) {
-    Access access = server->access; /* The network thread is about to take over `server`. */
-    Network *network = network_start(server, listener, error);
+static bool serve_until_signal(Server *server, Error *error) {
+    /* These are copied because the network thread is about to take over `server`. */
+    Access access = server->access;
+    Listener listener = server->listener;
+    Network *network = network_start(server, error);
     if (!network) return false;
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     uv_signal_t handles[COUNT_OF(SIGNALS)];
@@ -193,7 +199,7 @@ static bool serve_until_signal(Server *server, const Listener *listener, Error *
         uv_signal_init(&loop, &handles[i]);
         uv_signal_start(&handles[i], on_signal, SIGNALS[i]);
     }
-    notify_listening(server->services, &access, listener);
+    notify_listening(server->services, &access, &listener);
     Watchdog watchdog;
     notify_ready(&watchdog, server->services, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);
@@ -208,59 +214,45 @@ static bool serve_until_signal(Server *server, const Listener *listener, Error *
     return true;
 }
 
-static bool serve_tables(Services services, Startup *startup, const Listener *listener,
-                         Error *error) {
-    Server server = {.services = &services,
-                     .listener = listener,
-                     .loopback = listener->loopback,
-                     .tables = {.services = &services}};
-    if (!access_open(&server.access, services.config, listener->loopback, error)) return false;
-    Mailbox mailbox;
-    Usage usage = {0};
-    Budget budget;
-    budget_init(&budget, services.config->max_memory_bytes);
-    services.budget = &budget;
-    mailbox_init(&mailbox);
-    services.mailbox = &mailbox;
-    services.usage = &usage;
-    services.commit_thread = commit_thread_start(services.journal, services.config, services.log);
-    services.workers = workers_create();
-    services.background = workers_create_background();
-    startup_launch(startup, &server.tables);
-    Publisher *publisher = NULL;
-    bool ok = true;
-    if (services.config->publish) {
-        publisher = publisher_start(&server.tables, error);
-        ok = publisher != NULL;
-    }
-    if (ok) ok = serve_until_signal(&server, listener, error);
+static bool serve_tables(Server *server, Services *services, Startup *startup, Error *error) {
+    const Config *config = services->config;
+    if (!access_open(&server->access, config, server->listener.loopback, error)) return false;
+    budget_init(services->budget, config->max_memory_bytes);
+    mailbox_init(services->mailbox);
+    services->commit_thread = commit_thread_start(services->journal, config, services->log);
+    services->workers = workers_create();
+    services->background = workers_create_background();
+    for (size_t i = 0; i < startup->count; i++) tables_add(&server->tables, startup->sources[i]);
+    startup->count = 0; /* The sources now belong to the tables. */
+    Publisher *publisher = config->publish ? publisher_start(&server->tables, error) : NULL;
+    bool ok = !config->publish || publisher;
+    if (ok) ok = serve_until_signal(server, error);
 
     publisher_stop(publisher);
-    tables_close(&server.tables);
-    workers_destroy(services.workers);
-    workers_destroy(services.background);
-    mailbox_run_all(&mailbox);
-    mailbox_destroy(&mailbox);
-    commit_thread_stop(services.commit_thread);
+    tables_close(&server->tables);
+    workers_destroy(services->workers);
+    workers_destroy(services->background);
+    mailbox_run_all(services->mailbox);
+    mailbox_destroy(services->mailbox);
+    commit_thread_stop(services->commit_thread);
     return ok;
 }
 
 static bool serve(const Config *config, Log *log, Error *error) {
-    Listener listener;
-    if (!listener_open(&listener, config->host, (int)config->port, error)) return false;
-    Journal *journal = journal_open(config->data_dir, error);
+    Usage usage = {0};
+    Budget budget;
+    Mailbox mailbox;
+    Services services = {
+        .config = config, .log = log, .usage = &usage, .budget = &budget, .mailbox = &mailbox};
+    Server server = {.services = &services, .tables = {.services = &services}};
+    if (!listener_open(&server.listener, config->host, (int)config->port, error)) return false;
+    services.journal = journal_open(config->data_dir, error);
     Startup startup = {0};
-    Services services = {.config = config, .log = log, .journal = journal};
-    bool ok = journal && startup_load(&startup, journal, config, log, error);
-    if (ok) ok = serve_tables(services, &startup, &listener, error);
+    bool ok = services.journal && startup_load(&startup, &services, error);
+    if (ok) ok = serve_tables(&server, &services, &startup, error);
     startup_clear(&startup);
-    journal_close(journal);
+    journal_close(services.journal);
     return ok;
-}
-
-static int report_failure(Log *log, const Error *error) {
-    log_event(log, LOG_ERROR, "failed", "%s", error->message);
-    return EXIT_FAILURE;
 }
 
 /* Does what the settings ask for, and returns the exit status. */
@@ -269,20 +261,22 @@ static int run(ConfigResult result, const Config *config, Log *log, Error *error
         log_event(log, LOG_ERROR, "usage", "%s (see caromd --help)", error->message);
         return EXIT_USAGE;
     }
+    bool ok = true;
     if (config->help) {
         puts(USAGE);
         config_print_flags(stdout);
     } else if (config->version) {
         puts("caromd " CAROM_VERSION);
     } else if (result == CONFIG_BAD_FILE) {
-        return report_failure(log, error);
+        ok = false;
     } else if (config->check) {
-        if (!startup_check(config, log, error)) return report_failure(log, error);
-        puts("ok: caromd can start with these settings");
+        ok = check(config, log, error);
+        if (ok) puts("ok: caromd can start with these settings");
     } else {
-        if (!serve(config, log, error)) return report_failure(log, error);
+        ok = serve(config, log, error);
     }
-    return EXIT_SUCCESS;
+    if (!ok) log_event(log, LOG_ERROR, "failed", "%s", error->message);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {

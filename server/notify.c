@@ -5,8 +5,6 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "server/net/listener.h"
-
 /* The width, in modules, of the light border that a QR code needs. */
 enum { QUIET_ZONE = 4 };
 

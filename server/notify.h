@@ -2,10 +2,7 @@
  * systemd is told its state. Only the main thread calls these functions. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "server/net/listener.h"
-#include "server/runtime/access.h"
 #include "server/runtime/services.h"
 
 /* Prints the "listening on" line. Links that hold a token go only to a terminal, never to a log. */

@@ -16,9 +16,8 @@ static void add_states(Channel *channel, StateWindow *states) {
     StateWindow *window = &channel->window;
     Error unused;
     bool keep_earlier = channel->driver.followers > 0;
-    if (keep_earlier)
-        keep_earlier =
-            claim_grow(&channel->window_memory, window->bytes + states->bytes, "", &unused);
+    uint64_t bytes = window->bytes + states->bytes;
+    if (keep_earlier) keep_earlier = claim_grow(&channel->window_memory, bytes, "", &unused);
     state_window_move(window, states, keep_earlier);
     claim_set(&channel->window_memory, window->count > 1 ? window->bytes : 0);
     channel->state = window->states[window->count - 1];
@@ -38,29 +37,6 @@ static void take_updates(Callback *callback) {
 
 static void release_after_stop(Callback *callback) {
     channel_release(CONTAINER_OF(callback, Channel, driver.on_stopped));
-}
-
-static Channel *channel_create(const Services *services, Source *source) {
-    Channel *channel = NEW(Channel);
-    channel->references = 2; /* One is the caller's, and the other lasts until the driver stops. */
-    channel->services = channel->cache.services = services;
-    channel->record = source->record;
-    channel->window_memory.share = &services->budget->tables;
-    Driver *driver = &channel->driver;
-    driver_init(driver, services, (DriverClock){clock_now_ns, clock_utc_ms}, source);
-    driver->on_updates.run = take_updates;
-    driver->on_stopped.run = release_after_stop;
-    take_updates(&driver->on_updates);
-    workers_add(services->workers, &driver->job);
-    return channel;
-}
-
-/* Stops the table. The channel lasts until that is done and every reference has been released. */
-static void channel_close(Channel *channel, const char *why) {
-    if (channel->closed) return;
-    channel->closed = why;
-    driver_stop(&channel->driver);
-    wake_listeners(channel);
 }
 
 Channel *channel_retain(Channel *channel) {
@@ -152,10 +128,29 @@ bool tables_check_room(const Tables *tables, const char *name, Error *error) {
 
 Channel *tables_add(Tables *tables, Source *source) {
     assert(!tables->closed);
-    Channel *channel = channel_create(tables->services, source);
+    const Services *services = tables->services;
+    Channel *channel = NEW(Channel);
+    channel->references = 2; /* One is the caller's, and the other lasts until the driver stops. */
+    channel->services = channel->cache.services = services;
+    channel->record = source->record;
+    channel->window_memory.share = &services->budget->tables;
+    Driver *driver = &channel->driver;
+    driver_init(driver, services, (DriverClock){clock_now_ns, clock_utc_ms}, source);
+    driver->on_updates.run = take_updates;
+    driver->on_stopped.run = release_after_stop;
+    take_updates(&driver->on_updates);
+    workers_add(services->workers, &driver->job);
     tables->channels = memory_resize(tables->channels, tables->count + 1, sizeof(Channel *));
     tables->channels[tables->count++] = channel;
     return channel;
+}
+
+/* Stops the table. The channel lasts until that is done and every reference has been released. */
+static void close_and_release(Channel *channel, const char *why) {
+    channel->closed = why;
+    driver_stop(&channel->driver);
+    wake_listeners(channel);
+    channel_release(channel);
 }
 
 void tables_remove(Tables *tables, Channel *channel) {
@@ -166,15 +161,12 @@ void tables_remove(Tables *tables, Channel *channel) {
     tables->count--;
     memmove(&tables->channels[i], &tables->channels[i + 1],
             (tables->count - i) * sizeof(Channel *));
-    channel_close(channel, "the table was removed");
-    channel_release(channel);
+    close_and_release(channel, "the table was removed");
 }
 
 void tables_close(Tables *tables) {
-    for (size_t i = 0; i < tables->count; i++) {
-        channel_close(tables->channels[i], "the server is shutting down");
-        channel_release(tables->channels[i]);
-    }
+    for (size_t i = 0; i < tables->count; i++)
+        close_and_release(tables->channels[i], "the server is shutting down");
     free(tables->channels);
     *tables = (Tables){.services = tables->services, .closed = true};
 }

@@ -67,8 +67,7 @@ CacheEntry *encode_cache_take_deferred(EncodeCache *cache);
 void cache_entry_encode(CacheEntry *entry);
 void cache_entry_finish(CacheEntry *entry);
 
-/* Evicts the entries of more than `count` balls. A table that has shrunk no longer pays for them.
- */
+/* Evicts the entries of more than `count` balls, for which a shrunken table no longer pays. */
 void encode_cache_evict_larger(EncodeCache *cache, uint32_t count);
 /* Evicts everything. No entry may still be with a worker. */
 void encode_cache_clear(EncodeCache *cache);

@@ -4,20 +4,36 @@
 #include <math.h>
 #include <string.h>
 
-#include "wire/wire.h"
-
 bool feed_check_history(const Channel *channel, const Query *query, Error *error) {
     return !query->history[0] || strcmp(query->history, channel->record.history) == 0 ||
            error_set(error, ERROR_CONFLICT, "the table's history is %s, not %s",
                      channel->record.history, query->history);
 }
 
-bool feed_check_no_log_parameters(const Channel *channel, const Query *query, bool controls,
-                                  Error *error) {
-    (void)channel;
-    (void)controls;
+bool feed_check(const FeedKind *kind, const Channel *channel, const Query *query, bool controls,
+                Error *error) {
+    if (!feed_check_history(channel, query, error)) return false;
     const char *stray = query->has_after ? "after" : query->every > 1 ? "every" : NULL;
-    return !stray || error_invalid(error, stray, "%s goes with feed=log", stray);
+    if (stray && query->feed != FEED_LOG)
+        return error_invalid(error, stray, "%s goes with feed=log", stray);
+    return !kind->check || kind->check(channel, query, controls, error);
+}
+
+Feed *feed_create(const FeedKind *kind, Channel *channel, const Query *query,
+                  void (*wake)(void *subscriber), void *subscriber) {
+    Feed *feed = memory_zeroed(1, kind->size);
+    *feed = (Feed){.kind = kind,
+                   .channel = channel_retain(channel),
+                   .query = *query,
+                   .listener = {.wake = wake, .owner = subscriber},
+                   /* A new subscriber hears the latest report only if the table is late. */
+                   .pace_reports = channel->pace_reports - channel->pace.late,
+                   .drops_run = channel->state->status.run,
+                   .drops = channel->state->stats.drops};
+    list_append(&channel->listeners, &feed->listener.link);
+    channel->subscribers++;
+    if (kind->start) kind->start(feed);
+    return feed;
 }
 
 void feed_destroy(Feed *feed) {
@@ -60,8 +76,8 @@ static Message *pull_drop(Feed *feed) {
     Buffer text = message_begin();
     if (wire_drop(&text, state, feed->drops)) return message_finish_as(&text, TYPE_POCKET);
     buffer_free(&text);
-    feed->listener.wake(
-        feed->listener.owner); /* This ball has left its pocket, but more drops may follow. */
+    /* This ball has left its pocket, but more drops may follow. */
+    feed->listener.wake(feed->listener.owner);
     return NULL;
 }
 

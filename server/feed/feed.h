@@ -1,6 +1,5 @@
 /* One subscriber's stream of messages, and what all kinds of feed have in common. The subscriber
- * pulls a message when its socket has room, so a feed holds no backlog. feed_kinds.h makes feeds.
- */
+ * pulls a message when its socket has room, so a feed holds no backlog. */
 #pragma once
 
 #include "server/feed/channel.h"
@@ -9,11 +8,11 @@
 typedef struct Feed Feed;
 
 typedef struct {
-    /* Fails if the channel cannot give this feed. `controls` says whether the subscriber has the
-     * control role. */
+    size_t size; /* The size of the kind's own struct, whose first member is a Feed. */
+    /* Makes the checks of feed_check() that are particular to this kind. It may be NULL. */
     bool (*check)(const Channel *channel, const Query *query, bool controls, Error *error);
-    /* Allocates the feed. feed_create() then fills in the members of Feed. */
-    Feed *(*create)(Channel *channel, const Query *query);
+    /* Sets up the kind's own members, which begin as zeros. It may be NULL. */
+    void (*start)(Feed *feed);
     /* Whether pull() is worth calling. */
     bool (*has_news)(Feed *feed);
     /* Returns a reference to the next message, or NULL if there is none yet. */
@@ -35,10 +34,16 @@ struct Feed {
     uint64_t seq, run;         /* These are of the last state that was pulled. */
     uint64_t pace_reports;     /* The channel's count when the last `pace` was pulled. */
     uint64_t drops_run, drops; /* The last drop into a pocket that was reported, and its run. */
-    const char
-        *ended; /* When nothing more will come, pull() sets this to a literal that says why. */
+    const char *ended;         /* pull() sets this to the reason once nothing more will come. */
 };
 
+/* Fails if the channel cannot give the feed that `query` asks for. `controls` says whether the
+ * subscriber has the control role. */
+bool feed_check(const FeedKind *kind, const Channel *channel, const Query *query, bool controls,
+                Error *error);
+/* `wake` is called with `subscriber` whenever the feed may have news. */
+Feed *feed_create(const FeedKind *kind, Channel *channel, const Query *query,
+                  void (*wake)(void *subscriber), void *subscriber);
 void feed_destroy(Feed *feed);
 /* Fails if `query` names a history other than the channel's. */
 bool feed_check_history(const Channel *channel, const Query *query, Error *error);
@@ -47,9 +52,6 @@ void motion_feed_restart(Feed *feed, double hz);
 
 /* The rest is for the state and motion feeds, which follow the present. */
 
-/* A FeedKind's check, which refuses the parameters that only the log feed takes. */
-bool feed_check_no_log_parameters(const Channel *channel, const Query *query, bool controls,
-                                  Error *error);
 /* A notice is a `pace` or a `pocket` message. Pulling one may still give NULL. */
 bool feed_has_notice(const Feed *feed);
 Message *feed_pull_notice(Feed *feed);

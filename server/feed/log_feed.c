@@ -4,9 +4,7 @@
 #include <inttypes.h>
 
 #include "journal/cursor.h"
-#include "journal/entry.h"
 #include "server/feed/feed.h"
-#include "wire/wire.h"
 
 /* A batch ends once it has taken this long. */
 #define BATCH_NS (5 * NS_PER_MS)
@@ -155,8 +153,8 @@ static bool advance(LogEncoder *encoder, Error *error) {
     bool arrived = !encoder->started && cursor_seq(cursor) >= encoder->start;
     ReplayStatus status =
         arrived ? REPLAY_STEPPED : cursor_step(cursor, encoder->horizon, WORK_PER_STEP, error);
-    if (status == REPLAY_FAILED &&
-        error->code == ERROR_NOT_FOUND) { /* The next state has expired. */
+    if (status == REPLAY_FAILED && error->code == ERROR_NOT_FOUND) {
+        /* The next state has expired. */
         if (encoder->started) encoder->start = encoder->delivered + 1;
         encoder->started = false;
         cursor_clear(cursor);
@@ -234,10 +232,12 @@ static Message *pull(Feed *feed) {
     return NULL;
 }
 
-static Feed *create(Channel *channel, const Query *query) {
+static void start(Feed *feed) {
+    Channel *channel = feed->channel;
+    const Query *query = &feed->query;
     const Services *services = channel->services;
     uint64_t present = channel->state->journaled_seq;
-    LogFeed *self = NEW(LogFeed);
+    LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     self->async = (AsyncWork){.work = make_batch, .done = take_batch};
     self->encoder = (LogEncoder){.record = &channel->record,
                                  .query = *query,
@@ -248,7 +248,6 @@ static Feed *create(Channel *channel, const Query *query) {
     self->encoder.cursor.replay.check = (SceneCheck){footprint_claim_copy, &self->encoder.memory};
     channel_retain(channel); /* The worker may need the channel after the subscriber has gone. */
     services->usage->loggers++;
-    return &self->feed;
 }
 
 /* This is only a trial, so that most refusals come before the feed begins. The feed itself makes
@@ -292,4 +291,4 @@ static bool check(const Channel *channel, const Query *query, bool controls, Err
                      "the limit of %" PRIu64 " readers of the log is reached (max_loggers)", limit);
 }
 
-const FeedKind LOG_FEED = {check, create, has_news, pull, destroy, NULL};
+const FeedKind LOG_FEED = {sizeof(LogFeed), check, start, has_news, pull, destroy, NULL};

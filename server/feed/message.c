@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-#include "base/memory.h"
-
 /* The bytes that a message takes beyond its text, including its place in a connection's queue. */
 enum { OVERHEAD = 384 };
 
@@ -33,6 +31,12 @@ Message *message_copy(const char *text, size_t size) {
     Buffer buffer = message_begin();
     buffer_add(&buffer, text, size);
     return message_finish(&buffer);
+}
+
+Message *message_refusal(const Error *error) {
+    Buffer text = message_begin();
+    wire_refusal(&text, "", error);
+    return message_finish_as(&text, TYPE_REPLY);
 }
 
 void message_charge(Message *message, Share *share) {

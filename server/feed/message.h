@@ -2,7 +2,6 @@
  * but only the network thread may retain or release one that is shared. */
 #pragma once
 
-#include "base/buffer.h"
 #include "server/runtime/budget.h"
 #include "wire/wire.h"
 
@@ -38,9 +37,11 @@ typedef struct {
 Buffer message_begin(void);
 /* Makes a message with one reference from the bytes of `buffer`, and leaves `buffer` empty. */
 Message *message_finish_as(Buffer *buffer, MessageType type);
-/* Each of these makes a message of TYPE_OTHER. */
+/* These two make a message of TYPE_OTHER. */
 Message *message_finish(Buffer *buffer);
 Message *message_copy(const char *text, size_t size);
+/* Makes the `reply` that reports an error, with no id. */
+Message *message_refusal(const Error *error);
 
 /* Counts the message against `share` for the rest of its life. Accepts NULL. */
 void message_charge(Message *message, Share *share);

@@ -89,13 +89,9 @@ static const Message *held(const Feed *feed) {
     return entry && entry->ready ? entry->message : NULL;
 }
 
-static Feed *create(Channel *channel, const Query *query) {
-    (void)query;
-    channel->driver.followers++;
-    return &NEW(MotionFeed)->feed;
-}
+static void start(Feed *feed) { feed->channel->driver.followers++; }
 
-const FeedKind MOTION_FEED = {feed_check_no_log_parameters, create, has_news, pull, destroy, held};
+const FeedKind MOTION_FEED = {sizeof(MotionFeed), NULL, start, has_news, pull, destroy, held};
 
 void motion_feed_restart(Feed *feed, double hz) {
     assert(feed->kind == &MOTION_FEED);

@@ -18,10 +18,12 @@ bool query_check_table_name(const char *name, Error *error) {
                          "a table's name is 1 to 64 of a-z, 0-9, _ and -, got \"%.80s\"", name);
 }
 
-static bool choose(Names names, const char *kind, const char *field, const char *value, int *index,
-                   Error *error) {
-    *index = names_find(names, value);
-    return *index >= 0 || names_unknown(names, kind, value, field, error);
+/* Returns the index of `value` among `names`, or else fills `error` and returns -1. */
+static int choose(Names names, const char *kind, const char *field, const char *value,
+                  Error *error) {
+    int index = names_find(names, value);
+    if (index < 0) names_unknown(names, kind, value, field, error);
+    return index;
 }
 
 static bool read_number(const char *field, const char *value, Range range, double *number,
@@ -37,10 +39,9 @@ static bool read_table(Query *query, const char *value, Error *error) {
 }
 
 static bool read_feed(Query *query, const char *value, Error *error) {
-    int feed;
-    if (!choose(NAMES(FEEDS), "feed", "feed", value, &feed, error)) return false;
-    query->feed = (FeedName)feed;
-    return true;
+    int feed = choose(NAMES(FEEDS), "feed", "feed", value, error);
+    if (feed >= 0) query->feed = (FeedName)feed;
+    return feed >= 0;
 }
 
 static bool read_hz(Query *query, const char *value, Error *error) {
@@ -53,8 +54,8 @@ static bool read_types(Query *query, const char *value, Error *error) {
         char name[64];
         size_t length = strcspn(at, ",");
         snprintf(name, sizeof name, "%.*s", (int)length, at);
-        int type;
-        if (!choose(NAMES(TYPES), "type", "types", name, &type, error)) return false;
+        int type = choose(NAMES(TYPES), "type", "types", name, error);
+        if (type < 0) return false;
         query->omitted &= ~(1U << type);
         at += length;
         if (!*at) return true;
@@ -63,16 +64,15 @@ static bool read_types(Query *query, const char *value, Error *error) {
 
 static bool read_balls(Query *query, const char *value, Error *error) {
     static const char *const CHOICES[] = {"all", "none"};
-    int choice;
-    if (!choose(NAMES(CHOICES), "value of balls", "balls", value, &choice, error)) return false;
+    int choice = choose(NAMES(CHOICES), "value of balls", "balls", value, error);
     query->without_balls = choice == 1;
-    return true;
+    return choice >= 0;
 }
 
-static bool read_count(const char *field, const char *value, double least, uint64_t *count,
+static bool read_count(const char *field, const char *value, double min, uint64_t *count,
                        Error *error) {
     double number = 0;
-    if (!read_number(field, value, (Range){least, JSON_MAX_COUNT, .whole = true}, &number, error))
+    if (!read_number(field, value, (Range){min, JSON_MAX_COUNT, .whole = true}, &number, error))
         return false;
     *count = (uint64_t)number;
     return true;
@@ -111,8 +111,8 @@ bool query_read(Query *query, const char *parameter, Error *error) {
                              "a token does not belong in a URL: send it as "
                              "\"Authorization: Bearer\", or in an auth command");
     }
-    int index;
-    if (!choose(NAMES(PARAMETERS), "parameter", name, name, &index, error)) return false;
+    int index = choose(NAMES(PARAMETERS), "parameter", name, name, error);
+    if (index < 0) return false;
     if (query->given >> index & 1) return error_invalid(error, name, "%s is given twice", name);
     query->given |= 1U << index;
     return PARAMETERS[index].read(query, parameter + length + (parameter[length] == '='), error);

@@ -83,10 +83,4 @@ static void destroy(Feed *feed) {
 
 static const Message *held(const Feed *feed) { return CONTAINER_OF(feed, StateFeed, feed)->state; }
 
-static Feed *create(Channel *channel, const Query *query) {
-    (void)channel;
-    (void)query;
-    return &NEW(StateFeed)->feed;
-}
-
-const FeedKind STATE_FEED = {feed_check_no_log_parameters, create, has_news, pull, destroy, held};
+const FeedKind STATE_FEED = {sizeof(StateFeed), NULL, NULL, has_news, pull, destroy, held};

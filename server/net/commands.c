@@ -13,57 +13,43 @@ enum { CANCEL_RESERVE = 16 };
 /* Waiting commands must leave this many sockets free for new clients. */
 enum { FREE_SOCKETS = 4 };
 
-static bool authenticate(Connection *connection, const Token *token, Buffer *more, Error *error) {
-    if (!access_check_token(&connection->server->access, token, error)) return false;
+static void authenticate(Connection *connection, Request *request) {
+    const Token *token = &request->command.token;
+    if (!access_check_token(&connection->server->access, token, &request->error)) return;
     free(connection->token);
     connection->token = memory_copy(token, sizeof *token);
     subscription_update_role(connection);
-    buffer_add_string(more, ",\"role\":", role_name(connection->role));
-    return true;
+    buffer_add_string(&request->more, ",\"role\":", role_name(connection->role));
 }
 
-static bool list_table_names(const Connection *connection, Buffer *more, Error *error) {
+static void list_table_names(const Connection *connection, Request *request) {
     const Server *server = connection->server;
-    if (!access_check_role(&server->access, connection->role, ROLE_WATCH, error)) return false;
-    buffer_add_text(more, ",\"names\":[");
-    for (size_t i = 0; i < server->tables.count; i++) {
-        buffer_add_string(more, i == 0 ? "" : ",", server->tables.channels[i]->record.name);
-    }
-    buffer_add_text(more, "]");
-    return true;
+    if (!access_check_role(&server->access, connection->role, ROLE_WATCH, &request->error)) return;
+    buffer_add_text(&request->more, ",\"names\":[");
+    for (size_t i = 0; i < server->tables.count; i++)
+        buffer_add_string(&request->more, i ? "," : "", server->tables.channels[i]->record.name);
+    buffer_add_text(&request->more, "]");
 }
 
-static bool restart_feed(const Connection *connection, double hz, Error *error) {
-    if (!connection->feed || connection->query.feed != FEED_MOTION) {
-        return error_set(error, ERROR_CONFLICT,
-                         "sync is for a WebSocket that follows the motion feed");
+static void restart_feed(const Connection *connection, Request *request) {
+    if (connection->feed && connection->query.feed == FEED_MOTION) {
+        motion_feed_restart(connection->feed, request->command.hz);
+    } else {
+        error_set(&request->error, ERROR_CONFLICT,
+                  "sync is for a WebSocket that follows the motion feed");
     }
-    motion_feed_restart(connection->feed, hz);
-    return true;
 }
 
-/* Runs a command that needs no table, and appends the reply's members to `more`, each after a
- * comma. */
-static bool run_server_command(Connection *connection, const Command *command, Buffer *more,
-                               Error *error) {
-    switch (command->kind) {
-    case COMMAND_AUTH: return authenticate(connection, &command->token, more, error);
-    case COMMAND_TABLES: return list_table_names(connection, more, error);
-    case COMMAND_SYNC: return restart_feed(connection, command->hz, error);
+/* Runs a command that needs no table, and leaves its result or its error in `request`. */
+static void run_server_command(Connection *connection, Request *request) {
+    switch (request->command.kind) {
+    case COMMAND_AUTH: authenticate(connection, request); break;
+    case COMMAND_TABLES: list_table_names(connection, request); break;
+    case COMMAND_SYNC: restart_feed(connection, request); break;
     default:
-        assert(command->kind == COMMAND_TIME);
-        buffer_add_number(more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
-        return true;
+        assert(request->command.kind == COMMAND_TIME);
+        buffer_add_number(&request->more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
     }
-}
-
-static void send_reply(Connection *connection, Buffer *text, ErrorCode code, uint64_t seq) {
-    if (connection->framing != FRAMING_WEBSOCKET) {
-        http_respond_json(connection, error_http_status(code), text);
-    } else if (query_wants(&connection->query, TYPE_REPLY)) {
-        connection_send(connection, message_finish(text), seq);
-    }
-    buffer_free(text);
 }
 
 static void record_refusal(const Connection *connection, const Error *error) {
@@ -74,11 +60,21 @@ static void record_refusal(const Connection *connection, const Error *error) {
               error->message);
 }
 
-static void reply(Connection *connection, Request *request) {
-    if (request->error.code != ERROR_NONE) record_refusal(connection, &request->error);
+/* Sends the request's reply, and destroys it. `status` is NULL unless a table has answered. */
+static void reply(Connection *connection, Request *request, const TableStatus *status) {
     Buffer text = message_begin();
-    request_write_reply(request, &text);
-    send_reply(connection, &text, request->error.code, request->status.seq);
+    if (request->error.code == ERROR_NONE) {
+        wire_reply(&text, request->id, status, request->more.data);
+    } else {
+        record_refusal(connection, &request->error);
+        wire_refusal(&text, request->id, &request->error);
+    }
+    if (connection->framing != FRAMING_WEBSOCKET) {
+        http_respond_json(connection, error_http_status(request->error.code), &text);
+    } else if (query_wants(&connection->query, TYPE_REPLY)) {
+        connection_send(connection, message_finish(&text), request->status.seq);
+    }
+    buffer_free(&text);
     request_destroy(request);
 }
 
@@ -91,7 +87,7 @@ static void on_answer(Callback *callback) {
     connection->channel->pending--;
     connection->channel->pending_cancels -= request->may_cancel;
     connection->channel->pending_bytes -= request->size;
-    reply(connection, request);
+    reply(connection, request, &request->status);
     connection_release(connection);
 }
 
@@ -137,20 +133,6 @@ static bool admit(const Channel *channel, Request *request) {
                      "the limit of %" PRIu64 " bytes of waiting commands is reached", max_bytes);
 }
 
-/* The answer is given at once, so that the commands after an `auth` have the new role. */
-static void answer_server_command(Connection *connection, Request *request) {
-    Buffer more = {0};
-    if (run_server_command(connection, &request->command, &more, &request->error)) {
-        Buffer text = message_begin();
-        wire_reply(&text, request->id, NULL, more.data);
-        send_reply(connection, &text, ERROR_NONE, 0);
-        request_destroy(request);
-    } else {
-        reply(connection, request);
-    }
-    buffer_free(&more);
-}
-
 static bool may_reach_table(Connection *connection, Request *request) {
     const Access *access = &connection->server->access;
     Error error;
@@ -166,7 +148,7 @@ static bool may_reach_table(Connection *connection, Request *request) {
 
 static void dispatch(Connection *connection, Request *request) {
     if (!may_reach_table(connection, request)) {
-        reply(connection, request);
+        reply(connection, request, NULL);
         return;
     }
     /* A command that is already refused also waits its turn, so that replies keep their order. */
@@ -189,9 +171,11 @@ static void submit(Connection *connection) {
     bool valid = false;
     if (request->size <= SHORT_MESSAGE_BYTES) valid = request_parse(request);
     if (valid && command_spec(request->command.kind)->for_server) {
-        answer_server_command(connection, request);
+        /* The answer is given at once, so that the commands after an `auth` have the new role. */
+        run_server_command(connection, request);
+        reply(connection, request, NULL);
     } else if (request->parsed && !valid && connection->framing != FRAMING_WEBSOCKET) {
-        reply(connection, request);
+        reply(connection, request, NULL);
     } else {
         dispatch(connection, request);
     }
@@ -214,10 +198,10 @@ void commands_receive(Connection *connection, const void *bytes, size_t size) {
     connection->inbound.oversized = false;
 }
 
-bool commands_post(Connection *connection, const Head *head, Error *error) {
+bool commands_post(Connection *connection, Error *error) {
     /* A small command is read whatever the role, since a few commands are open to everyone. */
     Error too_large;
-    if (http_await_body(connection, head, submit, &too_large)) return true;
+    if (http_await_body(connection, submit, &too_large)) return true;
     if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {
         *error = too_large;
     }

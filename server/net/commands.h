@@ -7,4 +7,4 @@
 /* Takes the next part of a WebSocket message, and submits the command once it is whole. */
 void commands_receive(Connection *connection, const void *bytes, size_t size);
 /* Serves POST /api/command. */
-bool commands_post(Connection *connection, const Head *head, Error *error);
+bool commands_post(Connection *connection, Error *error);

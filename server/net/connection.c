@@ -152,9 +152,10 @@ void connection_send(Connection *connection, Message *message, uint64_t seq) {
     request_writable(connection);
 }
 
-void connection_follow(Connection *connection) {
+void connection_follow(Connection *connection, const FeedKind *kind) {
     assert(connection->channel && !connection->feed);
-    connection->feed = feed_create(connection->channel, &connection->query, on_news, connection);
+    connection->feed =
+        feed_create(kind, connection->channel, &connection->query, on_news, connection);
     on_news(connection);
 }
 

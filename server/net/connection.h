@@ -4,14 +4,13 @@
 
 #include <libwebsockets.h>
 
-#include "server/feed/feed_kinds.h"
+#include "server/feed/feed.h"
 #include "server/net/http_request.h"
 
 /* The state that all connections share. Only the network thread uses it while the network runs. */
 typedef struct {
     const Services *services;
-    const Listener *listener;
-    bool loopback; /* The server listens to this machine only. */
+    Listener listener;
     Access access;
     Tables tables;
     List connections;
@@ -45,7 +44,8 @@ typedef struct Connection {
     bool local; /* The client is on this machine, and not behind a proxy. */
 
     /* The client's request. */
-    bool has_request, head_only, accepts_chunks, body_completed, timeouts_cancelled;
+    bool has_request, head_only, accepts_chunks, expects_continue, body_completed,
+        timeouts_cancelled;
     bool subscribed; /* It counts as one of the server's subscribers. */
     char *origin;    /* The Origin of the page that asked, or NULL. */
     Query query;
@@ -81,7 +81,7 @@ void connection_release(Connection *connection);
  * first, so that a client sees a command's effect before its reply. */
 void connection_send(Connection *connection, Message *message, uint64_t seq);
 /* These start and stop the feed of the connection's channel that its query asks for. */
-void connection_follow(Connection *connection);
+void connection_follow(Connection *connection, const FeedKind *kind);
 void connection_unfollow(Connection *connection);
 /* Closes the connection once its outbox is written. A WebSocket is sent `close_reason`, which must
  * be a string literal. */

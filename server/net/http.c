@@ -66,14 +66,8 @@ void http_respond_json(Connection *connection, int status, Buffer *body) {
     http_respond(connection, status, JSON_TYPE, message_finish(body));
 }
 
-static Message *refusal(const Error *error) {
-    Buffer text = message_begin();
-    wire_refusal(&text, "", error);
-    return message_finish(&text);
-}
-
 void http_refuse(Connection *connection, const Error *error) {
-    http_respond(connection, error_http_status(error->code), JSON_TYPE, refusal(error));
+    http_respond(connection, error_http_status(error->code), JSON_TYPE, message_refusal(error));
 }
 
 void http_respond_options(Connection *connection, const char *allowed) {
@@ -91,11 +85,11 @@ void http_refuse_method(Connection *connection, const Head *request, const char 
     error_invalid(&error, "", "%s takes %s, not %s", request->path, allowed, request->method);
     Buffer head = begin_head(connection, 405, JSON_TYPE);
     buffer_printf(&head, "Allow: %s\r\n", allowed);
-    finish(connection, &head, refusal(&error));
+    finish(connection, &head, message_refusal(&error));
 }
 
 void http_refuse_now(Connection *connection, const Error *error) {
-    Message *body = refusal(error);
+    Message *body = message_refusal(error);
     Buffer text = begin_head(connection, error_http_status(error->code), JSON_TYPE);
     buffer_printf(&text, "Content-Length: %zu\r\n\r\n%s", body->size, body->text);
     Message *whole = message_finish(&text);
@@ -104,8 +98,8 @@ void http_refuse_now(Connection *connection, const Error *error) {
     message_release(body);
 }
 
-void http_begin_stream(Connection *connection, const char *type) {
-    Buffer head = begin_head(connection, 200, type);
+void http_begin_stream(Connection *connection) {
+    Buffer head = begin_head(connection, 200, "application/x-ndjson");
     /* Without this header, nginx would hold lines back. */
     buffer_add_text(&head, "X-Accel-Buffering: no\r\n");
     if (connection->accepts_chunks && !connection->head_only) {
@@ -125,16 +119,18 @@ static bool read_role(Connection *connection, const Head *head, Error *error) {
         token_parse(head->authorization + 7, connection->token, error);
         if (!access_check_token(access, connection->token, error)) return false;
     }
-    connection->local = connection->server->loopback && !head->forwarded;
+    connection->local = connection->server->listener.loopback && !head->forwarded;
     connection->role = access_role(access, connection->token, connection->local);
     return true;
 }
 
 bool http_read_head(Connection *connection, Head *head, Error *error) {
     const Server *server = connection->server;
-    bool ok = head_read(connection->wsi, server->services->config, server->loopback, head, error);
+    bool ok = head_read(connection->wsi, server->services->config, server->listener.loopback, head,
+                        error);
     connection->head_only = strcmp(head->method, "HEAD") == 0;
     connection->accepts_chunks = head->accepts_chunks;
+    connection->expects_continue = head->expects_continue;
     connection->body = head->body;
     connection->query = query_default();
     if (head->origin[0]) connection->origin = memory_copy(head->origin, strlen(head->origin));
@@ -155,8 +151,7 @@ static void deliver(Connection *connection) {
     on_body(connection);
 }
 
-bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
-                     Error *error) {
+bool http_await_body(Connection *connection, void (*on_body)(Connection *), Error *error) {
     assert(!connection->on_body);
     if (!inbound_check_size(connection->server->services->config, connection->role,
                             connection->body.remaining, error))
@@ -164,7 +159,7 @@ bool http_await_body(Connection *connection, const Head *head, void (*on_body)(C
     connection->on_body = on_body;
     if (!body_is_open(&connection->body)) {
         deliver(connection);
-    } else if (head->expects_continue) {
+    } else if (connection->expects_continue) {
         const char *interim = "HTTP/1.1 100 Continue\r\n\r\n";
         connection_send(connection, message_copy(interim, strlen(interim)), 0);
     }

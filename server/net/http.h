@@ -11,8 +11,7 @@
 bool http_read_head(Connection *connection, Head *head, Error *error);
 /* Arranges for `on_body` to be called once the whole body is in `connection->inbound`, which may be
  * at once. It fails if the announced body is too large. */
-bool http_await_body(Connection *connection, const Head *head, void (*on_body)(Connection *),
-                     Error *error);
+bool http_await_body(Connection *connection, void (*on_body)(Connection *), Error *error);
 void http_receive(Connection *connection, const char *bytes, size_t size);
 
 /* These three send a whole response and end the connection. http_respond() takes the reference to
@@ -27,5 +26,5 @@ void http_refuse_method(Connection *connection, const Head *request, const char 
 /* Refuses a WebSocket upgrade, whose refusal must be written before its callback returns. */
 void http_refuse_now(Connection *connection, const Error *error);
 
-/* Sends the head of a response that has no end. */
-void http_begin_stream(Connection *connection, const char *type);
+/* Sends the head of a response of JSON lines that has no end. */
+void http_begin_stream(Connection *connection);

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "server/runtime/services.h"
 
 enum { NAME_SIZE = 256 };
 /* A client without the control role may send messages of at most this size. */

@@ -5,11 +5,8 @@
 
 #include <libwebsockets.h>
 
-#include "base/buffer.h"
 #include "server/feed/query.h"
 #include "server/net/listener.h"
-#include "server/runtime/access.h"
-#include "server/runtime/budget.h"
 
 /* Finds a request's body in the bytes that follow its head. It also decodes chunks, which
  * libwebsockets does not do. A zeroed Body has ended. */

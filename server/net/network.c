@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include "server/net/commands.h"
-#include "server/net/http.h"
-#include "server/net/listener.h"
 #include "server/net/routes.h"
 #include "server/net/subscription.h"
 
@@ -34,7 +32,6 @@ static const char NO_SOCKET_RESPONSE[] =
 
 struct Network {
     Server *server;
-    Listener listener;
     struct lws_context *context;
     struct lws_vhost *vhost;
     uv_thread_t thread;
@@ -87,8 +84,7 @@ static void drop_slow_readers(Server *server) {
     free(readers);
 }
 
-/* An idle connection only waits for its client: its request is unfinished, or it has been answered.
- */
+/* An idle connection only waits for its client: its request is unfinished or has been answered. */
 static bool is_idle(const Connection *connection) {
     return !connection->dropped && (!connection->has_request || body_is_open(&connection->body) ||
                                     connection->close_state != CLOSE_NONE);
@@ -120,24 +116,17 @@ static bool drop_idle_connection(Server *server) {
     return true;
 }
 
-static void start_sweeping(Network *network);
-
 static void sweep(lws_sorted_usec_list_t *timer) {
     Network *network = CONTAINER_OF(timer, Network, sweep);
     uint64_t now_ns = clock_now_ns();
     LIST_EACH(link, &network->server->connections) {
         connection_sweep(CONTAINER_OF(link, Connection, link), now_ns);
     }
-    network->sweeping = false;
-    if (network->server->connections.first) start_sweeping(network);
+    network->sweeping = network->server->connections.first != NULL;
+    if (network->sweeping) lws_sul_schedule(network->context, 0, timer, sweep, SWEEP_US);
     /* A timer alone does not make lws_service() return, so we wake it to check the shutdown
      * deadline. */
     if (network->stop_by_ns) lws_cancel_service(network->context);
-}
-
-static void start_sweeping(Network *network) {
-    if (!network->sweeping) lws_sul_schedule(network->context, 0, &network->sweep, sweep, SWEEP_US);
-    network->sweeping = true;
 }
 
 static void adopt(Network *network, int socket, const char *peer) {
@@ -151,7 +140,8 @@ static void adopt(Network *network, int socket, const char *peer) {
     if (!wsi) connection_closed(connection);
     if (connection->open) connection->wsi = wsi;
     connection_release(connection);
-    start_sweeping(network);
+    if (!network->sweeping) lws_sul_schedule(network->context, 0, &network->sweep, sweep, SWEEP_US);
+    network->sweeping = true;
 }
 
 /* Logs the refusal and returns its response, which is empty for TLS since no handshake is made. */
@@ -182,11 +172,11 @@ static void accept_waiting(Network *network) {
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
         if (server->connections.count >= server->max_sockets + MAX_CLOSING) return;
         char peer[PEER_SIZE];
-        int socket = listener_accept(&network->listener, peer);
+        int socket = listener_accept(&server->listener, peer);
         /* Only on the first pass is it certain that a client is waiting. */
         if (socket == ACCEPT_NO_DESCRIPTOR && i == 0) {
             bool made_room = drop_idle_connection(server);
-            if (!made_room) listener_reject_next(&network->listener, log_no_socket(network));
+            if (!made_room) listener_reject_next(&server->listener, log_no_socket(network));
         }
         if (socket < 0) return;
         adopt_or_reject(network, socket, peer);
@@ -381,7 +371,7 @@ static bool create_context(Network *network) {
     lws_set_log_level(0, NULL);
     network->context = lws_create_context(&info);
     network->vhost = network->context ? lws_create_vhost(network->context, &info) : NULL;
-    lws_sock_file_fd_type listening = {.filefd = network->listener.socket};
+    lws_sock_file_fd_type listening = {.filefd = network->server->listener.socket};
     return network->vhost && lws_adopt_descriptor_vhost(network->vhost, LWS_ADOPT_RAW_FILE_DESC,
                                                         listening, "carom", NULL);
 }
@@ -392,10 +382,10 @@ static void destroy(Network *network) {
     free(network);
 }
 
-Network *network_start(Server *server, const Listener *listener, Error *error) {
+Network *network_start(Server *server, Error *error) {
     if (!tls_check(server->services->config, error)) return NULL;
     Network *network = NEW(Network);
-    *network = (Network){.server = server, .listener = *listener, .stop = {.run = begin_stopping}};
+    *network = (Network){.server = server, .stop = {.run = begin_stopping}};
     fit_descriptors(network);
     if (create_context(network)) {
         mailbox_set_wakeup(server->services->mailbox, wakeup, network->context);

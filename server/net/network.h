@@ -4,13 +4,12 @@
 #pragma once
 
 #include "server/net/connection.h"
-#include "server/net/listener.h"
 
 typedef struct Network Network;
 
 /* Takes the listener's socket and starts the thread. The thread owns `server` and reads the mailbox
  * until network_stop() returns. */
-Network *network_start(Server *server, const Listener *listener, Error *error);
+Network *network_start(Server *server, Error *error);
 /* Reads the tokens again, and gives each connection the role that it now has. */
 void network_reload(Network *network);
 /* Stops the tables, closes every connection, waits up to a second for the clients to be told, and

@@ -40,87 +40,91 @@ static void try_to_answer(void *owner) {
     free(read);
 }
 
-static bool start_read(Connection *connection, EncodeKey key, bool scene, Error *error) {
+static bool start_read(Connection *connection, EncodeFormat format, bool scene, Error *error) {
     if (!subscription_find_table(connection, error) ||
         !feed_check_history(connection->channel, &connection->query, error)) {
         return false;
     }
     StateRead *read = NEW(StateRead);
-    *read = (StateRead){.listener = {.wake = try_to_answer, .owner = read},
-                        .connection = connection_retain(connection),
-                        .key = key,
-                        .scene = scene,
-                        .seq = connection->channel->state->status.seq};
+    *read =
+        (StateRead){.listener = {.wake = try_to_answer, .owner = read},
+                    .connection = connection_retain(connection),
+                    .key = {format, format == FORMAT_EXACT && connection->query.without_balls, 0},
+                    .scene = scene,
+                    .seq = connection->channel->state->status.seq};
     list_append(&connection->channel->listeners, &read->listener.link);
     try_to_answer(read);
     return true;
 }
 
-static EncodeKey exact_key(const Connection *connection) {
-    return (EncodeKey){.format = FORMAT_EXACT, .without_balls = connection->query.without_balls};
+static bool get_state(Connection *connection, Error *error) {
+    return start_read(connection, FORMAT_EXACT, false, error);
 }
 
-static bool get_state(Connection *connection, const Head *head, Error *error) {
-    (void)head;
-    return start_read(connection, exact_key(connection), false, error);
+static bool get_scene(Connection *connection, Error *error) {
+    return start_read(connection, FORMAT_EXACT, true, error);
 }
 
-static bool get_scene(Connection *connection, const Head *head, Error *error) {
-    (void)head;
-    return start_read(connection, exact_key(connection), true, error);
+static bool get_snapshot(Connection *connection, Error *error) {
+    return start_read(connection, FORMAT_SNAPSHOT, false, error);
 }
 
-static bool get_snapshot(Connection *connection, const Head *head, Error *error) {
-    (void)head;
-    return start_read(connection, (EncodeKey){.format = FORMAT_SNAPSHOT}, false, error);
-}
-
-/* A lookup in the journal. It runs on a worker, because it may have to wait for the disk. */
+/* A request whose work runs on a worker, because it may have to wait for the disk. The worker reads
+ * only those parts of the connection that no longer change. */
 typedef struct {
     AsyncWork async;
     Connection *connection;
-    const Source *source;
-    HistoryRange range;
     Error error;
-} HistoryLookup;
+    HistoryRange range; /* The result of GET /api/history. */
+} SlowRequest;
 
-static void look_up(AsyncWork *async) {
-    HistoryLookup *lookup = CONTAINER_OF(async, HistoryLookup, async);
-    lookup->source->kind->read_history(lookup->source, &lookup->range, &lookup->error);
+static SlowRequest *slow_request_of(AsyncWork *async) {
+    return CONTAINER_OF(async, SlowRequest, async);
 }
 
-static void answer_lookup(AsyncWork *async) {
-    HistoryLookup *lookup = CONTAINER_OF(async, HistoryLookup, async);
-    Connection *connection = lookup->connection;
-    if (lookup->error.code == ERROR_NONE) {
-        const Channel *channel = connection->channel;
+/* Takes `request`, which must begin a zeroed allocation. `done` calls end_slow_request(). */
+static void start_slow_request(SlowRequest *request, Connection *connection, Workers *workers,
+                               void (*work)(AsyncWork *), void (*done)(AsyncWork *)) {
+    request->async = (AsyncWork){.work = work, .done = done};
+    request->connection = connection_retain(connection);
+    async_work_start(connection->server->services->mailbox, workers, &request->async);
+}
+
+/* Sends the refusal if the request has failed, and frees it. */
+static void end_slow_request(SlowRequest *request) {
+    if (request->error.code != ERROR_NONE) http_refuse(request->connection, &request->error);
+    connection_release(request->connection);
+    free(request);
+}
+
+static void read_history(AsyncWork *async) {
+    SlowRequest *request = slow_request_of(async);
+    const Source *source = request->connection->channel->driver.source;
+    source->kind->read_history(source, &request->range, &request->error);
+}
+
+static void answer_history(AsyncWork *async) {
+    SlowRequest *request = slow_request_of(async);
+    if (request->error.code == ERROR_NONE) {
+        const Channel *channel = request->connection->channel;
         Buffer text = message_begin();
-        HistoryRange range = lookup->range;
-        wire_history(&text, channel->record.name, channel->record.history, range.first,
-                     range.last ? range.last : channel->state->journaled_seq,
+        wire_history(&text, channel->record.name, channel->record.history, request->range.first,
+                     request->range.last ? request->range.last : channel->state->journaled_seq,
                      channel->services->config->replay != NULL);
-        http_respond_json(connection, 200, &text);
-    } else {
-        http_refuse(connection, &lookup->error);
+        http_respond_json(request->connection, 200, &text);
     }
-    connection_release(connection);
-    free(lookup);
+    end_slow_request(request);
 }
 
-static bool get_history(Connection *connection, const Head *head, Error *error) {
-    (void)head;
+static bool get_history(Connection *connection, Error *error) {
     if (!subscription_find_table(connection, error)) return false;
-    const Services *services = connection->server->services;
-    HistoryLookup *lookup = NEW(HistoryLookup);
-    *lookup = (HistoryLookup){.async = {.work = look_up, .done = answer_lookup},
-                              .connection = connection_retain(connection),
-                              .source = connection->channel->driver.source};
-    async_work_start(services->mailbox, services->background, &lookup->async);
+    start_slow_request(NEW(SlowRequest), connection, connection->server->services->background,
+                       read_history, answer_history);
     return true;
 }
 
-static bool get_tables(Connection *connection, const Head *head, Error *error) {
-    (void)head, (void)error;
+static bool get_tables(Connection *connection, Error *error) {
+    (void)error;
     const Tables *tables = &connection->server->tables;
     Buffer text = message_begin();
     buffer_add_text(&text, "{\"tables\":[");
@@ -134,12 +138,6 @@ static bool get_tables(Connection *connection, const Head *head, Error *error) {
     return true;
 }
 
-static bool read_name(Connection *connection, const Head *head, Error *error) {
-    const char *name = head->path + strlen(TABLE_PATH);
-    text_copy(connection->query.table, sizeof connection->query.table, name);
-    return query_check_table_name(name, error);
-}
-
 static void confirm(Connection *connection, int status, const TableStatus *table,
                     const char *verb) {
     log_event(connection->server->services->log, LOG_INFO, "table", "%s %s table %s",
@@ -151,14 +149,11 @@ static void confirm(Connection *connection, int status, const TableStatus *table
 
 /* A table that is being created on a worker. */
 typedef struct {
-    AsyncWork async;
-    Connection *connection;
+    SlowRequest request;
     Buffer body;
     Claim body_memory, table_memory;
-    const Services *services;
     Table *table; /* Once this is set, the table is in the journal too. */
     TableRecord record;
-    Error error;
 } Creation;
 
 /* The body is a scene, a built-in's name, the arguments of a `load`, or nothing. */
@@ -176,17 +171,17 @@ static bool parse_load(const Buffer *body, Command *load, Error *error) {
 }
 
 static void create_on_worker(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, async);
+    Creation *creation = CONTAINER_OF(async, Creation, request.async);
     Command load = {0};
-    const Services *services = creation->services;
-    Error *error = &creation->error;
+    const Services *services = creation->request.connection->server->services;
+    Error *error = &creation->request.error;
     uint32_t max_balls = (uint32_t)services->config->max_balls;
     Table *table = NULL;
     if (parse_load(&creation->body, &load, error) &&
         footprint_claim_new_table(&creation->table_memory, &load.scene, max_balls, error))
         table = table_create(&load.scene, load.seed, max_balls, false, error);
     command_clear(&load);
-    const char *name = creation->connection->query.table;
+    const char *name = creation->request.connection->query.table;
     if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
                              &creation->record, error)) {
         creation->table = table;
@@ -196,24 +191,23 @@ static void create_on_worker(AsyncWork *async) {
 }
 
 static void finish_creation(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, async);
-    Connection *connection = creation->connection;
+    Creation *creation = CONTAINER_OF(async, Creation, request.async);
+    Connection *connection = creation->request.connection;
     Tables *tables = &connection->server->tables;
     assert(tables->closed || tables->reserved > 0);
     if (!tables->closed) tables->reserved--;
-    if (creation->table && tables_check_room(tables, connection->query.table, &creation->error)) {
+    if (creation->table &&
+        tables_check_room(tables, connection->query.table, &creation->request.error)) {
         const Channel *channel =
             tables_add(tables, live_source_create(&creation->record, creation->table));
         confirm(connection, 201, &channel->state->status, "made");
     } else {
         table_destroy(creation->table);
-        http_refuse(connection, &creation->error);
     }
-    connection_release(connection);
     buffer_free(&creation->body);
     claim_set(&creation->body_memory, 0);
     claim_set(&creation->table_memory, 0); /* The channel has its own claim. */
-    free(creation);
+    end_slow_request(&creation->request);
 }
 
 static void start_creation(Connection *connection) {
@@ -225,60 +219,41 @@ static void start_creation(Connection *connection) {
         return;
     }
     Creation *creation = NEW(Creation);
-    *creation = (Creation){.async = {.work = create_on_worker, .done = finish_creation},
-                           .connection = connection_retain(connection),
-                           .body = connection->inbound.text,
-                           .body_memory = inbound_take_memory(&connection->inbound),
-                           .table_memory = {.share = &server->services->budget->tables},
-                           .services = server->services};
+    creation->body = connection->inbound.text;
+    creation->body_memory = inbound_take_memory(&connection->inbound);
+    creation->table_memory.share = &server->services->budget->tables;
     connection->inbound.text = (Buffer){0};
     server->tables.reserved++;
-    async_work_start(server->services->mailbox, server->services->workers, &creation->async);
+    start_slow_request(&creation->request, connection, server->services->workers, create_on_worker,
+                       finish_creation);
 }
 
-static bool put_table(Connection *connection, const Head *head, Error *error) {
-    return read_name(connection, head, error) &&
-           http_await_body(connection, head, start_creation, error);
+static bool put_table(Connection *connection, Error *error) {
+    return http_await_body(connection, start_creation, error);
 }
 
-/* A table that is being removed from the journal. It keeps running until that is done. */
-typedef struct {
-    AsyncWork async;
-    Connection *connection;
-    Journal *journal;
-    Error error;
-} Removal;
-
+/* The table keeps running until it has been removed from the journal. */
 static void remove_on_worker(AsyncWork *async) {
-    Removal *removal = CONTAINER_OF(async, Removal, async);
-    journal_remove(removal->journal, removal->connection->channel->record.id, &removal->error);
+    SlowRequest *request = slow_request_of(async);
+    const Channel *channel = request->connection->channel;
+    journal_remove(channel->services->journal, channel->record.id, &request->error);
 }
 
 static void finish_removal(AsyncWork *async) {
-    Removal *removal = CONTAINER_OF(async, Removal, async);
-    Connection *connection = removal->connection;
-    if (removal->error.code == ERROR_NONE) {
-        tables_remove(&connection->server->tables, connection->channel);
-        confirm(connection, 200, NULL, "removed");
-    } else {
-        http_refuse(connection, &removal->error);
+    SlowRequest *request = slow_request_of(async);
+    if (request->error.code == ERROR_NONE) {
+        tables_remove(&request->connection->server->tables, request->connection->channel);
+        confirm(request->connection, 200, NULL, "removed");
     }
-    connection_release(connection);
-    free(removal);
+    end_slow_request(request);
 }
 
-static bool delete_table(Connection *connection, const Head *head, Error *error) {
-    if (!read_name(connection, head, error) || !subscription_find_table(connection, error))
-        return false;
-    if (strcmp(connection->query.table, "main") == 0) {
+static bool delete_table(Connection *connection, Error *error) {
+    if (!subscription_find_table(connection, error)) return false;
+    if (strcmp(connection->query.table, "main") == 0)
         return error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
-    }
-    const Services *services = connection->server->services;
-    Removal *removal = NEW(Removal);
-    *removal = (Removal){.async = {.work = remove_on_worker, .done = finish_removal},
-                         .connection = connection_retain(connection),
-                         .journal = services->journal};
-    async_work_start(services->mailbox, services->workers, &removal->async);
+    start_slow_request(NEW(SlowRequest), connection, connection->server->services->workers,
+                       remove_on_worker, finish_removal);
     return true;
 }
 
@@ -297,7 +272,7 @@ static bool add_join_link(Buffer *link, const Connection *connection) {
     const Server *server = connection->server;
     char page_url[URL_SIZE];
     find_page_url(connection, page_url);
-    bool shared = links_add_page(link, server->services->config, server->listener, page_url);
+    bool shared = links_add_page(link, server->services->config, &server->listener, page_url);
     const char *table = connection->query.table;
     if (strcmp(table, "main") != 0) buffer_printf(link, "?table=%s", table);
     if (strcmp(server->access.watch.text, server->access.control.text) != 0)
@@ -318,8 +293,7 @@ static void add_qr_rows(Buffer *out, const char *link) {
     QRcode_free(code);
 }
 
-static bool get_join(Connection *connection, const Head *head, Error *error) {
-    (void)head;
+static bool get_join(Connection *connection, Error *error) {
     if (!tables_find(&connection->server->tables, connection->query.table, error)) return false;
     Buffer link = {0};
     bool shared = add_join_link(&link, connection);
@@ -334,8 +308,8 @@ static bool get_join(Connection *connection, const Head *head, Error *error) {
     return true;
 }
 
-static bool get_health(Connection *connection, const Head *head, Error *error) {
-    (void)head, (void)error;
+static bool get_health(Connection *connection, Error *error) {
+    (void)error;
     const Server *server = connection->server;
     CommitThreadHealth journal = commit_thread_health(server->services->commit_thread);
     Buffer text = message_begin();
@@ -345,8 +319,8 @@ static bool get_health(Connection *connection, const Head *head, Error *error) {
     return true;
 }
 
-static bool get_metrics(Connection *connection, const Head *head, Error *error) {
-    (void)head, (void)error;
+static bool get_metrics(Connection *connection, Error *error) {
+    (void)error;
     const Server *server = connection->server;
     ServerMetrics metrics = {.connections = server->connections.count,
                              .clients = server->subscribers,
@@ -357,16 +331,16 @@ static bool get_metrics(Connection *connection, const Head *head, Error *error) 
     return true;
 }
 
-static bool get_scenes(Connection *connection, const Head *head, Error *error) {
-    (void)head, (void)error;
+static bool get_scenes(Connection *connection, Error *error) {
+    (void)error;
     Buffer text = message_begin();
     wire_builtins(&text);
     http_respond_json(connection, 200, &text);
     return true;
 }
 
-static bool get_websocket(Connection *connection, const Head *head, Error *error) {
-    (void)connection, (void)head;
+static bool get_websocket(Connection *connection, Error *error) {
+    (void)connection;
     return error_invalid(error, "", "/ws is a WebSocket; /api/feed gives the same over HTTP");
 }
 
@@ -375,7 +349,7 @@ typedef struct {
     const char *method;
     Role role;
     /* The handler answers now or later. If it fails, the caller sends the refusal. */
-    bool (*serve)(Connection *connection, const Head *head, Error *error);
+    bool (*serve)(Connection *connection, Error *error);
 } Route;
 
 static const Route ROUTES[] = {
@@ -420,6 +394,16 @@ static bool refuse_path(const char *path, Error *error) {
                      nearest ? "; the nearest route is " : "", nearest ? nearest : "");
 }
 
+/* Reads the query and, on a route that takes one, the table's name in the path. */
+static bool read_target(Connection *connection, const Route *route, const char *path,
+                        Error *error) {
+    if (!head_read_query(connection->wsi, &connection->query, error)) return false;
+    if (strcmp(route->path, TABLE_PATH) != 0) return true;
+    const char *name = path + strlen(TABLE_PATH);
+    text_copy(connection->query.table, sizeof connection->query.table, name);
+    return query_check_table_name(name, error);
+}
+
 static bool serve(Connection *connection, const Head *head, Error *error) {
     const char *method = connection->head_only ? "GET" : head->method;
     const Asset *file = find_file(head->path);
@@ -434,8 +418,8 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
         if (strcmp(route->method, method) == 0) {
             return access_check_role(&connection->server->access, connection->role, route->role,
                                      error) &&
-                   head_read_query(connection->wsi, &connection->query, error) &&
-                   route->serve(connection, head, error);
+                   read_target(connection, route, head->path, error) &&
+                   route->serve(connection, error);
         }
         size_t length = strlen(allowed);
         snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",

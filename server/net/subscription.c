@@ -3,6 +3,9 @@
 #include <assert.h>
 #include <string.h>
 
+static const FeedKind *const KINDS[] = {
+    [FEED_STATE] = &STATE_FEED, [FEED_LOG] = &LOG_FEED, [FEED_MOTION] = &MOTION_FEED};
+
 bool subscription_find_table(Connection *connection, Error *error) {
     if (connection->channel) return true;
     Channel *channel = tables_find(&connection->server->tables, connection->query.table, error);
@@ -13,8 +16,8 @@ bool subscription_find_table(Connection *connection, Error *error) {
 /* Finds the table, and checks that it can give the feed that the query asks for. */
 static bool find_feed(Connection *connection, Error *error) {
     return subscription_find_table(connection, error) &&
-           feed_check(connection->channel, &connection->query, connection->role == ROLE_CONTROL,
-                      error);
+           feed_check(KINDS[connection->query.feed], connection->channel, &connection->query,
+                      connection->role == ROLE_CONTROL, error);
 }
 
 static bool claim_slot(Connection *connection, Error *error) {
@@ -41,9 +44,7 @@ static void start(Connection *connection) {
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
     if (watches && !connection->feed && !find_feed(connection, &error)) {
-        Buffer text = message_begin();
-        wire_refusal(&text, "", &error);
-        connection_send(connection, message_finish(&text), 0);
+        connection_send(connection, message_refusal(&error), 0);
         connection_end(connection,
                        connection->channel ? "the feed is refused" : "there is no such table");
         return;
@@ -56,7 +57,7 @@ static void start(Connection *connection) {
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CLIENT_TIMEOUT_NS;
-    if (watches && !connection->feed) connection_follow(connection);
+    if (watches && !connection->feed) connection_follow(connection, KINDS[connection->query.feed]);
     if (!watches) connection_unfollow(connection);
     if (!watches && connection->framing != FRAMING_WEBSOCKET) connection_end(connection, "");
 }
@@ -94,10 +95,9 @@ void subscription_open_websocket(Connection *connection) {
     start(connection);
 }
 
-bool subscription_open_stream(Connection *connection, const Head *head, Error *error) {
-    (void)head;
+bool subscription_open_stream(Connection *connection, Error *error) {
     if (!find_feed(connection, error) || !claim_slot(connection, error)) return false;
-    http_begin_stream(connection, "application/x-ndjson");
+    http_begin_stream(connection);
     start(connection);
     return true;
 }

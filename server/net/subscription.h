@@ -15,4 +15,4 @@ bool subscription_accept_websocket(Connection *connection);
 /* Starts the subscription once the WebSocket is established. */
 void subscription_open_websocket(Connection *connection);
 /* Serves GET /api/feed. */
-bool subscription_open_stream(Connection *connection, const Head *head, Error *error);
+bool subscription_open_stream(Connection *connection, Error *error);

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/token.h"
-#include "server/feed/feed_kinds.h"
+#include "server/feed/feed.h"
 
 enum { TIMER_MS = 100, TIMEOUT_SECONDS = 4 };
 /* These connections use file descriptors that the network thread leaves spare. */
@@ -21,7 +21,7 @@ typedef struct {
     const char *failure; /* Why no response came. */
 
     Link link; /* The fields from here on are private to the poster. */
-    void *transfer;
+    CURL *transfer;
 } Post;
 
 /* Sends HTTP POST requests from a thread of its own, many at once, over persistent connections. */
@@ -62,11 +62,12 @@ static void start_transfer(HttpPoster *poster, Post *post) {
     list_append(&poster->in_flight, &post->link);
 }
 
-static Post *take_waiting(HttpPoster *poster) {
+static void start_waiting(HttpPoster *poster) {
     uv_mutex_lock(&poster->lock);
-    Link *link = list_take(&poster->waiting);
+    List waiting = poster->waiting;
+    poster->waiting = (List){0};
     uv_mutex_unlock(&poster->lock);
-    return link ? CONTAINER_OF(link, Post, link) : NULL;
+    while (waiting.first) start_transfer(poster, CONTAINER_OF(list_take(&waiting), Post, link));
 }
 
 static void end_transfer(HttpPoster *poster, Post *post) {
@@ -92,7 +93,7 @@ static void run(void *argument) {
     HttpPoster *poster = argument;
     uint64_t timer_ns = 0;
     while (!poster->stopping) {
-        for (Post *post; (post = take_waiting(poster));) start_transfer(poster, post);
+        start_waiting(poster);
         int running;
         curl_multi_perform(poster->multi, &running);
         report_finished(poster);
@@ -115,21 +116,17 @@ static void destroy(HttpPoster *poster) {
     free(poster);
 }
 
-static struct curl_slist *make_headers(const Token *token) {
-    char bearer[sizeof "Authorization: Bearer " + TOKEN_SIZE];
-    snprintf(bearer, sizeof bearer, "Authorization: Bearer %s", token->text);
-    struct curl_slist *headers = curl_slist_append(NULL, bearer);
-    headers = curl_slist_append(headers, "Content-Type: application/json");
-    return curl_slist_append(headers, "Expect:");
-}
-
 /* Each request carries `token`, and its `done` is posted to `mailbox`. Returns NULL on failure. */
 static HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error) {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     HttpPoster *poster = NEW(HttpPoster);
     poster->mailbox = mailbox;
     poster->multi = curl_multi_init();
-    poster->headers = make_headers(token);
+    char bearer[sizeof "Authorization: Bearer " + TOKEN_SIZE];
+    snprintf(bearer, sizeof bearer, "Authorization: Bearer %s", token->text);
+    poster->headers = curl_slist_append(NULL, bearer);
+    poster->headers = curl_slist_append(poster->headers, "Content-Type: application/json");
+    poster->headers = curl_slist_append(poster->headers, "Expect:");
     uv_mutex_init(&poster->lock);
     /* By default, libcurl keeps idle connections only in proportion to its current transfers. */
     curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)MAX_CONNECTIONS);
@@ -146,10 +143,6 @@ static void http_poster_send(HttpPoster *poster, Post *post) {
     list_append(&poster->waiting, &post->link);
     uv_mutex_unlock(&poster->lock);
     curl_multi_wakeup(poster->multi);
-}
-
-static void http_poster_set_timer(HttpPoster *poster, Callback *callback) {
-    poster->timer = callback;
 }
 
 /* Abandons unfinished requests and frees the poster. Nothing reaches the mailbox afterwards. */
@@ -238,7 +231,7 @@ static void restart_feed(Publication *self, uint64_t now_ns) {
     query.feed = FEED_MOTION;
     /* The new feed is created first, because a table stops recording its motion when it has no
      * reader. */
-    self->feed = feed_create(channel, &query, send_next, self);
+    self->feed = feed_create(&MOTION_FEED, channel, &query, send_next, self);
     if (old) feed_destroy(old);
     self->repeat_ns = NEVER;
 
@@ -252,20 +245,16 @@ static void restart_feed(Publication *self, uint64_t now_ns) {
     pull(self, now_ns);
 }
 
-static void fill_pending(Publication *self, uint64_t now_ns) {
-    /* A restart must come straight after a state was sent, or when there is no newer state. */
-    bool may_restart = true;
-    if (self->feed) {
-        bool pulled_motion = pull(self, now_ns);
-        may_restart = pulled_motion || self->seq == self->channel->state->status.seq;
-    }
-    if (may_restart && now_ns >= self->repeat_ns) restart_feed(self, now_ns);
-}
-
 /* Appends the next message to `out`, and returns whether there was one. */
 static bool next_message(Publication *self, uint64_t now_ns, Buffer *out) {
     Buffer *pending = &self->pending;
-    if (pending->size == 0) fill_pending(self, now_ns);
+    if (pending->size == 0) {
+        bool pulled_motion = self->feed ? pull(self, now_ns) : false;
+        /* A restart must come straight after a state was sent, or when there is no newer state. */
+        bool may_restart =
+            !self->feed || pulled_motion || self->seq == self->channel->state->status.seq;
+        if (may_restart && now_ns >= self->repeat_ns) restart_feed(self, now_ns);
+    }
     if (pending->size == 0) return false;
     size_t size = strcspn(pending->data, "\n");
     buffer_add(out, pending->data, size);
@@ -380,7 +369,7 @@ static void on_timer(Callback *callback) {
     }
     for (size_t i = open_count; i < publisher->tables->count; i++)
         open_publication(publisher, publisher->tables->channels[i]);
-    http_poster_set_timer(publisher->poster, callback);
+    publisher->poster->timer = callback;
 }
 
 Publisher *publisher_start(Tables *tables, Error *error) {
@@ -391,7 +380,7 @@ Publisher *publisher_start(Tables *tables, Error *error) {
     if (!poster) return NULL;
     Publisher *publisher = NEW(Publisher);
     *publisher = (Publisher){.tables = tables, .poster = poster, .timer = {.run = on_timer}};
-    http_poster_set_timer(poster, &publisher->timer);
+    poster->timer = &publisher->timer;
     return publisher;
 }
 

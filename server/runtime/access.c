@@ -15,10 +15,19 @@ enum { GENERATED_DIGITS = 32 };
 /* Creates the generated token's folder or, for access_check(), only checks that it could. */
 typedef bool PrepareFolder(const char *path, Error *error);
 
-static bool choose_path(Access *access, const Config *config, PrepareFolder *prepare,
-                        Error *error) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+/* Decides which files hold the tokens. */
+static bool find_files(Access *access, const Config *config, bool loopback, PrepareFolder *prepare,
+                       Error *error) {
+    *access = (Access){.watch_path = config->watch_token_file};
     char *path = access->control_path;
+    if (config->token_file) {
+        snprintf(path, sizeof access->control_path, "%s", config->token_file);
+        return true;
+    }
+    access->generated =
+        !loopback || config->require_token || config->public_url || config->watch_token_file;
+    if (!access->generated) return true;
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (config->data_dir) {
         snprintf(path, sizeof access->control_path, "%s", config->data_dir);
     } else if (state && state[0]) {
@@ -48,19 +57,6 @@ static bool generate_token_file(const char *path, Error *error) {
     }
     return ok || error_set(error, ERROR_UNAVAILABLE, "cannot keep a token in %s: %s", path,
                            strerror(errno));
-}
-
-static bool find_files(Access *access, const Config *config, bool loopback, PrepareFolder *prepare,
-                       Error *error) {
-    *access = (Access){.watch_path = config->watch_token_file};
-    if (config->token_file) {
-        snprintf(access->control_path, sizeof access->control_path, "%s", config->token_file);
-    } else if (!loopback || config->require_token || config->public_url ||
-               config->watch_token_file) {
-        access->generated = true;
-        if (!choose_path(access, config, prepare, error)) return false;
-    }
-    return true;
 }
 
 bool access_open(Access *access, const Config *config, bool loopback, Error *error) {

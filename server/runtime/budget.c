@@ -74,27 +74,23 @@ void budget_init(Budget *budget, uint64_t bytes) {
                        .commands = {"commands", sixteenth, .used = 0}};
 }
 
-static bool refuse_claim(const Share *share, uint64_t bytes, uint64_t others, const char *what,
-                         Error *error) {
-    uint64_t spare = others < share->limit ? share->limit - others : 0;
+bool claim_grow(Claim *claim, uint64_t bytes, const char *what, Error *error) {
+    if (bytes <= claim->bytes) return true;
+    Share *share = claim->share;
+    uint64_t used = share->used;
+    assert(used >= claim->bytes);
+    while (used - claim->bytes + bytes <= share->limit) {
+        if (atomic_compare_exchange_weak(&share->used, &used, used - claim->bytes + bytes)) {
+            claim->bytes = bytes;
+            return true;
+        }
+    }
+    uint64_t spare = share->limit - min_u64(used - claim->bytes, share->limit);
     return error_set(error, bytes > share->limit ? ERROR_TOO_LARGE : ERROR_BUSY,
                      "%s needs %.1f MB of memory, and %.1f MB are free of the %.1f MB for %s "
                      "(max_memory_bytes)",
                      what, (double)bytes / 1e6, (double)spare / 1e6, (double)share->limit / 1e6,
                      share->name);
-}
-
-bool claim_grow(Claim *claim, uint64_t bytes, const char *what, Error *error) {
-    if (bytes <= claim->bytes) return true;
-    Share *share = claim->share;
-    uint64_t used = share->used, others;
-    do {
-        assert(used >= claim->bytes);
-        others = used - claim->bytes;
-        if (others + bytes > share->limit) return refuse_claim(share, bytes, others, what, error);
-    } while (!atomic_compare_exchange_weak(&share->used, &used, others + bytes));
-    claim->bytes = bytes;
-    return true;
 }
 
 void claim_set(Claim *claim, uint64_t bytes) {

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
-#include <stdint.h>
 
-#include "base/error.h"
 #include "table/command.h"
 #include "table/table.h"
 
@@ -57,7 +55,7 @@ uint64_t footprint_of_copy(const Scene *scene);
 /* Covers an inbound message while it is received and parsed. */
 uint64_t footprint_of_message(uint64_t size);
 
-/* These two grow `claim`, which is a Claim, to the footprint. They can be the `admit` of a Gate. */
+/* These two grow `claim`, which is a Claim, to the footprint. Either can serve in a SceneCheck. */
 bool footprint_claim_table(void *claim, const Scene *scene, Error *error);
 bool footprint_claim_copy(void *claim, const Scene *scene, Error *error);
 /* Claims for a scene that has not been validated yet. A scene of more than `max_balls` balls claims

@@ -1,6 +1,5 @@
 #include "server/runtime/config.h"
 
-#include <stddef.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -242,21 +241,16 @@ static bool check_url(const char *url, const char *flag, Error *error) {
                          url);
 }
 
-static bool check_publishing(const Config *config, Error *error) {
+static bool check_combinations(const Config *config, Error *error) {
     if (!config->publish != !config->publish_token_file)
         return error_invalid(error, "", "--publish and --publish-token-file go together");
     if (config->publish && config->watch_token_file) {
         return error_invalid(
             error, "", "--publish lets anyone watch, so it cannot go with --watch-token-file");
     }
-    return !config->publish || check_url(config->publish, "--publish", error);
-}
-
-static bool check_combinations(const Config *config, Error *error) {
-    if (!check_publishing(config, error)) return false;
-    if (!config->tls_cert != !config->tls_key) {
+    if (config->publish && !check_url(config->publish, "--publish", error)) return false;
+    if (!config->tls_cert != !config->tls_key)
         return error_invalid(error, "", "--tls-cert and --tls-key go together");
-    }
     if (config->replay && config->data_dir) {
         return error_invalid(error, "",
                              "--replay keeps no journal, so it cannot go with --data-dir");

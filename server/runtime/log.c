@@ -33,9 +33,7 @@ struct Log {
 
 Log *log_create(FILE *out, LogFormat format, uint64_t (*now_ns)(void)) {
     Log *log = NEW(Log);
-    log->out = out;
-    log->format = format;
-    log->now_ns = now_ns;
+    *log = (Log){.out = out, .format = format, .now_ns = now_ns};
     uv_mutex_init(&log->lock);
     return log;
 }
@@ -63,46 +61,29 @@ static bool has_room(FILE *out) {
     return target.fd < 0 || poll(&target, 1, 0) != 0;
 }
 
-static void format_time(char *out, size_t size, int64_t utc_ms) {
-    time_t seconds = utc_ms / 1000;
-    struct tm parts;
-    size_t length = strftime(out, size, "%FT%T", gmtime_r(&seconds, &parts));
-    snprintf(out + length, size - length, ".%03dZ", (int)(utc_ms % 1000));
-}
-
-typedef struct {
+static void write_line(Log *log, int64_t utc_ms, const char *level, const RateLimit *limit,
+                       const char *message) {
     char time[40];
-    const char *level, *event;
-    char message[768];
-    uint64_t dropped;
-} Line;
-
-static void add_text(Buffer *out, const Line *line) {
-    buffer_printf(out, "%s %s %s: %s", line->time, line->level, line->event, line->message);
-    if (line->dropped) {
-        buffer_printf(out, " (%" PRIu64 " more like this were not logged)", line->dropped);
-    }
-    buffer_add_text(out, "\n");
-}
-
-static void add_json(Buffer *out, const Line *line) {
-    buffer_add_string(out, "{\"time\":", line->time);
-    buffer_add_string(out, ",\"level\":", line->level);
-    buffer_add_string(out, ",\"event\":", line->event);
-    buffer_add_string(out, ",\"message\":", line->message);
-    if (line->dropped) buffer_add_count(out, ",\"dropped\":", line->dropped);
-    buffer_add_text(out, "}\n");
-}
-
-static void write_line(Log *log, const Line *line) {
-    Buffer text = {0};
+    struct tm parts;
+    size_t length =
+        strftime(time, sizeof time, "%FT%T", gmtime_r(&(time_t){utc_ms / 1000}, &parts));
+    snprintf(time + length, sizeof time - length, ".%03dZ", (int)(utc_ms % 1000));
+    Buffer line = {0};
     if (log->format == LOG_JSON) {
-        add_json(&text, line);
+        buffer_add_string(&line, "{\"time\":", time);
+        buffer_add_string(&line, ",\"level\":", level);
+        buffer_add_string(&line, ",\"event\":", limit->event);
+        buffer_add_string(&line, ",\"message\":", message);
+        if (limit->dropped) buffer_add_count(&line, ",\"dropped\":", limit->dropped);
+        buffer_add_text(&line, "}");
     } else {
-        add_text(&text, line);
+        buffer_printf(&line, "%s %s %s: %s", time, level, limit->event, message);
+        if (limit->dropped)
+            buffer_printf(&line, " (%" PRIu64 " more like this were not logged)", limit->dropped);
     }
-    fputs(text.data, log->out);
-    buffer_free(&text);
+    buffer_add_text(&line, "\n");
+    fputs(line.data, log->out);
+    buffer_free(&line);
 }
 
 void log_event(Log *log, LogLevel level, const char *event, const char *format, ...) {
@@ -113,14 +94,13 @@ void log_event(Log *log, LogLevel level, const char *event, const char *format, 
     RateLimit *limit = find_rate_limit(log, event);
     if (limit->refilled_ns < now_ns) limit->refilled_ns = now_ns;
     if (limit->refilled_ns < now_ns + BURST * LINE_INTERVAL_NS && has_room(log->out)) {
-        Line line = {.level = LEVELS[level], .event = event, .dropped = limit->dropped};
+        char message[768];
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(line.message, sizeof line.message, format, arguments);
+        vsnprintf(message, sizeof message, format, arguments);
         va_end(arguments);
-        text_make_printable(line.message);
-        format_time(line.time, sizeof line.time, clock_utc_ms(now_ns));
-        write_line(log, &line);
+        text_make_printable(message);
+        write_line(log, clock_utc_ms(now_ns), LEVELS[level], limit, message);
         limit->refilled_ns += LINE_INTERVAL_NS;
         limit->dropped = 0;
     } else {

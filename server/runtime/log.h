@@ -3,7 +3,6 @@
  * never waits for a full pipe: the line is dropped, and counted like one over the rate limit. */
 #pragma once
 
-#include <stdint.h>
 #include <stdio.h>
 
 #include "base/error.h"

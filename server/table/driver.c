@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-#include "wire/wire.h"
-
 /* The job works for this long before it looks for new requests. */
 #define SLICE_NS NS_PER_MS
 /* Viewers are shown the progress of a long command this often. */
@@ -39,21 +37,6 @@ bool request_parse(Request *request) {
     request->parsed = true;
     buffer_free(&request->text);
     return request->error.code == ERROR_NONE;
-}
-
-void request_log(const Request *request, Log *log, const char *table) {
-    Buffer text = {0};
-    command_write(&text, &request->command);
-    log_event(log, LOG_INFO, "command", "%s changed table %s: %s", request->peer, table, text.data);
-    buffer_free(&text);
-}
-
-void request_write_reply(const Request *request, Buffer *out) {
-    if (request->error.code == ERROR_NONE) {
-        wire_reply(out, request->id, &request->status, request->more.data);
-    } else {
-        wire_refusal(out, request->id, &request->error);
-    }
 }
 
 const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS] = {

@@ -35,10 +35,6 @@ void request_destroy(Request *request);
 
 /* Parses the command, unless that has been done. Returns false if the request has been refused. */
 bool request_parse(Request *request);
-/* Logs that the request changed the table named `table`. */
-void request_log(const Request *request, Log *log, const char *table);
-/* Adds the reply message to `out`. */
-void request_write_reply(const Request *request, Buffer *out);
 
 enum { HISTOGRAM_BOUNDS = 13 };
 extern const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS];

@@ -107,15 +107,6 @@ void commit_thread_stop(CommitThread *self) {
     free(self);
 }
 
-/* The caller must leave `request` alone until its `done` is posted. */
-static void commit_thread_submit(CommitThread *self, CommitRequest *request) {
-    uv_mutex_lock(&self->lock);
-    assert(!self->stopping);
-    list_append(&self->waiting, &request->write.link);
-    uv_cond_signal(&self->wakeup);
-    uv_mutex_unlock(&self->lock);
-}
-
 CommitThreadHealth commit_thread_health(CommitThread *self) {
     uv_mutex_lock(&self->lock);
     CommitThreadHealth health = self->health;
@@ -184,11 +175,17 @@ void journal_writer_init(JournalWriter *writer, CommitThread *commit_thread,
     mark_checkpoint(writer, table, at_ms);
 }
 
+/* Passes a write to the commit thread, which has `writer->commit` until it posts `done`. */
 static void start_write(JournalWriter *writer, List entries, Lease lease) {
     assert(!writer->in_flight);
     writer->commit.write = (JournalWrite){.id = writer->id, .entries = entries, .lease = lease};
     writer->in_flight = true;
-    commit_thread_submit(writer->commit_thread, &writer->commit);
+    CommitThread *thread = writer->commit_thread;
+    uv_mutex_lock(&thread->lock);
+    assert(!thread->stopping);
+    list_append(&thread->waiting, &writer->commit.write.link);
+    uv_cond_signal(&thread->wakeup);
+    uv_mutex_unlock(&thread->lock);
 }
 
 /* Takes the outcome of the background write, if it has ended or if `wait` is set. Such a write

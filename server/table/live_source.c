@@ -219,7 +219,11 @@ static void execute_command(LiveSource *live, Request *request) {
     }
     change_apply(table, &change);
     driver->meter.counted = world_stats(table->world);
-    request_log(request, driver->services->log, live->source.record.name);
+    Buffer text = {0};
+    command_write(&text, &request->command);
+    log_event(driver->services->log, LOG_INFO, "command", "%s changed table %s: %s", request->peer,
+              live->source.record.name, text.data);
+    buffer_free(&text);
     if (!table->fast_forward.active) journal_writer_note_state(&live->writer, table, false, at_ms);
 }
 

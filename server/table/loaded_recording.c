@@ -4,9 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/text.h"
-#include "journal/entry.h"
 #include "recording/reader.h"
 #include "table/checkpoint.h"
 

@@ -25,7 +25,6 @@ typedef struct {
 /* `paths` is a list of one or more strings, in any order. Returns NULL unless all of them are
  * recordings of one history. */
 LoadedRecording *loaded_recording_read(const cJSON *paths, Log *log, Error *error);
-/* Accepts NULL. */
 void loaded_recording_destroy(LoadedRecording *recording);
 
 static inline uint64_t loaded_recording_first(const LoadedRecording *recording) {
