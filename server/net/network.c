@@ -1,7 +1,6 @@
 #include "server/net/network.h"
 
 #include <assert.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -124,8 +123,7 @@ static void sweep(lws_sorted_usec_list_t *timer) {
     }
     network->sweeping = network->server->connections.first != NULL;
     if (network->sweeping) lws_sul_schedule(network->context, 0, timer, sweep, SWEEP_US);
-    /* A timer alone does not make lws_service() return, so we wake it to check the shutdown
-     * deadline. */
+    /* A timer does not make lws_service() return, so we wake it to check the shutdown deadline. */
     if (network->stop_by_ns) lws_cancel_service(network->context);
 }
 

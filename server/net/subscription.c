@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "server/net/http.h"
+
 static const FeedKind *const KINDS[] = {
     [FEED_STATE] = &STATE_FEED, [FEED_LOG] = &LOG_FEED, [FEED_MOTION] = &MOTION_FEED};
 

@@ -2,7 +2,7 @@
  * one of the server's slots, is sent a hello, and follows a feed for as long as its role allows. */
 #pragma once
 
-#include "server/net/http.h"
+#include "server/net/connection.h"
 
 /* Sets `connection->channel` to the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);

@@ -32,8 +32,7 @@ typedef struct {
     uv_thread_t thread;
     List in_flight;
     atomic_bool stopping;
-    /* This is posted once, within TIMER_MS. It is here because the mailbox's reader has no timers.
-     */
+    /* The mailbox's reader has no timers, so the thread posts this, once, within TIMER_MS. */
     _Atomic(Callback *) timer;
 
     uv_mutex_t lock;
@@ -278,8 +277,7 @@ static void send_next(void *owner) {
     HttpPoster *poster = self->publisher->poster;
     uint64_t now_ns = clock_now_ns();
     if (!poster || self->in_flight || self->channel->closed || now_ns < self->retry_ns) return;
-    /* This is set before pulling, because a pull may wake the subscriber, which is this
-     * function. */
+    /* This is set first, because a pull may wake the subscriber and so call this function. */
     self->in_flight = true;
     self->in_flight = next_message(self, now_ns, &self->post.body);
     if (self->in_flight) http_poster_send(poster, &self->post);

@@ -36,8 +36,7 @@ void workers_add(Workers *workers, Job *job);
 /* Runs the job at once or, if it is running now, once more. It does nothing to a finished job. */
 void workers_wake(Workers *workers, Job *job);
 
-/* Returns how long the oldest unfinished call of a job's `run` has lasted, or 0 if there is
- * none. */
+/* Returns how long the oldest unfinished call of a job's `run` has lasted, or 0 if none runs. */
 uint64_t workers_longest_run_ns(Workers *workers);
 
 /* A callback is embedded in the struct that it acts on, which `run` finds with CONTAINER_OF. */
@@ -57,8 +56,7 @@ typedef struct {
 
 void mailbox_init(Mailbox *mailbox);
 void mailbox_destroy(Mailbox *mailbox);
-/* Sets the function that wakes the mailbox's reader, or NULL. It is called on the posting
- * thread. */
+/* Sets the function, or NULL, that a posting thread calls to wake the mailbox's reader. */
 void mailbox_set_wakeup(Mailbox *mailbox, void (*wakeup)(void *reader), void *reader);
 
 /* Any thread may post. A callback must not be posted again until it has started to run. */

@@ -35,7 +35,6 @@ typedef struct {
 CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *log);
 /* Stops and frees the thread. Every request must be done by then. */
 void commit_thread_stop(CommitThread *self);
-
 CommitThreadHealth commit_thread_health(CommitThread *self);
 
 typedef struct {
