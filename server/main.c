@@ -5,7 +5,7 @@
 
 #include "base/entropy.h"
 #include "base/flags.h"
-#include "journal/cursor.h"
+#include "journal/journal.h"
 #include "scene/scene_file.h"
 #include "server/net/network.h"
 #include "server/notify.h"

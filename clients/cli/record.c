@@ -15,7 +15,6 @@
 #include "lib/backoff.h"
 #include "log_feed.h"
 #include "output.h"
-#include "recording/compare.h"
 #include "recording/verifier.h"
 #include "recording/writer.h"
 #include "verbs.h"

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "wire/motion.h"
+#include "wire/wire.h"
 
 /* Encoding this many balls or changes takes less time than handing them to a worker and back. */
 enum { MAX_ROWS_INLINE = 2000 };

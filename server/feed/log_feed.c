@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
-#include "journal/cursor.h"
+#include "journal/journal.h"
 #include "server/feed/feed.h"
 
 /* A batch ends once it has taken this long. */

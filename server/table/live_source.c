@@ -4,10 +4,10 @@
 #include <inttypes.h>
 
 #include "base/number.h"
-#include "journal/cursor.h"
+#include "journal/journal.h"
 #include "server/table/journal_writer.h"
 #include "table/change.h"
-#include "wire/motion.h"
+#include "wire/wire.h"
 
 /* A table that is held because its journal cannot be written tries again this often. */
 #define RETRY_NS (500 * NS_PER_MS)

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "journal/cursor.h"
+#include "journal/journal.h"
 #include "server/runtime/log.h"
 #include "server/runtime/workers.h"
 

@@ -1,7 +1,7 @@
 /* A table's states of about the last second, from which the motion feed's messages are made. */
 #pragma once
 
-#include "table/state.h"
+#include "table/table.h"
 
 /* The states are in order. The oldest are dropped to stay within a fixed age, count and size. */
 typedef struct {
