@@ -1,5 +1,5 @@
-// The sources against the table of layers in docs/architecture.md. All of `common` is on one include
-// path, and all of `server` on another, so the compiler would let a dependency point either way.
+// Holds the sources to the tables of layers in docs/architecture.md. All of `common` is on one include
+// path, and so is all of `server`, so the compiler would let a dependency point either way.
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -51,6 +51,26 @@ function imported(file) {
 test('C sources include only from their own layer and earlier ones', () => {
   const files = PARTS.flatMap(filesUnder).filter((path) => /\.[ch]$/.test(path));
   assertLayered(listedUnder('Layers'), files, included);
+});
+
+test('no C modules include each other, directly or through others', () => {
+  const moduleOf = (path) => path.slice(0, -2);
+  const uses = new Map();
+  for (const file of PARTS.flatMap(filesUnder).filter((path) => /\.[ch]$/.test(path))) {
+    // A module's internal header counts as part of that module.
+    const [module, ...used] = [file, ...included(file)].map((path) =>
+      moduleOf(path).replace(/_internal$/, ''),
+    );
+    uses.set(module, [...(uses.get(module) ?? []), ...used.filter((other) => other !== module)]);
+  }
+  const cleared = new Set();
+  const visit = (module, path) => {
+    assert.ok(!path.includes(module), [...path, module].join(' uses '));
+    if (cleared.has(module)) return;
+    for (const used of uses.get(module)) visit(used, [...path, module]);
+    cleared.add(module);
+  };
+  for (const module of uses.keys()) visit(module, []);
 });
 
 test("the page's modules import only from their own folder and earlier ones", () => {
