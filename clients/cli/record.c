@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "base/entropy.h"
 #include "base/text.h"
-#include "lib/backoff.h"
+#include "lib/connection.h"
 #include "log_feed.h"
 #include "output.h"
 #include "recording/verifier.h"

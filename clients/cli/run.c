@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "library/internal.h"
 #include "output.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "verbs.h"
 #include "wire/csv.h"
 #include "wire/wire.h"

@@ -9,7 +9,6 @@
 #include "base/buffer.h"
 #include "base/entropy.h"
 #include "base/memory.h"
-#include "lib/backoff.h"
 #include "lib/tls_verify.h"
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };

@@ -168,3 +168,34 @@ uint64_t pack_checksum(const char *bytes, size_t size) {
     for (size_t i = 0; i < in.left; i++) sum = mix(sum, (unsigned char)in.at[i]);
     return sum;
 }
+
+static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+bool buffer_add_from_base64(const char *text, Buffer *out) {
+    char *to = buffer_reserve(out, strlen(text));
+    unsigned bits = 0, count = 0;
+    for (; *text && *text != '='; text++) {
+        if (*text == '\n' || *text == '\r') continue;
+        const char *digit = strchr(DIGITS, *text);
+        if (!digit) break;
+        bits = bits << 6 | (unsigned)(digit - DIGITS);
+        count += 6;
+        if (count < 8) continue;
+        count -= 8;
+        *to++ = (char)(bits >> count);
+    }
+    buffer_commit(out, to);
+    return count < 6 && text[strspn(text, "=\r\n")] == '\0';
+}
+
+void buffer_add_base64(Buffer *out, const char *bytes, size_t size) {
+    char *to = buffer_reserve(out, (size + 2) / 3 * 4);
+    for (size_t at = 0; at < size; at += 3) {
+        size_t count = size - at < 3 ? size - at : 3;
+        unsigned bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (unsigned)(unsigned char)bytes[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++) *to++ = i <= count ? DIGITS[bits >> (18 - 6 * i) & 63] : '=';
+    }
+    buffer_commit(out, to);
+}

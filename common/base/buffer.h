@@ -59,3 +59,8 @@ const char *unpack_text(Unpacker *in, size_t *length);
 /* This checksum detects damage, but not forgery. It applies FNV-1a's step to eight bytes at a time
  * and then to each remaining byte, and follows each step with `sum ^= sum >> 32`. */
 uint64_t pack_checksum(const char *bytes, size_t size);
+
+/* Adds the bytes that `text` encodes, and says whether it was valid base64. Padding is optional,
+ * and line breaks are ignored. */
+bool buffer_add_from_base64(const char *text, Buffer *out);
+void buffer_add_base64(Buffer *out, const char *bytes, size_t size);

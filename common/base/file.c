@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { CHUNK_SIZE = 65536 };
 
@@ -37,6 +39,68 @@ bool file_read(const char *path, size_t max_size, Buffer *out, Error *error) {
     bool ok = read_all(file, path, max_size, out, error);
     fclose(file);
     return ok;
+}
+
+#define DOS_END_OF_FILE '\x1a'
+/* One byte of any of these encodings becomes at most this many bytes of UTF-8. */
+enum { MAX_GROWTH = 3 };
+
+static bool begins(const char *bytes, size_t size, const char *start, size_t start_size) {
+    return size >= start_size && memcmp(bytes, start, start_size) == 0;
+}
+
+static const char *encoding_of(const char *bytes, size_t size) {
+    if (begins(bytes, size, "\xff\xfe\0\0", 4) || begins(bytes, size, "\0\0\xfe\xff", 4))
+        return "UTF-32";
+    /* In UTF-16 each ASCII character has a zero byte, whose offset gives the byte order. A single
+     * zero is only damage. */
+    const char *zero = size > 0 ? memrchr(bytes, '\0', size) : NULL;
+    if (zero && zero != memchr(bytes, '\0', size))
+        return (zero - bytes) % 2 ? "UTF-16LE" : "UTF-16BE";
+    bool utf8 = begins(bytes, size, UTF8_MARK, 3) || text_valid_length(bytes, size) == size;
+    return utf8 ? "UTF-8" : "WINDOWS-1252";
+}
+
+/* On failure `out` has the text that came before the fault. */
+static bool convert(const char *encoding, const char *bytes, size_t size, Buffer *out) {
+    size_t room = MAX_GROWTH * size;
+    char *from = (char *)bytes, *to = buffer_reserve(out, room);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter != -1) {
+        iconv(converter, &from, &size, &to, &room);
+        iconv_close(converter);
+    }
+    buffer_commit(out, to);
+    return size == 0;
+}
+
+/* Removes any byte-order mark, makes every line end a line feed, and returns the number of the last
+ * line. */
+static size_t normalise(Buffer *text) {
+    const char *from = text->data, *end = from + text->size;
+    char *to = text->data;
+    size_t line = 1;
+    while (text_starts_with(from, UTF8_MARK)) from += strlen(UTF8_MARK);
+    if (from < end && end[-1] == DOS_END_OF_FILE) end--;
+    for (; from < end; from++) {
+        if (from[0] == '\r' && from[1] == '\n') continue;
+        *to = (char)(*from == '\r' ? '\n' : *from);
+        line += *to++ == '\n';
+    }
+    buffer_commit(text, to);
+    return line;
+}
+
+bool file_decode_text(const char *bytes, size_t size, Buffer *out, Error *error) {
+    if (begins(bytes, size, "PK\3\4", 4) || begins(bytes, size, "\xd0\xcf\x11\xe0", 4)) {
+        return error_invalid(error, "",
+                             "this is not text but a workbook or an archive: save as CSV");
+    }
+    const char *encoding = encoding_of(bytes, size);
+    bool whole = convert(encoding, bytes, size, out);
+    if (strlen(out->data) < out->size) return error_invalid(error, "", "this is not text");
+    size_t line = normalise(out);
+    return whole || error_invalid(error, "", "line %zu: this is not text in %s", line, encoding);
 }
 
 bool file_make_folders(const char *path, Error *error) {

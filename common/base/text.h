@@ -1,7 +1,8 @@
-/* Validates, cleans, compares and decodes text, which may be untrusted. */
+/* Validates, cleans and compares UTF-8 text, which may be untrusted. */
 #pragma once
 
-#include "base/buffer.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -18,13 +19,3 @@ void text_copy(char *out, size_t capacity, const char *text);
 bool text_starts_with(const char *text, const char *start);
 /* This ignores ASCII case, as suits the endings of file names. */
 bool text_ends_with(const char *text, const char *end);
-
-/* Fills the empty buffer `out` with the text of a file, as UTF-8 with no byte-order mark and with
- * lines that end in a line feed. It reads UTF-8 and UTF-16, with or without a mark, and UTF-32 with
- * one. Anything else is taken for Windows-1252. It fails if the bytes are not text. */
-bool text_decode_file(const char *bytes, size_t size, Buffer *out, Error *error);
-
-/* Adds the bytes that `text` encodes, and says whether it was valid base64. Padding is optional,
- * and line breaks are ignored. */
-bool text_read_base64(const char *text, Buffer *out);
-void text_write_base64(Buffer *out, const char *bytes, size_t size);

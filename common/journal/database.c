@@ -14,6 +14,7 @@
 
 #include "base/entropy.h"
 #include "base/file.h"
+#include "base/memory.h"
 
 #define FILE_NAME "journal.sqlite"
 /* This small file beside the database counts its commits. SQLite treats damage in its write-ahead

@@ -1,15 +1,15 @@
-/* The journal's SQLite database: opening it safely, and running statements. This header is private
- * to common/journal. */
+/* The journal's SQLite database: opening it safely, and running statements. */
 #pragma once
 
 #include <pthread.h>
 #include <sqlite3.h>
 
-#include "journal/journal.h"
+#include "base/buffer.h"
 
-enum { CACHED_STATEMENTS = 24 };
+enum { JOURNAL_FORMAT = 1, TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17, CACHED_STATEMENTS = 24 };
 
-struct Journal {
+/* Its members are private to common/journal. */
+typedef struct {
     pthread_mutex_t lock; /* Held for the whole of each function of journal.h. */
     sqlite3 *db;
     int folder; /* A descriptor that is locked against other servers; -1 in memory. */
@@ -23,11 +23,27 @@ struct Journal {
     } cache[CACHED_STATEMENTS];
     bool failed; /* A statement has failed since database_enter(). */
     Error failure;
-};
+} Journal;
 
-/* These two take and release the lock and, if `writing`, begin and commit a transaction. Statements
- * between them need no checks: after one fails the rest do nothing, and database_leave() rolls back
- * and reports the failure. */
+/* Opens the journal in `folder`, or in memory if that is NULL. Refuses a folder that another server
+ * is using, and a journal that is damaged, has a newer format or has lost commits. An existing
+ * journal is not written to until journal_accept(). */
+Journal *journal_open(const char *folder, Error *error);
+/* Fails if `folder` or the journal in it is not writable, or if the journal's header is wrong. It
+ * takes no lock and writes nothing. */
+bool journal_check(const char *folder, Error *error);
+/* Whether the commit count was missing, so that the journal may lack its latest commits. If so,
+ * journal_accept() gives every table a new history id, and the caller must list the tables
+ * again. */
+bool journal_may_be_behind(const Journal *journal);
+/* Makes the journal ready for writing, once the caller has found its contents usable. */
+bool journal_accept(Journal *journal, Error *error);
+/* Accepts NULL. */
+void journal_close(Journal *journal);
+
+/* The rest is for journal.c. These two take and release the lock and, if `writing`, begin and
+ * commit a transaction. Statements between them need no checks: after one fails the rest do
+ * nothing, and database_leave() rolls back and reports the failure. */
 void database_enter(Journal *journal, bool writing);
 bool database_leave(Journal *journal, Error *error);
 

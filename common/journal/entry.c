@@ -125,7 +125,7 @@ void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLab
     Buffer bytes = {0};
     checkpoint_write(&bytes, table);
     buffer_add_text(out, ",\"data\":\"");
-    text_write_base64(out, bytes.data, bytes.size);
+    buffer_add_base64(out, bytes.data, bytes.size);
     buffer_add_text(out, "\"}\n");
     buffer_free(&bytes);
 }
@@ -150,7 +150,7 @@ static bool read_count(const cJSON *message, const char *key, uint64_t *count, E
 
 static bool read_body(const cJSON *message, Entry *entry, Error *error) {
     if (entry->kind == ENTRY_RUN) {
-        return text_read_base64(json_get_string(message, "data", ""), &entry->body) ||
+        return buffer_add_from_base64(json_get_string(message, "data", ""), &entry->body) ||
                error_invalid(error, "data", "a checkpoint is damaged");
     }
     if (entry->kind == ENTRY_CUT) {

@@ -3,11 +3,8 @@
  * if it fails. */
 #pragma once
 
+#include "journal/database.h"
 #include "journal/replay.h"
-
-enum { JOURNAL_FORMAT = 1, TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17 };
-
-typedef struct Journal Journal;
 
 /* A lease says how far a table may run beyond its last entry, and so how far anyone may have seen
  * it: up to state `seq`, or until the run has had `hits` hits if that comes first. The limit on
@@ -23,22 +20,6 @@ typedef struct {
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Lease lease;
 } TableRecord;
-
-/* Opens the journal in `folder`, or in memory if that is NULL. Refuses a folder that another server
- * is using, and a journal that is damaged, has a newer format or has lost commits. An existing
- * journal is not written to until journal_accept(). */
-Journal *journal_open(const char *folder, Error *error);
-/* Fails if `folder` or the journal in it is not writable, or if the journal's header is wrong. It
- * takes no lock and writes nothing. */
-bool journal_check(const char *folder, Error *error);
-/* Whether the commit count was missing, so that the journal may lack its latest commits. If so,
- * journal_accept() gives every table a new history id, and the caller must list the tables
- * again. */
-bool journal_may_be_behind(const Journal *journal);
-/* Makes the journal ready for writing, once the caller has found its contents usable. */
-bool journal_accept(Journal *journal, Error *error);
-/* Accepts NULL. */
-void journal_close(Journal *journal);
 
 /* Lists the tables in the order of their creation. The caller frees `*records`. */
 bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error *error);

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "base/memory.h"
-#include "laws/disks_simd.h"
+#include "laws/disks_pair_time.h"
 #include "physics/placement.h"
 #include "physics/schedule.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/entropy.h"
 #include "base/text.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "scene/scene_file.h"
 #include "table/checkpoint.h"
 #include "table/command.h"

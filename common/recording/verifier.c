@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "wire/wire.h"
 
 /* Comparing a recorded line with the expected one. */
@@ -250,7 +249,7 @@ static bool check_base64(const cJSON *message, const Entry *entry, Error *error)
     if (entry->kind != ENTRY_RUN) return true;
     Buffer text = {0};
     buffer_add_text(&text, "");
-    text_write_base64(&text, entry->body.data, entry->body.size);
+    buffer_add_base64(&text, entry->body.data, entry->body.size);
     bool same = strcmp(text.data, json_get_string(message, "data", "")) == 0;
     buffer_free(&text);
     return same || error_invalid(error, "data", "a checkpoint is damaged");

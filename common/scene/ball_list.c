@@ -3,8 +3,6 @@
 #include <assert.h>
 #include <stdio.h>
 
-#include "scene/ranges.h"
-
 typedef struct {
     const char *name;
     size_t offset; /* The offset of its value in ListedBall. */

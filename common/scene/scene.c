@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "laws/laws.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 
 typedef struct {
     const char *name;

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "scene/ball_list.h"
 #include "scene/csv_file.h"
-#include "scene/ranges.h"
 #include "scene/setup.h"
 
 #define WHITE_SPACE " \t\n\f\v"
@@ -172,7 +172,7 @@ static void name_after_file(Scene *scene, const char *path) {
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error) {
     *scene = (Scene){0};
     Buffer text = {0};
-    bool ok = text_decode_file(bytes, size, &text, error) &&
+    bool ok = file_decode_text(bytes, size, &text, error) &&
               choose_reader(name, text.data)(text.data, scene, error);
     buffer_free(&text);
     if (ok) name_after_file(scene, name);

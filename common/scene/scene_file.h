@@ -4,7 +4,7 @@
 
 #include "scene/scene.h"
 
-/* Reads the bytes of a file, in any of the formats and in any encoding that text_decode_file()
+/* Reads the bytes of a file, in any of the formats and in any encoding that file_decode_text()
  * knows. `name` is never opened: it starts error messages, names a scene that has no name, and
  * settles the format where the content does not. On failure `scene` is left empty. */
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error);

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 
 /* Below this share of the table's longer side, a radius is lost in the rounding of positions. */
 #define MIN_RELATIVE_RADIUS 1e-9

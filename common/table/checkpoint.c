@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 
 enum { RUNNING = 1, STUCK = 2 };
 enum { CHECKSUM_SIZE = 8, LISTED_BALL_SIZE = 52 };

@@ -7,7 +7,7 @@
 #include "base/entropy.h"
 #include "base/text.h"
 #include "physics/portable_math.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "scene/scene_file.h"
 
 static bool plan_start(const Table *table, const Command *command, Change *change, Error *error) {
@@ -61,7 +61,7 @@ static bool read_contents(const cJSON *text, const cJSON *base64, Buffer *bytes,
         return error_invalid(error, "file", "file needs one string, either text or base64");
     }
     if (text) buffer_add_text(bytes, contents);
-    return text || text_read_base64(contents, bytes) ||
+    return text || buffer_add_from_base64(contents, bytes) ||
            error_invalid(error, "base64", "the file's base64 is broken");
 }
 

@@ -6,7 +6,7 @@
 #include "base/flags.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "scene/scene_file.h"
 
 enum { MAX_FILE_SIZE = 1 << 26 };
@@ -171,7 +171,7 @@ static bool read_file(const char *path, Config *config, Error *error) {
     Buffer file = {0}, text = {0};
     bool ok = file_read(path, MAX_FILE_SIZE, &file, error);
     if (ok) {
-        if (text_decode_file(file.data, file.size, &text, error)) {
+        if (file_decode_text(file.data, file.size, &text, error)) {
             config->values = json_parse(text.data, text.size, error);
         }
         ok = (config->values && store_file(path, config, error)) ||

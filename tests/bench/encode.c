@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "scene/scene_file.h"
 #include "table/table.h"
 #include "wire/wire.h"

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { call } from '../support/api.js';
 import { contentsOf, readLog, stateOf } from '../support/journal.js';
 import { jsonLines, ROOT, run, scratch, startServer } from '../support/programs.js';
+import { until } from '../support/wait.js';
 
 /**
  * The tables of each sample folder. `hashes` gives the hash of the last state of each run, by seq.
@@ -56,6 +57,8 @@ for (const [name, tables] of Object.entries(SAMPLES)) {
     test(`sample ${name}: the journal gives the recorded states of ${table}, and goes on`, async (t) => {
       const copy = scratch(t, contentsOf(folder));
       const server = await startServer(t, ['--data-dir', copy, '--retain-seconds', 1e11]);
+      // A table that was killed is shown as paused until its journal has been written again.
+      if (running) await until(async () => (await stateOf(server, table)).running, 'it to go on');
       const present = await stateOf(server, table);
       if (running) assert.ok(present.running && present.seq >= recorded.length);
       else assert.deepEqual(brief(present), brief(recorded.at(-1)));

@@ -1,7 +1,7 @@
 /* Scenes, tables and commands from JSON text, for tests. Single quotes stand for double ones. */
 #pragma once
 
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "support/check.h"
 #include "table/command.h"
 

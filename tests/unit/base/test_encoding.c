@@ -1,5 +1,5 @@
+#include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "support/check.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ TEST(every_encoding_gives_the_same_text) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Buffer text = {0};
         Error error;
-        assert_true(text_decode_file(CASES[i].bytes, CASES[i].size, &text, &error));
+        assert_true(file_decode_text(CASES[i].bytes, CASES[i].size, &text, &error));
         assert_string_equal(text.data, CASES[i].expected);
         buffer_free(&text);
     }
@@ -45,7 +45,7 @@ TEST(what_is_not_text_is_refused) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Buffer text = {0};
         Error error;
-        assert_false(text_decode_file(CASES[i].bytes, CASES[i].size, &text, &error));
+        assert_false(file_decode_text(CASES[i].bytes, CASES[i].size, &text, &error));
         assert_contains(error.message, CASES[i].expected);
         buffer_free(&text);
     }
@@ -59,7 +59,7 @@ TEST(base64_is_read_whole_or_refused) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Buffer bytes = {0};
-        assert_int_equal(text_read_base64(CASES[i][0], &bytes), CASES[i][1] != NULL);
+        assert_int_equal(buffer_add_from_base64(CASES[i][0], &bytes), CASES[i][1] != NULL);
         if (CASES[i][1]) assert_string_equal(bytes.data, CASES[i][1]);
         buffer_free(&bytes);
     }

@@ -1,4 +1,4 @@
-#include "lib/backoff.h"
+#include "lib/connection.h"
 #include "support/check.h"
 
 TEST(waits_double_up_to_a_limit) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "scene/ranges.h"
+#include "scene/ball_list.h"
 #include "scene/scene_file.h"
 #include "scene/setup.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "laws/disks.h"
+#include "laws/disks_pair_time.h"
 #include "physics/time_origin.h"
 
 static Event first_event(const Disk *disks, uint32_t count, const Box *box) {

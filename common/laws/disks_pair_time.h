@@ -1,12 +1,33 @@
-/* Finds the first of several disks that one disk meets, either one at a time or four at a time with
- * the same bits. Each function returns `first`, which is an event of `first.ball`, unless a
- * collision with one of `near` comes before it. Only x86-64 has the vector functions, and there
- * this header defines HAS_VECTORS. */
+/* When two disks meet, and which of several disks one meets first. The search goes either one at a
+ * time, or four at a time with the same bits. Only x86-64 has the vector functions, and there this
+ * header defines HAS_VECTORS. */
 #pragma once
 
-#include "laws/disks.h"
 #include "physics/grid.h"
 
+/* When `a` and `b` meet, or infinity. The result has the same bits whichever is given first. */
+static inline double disks_pair_time(const Disk *a, const Disk *b) {
+    double start = max_d(max_d(a->t, b->t), 0);
+    BallSample p = disk_sample(a, start), q = disk_sample(b, start);
+    double dx = q.x - p.x, dy = q.y - p.y, dvx = q.vx - p.vx, dvy = q.vy - p.vy;
+
+    /* An approach does not count if it is within rounding, or so slow that its square underflows.
+     * A collision could not undo it, and so would repeat for ever. */
+    double closing = -(dx * dvx + dy * dvy);
+    double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (disk_speed(a) + disk_speed(b));
+    if (closing <= max_d(noise, 0x1p-500)) return INFINITY;
+
+    double contact = square(a->radius + b->radius);
+    double apart = dx * dx + dy * dy - contact;
+    if (apart <= 0) return start;
+    /* This equals closing^2 - |dv|^2 apart, a form that would cancel badly for distant balls. */
+    double discriminant = (dvx * dvx + dvy * dvy) * contact - square(dx * dvy - dy * dvx);
+    if (discriminant <= 0) return INFINITY;
+    return start + apart / (closing + sqrt(discriminant));
+}
+
+/* Returns `first`, an event of `first.ball`, unless a collision with one of `near` comes earlier.
+ */
 static inline Event first_event_scalar(const Disk *disks, Neighbours near, Event first) {
     for (uint32_t i = 0; i < near.count; i++) {
         /* A ball does not approach itself, so it needs no skipping. */
