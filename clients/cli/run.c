@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/number.h"
-#include "library/internal.h"
+#include "library/carom_internal.h"
 #include "output.h"
 #include "scene/ball_list.h"
 #include "verbs.h"

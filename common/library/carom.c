@@ -1,5 +1,5 @@
 /* The public interface. It checks every argument, and leaves the work to a Table. */
-#include "library/internal.h"
+#include "library/carom_internal.h"
 
 #include <math.h>
 #include <string.h>
