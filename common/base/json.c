@@ -99,7 +99,7 @@ bool json_unexpected(const cJSON *item, const char *field, const char *expected,
     if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
         buffer_add_text(&got, cJSON_IsArray(item) ? "a list" : "an object");
     } else if (cJSON_IsNumber(item) && !isfinite(item->valuedouble)) {
-        buffer_add_text(&got, "a number too large to hold");
+        buffer_add_text(&got, isnan(item->valuedouble) ? "NaN" : "a number too large to hold");
     } else {
         json_write(&got, item);
     }

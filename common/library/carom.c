@@ -153,15 +153,21 @@ CaromWorld *library_create(const Scene *scene, uint32_t max_balls, Error *error)
 
 const Table *library_table(const CaromWorld *world) { return world->table; }
 
+/* Takes `scene`. If it was not read, `error` says why. */
+static CaromWorld *create_if_read(bool was_read, Scene *scene, Error *error,
+                                  CaromError *error_out) {
+    CaromWorld *world = was_read ? library_create(scene, MAX_BALLS, error) : NULL;
+    scene_clear(scene);
+    if (!world) report(error_out, error);
+    return world;
+}
+
 CaromWorld *carom_create(const CaromDef *def, CaromError *error_out) {
     if (!check_given(def, "def", error_out)) return NULL;
     Scene scene = {0};
     Error error;
     bool ok = read_def(def, &scene, &error) && apply_settings(&scene, def->settings, &error);
-    CaromWorld *world = ok ? library_create(&scene, MAX_BALLS, &error) : NULL;
-    scene_clear(&scene);
-    if (!world) report(error_out, &error);
-    return world;
+    return create_if_read(ok, &scene, &error, error_out);
 }
 
 CaromWorld *carom_create_from_text(const char *text, const char *settings, CaromError *error_out) {
@@ -170,10 +176,7 @@ CaromWorld *carom_create_from_text(const char *text, const char *settings, Carom
     Error error;
     bool ok = scene_file_read("scene", text, strlen(text), &scene, &error) &&
               apply_settings(&scene, settings, &error) && scene_file_check("scene", &scene, &error);
-    CaromWorld *world = ok ? library_create(&scene, MAX_BALLS, &error) : NULL;
-    scene_clear(&scene);
-    if (!world) report(error_out, &error);
-    return world;
+    return create_if_read(ok, &scene, &error, error_out);
 }
 
 void carom_destroy(CaromWorld *world) {

@@ -3,8 +3,8 @@
  * A world has the same bits as `carom run` and `caromd` give for the same scene and commands, on
  * any machine. The manual's page library.md has an example, and describes how to link.
  *
- * A function that can fail returns false or NULL, leaves the world as it was, and fills
- * `error_out`, which may be NULL. The one exception is that the process aborts if memory runs out.
+ * A function that can fail returns false or NULL and fills `error_out`, which may be NULL. It
+ * leaves the world as it was, unless it ran into a jam. If memory runs out, the process aborts.
  * Pointer arguments are only borrowed during the call. Different worlds may be used on different
  * threads, but only one thread may use a world at a time.
  *
@@ -54,7 +54,8 @@ typedef struct CaromBall {
 /* The value of a member of CaromDef that leaves the choice to the library. */
 #define CAROM_AUTO (-1)
 
-/* Each member up to `seed` is the scene key of the same name. */
+/* Each member up to `seed` is the scene key of the same name. An `n` below `ball_count` takes only
+ * the first `n` balls of the list. */
 typedef struct CaromDef {
     CaromModel model;
     double width, height; /* If both are CAROM_AUTO, the model's table grows to hold the balls. */
@@ -69,7 +70,8 @@ typedef struct CaromDef {
     const char *settings; /* A JSON object of scene keys that are laid over the above, or NULL. */
 } CaromDef;
 
-/* A definition that works as it is. Always start from this, and change what you need. */
+/* A definition that works as it is. Always start from this, and change any member but `model`,
+ * which the others' defaults depend on. */
 CaromDef carom_default_def(CaromModel model);
 CaromWorld *carom_create(const CaromDef *def, CaromError *error_out);
 /* `text` is what a scene file holds: JSON, a CSV of balls or a particle file. `settings` is as in
@@ -109,7 +111,8 @@ bool carom_totals(const CaromWorld *world, CaromTotals *totals, CaromError *erro
 /* Copies every ball to `balls`, in order of id. It fails if `capacity` is below the ball count. */
 bool carom_balls(const CaromWorld *world, CaromBall *balls, size_t capacity, CaromError *error_out);
 
-/* Hearing from it. A callback cannot advance, command or save its world. */
+/* Hearing from it. A callback cannot advance, command or save its world. It must return
+ * normally, and so must not throw an exception or call longjmp(). */
 
 typedef enum CaromEventKind { CAROM_COLLISION, CAROM_WALL_HIT, CAROM_POCKET } CaromEventKind;
 

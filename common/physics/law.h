@@ -41,7 +41,8 @@ typedef struct {
     void *law_state; /* Whatever the law's create() returned. */
 } Balls;
 
-/* A scene key that a law takes, and the value that it has when a stored run does not give it. */
+/* A scene key that a law takes, and the value that it has when a stored run does not give it. For a
+ * new run, DEFAULTS in scene.c comes first, for every version of a model. */
 typedef struct {
     const char *name;
     double fallback;
@@ -75,7 +76,7 @@ struct Law {
     const char *model;
     uint32_t version;
     const LawKey *keys;    /* The list ends with an entry that has no name. */
-    bool has_curved_paths; /* Balls accelerate between their events. */
+    bool has_curved_paths; /* Balls accelerate, so the motion feed needs more digits. */
     bool has_pool_colors;  /* Balls without a colour of their own look like a set of pool balls. */
     uint32_t max_pockets;
     double margin; /* How far a centre may be outside the box, in `cloth.radius`. */

@@ -15,7 +15,7 @@ static void wake_listeners(Channel *channel) {
 static void add_states(Channel *channel, StateWindow *states) {
     StateWindow *window = &channel->window;
     Error unused;
-    bool keep_earlier = channel->driver.followers > 0;
+    bool keep_earlier = channel->driver.motion_feeds > 0;
     uint64_t bytes = window->bytes + states->bytes;
     if (keep_earlier) keep_earlier = claim_grow(&channel->window_memory, bytes, "", &unused);
     state_window_move(window, states, keep_earlier);

@@ -80,7 +80,7 @@ static Message *pull(Feed *feed) {
 static void destroy(Feed *feed) {
     MotionFeed *self = CONTAINER_OF(feed, MotionFeed, feed);
     cache_entry_release(self->entry);
-    feed->channel->driver.followers--;
+    feed->channel->driver.motion_feeds--;
     free(self);
 }
 
@@ -89,7 +89,7 @@ static const Message *held(const Feed *feed) {
     return entry && entry->ready ? entry->message : NULL;
 }
 
-static void start(Feed *feed) { feed->channel->driver.followers++; }
+static void start(Feed *feed) { feed->channel->driver.motion_feeds++; }
 
 const FeedKind MOTION_FEED = {sizeof(MotionFeed), NULL, start, has_news, pull, destroy, held};
 

@@ -149,10 +149,10 @@ bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_ba
 
 bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,
                              Error *error) {
-    CommandKind kind = command->kind;
-    if (kind != COMMAND_LOAD && kind != COMMAND_SET && kind != COMMAND_RESET) return true;
-    Scene scene = scene_copy(kind == COMMAND_LOAD ? &command->scene : &table->setup->scene);
-    if (kind != COMMAND_LOAD) scene_merge(&scene, &command->scene);
+    if (!command->scene.given && !command->scene.nulled) return true;
+    bool replaces = command->kind == COMMAND_LOAD;
+    Scene scene = scene_copy(replaces ? &command->scene : &table->setup->scene);
+    if (!replaces) scene_merge(&scene, &command->scene);
     bool ok = footprint_claim_new_table(claim, &scene, table->max_balls, error);
     scene_clear(&scene);
     return ok;

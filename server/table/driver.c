@@ -110,7 +110,7 @@ DriverUpdates driver_take_updates(Driver *driver) {
 
 void driver_track_motion(Driver *driver, World *world) {
     MotionLog *log = &driver->changes;
-    bool wanted = atomic_load_explicit(&driver->followers, memory_order_relaxed) > 0;
+    bool wanted = atomic_load_explicit(&driver->motion_feeds, memory_order_relaxed) > 0;
     size_t capacity = wanted ? max_changes(&driver->published) : 0;
     if (capacity != log->capacity)
         log->motions = memory_resize(log->motions, capacity, sizeof(Motion));
@@ -144,7 +144,7 @@ void driver_publish(Driver *driver, State *state, World *world, uint64_t due_ns)
     driver->shown_seq = state->journaled_seq;
 
     uv_mutex_lock(&driver->lock);
-    state_window_add(&driver->updates.states, state, driver->followers > 0);
+    state_window_add(&driver->updates.states, state, driver->motion_feeds > 0);
     post_updates(driver);
     uv_mutex_unlock(&driver->lock);
     driver->shown_ns = driver->clock.now_ns();

@@ -144,8 +144,8 @@ struct Driver {
 
     /* Any thread may use these three. */
     Meter meter;
-    atomic_uint followers; /* The number of motion feeds, which the feeds keep up. */
-    atomic_bool stopping;  /* Slow work in a source gives up once this is set. */
+    atomic_uint motion_feeds; /* Each motion feed adds 1 while it exists. */
+    atomic_bool stopping;     /* Slow work in a source gives up once this is set. */
 
     uv_mutex_t lock; /* Guards the three fields below. */
     List inbox;      /* Requests that the job has not yet seen. */

@@ -37,13 +37,13 @@ static void show(Source *source, uint64_t due_ns) {
 }
 
 /* Lets a motion feed that began after the last state have the changes that follow that state. */
-static void admit_followers(LiveSource *live) {
+static void start_tracking_motion(LiveSource *live) {
     Driver *driver = live->source.driver;
     if (!live->table->in_tick && live->table->status.seq == driver->shown_seq)
         driver_track_motion(driver, live->table->world);
 }
 
-/* Brings the journal level with the table. If entries remain unsaved, the table is held. */
+/* Writes the entries that the journal lacks. If any remain unsaved, the table must wait. */
 static bool save(LiveSource *live, Error *error) {
     Driver *driver = live->source.driver;
     bool written = journal_writer_save(&live->writer, live->table, error);
@@ -229,7 +229,7 @@ static void execute_command(LiveSource *live, Request *request) {
 
 static bool execute(Source *source, Request *request) {
     LiveSource *live = live_of(source);
-    admit_followers(live);
+    start_tracking_motion(live);
     execute_command(live, request);
     settle_memory(live);
     return live->table->fast_forward.active;
@@ -281,7 +281,7 @@ static void work(Source *source, uint64_t now_ns) {
         hold(live, now_ns, &error);
         return;
     }
-    admit_followers(live);
+    start_tracking_motion(live);
     driver_begin_tick(driver, now_ns);
     bool ended = table_tick(live->table, WORK_PER_CALL);
     meter_count_hits(&driver->meter, world_stats(live->table->world));

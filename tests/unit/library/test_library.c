@@ -55,7 +55,8 @@ TEST(a_definition_gives_the_same_world_as_its_scene) {
         hash_at(carom_create_from_text("{\"model\":\"cloth\"}", def.settings, NULL), INFINITY));
     assert_int_equal(hash_at(two_balls(), 50),
                      hash_at(carom_create_from_text("x,y,vx\n10,5,1\n20,5,0\n",
-                                                    "{\"width\":100,\"radius\":1}", NULL), 50));
+                                                    "{\"width\":100,\"radius\":1}", NULL),
+                             50));
 }
 
 typedef struct {
@@ -100,7 +101,8 @@ TEST(a_shot_pockets_a_ball) {
         "{\"model\":\"cloth\",\"balls\":[{\"x\":1.27,\"y\":0.5}]}", NULL, &error);
     Heard heard = {0};
     carom_on_event(world, hear, &heard, &error);
-    assert_true(carom_command(world, "{\"cmd\":\"shoot\",\"ball\":0,\"aim\":90,\"speed\":2}", &error));
+    assert_true(
+        carom_command(world, "{\"cmd\":\"shoot\",\"ball\":0,\"aim\":90,\"speed\":2}", &error));
     assert_true(carom_advance(world, INFINITY, &error));
     assert_true(heard.count == 1 && heard.events[0].kind == CAROM_POCKET);
     assert_int_equal(heard.events[0].other, 4);
@@ -131,7 +133,7 @@ TEST(a_bad_definition_is_refused_with_its_cause) {
     const CaromDef good = carom_default_def(CAROM_DISKS);
     CaromDef def = good;
     def.radius = NAN;
-    assert_def_refused(def, "radius must be");
+    assert_def_refused(def, "got NaN");
     def = good;
     def.n = -2;
     assert_def_refused(def, "n must be");
@@ -163,7 +165,8 @@ TEST(bad_arguments_are_refused_and_change_nothing) {
     assert_refused(carom_advance(world, -INFINITY, &error), "until must be");
     assert_refused(carom_advance(world, INFINITY, &error), "never come to rest");
     assert_refused(carom_command(world, NULL, &error), "json must not be NULL");
-    assert_refused(carom_command(world, "{\"cmd\":\"place\",\"ball\":2,\"x\":5,\"y\":5}", &error), "ball must be");
+    assert_refused(carom_command(world, "{\"cmd\":\"place\",\"ball\":2,\"x\":5,\"y\":5}", &error),
+                   "ball must be");
     assert_refused(carom_command(world, "{\"cmd\":\"start\"}", &error), "only a server");
     assert_refused(carom_command(world, "{\"cmd\":\"rewind\",\"seq\":1}", &error), "only a server");
     assert_refused(carom_balls(world, balls, 1, &error), "the world has 2 balls");
@@ -204,7 +207,8 @@ TEST(progress_can_end_an_advance_at_an_exact_state) {
         assert_true(carom_advance(world, 1e10, &error));
         CaromTotals totals = totals_of(world);
         assert_int_equal(totals.tick, last_ticks[i]);
-        assert_int_equal(totals.hash, hash_at(carom_create_from_text(scenes[i], NULL, NULL), totals.t));
+        assert_int_equal(totals.hash,
+                         hash_at(carom_create_from_text(scenes[i], NULL, NULL), totals.t));
         carom_destroy(world);
     }
 }

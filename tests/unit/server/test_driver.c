@@ -314,14 +314,14 @@ TEST(states_carry_their_changes_of_motion_only_while_followed) {
     drive_live(true);
     run_for(PERIOD_NS);
     assert_int_equal(f.newest->since_seq, 0);
-    f.driver.followers++;
+    f.driver.motion_feeds++;
     run_for(PERIOD_NS);
     assert_int_equal(f.newest->since_seq, 2);
     assert_true(f.newest->only_ticked);
     command("{'cmd':'shoot','ball':7,'vx':3,'vy':4}");
     assert_false(f.newest->only_ticked);
     assert_int_equal(f.newest->changes.count, 1);
-    f.driver.followers--;
+    f.driver.motion_feeds--;
     run_for(PERIOD_NS);
     assert_int_equal(f.newest->since_seq, 0);
 }
