@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -63,20 +64,145 @@ static bool check_text(const char *text, size_t size, Error *error) {
     return (!quoted && depth <= 0) || syntax_error(text, size, "the text ends too soon", error);
 }
 
-cJSON *json_parse(const char *text, size_t size, Error *error) {
+typedef struct {
+    const char *text, *at, *end;
+    const char *lazy_key; /* Lists with this name are left as text. It may be NULL. */
+    Error *error;
+} Parser;
+
+static cJSON *unexpected_text(const Parser *parser, const char *at) {
+    syntax_error(parser->text, (size_t)(at - parser->text), "unexpected text", parser->error);
+    return NULL;
+}
+
+static cJSON *out_of_memory(Error *error) {
+    error_set(error, ERROR_UNAVAILABLE, "out of memory while reading JSON");
+    return NULL;
+}
+
+/* Skips white space, and returns the next character, or 0 at the end. */
+static char peek(Parser *parser) {
+    while (parser->at < parser->end && strchr(" \t\r\n", *parser->at)) parser->at++;
+    return parser->at < parser->end ? *parser->at : '\0';
+}
+
+static bool skip(Parser *parser, char expected) {
+    if (peek(parser) != expected) return false;
+    parser->at++;
+    return true;
+}
+
+static bool expect(Parser *parser, char expected) {
+    return skip(parser, expected) || unexpected_text(parser, parser->at);
+}
+
+/* Has cJSON parse the next value whole. */
+static cJSON *parse_tree(Parser *parser) {
+    /* cJSON would skip a byte-order mark wherever it is started. */
+    if (peek(parser) == UTF8_MARK[0] && parser->at > parser->text)
+        return unexpected_text(parser, parser->at);
+    /* cJSON fails in the same way for bad text and for a lack of memory. Only errno differs. */
+    errno = 0;
+    size_t left = (size_t)(parser->end - parser->at);
+    cJSON *json = cJSON_ParseWithLengthOpts(parser->at, left, &parser->at, false);
+    if (json) return json;
+    return errno == ENOMEM ? out_of_memory(parser->error) : unexpected_text(parser, parser->at);
+}
+
+/* Checks a list's items one at a time. Returns a raw value that points to the list's text, and has
+ * the size of that text as its number. */
+static cJSON *parse_lazy_list(Parser *parser) {
+    const char *start = parser->at++;
+    if (!skip(parser, ']')) {
+        do {
+            cJSON *item = parse_tree(parser);
+            if (!item) return NULL;
+            cJSON_Delete(item);
+        } while (skip(parser, ','));
+        if (!expect(parser, ']')) return NULL;
+    }
+    cJSON *list = cJSON_CreateStringReference(start);
+    if (!list) return out_of_memory(parser->error);
+    list->type = cJSON_Raw | cJSON_IsReference;
+    list->valuedouble = (double)(parser->at - start);
+    return list;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): check_text() bounds the depth. */
+static cJSON *parse_value(Parser *parser);
+
+static bool parse_member(Parser *parser, cJSON *object) {
+    /* As in cJSON, a key without quotes is reported at its second character. */
+    if (peek(parser) != '"') return unexpected_text(parser, parser->at + 1);
+    cJSON *key = parse_tree(parser), *value = NULL;
+    if (key && expect(parser, ':')) {
+        bool lazy = peek(parser) == '[' && strcmp(key->valuestring, parser->lazy_key) == 0;
+        value = lazy ? parse_lazy_list(parser) : parse_value(parser);
+    }
+    if (value && !cJSON_AddItemToObject(object, key->valuestring, value)) {
+        cJSON_Delete(value);
+        value = out_of_memory(parser->error);
+    }
+    cJSON_Delete(key);
+    return value != NULL;
+}
+
+static cJSON *parse_value(Parser *parser) {
+    if (!parser->lazy_key || !skip(parser, '{')) return parse_tree(parser);
+    cJSON *object = cJSON_CreateObject();
+    if (!object) return out_of_memory(parser->error);
+    if (skip(parser, '}')) return object;
+    bool ok = parse_member(parser, object);
+    while (ok && skip(parser, ',')) ok = parse_member(parser, object);
+    if (ok && expect(parser, '}')) return object;
+    cJSON_Delete(object);
+    return NULL;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+cJSON *json_parse_lazy(const char *text, size_t size, const char *key, Error *error) {
     if (size >= 3 && memcmp(text, UTF8_MARK, 3) == 0) {
         text += 3;
         size -= 3;
     }
     if (!check_text(text, size, error)) return NULL;
-    const char *end = text;
-    cJSON *json = cJSON_ParseWithLengthOpts(text, size, &end, false);
-    while (json && end < text + size && strchr(" \t\r\n", *end)) end++;
-    if (json && end == text + size) return json;
-    syntax_error(text, (size_t)(end - text),
-                 json ? "more text follows the value" : "unexpected text", error);
+    Parser parser = {text, text, text + size, key, error};
+    cJSON *json = parse_value(&parser);
+    if (!json || !peek(&parser)) return json;
+    syntax_error(text, (size_t)(parser.at - text), "more text follows the value", error);
     cJSON_Delete(json);
     return NULL;
+}
+
+cJSON *json_parse(const char *text, size_t size, Error *error) {
+    return json_parse_lazy(text, size, NULL, error);
+}
+
+bool json_is_list(const cJSON *item) { return cJSON_IsArray(item) || cJSON_IsRaw(item); }
+
+JsonItems json_items(const cJSON *list) {
+    assert(json_is_list(list));
+    if (cJSON_IsArray(list)) return (JsonItems){.next = list->child};
+    /* The brackets are left out. */
+    return (JsonItems){.at = list->valuestring + 1,
+                       .end = list->valuestring + (size_t)list->valuedouble - 1};
+}
+
+bool json_items_next(JsonItems *items, const cJSON **item, Error *error) {
+    json_items_end(items);
+    *item = items->next;
+    if (items->next) items->next = items->next->next;
+    Parser parser = {items->at, items->at, items->end, NULL, error};
+    if (!items->at || !peek(&parser)) return true;
+    *item = items->parsed = parse_tree(&parser);
+    skip(&parser, ',');
+    items->at = parser.at;
+    return *item != NULL;
+}
+
+void json_items_end(JsonItems *items) {
+    cJSON_Delete(items->parsed);
+    items->parsed = NULL;
 }
 
 bool json_members(const cJSON *object, const char *what, Names keys, const cJSON **members,
@@ -96,8 +222,8 @@ bool json_members(const cJSON *object, const char *what, Names keys, const cJSON
 bool json_unexpected(const cJSON *item, const char *field, const char *expected, Error *error) {
     if (!item) return error_invalid(error, field, "%s is missing: it must be %s", field, expected);
     Buffer got = {0};
-    if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
-        buffer_add_text(&got, cJSON_IsArray(item) ? "a list" : "an object");
+    if (json_is_list(item) || cJSON_IsObject(item)) {
+        buffer_add_text(&got, json_is_list(item) ? "a list" : "an object");
     } else if (cJSON_IsNumber(item) && !isfinite(item->valuedouble)) {
         buffer_add_text(&got, isnan(item->valuedouble) ? "NaN" : "a number too large to hold");
     } else {
@@ -187,6 +313,8 @@ void json_write(Buffer *out, const cJSON *item) {
             json_write(out, child);
         }
         buffer_add_text(out, object ? "}" : "]");
+    } else if (cJSON_IsRaw(item)) {
+        buffer_add(out, item->valuestring, (size_t)item->valuedouble);
     } else if (cJSON_IsString(item)) {
         buffer_add_string(out, "", item->valuestring);
     } else if (cJSON_IsNumber(item) && isinf(item->valuedouble)) {

@@ -10,8 +10,31 @@ enum { JSON_MAX_DEPTH = 16 };
 
 /* Parses one whole JSON value; a byte-order mark may come first. Refuses, with the line and column,
  * what cJSON alone would misread: invalid UTF-8, \u0000, and text after the value. The caller frees
- * the result with cJSON_Delete(). */
+ * the result with cJSON_Delete(). Bad text gives ERROR_INVALID, and a lack of memory gives
+ * ERROR_UNAVAILABLE. */
 cJSON *json_parse(const char *text, size_t size, Error *error);
+
+/* Parses and checks as json_parse() does, but builds no tree for a list that is named `key`, unless
+ * it is inside another list. A tree takes about six times the memory of its text. Such a lazy list
+ * points into `text`, which must outlive the result, and it is read with json_items(). */
+cJSON *json_parse_lazy(const char *text, size_t size, const char *key, Error *error);
+
+/* Says whether `item` is a list, lazy or not. */
+bool json_is_list(const cJSON *item);
+
+/* A position in a list, lazy or not. Its members are private. */
+typedef struct {
+    const cJSON *next;
+    const char *at, *end;
+    cJSON *parsed;
+} JsonItems;
+
+JsonItems json_items(const cJSON *list);
+/* Sets `item` to the next item, which is valid until the next call, or to NULL after the last. It
+ * fails only for a lack of memory. */
+bool json_items_next(JsonItems *items, const cJSON **item, Error *error);
+/* Frees the current item. It is needed if the list is left before its end. */
+void json_items_end(JsonItems *items);
 
 /* Puts the members of `object` into `members` in the order of `keys`, with NULL for each that is
  * missing. It fails on an unknown or repeated key, or if `object` is not an object. Errors call the
@@ -47,7 +70,7 @@ const cJSON *json_get(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key, double fallback);
 const char *json_get_string(const cJSON *object, const char *key, const char *fallback);
 
-/* Writes `item` on one line, with exact numbers. */
+/* Writes `item` on one line, with exact numbers. A lazy list is copied as it was written. */
 void json_write(Buffer *out, const cJSON *item);
 
 /* Adds a command line's KEY=VALUE to `object`, in place of any earlier KEY. VALUE is read as a

@@ -1,5 +1,7 @@
 #include "support/check.h"
 
+#include <errno.h>
+
 #include "base/json.h"
 
 static const Range COUNT = {.min = 0, .max = 1000000, .whole = true};
@@ -93,6 +95,67 @@ TEST(never_reads_past_the_given_size) {
         cJSON_Delete(json);
         free(part);
     }
+}
+
+TEST(a_lazy_list_gives_its_items_one_at_a_time) {
+    const char *text = "{\"scene\":{\"balls\": [ {\"x\":[1]} ,\n2,\"]\" ] ,\"n\":3},\"balls\":[ ]}";
+    Error error;
+    for (int lazy = 0; lazy < 2; lazy++) {
+        cJSON *json = json_parse_lazy(text, strlen(text), lazy ? "balls" : NULL, &error);
+        const cJSON *list = json_get(json_get(json, "scene"), "balls"), *item;
+        assert_int_equal(list->child == NULL, lazy);
+        Buffer out = {0};
+        JsonItems items = json_items(list);
+        while (json_items_next(&items, &item, &error) && item) json_write(&out, item);
+        assert_string_equal(out.data, "{\"x\":[1]}2\"]\"");
+        items = json_items(json_get(json, "balls"));
+        assert_true(json_items_next(&items, &item, &error));
+        assert_null(item);
+        buffer_free(&out);
+        cJSON_Delete(json);
+    }
+}
+
+TEST(lazy_parsing_gives_the_same_verdict_after_any_change_of_one_character) {
+    const char text[] = "{\"a\":{\"balls\":[{\"x\":1},\n [2], 3]},\"balls\":[],\"b\":{}} ";
+    for (size_t i = 0; i < sizeof text - 1; i++) {
+        for (const char *c = "{}[]\",: 1x"; *c; c++) {
+            char *changed = memcpy(memory_zeroed(sizeof text - 1, 1), text, sizeof text - 1);
+            changed[i] = *c;
+            Error whole_error = {0}, lazy_error = {0};
+            cJSON *whole = json_parse(changed, sizeof text - 1, &whole_error);
+            cJSON *lazy = json_parse_lazy(changed, sizeof text - 1, "balls", &lazy_error);
+            assert_int_equal(whole != NULL, lazy != NULL);
+            assert_string_equal(whole_error.message, lazy_error.message);
+            cJSON_Delete(whole);
+            cJSON_Delete(lazy);
+            free(changed);
+        }
+    }
+}
+
+static int allocations_left;
+
+static void *allocate_until_none_are_left(size_t size) {
+    if (allocations_left-- > 0) return malloc(size);
+    errno = ENOMEM;
+    return NULL;
+}
+
+TEST(a_lack_of_memory_is_not_called_broken_json) {
+    const char *text = "{\"a\":\"b\",\"balls\":[{\"x\":1},2]}";
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_until_none_are_left, free});
+    for (int lazy = 0; lazy < 2; lazy++) {
+        cJSON *json = NULL;
+        for (int allowed = 0; !json; allowed++) {
+            Error error;
+            allocations_left = allowed;
+            json = json_parse_lazy(text, strlen(text), lazy ? "balls" : NULL, &error);
+            if (!json) assert_string_equal(error.message, "out of memory while reading JSON");
+        }
+        cJSON_Delete(json);
+    }
+    cJSON_InitHooks(NULL);
 }
 
 TEST(sorts_members_by_key_and_refuses_strays) {
