@@ -79,8 +79,18 @@ static const char SCHEMA[] =
 static void note_failure(Journal *journal) {
     if (journal->failed) return;
     journal->failed = true;
-    int cause =
-        sqlite3_errcode(journal->db) == SQLITE_IOERR ? sqlite3_system_errno(journal->db) : 0;
+    int code = journal->failure_code = sqlite3_errcode(journal->db);
+    if (code == SQLITE_BUSY) {
+        error_set(&journal->failure, ERROR_UNAVAILABLE,
+                  "another program, such as a sqlite3 shell, holds a lock on %s", journal->path);
+        return;
+    }
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+        error_invalid(&journal->failure, "", "%s is damaged: %s", journal->path,
+                      sqlite3_errmsg(journal->db));
+        return;
+    }
+    int cause = code == SQLITE_IOERR ? sqlite3_system_errno(journal->db) : 0;
     error_set(&journal->failure, ERROR_UNAVAILABLE, "%s: %s%s%s", journal->path,
               sqlite3_errmsg(journal->db), cause ? ": " : "", cause ? strerror(cause) : "");
 }
@@ -94,6 +104,7 @@ static void execute(Journal *journal, const char *sql) {
 void database_enter(Journal *journal, bool writing) {
     pthread_mutex_lock(&journal->lock);
     journal->failed = false;
+    journal->failure_code = SQLITE_OK;
     journal->changes = journal->db ? sqlite3_total_changes64(journal->db) : 0;
     if (writing) execute(journal, "BEGIN IMMEDIATE");
 }
@@ -243,22 +254,66 @@ static bool create_file(Journal *journal, Error *error) {
                      strerror(errno));
 }
 
-static bool check_contents(Journal *journal, bool has_wal, Error *error) {
+/* Refusing a journal must leave a crashed server's files unchanged. By default, SQLite would
+ * rebuild the write-ahead log's index on disk, and merge that log into the database on closing. An
+ * `exclusive` connection keeps the index in memory instead. */
+static bool connect_to_inspect(Journal *journal, bool has_wal, bool exclusive, Error *error) {
     database_enter(journal, false);
     connect_to(journal, journal->path);
-    /* Refusing a journal must leave a crashed server's files unchanged. By default, SQLite would
-     * rebuild the write-ahead log's index on disk, and merge that log into the database on
-     * closing. */
     if (!journal->failed)
         sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_wal, NULL);
-    execute(journal, "PRAGMA locking_mode = EXCLUSIVE");
+    if (exclusive) execute(journal, "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE");
     int64_t application = DATABASE_RUN(journal, "PRAGMA application_id", "");
     int64_t format = DATABASE_RUN(journal, "PRAGMA user_version", "");
-    bool intact = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
     if (!database_leave(journal, error))
-        return error_prefix(error, "the journal cannot be opened, or is damaged: ");
-    return check_identity(journal, application, format, error) &&
-           (intact || error_invalid(error, "", "%s is damaged", journal->path));
+        return error_prefix(error, "the journal cannot be opened: ");
+    return check_identity(journal, application, format, error);
+}
+
+/* Whether the body of some entry cannot be read, although every entry can be found. Such damage
+ * harms only the table that the entry belongs to. */
+static bool has_damaged_body(Journal *journal) {
+    Error unused;
+    database_enter(journal, false);
+    DATABASE_RUN(journal, "SELECT max(at) FROM entries NOT INDEXED", "");
+    DATABASE_RUN(journal, "SELECT max(kind) FROM entries INDEXED BY sqlite_autoindex_entries_1",
+                 "");
+    if (!database_leave(journal, &unused)) return false;
+    database_enter(journal, false);
+    DATABASE_RUN(journal, "SELECT max(substr(body, -1)) FROM entries", "");
+    return !database_leave(journal, &unused) && journal->failure_code == SQLITE_CORRUPT;
+}
+
+/* A check of the whole file reads all of it, so a journal larger than this has only the parts
+ * checked that all tables share. Its entries are checked as they are read. */
+enum { MAX_BYTES_TO_CHECK = 64 << 20 };
+
+static bool check_structure(Journal *journal, Error *error) {
+    database_enter(journal, false);
+    bool shared_damaged =
+        DATABASE_RUN(journal,
+                     "SELECT count(*) FROM sqlite_schema, pragma_quick_check(name) "
+                     "WHERE type = 'table' AND name != 'entries' AND quick_check != 'ok'",
+                     "");
+    int64_t bytes = DATABASE_RUN(
+        journal, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", "");
+    if (!database_leave(journal, error)) return false;
+    if (shared_damaged) return error_invalid(error, "", "%s is damaged", journal->path);
+    if (bytes > MAX_BYTES_TO_CHECK) return true;
+
+    database_enter(journal, false);
+    bool intact = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
+    if (!database_leave(journal, error) && journal->failure_code != SQLITE_CORRUPT) return false;
+    return intact || has_damaged_body(journal) ||
+           error_invalid(error, "", "%s is damaged", journal->path);
+}
+
+static bool check_contents(Journal *journal, bool has_wal, Error *error) {
+    bool connected = connect_to_inspect(journal, has_wal, true, error);
+    /* Another program that has the journal open has already built the index, so it is shared. */
+    if (!connected && journal->failure_code == SQLITE_BUSY)
+        connected = connect_to_inspect(journal, has_wal, false, error);
+    return connected && check_structure(journal, error);
 }
 
 static bool count_commits(Journal *journal, int64_t *count, Error *error) {
@@ -341,7 +396,8 @@ bool journal_accept(Journal *journal, Error *error) {
     if (journal->folder >= 0) connect_to(journal, journal->path);
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-            "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000");
+            "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000;"
+            "PRAGMA cell_size_check = ON");
     return database_leave(journal, error) &&
            (journal->folder < 0 || begin_commit_count(journal, error));
 }
@@ -352,5 +408,6 @@ void journal_close(Journal *journal) {
     if (journal->count_file >= 0) close(journal->count_file);
     if (journal->folder >= 0) close(journal->folder);
     pthread_mutex_destroy(&journal->lock);
+    free(journal->exempt);
     free(journal);
 }

@@ -21,13 +21,16 @@ typedef struct {
         const char *sql;
         sqlite3_stmt *statement;
     } cache[CACHED_STATEMENTS];
-    bool failed; /* A statement has failed since database_enter(). */
+    int64_t *exempt; /* The ids of the tables that are exempt from retention. */
+    size_t exempt_count;
+    bool failed;      /* A statement has failed since database_enter(). */
+    int failure_code; /* SQLite's result code for `failure`. */
     Error failure;
 } Journal;
 
 /* Opens the journal in `folder`, or in memory if that is NULL. Refuses a folder that another server
- * is using, and a journal that is damaged, has a newer format or has lost commits. An existing
- * journal is not written to until journal_accept(). */
+ * is using, and a journal that has a newer format, has lost commits or is damaged in what all
+ * tables share. An existing journal is not written to until journal_accept(). */
 Journal *journal_open(const char *folder, Error *error);
 /* Fails if `folder` or the journal in it is not writable, or if the journal's header is wrong. It
  * takes no lock and writes nothing. */

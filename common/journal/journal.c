@@ -53,10 +53,8 @@ bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error 
         copy_text(record->history, sizeof record->history, row, 2);
         record->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
                                 (uint64_t)sqlite3_column_int64(row, 4), sqlite3_column_int(row, 5)};
-        if (checksum_of_lease(record->id, &record->lease) == sqlite3_column_int64(row, 6)) continue;
-        journal->failed = true;
-        error_invalid(&journal->failure, "", "%s is damaged at table %s", journal->path,
-                      record->name);
+        record->damaged =
+            checksum_of_lease(record->id, &record->lease) != sqlite3_column_int64(row, 6);
     }
     return database_leave(journal, error);
 }
@@ -180,6 +178,25 @@ static bool read_next_entries(Journal *journal, int64_t id, uint64_t after, uint
     return database_leave(journal, error);
 }
 
+void journal_set_exempt(Journal *journal, int64_t id, bool exempt) {
+    pthread_mutex_lock(&journal->lock);
+    size_t i = 0;
+    while (i < journal->exempt_count && journal->exempt[i] != id) i++;
+    if (i < journal->exempt_count) journal->exempt[i] = journal->exempt[--journal->exempt_count];
+    if (exempt) {
+        journal->exempt = memory_resize(journal->exempt, journal->exempt_count + 1, sizeof id);
+        journal->exempt[journal->exempt_count++] = id;
+    }
+    pthread_mutex_unlock(&journal->lock);
+}
+
+static bool is_exempt(const Journal *journal, int64_t id) {
+    for (size_t i = 0; i < journal->exempt_count; i++) {
+        if (journal->exempt[i] == id) return true;
+    }
+    return false;
+}
+
 /* One transaction drops at most this many checkpoints, so that other users of the journal never
  * wait long for its lock. */
 enum { MAX_DROPS = 64 };
@@ -199,9 +216,11 @@ static bool drop_oldest(Journal *journal, int64_t before_ms) {
         "SELECT table_id, seq FROM entries WHERE at < ? AND rowid IN ("
         "  SELECT (SELECT rowid FROM entries INDEXED BY checkpoints"
         "          WHERE table_id = tables.id AND kind >= 4 ORDER BY seq LIMIT 1 OFFSET 1)"
-        "  FROM tables) ORDER BY at LIMIT 1",
+        "  FROM tables) ORDER BY at",
         "i", before_ms);
-    if (!database_next(journal, row)) return false;
+    do {
+        if (!database_next(journal, row)) return false;
+    } while (is_exempt(journal, sqlite3_column_int64(row, 0)));
     int64_t id = sqlite3_column_int64(row, 0), seq = sqlite3_column_int64(row, 1);
     sqlite3_reset(row);
     DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ? AND seq < ?", "ii", id, seq);
@@ -271,6 +290,10 @@ static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *er
 }
 
 Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error) {
+    if (record->damaged) {
+        error_invalid(error, "", "%s is damaged at table %s", journal->path, record->name);
+        return NULL;
+    }
     const Lease *lease = &record->lease;
     Cursor cursor = {.journal = journal, .id = record->id, .replay = {.check = check}};
     bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;

@@ -19,6 +19,7 @@ typedef struct {
     int64_t id;
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Lease lease;
+    bool damaged; /* The lease does not match its checksum, so cursor_recover() will fail. */
 } TableRecord;
 
 /* Lists the tables in the order of their creation. The caller frees `*records`. */
@@ -41,6 +42,10 @@ bool journal_write(Journal *journal, const List *writes, Error *error);
 
 /* Gives the oldest seq that can be regenerated, or 0 if the table has been removed. */
 bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error);
+
+/* Sets whether a table is exempt from retention, and so keeps all its history. An exemption is not
+ * stored: it lasts until the journal is closed. */
+void journal_set_exempt(Journal *journal, int64_t id, bool exempt);
 
 /* Deletes history older than `before_ms`, and then the oldest that remains until the journal uses
  * at most `max_bytes`. Each table always keeps its latest checkpoint and everything after it. Sets
