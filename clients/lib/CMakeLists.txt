@@ -4,6 +4,6 @@ add_library(carom_client_core STATIC
 target_include_directories(carom_client_core PUBLIC "${PROJECT_SOURCE_DIR}/clients")
 target_link_libraries(carom_client_core PUBLIC carom_json PRIVATE PkgConfig::CURL PkgConfig::OPENSSL)
 
-add_library(carom_client STATIC connection.c http.c session.c)
+add_library(carom_client STATIC connection.c http.c resolver.c session.c)
 target_link_libraries(carom_client PUBLIC carom_client_core
   PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::OPENSSL Threads::Threads)

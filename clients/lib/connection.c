@@ -1,14 +1,18 @@
 #include "lib/connection.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <libwebsockets.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/entropy.h"
 #include "base/memory.h"
+#include "lib/resolver.h"
 #include "lib/tls_verify.h"
 
 enum { CHUNK_SIZE = 64 * 1024, SWITCHING_PROTOCOLS = 101 };
@@ -25,6 +29,9 @@ struct Connection {
     SSL_CTX *tls; /* NULL without TLS. */
     TlsVerifier verifier;
     Buffer target;
+    /* libwebsockets gets only numeric addresses, because it resolves names with a blocking call. */
+    HostAddresses addresses;
+    size_t tried; /* How many of `addresses` have had their attempt. */
     /* Detects silence while `active`, and otherwise starts the next attempt. */
     lws_sorted_usec_list_t timer;
     bool active; /* True from the start of an attempt until its connection ends. */
@@ -34,6 +41,7 @@ struct Connection {
     Error fault;       /* The first thing that went wrong with this attempt. */
     Buffer incoming;
     atomic_bool stopping;
+    int stop; /* An eventfd that becomes readable when `stopping` is set. */
 
     pthread_mutex_t lock; /* Guards the two fields below. */
     bool open;
@@ -62,6 +70,7 @@ static void record_fault(Connection *connection, const char *fault, const char *
  * more than once for an attempt. */
 static void end_attempt(Connection *connection) {
     if (!connection->active) return;
+    bool unanswered = !connection->open && connection->fault.code == ERROR_NONE;
     record_fault(connection, connection->open ? "the connection was lost" : "no server answers",
                  "");
     connection->active = false;
@@ -69,6 +78,11 @@ static void end_attempt(Connection *connection) {
     set_open(connection, false);
     buffer_free(&connection->incoming);
     if (connection->stopping) return;
+    if (unanswered && connection->tried < connection->addresses.count) {
+        set_timer(connection, 1);
+        return;
+    }
+    connection->tried = 0;
     set_timer(connection, backoff_ms(connection->failures++, entropy_u32()));
     connection->def.on_lost(connection->def.user, connection->fault.message);
 }
@@ -76,9 +90,17 @@ static void end_attempt(Connection *connection) {
 static void begin_attempt(Connection *connection) {
     assert(!connection->active);
     const Address *address = &connection->def.address;
+    connection->active = true;
+    connection->messages = 0;
+    connection->fault.code = ERROR_NONE;
+    if (connection->tried == 0 && !resolver_find(address->host, connection->stop,
+                                                 &connection->addresses, &connection->fault)) {
+        end_attempt(connection);
+        return;
+    }
     struct lws_client_connect_info info = {
         .context = connection->context,
-        .address = address->host,
+        .address = connection->addresses.text[connection->tried++],
         .port = address->port,
         .host = address->authority,
         .path = connection->target.data,
@@ -86,9 +108,6 @@ static void begin_attempt(Connection *connection) {
         .alpn = "http/1.1",
         .pwsi = &connection->socket,
     };
-    connection->active = true;
-    connection->messages = 0;
-    connection->fault.code = ERROR_NONE;
     set_timer(connection, connection->def.silence_ms);
     if (!lws_client_connect_via_info(&info)) end_attempt(connection);
 }
@@ -99,8 +118,7 @@ static void on_timer(lws_sorted_usec_list_t *timer) {
         begin_attempt(connection);
         return;
     }
-    record_fault(connection, connection->open ? "the server has gone silent" : "no server answers",
-                 "");
+    if (connection->open) record_fault(connection, "the server has gone silent", "");
     if (connection->socket)
         lws_set_timeout(connection->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
     end_attempt(connection);
@@ -129,12 +147,16 @@ static bool add_token(const Token *token, struct lws *socket, unsigned char **at
 
 static void on_refused(Connection *connection, struct lws *socket, const char *detail) {
     unsigned status = lws_http_client_http_response(socket);
-    if (status != 0 && status != SWITCHING_PROTOCOLS) {
+    char location[2048];
+    if (status / 100 == 3 &&
+        lws_hdr_copy(socket, location, sizeof location, WSI_TOKEN_HTTP_LOCATION) > 0) {
+        error_set(&connection->fault, ERROR_UNAVAILABLE,
+                  "the answer (HTTP status %u) redirects to %.300s, and redirects are not followed",
+                  status, location);
+    } else if (status != 0 && status != SWITCHING_PROTOCOLS) {
         char code[32];
         snprintf(code, sizeof code, "HTTP status %u", status);
         record_fault(connection, refusal_reason(status), code);
-    } else if (detail && strstr(detail, "getaddrinfo")) {
-        record_fault(connection, "the host's name was not found", "");
     } else if (detail && connection->tls && strstr(detail, "SSL")) {
         record_fault(connection, "TLS failed; does the server use plain http://?", "");
     }
@@ -233,7 +255,10 @@ Connection *connection_create(const ConnectionDef *def, Error *error) {
     connection->def = *def;
     pthread_mutex_init(&connection->lock, NULL);
     address_write_target(&def->address, "ws", &connection->target);
-    if (def->address.secure && !prepare_tls(connection, error)) {
+    connection->stop = eventfd(0, EFD_CLOEXEC);
+    if (connection->stop < 0)
+        error_set(error, ERROR_UNAVAILABLE, "cannot make an eventfd: %s", strerror(errno));
+    if (connection->stop < 0 || (def->address.secure && !prepare_tls(connection, error))) {
         connection_destroy(connection);
         return NULL;
     }
@@ -265,6 +290,7 @@ void connection_destroy(Connection *connection) {
         lws_sul_cancel(&connection->timer);
         lws_context_destroy(connection->context);
     }
+    if (connection->stop >= 0) close(connection->stop);
     SSL_CTX_free(connection->tls);
     buffer_free(&connection->target);
     pthread_mutex_destroy(&connection->lock);
@@ -280,6 +306,7 @@ void connection_run(Connection *connection) {
 
 void connection_stop(Connection *connection) {
     connection->stopping = true;
+    eventfd_write(connection->stop, 1);
     lws_cancel_service(connection->context);
 }
 
