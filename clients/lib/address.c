@@ -77,9 +77,9 @@ static bool read_port(CURLU *url, const char *text, Address *address, Error *err
     bool well_formed =
         !*after || (*after == ':' && after[1] && !after[1 + strspn(after + 1, DIGITS)]);
     char *port = NULL;
-    if (well_formed && parse(url, address, text, strlen(text)))
-        curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT);
-    address->port = port ? (int)strtol(port, NULL, 10) : 0;
+    bool found = well_formed && parse(url, address, text, strlen(text)) &&
+                 curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) == CURLUE_OK;
+    address->port = found ? (int)strtol(port, NULL, 10) : 0;
     curl_free(port);
     return address->port > 0 || error_invalid(error, "url", "the port must be from 1 to 65535");
 }
@@ -126,7 +126,8 @@ static bool read_query_parameter(const char *parameter, Address *address, Error 
 static bool read_fragment_parameter(const char *parameter, Address *address, Error *error) {
     if (!text_starts_with(parameter, "token=")) return true;
     char *token = curl_easy_unescape(NULL, parameter + strlen("token="), 0, NULL);
-    bool ok = token_parse(token ? token : "", &address->token, error);
+    if (!token) return error_set(error, ERROR_UNAVAILABLE, "out of memory");
+    bool ok = token_parse(token, &address->token, error);
     curl_free(token);
     return ok;
 }
@@ -136,7 +137,9 @@ static bool read_part(CURLU *url, CURLUPart part, const char *separators,
                       bool (*read)(const char *piece, Address *address, Error *error),
                       Address *address, Error *error) {
     char *text = NULL, *rest;
-    if (curl_url_get(url, part, &text, 0) != CURLUE_OK) return true; /* The part is absent. */
+    CURLUcode result = curl_url_get(url, part, &text, 0);
+    if (result == CURLUE_NO_QUERY || result == CURLUE_NO_FRAGMENT) return true;
+    if (result != CURLUE_OK) return error_invalid(error, "url", "libcurl cannot read it");
     const char *piece = strtok_r(text, separators, &rest);
     while (piece && read(piece, address, error)) piece = strtok_r(NULL, separators, &rest);
     bool ok = !piece;
@@ -148,6 +151,7 @@ static bool read_url(const char *text, Address *address, Error *error) {
     if (!check_characters(text, error) || !read_scheme(&text, address, error)) return false;
     size_t size = strcspn(text, "/?#");
     CURLU *url = curl_url();
+    if (!url) return error_set(error, ERROR_UNAVAILABLE, "out of memory");
     bool ok = copy_part(address->authority, sizeof address->authority, text, size, error) &&
               read_host(url, address, error) && read_port(url, text, address, error) &&
               read_part(url, CURLUPART_PATH, "", read_path, address, error) &&

@@ -14,6 +14,7 @@ struct Http {
     const Address *address;
     CURLM *multi;
     struct curl_slist *headers;
+    bool started; /* If libcurl could not start, every call fails. */
     List calls;
 };
 
@@ -30,17 +31,22 @@ struct HttpCall {
     CURLcode outcome;
 };
 
+static bool add_header(Http *http, const char *header) {
+    struct curl_slist *longer = curl_slist_append(http->headers, header);
+    if (longer) http->headers = longer;
+    return longer != NULL;
+}
+
 Http *http_create(const Address *address) {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
     Http *http = NEW(Http);
-    *http = (Http){.address = address, .multi = curl_multi_init()};
-    http->headers = curl_slist_append(NULL, "Content-Type: application/json");
-    http->headers = curl_slist_append(http->headers, "Expect:");
-    if (address->token.text[0]) {
-        char header[sizeof "Authorization: Bearer " + TOKEN_SIZE];
-        snprintf(header, sizeof header, "Authorization: Bearer %s", address->token.text);
-        http->headers = curl_slist_append(http->headers, header);
-    }
+    http->address = address;
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) return http;
+    http->multi = curl_multi_init();
+    char bearer[sizeof "Authorization: Bearer " + TOKEN_SIZE];
+    snprintf(bearer, sizeof bearer, "Authorization: Bearer %s", address->token.text);
+    http->started = http->multi && add_header(http, "Content-Type: application/json") &&
+                    add_header(http, "Expect:") &&
+                    (!address->token.text[0] || add_header(http, bearer));
     return http;
 }
 
@@ -75,58 +81,90 @@ static CURLcode on_tls(CURL *easy, void *context, void *user) {
                                                                   : CURLE_SSL_CACERT_BADFILE;
 }
 
-static void set_url(CURL *easy, const Address *address, const char *route, const char *query) {
+/* A call keeps its first outcome. */
+static void finish(HttpCall *call, CURLcode outcome) {
+    if (call->done) return;
+    call->done = true;
+    call->outcome = outcome;
+}
+
+/* A request that lacks an option would be a different request, so the call fails instead. */
+#define SET_OPTION(call, option, value)                                                            \
+    check_option(call, curl_easy_setopt((call)->easy, option, value))
+
+static void check_option(HttpCall *call, CURLcode result) {
+    if (result != CURLE_OK) finish(call, result);
+}
+
+static void set_url(HttpCall *call, const char *route, const char *query) {
+    const Address *address = call->address;
     Buffer url = {0};
     buffer_printf(&url, "%s://%s", address->secure ? "https" : "http", address->authority);
     address_write_target(address, route, &url);
     if (query && *query) buffer_printf(&url, "%c%s", strchr(url.data, '?') ? '&' : '?', query);
-    curl_easy_setopt(easy, CURLOPT_URL, url.data);
+    SET_OPTION(call, CURLOPT_URL, url.data);
     buffer_free(&url);
+}
+
+static void set_tls(HttpCall *call) {
+    call->verifier = (TlsVerifier){call->address->host, call->address->ca_file, &call->tls_error};
+    SET_OPTION(call, CURLOPT_CAINFO, NULL);
+    SET_OPTION(call, CURLOPT_CAPATH, NULL);
+    SET_OPTION(call, CURLOPT_SSL_CTX_FUNCTION, on_tls);
+    SET_OPTION(call, CURLOPT_SSL_CTX_DATA, &call->verifier);
 }
 
 HttpCall *http_begin(Http *http, const char *method, const char *route, const char *query,
                      const cJSON *body) {
     HttpCall *call = NEW(HttpCall);
-    CURL *easy = call->easy = curl_easy_init();
     call->address = http->address;
-    call->verifier = (TlsVerifier){call->address->host, call->address->ca_file, &call->tls_error};
-    set_url(easy, http->address, route, query);
+    list_append(&http->calls, &call->link);
+    call->easy = http->started ? curl_easy_init() : NULL;
+    if (!call->easy) {
+        finish(call, CURLE_FAILED_INIT);
+        return call;
+    }
+    set_url(call, route, query);
+    if (call->address->secure) set_tls(call);
     if (body) {
         json_write(&call->body, body);
-        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body.data);
+        SET_OPTION(call, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+        SET_OPTION(call, CURLOPT_POSTFIELDS, call->body.data);
     }
-    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    SET_OPTION(call, CURLOPT_CUSTOMREQUEST, method);
+    SET_OPTION(call, CURLOPT_HTTPHEADER, http->headers);
+    SET_OPTION(call, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     /* Without this, even loopback goes through $http_proxy. */
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    SET_OPTION(call, CURLOPT_PROXY, "");
     /* libcurl may send a request twice on a reused connection, and a command must run only once. */
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)(strcmp(method, "GET") != 0));
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, &call->verifier);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_bytes);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
-    curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
-    curl_multi_add_handle(http->multi, easy);
-    list_append(&http->calls, &call->link);
+    SET_OPTION(call, CURLOPT_FORBID_REUSE, (long)(strcmp(method, "GET") != 0));
+    SET_OPTION(call, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    SET_OPTION(call, CURLOPT_TCP_KEEPALIVE, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Without this, abandoning a call waits until its host's name has been resolved. */
+    SET_OPTION(call, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    SET_OPTION(call, CURLOPT_WRITEFUNCTION, on_bytes);
+    SET_OPTION(call, CURLOPT_WRITEDATA, call);
+    if (!call->done && curl_multi_add_handle(http->multi, call->easy) != CURLM_OK)
+        finish(call, CURLE_FAILED_INIT);
     return call;
 }
 
 bool http_wait(Http *http, int ms, int descriptor, short events) {
     struct curl_waitfd other = {.fd = descriptor, .events = events ? CURL_WAIT_POLLIN : 0};
     int count;
-    curl_multi_poll(http->multi, &other, descriptor >= 0, ms, NULL);
-    curl_multi_perform(http->multi, &count);
-    for (const CURLMsg *result; (result = curl_multi_info_read(http->multi, &count));) {
-        char *user = NULL;
-        curl_easy_getinfo(result->easy_handle, CURLINFO_PRIVATE, &user);
-        HttpCall *call = (void *)user;
-        call->done = true;
-        call->outcome = result->data.result;
+    CURLMcode result = curl_multi_poll(http->multi, &other, descriptor >= 0, ms, NULL);
+    if (result == CURLM_OK) result = curl_multi_perform(http->multi, &count);
+    for (const CURLMsg *ended; (ended = curl_multi_info_read(http->multi, &count));) {
+        LIST_EACH(link, &http->calls) {
+            HttpCall *call = CONTAINER_OF(link, HttpCall, link);
+            if (call->easy == ended->easy_handle) finish(call, ended->data.result);
+        }
+    }
+    if (result != CURLM_OK) {
+        CURLcode outcome = result == CURLM_OUT_OF_MEMORY ? CURLE_OUT_OF_MEMORY : CURLE_FAILED_INIT;
+        LIST_EACH(link, &http->calls) finish(CONTAINER_OF(link, HttpCall, link), outcome);
     }
     /* libcurl wakes up for a hang-up on `descriptor`, but does not report it. */
     return poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, 0) > 0;
@@ -134,8 +172,7 @@ bool http_wait(Http *http, int ms, int descriptor, short events) {
 
 static long get_info(const HttpCall *call, CURLINFO what) {
     long number = 0;
-    curl_easy_getinfo(call->easy, what, &number);
-    return number;
+    return curl_easy_getinfo(call->easy, what, &number) == CURLE_OK ? number : 0;
 }
 
 bool http_is_sent(const HttpCall *call) { return get_info(call, CURLINFO_REQUEST_SIZE) > 0; }
@@ -189,7 +226,13 @@ static void explain_failure(const HttpCall *call, const cJSON *json, Error *erro
     const Address *address = call->address;
     const char *refusal = json_get_string(json_get(json, "error"), "message", NULL);
     int status = http_status(call);
-    if (refusal) {
+    char *location = NULL;
+    if (curl_easy_getinfo(call->easy, CURLINFO_REDIRECT_URL, &location) == CURLE_OK && location) {
+        error_set(
+            error, ERROR_UNAVAILABLE,
+            "%s: the answer (HTTP status %d) redirects to %.300s, and redirects are not followed",
+            address->authority, status, location);
+    } else if (refusal) {
         bool hint = status == 401 && !address->token.text[0];
         error_set(error, ERROR_INVALID, "%s%s", refusal,
                   hint ? "; use --token-file or CAROM_TOKEN" : "");
@@ -209,8 +252,13 @@ static void explain_failure(const HttpCall *call, const cJSON *json, Error *erro
 
 cJSON *http_result(const HttpCall *call, Error *error) {
     const Buffer *body = &call->received;
-    cJSON *json = body->size > 0 ? json_parse(body->data, body->size, error) : NULL;
+    Error fault = {0};
+    cJSON *json = body->size > 0 ? json_parse(body->data, body->size, &fault) : NULL;
     if (cJSON_IsObject(json) && call->outcome == CURLE_OK && http_is_accepted(call)) return json;
+    if (fault.code == ERROR_UNAVAILABLE) {
+        *error = fault;
+        return NULL;
+    }
     explain_failure(call, json, error);
     cJSON_Delete(json);
     return NULL;
@@ -221,8 +269,8 @@ cJSON *http_request(const Address *address, const char *method, const char *rout
     Http *http = http_create(address);
     HttpCall *call = http_begin(http, method, route, query, body);
     if (strcmp(method, "GET") == 0) {
-        curl_easy_setopt(call->easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-        curl_easy_setopt(call->easy, CURLOPT_LOW_SPEED_TIME, (long)READING_SECONDS);
+        SET_OPTION(call, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        SET_OPTION(call, CURLOPT_LOW_SPEED_TIME, (long)READING_SECONDS);
     }
     while (!call->done) http_wait(http, 1000, -1, 0);
     cJSON *json = http_result(call, error);

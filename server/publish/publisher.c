@@ -44,21 +44,45 @@ static size_t discard(const char *bytes, size_t size, size_t count, void *user) 
     return size * count;
 }
 
+static void end_transfer(HttpPoster *poster, Post *post) {
+    list_remove(&poster->in_flight, &post->link);
+    curl_multi_remove_handle(poster->multi, post->transfer);
+    curl_easy_cleanup(post->transfer);
+}
+
+static void report(HttpPoster *poster, Post *post, const char *failure) {
+    if (curl_easy_getinfo(post->transfer, CURLINFO_RESPONSE_CODE, &post->status) != CURLE_OK)
+        post->status = 0;
+    post->failure = failure;
+    end_transfer(poster, post);
+    mailbox_post(poster->mailbox, &post->done);
+}
+
+static bool set_options(const HttpPoster *poster, Post *post) {
+    CURL *easy = post->transfer;
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Without this, a timeout or a shutdown waits until the hub's name has been resolved. */
+    if (curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L) != CURLE_OK) return false;
+#endif
+    curl_off_t size = (curl_off_t)post->body.size;
+    return curl_easy_setopt(easy, CURLOPT_URL, post->url.data) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, size) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body.data) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_HTTPHEADER, poster->headers) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) == CURLE_OK &&
+           /* Without this, libcurl sends even loopback requests through $http_proxy. */
+           curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard) == CURLE_OK;
+}
+
 static void start_transfer(HttpPoster *poster, Post *post) {
-    CURL *easy = post->transfer = curl_easy_init();
-    curl_easy_setopt(easy, CURLOPT_URL, post->url.data);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body.data);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)post->body.size);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, poster->headers);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    /* Without this, libcurl sends even loopback requests through $http_proxy. */
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard);
-    curl_easy_setopt(easy, CURLOPT_PRIVATE, post);
-    curl_multi_add_handle(poster->multi, easy);
+    post->transfer = curl_easy_init();
     list_append(&poster->in_flight, &post->link);
+    bool started = post->transfer && set_options(poster, post) &&
+                   curl_multi_add_handle(poster->multi, post->transfer) == CURLM_OK;
+    if (!started) report(poster, post, "libcurl could not set up the request");
 }
 
 static void start_waiting(HttpPoster *poster) {
@@ -69,22 +93,20 @@ static void start_waiting(HttpPoster *poster) {
     while (waiting.first) start_transfer(poster, CONTAINER_OF(list_take(&waiting), Post, link));
 }
 
-static void end_transfer(HttpPoster *poster, Post *post) {
-    list_remove(&poster->in_flight, &post->link);
-    curl_multi_remove_handle(poster->multi, post->transfer);
-    curl_easy_cleanup(post->transfer);
-}
-
 static void report_finished(HttpPoster *poster) {
     int left;
     for (const CURLMsg *message; (message = curl_multi_info_read(poster->multi, &left));) {
-        char *owner;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
-        Post *post = (Post *)(void *)owner;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &post->status);
-        post->failure = curl_easy_strerror(message->data.result);
-        end_transfer(poster, post);
-        mailbox_post(poster->mailbox, &post->done);
+        Link *link = poster->in_flight.first;
+        while (CONTAINER_OF(link, Post, link)->transfer != message->easy_handle) link = link->next;
+        report(poster, CONTAINER_OF(link, Post, link), curl_easy_strerror(message->data.result));
+    }
+}
+
+/* After an error of the multi handle, the state of its transfers is unknown, so they all fail. */
+static void check_multi(HttpPoster *poster, CURLMcode result) {
+    if (result == CURLM_OK) return;
+    LIST_EACH(link, &poster->in_flight) {
+        report(poster, CONTAINER_OF(link, Post, link), curl_multi_strerror(result));
     }
 }
 
@@ -94,7 +116,7 @@ static void run(void *argument) {
     while (!poster->stopping) {
         start_waiting(poster);
         int running;
-        curl_multi_perform(poster->multi, &running);
+        check_multi(poster, curl_multi_perform(poster->multi, &running));
         report_finished(poster);
         uint64_t now_ns = clock_now_ns();
         if (now_ns >= timer_ns) {
@@ -102,7 +124,8 @@ static void run(void *argument) {
             if (callback) mailbox_post(poster->mailbox, callback);
             timer_ns = now_ns + TIMER_MS * NS_PER_MS;
         }
-        curl_multi_poll(poster->multi, NULL, 0, (int)((timer_ns - now_ns) / NS_PER_MS) + 1, NULL);
+        int wait_ms = (int)((timer_ns - now_ns) / NS_PER_MS) + 1;
+        check_multi(poster, curl_multi_poll(poster->multi, NULL, 0, wait_ms, NULL));
     }
 }
 
@@ -115,22 +138,32 @@ static void destroy(HttpPoster *poster) {
     free(poster);
 }
 
-/* Each request carries `token`, and its `done` is posted to `mailbox`. Returns NULL on failure. */
-static HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error) {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-    HttpPoster *poster = NEW(HttpPoster);
-    poster->mailbox = mailbox;
-    poster->multi = curl_multi_init();
+static bool add_header(HttpPoster *poster, const char *header) {
+    struct curl_slist *longer = curl_slist_append(poster->headers, header);
+    if (longer) poster->headers = longer;
+    return longer != NULL;
+}
+
+static bool start_libcurl(HttpPoster *poster, const Token *token) {
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) return false;
+    CURLM *multi = poster->multi = curl_multi_init();
     char bearer[sizeof "Authorization: Bearer " + TOKEN_SIZE];
     snprintf(bearer, sizeof bearer, "Authorization: Bearer %s", token->text);
-    poster->headers = curl_slist_append(NULL, bearer);
-    poster->headers = curl_slist_append(poster->headers, "Content-Type: application/json");
-    poster->headers = curl_slist_append(poster->headers, "Expect:");
-    uv_mutex_init(&poster->lock);
     /* By default, libcurl keeps idle connections only in proportion to its current transfers. */
-    curl_multi_setopt(poster->multi, CURLMOPT_MAXCONNECTS, (long)MAX_CONNECTIONS);
-    curl_multi_setopt(poster->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS);
-    if (poster->multi && uv_thread_create(&poster->thread, run, poster) == 0) return poster;
+    long connections = MAX_CONNECTIONS;
+    return multi && curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, connections) == CURLM_OK &&
+           curl_multi_setopt(multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, connections) == CURLM_OK &&
+           add_header(poster, bearer) && add_header(poster, "Content-Type: application/json") &&
+           add_header(poster, "Expect:");
+}
+
+/* Each request carries `token`, and its `done` is posted to `mailbox`. Returns NULL on failure. */
+static HttpPoster *http_poster_start(Mailbox *mailbox, const Token *token, Error *error) {
+    HttpPoster *poster = NEW(HttpPoster);
+    poster->mailbox = mailbox;
+    uv_mutex_init(&poster->lock);
+    if (start_libcurl(poster, token) && uv_thread_create(&poster->thread, run, poster) == 0)
+        return poster;
     destroy(poster);
     error_set(error, ERROR_UNAVAILABLE, "libcurl could not start");
     return NULL;
@@ -141,7 +174,7 @@ static void http_poster_send(HttpPoster *poster, Post *post) {
     uv_mutex_lock(&poster->lock);
     list_append(&poster->waiting, &post->link);
     uv_mutex_unlock(&poster->lock);
-    curl_multi_wakeup(poster->multi);
+    curl_multi_wakeup(poster->multi); /* If this fails, the thread wakes within TIMER_MS. */
 }
 
 /* Abandons unfinished requests and frees the poster. Nothing reaches the mailbox afterwards. */
