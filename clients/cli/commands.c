@@ -123,6 +123,10 @@ static void write_ball(Buffer *out, const ListedBall *ball) {
     if (ball->def.radius > 0) buffer_add_number(out, ",\"radius\":", ball->def.radius);
     if (ball->def.mass > 0) buffer_add_number(out, ",\"mass\":", ball->def.mass);
     if (ball->color != NO_COLOR) color_write(out, ",\"color\":", ball->color);
+    if (ball->spin.wx != 0) buffer_add_number(out, ",\"wx\":", ball->spin.wx);
+    if (ball->spin.wy != 0) buffer_add_number(out, ",\"wy\":", ball->spin.wy);
+    if (ball->spin.wz != 0) buffer_add_number(out, ",\"wz\":", ball->spin.wz);
+    if (ball->spin.pocketed) buffer_add_bool(out, ",\"pocketed\":", true);
     buffer_add_text(out, "}");
 }
 
@@ -152,9 +156,9 @@ static bool add_scene(cJSON *arguments, const char *source, const CommandLine *a
     Buffer text = {0};
     write_scene(&text, &scene);
     scene_clear(&scene);
-    cJSON *json = json_parse(text.data, text.size, error);
+    bool added = cJSON_AddRawToObject(arguments, "scene", text.data) != NULL;
     buffer_free(&text);
-    return json && cJSON_AddItemToObject(arguments, "scene", json);
+    return added || error_set(error, ERROR_UNAVAILABLE, "out of memory while reading %s", source);
 }
 
 static bool add_word(cJSON *command, const char *key, const char *word, CommandLine *args,

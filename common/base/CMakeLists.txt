@@ -3,5 +3,5 @@ add_library(carom_base STATIC
 target_include_directories(carom_base PUBLIC "${PROJECT_SOURCE_DIR}/common")
 target_link_libraries(carom_base PUBLIC m)
 
-add_library(carom_json STATIC json.c)
+add_library(carom_json STATIC json.c json_meter.c)
 target_link_libraries(carom_json PUBLIC carom_base PkgConfig::CJSON)

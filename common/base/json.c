@@ -178,7 +178,11 @@ cJSON *json_parse(const char *text, size_t size, Error *error) {
     return json_parse_lazy(text, size, NULL, error);
 }
 
-bool json_is_list(const cJSON *item) { return cJSON_IsArray(item) || cJSON_IsRaw(item); }
+static bool is_lazy(const cJSON *item) {
+    return cJSON_IsRaw(item) && item->type & cJSON_IsReference;
+}
+
+bool json_is_list(const cJSON *item) { return cJSON_IsArray(item) || is_lazy(item); }
 
 JsonItems json_items(const cJSON *list) {
     assert(json_is_list(list));
@@ -313,8 +317,10 @@ void json_write(Buffer *out, const cJSON *item) {
             json_write(out, child);
         }
         buffer_add_text(out, object ? "}" : "]");
-    } else if (cJSON_IsRaw(item)) {
+    } else if (is_lazy(item)) {
         buffer_add(out, item->valuestring, (size_t)item->valuedouble);
+    } else if (cJSON_IsRaw(item)) {
+        buffer_add_text(out, item->valuestring);
     } else if (cJSON_IsString(item)) {
         buffer_add_string(out, "", item->valuestring);
     } else if (cJSON_IsNumber(item) && isinf(item->valuedouble)) {

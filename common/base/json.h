@@ -70,7 +70,7 @@ const cJSON *json_get(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key, double fallback);
 const char *json_get_string(const cJSON *object, const char *key, const char *fallback);
 
-/* Writes `item` on one line, with exact numbers. A lazy list is copied as it was written. */
+/* Writes `item` on one line, with exact numbers. A lazy list or a raw value is copied as it is. */
 void json_write(Buffer *out, const cJSON *item);
 
 /* Adds a command line's KEY=VALUE to `object`, in place of any earlier KEY. VALUE is read as a

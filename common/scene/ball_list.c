@@ -103,17 +103,20 @@ bool ball_list_add(BallList *list, const cJSON *ball, Error *error) {
 }
 
 BallList *ball_list_read(const cJSON *balls, Error *error) {
-    if (!cJSON_IsArray(balls)) {
+    if (!json_is_list(balls)) {
         json_unexpected(balls, "balls", "a list of objects with x and y", error);
         return NULL;
     }
     BallList *list = ball_list_create();
-    for (const cJSON *ball = balls->child; ball; ball = ball->next) {
-        if (ball_list_add(list, ball, error)) continue;
-        ball_list_release(list);
-        return NULL;
-    }
-    return list;
+    JsonItems items = json_items(balls);
+    const cJSON *ball;
+    bool ok = json_items_next(&items, &ball, error);
+    while (ok && ball)
+        ok = ball_list_add(list, ball, error) && json_items_next(&items, &ball, error);
+    json_items_end(&items);
+    if (ok) return list;
+    ball_list_release(list);
+    return NULL;
 }
 
 static bool same_ball(const ListedBall *a, const ListedBall *b) {

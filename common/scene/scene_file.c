@@ -101,7 +101,7 @@ static bool read_particles(const char *text, Scene *scene, Error *error) {
 }
 
 static bool read_json(const char *text, Scene *scene, Error *error) {
-    cJSON *json = json_parse(text, strlen(text), error);
+    cJSON *json = json_parse_lazy(text, strlen(text), "balls", error);
     bool ok = json && scene_read(json, scene, error);
     cJSON_Delete(json);
     return ok;

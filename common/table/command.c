@@ -322,7 +322,7 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
                    Error *error) {
     *command = (Command){0};
     id[0] = '\0';
-    cJSON *json = json_parse(text, size, error), *id_item = NULL, *name = NULL;
+    cJSON *json = json_parse_lazy(text, size, "balls", error), *id_item = NULL, *name = NULL;
     if (!json) return false;
     bool ok = cJSON_IsObject(json)
                   ? take_member(json, "id", &id_item, error) && read_id(id_item, id, error) &&
