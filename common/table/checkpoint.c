@@ -9,7 +9,31 @@
 
 enum { RUNNING = 1, STUCK = 2 };
 enum { CHECKSUM_SIZE = 8, LISTED_BALL_SIZE = 52 };
+/* These are the sizes of one ball in world_save(), and of what spin adds to a listed ball. */
+enum { DISK_SIZE = 44, CLOTH_BALL_SIZE = 88, LISTED_SPIN_SIZE = 28 };
 #define NO_LIST UINT32_MAX
+
+_Static_assert(CHECKPOINT_MAX_STORED_BALLS ==
+                   (CHECKPOINT_MAX_STORED_SIZE - CHECKPOINT_OVERHEAD) / DISK_SIZE,
+               "the limit on balls follows from the limit on bytes");
+
+uint64_t checkpoint_max_size(const Scene *scene) {
+    bool with_spin = law_has_spin(scene_choose_law(scene));
+    uint64_t listed = scene->balls ? scene->balls->count : 0;
+    return CHECKPOINT_OVERHEAD +
+           (uint64_t)scene_number(scene, KEY_N) * (with_spin ? CLOTH_BALL_SIZE : DISK_SIZE) +
+           listed * (LISTED_BALL_SIZE + (with_spin ? LISTED_SPIN_SIZE : 0));
+}
+
+bool checkpoint_check_size(const Scene *scene, Error *error) {
+    uint64_t size = checkpoint_max_size(scene);
+    return size <= CHECKPOINT_MAX_STORED_SIZE ||
+           error_set(error, ERROR_TOO_LARGE,
+                     "a checkpoint of these %.0f balls takes %.1f MB, and the journal can store at "
+                     "most %d MB in one",
+                     scene_number(scene, KEY_N), (double)size / 1e6,
+                     CHECKPOINT_MAX_STORED_SIZE / 1000000);
+}
 
 static void write_scene(Buffer *out, const Scene *scene) {
     Buffer settings = {0};

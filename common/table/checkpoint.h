@@ -5,6 +5,19 @@
 
 enum { CHECKPOINT_FORMAT = 1 };
 
+/* A checkpoint takes at most this many bytes beside those that it takes for each ball. */
+enum { CHECKPOINT_OVERHEAD = 12000 };
+/* SQLite stores no row of more bytes than this. */
+enum { CHECKPOINT_MAX_STORED_SIZE = 1000000000 };
+/* No checkpoint of more balls can be stored, even if they are disks that the scene does not list.
+ */
+enum { CHECKPOINT_MAX_STORED_BALLS = 22727000 };
+
+/* Returns the most bytes that a checkpoint of `scene` can take. */
+uint64_t checkpoint_max_size(const Scene *scene);
+/* Fails with ERROR_TOO_LARGE if a checkpoint of `scene` would not fit in the journal. */
+bool checkpoint_check_size(const Scene *scene, Error *error);
+
 /* The checkpoint names the table's law by its scene's model and a physics version. */
 void checkpoint_write(Buffer *out, const Table *table);
 /* Returns NULL if the bytes are damaged, are of a later format, or need a law that is unknown. */

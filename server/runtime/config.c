@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "scene/ball_list.h"
 #include "scene/scene_file.h"
+#include "table/checkpoint.h"
 
 enum { MAX_FILE_SIZE = 1 << 26 };
 
@@ -67,7 +68,7 @@ static const Setting SETTINGS[] = {
     {FIELD(publish), TEXT, .flag = {"--publish", "URL", "Post each table's feed to a cluster's hub"}},
     {FIELD(publish_token_file), PATH,
      .flag = {"--publish-token-file", "FILE", "The token that the hub asks for"}},
-    {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, MAX_BALLS},
+    {FIELD(max_balls), COUNT, {"--max-balls", "N", "Balls on a table"}, 1, CHECKPOINT_MAX_STORED_BALLS},
     {FIELD(max_tables), COUNT, {"--max-tables", "N", "Tables at once"}, 1, 512},
     {FIELD(max_clients), COUNT, {"--max-clients", "N", "Subscribers at once"}, 1, 1e6},
     {FIELD(max_loggers), COUNT, {"--max-loggers", "N", "Readers of the log feed"}, 1, 1e4},

@@ -188,6 +188,30 @@ TEST(a_world_that_only_moves_its_origin_still_yields) {
     table_destroy(table);
 }
 
+/* Returns by how much the estimate of a checkpoint's size exceeds the real size. */
+static uint64_t spare_bytes(const char *scene) {
+    Table *table = make_table(scene);
+    Buffer bytes = {0};
+    checkpoint_write(&bytes, table);
+    uint64_t estimate = checkpoint_max_size(&table->setup->scene);
+    assert_true(estimate >= bytes.size);
+    estimate -= bytes.size;
+    buffer_free(&bytes);
+    table_destroy(table);
+    return estimate;
+}
+
+TEST(the_size_of_each_ball_is_known_exactly) {
+    assert_int_equal(spare_bytes("{'n':2}"), spare_bytes("{'n':9}"));
+    assert_int_equal(spare_bytes("{'model':'cloth','n':2}"),
+                     spare_bytes("{'model':'cloth','n':9}"));
+    assert_int_equal(spare_bytes("{'n':2,'balls':[{'x':50,'y':50}]}"),
+                     spare_bytes("{'n':2,'balls':[{'x':50,'y':50},{'x':150,'y':50}]}"));
+    assert_int_equal(
+        spare_bytes("{'model':'cloth','n':2,'balls':[{'x':1,'y':0.5}]}"),
+        spare_bytes("{'model':'cloth','n':2,'balls':[{'x':1,'y':0.5},{'x':0.5,'y':0.5}]}"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seeded_scenes_continue_bit_for_bit),
@@ -201,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_newer_format_or_physics_is_refused),
         cmocka_unit_test(numbers_that_disagree_are_refused_though_the_checksum_fits),
         cmocka_unit_test(a_world_that_only_moves_its_origin_still_yields),
+        cmocka_unit_test(the_size_of_each_ball_is_known_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
