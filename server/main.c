@@ -283,6 +283,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     /* A write beyond the limit on file size should fail like any other, not end the process. */
     signal(SIGXFSZ, SIG_IGN);
+    workers_limit_arenas();
     Config config;
     Error error;
     char **arguments = argv + (argc > 0);

@@ -71,12 +71,13 @@ static void on_probe(Callback *callback) {
     CONTAINER_OF(callback, Watchdog, probe)->answered = true;
 }
 
-/* A slow table does not count as stuck, since a restart would not help it: however long its tick
- * is, its job returns every few milliseconds. Nor does a table that waits for room on a full
- * disk. */
+/* A slow table or a long computation does not count as stuck, since a restart would not help it.
+ * Nor does a table that waits for room on a full disk. */
 static const char *find_fault(const Watchdog *watchdog) {
     if (!watchdog->answered) return "the network's thread does not answer";
-    if (workers_longest_run_ns(watchdog->services->workers) > watchdog->timeout_ns / 2)
+    const Services *services = watchdog->services;
+    uint64_t max_cpu_ns = workers_max_cpu_ns(services->config->max_balls);
+    if (workers_stuck_ns(services->workers, max_cpu_ns) > watchdog->timeout_ns / 2)
         return "a worker is stuck, perhaps waiting for the disk";
     return NULL;
 }

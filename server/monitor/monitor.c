@@ -35,8 +35,8 @@ static void add_problem(HealthReport *report, Cause cause, const char *table, co
     report->causes |= 1U << cause;
 }
 
-static void check_table(HealthReport *report, const Channel *channel, uint64_t now_ns) {
-    uint64_t stalled_ns = meter_stalled_ns(&channel->driver.meter, now_ns);
+static void check_table(HealthReport *report, Channel *channel, uint64_t now_ns) {
+    uint64_t stalled_ns = driver_stalled_ns(&channel->driver, now_ns);
     if (channel->driver.meter.held) {
         add_problem(report, CAUSE_HELD, channel->record.name, NULL);
     } else if (stalled_ns) {

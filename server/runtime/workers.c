@@ -1,12 +1,17 @@
 #include "server/runtime/workers.h"
 
 #include <assert.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 
-enum { MAX_WORKERS = 1024, STACK_SIZE = 1 << 20 };
+enum { MIN_WORKERS = 4, MAX_WORKERS = 1024, STACK_SIZE = 1 << 20 };
+/* Stacks count in full towards `ulimit -v` and `ulimit -d`, and may take 1/16 of such a limit. */
+enum { LIMIT_PER_STACK = 16 * STACK_SIZE };
+/* A worker is computing if it uses at least 1/50 of a core. A loop that polls uses less. */
+enum { MAX_TIME_PER_CPU_TIME = 50 };
 /* At this niceness, a background worker still gets a quarter of a core that it shares with a busy
  * table, so readers of the log feed do not starve. */
 enum { BACKGROUND_WORKERS = 2, BACKGROUND_NICENESS = 5 };
@@ -23,7 +28,7 @@ struct Workers {
     List jobs;
     bool background, has_leader, closing;
     uint64_t leader_due_ns;
-    size_t busy, followers, starting, worker_count;
+    size_t busy, followers, starting, worker_count, max_workers;
     uv_thread_t threads[MAX_WORKERS];
 };
 
@@ -44,8 +49,7 @@ static void ensure_wakeup(Workers *workers, uint64_t due_ns) {
         if (due_ns < workers->leader_due_ns) uv_cond_signal(&workers->leader_wakeup);
     } else if (workers->followers > 0) {
         uv_cond_signal(&workers->follower_wakeup);
-    } else if (workers->starting == 0 &&
-               workers->worker_count < (workers->background ? BACKGROUND_WORKERS : MAX_WORKERS)) {
+    } else if (workers->starting == 0 && workers->worker_count < workers->max_workers) {
         uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
         /* If the system has no thread to give, the job waits for a worker to come free. */
         if (uv_thread_create_ex(&workers->threads[workers->worker_count], &options, run_worker,
@@ -56,11 +60,19 @@ static void ensure_wakeup(Workers *workers, uint64_t due_ns) {
     }
 }
 
+static uint64_t read_cpu_ns(clockid_t clock) {
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
 /* The caller holds the lock, which is released while the job runs. */
 static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
     assert(!job->running);
     job->running = true;
-    job->began_ns = now_ns;
+    pthread_getcpuclockid(pthread_self(), &job->cpu_clock);
+    job->began_cpu_ns = job->progress_cpu_ns = read_cpu_ns(job->cpu_clock);
+    job->progress_ns = now_ns;
     job->due_ns = NEVER;
     const Job *next = next_due_job(workers);
     if (next) ensure_wakeup(workers, next->due_ns + GRACE_NS);
@@ -79,6 +91,8 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
         return;
     }
     job->running = false;
+    /* A job that wants to run again at once goes behind those that were due before this run. */
+    if (due_ns < now_ns - GRACE_NS) due_ns = now_ns - GRACE_NS;
     if (due_ns < job->due_ns) job->due_ns = due_ns; /* A wake during the run takes precedence. */
 }
 
@@ -125,8 +139,29 @@ static void run_worker(void *argument) {
     uv_mutex_unlock(&workers->lock);
 }
 
+static rlim_t resource_limit(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+/* glibc reserves 64 MB of address space for each arena, and by default gives a new thread its own.
+ * That costs nothing unless the address space is limited. */
+void workers_limit_arenas(void) {
+#ifdef M_ARENA_MAX
+    if (resource_limit(RLIMIT_AS) != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
+static size_t count_stacks_that_fit(void) {
+    rlim_t space = resource_limit(RLIMIT_AS), data = resource_limit(RLIMIT_DATA);
+    rlim_t count = (space < data ? space : data) / LIMIT_PER_STACK;
+    if (count < MIN_WORKERS) return MIN_WORKERS;
+    return count < MAX_WORKERS ? count : MAX_WORKERS;
+}
+
 Workers *workers_create(void) {
     Workers *workers = NEW(Workers);
+    workers->max_workers = count_stacks_that_fit();
     uv_mutex_init(&workers->lock);
     uv_cond_init(&workers->leader_wakeup);
     uv_cond_init(&workers->follower_wakeup);
@@ -136,6 +171,7 @@ Workers *workers_create(void) {
 Workers *workers_create_background(void) {
     Workers *workers = workers_create();
     workers->background = true;
+    workers->max_workers = BACKGROUND_WORKERS;
     return workers;
 }
 
@@ -174,15 +210,35 @@ void workers_wake(Workers *workers, Job *job) {
     uv_mutex_unlock(&workers->lock);
 }
 
-uint64_t workers_longest_run_ns(Workers *workers) {
+/* The caller holds the lock. */
+static uint64_t stuck_ns(Job *job, uint64_t max_cpu_ns) {
+    if (!job->running) return 0;
+    uint64_t now_ns = clock_now_ns(), cpu_ns = read_cpu_ns(job->cpu_clock);
+    bool computing =
+        (cpu_ns - job->progress_cpu_ns) * MAX_TIME_PER_CPU_TIME >= now_ns - job->progress_ns;
+    if (computing && cpu_ns - job->began_cpu_ns <= max_cpu_ns) {
+        job->progress_ns = now_ns;
+        job->progress_cpu_ns = cpu_ns;
+    }
+    return now_ns - job->progress_ns;
+}
+
+uint64_t workers_job_stuck_ns(Workers *workers, Job *job, uint64_t max_cpu_ns) {
     uv_mutex_lock(&workers->lock);
-    uint64_t now_ns = clock_now_ns(), earliest_ns = now_ns;
+    uint64_t duration_ns = stuck_ns(job, max_cpu_ns);
+    uv_mutex_unlock(&workers->lock);
+    return duration_ns;
+}
+
+uint64_t workers_stuck_ns(Workers *workers, uint64_t max_cpu_ns) {
+    uint64_t longest_ns = 0;
+    uv_mutex_lock(&workers->lock);
     LIST_EACH(link, &workers->jobs) {
-        const Job *job = CONTAINER_OF(link, Job, link);
-        if (job->running && job->began_ns < earliest_ns) earliest_ns = job->began_ns;
+        uint64_t duration_ns = stuck_ns(CONTAINER_OF(link, Job, link), max_cpu_ns);
+        if (duration_ns > longest_ns) longest_ns = duration_ns;
     }
     uv_mutex_unlock(&workers->lock);
-    return now_ns - earliest_ns;
+    return longest_ns;
 }
 
 void mailbox_init(Mailbox *mailbox) {

@@ -1,6 +1,7 @@
 /* A pool of worker threads that runs jobs at their deadlines, and the mailbox through which their
  * results reach the network thread. No job waits more than half a millisecond for another: if every
- * worker is still busy by then, the pool starts one more, and the kernel shares out the cores. */
+ * worker is still busy by then, the pool starts one more, and the kernel shares out the cores. Only
+ * when the pool may start no more do jobs take turns. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,9 +22,15 @@ typedef struct Job {
     void (*finish)(struct Job *job);
 
     Link link; /* The fields from here on are private to the pool. */
-    uint64_t due_ns, began_ns;
+    uint64_t due_ns;
     bool running;
+    clockid_t cpu_clock;   /* The CPU clock of the worker that is running the job. */
+    uint64_t began_cpu_ns; /* That clock's reading when this run began. */
+    uint64_t progress_ns, progress_cpu_ns; /* When the run was last seen to be computing. */
 } Job;
+
+/* Keeps what threads reserve within the process's resource limits. Call it before any starts. */
+void workers_limit_arenas(void);
 
 Workers *workers_create(void);
 /* Creates a pool with only a few workers, at low priority. Its jobs do wait for each other. */
@@ -36,8 +43,17 @@ void workers_add(Workers *workers, Job *job);
 /* Runs the job at once or, if it is running now, once more. It does nothing to a finished job. */
 void workers_wake(Workers *workers, Job *job);
 
-/* Returns how long the oldest unfinished call of a job's `run` has lasted, or 0 if none runs. */
-uint64_t workers_longest_run_ns(Workers *workers);
+/* Returns how long the current call of a job's `run` has gone without progress, or 0 if there is no
+ * call. Computing counts as progress until the call has used `max_cpu_ns`, beyond which it is taken
+ * for an endless loop. Waiting, as for a disk, never counts. */
+uint64_t workers_job_stuck_ns(Workers *workers, Job *job, uint64_t max_cpu_ns);
+/* Returns the longest such time of any job. */
+uint64_t workers_stuck_ns(Workers *workers, uint64_t max_cpu_ns);
+
+/* Returns far more CPU time than any single call needs for a table of `max_balls` balls. */
+static inline uint64_t workers_max_cpu_ns(uint64_t max_balls) {
+    return 60 * NS_PER_S + max_balls * (60 * NS_PER_S / 1000000);
+}
 
 /* A callback is embedded in the struct that it acts on, which `run` finds with CONTAINER_OF. */
 typedef struct Callback {

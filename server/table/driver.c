@@ -85,12 +85,30 @@ void meter_expect(Meter *meter, double tick_hz, uint64_t now_ns) {
     meter->period_ns = tick_hz > 0 ? (uint64_t)(NS_PER_S / tick_hz) : 0;
 }
 
+void meter_begin_command(Meter *meter) { meter->in_command = true; }
+
+void meter_end_command(Meter *meter, uint64_t began_ns, uint64_t now_ns) {
+    uint64_t progress_ns = meter->progress_ns;
+    meter->progress_ns = progress_ns < began_ns ? progress_ns + (now_ns - began_ns) : now_ns;
+    meter->in_command = false;
+}
+
 uint64_t meter_stalled_ns(const Meter *meter, uint64_t now_ns) {
     uint64_t period_ns = meter->period_ns;
     uint64_t progress_ns = meter->progress_ns;
     if (period_ns == 0 || now_ns < progress_ns) return 0;
     uint64_t idle_ns = now_ns - progress_ns;
     return idle_ns > STALL_NS && idle_ns > STALL_PERIODS * period_ns ? idle_ns : 0;
+}
+
+uint64_t driver_stalled_ns(Driver *driver, uint64_t now_ns) {
+    bool in_command = driver->meter.in_command;
+    uint64_t stalled_ns = meter_stalled_ns(&driver->meter, now_ns);
+    if (!stalled_ns || !in_command) return stalled_ns;
+    const Services *services = driver->services;
+    uint64_t max_cpu_ns = workers_max_cpu_ns(services->config->max_balls);
+    bool stuck = workers_job_stuck_ns(services->workers, &driver->job, max_cpu_ns) > STALL_NS;
+    return stuck ? stalled_ns : 0;
 }
 
 /* The caller holds the lock. */
@@ -243,12 +261,14 @@ static bool can_serve(const Driver *driver, uint64_t now_ns) {
            (!driver->in_tick || now_ns >= driver->tick_began_ns + DRIVER_PATIENCE_NS);
 }
 
-static void serve_next(Driver *driver) {
+static void serve_next(Driver *driver, uint64_t began_ns) {
     Source *source = driver->source;
     Request *request = CONTAINER_OF(list_take(&driver->queue), Request, link);
     bool is_long = false;
+    meter_begin_command(&driver->meter);
     if (request_parse(request)) is_long = source->kind->execute(source, request);
     uint64_t now_ns = driver->clock.now_ns();
+    meter_end_command(&driver->meter, began_ns, now_ns);
     if (is_long) {
         driver->long_command = request;
         driver->long_command_began_ns = now_ns;
@@ -268,7 +288,7 @@ static void serve_requests(Driver *driver) {
     uint64_t now_ns = driver->clock.now_ns(), end_ns = now_ns + SLICE_NS;
     if (now_ns >= driver->long_command_began_ns + DRIVER_PATIENCE_NS) look_for_cancel(driver);
     for (; now_ns < end_ns && can_serve(driver, now_ns); now_ns = driver->clock.now_ns())
-        serve_next(driver);
+        serve_next(driver, now_ns);
 }
 
 /* The table gets a slice of its own, so that a flood of commands cannot stop it from ticking. */

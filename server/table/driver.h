@@ -59,6 +59,7 @@ typedef struct {
     _Atomic uint64_t period_ns;   /* 0 unless the table should be ticking on a schedule. */
     _Atomic uint64_t progress_ns; /* When a tick last ended, or that schedule began. */
     atomic_bool held;             /* The table waits for a journal that could not be written. */
+    atomic_bool in_command;       /* A command is keeping the table from ticking. */
     WorldStats counted; /* The part of this run that has been counted. Only the job uses it. */
 } Meter;
 
@@ -70,6 +71,10 @@ void meter_count_hits(Meter *meter, WorldStats stats);
 void meter_end_tick(Meter *meter, uint64_t began_ns, uint64_t now_ns);
 /* Notes that ticks are expected at this rate from now on, or not at all if it is 0. */
 void meter_expect(Meter *meter, double tick_hz, uint64_t now_ns);
+
+/* These two enclose the work of a command, whose time does not count towards a stall. */
+void meter_begin_command(Meter *meter);
+void meter_end_command(Meter *meter, uint64_t began_ns, uint64_t now_ns);
 
 /* Returns how long the table has gone without ending a tick, if that is far too long; else 0. */
 uint64_t meter_stalled_ns(const Meter *meter, uint64_t now_ns);
@@ -87,13 +92,14 @@ typedef struct {
 } HistoryRange;
 
 /* The functions of one kind of source. A "long command" is one that takes time and is answered
- * when it ends: a step, an advance, or a seek in a recording. */
+ * when it ends: a step, an advance, a rewind, or a seek in a recording. */
 typedef struct {
     /* Publishes the first state. */
     void (*start)(Source *source);
     /* The rate at which the table ticks while it runs. */
     double (*tick_hz)(const Source *source);
-    /* Whether execute() would accept the command. Changes nothing. */
+    /* Whether the command may take over from the long command, which requires that execute() would
+     * accept it. Changes nothing. */
     bool (*accepts)(Source *source, const Command *command);
     /* Carries out a parsed request, or sets its error. Returns true if a long command has begun. */
     bool (*execute)(Source *source, Request *request);
@@ -172,6 +178,9 @@ struct Driver {
 void driver_init(Driver *driver, const Services *services, DriverClock clock, Source *source);
 /* Takes `request`, and posts it to the mailbox once it has been answered. */
 void driver_submit(Driver *driver, Request *request);
+/* Like meter_stalled_ns(), but a command that is still computing is no stall. Any thread may ask.
+ */
+uint64_t driver_stalled_ns(Driver *driver, uint64_t now_ns);
 /* The caller clears the states. */
 DriverUpdates driver_take_updates(Driver *driver);
 /* Asks the job to refuse the requests that are waiting, and to end. Submit none afterwards. */

@@ -18,6 +18,8 @@ typedef struct {
     Source source;
     Table *table;
     JournalWriter writer;
+    Cursor cursor;          /* It computes a state again from the journal, a slice at a time. */
+    bool rewinding;         /* The long command is a rewind. */
     uint32_t seeds_refused; /* How many seeds have failed since a restart fell due. */
 } LiveSource;
 
@@ -70,6 +72,11 @@ static void interrupt(LiveSource *live, uint64_t now_ns) {
     driver->retry_ns = now_ns;
 }
 
+/* Answers the step or advance, if there is one. A rewind outlasts the tick that it cuts. */
+static void answer_fast_forward(LiveSource *live, const Error *error) {
+    if (!live->rewinding) driver_end_long_command(live->source.driver, error);
+}
+
 /* Journals and shows the tick that has just ended, and answers a fast-forward that ends with it. */
 static void end_tick(LiveSource *live) {
     Driver *driver = live->source.driver;
@@ -87,11 +94,11 @@ static void end_tick(LiveSource *live) {
     if (live->writer.unsaved.first || !goes_on) saved = save(live, &error);
     if (!saved) {
         table_end_fast_forward(table);
-        driver_end_long_command(driver, &error);
+        answer_fast_forward(live, &error);
     } else if (!table->fast_forward.active) {
         driver_show(driver, driver->tick_due_ns);
         if (table->stuck) error_set(&error, ERROR_CONFLICT, "%s", table->status.reason);
-        driver_end_long_command(driver, table->stuck ? &error : NULL);
+        answer_fast_forward(live, table->stuck ? &error : NULL);
     } else if (driver_is_progress_due(driver, now_ns)) {
         driver_show(driver, driver->tick_due_ns);
     }
@@ -122,46 +129,42 @@ static void settle_memory(LiveSource *live) {
     claim_set(&live->source.driver->memory, footprint_of_table(&live->table->setup->scene));
 }
 
-/* Computes the table at `seq` again from the journal. This may wait for the disk. */
-static Table *replay_to(LiveSource *live, uint64_t seq, Error *error) {
+/* Puts the cursor at the last checkpoint at or before `seq`. This may wait for the disk. */
+static bool seek(LiveSource *live, uint64_t seq, Error *error) {
     Driver *driver = live->source.driver;
-    Cursor cursor = {.journal = driver->services->journal,
-                     .id = live->source.record.id,
-                     .replay = {.check = {footprint_claim_table, &driver->memory}}};
-    bool ok = cursor_seek(&cursor, seq, error);
-    if (ok && cursor_seq(&cursor) > seq) {
-        ok =
-            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
-                      seq, cursor_seq(&cursor));
-    }
-    while (ok && cursor_seq(&cursor) < seq) {
-        ok = cursor_step(&cursor, seq, WORK_PER_CALL, error) != REPLAY_FAILED;
-        if (ok && driver->stopping)
-            ok = error_set(error, ERROR_UNAVAILABLE, "the table is closing");
-    }
-    if (ok) return cursor_take_table(&cursor);
-    cursor_clear(&cursor);
-    return NULL;
+    live->cursor = (Cursor){.journal = driver->services->journal,
+                            .id = live->source.record.id,
+                            .replay = {.check = {footprint_claim_table, &driver->memory}}};
+    return cursor_seek(&live->cursor, seq, error);
 }
 
-static bool plan_rewind(LiveSource *live, uint64_t seq, Change *change, Error *error) {
+static bool begin_rewind(LiveSource *live, uint64_t seq, Error *error) {
     uint64_t newest = live->table->status.seq;
     if (seq > newest) {
         return error_set(error, ERROR_CONFLICT,
                          "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, seq, newest);
     }
-    Table *past = replay_to(live, seq, error);
-    return past && change_plan_rewind(live->table, past, change, error);
+    bool ok = seek(live, seq, error);
+    if (ok && cursor_seq(&live->cursor) > seq) {
+        ok =
+            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
+                      seq, cursor_seq(&live->cursor));
+    }
+    if (!ok) cursor_clear(&live->cursor);
+    return ok;
 }
 
+/* A rewind is planned only once the cursor has reached its state. */
 static bool plan(LiveSource *live, const Command *command, Change *change, Error *error) {
-    if (command->kind == COMMAND_REWIND) return plan_rewind(live, command->seq, change, error);
+    if (command->kind == COMMAND_REWIND)
+        return change_plan_rewind(live->table, cursor_take_table(&live->cursor), change, error);
     return footprint_claim_command(&live->source.driver->memory, live->table, command, error) &&
            command_plan(live->table, command, change, error);
 }
 
 static bool accepts(Source *source, const Command *command) {
     LiveSource *live = live_of(source);
+    if (live->rewinding) return false; /* A command that follows a rewind applies to its result. */
     Change change = {0};
     Error unused;
     bool ok = plan(live, command, &change, &unused);
@@ -230,9 +233,31 @@ static void execute_command(LiveSource *live, Request *request) {
 static bool execute(Source *source, Request *request) {
     LiveSource *live = live_of(source);
     start_tracking_motion(live);
-    execute_command(live, request);
+    if (request->command.kind == COMMAND_REWIND) {
+        live->rewinding = save_if_held(live, &request->error) &&
+                          begin_rewind(live, request->command.seq, &request->error);
+        if (live->rewinding) return true;
+    } else {
+        execute_command(live, request);
+    }
     settle_memory(live);
     return live->table->fast_forward.active;
+}
+
+/* Computes a little more of the past state. Once that is reached, the rewind is carried out. */
+static void continue_rewind(LiveSource *live) {
+    Driver *driver = live->source.driver;
+    Request *request = driver->long_command;
+    uint64_t seq = request->command.seq;
+    if (cursor_seq(&live->cursor) == seq) {
+        execute_command(live, request);
+    } else if (cursor_step(&live->cursor, seq, WORK_PER_CALL, &request->error) != REPLAY_FAILED) {
+        return;
+    }
+    cursor_clear(&live->cursor);
+    live->rewinding = false;
+    settle_memory(live);
+    driver_end_long_command(driver, NULL);
 }
 
 /* Starts the scene again with the next seed, once it has been at rest for its `restart_after`. If
@@ -250,7 +275,9 @@ static void restart_if_due(LiveSource *live) {
         .command = {.kind = COMMAND_RESET, .seed = setup->seed + 1 + live->seeds_refused}};
     if (scene_number(&setup->scene, KEY_SEED) != SEED_RANDOM)
         scene_set_number(&request.command.scene, KEY_SEED, request.command.seed);
+    meter_begin_command(&driver->meter);
     execute_command(live, &request);
+    meter_end_command(&driver->meter, now_ns, driver->clock.now_ns());
     if (request.error.code == ERROR_NONE)
         live->seeds_refused = 0;
     else if (request.error.code != ERROR_UNAVAILABLE)
@@ -272,6 +299,10 @@ static void work(Source *source, uint64_t now_ns) {
     LiveSource *live = live_of(source);
     Driver *driver = source->driver;
     assert(driver->in_tick == live->table->in_tick);
+    if (live->rewinding) {
+        continue_rewind(live);
+        return;
+    }
     Error error;
     if (driver->retry_ns) {
         if (save(live, &error)) driver_show(driver, now_ns);
@@ -317,6 +348,7 @@ static void start(Source *source) {
 
 static void stop(Source *source) {
     LiveSource *live = live_of(source);
+    cursor_clear(&live->cursor);
     journal_writer_close(&live->writer, live->table);
     table_destroy(live->table);
     live->table = NULL;

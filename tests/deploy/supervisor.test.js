@@ -7,7 +7,15 @@ import { test } from 'node:test';
 import { call, TOKENS } from '../support/access.js';
 import { request } from '../support/http.js';
 import { tool } from '../support/installed.js';
-import { defer, launch, ROOT, run, scratch, startServer } from '../support/programs.js';
+import {
+  defer,
+  isSanitized,
+  launch,
+  ROOT,
+  run,
+  scratch,
+  startServer,
+} from '../support/programs.js';
 import { until } from '../support/wait.js';
 
 const TIMEOUT_MS = 400;
@@ -88,4 +96,19 @@ test('the watchdog is fed through a tick that outlasts it', async (t) => {
   const server = await startServer(t, ['--scene', 'gas', '--set', 'dt=1e6'], { env: manager.env });
   await manager.fed(20);
   assert.match((await request(server, '/metrics')).text, /^carom_ticks_total\S* 0$/m);
+});
+
+test('the watchdog is fed through commands that outlast it', async (t) => {
+  const manager = await startManager(t);
+  const server = await startServer(t, ['--paused', '--scene', 'gas'], { env: manager.env });
+  const order = async (command) => {
+    const { json } = await call(server, 'POST', '/api/command', command);
+    assert.ok(json.ok, JSON.stringify(json));
+    return json;
+  };
+  await order({ cmd: 'set', n: isSanitized() ? 50_000 : 300_000 });
+  const { seq } = await order({ cmd: 'step', ticks: 15 });
+  await order({ cmd: 'rewind', seq });
+  await manager.fed();
+  assert.doesNotMatch(server.stderr, /a worker is stuck/);
 });

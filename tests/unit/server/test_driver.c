@@ -255,6 +255,22 @@ TEST(a_rewind_computes_a_past_state_from_the_journal) {
     assert_at_tick(20);
 }
 
+TEST(a_long_rewind_works_in_slices_and_later_commands_wait_for_it) {
+    drive_live(true);
+    run_for(20 * NS_PER_S);
+    f.read_cost_ns = NS_PER_MS / 2;
+    const Request *rewind = submit("{'cmd':'rewind','seq':901}");
+    const Request *pause = submit("{'cmd':'pause'}");
+    int runs = 0;
+    for (; f.answered == 0; runs++) run_once();
+    assert_true(runs > 100);
+    while (f.answered < 2) run_once();
+    assert_int_equal(rewind->error.code, ERROR_NONE);
+    assert_int_equal(rewind->status.tick, 900);
+    assert_int_equal(pause->status.run, 2);
+    assert_false(pause->status.running);
+}
+
 TEST(a_pause_cancels_a_fast_forward_once_it_has_waited) {
     drive_live(false);
     f.read_cost_ns = NS_PER_MS / 20;
@@ -403,6 +419,7 @@ int main(void) {
         DRIVER_TEST(an_hour_has_every_tick_on_time),
         DRIVER_TEST(commands_take_effect_in_order_between_ticks),
         DRIVER_TEST(a_rewind_computes_a_past_state_from_the_journal),
+        DRIVER_TEST(a_long_rewind_works_in_slices_and_later_commands_wait_for_it),
         DRIVER_TEST(a_pause_cancels_a_fast_forward_once_it_has_waited),
         DRIVER_TEST(a_command_that_is_refused_cancels_nothing),
         DRIVER_TEST(late_ticks_are_reported_and_are_not_made_up),

@@ -15,6 +15,15 @@ TEST(a_table_stalls_after_ten_seconds_and_recovers_with_a_tick) {
     assert_int_equal(meter_stalled_ns(&meter, second(21)), 0);
 }
 
+TEST(the_time_of_a_command_does_not_count_towards_a_stall) {
+    Meter meter = {0};
+    meter_expect(&meter, 60, second(0));
+    meter_begin_command(&meter);
+    meter_end_command(&meter, second(4), second(34));
+    assert_int_equal(meter_stalled_ns(&meter, second(40)), 0);
+    assert_int_equal(meter_stalled_ns(&meter, second(41)), 11 * NS_PER_S);
+}
+
 TEST(a_slow_rate_has_ten_periods_and_a_pause_has_for_ever) {
     Meter meter = {0};
     meter_expect(&meter, 0.01, second(0));
@@ -80,6 +89,7 @@ TEST(a_histogram_is_cumulative_and_its_bounds_are_inclusive) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_stalls_after_ten_seconds_and_recovers_with_a_tick),
+        cmocka_unit_test(the_time_of_a_command_does_not_count_towards_a_stall),
         cmocka_unit_test(a_slow_rate_has_ten_periods_and_a_pause_has_for_ever),
         cmocka_unit_test(health_gives_strangers_the_cause_alone),
         cmocka_unit_test(a_histogram_is_cumulative_and_its_bounds_are_inclusive),
