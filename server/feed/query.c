@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -106,11 +107,13 @@ bool query_read(Query *query, const char *parameter, Error *error) {
     char name[64];
     size_t length = strcspn(parameter, "=");
     snprintf(name, sizeof name, "%.*s", (int)length, parameter);
-    if (strcmp(name, "token") == 0) {
+    if (strcasecmp(name, "token") == 0) {
         return error_invalid(error, name,
                              "a token does not belong in a URL: send it as "
                              "\"Authorization: Bearer\", or in an auth command");
     }
+    /* A name that is nothing like ours is meant for someone else, as a cache-buster is. */
+    if (!names_nearest(NAMES(PARAMETERS), name)) return true;
     int index = choose(NAMES(PARAMETERS), "parameter", name, name, error);
     if (index < 0) return false;
     if (query->given >> index & 1) return error_invalid(error, name, "%s is given twice", name);

@@ -21,7 +21,8 @@ typedef struct {
 } Query;
 
 Query query_default(void);
-/* Reads one "name=value" parameter, which has already been percent-decoded. */
+/* Reads one "name=value" parameter, which has already been percent-decoded. An unknown name is
+ * ignored, unless it looks like a misspelling of one of ours. */
 bool query_read(Query *query, const char *parameter, Error *error);
 
 static inline bool query_wants(const Query *query, MessageType type) {

@@ -55,7 +55,7 @@ test('a WebSocket is offered only at /ws, for a table that exists', async (t) =>
   for (const [query, status] of [
     ['table=other', 404],
     ['hz=1&table=main2', 404],
-    ['a=1', 400],
+    ['tabel=main', 400],
     [`table=${'x'.repeat(500)}`, 400],
   ]) {
     assert.equal((await upgrade(server, {}, `/ws?${query}`)).status, status, query);
