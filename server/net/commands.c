@@ -88,7 +88,7 @@ static void on_answer(Callback *callback) {
     connection->channel->pending_cancels -= request->may_cancel;
     connection->channel->pending_bytes -= request->size;
     reply(connection, request, &request->status);
-    connection_release(connection);
+    connection_end_request(connection);
 }
 
 static bool may_cancel(const Request *request) {
@@ -159,7 +159,7 @@ static void dispatch(Connection *connection, Request *request) {
     channel->pending_cancels += request->may_cancel;
     channel->pending_bytes += request->size;
     text_copy(request->peer, sizeof request->peer, connection->peer);
-    connection_retain(connection);
+    connection_begin_request(connection);
     driver_submit(&channel->driver, request);
 }
 
@@ -190,6 +190,8 @@ static void refuse_in_turn(Connection *connection, const Error *error) {
 }
 
 void commands_receive(Connection *connection, const void *bytes, size_t size) {
+    /* A command that could no longer be answered must not be carried out. */
+    if (connection->close_state != CLOSE_NONE) return;
     buffer_add(&connection->inbound.text, bytes, size);
     Error error;
     if (!connection_check_inbound(connection, size, &error)) refuse_in_turn(connection, &error);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/text.h"
 
@@ -13,6 +14,8 @@ enum { FRAGMENT_SIZE = 65536 };
 enum { MAX_UNREAD = 256 };
 /* After this many reads from a watcher, we read no more from it until the next sweep. */
 enum { MAX_WATCHER_READS = 64 };
+/* Before an HTTP socket is closed, up to this many unread bytes are discarded. */
+enum { MAX_DISCARDED_BYTES = 1 << 20 };
 /* A feed that has been silent for this long is sent a heartbeat. */
 #define HEARTBEAT_NS (2 * NS_PER_S)
 
@@ -127,9 +130,16 @@ static void on_news(void *subscriber) {
     request_writable(connection);
 }
 
+/* After a body, libwebsockets closes the socket when it reads the end of the input, and busy-loops
+ * on any further byte. So we read nothing while the answer is being worked out. */
+static bool awaits_http_answer(Connection *connection) {
+    return connection->body_delivered && connection->close_state == CLOSE_NONE &&
+           !has_output(connection);
+}
+
 static void throttle(Connection *connection) {
-    bool full =
-        connection->outbox.count >= MAX_UNREAD || connection->recent_reads >= MAX_WATCHER_READS;
+    bool full = connection->outbox.count >= MAX_UNREAD ||
+                connection->recent_reads >= MAX_WATCHER_READS || awaits_http_answer(connection);
     if (full == connection->throttled) return;
     connection->throttled = full;
     lws_rx_flow_control(connection->wsi, LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
@@ -159,15 +169,34 @@ void connection_follow(Connection *connection, const FeedKind *kind) {
     on_news(connection);
 }
 
+static void write_outbox_now(Connection *connection);
+
 void connection_end(Connection *connection, const char *close_reason) {
     if (connection->close_state != CLOSE_NONE) return;
     connection_unfollow(connection);
+    if (!connection->close_reason) connection->close_reason = close_reason;
+    if (connection->unanswered > 0) return;
     if (connection->framing >= FRAMING_CHUNKS_NEXT)
         connection_send(connection, message_copy("", 0), 0); /* An empty chunk ends the body. */
     connection->close_state = CLOSE_PENDING;
-    connection->close_reason = close_reason;
     connection->deadline_ns = clock_now_ns() + CLIENT_TIMEOUT_NS;
+    if (connection->body_delivered && connection->wsi) write_outbox_now(connection);
     request_writable(connection);
+}
+
+void connection_begin_request(Connection *connection) {
+    connection_retain(connection);
+    connection->unanswered++;
+    connection->server->unanswered++;
+    if (connection->wsi) throttle(connection);
+}
+
+void connection_end_request(Connection *connection) {
+    assert(connection->unanswered > 0 && connection->server->unanswered > 0);
+    connection->unanswered--;
+    connection->server->unanswered--;
+    if (connection->close_reason) connection_end(connection, connection->close_reason);
+    connection_release(connection);
 }
 
 bool connection_check_inbound(Connection *connection, size_t added, Error *error) {
@@ -283,6 +312,20 @@ static bool write_fragment(Connection *connection) {
     return written >= 0;
 }
 
+/* Writes the answer to a request with a body, which is short, without waiting to be told that the
+ * socket is writable. libwebsockets would read first, and would close the socket with the answer
+ * unsent if the client has closed its own half. It keeps whatever the socket does not take. */
+static void write_outbox_now(Connection *connection) {
+    while (connection->sending || connection->outbox.first) {
+        if (!connection->sending) connection->sending = take_outgoing(connection);
+        if (!write_fragment(connection)) {
+            connection_drop(connection);
+            return;
+        }
+    }
+    throttle(connection);
+}
+
 /* A ping keeps a proxy from closing the connection as idle. Nothing waits for the pong. */
 static bool write_ping(Connection *connection) {
     unsigned char frame[LWS_PRE + 1];
@@ -303,6 +346,10 @@ static bool close_when_ready(Connection *connection) {
         lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_GOINGAWAY,
                          (unsigned char *)connection->close_reason,
                          strlen(connection->close_reason));
+    } else {
+        /* Closing with unread input would reset the connection, and lose the end of the answer. */
+        recv(lws_get_socket_fd(connection->wsi), NULL, MAX_DISCARDED_BYTES,
+             MSG_DONTWAIT | MSG_TRUNC);
     }
     return false;
 }
@@ -310,8 +357,9 @@ static bool close_when_ready(Connection *connection) {
 bool connection_write(Connection *connection) {
     if (connection->close_state == CLOSE_DONE) return true;
     bool closing = connection->close_state == CLOSE_PENDING;
-    /* A close frame may interrupt a long message, which would otherwise hold it up. */
-    if (closing && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0)
+    /* A close frame may interrupt a long message, unless replies wait behind that. */
+    if (closing && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0 &&
+        !connection->outbox.first)
         return close_when_ready(connection);
     if (connection->ping_due) return write_ping(connection);
     if (!connection->sending) connection->sending = next_message(connection);

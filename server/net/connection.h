@@ -18,6 +18,9 @@ typedef struct {
     size_t subscribers, max_subscribers;
     size_t reserved_subscribers; /* These extra slots are for holders of the control token. */
     size_t pending_posts;        /* Each POSTed command holds a socket while it waits. */
+    size_t unanswered;           /* The sum of the connections' counts of that name. */
+    /* libwebsockets takes this for the name of a protocol of ours, during one handshake. */
+    char subprotocol[SUBPROTOCOL_SIZE];
 } Server;
 
 typedef enum {
@@ -41,7 +44,8 @@ typedef struct Connection {
     char peer[PEER_SIZE];
     Token *token; /* It is NULL if the client has shown none. */
     Role role;
-    bool local; /* The client is on this machine, and not behind a proxy. */
+    bool
+        local; /* The client is on this machine, and neither behind a proxy nor an opaque origin. */
 
     /* The client's request. */
     bool has_request, head_only, accepts_chunks, expects_continue, body_completed,
@@ -58,6 +62,8 @@ typedef struct Connection {
     Inbound inbound;
     unsigned recent_reads; /* This counts a watcher's reads since the last sweep. */
     bool throttled;
+    bool body_delivered; /* The request's handler has been given the whole body. */
+    unsigned unanswered; /* This counts its requests that are with a table or a worker. */
 
     /* Output. */
     Framing framing;
@@ -67,7 +73,7 @@ typedef struct Connection {
     uint64_t last_sent_ns;
     bool ping_due; /* A ping replaces the heartbeat for a WebSocket that filters those out. */
     enum { CLOSE_NONE, CLOSE_PENDING, CLOSE_DONE } close_state;
-    const char *close_reason;
+    const char *close_reason; /* It is set by connection_end(), even if the close has to wait. */
 } Connection;
 
 /* Returns a connection with two references. The caller has one, and the server keeps the other
@@ -83,9 +89,15 @@ void connection_send(Connection *connection, Message *message, uint64_t seq);
 /* These start and stop the feed of the connection's channel that its query asks for. */
 void connection_follow(Connection *connection, const FeedKind *kind);
 void connection_unfollow(Connection *connection);
-/* Closes the connection once its outbox is written. A WebSocket is sent `close_reason`, which must
- * be a string literal. */
+/* Closes the connection once its requests are answered and its outbox is written. A WebSocket is
+ * sent `close_reason`, which must be a string literal. */
 void connection_end(Connection *connection, const char *close_reason);
+
+/* These two enclose a request that another thread carries out. In between they hold a reference,
+ * and neither connection_end() nor a shutdown closes the socket, so that a change that is made is
+ * also reported. Send the answer before the second call. */
+void connection_begin_request(Connection *connection);
+void connection_end_request(Connection *connection);
 
 /* Frees the connection's feed and buffers, and has its socket closed with no further output. */
 void connection_drop(Connection *connection);

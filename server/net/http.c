@@ -119,7 +119,9 @@ static bool read_role(Connection *connection, const Head *head, Error *error) {
         token_parse(head->authorization + 7, connection->token, error);
         if (!access_check_token(access, connection->token, error)) return false;
     }
-    connection->local = connection->server->listener.loopback && !head->forwarded;
+    /* Any site can give a page the origin "null", by putting it in a sandboxed frame. */
+    connection->local = connection->server->listener.loopback && !head->forwarded &&
+                        strcasecmp(head->origin, "null") != 0;
     connection->role = access_role(access, connection->token, connection->local);
     return true;
 }
@@ -147,6 +149,7 @@ static void deliver(Connection *connection) {
     assert(connection->on_body && !body_is_open(&connection->body));
     void (*on_body)(Connection *) = connection->on_body;
     connection->on_body = NULL;
+    connection->body_delivered = true;
     connection->deadline_ns = NEVER; /* The answer may take as long as an advance does. */
     on_body(connection);
 }
@@ -167,6 +170,11 @@ bool http_await_body(Connection *connection, void (*on_body)(Connection *), Erro
 }
 
 void http_receive(Connection *connection, const char *bytes, size_t size) {
+    if (connection->body_delivered) {
+        /* These bytes follow the request, and have made the library start its timeout again. */
+        connection->timeouts_cancelled = false;
+        return;
+    }
     bool intact = body_read(&connection->body, bytes, size, &connection->inbound.text);
     if (!connection->on_body) {
         inbound_discard(&connection->inbound);

@@ -138,7 +138,9 @@ bool origin_check(const Config *config, const char *origin, const char *host, Er
         if (same_origin(origin, item->valuestring)) return true;
     }
     return error_set(error, ERROR_FORBIDDEN,
-                     "the Origin \"%.100s\" is foreign; --allow-origin would let it in", origin);
+                     "the Origin \"%.80s\" is foreign to the Host \"%.80s\"; %s", origin, host,
+                     config_is_origin(origin) ? "--allow-origin would let it in"
+                                              : "send SCHEME://HOST, or no Origin");
 }
 
 static const struct {
@@ -243,6 +245,49 @@ bool head_read_query(struct lws *wsi, Query *query, Error *error) {
         if (text[0] && !query_read(query, text, error)) return false;
     }
     return true;
+}
+
+bool head_has_known_upgrade(struct lws *wsi) {
+    char text[HEADER_SIZE];
+    header(wsi, WSI_TOKEN_UPGRADE, text);
+    return strcasecmp(text, "websocket") == 0 || strcasecmp(text, "h2c") == 0;
+}
+
+/* This splits the list as libwebsockets will, and fails where the library would. */
+static bool choose_subprotocol(const char *offer, char chosen[SUBPROTOCOL_SIZE]) {
+    chosen[0] = '\0';
+    if (!offer[0]) return true;
+    if (strlen(offer) >= SUBPROTOCOL_LIST_SIZE) return false;
+    struct lws_tokenize list;
+    lws_tokenize_init(&list, offer,
+                      LWS_TOKENIZE_F_COMMA_SEP_LIST | LWS_TOKENIZE_F_MINUS_NONTERM |
+                          LWS_TOKENIZE_F_DOT_NONTERM | LWS_TOKENIZE_F_RFC7230_DELIMS);
+    list.len = strlen(offer);
+    while (strcmp(chosen, OWN_SUBPROTOCOL) != 0) {
+        lws_tokenize_elem element = lws_tokenize(&list);
+        if (element == LWS_TOKZE_DELIMITER) continue;
+        char name[SUBPROTOCOL_SIZE];
+        if (element != LWS_TOKZE_TOKEN || lws_tokenize_cstr(&list, name, sizeof name) != 0) break;
+        if (!chosen[0] || strcmp(name, OWN_SUBPROTOCOL) == 0)
+            text_copy(chosen, SUBPROTOCOL_SIZE, name);
+    }
+    return chosen[0] != '\0';
+}
+
+bool head_read_handshake(struct lws *wsi, char subprotocol[SUBPROTOCOL_SIZE], Error *error) {
+    char text[HEADER_SIZE];
+    if (!strcasestr(header(wsi, WSI_TOKEN_CONNECTION, text), "upgrade") ||
+        !has_header(wsi, WSI_TOKEN_HOST) || !has_header(wsi, WSI_TOKEN_KEY)) {
+        return error_invalid(error, "",
+                             "a WebSocket handshake needs Host, Sec-WebSocket-Key and "
+                             "\"Connection: Upgrade\"");
+    }
+    bool fits = lws_hdr_copy(wsi, text, sizeof text, WSI_TOKEN_PROTOCOL) >= 0;
+    return (fits && choose_subprotocol(text, subprotocol)) ||
+           error_invalid(error, "",
+                         "Sec-WebSocket-Protocol must be a list of under %d bytes, of names that "
+                         "are not numbers and have under %d; it may be left out",
+                         SUBPROTOCOL_LIST_SIZE, SUBPROTOCOL_SIZE - 1);
 }
 
 bool inbound_check_size(const Config *config, Role role, uint64_t size, Error *error) {

@@ -55,6 +55,16 @@ bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head,
 /* Reads the URL's parameters into `query`. */
 bool head_read_query(struct lws *wsi, Query *query, Error *error);
 
+#define OWN_SUBPROTOCOL "carom"
+/* libwebsockets takes no longer name, and no longer list of names. */
+enum { SUBPROTOCOL_SIZE = 64, SUBPROTOCOL_LIST_SIZE = 127 };
+
+/* Returns whether the request asks for one of the two upgrades that libwebsockets knows. */
+bool head_has_known_upgrade(struct lws *wsi);
+/* Fails on a WebSocket handshake that libwebsockets would hang up on without an answer. It sets
+ * `subprotocol` to the one to confirm: ours if that is offered, or else the first, or else "". */
+bool head_read_handshake(struct lws *wsi, char subprotocol[SUBPROTOCOL_SIZE], Error *error);
+
 /* How long a client has to finish a request, to read more, or to show a token that it needs. */
 #define CLIENT_TIMEOUT_NS (30 * NS_PER_S)
 

@@ -10,7 +10,7 @@
 #include "server/net/subscription.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
-/* At shutdown, clients have this long to read their last messages. */
+/* At shutdown, clients have this long to read their last messages, once all is answered. */
 #define SHUTDOWN_GRACE_NS (800 * NS_PER_MS)
 /* This many sockets are allowed beyond the subscribers, for plain HTTP requests. */
 enum { SPARE_SOCKETS = 512 };
@@ -33,6 +33,7 @@ struct Network {
     Server *server;
     struct lws_context *context;
     struct lws_vhost *vhost;
+    struct lws_protocols protocols[3];
     uv_thread_t thread;
     lws_sorted_usec_list_t sweep;
     bool sweeping;
@@ -182,6 +183,8 @@ static void accept_waiting(Network *network) {
 }
 
 static int on_upgrade(Connection *connection, char *protocol) {
+    /* libwebsockets has answered an unknown protocol with 403, and may have freed `protocol`. */
+    if (!head_has_known_upgrade(connection->wsi)) return -1;
     if (strcasecmp(protocol, "websocket") != 0) {
         protocol[0] = '\0'; /* This declines HTTP/2, and the request goes on as HTTP/1.1. */
         return 0;
@@ -198,10 +201,10 @@ static int on_request(Connection *connection) {
     return 0;
 }
 
-/* If bytes follow the body, libwebsockets reports the body's end over and over, so the second
- * report closes the connection. */
+/* If bytes follow the body, libwebsockets reports the body's end over and over. That ends a feed,
+ * but any other request is still answered. */
 static int on_completion(Connection *connection) {
-    if (connection->body_completed) return -1;
+    if (connection->body_completed && connection->subscribed) return -1;
     connection->body_completed = true;
     return 0;
 }
@@ -245,7 +248,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     if (!connection) return 0;
     connection->wsi = wsi;
     Network *network = lws_context_user(lws_get_context(wsi));
-    network->empty_turns = 0;
+    if (reason != LWS_CALLBACK_HTTP_BODY_COMPLETION) network->empty_turns = 0;
     if (connection->dropped && is_input(reason)) return -1;
     return on_connection_event(connection, reason, in, size);
 }
@@ -309,6 +312,8 @@ static void serve(void *argument) {
     Network *network = argument;
     while (!has_stopped(network)) {
         lws_service(network->context, 0);
+        if (network->stop_by_ns && network->server->unanswered > 0)
+            network->stop_by_ns = clock_now_ns() + SHUTDOWN_GRACE_NS;
         mailbox_run_all(network->server->services->mailbox);
         drop_slow_readers(network->server);
         limit_busy_loop(network);
@@ -346,16 +351,21 @@ static bool create_context(Network *network) {
     const Config *config = network->server->services->config;
     /* Without a large tx_packet_size, messages go out in small pieces. Without an
      * rx_buffer_size, each WebSocket is allotted a buffer of pt_serv_buf_size. */
-    static const struct lws_protocols PROTOCOLS[] = {
-        {.name = "carom", .callback = on_event, .rx_buffer_size = 8192, .tx_packet_size = 1 << 20},
-        {0}};
+    network->protocols[0] = (struct lws_protocols){.name = OWN_SUBPROTOCOL,
+                                                   .callback = on_event,
+                                                   .rx_buffer_size = 8192,
+                                                   .tx_packet_size = 1 << 20};
+    /* The library hangs up unless a client's offer names one of its protocols, so the second one
+     * takes the name that each client offers. */
+    network->protocols[1] = network->protocols[0];
+    network->protocols[1].name = network->server->subprotocol;
     /* The library sends no pings, because a reader may stall for as long as it likes and our
      * heartbeats find dead links. */
     static const lws_retry_bo_t NO_PINGS = {0};
     struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_VALIDATE_UTF8,
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
-        .protocols = PROTOCOLS,
+        .protocols = network->protocols,
         .retry_and_idle_policy = &NO_PINGS,
         .max_http_header_data = 16384, /* Browsers send every cookie of every app on localhost. */
         .pt_serv_buf_size = 65536,
@@ -371,7 +381,7 @@ static bool create_context(Network *network) {
     network->vhost = network->context ? lws_create_vhost(network->context, &info) : NULL;
     lws_sock_file_fd_type listening = {.filefd = network->server->listener.socket};
     return network->vhost && lws_adopt_descriptor_vhost(network->vhost, LWS_ADOPT_RAW_FILE_DESC,
-                                                        listening, "carom", NULL);
+                                                        listening, OWN_SUBPROTOCOL, NULL);
 }
 
 static void destroy(Network *network) {

@@ -86,14 +86,15 @@ static SlowRequest *slow_request_of(AsyncWork *async) {
 static void start_slow_request(SlowRequest *request, Connection *connection, Workers *workers,
                                void (*work)(AsyncWork *), void (*done)(AsyncWork *)) {
     request->async = (AsyncWork){.work = work, .done = done};
-    request->connection = connection_retain(connection);
+    request->connection = connection;
+    connection_begin_request(connection);
     async_work_start(connection->server->services->mailbox, workers, &request->async);
 }
 
 /* Sends the refusal if the request has failed, and frees it. */
 static void end_slow_request(SlowRequest *request) {
     if (request->error.code != ERROR_NONE) http_refuse(request->connection, &request->error);
-    connection_release(request->connection);
+    connection_end_request(request->connection);
     free(request);
 }
 
@@ -190,20 +191,30 @@ static void create_on_worker(AsyncWork *async) {
     }
 }
 
-static void finish_creation(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, request.async);
+/* Serves a table that is in the journal, and confirms it. It is too late to refuse the table. */
+static void serve_new_table(Creation *creation) {
     Connection *connection = creation->request.connection;
     Tables *tables = &connection->server->tables;
+    if (tables->closed) {
+        /* The server is shutting down, and its next start will bring the table back. */
+        confirm(connection, 201, &creation->table->status, "made");
+        table_destroy(creation->table);
+        return;
+    }
+    /* The journal took the name, so a table that still has it is one whose removal is ending. */
+    Channel *removed = tables_find(tables, creation->record.name, &(Error){0});
+    if (removed) tables_remove(tables, removed);
+    const Channel *channel =
+        tables_add(tables, live_source_create(&creation->record, creation->table));
+    confirm(connection, 201, &channel->state->status, "made");
+}
+
+static void finish_creation(AsyncWork *async) {
+    Creation *creation = CONTAINER_OF(async, Creation, request.async);
+    Tables *tables = &creation->request.connection->server->tables;
     assert(tables->closed || tables->reserved > 0);
     if (!tables->closed) tables->reserved--;
-    if (creation->table &&
-        tables_check_room(tables, connection->query.table, &creation->request.error)) {
-        const Channel *channel =
-            tables_add(tables, live_source_create(&creation->record, creation->table));
-        confirm(connection, 201, &channel->state->status, "made");
-    } else {
-        table_destroy(creation->table);
-    }
+    if (creation->table) serve_new_table(creation);
     buffer_free(&creation->body);
     claim_set(&creation->body_memory, 0);
     claim_set(&creation->table_memory, 0); /* The channel has its own claim. */
@@ -248,13 +259,27 @@ static void finish_removal(AsyncWork *async) {
     end_slow_request(request);
 }
 
-static bool delete_table(Connection *connection, Error *error) {
-    if (!subscription_find_table(connection, error)) return false;
-    if (strcmp(connection->query.table, "main") == 0)
-        return error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
+static bool check_removal(Connection *connection, Error *error) {
+    if (!access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error) ||
+        !subscription_find_table(connection, error))
+        return false;
+    return strcmp(connection->query.table, "main") != 0 ||
+           error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
+}
+
+static void start_removal(Connection *connection) {
+    Error error;
+    if (!check_removal(connection, &error)) {
+        http_refuse(connection, &error);
+        return;
+    }
     start_slow_request(NEW(SlowRequest), connection, connection->server->services->workers,
                        remove_on_worker, finish_removal);
-    return true;
+}
+
+/* A body means nothing here, but a request whose body never ends must change nothing. */
+static bool delete_table(Connection *connection, Error *error) {
+    return http_await_body(connection, start_removal, error);
 }
 
 /* Finds the URL by which the client reached us. Only the Referer shows a proxy's scheme and path. A

@@ -42,7 +42,7 @@ static bool claim_slot(Connection *connection, Error *error) {
 /* Sends the hello, and follows the table if the role may watch it. */
 static void start(Connection *connection) {
     assert(connection->subscribed);
-    if (connection->close_state != CLOSE_NONE) return;
+    if (connection->close_state != CLOSE_NONE || connection->close_reason) return;
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
     if (watches && !connection->feed && !find_feed(connection, &error)) {
@@ -80,7 +80,8 @@ static bool check_upgrade(Connection *connection, Error *error) {
     connection->body = (Body){0};
     /* A browser can show its token only after the upgrade, so a client with no role is accepted. It
      * learns nothing about tables until it has one. */
-    return head_read_query(connection->wsi, &connection->query, error) &&
+    return head_read_handshake(connection->wsi, connection->server->subprotocol, error) &&
+           head_read_query(connection->wsi, &connection->query, error) &&
            (connection->role == ROLE_NONE || find_feed(connection, error)) &&
            claim_slot(connection, error);
 }

@@ -110,7 +110,8 @@ bool access_check_role(const Access *access, Role role, Role needed, Error *erro
     }
     if (!access->control_path[0]) {
         return error_set(error, ERROR_FORBIDDEN,
-                         "a forwarded request may only watch, unless caromd has a --token-file");
+                         "a forwarded request, or one with the Origin \"null\", may only watch, "
+                         "unless caromd has a --token-file");
     }
     return error_set(error, ERROR_UNAUTHORIZED,
                      "you may watch; to control takes the control token");

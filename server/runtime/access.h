@@ -22,8 +22,8 @@ bool access_check(const Config *config, bool loopback, Error *error);
 /* Reads the token files again. On failure, the old tokens stay in force. */
 bool access_reload(Access *access, Error *error);
 
-/* `token` may be NULL. `local` means that the request came from this machine and was not forwarded
- * by a proxy. */
+/* `token` may be NULL. `local` means that the request came from this machine, and neither
+ * through a proxy nor from a page whose origin is "null". */
 Role access_role(const Access *access, const Token *token, bool local);
 /* Fails if tokens are in use and `token` is none of them. */
 bool access_check_token(const Access *access, const Token *token, Error *error);

@@ -242,6 +242,11 @@ static bool check_url(const char *url, const char *flag, Error *error) {
                          url);
 }
 
+bool config_is_origin(const char *text) {
+    size_t scheme = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789+-.");
+    return strcmp(text, "null") == 0 || (scheme > 0 && text_starts_with(text + scheme, "://"));
+}
+
 static bool check_combinations(const Config *config, Error *error) {
     if (!config->publish != !config->publish_token_file)
         return error_invalid(error, "", "--publish and --publish-token-file go together");
@@ -264,7 +269,11 @@ static bool check_combinations(const Config *config, Error *error) {
     }
     const cJSON *origin;
     cJSON_ArrayForEach(origin, config->allow_origin) {
-        if (!check_url(origin->valuestring, "--allow-origin", error)) return false;
+        if (config_is_origin(origin->valuestring)) continue;
+        return error_invalid(error, "",
+                             "--allow-origin must start with a scheme, such as https:// or "
+                             "file://, or be null, got \"%s\"",
+                             origin->valuestring);
     }
     return !config->public_url || check_url(config->public_url, "--public-url", error);
 }

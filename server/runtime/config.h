@@ -32,3 +32,6 @@ bool config_logs_json(const Config *config, char **arguments);
 void config_free(Config *config);
 
 void config_print_flags(FILE *out);
+
+/* Returns whether `allow_origin` takes `text`, which it does for "SCHEME://..." and "null". */
+bool config_is_origin(const char *text);
