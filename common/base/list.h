@@ -32,7 +32,7 @@ static inline void list_remove(List *list, Link *link) {
     assert(list->count > 0);
     assert(link == (link->previous ? link->previous->next : list->first));
     assert(link == (link->next ? link->next->previous : list->last));
-    *(link->previous ? &link->previous->next : &list->first) = link->next;
+    *(link == list->first ? &list->first : &link->previous->next) = link->next;
     *(link->next ? &link->next->previous : &list->last) = link->previous;
     list->count--;
 }

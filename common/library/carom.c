@@ -58,18 +58,18 @@ static const char *const MODELS[] = {[CAROM_DISKS] = "disks", [CAROM_CLOTH] = "c
 
 /* The members of CaromDef that are plain numbers. */
 static const struct {
-    SceneKey key;
     size_t offset;
+    SceneKey key;
     bool may_be_auto;
 } DEF_NUMBERS[] = {
-    {KEY_WIDTH, offsetof(CaromDef, width), true},
-    {KEY_HEIGHT, offsetof(CaromDef, height), true},
-    {KEY_RADIUS, offsetof(CaromDef, radius), false},
-    {KEY_MASS, offsetof(CaromDef, mass), false},
-    {KEY_TEMPERATURE, offsetof(CaromDef, temperature), true},
-    {KEY_RESTITUTION, offsetof(CaromDef, restitution), false},
-    {KEY_WALL_RESTITUTION, offsetof(CaromDef, wall_restitution), false},
-    {KEY_DT, offsetof(CaromDef, dt), false},
+    {offsetof(CaromDef, width), KEY_WIDTH, true},
+    {offsetof(CaromDef, height), KEY_HEIGHT, true},
+    {offsetof(CaromDef, radius), KEY_RADIUS, false},
+    {offsetof(CaromDef, mass), KEY_MASS, false},
+    {offsetof(CaromDef, temperature), KEY_TEMPERATURE, true},
+    {offsetof(CaromDef, restitution), KEY_RESTITUTION, false},
+    {offsetof(CaromDef, wall_restitution), KEY_WALL_RESTITUTION, false},
+    {offsetof(CaromDef, dt), KEY_DT, false},
 };
 
 CaromDef carom_default_def(CaromModel model) {

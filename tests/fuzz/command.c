@@ -4,7 +4,7 @@
 #include "table/change.h"
 #include "wire/wire.h"
 
-enum { MAX_BALLS = 16, MAX_COMMANDS = 12, MAX_TICKS = 3, WORK_PER_TICK = 50 };
+enum { FUZZ_MAX_BALLS = 16, MAX_COMMANDS = 12, MAX_TICKS = 3, WORK_PER_TICK = 50 };
 
 static bool preview(const Table *table, const Command *command, Error *error) {
     Preview path;
@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scene scene = {0};
     Error error;
     scene_set_number(&scene, KEY_N, 3);
-    Table *table = table_create(&scene, 1, MAX_BALLS, false, &error);
+    Table *table = table_create(&scene, 1, FUZZ_MAX_BALLS, false, &error);
     tainted = false;
     Input input = {data, size};
     for (int i = 0; i < MAX_COMMANDS && input.left > 0; i++) {

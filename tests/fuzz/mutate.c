@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 #include "fuzz.h"
-#include "physics/portable_math.h"
+#include "physics/random.h"
 
 size_t mutate_bytes(uint8_t *data, size_t size, size_t most) __asm__("LLVMFuzzerMutate");
 size_t mutate(uint8_t *data, size_t size, size_t most,

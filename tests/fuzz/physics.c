@@ -6,7 +6,7 @@
 #include "recipe.h"
 #include "unit/physics/oracle.h"
 
-enum { MAX_BALLS = 48, TICKS = 8, WORK_PER_TICK = 150, SLICE_OF_WORK = 7 };
+enum { FUZZ_MAX_BALLS = 48, TICKS = 8, WORK_PER_TICK = 150, SLICE_OF_WORK = 7 };
 static const double ENERGY_ROUNDING = 1e-12;
 
 static void require_as_oracle(const State *first, const Table *table) {
@@ -16,7 +16,7 @@ static void require_as_oracle(const State *first, const Table *table) {
         BallSample at = first->balls[id];
         balls[id] = (BallDef){at.x, at.y, at.vx, at.vy, balls[id].radius, balls[id].mass};
     }
-    BallSample samples[MAX_BALLS];
+    BallSample samples[FUZZ_MAX_BALLS];
     Cut end = table_last_cut(table);
     OracleResult oracle =
         oracle_run(&def, end.t, table->was_cut ? end.hits : end.hits + 1, samples);
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scene scene = {0};
     cJSON *json = json_parse(text.data, text.size, &error);
     bool read = json && scene_read(json, &scene, &error);
-    Table *table = read ? table_create(&scene, 1, MAX_BALLS, false, &error) : NULL;
+    Table *table = read ? table_create(&scene, 1, FUZZ_MAX_BALLS, false, &error) : NULL;
     if (table) run(table);
     table_destroy(table);
     scene_clear(&scene);

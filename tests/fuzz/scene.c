@@ -2,11 +2,11 @@
 #include "laws.h"
 #include "scene/scene_file.h"
 
-enum { MAX_BALLS = 24 };
+enum { FUZZ_MAX_BALLS = 24 };
 
 static void lay_table(const Scene *scene) {
     Error error = {0};
-    Table *table = table_create(scene, 1, MAX_BALLS, false, &error);
+    Table *table = table_create(scene, 1, FUZZ_MAX_BALLS, false, &error);
     if (!fuzz_accepted(table, &error)) return;
     laws_require_sound(table);
     laws_require_messages(table);
