@@ -26,7 +26,7 @@ struct Workers {
     uv_mutex_t lock;
     uv_cond_t leader_wakeup, follower_wakeup;
     List jobs;
-    bool background, has_leader, closing;
+    bool background, has_leader, closing, running_serial;
     uint64_t leader_due_ns;
     size_t busy, followers, starting, worker_count, max_workers;
     uv_thread_t threads[MAX_WORKERS];
@@ -38,6 +38,7 @@ static Job *next_due_job(const Workers *workers) {
     Job *best = NULL;
     LIST_EACH(link, &workers->jobs) {
         Job *job = CONTAINER_OF(link, Job, link);
+        if (job->serial && workers->running_serial) continue;
         if (!job->running && job->due_ns < (best ? best->due_ns : NEVER)) best = job;
     }
     return best;
@@ -73,6 +74,7 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
     pthread_getcpuclockid(pthread_self(), &job->cpu_clock);
     job->began_cpu_ns = job->progress_cpu_ns = read_cpu_ns(job->cpu_clock);
     job->progress_ns = now_ns;
+    if (job->serial) workers->running_serial = true;
     job->due_ns = NEVER;
     const Job *next = next_due_job(workers);
     if (next) ensure_wakeup(workers, next->due_ns + GRACE_NS);
@@ -82,6 +84,7 @@ static void run_job(Workers *workers, Job *job, uint64_t now_ns) {
     uint64_t due_ns = job->run(job);
     uv_mutex_lock(&workers->lock);
     workers->busy--;
+    if (job->serial) workers->running_serial = false;
 
     if (due_ns == JOB_FINISHED) {
         list_remove(&workers->jobs, &job->link);
@@ -302,7 +305,7 @@ static void call_done(Callback *callback) {
 }
 
 void async_work_start(Mailbox *mailbox, Workers *workers, AsyncWork *work) {
-    work->job = (Job){.run = run_work, .finish = post_done};
+    work->job = (Job){.run = run_work, .finish = post_done, .serial = work->serial};
     work->callback.run = call_done;
     work->mailbox = mailbox;
     workers_add(workers, &work->job);

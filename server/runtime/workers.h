@@ -20,6 +20,8 @@ typedef struct Job {
     uint64_t (*run)(struct Job *job);
     /* Called once at the end, after the pool has removed the job. */
     void (*finish)(struct Job *job);
+    /* A pool runs only one such job at a time, so that they cannot occupy all of its workers. */
+    bool serial;
 
     Link link; /* The fields from here on are private to the pool. */
     uint64_t due_ns;
@@ -85,6 +87,7 @@ void mailbox_run_all(Mailbox *mailbox);
 typedef struct AsyncWork {
     void (*work)(struct AsyncWork *work); /* Runs on a worker thread. */
     void (*done)(struct AsyncWork *work); /* Runs afterwards, on the network thread. */
+    bool serial;                          /* As in Job. */
 
     Job job;
     Callback callback;

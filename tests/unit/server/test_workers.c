@@ -116,12 +116,38 @@ TEST(jobs_take_turns_when_there_are_too_few_workers) {
     for (int i = 0; i < JOBS; i++) assert_int_equal(counters[i].finishes, 1);
 }
 
+static uint64_t wait_for_post(Job *job) {
+    uv_sem_wait(CONTAINER_OF(job, Counter, job)->ran);
+    return JOB_FINISHED;
+}
+
+static uint64_t post_twice(Job *job) {
+    for (int i = 0; i < 2; i++) uv_sem_post(CONTAINER_OF(job, Counter, job)->ran);
+    return JOB_FINISHED;
+}
+
+/* If the two serial jobs took both workers, the job that they wait for would never run. */
+TEST(serial_jobs_leave_a_background_worker_free) {
+    uv_sem_t ran;
+    uv_sem_init(&ran, 0);
+    Workers *workers = workers_create_background();
+    Counter counters[] = {
+        {{.run = wait_for_post, .finish = count_finish, .serial = true}, .ran = &ran},
+        {{.run = wait_for_post, .finish = count_finish, .serial = true}, .ran = &ran},
+        {{.run = post_twice, .finish = count_finish}, .ran = &ran}};
+    for (int i = 0; i < 3; i++) workers_add(workers, &counters[i].job);
+    workers_destroy(workers);
+    for (int i = 0; i < 3; i++) assert_int_equal(counters[i].finishes, 1);
+    uv_sem_destroy(&ran);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_job_waits_for_another),
         cmocka_unit_test(a_waking_is_never_lost),
         cmocka_unit_test(a_job_is_stuck_if_it_waits_or_computes_beyond_its_allowance),
         cmocka_unit_test(jobs_take_turns_when_there_are_too_few_workers),
+        cmocka_unit_test(serial_jobs_leave_a_background_worker_free),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
