@@ -6,18 +6,15 @@
 
 /* Encoding this many balls or changes takes less time than handing them to a worker and back. */
 enum { MAX_ROWS_INLINE = 2000 };
-/* Motion feeds at different rates want different ranges of states, so several are kept. */
+/* Motion feeds want different ranges of states, so this many of the latest messages are kept. */
 enum { MOTION_ENTRIES = 4 };
+/* As many are also kept for each other rate, within these limits on all the extra messages. */
+enum { MAX_EXTRA_ENTRIES = 96, MAX_EXTRA_BYTES = 32 << 20 };
+/* Workers may have motion messages for several rates at once, within these limits on them all. */
+enum { MAX_MOTION_JOBS = 8, MAX_MOTION_JOB_ROWS = 100000 };
 
 static bool is_same_key(EncodeKey a, EncodeKey b) {
     return a.format == b.format && a.without_balls == b.without_balls && a.delay_ms == b.delay_ms;
-}
-
-/* The entries of one group replace each other, and only one of them is with a worker at a time.
- * All motion entries form one group, and each other key has its own. footprint_of_table() allows
- * for the text of every group. */
-static bool is_same_group(EncodeKey a, EncodeKey b) {
-    return a.format == FORMAT_MOTION ? b.format == FORMAT_MOTION : is_same_key(a, b);
 }
 
 static CacheEntry *entry_of(const Link *link) { return CONTAINER_OF(link, CacheEntry, link); }
@@ -83,18 +80,42 @@ static void evict(CacheEntry *entry) {
     cache_entry_release(entry);
 }
 
-/* Evicts the entries of `newest`'s group that are older than it, but for the latest `kept`. */
+/* Evicts the entries with `newest`'s key that are older than it, but for the latest `kept`. */
 static void evict_older(const CacheEntry *newest, size_t kept) {
     for (Link *link = newest->link.previous; link;) {
         CacheEntry *entry = entry_of(link);
         link = link->previous;
-        if (entry->evicted || !is_same_group(entry->key, newest->key)) continue;
+        if (entry->evicted || !is_same_key(entry->key, newest->key)) continue;
         if (kept > 0) {
             kept--;
         } else {
             evict(entry);
         }
     }
+}
+
+/* Evicts the ready motion entries that are neither among the latest, for which footprint_of_table()
+ * allows, nor among the `max_extra` before those for which there is memory. */
+static void trim_motion(EncodeCache *cache, size_t max_extra) {
+    Claim *memory = &cache->extra_memory;
+    memory->share = &cache->services->budget->tables;
+    size_t count = 0;
+    uint64_t bytes = 0;
+    for (Link *link = cache->entries.last; link;) {
+        CacheEntry *entry = entry_of(link);
+        link = link->previous;
+        if (entry->evicted || entry->key.format != FORMAT_MOTION) continue;
+        if (++count <= MOTION_ENTRIES || !entry->ready) continue;
+        uint64_t wanted = bytes + entry->message->size + (entry->scene ? entry->scene->size : 0);
+        bool allowed = count <= MOTION_ENTRIES + max_extra && wanted <= MAX_EXTRA_BYTES;
+        Error unused;
+        if (allowed && claim_grow(memory, wanted, "", &unused)) {
+            bytes = wanted;
+        } else {
+            evict(entry);
+        }
+    }
+    claim_set(memory, bytes);
 }
 
 static void make_ready(CacheEntry *entry) {
@@ -110,15 +131,29 @@ static void make_ready(CacheEntry *entry) {
 }
 
 void cache_entry_finish(CacheEntry *entry) {
+    EncodeCache *cache = entry->cache;
+    bool motion = entry->key.format == FORMAT_MOTION;
     make_ready(entry);
     if (entry->evicted) evict(entry);
+    if (!motion) return;
+    trim_motion(cache, MAX_EXTRA_ENTRIES);
+    LIST_EACH(link, &cache->waiters) {
+        CacheWaiter *waiter = CONTAINER_OF(link, CacheWaiter, link);
+        waiter->retry(waiter);
+    }
 }
 
-static bool is_worker_busy(const EncodeCache *cache, EncodeKey key) {
+/* Only one entry of each key is with a worker at a time. */
+static bool must_wait(const EncodeCache *cache, EncodeKey key) {
+    size_t jobs = 0, rows = 0;
     LIST_EACH(link, &cache->entries) {
-        if (!entry_of(link)->ready && is_same_group(entry_of(link)->key, key)) return true;
+        const CacheEntry *entry = entry_of(link);
+        if (entry->ready || entry->key.format != key.format) continue;
+        if (is_same_key(entry->key, key)) return true;
+        jobs++;
+        rows += entry->status.count;
     }
-    return false;
+    return key.format == FORMAT_MOTION && (jobs >= MAX_MOTION_JOBS || rows >= MAX_MOTION_JOB_ROWS);
 }
 
 static size_t count_rows(StateRange range) {
@@ -136,9 +171,10 @@ static uint64_t since_seq_of(StateRange range) {
 static CacheEntry *add(EncodeCache *cache, EncodeKey key, StateRange range, size_t watching) {
     assert(!cache->deferred);
     bool large = count_rows(range) > MAX_ROWS_INLINE;
-    if (large && is_worker_busy(cache, key)) return NULL;
+    if (large && must_wait(cache, key)) return NULL;
     CacheEntry *entry = NEW(CacheEntry);
     *entry = (CacheEntry){.status = range.states[range.count - 1]->status,
+                          .at_ms = range.states[range.count - 1]->at_ms,
                           .cache = cache,
                           .references = 1,
                           .key = key,
@@ -156,6 +192,7 @@ static CacheEntry *add(EncodeCache *cache, EncodeKey key, StateRange range, size
         cache_entry_encode(entry);
         make_ready(entry);
     }
+    if (key.format == FORMAT_MOTION) trim_motion(cache, MAX_EXTRA_ENTRIES);
     return entry;
 }
 
@@ -190,6 +227,17 @@ CacheEntry *encode_cache_motion(EncodeCache *cache, EncodeKey key, StateRange ra
     return found;
 }
 
+CacheEntry *encode_cache_find_changes(EncodeCache *cache, EncodeKey key, uint64_t seq) {
+    assert(key.format == FORMAT_MOTION && seq > 0);
+    for (Link *link = cache->entries.last; link; link = link->previous) {
+        CacheEntry *entry = entry_of(link);
+        if (entry->evicted || entry->since_seq != seq || !is_same_key(entry->key, key)) continue;
+        entry->references++;
+        return entry;
+    }
+    return NULL;
+}
+
 CacheEntry *encode_cache_take_deferred(EncodeCache *cache) {
     CacheEntry *entry = cache->deferred;
     cache->deferred = NULL;
@@ -202,7 +250,11 @@ void encode_cache_evict_larger(EncodeCache *cache, uint32_t count) {
     }
 }
 
+void encode_cache_evict_extra(EncodeCache *cache) { trim_motion(cache, 0); }
+
 void encode_cache_clear(EncodeCache *cache) {
+    assert(!cache->waiters.first);
+    claim_set(&cache->extra_memory, 0);
     LIST_EACH(link, &cache->entries) evict(entry_of(link));
     assert(!cache->entries.first);
 }

@@ -2,8 +2,10 @@
  * for all who ask. The cache belongs to the network thread. It encodes a small message at once, and
  * defers a large one, which its owner gives to a worker.
  *
- * The table's footprint pays for what is in the cache. A message that has left the cache, and that
- * someone is still reading, is charged to the readers' share of the budget. */
+ * The table's footprint pays for what is in the cache, except for the extra motion messages that
+ * feeds at many rates need, which are kept only while the tables' share of the budget has room. A
+ * message that has left the cache, and that someone is still reading, is charged to the readers'
+ * share. */
 #pragma once
 
 #include "server/feed/message.h"
@@ -29,10 +31,22 @@ typedef struct {
     const Services *services; /* The owner sets this, and leaves the rest zero. */
     List entries;             /* The oldest is first. */
     struct CacheEntry *deferred;
+    List waiters;       /* The one that has waited longest is first. */
+    Claim extra_memory; /* This pays for the extra motion messages. */
 } EncodeCache;
+
+/* A reader whose motion message has to wait for a worker. It is embedded in its owner, which puts
+ * it at the end of the cache's `waiters`. */
+typedef struct CacheWaiter {
+    Link link;
+    /* Called for each waiter in order, whenever a worker has finished a motion message. It may
+     * look the message up again, and take this waiter off the list. */
+    void (*retry)(struct CacheWaiter *waiter);
+} CacheWaiter;
 
 typedef struct CacheEntry {
     TableStatus status; /* The status of the last state that it covers. */
+    int64_t at_ms;      /* When that state was due. */
     bool ready;         /* Until this is set, the two messages belong to a worker. */
     Message *message;
     Message *scene; /* The state's scene. It is NULL for a snapshot, and for changes of motion. */
@@ -55,9 +69,12 @@ typedef struct CacheEntry {
 const CacheEntry *encode_cache_state(EncodeCache *cache, EncodeKey key, State *newest,
                                      uint64_t min_seq);
 /* Returns a reference to the `motion` message for `range`, which may not be ready yet. Returns NULL
- * if it is large and a worker is busy with another. */
+ * if it is large and the workers are busy with others. */
 CacheEntry *encode_cache_motion(EncodeCache *cache, EncodeKey key, StateRange range,
                                 size_t watching);
+/* Returns a reference to a `motion` message that is in the cache and has the changes that follow
+ * state `seq`, or NULL. It may not be ready yet. */
+CacheEntry *encode_cache_find_changes(EncodeCache *cache, EncodeKey key, uint64_t seq);
 /* Accepts NULL. */
 void cache_entry_release(CacheEntry *entry);
 
@@ -69,5 +86,7 @@ void cache_entry_finish(CacheEntry *entry);
 
 /* Evicts the entries of more than `count` balls, for which a shrunken table no longer pays. */
 void encode_cache_evict_larger(EncodeCache *cache, uint32_t count);
+/* Evicts the extra motion messages, which are of no use once the last motion feed has gone. */
+void encode_cache_evict_extra(EncodeCache *cache);
 /* Evicts everything. No entry may still be with a worker. */
 void encode_cache_clear(EncodeCache *cache);

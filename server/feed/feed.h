@@ -30,6 +30,7 @@ struct Feed {
     const FeedKind *kind;
     Channel *channel;
     Query query;
+    bool controls;             /* The subscriber sets this while it has the control role. */
     ChannelListener listener;  /* Wakes the subscriber when there may be news. */
     uint64_t seq, run;         /* These are of the last state that was pulled. */
     uint64_t pace_reports;     /* The channel's count when the last `pace` was pulled. */
@@ -47,7 +48,9 @@ Feed *feed_create(const FeedKind *kind, Channel *channel, const Query *query,
 void feed_destroy(Feed *feed);
 /* Fails if `query` names a history other than the channel's. */
 bool feed_check_history(const Channel *channel, const Query *query, Error *error);
-/* Makes a motion feed's next message a key frame and, unless `hz` is 0, changes its rate. */
+/* Makes a motion feed's next message a key frame and, unless `hz` is 0, changes its rate. If this
+ * is repeated within a second, the feed is silent for the rest of that second. Nothing wakes the
+ * subscriber at its end, so the subscriber must ask for news from time to time. */
 void motion_feed_restart(Feed *feed, double hz);
 
 /* The rest is for the state and motion feeds, which follow the present. */

@@ -227,6 +227,7 @@ static Message *pull(Feed *feed) {
     encoder->horizon = newest->journaled_seq;
     encoder->newest = (TimeAnchor){newest->status.seq, newest->at_ms};
     self->busy = true;
+    self->async.serial = !feed->controls; /* Watchers leave a worker free for controllers. */
     const Services *services = feed->channel->services;
     async_work_start(services->mailbox, services->background, &self->async);
     return NULL;
