@@ -354,6 +354,15 @@ static bool close_when_ready(Connection *connection) {
     return false;
 }
 
+bool connection_ignore_extra_input(Connection *connection) {
+    if (connection->subscribed) return false;
+    /* The library may have started its timeout again. */
+    connection->timeouts_cancelled = false;
+    /* It may also never again report the socket as writable, so this is the time to close. */
+    bool answered = connection->body_delivered && connection->close_state == CLOSE_PENDING;
+    return !answered || close_when_ready(connection);
+}
+
 bool connection_write(Connection *connection) {
     if (connection->close_state == CLOSE_DONE) return true;
     bool closing = connection->close_state == CLOSE_PENDING;

@@ -113,5 +113,8 @@ bool connection_check_inbound(Connection *connection, size_t added, Error *error
 /* Enforces the deadlines, renews a watcher's allowance of reads, and sends a heartbeat if one is
  * due. The network calls it a few times a second. */
 void connection_sweep(Connection *connection, uint64_t now_ns);
+/* Takes note of bytes that follow a request's body. They end a feed, but any other request is still
+ * answered. Returns false if the socket should be closed. */
+bool connection_ignore_extra_input(Connection *connection);
 /* Writes the next fragment when the socket is writable. Returns false if it should be closed. */
 bool connection_write(Connection *connection);

@@ -170,11 +170,6 @@ bool http_await_body(Connection *connection, void (*on_body)(Connection *), Erro
 }
 
 void http_receive(Connection *connection, const char *bytes, size_t size) {
-    if (connection->body_delivered) {
-        /* These bytes follow the request, and have made the library start its timeout again. */
-        connection->timeouts_cancelled = false;
-        return;
-    }
     bool intact = body_read(&connection->body, bytes, size, &connection->inbound.text);
     if (!connection->on_body) {
         inbound_discard(&connection->inbound);

@@ -201,10 +201,17 @@ static int on_request(Connection *connection) {
     return 0;
 }
 
-/* If bytes follow the body, libwebsockets reports the body's end over and over. That ends a feed,
- * but any other request is still answered. */
+/* libwebsockets does not know where a chunked body ends, and passes on what follows it too. */
+static int on_body(Connection *connection, const char *bytes, size_t size) {
+    if (connection->body_delivered && size > 0)
+        return connection_ignore_extra_input(connection) ? 0 : -1;
+    http_receive(connection, bytes, size);
+    return 0;
+}
+
+/* If bytes follow a body of known length, libwebsockets reports the body's end over and over. */
 static int on_completion(Connection *connection) {
-    if (connection->body_completed && connection->subscribed) return -1;
+    if (connection->body_completed) return connection_ignore_extra_input(connection) ? 0 : -1;
     connection->body_completed = true;
     return 0;
 }
@@ -213,7 +220,7 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
                                size_t size) {
     switch (reason) {
     case LWS_CALLBACK_HTTP: return on_request(connection);
-    case LWS_CALLBACK_HTTP_BODY: http_receive(connection, in, size); return 0;
+    case LWS_CALLBACK_HTTP_BODY: return on_body(connection, in, size);
     case LWS_CALLBACK_HTTP_BODY_COMPLETION: return on_completion(connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(connection, in);
     case LWS_CALLBACK_ESTABLISHED: subscription_open_websocket(connection); return 0;
@@ -228,6 +235,7 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
 
 static bool is_input(enum lws_callback_reasons reason) {
     return reason == LWS_CALLBACK_HTTP || reason == LWS_CALLBACK_HTTP_BODY ||
+           reason == LWS_CALLBACK_HTTP_BODY_COMPLETION ||
            reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE || reason == LWS_CALLBACK_RECEIVE;
 }
 

@@ -66,13 +66,15 @@ async function assertAnsweredAfterStrayBytes(t, frame, wait) {
   const socket = await openSocket(t, server, text);
   await client.sees('state', (state) => state.tick > 0);
   socket.write('\r\n');
-  await wait();
+  await wait(client);
   await client.must('pause');
   assert.deepEqual(await statusesOn(socket), [409]);
 }
 
 test('bytes that come while a command runs do not cost its answer', async (t) => {
-  await assertAnsweredAfterStrayBytes(t, withLength, () => {});
+  // After this many states, the server has let go of the request's head.
+  const wait = (client) => client.sees('state', () => client.all('state').length > 15);
+  await Promise.all([withLength, inChunks].map((f) => assertAnsweredAfterStrayBytes(t, f, wait)));
 });
 
 test("nor do they start one of the library's timeouts", LONG, async (t) => {
