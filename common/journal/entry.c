@@ -130,7 +130,13 @@ void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLab
     buffer_free(&bytes);
 }
 
-static bool is_unaltered(const cJSON *message) {
+static bool matches_check(const cJSON *message, const Buffer *members) {
+    char check[CHECK_SIZE];
+    compute_check(members->data, members->size, check);
+    return strcmp(check, json_get_string(message, "check", "")) == 0;
+}
+
+static bool matches_as_ordered(const cJSON *message) {
     Buffer text = {0};
     const cJSON *member = message->child;
     for (; member && strcmp(member->string, "check") != 0; member = member->next) {
@@ -138,10 +144,52 @@ static bool is_unaltered(const cJSON *message) {
         buffer_add_text(&text, ":");
         json_write(&text, member);
     }
-    char check[CHECK_SIZE];
-    compute_check(text.data, text.size, check);
+    bool matches = matches_check(message, &text);
     buffer_free(&text);
-    return strcmp(check, json_get_string(message, "check", "")) == 0;
+    return matches;
+}
+
+/* These are the keys that a check covers, in the order in which they are written. */
+static const char *const ENTRY_KEYS[] = {"type",   "seq",     "at",    "sender",  "command",
+                                         "format", "physics", "table", "history", "every",
+                                         "run",    "tick",    "t",     "hits"};
+/* In a command, the keys of a scene come between these two lists. */
+static const char *const FIRST_COMMAND_KEYS[] = {"cmd", "scene", "ticks",  "until", "seq", "ball",
+                                                 "vx",  "vy",    "follow", "side",  "x",   "y"};
+static const char *const LAST_COMMAND_KEYS[] = {"listed", "reason"};
+
+/* Writes those members of `object` that `keys` names, in that order, and returns how many. */
+/* NOLINTNEXTLINE(misc-no-recursion): json_parse() bounds the depth. */
+static int write_in_order(Buffer *out, const cJSON *object, Names keys) {
+    int count = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        const cJSON *member = json_get(object, names_at(keys, i));
+        if (!member) continue;
+        count++;
+        buffer_add_string(out, out->data[out->size - 1] == '{' ? "" : ",", member->string);
+        buffer_add_text(out, ":");
+        if (!cJSON_IsObject(member)) {
+            json_write(out, member);
+            continue;
+        }
+        buffer_add_text(out, "{");
+        int written = write_in_order(out, member, NAMES(FIRST_COMMAND_KEYS));
+        written += write_in_order(out, member, scene_keys());
+        written += write_in_order(out, member, NAMES(LAST_COMMAND_KEYS));
+        /* A command with any further key is left open, so that it cannot match. */
+        if (written == cJSON_GetArraySize(member)) buffer_add_text(out, "}");
+    }
+    return count;
+}
+
+/* A tool such as `jq -S` may have put the keys in another order. */
+static bool matches_once_reordered(const cJSON *message) {
+    Buffer text = {0};
+    buffer_add_text(&text, "{");
+    write_in_order(&text, message, NAMES(ENTRY_KEYS));
+    bool matches = matches_check(message, &text);
+    buffer_free(&text);
+    return matches;
 }
 
 static bool read_count(const cJSON *message, const char *key, uint64_t *count, Error *error) {
@@ -177,7 +225,7 @@ bool entry_read(const cJSON *message, List *entries, Error *error) {
     uint64_t seq, at_ms;
     if (!read_count(message, "seq", &seq, error) || !read_count(message, "at", &at_ms, error))
         return false;
-    if (!is_unaltered(message)) {
+    if (!matches_as_ordered(message) && !matches_once_reordered(message)) {
         return error_invalid(error, "check", "the %s of seq %" PRIu64 " does not match its check",
                              TYPES[type].name, seq);
     }
