@@ -16,7 +16,9 @@ typedef struct {
     bool csv;
 
     RecordingLabel source;
-    cJSON *scene;
+    Buffer scene_text;
+    cJSON *scene;  /* Its list of balls points into `scene_text`. */
+    Buffer bodies; /* For each ball of the scene, its columns of the CSV and a zero byte. */
     bool scene_is_new;
     uint64_t first, last; /* The first and the latest seq that were read, or 0. */
     uint64_t count;       /* The number of states written. */
@@ -37,17 +39,37 @@ static bool add_numbers(Buffer *out, const cJSON *object, Names keys, Error *err
     return true;
 }
 
-static bool add_ball(Buffer *out, const cJSON *ball, const cJSON *listed, Error *error) {
-    static const char *const MOTION[] = {"id", "x", "y", "vx", "vy"};
+static bool add_body(Buffer *out, const cJSON *listed, Error *error) {
     static const char *const BODY[] = {"radius", "mass"};
-    if (!listed) return error_invalid(error, "", "no scene before this state lists its balls");
-    if (!add_numbers(out, ball, NAMES(MOTION), error) ||
-        !add_numbers(out, listed, NAMES(BODY), error))
-        return false;
+    if (!add_numbers(out, listed, NAMES(BODY), error)) return false;
     const char *color = json_get_string(listed, "color", "");
     if (color[0] != '#' || color[1 + strspn(color + 1, "0123456789abcdefABCDEF")] != 0)
         return json_unexpected(json_get(listed, "color"), "color", "like #ff8000", error);
-    buffer_printf(out, "%s", color);
+    buffer_add(out, color, strlen(color) + 1);
+    return true;
+}
+
+/* Fills `bodies`, unless that has been done for this scene. */
+static bool read_bodies(Export *export, Error *error) {
+    const cJSON *list = json_get(export->scene, "balls"), *listed;
+    if (export->bodies.size > 0 || !json_is_list(list)) return true;
+    JsonItems items = json_items(list);
+    bool ok = json_items_next(&items, &listed, error);
+    while (ok && listed)
+        ok = add_body(&export->bodies, listed, error) && json_items_next(&items, &listed, error);
+    json_items_end(&items);
+    return ok;
+}
+
+/* `offset` is where the ball's columns are in `bodies`. It is moved on to the next ball's. */
+static bool add_ball(Export *export, const cJSON *ball, size_t *offset, Error *error) {
+    static const char *const MOTION[] = {"id", "x", "y", "vx", "vy"};
+    if (*offset == export->bodies.size)
+        return error_invalid(error, "", "no scene before this state lists its balls");
+    if (!add_numbers(&export->text, ball, NAMES(MOTION), error)) return false;
+    const char *body = export->bodies.data + *offset;
+    buffer_add_text(&export->text, body);
+    *offset += strlen(body) + 1;
     return true;
 }
 
@@ -78,18 +100,20 @@ static bool check_columns(Export *export, const cJSON *state, Error *error) {
 static bool add_rows(Export *export, const cJSON *state, Error *error) {
     static const char *const STATE_COLUMNS[] = {"seq", "run", "tick", "t"};
     if (!check_columns(export, state, error)) return false;
-    const cJSON *balls = json_get(state, "balls"), *list = json_get(export->scene, "balls");
-    if (!cJSON_IsArray(balls)) return json_unexpected(balls, "balls", "a list", error);
-    const cJSON *listed = list ? list->child : NULL;
+    const cJSON *balls = json_get(state, "balls"), *ball = NULL;
+    if (!json_is_list(balls)) return json_unexpected(balls, "balls", "a list", error);
+    JsonItems items = json_items(balls);
     Buffer prefix = {0};
-    bool ok = add_numbers(&prefix, state, NAMES(STATE_COLUMNS), error);
-    for (const cJSON *ball = balls->child; ok && ball; ball = ball->next) {
+    bool ok = read_bodies(export, error) &&
+              add_numbers(&prefix, state, NAMES(STATE_COLUMNS), error) &&
+              json_items_next(&items, &ball, error);
+    for (size_t offset = 0; ok && ball; ok = ok && json_items_next(&items, &ball, error)) {
         buffer_add(&export->text, prefix.data, prefix.size);
-        ok = add_ball(&export->text, ball, listed, error);
+        ok = add_ball(export, ball, &offset, error);
         if (export->with_spin) add_spin(&export->text, ball);
         buffer_add_text(&export->text, "\n");
-        if (listed) listed = listed->next;
     }
+    json_items_end(&items);
     buffer_free(&prefix);
     return ok;
 }
@@ -112,7 +136,7 @@ static bool flush(void *user, Error *error) {
 }
 
 static bool write_state(Export *export, const RecordedLine *line, Error *error) {
-    cJSON *state = json_parse(line->text, line->size, error);
+    cJSON *state = line_parse(line->text, line->size, error);
     buffer_clear(&export->text);
     if (!export->csv) {
         add_line(export, line);
@@ -162,14 +186,17 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     Export *export = user;
     if (line_is(head, "state")) return handle_state(export, line, head->seq, error);
     if (line_is(head, "checkpoint"))
-        return label_read(line->text, line->size, &export->source, error) ? FEED_CONTINUE
-                                                                          : FEED_FAILED;
+        return label_parse(line->text, line->size, &export->source, error) ? FEED_CONTINUE
+                                                                           : FEED_FAILED;
     if (head->seq != NO_SEQ && !line_is(head, "command") && !line_is(head, "cut"))
         output_warning("seq %" PRIu64 ": a line of type \"%s\" is left out", head->seq, head->type);
     if (line_is(head, "pocket") && !export->csv) add_line(export, line);
     if (!line_is(head, "scene")) return FEED_CONTINUE;
     cJSON_Delete(export->scene);
-    export->scene = json_parse(line->text, line->size, error);
+    buffer_clear(&export->bodies);
+    buffer_clear(&export->scene_text);
+    buffer_add(&export->scene_text, line->text, line->size);
+    export->scene = line_parse(export->scene_text.data, line->size, error);
     export->scene_is_new = true;
     return export->scene ? FEED_CONTINUE : FEED_FAILED;
 }
@@ -178,6 +205,8 @@ static bool finish(Export *export, bool ok, Error *error) {
     ok = (ok && flush(export, error)) || export->pipe_closed;
     clearerr(stdout); /* flush() has already dealt with any failure to write. */
     cJSON_Delete(export->scene);
+    buffer_free(&export->scene_text);
+    buffer_free(&export->bodies);
     buffer_free(&export->text);
     buffer_free(&export->pending);
     if (!ok || export->count > 0) return ok;

@@ -1,5 +1,5 @@
 /* `carom record` keeps a table's log in files, without a gap or a repeat, through restarts of
- * either end. `carom verify` checks such files. */
+ * either end. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -13,9 +13,10 @@
 #include "base/entropy.h"
 #include "base/text.h"
 #include "lib/connection.h"
+#include "lib/http.h"
 #include "log_feed.h"
 #include "output.h"
-#include "recording/verifier.h"
+#include "recording/compare.h"
 #include "recording/writer.h"
 #include "verbs.h"
 #include "wire/wire.h"
@@ -86,11 +87,11 @@ static FeedStatus handle_gap(Recorder *recorder, const cJSON *gap) {
     return FEED_CONTINUE;
 }
 
-static FeedStatus check_state(Recorder *recorder, const RecordedLine *line) {
-    Error difference;
-    if (!compare_lines(recorder->ending.state.data, line->text, &difference)) {
-        error_prefix(&difference, "our state %" PRIu64 " differs: ", recorder->ending.seq);
-        return start_over(recorder, difference.message);
+static FeedStatus check_state(Recorder *recorder, const RecordedLine *line, Error *error) {
+    if (!compare_lines(recorder->ending.state.data, line->text, error)) {
+        if (error->code != ERROR_INVALID) return FEED_FAILED;
+        error_prefix(error, "our state %" PRIu64 " differs: ", recorder->ending.seq);
+        return start_over(recorder, error->message);
     }
     recorder->checking = false;
     buffer_clear(&recorder->pending);
@@ -139,7 +140,7 @@ static FeedStatus write_state(Recorder *recorder, const RecordedLine *line, uint
     Writer *writer = recorder->writer;
     FeedStatus status = recorder->new_file ? begin_file(recorder, error) : FEED_CONTINUE;
     if (status != FEED_CONTINUE) return status;
-    if (!writer_add(writer, &recorder->pending, error)) return FEED_FAILED;
+    if (!writer_add(writer, &recorder->pending, seq, error)) return FEED_FAILED;
     buffer_clear(&recorder->pending);
     recorder->ending.seq = seq;
     buffer_clear(&recorder->ending.state);
@@ -175,7 +176,7 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     if (!line_is(head, "state")) return FEED_CONTINUE;
     if (recorder->losses > 0) output_warning("connected; going on from seq %" PRIu64, head->seq);
     recorder->losses = 0;
-    return recorder->checking ? check_state(recorder, line)
+    return recorder->checking ? check_state(recorder, line, error)
                               : write_state(recorder, line, head->seq, error);
 }
 
@@ -185,23 +186,45 @@ static bool on_idle(void *user, Error *error) {
     return !recorder->displaced && writer_flush_if_due(recorder->writer, clock_now_ns(), error);
 }
 
-/* Begins the file anew if someone has moved or deleted it. */
+/* Makes the recording continue after `seq`, whose line is not at hand to check the server by. */
+static void go_back_to(Recorder *recorder, uint64_t seq) {
+    recorder->ending.seq = 0;
+    recorder->has_after = true;
+    recorder->after = seq;
+    recorder->checking = false;
+}
+
+/* Begins the file anew if someone has rotated, moved or deleted it. The new file carries on from
+ * the last state that the old one, or a copy of it, still holds. */
 static bool replace_missing_file(Recorder *recorder, Error *error) {
-    FilePlace place = writer_place(recorder->writer);
+    Writer *writer = recorder->writer;
+    FilePlace place = writer_place(writer);
     recorder->displaced = false;
     if (place == FILE_IN_PLACE) return true;
-    if (place == FILE_LOST && recorder->ending.seq > 0 && writer_has_states(recorder->writer)) {
-        recorder->ending.seq = 0;
-        recorder->has_after = true;
-        recorder->after = recorder->ending.after;
-        recorder->checking = false;
+    Ending copy = {0};
+    bool copied = place == FILE_LOST && writer_find_copy(writer, &copy);
+    bool rotated = copied || writer_was_logrotated(writer);
+    uint64_t kept = copied                           ? copy.seq
+                    : place == FILE_MOVED || rotated ? writer_written_seq(writer)
+                                                     : 0;
+    ending_clear(&copy);
+    if (recorder->ending.seq > kept && writer_has_states(writer))
+        go_back_to(recorder, kept > 0 ? kept : recorder->ending.after);
+    if (rotated) {
+        output_warning("%s has been rotated; going on after seq %" PRIu64, recorder->path,
+                       position(recorder));
+    } else {
+        output_warning(
+            "WARNING: %s HAS BEEN %s. Going on in a new file of that name, after seq %" PRIu64,
+            recorder->path, place == FILE_LOST ? "DELETED OR CUT SHORT" : "MOVED AWAY",
+            position(recorder));
     }
-    output_warning(
-        "WARNING: %s HAS BEEN %s. Going on in a new file of that name, after seq %" PRIu64,
-        recorder->path, place == FILE_LOST ? "DELETED OR CUT SHORT" : "MOVED AWAY",
-        position(recorder));
+    if (rotated && place == FILE_LOST && !copied) {
+        output_warning("WARNING: the rotated file cannot be read, and may lack its last states; "
+                       "give logrotate delaycompress");
+    }
     recorder->new_file = true;
-    return writer_replace(recorder->writer, error);
+    return writer_replace(writer, error);
 }
 
 static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
@@ -225,11 +248,32 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     return recorder->displaced ? FEED_DONE : status;
 }
 
+/* A server has several reasons to refuse its log with a conflict, so this asks it whether it really
+ * lacks the recorded history. If not, `error` is left as the reason to try again or to give up. */
+static bool has_other_history(const Recorder *recorder, Error *error) {
+    Error unused;
+    cJSON *answer = http_request(recorder->address, "GET", "api/history", NULL, NULL, &unused);
+    const char *ours = recorder->ending.label.history;
+    bool replay = cJSON_IsTrue(json_get(answer, "replay"));
+    bool other = answer && !replay &&
+                 ((ours[0] && strcmp(ours, json_get_string(answer, "history", "")) != 0) ||
+                  json_get_number(answer, "last", 0) < (double)position(recorder));
+    cJSON_Delete(answer);
+    if (replay) {
+        error_set(error, ERROR_CONFLICT, "%s plays a recording, so it has no log to record",
+                  recorder->address->authority);
+    }
+    /* A replay that has taken the place of a live server may give it back. */
+    if (!replay || recorder->hello_received) error->code = ERROR_UNAVAILABLE;
+    return other;
+}
+
 /* Handles a lost connection. If another attempt may succeed, waits and returns FEED_DONE. */
 static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
     bool begun =
         recorder->hello_received || recorder->ending.seq > 0 || recorder->ending.opening > 0;
-    if (error->code == ERROR_CONFLICT && begun) return start_over(recorder, error->message);
+    if (error->code == ERROR_CONFLICT && begun && has_other_history(recorder, error))
+        return start_over(recorder, error->message);
     bool transient = error->code == ERROR_UNAVAILABLE || (error->code == ERROR_NOT_FOUND && begun);
     if (!transient) return FEED_FAILED;
     if (recorder->losses == 0 || strcmp(error->message, recorder->last_loss.message) != 0)
@@ -246,6 +290,7 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
 static bool check_file_in_place(const Recorder *recorder, Error *error) {
     const char *path = recorder->path;
     FilePlace place = writer_place(recorder->writer);
+    if (place == FILE_IN_PLACE || writer_was_logrotated(recorder->writer)) return true;
     if (place == FILE_MOVED) output_warning("WARNING: %s HAS BEEN MOVED AWAY", path);
     return place != FILE_LOST ||
            error_set(error, ERROR_NOT_FOUND, "%s has been deleted or cut short", path);
@@ -335,60 +380,17 @@ bool verb_record(CommandLine *args, Error *error) {
     /* With these signals ignored, write() returns an error instead. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    /* logrotate sends SIGHUP to have a file opened again, which the recorder does unasked. A
+     * recorder that writes to a pipe or a terminal still ends on it. */
+    sighandler_t on_hang_up = signal(SIGHUP, SIG_IGN);
     recorder.writer = writer_open(recorder.path, &recorder.ending, error);
     bool ok = recorder.writer && check_options_match_file(&recorder, error) &&
               writer_trim(recorder.writer, error);
+    if (ok && !writer_is_file(recorder.writer)) signal(SIGHUP, on_hang_up);
     if (ok) resume(&recorder);
     ok = ok && record_until_stopped(&recorder, error);
     writer_close(recorder.writer);
-    buffer_free(&recorder.ending.state);
+    ending_clear(&recorder.ending);
     buffer_free(&recorder.pending);
-    return ok;
-}
-
-static bool verify_file(Verifier *verifier, const char *path, Error *error) {
-    Reader *reader = reader_open(path, error);
-    if (!reader) return false;
-    verifier_next_file(verifier);
-    RecordedLine line;
-    ReadStatus status;
-    do {
-        status = reader_next(reader, &line, error);
-    } while (status == READ_LINE && verifier_take(verifier, &line, error));
-    reader_close(reader);
-    if (status == READ_LINE)
-        return error_prefix(error, "%s, line %" PRIu64 ": ", path, line.number);
-    if (status == READ_FAILED) return false;
-    if (!verifier->replay.table) return error_invalid(error, "", "%s holds no recording", path);
-    if (status == READ_TORN) output_warning("%s has a torn end, which is not checked", path);
-    return true;
-}
-
-static void print_findings(const Verifier *verifier) {
-    if (verifier->states == 0) {
-        output_line("ok: no state yet, only the checkpoint of seq %" PRIu64 " of table %s",
-                    verifier->entry_seq, verifier->label.table);
-        return;
-    }
-    char every_text[48] = "";
-    if (verifier->label.every > 1)
-        snprintf(every_text, sizeof every_text, ", every %" PRIu64, verifier->label.every);
-    output_line("ok: %" PRIu64 " state%s (seq %" PRIu64 " to %" PRIu64 "%s) and %" PRIu64
-                " command%s of table %s: no gap, and all as computed again",
-                verifier->states, verifier->states == 1 ? "" : "s", verifier->first, verifier->last,
-                every_text, verifier->commands, verifier->commands == 1 ? "" : "s",
-                verifier->label.table);
-}
-
-bool verb_verify(CommandLine *args, Error *error) {
-    Verifier verifier = {0};
-    bool ok = true;
-    for (const char **path = args->words; ok && *path; path++)
-        ok = verify_file(&verifier, *path, error);
-    bool opened = verifier.scene_revision > 0 && verifier.commands == 0;
-    if (ok && verifier.states == 0 && !opened)
-        ok = error_invalid(error, "", "there is no state to verify");
-    if (ok) print_findings(&verifier);
-    verifier_clear(&verifier);
     return ok;
 }

@@ -20,7 +20,7 @@ bool verb_remove(CommandLine *args, Error *error);
 /* Returns whether the command's verb takes the words BALL [VX] [VY] [KEY=VALUE...]. */
 bool verb_is_shot(CommandKind kind);
 
-/* These verbs make and check recordings, and are in record.c. */
+/* These verbs make and check recordings, and are in record.c and verify.c. */
 bool verb_record(CommandLine *args, Error *error);
 bool verb_verify(CommandLine *args, Error *error);
 

@@ -7,30 +7,65 @@
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/text.h"
 
 enum { CHUNK_BYTES = 1 << 17, MAGIC_BYTES = 4 };
+/* A whole zstd frame can end in a few zeros: those of an empty last block and of its checksum. */
+enum { MAX_FRAME_END_ZEROS = 8 };
+enum { LINE_MAX_BYTES = 1 << 29 };
+/* A line of more than LONG_LINE_BYTES may be at most this many times its compressed size. */
+enum { MAX_COMPRESSION = 4000, LONG_LINE_BYTES = 1 << 23 };
 
 struct Reader {
     char *path;
     int descriptor;
     ZSTD_DCtx *zstd; /* NULL for a plain file. */
     bool in_frame;
+    bool torn;  /* The file has ended inside a frame. */
     Buffer raw; /* Bytes from the file. The first `raw_used` have been decoded. */
     size_t raw_used;
+    Buffer chunk;     /* The latest bytes read, while they wait for the zeros before them. */
+    uint64_t zeros;   /* The zeros that have been read, but are not in `raw`. */
     uint64_t decoded; /* How many bytes of the file have been decoded in all. */
     Buffer text;      /* Decoded text. The first `text_used` bytes have been returned. */
     size_t text_used;
+    size_t longest; /* The size of the longest line so far. */
     uint64_t number, boundary;
 };
 
-/* Appends the next chunk of the file to `raw`. At the end of the file it appends nothing. */
+/* Reads until `chunk` has a byte that is not zero, or the file ends. */
+static bool read_chunk(Reader *reader, Error *error) {
+    static const char ZEROS[CHUNK_BYTES];
+    for (;;) {
+        char *room = buffer_reserve(&reader->chunk, CHUNK_BYTES);
+        ssize_t got = read(reader->descriptor, room, CHUNK_BYTES);
+        if (got < 0) return error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
+        if (got == 0 || memcmp(room, ZEROS, (size_t)got) != 0) {
+            buffer_commit(&reader->chunk, room + got);
+            return true;
+        }
+        reader->zeros += (uint64_t)got;
+    }
+}
+
+/* Appends more of the file to `raw`, or nothing at the end of the file. Zeros are held back until
+ * another byte follows them, so that those at the end are never decoded as data. */
 static bool read_raw(Reader *reader, Error *error) {
-    char *room = buffer_reserve(&reader->raw, CHUNK_BYTES);
-    ssize_t got = read(reader->descriptor, room, CHUNK_BYTES);
-    if (got < 0) return error_set(error, ERROR_UNAVAILABLE, "%s", strerror(errno));
-    buffer_commit(&reader->raw, room + got);
+    Buffer *chunk = &reader->chunk;
+    if (chunk->size == 0 && !read_chunk(reader, error)) return false;
+    if (chunk->size == 0) return true;
+    if (reader->zeros > 0) {
+        size_t size = reader->zeros < CHUNK_BYTES ? reader->zeros : CHUNK_BYTES;
+        char *room = memset(buffer_reserve(&reader->raw, size), 0, size);
+        buffer_commit(&reader->raw, room + size);
+        reader->zeros -= size;
+        return true;
+    }
+    while (chunk->data[chunk->size - 1 - reader->zeros] == 0) reader->zeros++;
+    buffer_add(&reader->raw, chunk->data, chunk->size - reader->zeros);
+    buffer_clear(chunk);
     return true;
 }
 
@@ -71,23 +106,41 @@ void reader_close(Reader *reader) {
     close(reader->descriptor);
     ZSTD_freeDCtx(reader->zstd);
     buffer_free(&reader->raw);
+    buffer_free(&reader->chunk);
     buffer_free(&reader->text);
     free(reader->path);
     free(reader);
 }
 
-/* A power cut can leave zeros where the last writes should be. */
-static bool only_zeros_remain(Reader *reader) {
-    Error unused;
-    while (reader->raw.size > 0) {
-        for (size_t i = reader->raw_used; i < reader->raw.size; i++) {
-            if (reader->raw.data[i] != 0) return false;
-        }
-        buffer_clear(&reader->raw);
-        reader->raw_used = 0;
-        if (!read_raw(reader, &unused)) return false;
-    }
+/* Makes room for another chunk of text. Unlike buffer_reserve(), this survives a lack of memory,
+ * and adds only an eighth, since a line may take much of the memory that there is. */
+static bool reserve_text(Reader *reader, Error *error) {
+    Buffer *text = &reader->text;
+    size_t needed = text->size + CHUNK_BYTES + MAGIC_BYTES + 1;
+    if (needed <= text->capacity) return true;
+    size_t capacity = needed + needed / 8;
+    char *data = realloc(text->data, capacity);
+    if (!data) return error_set(error, ERROR_UNAVAILABLE, "out of memory");
+    *text = (Buffer){data, text->size, capacity};
     return true;
+}
+
+/* At the end of the file, tries whether the zeros that were held back complete the frame. If they
+ * do not, they are not data, and whatever they were decoded to is dropped. */
+static ReadStatus end_frame_with_zeros(Reader *reader) {
+    static const char ZEROS[MAX_FRAME_END_ZEROS];
+    ZSTD_inBuffer in = {ZEROS, reader->zeros < sizeof ZEROS ? reader->zeros : sizeof ZEROS, 0};
+    ZSTD_outBuffer out = {buffer_reserve(&reader->text, CHUNK_BYTES), CHUNK_BYTES, 0};
+    bool complete = in.size > 0 && ZSTD_decompressStream(reader->zstd, &out, &in) == 0;
+    buffer_commit(&reader->text, (char *)out.dst + (complete ? out.pos : 0));
+    if (!complete) {
+        reader->torn = true;
+        return READ_TORN;
+    }
+    reader->decoded += in.pos;
+    reader->zeros -= in.pos;
+    reader->in_frame = false;
+    return READ_LINE;
 }
 
 /* Decodes a chunk. It stops at the end of a frame, so that reader_boundary() can report it. */
@@ -96,11 +149,16 @@ static ReadStatus decompress(Reader *reader, Error *error) {
     ZSTD_outBuffer out = {buffer_reserve(&reader->text, CHUNK_BYTES), CHUNK_BYTES, 0};
     size_t result = ZSTD_decompressStream(reader->zstd, &out, &in);
     if (ZSTD_isError(result)) {
-        if (!reader->in_frame && only_zeros_remain(reader)) return READ_TORN;
-        error_invalid(error, "", "the compressed data is damaged (%s)", ZSTD_getErrorName(result));
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
+            error_set(error, ERROR_UNAVAILABLE, "out of memory");
+        } else {
+            error_invalid(error, "", "the compressed data is damaged (%s)",
+                          ZSTD_getErrorName(result));
+        }
         return READ_FAILED;
     }
-    if (out.pos == 0 && in.pos == reader->raw_used) return reader->in_frame ? READ_TORN : READ_END;
+    if (out.pos == 0 && in.pos == reader->raw_used)
+        return reader->in_frame ? end_frame_with_zeros(reader) : READ_END;
     buffer_commit(&reader->text, (char *)out.dst + out.pos);
     reader->decoded += in.pos - reader->raw_used;
     reader->raw_used = in.pos;
@@ -110,6 +168,8 @@ static ReadStatus decompress(Reader *reader, Error *error) {
 
 /* Reads and decodes more of the file. READ_LINE here means that there may be more text. */
 static ReadStatus read_more_text(Reader *reader, Error *error) {
+    if (reader->torn) return READ_TORN;
+    if (!reserve_text(reader, error)) return READ_FAILED;
     if (reader->raw_used == reader->raw.size) {
         buffer_clear(&reader->raw);
         reader->raw_used = 0;
@@ -122,9 +182,23 @@ static ReadStatus read_more_text(Reader *reader, Error *error) {
     return reader->raw.size > 0 ? READ_LINE : READ_END;
 }
 
+/* Fails if a line that has reached `size`, from `stored` bytes of the file, can be no message. A
+ * line that resembles an earlier one may compress to almost nothing, but is then not much longer.
+ */
+static bool check_size(const Reader *reader, size_t size, uint64_t stored, Error *error) {
+    if (size > LINE_MAX_BYTES)
+        return error_set(error, ERROR_TOO_LARGE, "the line is longer than any message");
+    return size <= LONG_LINE_BYTES || size <= 2 * reader->longest ||
+           size / MAX_COMPRESSION <= stored ||
+           error_set(error, ERROR_TOO_LARGE,
+                     "the line is no message: %" PRIu64 " compressed bytes expand to over %zu MB",
+                     stored, size / 1000000);
+}
+
 /* Reads until `text` holds the whole next line, and gives its size including its newline. */
 static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
     size_t searched = 0;
+    uint64_t decoded_before = reader->decoded;
     for (;;) {
         const char *start = reader->text.data + reader->text_used;
         size_t left = reader->text.size - reader->text_used;
@@ -132,10 +206,7 @@ static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
         *size = end ? (size_t)(end - start) + 1 : left;
         /* A frame's last line waits for the frame's checksum, which may be in the next chunk. */
         if (end && (*size < left || !reader->in_frame)) return READ_LINE;
-        if (left > LINE_MAX_BYTES) {
-            error_set(error, ERROR_TOO_LARGE, "the line is longer than any message");
-            return READ_FAILED;
-        }
+        if (!check_size(reader, left, reader->decoded - decoded_before, error)) return READ_FAILED;
         searched = end ? left - 1 : left;
         if (reader->text_used > 0) buffer_consume(&reader->text, reader->text_used);
         reader->text_used = 0;
@@ -147,11 +218,11 @@ static ReadStatus find_line(Reader *reader, size_t *size, Error *error) {
 
 /* Classifies the text after the last newline. A whole JSON object there is a line and not a torn
  * write, because an editor may have dropped the final newline. */
-static ReadStatus classify_remainder(const Reader *reader, size_t size) {
+static ReadStatus classify_remainder(const Reader *reader, size_t size, Error *error) {
     const char *rest = reader->text.data + reader->text_used;
-    if (strspn(rest, " \t\r") >= size) return READ_END;
-    Error unused;
-    cJSON *json = json_parse(rest, size, &unused);
+    if (strspn(rest, " \t\r") >= size) return reader->zeros > 0 ? READ_TORN : READ_END;
+    cJSON *json = line_parse(rest, size, error);
+    if (!json) return error->code == ERROR_INVALID ? READ_TORN : READ_FAILED;
     bool whole = cJSON_IsObject(json);
     cJSON_Delete(json);
     return whole ? READ_LINE : READ_TORN;
@@ -161,6 +232,7 @@ static void take_line(Reader *reader, size_t size, RecordedLine *line) {
     assert(size > 0 && reader->text_used + size <= reader->text.size);
     char *text = reader->text.data + reader->text_used;
     reader->text_used += size;
+    if (size > reader->longest) reader->longest = size;
     size_t left = reader->text.size - reader->text_used;
     bool clean = text[size - 1] == '\n' && (!reader->zstd || (left == 0 && !reader->in_frame));
     reader->boundary = clean ? reader->decoded - left : 0;
@@ -174,7 +246,7 @@ ReadStatus reader_next(Reader *reader, RecordedLine *line, Error *error) {
     do {
         size_t size;
         ReadStatus status = find_line(reader, &size, error);
-        if (status == READ_END) status = classify_remainder(reader, size);
+        if (status == READ_END) status = classify_remainder(reader, size, error);
         if (status == READ_FAILED)
             error_prefix(error, "%s, line %" PRIu64 ": ", reader->path, reader->number + 1);
         if (status != READ_LINE) return status;
@@ -183,49 +255,11 @@ ReadStatus reader_next(Reader *reader, RecordedLine *line, Error *error) {
     return READ_LINE;
 }
 
+RecordedLine reader_remainder(const Reader *reader) {
+    return (RecordedLine){reader->text.data + reader->text_used,
+                          reader->text.size - reader->text_used, reader->number + 1};
+}
+
 bool reader_is_compressed(const Reader *reader) { return reader->zstd != NULL; }
 
 uint64_t reader_boundary(const Reader *reader) { return reader->boundary; }
-
-#define TYPE_FIRST "{\"type\":\""
-#define SEQ_SECOND "\",\"seq\":"
-enum { MAX_PLAIN_DIGITS = 15 };
-
-/* Reads the type and seq without parsing, if the line starts exactly as the server writes it. */
-static bool read_head_quickly(const char *text, LineHead *head) {
-    if (!text_starts_with(text, TYPE_FIRST)) return false;
-    const char *type = text + strlen(TYPE_FIRST);
-    size_t length = strspn(type, "abcdefghijklmnopqrstuvwxyz");
-    if (length >= sizeof head->type || !text_starts_with(type + length, SEQ_SECOND)) return false;
-    const char *seq = type + length + strlen(SEQ_SECOND);
-    size_t digits = strspn(seq, "0123456789");
-    if (digits == 0 || digits > MAX_PLAIN_DIGITS || seq[digits] != ',') return false;
-    text_copy(head->type, length + 1, type);
-    head->seq = strtoull(seq, NULL, 10);
-    return true;
-}
-
-bool line_head(const char *text, size_t size, LineHead *head, Error *error) {
-    if (read_head_quickly(text, head)) return true;
-    cJSON *message = json_parse(text, size, error);
-    if (!message) return false;
-    text_copy(head->type, sizeof head->type, json_get_string(message, "type", ""));
-    double seq = json_get_number(message, "seq", -1);
-    head->seq = seq >= 0 && seq <= JSON_MAX_COUNT ? (uint64_t)seq : NO_SEQ;
-    cJSON_Delete(message);
-    return head->type[0] != 0 || error_invalid(error, "type", "this is no message: it has no type");
-}
-
-bool line_is(const LineHead *head, const char *type) { return strcmp(head->type, type) == 0; }
-
-bool label_read(const char *text, size_t size, RecordingLabel *label, Error *error) {
-    cJSON *line = json_parse(text, size, error);
-    bool ok =
-        line &&
-        json_string(json_get(line, "table"), "table", label->table, sizeof label->table, error) &&
-        json_string(json_get(line, "history"), "history", label->history, sizeof label->history,
-                    error) &&
-        json_count(json_get(line, "every"), "every", 1, JSON_MAX_COUNT, &label->every, error);
-    cJSON_Delete(line);
-    return ok;
-}

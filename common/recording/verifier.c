@@ -1,158 +1,10 @@
 #include "recording/verifier.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "recording/compare.h"
 #include "wire/wire.h"
-
-/* Comparing a recorded line with the expected one. */
-
-enum { DIGITS_ALWAYS_KEPT = 15, MAX_DIGITS = 40 };
-
-/* The fields that each model has had since its first release, which neither line may lack. Do not
- * list a field that is added later, because older recordings do not have it. */
-// clang-format off
-static const char *const FIRST_FIELDS[] = {
-    "type", "seq", "run", "tick", "t", "dt", "running", "reason", "hash", "stats", "collisions",
-    "wall_hits", "energy", "momentum", "wall_impulse", "safeguards", "balls", "id", "x", "y", "vx",
-    "vy", "name", "model", "description", "width", "height", "n", "listed", "seed", "restitution",
-    "tick_hz", "radius", "mass", "wall_restitution", "color", "wx", "wy", "wz", "pocketed",
-    "striped", "ball", "pocket", "pockets", "outline", "cushions", "slide_friction",
-    "roll_friction", "wall_friction", "ball_friction", "spin_decay"};
-// clang-format on
-
-static bool is_required(const char *key) { return names_find(NAMES(FIRST_FIELDS), key) >= 0; }
-
-static void describe(Buffer *out, const cJSON *item) {
-    if (!item) {
-        buffer_add_text(out, "absent");
-    } else if (cJSON_IsObject(item) || cJSON_IsArray(item)) {
-        buffer_add_text(out, cJSON_IsObject(item) ? "an object" : "a list");
-    } else {
-        json_write(out, item);
-    }
-}
-
-static bool report_difference(const cJSON *recorded, const cJSON *expected, Error *error) {
-    Buffer text = {0};
-    describe(&text, recorded);
-    buffer_add_text(&text, ", but should be ");
-    describe(&text, expected);
-    error_invalid(error, "", " is %s", text.data);
-    buffer_free(&text);
-    return false;
-}
-
-static bool compare(const cJSON *recorded, const cJSON *expected, Error *error);
-
-/* NOLINTBEGIN(misc-no-recursion): json_parse() bounds the depth. */
-static bool compare_members(const cJSON *recorded, const cJSON *expected, const char *dot,
-                            Error *error) {
-    for (const cJSON *member = recorded->child; member; member = member->next) {
-        const char *key = member->string;
-        const cJSON *other = json_get(expected, key);
-        if (strcmp(key, "at") == 0 || (!other && !is_required(key))) continue;
-        if (!compare(member, other, error)) return error_prefix(error, "%s%s", dot, key);
-    }
-    for (const cJSON *member = expected->child; member; member = member->next) {
-        if (json_get(recorded, member->string) || !is_required(member->string)) continue;
-        report_difference(NULL, member, error);
-        return error_prefix(error, "%s%s", dot, member->string);
-    }
-    return true;
-}
-
-static bool compare_items(const cJSON *recorded, const cJSON *expected, Error *error) {
-    size_t index = 0;
-    while (recorded && expected) {
-        if (!compare(recorded, expected, error)) return error_prefix(error, "[%zu]", index);
-        recorded = recorded->next;
-        expected = expected->next;
-        index++;
-    }
-    if (!recorded && !expected) return true;
-    report_difference(recorded, expected, error);
-    return error_prefix(error, "[%zu]", index);
-}
-
-static bool compare(const cJSON *recorded, const cJSON *expected, Error *error) {
-    if (!recorded || !expected || recorded->type != expected->type)
-        return report_difference(recorded, expected, error);
-    if (cJSON_IsObject(recorded)) return compare_members(recorded, expected, ".", error);
-    if (cJSON_IsArray(recorded)) return compare_items(recorded->child, expected->child, error);
-    /* cJSON_Compare() would let numbers differ a little. */
-    bool same = cJSON_IsNumber(recorded) ? recorded->valuedouble == expected->valuedouble
-                                         : cJSON_Compare(recorded, expected, true);
-    return same || report_difference(recorded, expected, error);
-}
-/* NOLINTEND(misc-no-recursion) */
-
-/* Nearly all lines are exactly as the server wrote them, and can be compared without parsing. */
-static bool same_except_at(const char *recorded, const char *expected) {
-    static const char AT[] = ",\"at\":";
-    const char *ours = strstr(recorded, AT), *theirs = strstr(expected, AT);
-    if (!ours || !theirs || ours - recorded != theirs - expected ||
-        memcmp(recorded, expected, (size_t)(ours - recorded)) != 0)
-        return false;
-    ours += strlen(AT);
-    theirs += strlen(AT);
-    if (!isdigit((unsigned char)*ours)) return false;
-    ours += strspn(ours, "0123456789");
-    theirs += strspn(theirs, "0123456789");
-    size_t size = strcspn(theirs, "\n");
-    return strncmp(ours, theirs, size) == 0 && ours[size] == 0;
-}
-
-bool compare_lines(const char *recorded, const char *expected, Error *error) {
-    if (same_except_at(recorded, expected)) return true;
-    cJSON *ours = json_parse(recorded, strlen(recorded), error);
-    cJSON *theirs = ours ? json_parse(expected, strlen(expected), error) : NULL;
-    bool same = ours && theirs && compare_members(ours, theirs, "", error) &&
-                compare_last_digits(recorded, error);
-    cJSON_Delete(ours);
-    cJSON_Delete(theirs);
-    return same;
-}
-
-/* Copies a number's digits, without the zeros at either end, and counts them. */
-static int significant_digits(const char *number, char digits[MAX_DIGITS + 1]) {
-    int count = 0;
-    for (const char *c = number; count < MAX_DIGITS && (isdigit((unsigned char)*c) || *c == '.');
-         c++) {
-        if (*c != '.' && (count > 0 || *c != '0')) digits[count++] = *c;
-    }
-    while (count > 0 && digits[count - 1] == '0') count--;
-    digits[count] = 0;
-    return count;
-}
-
-static bool is_correctly_rounded(const char *number, double value) {
-    char digits[MAX_DIGITS + 1], correct_digits[MAX_DIGITS + 1], correct[2 * MAX_DIGITS];
-    int count = significant_digits(number, digits);
-    if (count <= DIGITS_ALWAYS_KEPT || count >= MAX_DIGITS) return true;
-    snprintf(correct, sizeof correct, "%.*e", count - 1, value);
-    significant_digits(correct, correct_digits);
-    return strcmp(digits, correct_digits) == 0;
-}
-
-bool compare_last_digits(const char *text, Error *error) {
-    bool quoted = false;
-    for (const char *c = text; *c; c++) {
-        if (*c == '"') quoted = !quoted;
-        if (quoted && *c == '\\' && c[1]) c++;
-        if (quoted || !isdigit((unsigned char)*c)) continue;
-        char *end;
-        if (!is_correctly_rounded(c, strtod(c, &end)))
-            return error_invalid(error, "", "the last digits of %.*s are altered", (int)(end - c),
-                                 c);
-        c = end - 1;
-    }
-    return true;
-}
-
-/* Following a recording. */
 
 enum { WORK_PER_STEP = 1 << 20 };
 
@@ -189,6 +41,14 @@ static const char *encode_current(const Replay *replay,
     return out->data;
 }
 
+/* Compares a line with `expected`. A difference is reported as that of `what`, followed by the
+ * current seq. */
+static bool check_line(const Verifier *verifier, const char *text, const char *what, Error *error) {
+    if (compare_lines(text, verifier->expected.data, error)) return true;
+    return error->code == ERROR_INVALID &&
+           error_prefix(error, "%s %" PRIu64 " differs: ", what, current_seq(verifier));
+}
+
 /* Fails if a line of `seq` skips a state. */
 static bool check_no_gap(Verifier *verifier, uint64_t seq, Error *error) {
     if (verifier->optional && seq > verifier->due) verifier->due += verifier->label.every;
@@ -207,9 +67,8 @@ static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error
                              seq, verifier->due);
     }
     if (!compute_to(verifier, seq, error)) return false;
-    if (!compare_lines(text, encode_current(&verifier->replay, wire_state, &verifier->expected),
-                       error))
-        return error_prefix(error, "state %" PRIu64 " differs: ", seq);
+    encode_current(&verifier->replay, wire_state, &verifier->expected);
+    if (!check_line(verifier, text, "state", error)) return false;
     if (verifier->scene_revision != verifier->replay.table->status.scene_revision)
         return error_invalid(error, "", "the scene of state %" PRIu64 " is missing", seq);
     if (verifier->states++ == 0) verifier->first = seq;
@@ -222,9 +81,8 @@ static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error
 static bool take_scene(Verifier *verifier, const char *text, Error *error) {
     if (!compute_to(verifier, verifier->entry_seq, error)) return false;
     verifier->scene_revision = verifier->replay.table->status.scene_revision;
-    return compare_lines(text, encode_current(&verifier->replay, wire_scene, &verifier->expected),
-                         error) ||
-           error_prefix(error, "the scene of seq %" PRIu64 " differs: ", current_seq(verifier));
+    encode_current(&verifier->replay, wire_scene, &verifier->expected);
+    return check_line(verifier, text, "the scene of seq", error);
 }
 
 /* A pocket line has no seq either. It describes the next drop, which is due by the next state. */
@@ -239,19 +97,19 @@ static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
     if (!dropped)
         return error_invalid(error, "", "a pocket line too many: no ball drops by seq %" PRIu64,
                              latest);
-    return compare_lines(text, verifier->expected.data, error) ||
-           error_prefix(error, "a pocket line of seq %" PRIu64 " differs: ", current_seq(verifier));
+    return check_line(verifier, text, "a pocket line of seq", error);
 }
 
-/* Base64 text can end in spare bits, which decoding ignores, so only encoding it again shows
- * whether they were altered. */
+/* Base64 text can end in spare bits, which decoding ignores, so only encoding its last group again
+ * shows whether they were altered. */
 static bool check_base64(const cJSON *message, const Entry *entry, Error *error) {
     if (entry->kind != ENTRY_RUN) return true;
-    Buffer text = {0};
-    buffer_add_text(&text, "");
-    buffer_add_base64(&text, entry->body.data, entry->body.size);
-    bool same = strcmp(text.data, json_get_string(message, "data", "")) == 0;
-    buffer_free(&text);
+    const char *data = json_get_string(message, "data", "");
+    size_t groups = entry->body.size / 3;
+    Buffer end = {0};
+    buffer_add_base64(&end, entry->body.data + 3 * groups, entry->body.size % 3);
+    bool same = strlen(data) == 4 * groups + end.size && strcmp(data + 4 * groups, end.data) == 0;
+    buffer_free(&end);
     return same || error_invalid(error, "data", "a checkpoint is damaged");
 }
 
@@ -270,9 +128,8 @@ static bool check_continuation(Verifier *verifier, const Entry *checkpoint, Erro
     Buffer recorded = {0};
     encode_current(&verifier->replay, wire_state, &verifier->expected);
     bool ok = replay_begin(&verifier->replay, checkpoint, error) &&
-              (compare_lines(encode_current(&verifier->replay, wire_state, &recorded),
-                             verifier->expected.data, error) ||
-               error_prefix(error, "the checkpoint of seq %" PRIu64 " differs: ", checkpoint->seq));
+              check_line(verifier, encode_current(&verifier->replay, wire_state, &recorded),
+                         "the checkpoint of seq", error);
     buffer_free(&recorded);
     verifier->scene_revision = 0;
     return ok;
@@ -293,19 +150,17 @@ static bool queue_entry(Verifier *verifier, List *entries, Error *error) {
     return true;
 }
 
-static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *entries,
+static bool take_checkpoint(Verifier *verifier, const RecordingLabel *label, List *entries,
                             Error *error) {
     const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
     const RecordingLabel *ours = &verifier->label;
-    RecordingLabel label;
-    if (!label_read(line->text, line->size, &label, error)) return false;
-    if (!verifier->replay.table) return start_replay(verifier, entry, &label, error);
-    if (strcmp(label.table, ours->table) != 0 || strcmp(label.history, ours->history) != 0 ||
-        label.every != ours->every) {
+    if (!verifier->replay.table) return start_replay(verifier, entry, label, error);
+    if (strcmp(label->table, ours->table) != 0 || strcmp(label->history, ours->history) != 0 ||
+        label->every != ours->every) {
         return error_invalid(error, "",
                              "this does not join up: it is table %s, history %s, every %" PRIu64
                              ", after table %s, history %s, every %" PRIu64,
-                             label.table, label.history, label.every, ours->table, ours->history,
+                             label->table, label->history, label->every, ours->table, ours->history,
                              ours->every);
     }
     return entry->seq == current_seq(verifier) ? check_continuation(verifier, entry, error)
@@ -314,8 +169,9 @@ static bool take_checkpoint(Verifier *verifier, const RecordedLine *line, List *
 
 static bool take_other(Verifier *verifier, const RecordedLine *line, const LineHead *head,
                        Error *error) {
-    cJSON *message = json_parse(line->text, line->size, error);
+    cJSON *message = line_parse(line->text, line->size, error);
     List entries = {0};
+    RecordingLabel label;
     bool ok = message && entry_read(message, &entries, error);
     if (ok && line_is(head, "gap")) {
         ok = error_invalid(error, "", "a gap: seq %.0f to %.0f had expired on the server",
@@ -325,13 +181,18 @@ static bool take_other(Verifier *verifier, const RecordedLine *line, const LineH
     } else if (ok && entries.first) {
         const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
         ok = compare_last_digits(line->text, error) && check_base64(message, entry, error) &&
-             (entry->kind == ENTRY_RUN ? take_checkpoint(verifier, line, &entries, error)
-                                       : queue_entry(verifier, &entries, error));
+             (entry->kind != ENTRY_RUN || label_read(message, &label, error));
+    }
+    /* A checkpoint's text is freed before its table is built. */
+    cJSON_Delete(message);
+    if (ok && entries.first) {
+        const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
+        ok = entry->kind == ENTRY_RUN ? take_checkpoint(verifier, &label, &entries, error)
+                                      : queue_entry(verifier, &entries, error);
         verifier->entry_seq = entry->seq;
         verifier->entry_kind = entry->kind;
     }
     entries_clear(&entries);
-    cJSON_Delete(message);
     return ok;
 }
 

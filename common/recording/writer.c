@@ -1,10 +1,8 @@
 #include "recording/writer.h"
 
 #include <assert.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,130 +13,17 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-
-/* A rotated file's number goes before the extension, or at the start of a name that has none. */
-static size_t number_offset(const char *path) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    size_t size = strlen(name) - (text_ends_with(name, ".zst") ? strlen(".zst") : 0);
-    const char *dot = memrchr(name, '.', size);
-    if (!dot) dot = strrchr(name, '.');
-    return (size_t)((dot ? dot + 1 : name) - path);
-}
-
-void series_name(const char *path, uint64_t number, Buffer *out) {
-    size_t offset = number_offset(path);
-    buffer_clear(out);
-    buffer_printf(out, "%.*s%06" PRIu64 ".%s", (int)offset, path, number, path + offset);
-}
-
-/* Returns the highest number among the rotated files of `path`, or 0 if there are none. */
-static uint64_t series_last(const char *path) {
-    assert(path[0] == '/');
-    const char *name = strrchr(path, '/') + 1;
-    Buffer text = {0};
-    buffer_add(&text, path, (size_t)(name - path));
-    DIR *folder = opendir(text.data);
-    size_t offset = number_offset(name);
-    uint64_t last = 0;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (strlen(entry->d_name) <= offset) continue;
-        uint64_t number = strtoull(entry->d_name + offset, NULL, 10);
-        series_name(name, number, &text);
-        if (number > last && strcmp(text.data, entry->d_name) == 0) last = number;
-    }
-    if (folder) closedir(folder);
-    buffer_free(&text);
-    return last;
-}
-
-typedef struct {
-    Ending *ending;
-    uint64_t trailing_bytes;       /* The size of the text after the ending found so far. */
-    uint64_t trailing_state_bytes; /* How much of that text leads up to a whole state. */
-    uint64_t first;                /* The seq of the first line. */
-} EndingSearch;
-
-static bool scan_line(EndingSearch *search, const RecordedLine *line, uint64_t boundary,
-                      Error *error) {
-    Ending *ending = search->ending;
-    LineHead head;
-    if (!line_head(line->text, line->size, &head, error)) return false;
-    if (line_is(&head, "checkpoint") && !label_read(line->text, line->size, &ending->label, error))
-        return false;
-    if (ending->label.every == 0) return error_invalid(error, "", "expected a checkpoint");
-    search->trailing_bytes += line->size;
-    if (line->number == 1 && head.seq != NO_SEQ) ending->after = search->first = head.seq;
-    if (line->number == 2 && line_is(&head, "scene") && boundary > 0) {
-        ending->opening = search->first;
-        ending->size = boundary;
-        search->trailing_bytes = 0;
-    }
-    if (!line_is(&head, "state")) return true;
-    if (head.seq == NO_SEQ) return error_invalid(error, "seq", "a state has no seq");
-    if (head.seq > 0 && head.seq == search->first) ending->after = head.seq - 1;
-    search->trailing_state_bytes = search->trailing_bytes;
-    if (boundary == 0) return true;
-    search->trailing_bytes = search->trailing_state_bytes = 0;
-    ending->seq = head.seq;
-    ending->size = boundary;
-    buffer_clear(&ending->state);
-    buffer_add(&ending->state, line->text, line->size);
-    return true;
-}
-
-/* Whether a file without one whole line is the start of a recording. */
-static bool starts_like_recording(const char *path) {
-    static const char START[] = "{\"type\":\"checkpoint\"";
-    char start[sizeof START] = "";
-    FILE *file = fopen(path, "rbe");
-    if (!file) return false;
-    size_t size = fread(start, 1, strlen(START), file);
-    fclose(file);
-    return memcmp(start, START, size) == 0;
-}
-
-static bool check_ending(const EndingSearch *search, ReadStatus status, const char *path,
-                         Error *error) {
-    const Ending *ending = search->ending;
-    if (!ending->compressed) {
-        return ending->label.every > 0 || starts_like_recording(path) ||
-               error_invalid(error, "", "%s is not a recording", path);
-    }
-    /* A frame that another program compressed may hold days of states, which must not be dropped as
-     * if they were a torn write. */
-    return search->trailing_state_bytes <= (status == READ_TORN ? FRAME_BYTES : 0) ||
-           error_invalid(error, "",
-                         "%s ends in a frame that cannot be added to; decompress it first", path);
-}
-
-bool ending_find(const char *path, Ending *ending, Error *error) {
-    Reader *reader = reader_open(path, error);
-    if (!reader) return false;
-    ending->compressed = reader_is_compressed(reader);
-    EndingSearch search = {.ending = ending};
-    RecordedLine line;
-    ReadStatus status;
-    while ((status = reader_next(reader, &line, error)) == READ_LINE) {
-        if (scan_line(&search, &line, reader_boundary(reader), error)) continue;
-        error_prefix(error, "%s is %s: line %" PRIu64 ": ", path,
-                     ending->label.every > 0 ? "damaged" : "not a recording", line.number);
-        break;
-    }
-    reader_close(reader);
-    /* In a file torn just after its opening, the lost line may be the checkpoint's own state. */
-    bool torn = status == READ_TORN || search.trailing_bytes > 0;
-    uint64_t every = ending->label.every;
-    if (torn && ending->seq == 0 && ending->opening > 0 && every > 0 &&
-        ending->opening % every == 0)
-        ending->after = ending->opening - 1;
-    return (status == READ_END || status == READ_TORN) &&
-           check_ending(&search, status, path, error);
-}
+#include "recording/series.h"
 
 /* Compressed lines are gathered for this long, since zstd needs some text to work on. Plain lines
  * are written at once. */
 #define FRAME_NS (NS_PER_S / 2)
 #define SYNC_NS (5 * NS_PER_S)
+/* A copy of the file is known by this many of its first bytes, which take in the checkpoint's seq,
+ * time and history. */
+enum { START_BYTES = 512 };
+/* The times of files come from a coarse clock, which may be this far behind. */
+enum { FILE_TIME_LAG_MS = 20 };
 
 struct Writer {
     char *path; /* For a regular file, this is absolute and has no symbolic links. */
@@ -148,6 +33,9 @@ struct Writer {
     Buffer waiting, frame;
     uint64_t size, flush_ns, sync_ns;
     int64_t begun_ms;
+    Buffer start;                    /* The file's first bytes. */
+    uint64_t added_seq, written_seq; /* The last state that was added, and the last in the file. */
+    int64_t in_place_ms;             /* When the file was last seen in place. */
 };
 
 static bool fail(const Writer *writer, const char *action, Error *error) {
@@ -156,6 +44,7 @@ static bool fail(const Writer *writer, const char *action, Error *error) {
 }
 
 static bool open_locked(Writer *writer, Error *error) {
+    writer->in_place_ms = clock_utc_ms(clock_now_ns());
     writer->descriptor = open(writer->path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     struct stat opened, named;
     if (writer->descriptor < 0 || fstat(writer->descriptor, &opened) != 0)
@@ -178,24 +67,50 @@ static int64_t creation_time_ms(int descriptor) {
                  : clock_utc_ms(clock_now_ns());
 }
 
-/* When the live file has no state, takes the ending from rotated file `number` instead. The live
- * file's own opening is kept only if it is not where that file ends. */
-static bool continue_previous_file(Writer *writer, uint64_t number, Ending *ending, Error *error) {
-    Buffer name = {0};
-    series_name(writer->path, number, &name);
+/* Fills `ending` from the file that was rotated last, if there is one. */
+static bool find_previous_ending(const char *path, Ending *ending, Error *error) {
+    Buffer ours = {0}, theirs = {0};
+    uint64_t number = series_last(path);
+    series_name(path, number, &ours);
+    bool ok = true;
+    if (series_find_logrotated(path, &theirs) > 0 &&
+        series_written_ns(theirs.data) > series_written_ns(ours.data)) {
+        /* That file may be in a form such as gzip, which tells nothing. */
+        Error unused;
+        if (!ending_find(theirs.data, ending, &unused)) ending_clear(ending);
+    } else if (number > 0) {
+        ok = ending_find(ours.data, ending, error);
+    }
+    buffer_free(&ours);
+    buffer_free(&theirs);
+    return ok;
+}
+
+/* When the live file has no state, takes the ending from the previous file instead. The live file's
+ * own opening is kept only if it is not where that file ends. */
+static bool continue_previous_file(Writer *writer, Ending *ending, Error *error) {
     Ending before = {0};
-    bool ok = ending_find(name.data, &before, error);
-    buffer_free(&name);
+    bool ok = find_previous_ending(writer->path, &before, error);
     bool follows =
         ending->opening == 0 ||
         (ending->opening == before.seq && strcmp(ending->label.history, before.label.history) == 0);
-    if (ok && follows) {
+    if (ok && follows && before.label.every > 0) {
         *ending = before;
         writer->size = 0;
     } else {
-        buffer_free(&before.state);
+        ending_clear(&before);
     }
     return ok;
+}
+
+static bool read_start(Writer *writer, Error *error) {
+    FILE *file = fopen(writer->path, "rbe");
+    if (!file) return fail(writer, "read", error);
+    char *room = buffer_reserve(&writer->start, START_BYTES);
+    size_t size = writer->size < START_BYTES ? writer->size : START_BYTES;
+    buffer_commit(&writer->start, room + fread(room, 1, size, file));
+    fclose(file);
+    return true;
 }
 
 static bool resume_file(Writer *writer, Ending *ending, Error *error) {
@@ -207,8 +122,9 @@ static bool resume_file(Writer *writer, Ending *ending, Error *error) {
     writer->size = ending->size;
     writer->has_states = ending->seq > 0;
     writer->begun_ms = creation_time_ms(writer->descriptor);
-    uint64_t number = ending->seq == 0 ? series_last(writer->path) : 0;
-    return number == 0 || continue_previous_file(writer, number, ending, error);
+    writer->added_seq = writer->written_seq = ending->seq;
+    return read_start(writer, error) &&
+           (ending->seq > 0 || continue_previous_file(writer, ending, error));
 }
 
 static bool start_compressing(Writer *writer, Error *error) {
@@ -235,6 +151,7 @@ void writer_close(Writer *writer) {
     ZSTD_freeCCtx(writer->zstd);
     buffer_free(&writer->waiting);
     buffer_free(&writer->frame);
+    buffer_free(&writer->start);
     free(writer->path);
     free(writer);
 }
@@ -244,10 +161,11 @@ bool writer_trim(Writer *writer, Error *error) {
            fail(writer, "write", error);
 }
 
-bool writer_add(Writer *writer, const Buffer *lines, Error *error) {
+bool writer_add(Writer *writer, const Buffer *lines, uint64_t seq, Error *error) {
     assert(lines->size > 0 && lines->data[lines->size - 1] == '\n');
     if (!writer->has_states) writer->begun_ms = clock_utc_ms(clock_now_ns());
     writer->has_states = true;
+    writer->added_seq = seq;
     buffer_add(&writer->waiting, lines->data, lines->size);
     return writer->waiting.size < FRAME_BYTES || writer_flush(writer, error);
 }
@@ -280,7 +198,18 @@ static bool append(Writer *writer, const Buffer *bytes, Error *error) {
         }
         done += (size_t)written;
     }
+    if (writer->size == 0) {
+        buffer_clear(&writer->start);
+        buffer_add(&writer->start, bytes->data,
+                   bytes->size < START_BYTES ? bytes->size : START_BYTES);
+    }
+    /* If another program has just emptied the file, these bytes are now at its start, where a
+     * checkpoint belongs. They are taken back, and writer_place() will report the loss. */
+    bool emptied = writer->is_file && writer->size > 0 &&
+                   lseek(writer->descriptor, 0, SEEK_CUR) == (off_t)bytes->size;
+    if (emptied) return ftruncate(writer->descriptor, 0) == 0 || fail(writer, "write", error);
     writer->size += bytes->size;
+    writer->written_seq = writer->added_seq;
     writer->unsynced = writer->is_file;
     return true;
 }
@@ -325,7 +254,7 @@ int64_t writer_begun_ms(const Writer *writer) { return writer->begun_ms; }
 static bool open_next(Writer *writer, Error *error) {
     close(writer->descriptor);
     buffer_clear(&writer->waiting);
-    writer->size = 0;
+    writer->size = writer->added_seq = writer->written_seq = 0;
     writer->has_states = writer->unsynced = false;
     return open_locked(writer, error) &&
            (lseek(writer->descriptor, 0, SEEK_END) == 0 ||
@@ -348,7 +277,7 @@ bool writer_rotate(Writer *writer, Error *error) {
     return ok && open_next(writer, error);
 }
 
-FilePlace writer_place(const Writer *writer) {
+static FilePlace find_place(const Writer *writer) {
     struct stat opened, named;
     if (!writer->is_file || fstat(writer->descriptor, &opened) != 0) return FILE_IN_PLACE;
     if (opened.st_nlink == 0 || (uint64_t)opened.st_size < writer->size) return FILE_LOST;
@@ -357,7 +286,39 @@ FilePlace writer_place(const Writer *writer) {
                                                                           : FILE_MOVED;
 }
 
+FilePlace writer_place(Writer *writer) {
+    int64_t now_ms = clock_utc_ms(clock_now_ns());
+    FilePlace place = find_place(writer);
+    if (place == FILE_IN_PLACE) writer->in_place_ms = now_ms;
+    return place;
+}
+
+uint64_t writer_written_seq(const Writer *writer) { return writer->written_seq; }
+
+bool writer_was_logrotated(const Writer *writer) {
+    Buffer name = {0};
+    int64_t changed_ms = series_find_logrotated(writer->path, &name);
+    buffer_free(&name);
+    return changed_ms >= writer->in_place_ms - FILE_TIME_LAG_MS;
+}
+
+bool writer_find_copy(const Writer *writer, Ending *ending) {
+    Buffer name = {0};
+    Error unused;
+    bool found = series_find_copy(writer->path, &writer->start, writer->size, &name) &&
+                 ending_find(name.data, ending, &unused) && ending->size > 0;
+    /* A copy that was made during a write ends in lines that the next file will repeat. They do
+     * little harm, so it is no failure if they must stay. */
+    struct stat status;
+    if (found && stat(name.data, &status) == 0 && (uint64_t)status.st_size > ending->size)
+        (void)!truncate(name.data, (off_t)ending->size);
+    if (!found) ending_clear(ending);
+    buffer_free(&name);
+    return found;
+}
+
 bool writer_replace(Writer *writer, Error *error) {
-    return (writer_place(writer) == FILE_LOST || writer_sync(writer, error)) &&
-           open_next(writer, error);
+    /* The waiting lines are not added, because the file may be being compressed by now. */
+    buffer_clear(&writer->waiting);
+    return writer_sync(writer, error) && open_next(writer, error);
 }

@@ -1,27 +1,8 @@
 /* Appends to a recording in such a way that it can be continued wherever the writer was stopped. It
- * also finds where a recording ends, and rotates its files. */
+ * also rotates its files, and notices when another program has done so. */
 #pragma once
 
-#include "base/buffer.h"
-#include "recording/reader.h"
-
-/* A writer ends a zstd frame at the first state that takes it past this much text. */
-enum { FRAME_BYTES = 1 << 20 };
-
-/* Where a recording ends, and so where a writer continues it. */
-typedef struct {
-    RecordingLabel label; /* The label of the last checkpoint. `every` is 0 if there is none. */
-    uint64_t seq;         /* The seq of the last whole state, or 0 if there is none. */
-    Buffer state;         /* That state's line, which the caller frees. */
-    uint64_t size;        /* The file's size up to that state, or else to the end of its opening. */
-    uint64_t opening; /* The seq of the opening checkpoint and scene; 0 if they are not whole. */
-    uint64_t after;   /* The file is meant to hold the states after this seq. */
-    bool compressed;
-} Ending;
-
-/* Reads the whole file to fill `ending`, which must be zeroed. Fails if the file is not a
- * recording, or has more damage than a crash would explain. */
-bool ending_find(const char *path, Ending *ending, Error *error);
+#include "recording/ending.h"
 
 typedef struct Writer Writer;
 
@@ -35,8 +16,8 @@ void writer_close(Writer *writer);
 /* Truncates whatever a crash left after the ending. Call it before adding anything. */
 bool writer_trim(Writer *writer, Error *error);
 
-/* Adds whole lines, the last of which must be a state. */
-bool writer_add(Writer *writer, const Buffer *lines, Error *error);
+/* Adds whole lines, the last of which must be the state of `seq`. */
+bool writer_add(Writer *writer, const Buffer *lines, uint64_t seq, Error *error);
 /* Adds the checkpoint and scene that open an empty file, and syncs them. */
 bool writer_add_opening(Writer *writer, const Buffer *lines, Error *error);
 /* Writes the waiting lines. A failure leaves the file as it was. */
@@ -66,11 +47,16 @@ typedef enum {
 } FilePlace;
 
 /* Finds out whether another program has moved, deleted or truncated the file. */
-FilePlace writer_place(const Writer *writer);
-/* Abandons a file that was moved or lost, and begins a new one at its path. Fails if something else
- * has written there. */
+FilePlace writer_place(Writer *writer);
+/* Returns the seq of the last state that has reached the file, or 0. */
+uint64_t writer_written_seq(const Writer *writer);
+/* Says whether a file with one of logrotate's names has appeared since the file was last seen in
+ * place. */
+bool writer_was_logrotated(const Writer *writer);
+/* Looks in the folder for a copy of a file that was lost, as logrotate's copytruncate makes. If
+ * there is one, fills `ending`, which must be zeroed, and trims whatever the copy has after that.
+ */
+bool writer_find_copy(const Writer *writer, Ending *ending);
+/* Abandons a file that was moved or lost, with the lines that wait for it, and begins a new one at
+ * its path. Fails if something else has written there. */
 bool writer_replace(Writer *writer, Error *error);
-
-/* Sets `out` to the name of a rotated file, such as log.000001.jsonl.zst for log.jsonl.zst. A shell
- * lists these names in order, and before the name of the live file. */
-void series_name(const char *path, uint64_t number, Buffer *out);

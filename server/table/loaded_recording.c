@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "recording/reader.h"
+#include "recording/continuity.h"
 #include "table/checkpoint.h"
 
 /* The engine is asked for about this many events at a time. */
@@ -77,6 +77,7 @@ typedef struct {
     List entries;           /* These have yet to be stored. */
     bool in_span;           /* The file's lines continue the recording's last span. */
     uint64_t every;         /* That span has a state line for every so many seqs. */
+    Continuity continuity;
 } Loader;
 
 static bool check_history(Loader *loader, const cJSON *checkpoint, Error *error) {
@@ -98,6 +99,7 @@ static bool begin_span(Loader *loader, const cJSON *message, const Entry *entry,
                                                       entry->at_ms, &recording->record, error));
     ok = ok && (table->status.seq == entry->seq ||
                 error_invalid(error, "", "a checkpoint is not of the seq that it claims"));
+    if (ok) continuity_begin(&loader->continuity, &table->status);
     table_destroy(table);
     if (!ok) return false;
     recording->spans = memory_resize(recording->spans, recording->count + 1, sizeof(Span));
@@ -129,11 +131,13 @@ static bool extend_span(Loader *loader, const LineHead *head, Error *error) {
 
 static bool read_entry(Loader *loader, const RecordedLine *line, bool checkpoint, Error *error) {
     List *entries = &loader->entries;
-    cJSON *message = json_parse(line->text, line->size, error);
+    cJSON *message = line_parse(line->text, line->size, error);
     size_t before = entries->count;
     bool ok = message && entry_read(message, entries, error);
-    if (ok && checkpoint && entries->count > before) {
-        ok = begin_span(loader, message, CONTAINER_OF(entries->last, Entry, link), error);
+    if (ok && entries->count > before) {
+        const Entry *entry = CONTAINER_OF(entries->last, Entry, link);
+        ok = checkpoint ? begin_span(loader, message, entry, error)
+                        : continuity_take_entry(&loader->continuity, message, entry, error);
     }
     cJSON_Delete(message);
     bool due = checkpoint || entries->count >= ENTRIES_PER_WRITE;
@@ -144,7 +148,10 @@ static bool read_line(Loader *loader, const RecordedLine *line, Error *error) {
     LineHead head;
     if (!line_head(line->text, line->size, &head, error)) return false;
     if (line_is(&head, "checkpoint")) return read_entry(loader, line, true, error);
-    if (line_is(&head, "state")) return extend_span(loader, &head, error);
+    if (line_is(&head, "state")) {
+        return extend_span(loader, &head, error) &&
+               continuity_take_state(&loader->continuity, line, head.seq, error);
+    }
     if (line_is(&head, "command") || line_is(&head, "cut")) {
         return extend_span(loader, &head, error) && read_entry(loader, line, false, error);
     }

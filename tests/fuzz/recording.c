@@ -6,8 +6,8 @@
 
 #include "base/buffer.h"
 #include "fuzz.h"
+#include "recording/ending.h"
 #include "recording/verifier.h"
-#include "recording/writer.h"
 
 enum { MAX_STEPS = 60, WORK_PER_STEP = 50, MAX_LINES = 200, CHECK_DIGITS = 16 };
 

@@ -1,4 +1,4 @@
-#include "recording/verifier.h"
+#include "recording/compare.h"
 #include "support/check.h"
 
 static void a_later_field_on_either_side_is_passed_over(void **unused) {

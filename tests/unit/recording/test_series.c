@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "recording/writer.h"
+#include "recording/series.h"
 #include "support/check.h"
 
 static void finished_files_sort_before_the_live_one(void **unused) {
