@@ -10,7 +10,19 @@ enum { RANK_COMMAND, RANK_CUT, RANK_CHECKPOINT, RANK_STATE };
 /* A predicted time may be off by this share of itself, from rounding. */
 #define TIME_TOLERANCE 1e-11
 
-void continuity_begin(Continuity *continuity, const TableStatus *status) {
+static bool report_missing(const Continuity *continuity, const char *type, uint64_t seq,
+                           const char *missing, Error *error) {
+    return error_invalid(error, "",
+                         "%s %" PRIu64 " does not follow from seq %" PRIu64
+                         ": a %s line is missing or out of place",
+                         type, seq, continuity->state_seq, missing);
+}
+
+bool continuity_take_checkpoint(Continuity *continuity, const TableStatus *status, Error *error) {
+    bool follows_command =
+        status->seq == continuity->line_seq && continuity->line_rank == RANK_COMMAND;
+    if (follows_command && (double)status->run > continuity->run + 1)
+        return report_missing(continuity, "checkpoint", status->seq, "checkpoint", error);
     *continuity = (Continuity){.seq = status->seq,
                                .run = (double)status->run,
                                .tick = (double)status->tick,
@@ -20,6 +32,7 @@ void continuity_begin(Continuity *continuity, const TableStatus *status) {
                                .state_seq = status->seq,
                                .line_seq = status->seq,
                                .line_rank = RANK_CHECKPOINT};
+    return true;
 }
 
 static bool check_order(Continuity *continuity, const char *type, uint64_t seq, int rank,
@@ -128,12 +141,7 @@ bool continuity_take_state(Continuity *continuity, const RecordedLine *line, uin
     tick_to(continuity, seq);
     const char *missing = find_missing(continuity, &state, json_get(message, "reason") != NULL);
     cJSON_Delete(message);
-    if (missing) {
-        return error_invalid(error, "",
-                             "state %" PRIu64 " does not follow from seq %" PRIu64
-                             ": a %s line is missing or out of place",
-                             seq, continuity->state_seq, missing);
-    }
+    if (missing) return report_missing(continuity, "state", seq, missing, error);
     *continuity = state;
     return true;
 }

@@ -16,8 +16,8 @@ typedef struct {
     int line_rank;      /* That line's place among the lines of one seq. */
 } Continuity;
 
-/* Starts afresh at a checkpoint's table. */
-void continuity_begin(Continuity *continuity, const TableStatus *status);
+/* Starts afresh at a checkpoint's table. `continuity` must be zeroed before the first one. */
+bool continuity_take_checkpoint(Continuity *continuity, const TableStatus *status, Error *error);
 /* Takes a `command` or a `cut`, which entry_read() has accepted. */
 bool continuity_take_entry(Continuity *continuity, const cJSON *message, const Entry *entry,
                            Error *error);

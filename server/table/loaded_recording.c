@@ -99,7 +99,7 @@ static bool begin_span(Loader *loader, const cJSON *message, const Entry *entry,
                                                       entry->at_ms, &recording->record, error));
     ok = ok && (table->status.seq == entry->seq ||
                 error_invalid(error, "", "a checkpoint is not of the seq that it claims"));
-    if (ok) continuity_begin(&loader->continuity, &table->status);
+    ok = ok && continuity_take_checkpoint(&loader->continuity, &table->status, error);
     table_destroy(table);
     if (!ok) return false;
     recording->spans = memory_resize(recording->spans, recording->count + 1, sizeof(Span));

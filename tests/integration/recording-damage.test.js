@@ -110,6 +110,9 @@ test('an edited recording', async (t) => {
     const twice = lines.flatMap((line) => (line === pause ? [line, line] : line));
     assert.match(await replay(twice), /command of seq \d+ is a repeat/);
     assert.match(await replay(linesOf(thin).filter((line) => line !== pause)), /is missing/);
+    // Without its checkpoint a rewind cannot be played, even if another run follows at once.
+    const withoutRun = linesOf(thin).filter((line) => !line.includes('"run":3,'));
+    assert.match(await replay(withoutRun), /is missing|are missing/);
     assert.equal(await replay(linesOf(thin), [last]), '');
   });
 
