@@ -10,7 +10,7 @@ static bool verify_file(Verifier *verifier, const char *path, Error *error) {
     Reader *reader = reader_open(path, error);
     if (!reader) return false;
     verifier_next_file(verifier);
-    RecordedLine line;
+    RecordedLine line = {0};
     ReadStatus status;
     do {
         status = reader_next(reader, &line, error);
@@ -19,7 +19,12 @@ static bool verify_file(Verifier *verifier, const char *path, Error *error) {
     if (status == READ_LINE)
         return error_prefix(error, "%s, line %" PRIu64 ": ", path, line.number);
     if (status == READ_FAILED) return false;
-    if (!verifier->replay.table) return error_invalid(error, "", "%s holds no recording", path);
+    if (!verifier->replay.table) {
+        return error_invalid(error, "", "%s holds no recording%s", path,
+                             line.number == 0 && status == READ_TORN
+                                 ? ": it has no whole line that ends in a line feed"
+                                 : "");
+    }
     if (status == READ_TORN) output_warning("%s has a torn end, which is not checked", path);
     return true;
 }

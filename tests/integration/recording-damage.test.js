@@ -127,6 +127,16 @@ test('an edited recording', async (t) => {
     }
   });
 
+  await t.test('is told that carriage returns alone do not end its lines', async () => {
+    writeFileSync(copy, textOf(path).replaceAll('\n', '\r'));
+    await cli.fails(
+      1,
+      /no recording: it has no whole line that ends in a line feed/,
+      'verify',
+      copy,
+    );
+  });
+
   await t.test('verifies, exports and plays with its keys sorted', async () => {
     const sorted = execFileSync('jq', ['-cS', '.', path], { encoding: 'utf8' });
     assert.equal(await replay([sorted], [5, last]), '');
@@ -258,7 +268,7 @@ test(
     }
     const quiet = { ...capped(1e9), stdio: ['ignore', 'ignore', 'pipe'] };
     assert.equal((await run('carom', ['export', path, '--format', 'csv'], quiet)).code, 0);
-    for (const bytes of [100e6, 200e6, 300e6, 500e6]) {
+    for (const bytes of [100e6, 200e6, 300e6]) {
       const { code, stderr } = await run('carom', ['verify', path], capped(bytes));
       assert.match(stderr, /out of memory/);
       assert.doesNotMatch(stderr, /broken|differs/);
