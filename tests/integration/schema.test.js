@@ -253,7 +253,9 @@ test('each route answers as described', async (t) => {
     await expect(401, '', bearing(role === 'none' ? 'wrong' : undefined));
     await expect(403, '', { headers: { ...enough.headers, Origin: 'http://elsewhere.test' } });
     if (role === 'control') await expect(403, '', bearing('guest'));
-    if (400 in responses) await expect(400, '?colour=red', enough);
+    await expect(400, '?a=%0D', enough);
+    if (!['/', '/api/{file}'].includes(operation.route)) await expect(400, '?tabel=main', enough);
+    assert.ok(503 in responses, 'any request may find that the server has no socket to spare');
     if (parameters.some((parameter) => resolved(parameter).name === 'table')) {
       await expect(404, '?table=absent', bearing('boss'));
     }
@@ -262,10 +264,26 @@ test('each route answers as described', async (t) => {
     const { status, headers } = await request(server, path, { method: 'PATCH', ...enough });
     const methods = OPERATIONS.filter((other) => other.path === path).map((other) => other.method);
     assert.deepEqual([status, headers.allow], [405, methods.join(', ')]);
+    assert.ok(status in responses, `${method} ${path} does not describe 405`);
   }
 
   const stranger = await connect(t, server);
   assert.equal(assertValid(MESSAGE, await stranger.sees('hello')).role, 'none');
+});
+
+test('the routes for tables answer as described at the limits', async (t) => {
+  const limits = ['--max-memory-bytes', 50e6, '--max-message-bytes', 100];
+  const server = await startServer(t, ['--paused', ...limits]);
+  const scene = { n: 10_000, radius: 0.5 };
+  let status = 201;
+  for (let i = 0; status === 201; i++)
+    ({ status } = await call(server, 'PUT', `/api/tables/t${i}`, scene));
+  assert.equal(status, 429);
+  const headers = { 'Content-Length': 101 };
+  for (const method of ['PUT', 'DELETE']) {
+    const answer = await call(server, method, '/api/tables/t0', ' '.repeat(101), { headers });
+    assert.equal(answer.status, 413);
+  }
 });
 
 test('the server gives the files of the description, and the types that it lists', async (t) => {
