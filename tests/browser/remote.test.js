@@ -187,6 +187,18 @@ describe('the page, with tokens, tables and files', () => {
     assert.deepEqual(JSON.parse(await saved(page)).balls, JSON.parse(snapshot).balls);
   });
 
+  test('a scene file too large to send as a file is sent as a scene', async (t) => {
+    const server = await startServer(t, ['--paused']);
+    const client = await connect(t, server, '?balls=none');
+    const page = await openPage(t, browser, server);
+    await shows(page, '#status', 'Paused');
+    const ball = (_, i) => `{"x":${1 + (i % 200)},"y":${1 + Math.floor(i / 200)}}`.padEnd(450);
+    const balls = Array.from({ length: 30_000 }, ball);
+    const text = `{"width":201,"height":201,"radius":0.25,"balls":[${balls}]}`;
+    await page.setInputFiles('#file', join(scratch(t, { 'large.json': text }), 'large.json'));
+    await client.sees('scene', ({ name, n }) => name === 'large' && n === balls.length);
+  });
+
   test('a message that takes eight seconds to arrive is not a dead link', LONG, async (t) => {
     const server = await startServer(t, ['--paused']);
     const client = await connect(t, server);

@@ -74,16 +74,17 @@ export class Connection {
    * Sends a command and resolves with its reply. It never rejects: without a connection, the reply
    * is a refusal with the code `offline`. The command is not queued, because the user might no
    * longer want it when the connection returns.
-   * @param {Command} command
+   * @param {Command} command Its `sceneText`, if any, is JSON that is sent unchanged as `scene`.
    * @returns {Promise<Reply>}
    */
-  async send(command) {
+  async send({ sceneText, ...command }) {
     // `readyState` shows that the server is closing the socket before the close event arrives.
     if (!this.#socket || !this.#role || this.#socket.readyState > OPEN)
       return offline('Not connected, so nothing was sent.');
     if (this.#streamSync.published) return this.#sendToEdge(command);
     const id = this.#nextId++;
-    const text = JSON.stringify({ ...command, id });
+    let text = JSON.stringify({ ...command, id });
+    if (sceneText) text = `${text.slice(0, -1)},"scene":${sceneText}}`;
     this.#socket.send(text);
     return new Promise((resolve) => this.#pending.set(id, { length: text.length, resolve }));
   }

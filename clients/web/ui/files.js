@@ -13,6 +13,11 @@ import { parseNumber } from './numbers.js';
  * @property {() => Promise<Blob>} snapshot
  */
 
+/** A JSON file above this size is sent as a scene, which a server takes at a far greater size. */
+const LARGE_FILE_BYTES = 2 ** 20;
+/** A name of this many UTF-16 units fits in a scene's 127 bytes. */
+const MAX_NAME_LENGTH = 42;
+
 /** @param {unknown} error */
 const errorMessage = (error) => (error instanceof Error ? error.message : String(error));
 
@@ -67,16 +72,41 @@ function bindDrop(open, mayControl) {
  * @param {FileActions} actions
  */
 async function load(file, clientState, { send, notify }) {
-  // Only the server can tell a file's format, so it is asked to refuse a file that has no table
-  // size.
-  const contents = { name: file.name, base64: await base64Of(file), require_size: true };
-  const command = { cmd: 'load', file: contents };
+  const command = (await largeSceneCommand(file)) ?? (await fileCommand(file));
   const { error } = await send(command);
   if (error?.field === 'require_size') {
     askSize(file.name, clientState.scene, (set) => send({ ...command, set }));
   } else if (error) {
     notify(`Not loaded: ${error.message}`);
   }
+}
+
+/**
+ * @param {File} file
+ * @returns {Promise<Command | undefined>} Undefined unless the file is a large scene in UTF-8 JSON.
+ */
+async function largeSceneCommand(file) {
+  if (file.size <= LARGE_FILE_BYTES) return undefined;
+  try {
+    const sceneText = new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer());
+    const { name, balls } = JSON.parse(sceneText);
+    if (!balls) return undefined;
+    const stem = file.name.replace(/(.)\.[^.]*$/, '$1');
+    const set = name == null && stem.length <= MAX_NAME_LENGTH ? { name: stem } : {};
+    return { cmd: 'load', set, sceneText };
+  } catch {
+    return undefined; // The server reads the other formats, and explains what is wrong.
+  }
+}
+
+/**
+ * Only the server can tell a file's format, so it is asked to refuse a file that has no table size.
+ * @param {File} file
+ * @returns {Promise<Command>}
+ */
+async function fileCommand(file) {
+  const contents = { name: file.name, base64: await base64Of(file), require_size: true };
+  return { cmd: 'load', file: contents };
 }
 
 /**
