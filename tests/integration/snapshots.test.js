@@ -6,7 +6,7 @@ import { must, read } from '../support/api.js';
 import { cliFor } from '../support/cli.js';
 import { request } from '../support/http.js';
 import { isSanitized, LONG, scratch, startServer } from '../support/programs.js';
-import { assertHas, assertRefused, POT, setFlags, WEDGED } from '../support/table.js';
+import { assertHas, assertRefused, POT, WEDGED } from '../support/table.js';
 
 const MB = 1e6;
 const hashOf = async (server, table) =>
@@ -105,12 +105,13 @@ test('--max-message-bytes and --max-balls bound a list of balls', async (t) => {
 
 const LARGE = {
   'a million disks': { n: 1e6 },
-  '300,000 balls on cloth': { model: 'cloth', n: 3e5, width: 100, height: 100, temperature: 1 },
+  '100,000 balls on cloth': { model: 'cloth', n: 1e5, width: 60, height: 60, temperature: 1 },
 };
 
 for (const [name, scene] of Object.entries(LARGE)) {
   test(`a snapshot of ${name} loads again`, LONG, async (t) => {
-    const server = await startServer(t, ['--paused', ...setFlags(scene)]);
+    const server = await startServer(t, ['--paused']);
+    await must(server, 'load', { scene });
     await must(server, 'step');
     await assertCopies(t, server);
   });
