@@ -127,7 +127,7 @@ static bool admit(const Channel *channel, Request *request) {
                          "the limit of %" PRIu64 " waiting commands is reached (max_pending)",
                          config->max_pending);
     }
-    uint64_t max_bytes = PENDING_MESSAGES * config->max_message_bytes;
+    uint64_t max_bytes = PENDING_MESSAGES * inbound_max_size(config);
     return request->parsed || channel->pending_bytes + request->size <= max_bytes ||
            error_set(&request->error, ERROR_BUSY,
                      "the limit of %" PRIu64 " bytes of waiting commands is reached", max_bytes);

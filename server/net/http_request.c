@@ -290,8 +290,17 @@ bool head_read_handshake(struct lws *wsi, char subprotocol[SUBPROTOCOL_SIZE], Er
                          SUBPROTOCOL_LIST_SIZE, SUBPROTOCOL_SIZE - 1);
 }
 
+/* Unless max_message_bytes is set, a message may have this size apart from its list of balls, and
+ * that list has room for any snapshot. */
+enum { UNLISTED_MESSAGE_BYTES = 16 << 20 };
+
+uint64_t inbound_max_size(const Config *config) {
+    if (config->max_message_bytes > 0) return config->max_message_bytes;
+    return UNLISTED_MESSAGE_BYTES + config->max_balls * JSON_LISTED_ITEM_BYTES;
+}
+
 bool inbound_check_size(const Config *config, Role role, uint64_t size, Error *error) {
-    uint64_t limit = config->max_message_bytes;
+    uint64_t limit = inbound_max_size(config);
     if (role < ROLE_CONTROL && size > WATCHER_MESSAGE_BYTES) {
         return error_set(error, ERROR_TOO_LARGE,
                          "without the control token a message may be at most %d bytes",
@@ -311,16 +320,35 @@ uint64_t inbound_extend_deadline(uint64_t deadline_ns, size_t size) {
 /* Memory is claimed only for the bytes that have arrived, or else a client could take it all just
  * by announcing a long message. A message that could never fit is refused at once, for its whole
  * size. */
-static bool claim_memory(Inbound *inbound, size_t added, uint64_t announced, Error *error) {
-    size_t size = inbound->text.size;
-    if (size <= SHORT_MESSAGE_BYTES) return true;
+static bool claim_memory(Inbound *inbound, size_t added, const JsonMeter *expected, Error *error) {
     inbound->deadline_ns = inbound->memory.bytes > 0
                                ? inbound_extend_deadline(inbound->deadline_ns, added)
                                : clock_now_ns() + CLIENT_TIMEOUT_NS;
-    uint64_t whole = footprint_of_message(announced);
+    uint64_t whole = footprint_of_message(expected);
     bool can_never_fit = whole > inbound->memory.share->limit;
-    return claim_grow(&inbound->memory, can_never_fit ? whole : footprint_of_message(size),
+    return claim_grow(&inbound->memory,
+                      can_never_fit ? whole : footprint_of_message(&inbound->meter),
                       "reading the message", error);
+}
+
+/* The bytes that are yet to come are expected to be balls if a list of them has begun. */
+static bool check_long(Inbound *inbound, const Config *config, size_t added, uint64_t remaining,
+                       Error *error) {
+    const Buffer *text = &inbound->text;
+    JsonMeter *meter = &inbound->meter;
+    if (text->size <= SHORT_MESSAGE_BYTES) return true;
+    json_meter_add(meter, "balls", text->data + meter->size, text->size - meter->size);
+    JsonMeter expected = *meter;
+    expected.size += remaining;
+    if (meter->items > 0) expected.listed += remaining;
+    if (config->max_message_bytes == 0 &&
+        expected.size - expected.listed > UNLISTED_MESSAGE_BYTES) {
+        return error_set(error, ERROR_TOO_LARGE,
+                         "apart from a list of balls, a message may be at most %d bytes "
+                         "(max_message_bytes)",
+                         UNLISTED_MESSAGE_BYTES);
+    }
+    return claim_memory(inbound, added, &expected, error);
 }
 
 bool inbound_check(Inbound *inbound, const Config *config, Role role, size_t added,
@@ -329,7 +357,7 @@ bool inbound_check(Inbound *inbound, const Config *config, Role role, size_t add
     bool ok = true;
     if (!inbound->oversized) {
         ok = inbound_check_size(config, role, announced, error) &&
-             claim_memory(inbound, added, announced, error);
+             check_long(inbound, config, added, remaining, error);
         inbound->oversized = !ok;
     }
     if (inbound->oversized) inbound_discard(inbound);
@@ -339,10 +367,12 @@ bool inbound_check(Inbound *inbound, const Config *config, Role role, size_t add
 Claim inbound_take_memory(Inbound *inbound) {
     Claim claim = inbound->memory;
     inbound->memory.bytes = 0;
+    inbound->meter = (JsonMeter){0};
     return claim;
 }
 
 void inbound_discard(Inbound *inbound) {
     buffer_free(&inbound->text);
+    inbound->meter = (JsonMeter){0};
     claim_set(&inbound->memory, 0);
 }

@@ -75,11 +75,14 @@ enum { SHORT_MESSAGE_BYTES = 16384 };
 /* The request body or WebSocket message that is being received. */
 typedef struct {
     Buffer text;
+    JsonMeter meter; /* It has seen all of `text`, unless the message is short. */
     Claim memory;
     uint64_t deadline_ns; /* While it holds a claim, more of it must arrive by this time. */
     bool oversized;       /* It has been refused, and the rest of it is being discarded. */
 } Inbound;
 
+/* The size of the longest message that a controller may send. */
+uint64_t inbound_max_size(const Config *config);
 /* Fails if a sender with `role` may not send a message of `size` bytes. */
 bool inbound_check_size(const Config *config, Role role, uint64_t size, Error *error);
 /* Checks the message after `added` bytes were appended to its text. The current body, chunk or

@@ -159,7 +159,8 @@ typedef struct {
 
 /* The body is a scene, a built-in's name, the arguments of a `load`, or nothing. */
 static bool parse_load(const Buffer *body, Command *load, Error *error) {
-    cJSON *json = body->size > 0 ? json_parse(body->data, body->size, error) : cJSON_CreateObject();
+    cJSON *json = body->size > 0 ? json_parse_lazy(body->data, body->size, "balls", error)
+                                 : cJSON_CreateObject();
     if (!json) return false;
     if (!json_get(json, "scene") && !json_get(json, "file")) {
         cJSON *arguments = cJSON_CreateObject();

@@ -125,7 +125,11 @@ uint64_t footprint_of_table(const Scene *scene) { return footprint(&TABLE_COST, 
 
 uint64_t footprint_of_copy(const Scene *scene) { return footprint(&COPY_COST, scene); }
 
-uint64_t footprint_of_message(uint64_t size) { return size * BYTES_PER_MESSAGE_BYTE; }
+/* A list of balls is held only as text and as ListedBalls, in arrays that grow by doubling. */
+uint64_t footprint_of_message(const JsonMeter *message) {
+    return (message->size - message->listed) * BYTES_PER_MESSAGE_BYTE +
+           2 * (message->listed + message->items * sizeof(ListedBall));
+}
 
 static bool claim_scene(Claim *claim, const Cost *cost, const char *thing, const Scene *scene,
                         Error *error) {

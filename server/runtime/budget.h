@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/json_meter.h"
 #include "table/command.h"
 #include "table/table.h"
 
@@ -52,8 +53,9 @@ uint64_t machine_cgroup_memory(const char *membership, const char *root);
 uint64_t footprint_of_table(const Scene *scene);
 /* Covers a copy of a table that is replayed from the journal, and the text of one state. */
 uint64_t footprint_of_copy(const Scene *scene);
-/* Covers an inbound message while it is received and parsed. */
-uint64_t footprint_of_message(uint64_t size);
+/* Covers an inbound message while it is received and parsed. It must be parsed with its lists of
+ * balls left lazy. */
+uint64_t footprint_of_message(const JsonMeter *message);
 
 /* These two grow `claim`, which is a Claim, to the footprint. Either can serve in a SceneCheck. */
 bool footprint_claim_table(void *claim, const Scene *scene, Error *error);
