@@ -167,28 +167,38 @@ static bool take_checkpoint(Verifier *verifier, const RecordingLabel *label, Lis
                                                : queue_entry(verifier, entries, error);
 }
 
+/* Reads a line other than a state, scene or pocket into `entries`, if it is an entry. */
+static bool read_other(const cJSON *message, const RecordedLine *line, const LineHead *head,
+                       List *entries, Error *error) {
+    if (!entry_read(message, entries, error)) return false;
+    if (line_is(head, "gap")) {
+        return error_invalid(error, "", "a gap: seq %.0f to %.0f had expired on the server",
+                             json_get_number(message, "from", 0),
+                             json_get_number(message, "to", 0));
+    }
+    if (!entries->first) {
+        return head->seq == NO_SEQ ||
+               error_invalid(error, "type", "\"%s\" is no type that this release knows",
+                             head->type);
+    }
+    return compare_last_digits(line->text, error) &&
+           check_base64(message, CONTAINER_OF(entries->first, Entry, link), error);
+}
+
 static bool take_other(Verifier *verifier, const RecordedLine *line, const LineHead *head,
                        Error *error) {
     cJSON *message = line_parse(line->text, line->size, error);
     List entries = {0};
+    bool ok = message && read_other(message, line, head, &entries, error);
+    const Entry *entry = entries.first ? CONTAINER_OF(entries.first, Entry, link) : NULL;
+    bool checkpoint = entry && entry->kind == ENTRY_RUN;
     RecordingLabel label;
-    bool ok = message && entry_read(message, &entries, error);
-    if (ok && line_is(head, "gap")) {
-        ok = error_invalid(error, "", "a gap: seq %.0f to %.0f had expired on the server",
-                           json_get_number(message, "from", 0), json_get_number(message, "to", 0));
-    } else if (ok && !entries.first && head->seq != NO_SEQ) {
-        ok = error_invalid(error, "type", "\"%s\" is no type that this release knows", head->type);
-    } else if (ok && entries.first) {
-        const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
-        ok = compare_last_digits(line->text, error) && check_base64(message, entry, error) &&
-             (entry->kind != ENTRY_RUN || label_read(message, &label, error));
-    }
+    ok = ok && (!checkpoint || label_read(message, &label, error));
     /* A checkpoint's text is freed before its table is built. */
     cJSON_Delete(message);
-    if (ok && entries.first) {
-        const Entry *entry = CONTAINER_OF(entries.first, Entry, link);
-        ok = entry->kind == ENTRY_RUN ? take_checkpoint(verifier, &label, &entries, error)
-                                      : queue_entry(verifier, &entries, error);
+    if (ok && entry) {
+        ok = checkpoint ? take_checkpoint(verifier, &label, &entries, error)
+                        : queue_entry(verifier, &entries, error);
         verifier->entry_seq = entry->seq;
         verifier->entry_kind = entry->kind;
     }
