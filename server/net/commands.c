@@ -31,7 +31,8 @@ static void list_table_names(const Connection *connection, Request *request) {
     buffer_add_text(&request->more, "]");
 }
 
-static void restart_feed(const Connection *connection, Request *request) {
+static void restart_feed(Connection *connection, Request *request) {
+    connection_count_sync(connection);
     if (connection->feed && connection->query.feed == FEED_MOTION) {
         motion_feed_restart(connection->feed, request->command.hz);
     } else {

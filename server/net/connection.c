@@ -14,6 +14,8 @@ enum { FRAGMENT_SIZE = 65536 };
 enum { MAX_UNREAD = 256 };
 /* After this many reads from a watcher, we read no more from it until the next sweep. */
 enum { MAX_WATCHER_READS = 64 };
+/* A `sync` counts as this many reads, because it brings a key frame. */
+enum { READS_PER_SYNC = MAX_WATCHER_READS / 2 };
 /* Before an HTTP socket is closed, up to this many unread bytes are discarded. */
 enum { MAX_DISCARDED_BYTES = 1 << 20 };
 /* A feed that has been silent for this long is sent a heartbeat. */
@@ -58,6 +60,7 @@ void connection_unfollow(Connection *connection) {
 
 static void release_buffers(Connection *connection) {
     connection_unfollow(connection);
+    write_queue_leave(&connection->server->write_queue, &connection->turn);
     message_release(connection->sending);
     connection->sending = NULL;
     while (connection->outbox.first) message_release(take_outgoing(connection));
@@ -113,14 +116,34 @@ void connection_release(Connection *connection) {
     free(connection);
 }
 
+/* The log feed gives every state however late, and an HTTP stream has no pings. */
+static bool has_flow_control(const Connection *connection) {
+    return connection->framing == FRAMING_WEBSOCKET && connection->query.feed != FEED_LOG;
+}
+
+static bool is_held_back(const Connection *connection) {
+    return connection->flow.awaits_pong && flow_control_holds(&connection->flow, clock_now_ns());
+}
+
 static bool has_output(Connection *connection) {
+    Feed *feed = connection->feed;
     return connection->sending || connection->outbox.first || connection->ping_due ||
-           connection->close_state == CLOSE_PENDING ||
-           (connection->feed && connection->feed->kind->has_news(connection->feed));
+           connection->flow.ping_due || connection->close_state == CLOSE_PENDING ||
+           (feed && feed->kind->has_news(feed) && !is_held_back(connection));
+}
+
+static bool needs_turn(const Connection *connection) {
+    return connection->role < ROLE_CONTROL && connection->sending &&
+           connection->sending->size > FRAGMENT_SIZE;
 }
 
 static void request_writable(Connection *connection) {
-    if (connection->wsi && has_output(connection)) lws_callback_on_writable(connection->wsi);
+    if (!connection->wsi) return;
+    if (needs_turn(connection)) {
+        write_queue_request(&connection->server->write_queue, &connection->turn, connection->wsi);
+    } else if (has_output(connection)) {
+        lws_callback_on_writable(connection->wsi);
+    }
 }
 
 static void on_news(void *subscriber) {
@@ -210,8 +233,23 @@ bool connection_check_inbound(Connection *connection, size_t added, Error *error
                          connection->role, added, remaining, error);
 }
 
+void connection_count_sync(Connection *connection) {
+    if (connection->role < ROLE_CONTROL) connection->recent_reads += READS_PER_SYNC;
+}
+
+void connection_take_pong(Connection *connection, const void *payload, size_t size) {
+    uint32_t serial;
+    if (size != sizeof serial) return;
+    memcpy(&serial, payload, sizeof serial);
+    flow_control_pong(&connection->flow, serial, clock_now_ns());
+    request_writable(connection);
+}
+
 static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     if (!connection->feed || connection->sending || connection->outbox.first) return;
+    /* A feed may have waited for the time to pass, after a late pong or a repeated `sync`. */
+    request_writable(connection);
+    if (connection->flow.awaits_pong && has_output(connection)) return;
     if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
     if (!query_wants(&connection->query, TYPE_HEARTBEAT)) {
         connection->ping_due = connection->framing == FRAMING_WEBSOCKET;
@@ -256,8 +294,12 @@ void connection_sweep(Connection *connection, uint64_t now_ns) {
 static Message *next_message(Connection *connection) {
     Feed *feed = connection->feed;
     Link *first = connection->outbox.first;
-    bool feed_first = feed && (!first || CONTAINER_OF(first, Outgoing, link)->seq > feed->seq);
+    bool feed_first = feed && (first ? CONTAINER_OF(first, Outgoing, link)->seq > feed->seq
+                                     : !is_held_back(connection));
+    if (feed) feed->controls = connection->role == ROLE_CONTROL;
     Message *message = feed_first ? feed->kind->pull(feed) : NULL;
+    if (message && has_flow_control(connection))
+        flow_control_sent(&connection->flow, clock_now_ns());
     if (feed && feed->ended) connection_end(connection, feed->ended);
     return message ? message : take_outgoing(connection);
 }
@@ -326,12 +368,17 @@ static void write_outbox_now(Connection *connection) {
     throttle(connection);
 }
 
-/* A ping keeps a proxy from closing the connection as idle. Nothing waits for the pong. */
+/* A ping with a serial number is for flow control. An empty one only keeps a proxy from closing the
+ * connection as idle. */
 static bool write_ping(Connection *connection) {
-    unsigned char frame[LWS_PRE + 1];
+    FlowControl *flow = &connection->flow;
+    unsigned char frame[LWS_PRE + sizeof flow->serial];
+    memcpy(frame + LWS_PRE, &flow->serial, sizeof flow->serial);
+    size_t size = flow->ping_due ? sizeof flow->serial : 0;
     connection->ping_due = false;
     connection->last_sent_ns = clock_now_ns();
-    if (lws_write(connection->wsi, frame + LWS_PRE, 0, LWS_WRITE_PING) < 0) return false;
+    if (flow->ping_due) flow_control_pinged(flow, connection->last_sent_ns);
+    if (lws_write(connection->wsi, frame + LWS_PRE, size, LWS_WRITE_PING) < 0) return false;
     request_writable(connection);
     return true;
 }
@@ -370,10 +417,15 @@ bool connection_write(Connection *connection) {
     if (closing && connection->framing == FRAMING_WEBSOCKET && connection->sent > 0 &&
         !connection->outbox.first)
         return close_when_ready(connection);
-    if (connection->ping_due) return write_ping(connection);
+    bool between_messages = !connection->sending;
+    if (connection->ping_due || (connection->flow.ping_due && between_messages))
+        return write_ping(connection);
     if (!connection->sending) connection->sending = next_message(connection);
     if (!connection->sending) return closing ? close_when_ready(connection) : true;
-    if (!write_fragment(connection)) return false;
+    if (!needs_turn(connection) || connection->turn.stage == TURN_GRANTED) {
+        write_queue_leave(&connection->server->write_queue, &connection->turn);
+        if (!write_fragment(connection)) return false;
+    }
     throttle(connection);
     request_writable(connection);
     return true;

@@ -5,7 +5,9 @@
 #include <libwebsockets.h>
 
 #include "server/feed/feed.h"
+#include "server/feed/flow_control.h"
 #include "server/net/http_request.h"
+#include "server/net/write_queue.h"
 
 /* The state that all connections share. Only the network thread uses it while the network runs. */
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     Access access;
     Tables tables;
     List connections;
+    List write_queue;
     size_t max_sockets;
     size_t subscribers, max_subscribers;
     size_t reserved_subscribers; /* These extra slots are for holders of the control token. */
@@ -71,6 +74,8 @@ typedef struct Connection {
     Message *sending;
     size_t sent; /* This many bytes of `sending` have been written. */
     uint64_t last_sent_ns;
+    WriteTurn turn;
+    FlowControl flow;
     bool ping_due; /* A ping replaces the heartbeat for a WebSocket that filters those out. */
     enum { CLOSE_NONE, CLOSE_PENDING, CLOSE_DONE } close_state;
     const char *close_reason; /* It is set by connection_end(), even if the close has to wait. */
@@ -110,6 +115,10 @@ bool connection_feed_hung_up(const Connection *connection);
 /* Does inbound_check() after `added` bytes have arrived, and counts the read against the allowance
  * of a watcher. */
 bool connection_check_inbound(Connection *connection, size_t added, Error *error);
+/* Counts a `sync` against the allowance of a watcher, as many reads. */
+void connection_count_sync(Connection *connection);
+/* Takes the payload of a WebSocket's pong. */
+void connection_take_pong(Connection *connection, const void *payload, size_t size);
 /* Enforces the deadlines, renews a watcher's allowance of reads, and sends a heartbeat if one is
  * due. The network calls it a few times a second. */
 void connection_sweep(Connection *connection, uint64_t now_ns);

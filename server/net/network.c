@@ -225,6 +225,7 @@ static int on_connection_event(Connection *connection, enum lws_callback_reasons
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return on_upgrade(connection, in);
     case LWS_CALLBACK_ESTABLISHED: subscription_open_websocket(connection); return 0;
     case LWS_CALLBACK_RECEIVE: commands_receive(connection, in, size); return 0;
+    case LWS_CALLBACK_RECEIVE_PONG: connection_take_pong(connection, in, size); return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
     case LWS_CALLBACK_SERVER_WRITEABLE: return connection_write(connection) ? 0 : -1;
     case LWS_CALLBACK_RAW_ADOPT: return -1; /* This refuses a CONNECT request. */
@@ -325,6 +326,7 @@ static void serve(void *argument) {
         mailbox_run_all(network->server->services->mailbox);
         drop_slow_readers(network->server);
         limit_busy_loop(network);
+        write_queue_grant(&network->server->write_queue, network->server->connections.count);
     }
 }
 
