@@ -2,5 +2,5 @@
 add_library(carom_replay STATIC entry.c replay.c)
 target_link_libraries(carom_replay PUBLIC carom_wire)
 
-add_library(carom_journal STATIC database.c journal.c)
+add_library(carom_journal STATIC database.c journal.c reserve.c retention.c)
 target_link_libraries(carom_journal PUBLIC carom_replay PkgConfig::SQLITE Threads::Threads)

@@ -15,6 +15,7 @@
 #include "base/entropy.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #define FILE_NAME "journal.sqlite"
 /* This small file beside the database counts its commits. SQLite treats damage in its write-ahead
@@ -91,6 +92,7 @@ static void note_failure(Journal *journal) {
         return;
     }
     int cause = code == SQLITE_IOERR ? sqlite3_system_errno(journal->db) : 0;
+    if (cause == ENOSPC || cause == EDQUOT) journal->failure_code = SQLITE_FULL;
     error_set(&journal->failure, ERROR_UNAVAILABLE, "%s: %s%s%s", journal->path,
               sqlite3_errmsg(journal->db), cause ? ": " : "", cause ? strerror(cause) : "");
 }
@@ -101,35 +103,141 @@ static void execute(Journal *journal, const char *sql) {
     }
 }
 
-void database_enter(Journal *journal, bool writing) {
-    pthread_mutex_lock(&journal->lock);
+static void clear_failure(Journal *journal) {
     journal->failed = false;
     journal->failure_code = SQLITE_OK;
-    journal->changes = journal->db ? sqlite3_total_changes64(journal->db) : 0;
-    if (writing) execute(journal, "BEGIN IMMEDIATE");
 }
 
-static void commit(Journal *journal) {
+static void reset_statements(Journal *journal) {
+    for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_reset(journal->cache[i].statement);
+}
+
+void database_enter(Journal *journal) {
+    pthread_mutex_lock(&journal->lock);
+    clear_failure(journal);
+}
+
+bool database_leave(Journal *journal, Error *error) {
+    reset_statements(journal);
+    bool ok = !journal->failed;
+    if (!ok) *error = journal->failure;
+    pthread_mutex_unlock(&journal->lock);
+    return ok;
+}
+
+static int64_t database_bytes(Journal *journal) {
+    return DATABASE_RUN(
+        journal, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", "");
+}
+
+static void note_no_room(Journal *journal, int cause) {
+    journal->failed = true;
+    journal->failure_code = SQLITE_FULL;
+    error_set(&journal->failure, ERROR_UNAVAILABLE,
+              "%s: %s; free some space, remove a table, or lower --retain-bytes", journal->path,
+              strerror(cause));
+}
+
+/* A commit goes to the write-ahead log, and only later into the database file. If that file could
+ * not grow then, the log could never be emptied and would use up the reserve. So the file gets its
+ * space before the commit, and gives it back if the commit fails. */
+static void commit_with_space(Journal *journal) {
+    sqlite3_int64 needed = database_bytes(journal), size = needed;
+    sqlite3_file *file = NULL;
+    if (journal->folder >= 0 && !journal->failed &&
+        sqlite3_file_control(journal->db, "main", SQLITE_FCNTL_FILE_POINTER, &file) == SQLITE_OK &&
+        file->pMethods->xFileSize(file, &size) != SQLITE_OK)
+        size = needed;
+    bool grows = file && needed > size;
+    if (grows && file->pMethods->xFileControl(file, SQLITE_FCNTL_SIZE_HINT, &needed) != SQLITE_OK)
+        note_no_room(journal, ENOSPC);
+    execute(journal, "COMMIT");
+    if (grows && journal->failure_code == SQLITE_FULL) file->pMethods->xTruncate(file, size);
+}
+
+static void transact(Journal *journal, Statements *statements, void *context) {
+    clear_failure(journal);
+    int64_t changes = sqlite3_total_changes64(journal->db);
+    execute(journal, "BEGIN IMMEDIATE");
+    statements(journal, context);
+    reset_statements(journal);
     /* A transaction that has changed nothing must not cost a write. */
-    bool changed = sqlite3_total_changes64(journal->db) != journal->changes;
+    bool changed = sqlite3_total_changes64(journal->db) != changes;
     int64_t count =
         changed ? DATABASE_RUN(journal, "UPDATE commits SET count = count + 1 RETURNING count", "")
                 : 0;
-    execute(journal, "COMMIT");
+    commit_with_space(journal);
+    if (!sqlite3_get_autocommit(journal->db))
+        sqlite3_exec(journal->db, "ROLLBACK", NULL, NULL, NULL);
     /* A failure here only makes the count lag, which is allowed. */
     if (changed && !journal->failed && journal->count_file >= 0)
         commit_count_write(journal->count_file, count);
 }
 
-bool database_leave(Journal *journal, Error *error) {
-    for (size_t i = 0; i < CACHED_STATEMENTS; i++) sqlite3_reset(journal->cache[i].statement);
-    if (journal->db && !sqlite3_get_autocommit(journal->db)) commit(journal);
-    if (journal->db && !sqlite3_get_autocommit(journal->db))
-        sqlite3_exec(journal->db, "ROLLBACK", NULL, NULL, NULL);
-    bool ok = !journal->failed;
-    if (!ok) *error = journal->failure;
-    pthread_mutex_unlock(&journal->lock);
-    return ok;
+void database_empty_log(Journal *journal) {
+    sqlite3_busy_timeout(journal->db, 0);
+    sqlite3_wal_checkpoint_v2(journal->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(journal->db, BUSY_TIMEOUT_MS);
+}
+
+static void restore_reserve(Journal *journal) {
+    database_empty_log(journal);
+    journal->no_room = reserve_restore(&journal->reserve, journal->folder);
+}
+
+static bool ran_out_of_room(const Journal *journal) {
+    return journal->folder >= 0 && journal->failure_code == SQLITE_FULL;
+}
+
+static void write_ordinary(Journal *journal, Statements *statements, void *context) {
+    if (journal->no_room) restore_reserve(journal);
+    /* Emptying the write-ahead log after the first failure may leave room for a second attempt. */
+    for (int attempt = 0; attempt < 2 && !journal->no_room; attempt++) {
+        transact(journal, statements, context);
+        if (!ran_out_of_room(journal)) return;
+        restore_reserve(journal);
+    }
+    note_no_room(journal, journal->no_room ? journal->no_room : ENOSPC);
+}
+
+static void write_essential(Journal *journal, Statements *statements, void *context) {
+    if (!journal->no_room) {
+        transact(journal, statements, context);
+        if (!ran_out_of_room(journal)) return;
+    }
+    database_empty_log(journal);
+    reserve_release(&journal->reserve);
+    transact(journal, statements, context);
+    restore_reserve(journal);
+}
+
+WriteResult database_write(Journal *journal, WriteKind kind, Statements *statements, void *context,
+                           Error *error) {
+    database_enter(journal);
+    if (kind == WRITE_ORDINARY) {
+        write_ordinary(journal, statements, context);
+    } else {
+        write_essential(journal, statements, context);
+    }
+    bool damaged = journal->failure_code == SQLITE_CORRUPT;
+    if (database_leave(journal, error)) return WRITE_DONE;
+    error->code = ERROR_UNAVAILABLE;
+    return damaged ? WRITE_DAMAGED : WRITE_FAILED;
+}
+
+int64_t database_batch_size(const Journal *journal) {
+    /* Freeing a row or moving a page may rewrite a few pages of 4 KB. */
+    enum { BYTES_PER_ITEM = 16 << 10, MIN_BATCH = 4, BATCH_IN_MEMORY = 256 };
+    if (journal->folder < 0) return BATCH_IN_MEMORY;
+    int64_t batch = journal->reserve.size / BYTES_PER_ITEM;
+    return batch > MIN_BATCH ? batch : MIN_BATCH;
+}
+
+bool database_is_exempt(const Journal *journal, int64_t id) {
+    for (size_t i = 0; i < journal->exempt_count; i++) {
+        if (journal->exempt[i] == id) return true;
+    }
+    return false;
 }
 
 /* Statements are cached by the address of their text. Any beyond the limit share the last slot. */
@@ -183,6 +291,12 @@ int64_t database_value(Journal *journal, sqlite3_stmt *statement) {
     return value;
 }
 
+void database_copy_text(char *out, size_t capacity, sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    text_copy(out, capacity, text ? text : "");
+    text_make_printable(out);
+}
+
 static bool lock_folder(Journal *journal, const char *folder, Error *error) {
     if (!file_make_folders(folder, error)) return false;
     journal->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -234,11 +348,12 @@ static bool create_database(Journal *journal, const char *path, Error *error) {
     char identity[96];
     snprintf(identity, sizeof identity, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              APPLICATION_ID, JOURNAL_FORMAT);
-    database_enter(journal, false);
+    database_enter(journal);
     connect_to(journal, path);
     execute(journal, "PRAGMA auto_vacuum = INCREMENTAL; BEGIN");
     execute(journal, identity);
     execute(journal, SCHEMA);
+    execute(journal, "COMMIT");
     return database_leave(journal, error);
 }
 
@@ -258,7 +373,7 @@ static bool create_file(Journal *journal, Error *error) {
  * rebuild the write-ahead log's index on disk, and merge that log into the database on closing. An
  * `exclusive` connection keeps the index in memory instead. */
 static bool connect_to_inspect(Journal *journal, bool has_wal, bool exclusive, Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     connect_to(journal, journal->path);
     if (!journal->failed)
         sqlite3_db_config(journal->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_wal, NULL);
@@ -274,12 +389,12 @@ static bool connect_to_inspect(Journal *journal, bool has_wal, bool exclusive, E
  * harms only the table that the entry belongs to. */
 static bool has_damaged_body(Journal *journal) {
     Error unused;
-    database_enter(journal, false);
+    database_enter(journal);
     DATABASE_RUN(journal, "SELECT max(at) FROM entries NOT INDEXED", "");
     DATABASE_RUN(journal, "SELECT max(kind) FROM entries INDEXED BY sqlite_autoindex_entries_1",
                  "");
     if (!database_leave(journal, &unused)) return false;
-    database_enter(journal, false);
+    database_enter(journal);
     DATABASE_RUN(journal, "SELECT max(substr(body, -1)) FROM entries", "");
     return !database_leave(journal, &unused) && journal->failure_code == SQLITE_CORRUPT;
 }
@@ -289,19 +404,18 @@ static bool has_damaged_body(Journal *journal) {
 enum { MAX_BYTES_TO_CHECK = 64 << 20 };
 
 static bool check_structure(Journal *journal, Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     bool shared_damaged =
         DATABASE_RUN(journal,
                      "SELECT count(*) FROM sqlite_schema, pragma_quick_check(name) "
                      "WHERE type = 'table' AND name != 'entries' AND quick_check != 'ok'",
                      "");
-    int64_t bytes = DATABASE_RUN(
-        journal, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", "");
+    int64_t bytes = database_bytes(journal);
     if (!database_leave(journal, error)) return false;
     if (shared_damaged) return error_invalid(error, "", "%s is damaged", journal->path);
     if (bytes > MAX_BYTES_TO_CHECK) return true;
 
-    database_enter(journal, false);
+    database_enter(journal);
     bool intact = DATABASE_RUN(journal, "SELECT quick_check = 'ok' FROM pragma_quick_check", "");
     if (!database_leave(journal, error) && journal->failure_code != SQLITE_CORRUPT) return false;
     return intact || has_damaged_body(journal) ||
@@ -317,7 +431,7 @@ static bool check_contents(Journal *journal, bool has_wal, Error *error) {
 }
 
 static bool count_commits(Journal *journal, int64_t *count, Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     *count = DATABASE_RUN(journal, "SELECT count FROM commits", "");
     return database_leave(journal, error);
 }
@@ -348,7 +462,8 @@ static bool open_file(Journal *journal, const char *folder, Error *error) {
 Journal *journal_open(const char *folder, Error *error) {
     Journal *journal = NEW(Journal);
     pthread_mutex_init(&journal->lock, NULL);
-    journal->folder = journal->count_file = -1;
+    pthread_mutex_init(&journal->purge.lock, NULL);
+    journal->folder = journal->count_file = journal->reserve.file = -1;
     snprintf(journal->path, sizeof journal->path, "%s%s", folder ? folder : "the journal in memory",
              folder ? "/" FILE_NAME : "");
     if (folder ? open_file(journal, folder, error) : create_database(journal, ":memory:", error))
@@ -368,38 +483,55 @@ bool journal_check(const char *folder, Error *error) {
 
 bool journal_may_be_behind(const Journal *journal) { return journal->count_missing; }
 
-static bool renew_histories(Journal *journal, Error *error) {
-    database_enter(journal, true);
+static void renew_histories(Journal *journal, void *unused) {
+    (void)unused;
     for (int64_t id = 0;
          (id = DATABASE_RUN(journal, "SELECT min(id) FROM tables WHERE id > ?", "i", id));) {
         char history[HISTORY_SIZE];
         entropy_hex(history, sizeof history);
         DATABASE_RUN(journal, "UPDATE tables SET history = ? WHERE id = ?", "si", history, id);
     }
-    return database_leave(journal, error);
 }
 
 /* The history ids are renewed first, so that no crash leaves a valid count beside the old ids. */
 static bool begin_commit_count(Journal *journal, Error *error) {
-    int64_t count = 0;
-    if (journal->count_missing && !renew_histories(journal, error)) return false;
-    if (!count_commits(journal, &count, error)) return false;
-    journal->count_file = commit_count_open(journal->folder, count);
+    if (journal->count_missing &&
+        database_write(journal, WRITE_ESSENTIAL, renew_histories, NULL, error) != WRITE_DONE)
+        return false;
+    database_enter(journal);
+    int64_t count = DATABASE_RUN(journal, "SELECT count FROM commits", "");
+    if (journal->no_room) reserve_release(&journal->reserve);
+    if (!journal->failed) journal->count_file = commit_count_open(journal->folder, count);
+    int cause = errno;
+    if (journal->no_room) restore_reserve(journal);
+    if (!database_leave(journal, error)) return false;
     return journal->count_file >= 0 ||
            error_set(error, ERROR_UNAVAILABLE, "cannot write " COMMIT_COUNT_NAME " beside %s: %s",
-                     journal->path, strerror(errno));
+                     journal->path, strerror(cause));
 }
 
-bool journal_accept(Journal *journal, Error *error) {
-    database_enter(journal, false);
+static void connect_to_write(Journal *journal) {
     /* A new connection drops the options that check_contents() set. */
     if (journal->folder >= 0) connect_to(journal, journal->path);
+    /* SQLite heeds SQLITE_FCNTL_SIZE_HINT only for a file that has a chunk size. */
+    int chunk_bytes = 4096;
+    if (!journal->failed)
+        sqlite3_file_control(journal->db, "main", SQLITE_FCNTL_CHUNK_SIZE, &chunk_bytes);
     execute(journal,
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
             "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 2000000;"
-            "PRAGMA cell_size_check = ON");
-    return database_leave(journal, error) &&
-           (journal->folder < 0 || begin_commit_count(journal, error));
+            "PRAGMA cell_size_check = ON; SELECT count FROM commits");
+}
+
+bool journal_accept(Journal *journal, Error *error) {
+    bool on_disk = journal->folder >= 0;
+    database_enter(journal);
+    if (on_disk) journal->no_room = reserve_restore(&journal->reserve, journal->folder);
+    /* Even reading takes some space, for the index of the write-ahead log. */
+    if (journal->no_room) reserve_release(&journal->reserve);
+    connect_to_write(journal);
+    if (journal->no_room) restore_reserve(journal);
+    return database_leave(journal, error) && (!on_disk || begin_commit_count(journal, error));
 }
 
 void journal_close(Journal *journal) {
@@ -407,6 +539,8 @@ void journal_close(Journal *journal) {
     disconnect(journal);
     if (journal->count_file >= 0) close(journal->count_file);
     if (journal->folder >= 0) close(journal->folder);
+    reserve_close(&journal->reserve);
+    pthread_mutex_destroy(&journal->purge.lock);
     pthread_mutex_destroy(&journal->lock);
     free(journal->exempt);
     free(journal);

@@ -10,12 +10,6 @@
  * ENTRY_CHECKPOINT. */
 #define ENTRY_COLUMNS "seq, kind, at, sender, checksum, body"
 
-static void copy_text(char *out, size_t capacity, sqlite3_stmt *row, int column) {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    text_copy(out, capacity, text ? text : "");
-    text_make_printable(out);
-}
-
 /* SQLite checks its own structure, but not the values in it. */
 static int64_t checksum_of_row(const uint64_t *numbers, size_t count, const char *text) {
     Buffer row = {0};
@@ -40,7 +34,7 @@ static int64_t checksum_of_entry(const Entry *entry) {
 bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error *error) {
     *records = NULL;
     *count = 0;
-    database_enter(journal, false);
+    database_enter(journal);
     sqlite3_stmt *row = database_prepare(
         journal,
         "SELECT id, name, history, lease_seq, lease_hits, closed, checksum FROM tables ORDER BY id",
@@ -49,8 +43,8 @@ bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error 
         *records = memory_resize(*records, *count + 1, sizeof(TableRecord));
         TableRecord *record = &(*records)[(*count)++];
         record->id = sqlite3_column_int64(row, 0);
-        copy_text(record->name, sizeof record->name, row, 1);
-        copy_text(record->history, sizeof record->history, row, 2);
+        database_copy_text(record->name, sizeof record->name, row, 1);
+        database_copy_text(record->history, sizeof record->history, row, 2);
         record->lease = (Lease){(uint64_t)sqlite3_column_int64(row, 3),
                                 (uint64_t)sqlite3_column_int64(row, 4), sqlite3_column_int(row, 5)};
         record->damaged =
@@ -79,48 +73,162 @@ static void store_write(Journal *journal, const JournalWrite *write) {
     }
 }
 
+typedef struct {
+    TableRecord *record;
+    JournalWrite write;
+} Addition;
+
+static void store_addition(Journal *journal, void *context) {
+    Addition *addition = context;
+    TableRecord *record = addition->record;
+    addition->write.id = record->id = DATABASE_RUN(
+        journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1, 0) RETURNING id", "ss",
+        record->name, record->history);
+    store_write(journal, &addition->write);
+}
+
 bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
                  TableRecord *record, Error *error) {
     *record = (TableRecord){
         .lease = {table->status.seq, world_hits(world_stats(table->world)) + 1, true}};
     text_copy(record->name, sizeof record->name, name);
     entropy_hex(record->history, sizeof record->history);
-    JournalWrite write = {.lease = record->lease};
-    entry_add_checkpoint(&write.entries, ENTRY_RUN, table, at_ms);
-
-    database_enter(journal, true);
-    write.id = record->id = DATABASE_RUN(
-        journal, "INSERT OR IGNORE INTO tables VALUES (NULL, ?, ?, 0, 0, 1, 0) RETURNING id", "ss",
-        name, record->history);
-    store_write(journal, &write);
-    bool ok = database_leave(journal, error);
-    entries_clear(&write.entries);
+    Addition addition = {record, {.lease = record->lease}};
+    entry_add_checkpoint(&addition.write.entries, ENTRY_RUN, table, at_ms);
+    bool ok =
+        database_write(journal, WRITE_ORDINARY, store_addition, &addition, error) == WRITE_DONE;
+    entries_clear(&addition.write.entries);
     return ok && (record->id != 0 ||
                   error_set(error, ERROR_CONFLICT, "there is already a table \"%s\"", name));
 }
 
-bool journal_remove(Journal *journal, int64_t id, Error *error) {
-    database_enter(journal, true);
-    DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ?", "i", id);
-    DATABASE_RUN(journal, "DELETE FROM tables WHERE id = ?", "i", id);
+/* Returns the id of the next removed table that still has entries, or 0. */
+static int64_t find_removed_table(Journal *journal) {
+    int64_t id = journal->purge.after_id;
+    do {
+        id = DATABASE_RUN(journal, "SELECT min(table_id) FROM entries WHERE table_id > ?", "i", id);
+    } while (id && DATABASE_RUN(journal, "SELECT 1 FROM tables WHERE id = ?", "i", id));
+    return id;
+}
+
+typedef struct {
+    int64_t id;
+    int deleted;
+} Purge;
+
+static void store_purge(Journal *journal, void *context) {
+    Purge *purge = context;
+    DATABASE_RUN(journal,
+                 "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries WHERE table_id = ? "
+                 "ORDER BY seq, kind LIMIT ? OFFSET ?)",
+                 "iii", purge->id, journal->purge.singly ? 1 : database_batch_size(journal),
+                 journal->purge.skipped);
+    purge->deleted = sqlite3_changes(journal->db);
+}
+
+static void restart_purge(Journal *journal, int64_t after_id) {
+    journal->purge.after_id = after_id;
+    journal->purge.skipped = 0;
+    journal->purge.singly = false;
+}
+
+/* SQLite cannot delete an entry whose pages are damaged. After this many such entries, the rest of
+ * the table is left where it is. */
+enum { MAX_SKIPPED_ENTRIES = 100 };
+
+static bool purge_batch(Journal *journal, int64_t id, Error *error) {
+    Purge purge = {.id = id};
+    WriteResult result = database_write(journal, WRITE_ESSENTIAL, store_purge, &purge, error);
+    if (result == WRITE_DAMAGED) {
+        if (journal->purge.singly) journal->purge.skipped++;
+        journal->purge.singly = !journal->purge.singly;
+    }
+    if ((result == WRITE_DONE && purge.deleted == 0) ||
+        journal->purge.skipped > MAX_SKIPPED_ENTRIES)
+        restart_purge(journal, id);
+    return result != WRITE_FAILED;
+}
+
+bool journal_purge(Journal *journal, bool *more, Error *error) {
+    pthread_mutex_lock(&journal->purge.lock);
+    database_enter(journal);
+    int64_t id = find_removed_table(journal);
+    bool ok = database_leave(journal, error) && (id == 0 || purge_batch(journal, id, error));
+    pthread_mutex_unlock(&journal->purge.lock);
+    *more = ok && id != 0;
+    return ok;
+}
+
+static void store_shrink(Journal *journal, void *unused) {
+    (void)unused;
+    /* The pragma gives a row for each page that it frees, and so can be stopped early. */
+    sqlite3_stmt *row = database_prepare(journal, "PRAGMA incremental_vacuum", "");
+    for (int64_t i = 0; i < database_batch_size(journal) && database_next(journal, row); i++) {
+    }
+}
+
+bool journal_shrink(Journal *journal, bool *more, Error *error) {
+    /* New entries soon fill a few free pages, so those are kept unless the disk needs them. */
+    enum { PAGES_TO_KEEP = 64 };
+    *more = false;
+    database_enter(journal);
+    int64_t free_pages = DATABASE_RUN(journal, "SELECT * FROM pragma_freelist_count", "");
+    bool wanted = free_pages > (journal->no_room ? 0 : PAGES_TO_KEEP);
+    bool last = free_pages <= database_batch_size(journal) + PAGES_TO_KEEP;
+    if (!database_leave(journal, error)) return false;
+    if (!wanted) return true;
+    if (database_write(journal, WRITE_ESSENTIAL, store_shrink, NULL, error) != WRITE_DONE)
+        return false;
+    *more = true;
+    database_enter(journal);
+    if (last) database_empty_log(journal); /* The file gets shorter only then. */
     return database_leave(journal, error);
 }
 
-bool journal_write(Journal *journal, const List *writes, Error *error) {
-    database_enter(journal, true);
+static void store_removal(Journal *journal, void *id) {
+    DATABASE_RUN(journal, "DELETE FROM tables WHERE id = ?", "i", *(int64_t *)id);
+}
+
+bool journal_remove(Journal *journal, int64_t id, Error *error) {
+    /* Deleting all the entries in one transaction might need more room than the reserve has. */
+    if (database_write(journal, WRITE_ESSENTIAL, store_removal, &id, error) != WRITE_DONE)
+        return false;
+    journal_set_exempt(journal, id, false);
+    pthread_mutex_lock(&journal->purge.lock);
+    restart_purge(journal, 0);
+    pthread_mutex_unlock(&journal->purge.lock);
+
+    enum { MAX_STEPS = 16 };
+    Error unused; /* Retention will try again, and report the failure. */
+    bool more = true;
+    for (int i = 0; more && i < MAX_STEPS; i++) journal_purge(journal, &more, &unused);
+    more = true;
+    for (int i = 0; more && i < MAX_STEPS; i++) journal_shrink(journal, &more, &unused);
+    return true;
+}
+
+static void store_writes(Journal *journal, void *context) {
+    const List *writes = context;
     LIST_EACH(link, writes) store_write(journal, CONTAINER_OF(link, JournalWrite, link));
     /* With nothing to store, a harmless change makes the commit reach the disk. */
     if (!writes->first) DATABASE_RUN(journal, "UPDATE sqlite_sequence SET seq = seq + 1", "");
-    return database_leave(journal, error);
 }
 
+bool journal_write(Journal *journal, const List *writes, Error *error) {
+    List list = *writes;
+    return database_write(journal, WRITE_ORDINARY, store_writes, &list, error) == WRITE_DONE;
+}
+
+/* The entries of a removed table may not all have been purged yet, but they no longer count. */
 static uint64_t first_seq(Journal *journal, int64_t id) {
-    return (uint64_t)DATABASE_RUN(journal, "SELECT min(seq) FROM entries WHERE table_id = ?", "i",
-                                  id);
+    return (uint64_t)DATABASE_RUN(
+        journal,
+        "SELECT (SELECT min(seq) FROM entries WHERE table_id = ?1) FROM tables WHERE id = ?1", "i",
+        id);
 }
 
 bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     *seq = first_seq(journal, id);
     return database_leave(journal, error);
 }
@@ -132,7 +240,7 @@ static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries)
         seq = (uint64_t)sqlite3_column_int64(row, 0);
         Entry *entry = entry_add(entries, (EntryKind)sqlite3_column_int(row, 1), seq,
                                  sqlite3_column_int64(row, 2));
-        copy_text(entry->sender, sizeof entry->sender, row, 3);
+        database_copy_text(entry->sender, sizeof entry->sender, row, 3);
         const void *body = sqlite3_column_blob(row, 5);
         buffer_add(&entry->body, body, (size_t)sqlite3_column_bytes(row, 5));
         if (checksum_of_entry(entry) == sqlite3_column_int64(row, 4)) continue;
@@ -145,14 +253,14 @@ static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries)
 /* Appends the latest checkpoint at or before `seq`, or else the oldest. */
 static bool read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
                             Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     uint64_t first = first_seq(journal, id);
     sqlite3_stmt *row =
         database_prepare(journal,
                          "SELECT " ENTRY_COLUMNS " FROM entries INDEXED BY checkpoints "
                          "WHERE table_id = ? AND kind >= 4 AND seq <= ? ORDER BY seq DESC LIMIT 1",
                          "ii", id, (int64_t)(seq > first ? seq : first));
-    bool found = read_entries(journal, row, entries) != 0;
+    bool found = first != 0 && read_entries(journal, row, entries) != 0;
     return database_leave(journal, error) &&
            (found || error_set(error, ERROR_NOT_FOUND, "the table is not in the journal"));
 }
@@ -162,7 +270,7 @@ static bool read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *en
  * history that follows `after` has expired. */
 static bool read_next_entries(Journal *journal, int64_t id, uint64_t after, uint64_t until,
                               List *entries, uint64_t *known, Error *error) {
-    database_enter(journal, false);
+    database_enter(journal);
     uint64_t first = first_seq(journal, id);
     *known = 0;
     if (first != 0 && first <= after) {
@@ -188,60 +296,6 @@ void journal_set_exempt(Journal *journal, int64_t id, bool exempt) {
         journal->exempt[journal->exempt_count++] = id;
     }
     pthread_mutex_unlock(&journal->lock);
-}
-
-static bool is_exempt(const Journal *journal, int64_t id) {
-    for (size_t i = 0; i < journal->exempt_count; i++) {
-        if (journal->exempt[i] == id) return true;
-    }
-    return false;
-}
-
-/* One transaction drops at most this many checkpoints, so that other users of the journal never
- * wait long for its lock. */
-enum { MAX_DROPS = 64 };
-
-static uint64_t bytes_used(Journal *journal) {
-    return (uint64_t)DATABASE_RUN(journal,
-                                  "SELECT (page_count - freelist_count) * page_size "
-                                  "FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-                                  "");
-}
-
-/* Finds the table whose second checkpoint is oldest and, if that is older than `before_ms`, deletes
- * the entries before it. What remains therefore always begins with a checkpoint. */
-static bool drop_oldest(Journal *journal, int64_t before_ms) {
-    sqlite3_stmt *row = database_prepare(
-        journal,
-        "SELECT table_id, seq FROM entries WHERE at < ? AND rowid IN ("
-        "  SELECT (SELECT rowid FROM entries INDEXED BY checkpoints"
-        "          WHERE table_id = tables.id AND kind >= 4 ORDER BY seq LIMIT 1 OFFSET 1)"
-        "  FROM tables) ORDER BY at",
-        "i", before_ms);
-    do {
-        if (!database_next(journal, row)) return false;
-    } while (is_exempt(journal, sqlite3_column_int64(row, 0)));
-    int64_t id = sqlite3_column_int64(row, 0), seq = sqlite3_column_int64(row, 1);
-    sqlite3_reset(row);
-    DATABASE_RUN(journal, "DELETE FROM entries WHERE table_id = ? AND seq < ?", "ii", id, seq);
-    return true;
-}
-
-bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint64_t *bytes,
-                  Error *error) {
-    bool ok = true;
-    for (int drops = MAX_DROPS; ok && drops == MAX_DROPS;) {
-        database_enter(journal, true);
-        for (drops = 0; drops < MAX_DROPS; drops++) {
-            *bytes = bytes_used(journal);
-            if (!drop_oldest(journal, *bytes > max_bytes ? INT64_MAX : before_ms)) break;
-        }
-        sqlite3_stmt *shrink = database_prepare(journal, "PRAGMA incremental_vacuum(256)", "");
-        while (database_next(journal, shrink)) {
-        }
-        ok = database_leave(journal, error);
-    }
-    return ok;
 }
 
 bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error) {

@@ -27,6 +27,8 @@ bool journal_list(Journal *journal, TableRecord **records, size_t *count, Error 
 /* Adds a table, whose history begins with its current state, and fills `record`. */
 bool journal_add(Journal *journal, const char *name, const Table *table, int64_t at_ms,
                  TableRecord *record, Error *error);
+/* Removes a table, even on a full disk. It also begins journal_purge() and journal_shrink(), and
+ * leaves to retention what a large table needs beyond that. */
 bool journal_remove(Journal *journal, int64_t id, Error *error);
 
 /* A table's new entries and its new lease. Stored entries beyond that lease are deleted. */
@@ -47,11 +49,10 @@ bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error
  * stored: it lasts until the journal is closed. */
 void journal_set_exempt(Journal *journal, int64_t id, bool exempt);
 
-/* Deletes history older than `before_ms`, and then the oldest that remains until the journal uses
- * at most `max_bytes`. Each table always keeps its latest checkpoint and everything after it. Sets
- * `bytes` to the size in use. */
-bool journal_trim(Journal *journal, int64_t before_ms, uint64_t max_bytes, uint64_t *bytes,
-                  Error *error);
+/* These two do one short transaction, and set `more` if they found work. The first deletes entries
+ * of removed tables, and the second gives the file's unused pages back to the file system. */
+bool journal_purge(Journal *journal, bool *more, Error *error);
+bool journal_shrink(Journal *journal, bool *more, Error *error);
 
 /* A cursor is a replay that reads its entries from the journal as it goes. Set `journal`, the
  * table's `id` and, if wanted, `replay.check`. Leave the other fields zero. */

@@ -1,16 +1,20 @@
 #include "server/table/journal_writer.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+#include "journal/retention.h"
 
 #define INTERRUPTED "the journal could not be written, or the server was killed"
 
 /* While the journal cannot be written, the commit thread tries again this often. */
 #define RETRY_NS NS_PER_S
-/* History is trimmed at most this often while the journal is being written. */
+/* Retention is applied at most this often while the journal is being written. */
 #define BUSY_TRIM_NS (NS_PER_S / 2)
-/* An idle journal is trimmed this often, because its history still ages. */
-#define IDLE_TRIM_NS (60 * NS_PER_S)
+/* It is applied this often to an idle journal, whose history still ages, and after a failure. */
+#define IDLE_TRIM_NS (5 * NS_PER_S)
 enum { DEFAULT_BYTES_IN_MEMORY = 64 << 20, DEFAULT_BYTES_ON_DISK = 1 << 30 };
 
 struct CommitThread {
@@ -18,6 +22,8 @@ struct CommitThread {
     const Config *config;
     Log *log;
     uv_thread_t thread;
+    Retention *retention;
+    Error trim_error; /* The failure of retention that was last logged. */
 
     uv_mutex_t lock;
     uv_cond_t wakeup;
@@ -48,38 +54,76 @@ static void commit(CommitThread *self, const List *writes) {
     }
 }
 
-static void trim(CommitThread *self) {
+static void log_dropped(void *context, const DroppedHistory *dropped) {
+    const CommitThread *self = context;
+    log_event(self->log, LOG_INFO, "retention",
+              "dropped seq %" PRIu64 " to %" PRIu64 " of table %s, for %s%s%s", dropped->first,
+              dropped->last, dropped->table, dropped->for_age ? "--retain-seconds" : "",
+              dropped->for_age && dropped->for_size ? " and " : "",
+              dropped->for_size ? "--retain-bytes" : "");
+}
+
+static void log_long_stop(void *context, int64_t stopped_ms, int64_t counted_ms) {
+    const CommitThread *self = context;
+    log_event(self->log, LOG_WARNING, "retention",
+              "by the date, the journal was last used %" PRId64 " s ago; in case the date is "
+              "wrong, only %" PRId64 " s of that count towards --retain-seconds",
+              stopped_ms / 1000, counted_ms / 1000);
+}
+
+static Retention *start_retention(CommitThread *self) {
     const Config *config = self->config;
-    uint64_t max_bytes = config->retain_bytes, bytes = 0;
-    if (max_bytes == 0)
-        max_bytes = config->data_dir ? DEFAULT_BYTES_ON_DISK : DEFAULT_BYTES_IN_MEMORY;
-    int64_t before_ms = clock_utc_ms(clock_now_ns()) - (int64_t)config->retain_seconds * 1000;
-    Error unused; /* The next write will meet the same fault, and report it. */
-    if (!journal_trim(self->journal, before_ms, max_bytes, &bytes, &unused)) return;
+    RetentionDef def = {.max_age_ms = (int64_t)config->retain_seconds * 1000,
+                        .max_bytes = config->retain_bytes,
+                        .on_dropped = log_dropped,
+                        .on_long_stop = log_long_stop,
+                        .context = self};
+    if (def.max_bytes == 0)
+        def.max_bytes = config->data_dir ? DEFAULT_BYTES_ON_DISK : DEFAULT_BYTES_IN_MEMORY;
+    uint64_t now_ns = clock_now_ns();
+    return retention_create(self->journal, &def, (int64_t)(now_ns / NS_PER_MS),
+                            clock_utc_ms(now_ns));
+}
+
+/* Does one step of retention, and returns how long the next must wait. */
+static uint64_t trim(CommitThread *self) {
+    uint64_t now_ns = clock_now_ns();
+    bool more = false;
+    Error error = {0};
+    bool ok = retention_step(self->retention, (int64_t)(now_ns / NS_PER_MS), clock_utc_ms(now_ns),
+                             &more, &error);
+    if (!ok && strcmp(error.message, self->trim_error.message) != 0) {
+        log_event(self->log, LOG_WARNING, "retention", "history cannot be deleted: %s",
+                  error.message);
+    }
+    self->trim_error = error;
     uv_mutex_lock(&self->lock);
-    self->health.bytes = bytes;
+    self->health.bytes = retention_bytes(self->retention);
     uv_mutex_unlock(&self->lock);
+    return more ? 0 : ok ? BUSY_TRIM_NS : IDLE_TRIM_NS;
 }
 
 static void run_thread(void *argument) {
     CommitThread *self = argument;
-    uint64_t trimmed_ns = 0;
+    uint64_t next_trim_ns = 0;
     bool trim_pending = true;
     uv_mutex_lock(&self->lock);
     while (!self->stopping) {
         bool failing = self->health.failing;
         uint64_t wait_ns = failing ? RETRY_NS : trim_pending ? BUSY_TRIM_NS : IDLE_TRIM_NS;
-        if (!self->waiting.first && trimmed_ns)
+        if (!self->waiting.first && next_trim_ns)
             uv_cond_timedwait(&self->wakeup, &self->lock, wait_ns);
         List writes = self->waiting;
         self->waiting = (List){0};
         uv_mutex_unlock(&self->lock);
 
         if (writes.first || failing) commit(self, &writes);
-        trim_pending = clock_now_ns() < trimmed_ns + BUSY_TRIM_NS;
+        trim_pending = clock_now_ns() < next_trim_ns;
         if (!trim_pending) {
-            trim(self);
-            trimmed_ns = clock_now_ns();
+            uint64_t delay_ns = trim(self);
+            next_trim_ns = delay_ns ? clock_now_ns() + delay_ns : 0;
+            /* The journal's lock is not fair, so its other users need a moment to take it. */
+            if (!delay_ns) uv_sleep(1);
         }
         uv_mutex_lock(&self->lock);
     }
@@ -89,6 +133,7 @@ static void run_thread(void *argument) {
 CommitThread *commit_thread_start(Journal *journal, const Config *config, Log *log) {
     CommitThread *self = NEW(CommitThread);
     *self = (CommitThread){.journal = journal, .config = config, .log = log};
+    self->retention = start_retention(self);
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->wakeup);
     if (uv_thread_create(&self->thread, run_thread, self) != 0) abort();
@@ -102,6 +147,7 @@ void commit_thread_stop(CommitThread *self) {
     uv_cond_signal(&self->wakeup);
     uv_mutex_unlock(&self->lock);
     uv_thread_join(&self->thread);
+    retention_destroy(self->retention);
     uv_cond_destroy(&self->wakeup);
     uv_mutex_destroy(&self->lock);
     free(self);
@@ -126,7 +172,8 @@ enum { LEASE_HITS = 2000000, LEASE_HITS_PER_BALL = 16 };
 enum { CHECKPOINT_WORK = 50000, CHECKPOINT_WORK_PER_BALL = 50 };
 /* A command counts as this much work, and one more for each ball. */
 enum { COMMAND_WORK = 100 };
-/* A checkpoint is also due after this long, however little work there has been. */
+/* A checkpoint is also due after this long, however little work there has been. Here and below,
+ * a date that has jumped back counts as time that has passed, or the wait might last for years. */
 enum { CHECKPOINT_MS = 600000 };
 /* The time is journaled when a replay's estimate of it would be wrong by more than this. */
 enum { CLOCK_ERROR_MS = 1000 };
@@ -249,7 +296,7 @@ static bool needs_checkpoint(const JournalWriter *writer, const Table *table, in
                     (hits_of(table) - writer->checkpoint.hits) +
                     writer->checkpoint.commands * (COMMAND_WORK + count);
     return work >= CHECKPOINT_WORK + CHECKPOINT_WORK_PER_BALL * count ||
-           at_ms >= writer->checkpoint.at_ms + CHECKPOINT_MS;
+           llabs(at_ms - writer->checkpoint.at_ms) >= CHECKPOINT_MS;
 }
 
 static bool needs_lease(const JournalWriter *writer, const Table *table) {
@@ -275,9 +322,8 @@ void journal_writer_note_state(JournalWriter *writer, const Table *table, bool t
     bool checkpoint = needs_checkpoint(writer, table, at_ms);
     bool was_in_flight = writer->in_flight;
     collect_write(writer, checkpoint && table->fast_forward.active);
-    if (was_in_flight && !writer->in_flight && !writer->commit.ok)
-        writer->retry_at_ms = at_ms + RETRY_MS;
-    if (writer->in_flight || at_ms < writer->retry_at_ms) return;
+    if (was_in_flight && !writer->in_flight && !writer->commit.ok) writer->failed_at_ms = at_ms;
+    if (writer->in_flight || llabs(at_ms - writer->failed_at_ms) < RETRY_MS) return;
 
     List entries = {0};
     if (llabs(anchor_predict(writer->anchor, table) - at_ms) > CLOCK_ERROR_MS) {

@@ -42,9 +42,9 @@ typedef struct {
     int64_t id;  /* The table's id in the journal. */
     Lease lease; /* The lease that the journal is known to hold. */
     CommitRequest commit;
-    bool in_flight;      /* `commit` is with the commit thread. */
-    int64_t retry_at_ms; /* After a failure, nothing is written in the background until then. */
-    List unsaved;        /* Entries that must be written before the table is shown again. */
+    bool in_flight;       /* `commit` is with the commit thread. */
+    int64_t failed_at_ms; /* When a background write last failed. */
+    List unsaved;         /* Entries that must be written before the table is shown again. */
 
     TimeAnchor anchor; /* The last time that was journaled. */
     struct {

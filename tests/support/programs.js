@@ -44,10 +44,10 @@ export function scratch(t, files = {}) {
 
 /**
  * Starts a program and gathers its output. `done` gives {code, signal, stdout, stderr}. `limits` are
- * flags for prlimit.
+ * flags for prlimit, and `via` is a command that executes the program.
  */
-export function launch(program, args, { env, limits, ...options } = {}) {
-  const words = [...(limits ? ['prlimit', ...limits] : []), resolve(BIN, program), ...args];
+export function launch(program, args, { env, limits, via = [], ...options } = {}) {
+  const words = [...via, ...(limits ? ['prlimit', ...limits] : []), resolve(BIN, program), ...args];
   const child = spawn(words[0], words.slice(1).map(String), {
     env: { ...process.env, ...env },
     ...options,
