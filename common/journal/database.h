@@ -1,4 +1,4 @@
-/* The journal's SQLite database: opening it safely, and running statements. */
+/* The journal's SQLite database: statements, and transactions that cope with a full disk. */
 #pragma once
 
 #include <pthread.h>
@@ -8,6 +8,9 @@
 #include "journal/reserve.h"
 
 enum { JOURNAL_FORMAT = 1, TABLE_NAME_SIZE = 65, HISTORY_SIZE = 17, CACHED_STATEMENTS = 48 };
+
+/* A statement waits this long for a lock that another program holds. */
+enum { BUSY_TIMEOUT_MS = 1000 };
 
 /* Its members are private to common/journal. */
 typedef struct {
@@ -36,23 +39,7 @@ typedef struct {
     Error failure;
 } Journal;
 
-/* Opens the journal in `folder`, or in memory if that is NULL. Refuses a folder that another server
- * is using, and a journal that has a newer format, has lost commits or is damaged in what all
- * tables share. An existing journal is not written to until journal_accept(). */
-Journal *journal_open(const char *folder, Error *error);
-/* Fails if `folder` or the journal in it is not writable, or if the journal's header is wrong. It
- * takes no lock and writes nothing. */
-bool journal_check(const char *folder, Error *error);
-/* Whether the commit count was missing, so that the journal may lack its latest commits. If so,
- * journal_accept() gives every table a new history id, and the caller must list the tables
- * again. */
-bool journal_may_be_behind(const Journal *journal);
-/* Makes the journal ready for writing, once the caller has found its contents usable. */
-bool journal_accept(Journal *journal, Error *error);
-/* Accepts NULL. */
-void journal_close(Journal *journal);
-
-/* The rest is private to common/journal. These two take and release the lock, for reading.
+/* The functions are private to common/journal. These two take and release the lock, for reading.
  * Statements between them need no checks: after one fails the rest do nothing, and database_leave()
  * reports the failure. */
 void database_enter(Journal *journal);
@@ -77,8 +64,16 @@ WriteResult database_write(Journal *journal, WriteKind kind, Statements *stateme
 int64_t database_batch_size(const Journal *journal);
 /* Moves the write-ahead log into the database and frees its space, unless a reader needs it. */
 void database_empty_log(Journal *journal);
+/* Empties the log, takes as much of the reserve as there is room for, and sets `no_room`. */
+void database_restore_reserve(Journal *journal);
+/* The size of the database, including its free pages. */
+int64_t database_bytes(Journal *journal);
 bool database_is_exempt(const Journal *journal, int64_t id);
 
+/* Records SQLite's latest error, unless there has been a failure already. */
+void database_note_failure(Journal *journal);
+/* Runs statements that have no parameters, and ignores their rows. */
+void database_execute(Journal *journal, const char *sql);
 /* `sql` is a string literal. `types` has a letter for each parameter: i for an int64_t, s for a
  * string, b for a `const Buffer *`. */
 sqlite3_stmt *database_prepare(Journal *journal, const char *sql, const char *types, ...);

@@ -3,7 +3,7 @@
  * if it fails. */
 #pragma once
 
-#include "journal/database.h"
+#include "journal/journal_file.h"
 #include "journal/replay.h"
 
 /* A lease says how far a table may run beyond its last entry, and so how far anyone may have seen
