@@ -8,8 +8,9 @@
 enum { MAX_ROWS_INLINE = 2000 };
 /* Motion feeds want different ranges of states, so this many of the latest messages are kept. */
 enum { MOTION_ENTRIES = 4 };
-/* As many are also kept for each other rate, within these limits on all the extra messages. */
-enum { MAX_EXTRA_ENTRIES = 96, MAX_EXTRA_BYTES = 32 << 20 };
+/* As many are also kept for each rate, and so are its recent changes, within these limits on all
+ * the extra messages. */
+enum { MAX_EXTRA_ENTRIES = 160, MAX_EXTRA_BYTES = 32 << 20 };
 /* Workers may have motion messages for several rates at once, within these limits on them all. */
 enum { MAX_MOTION_JOBS = 8, MAX_MOTION_JOB_ROWS = 100000 };
 
@@ -80,7 +81,8 @@ static void evict(CacheEntry *entry) {
     cache_entry_release(entry);
 }
 
-/* Evicts the entries with `newest`'s key that are older than it, but for the latest `kept`. */
+/* Evicts the entries with `newest`'s key that are older than it, but for the latest `kept`
+ * and for recent changes of motion. */
 static void evict_older(const CacheEntry *newest, size_t kept) {
     for (Link *link = newest->link.previous; link;) {
         CacheEntry *entry = entry_of(link);
@@ -88,7 +90,7 @@ static void evict_older(const CacheEntry *newest, size_t kept) {
         if (entry->evicted || !is_same_key(entry->key, newest->key)) continue;
         if (kept > 0) {
             kept--;
-        } else {
+        } else if (!entry->since_seq || newest->at_ms - entry->at_ms > RECENT_CHANGES_MS) {
             evict(entry);
         }
     }

@@ -12,6 +12,9 @@
 #include "server/runtime/services.h"
 #include "server/table/state_window.h"
 
+/* Changes of motion stay in the cache for this long, for readers that are a little behind. */
+enum { RECENT_CHANGES_MS = 400 };
+
 typedef enum {
     FORMAT_ROUNDED,  /* A `state` with rounded numbers. */
     FORMAT_EXACT,    /* A `state` with every digit and a hash. */

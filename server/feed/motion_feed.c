@@ -12,7 +12,7 @@
 #define MIN_HZ 0.5
 /* Viewers draw this far behind, on top of the time between messages, to ride out a poor link. */
 #define SLACK_MS 100.0
-/* For the sake of sharing a message, a feed may be given one that is this much out of date. */
+/* So that it can be shared, a new message may end this long before the newest state. */
 #define MAX_AGE_MS 250.0
 /* A key frame costs far more than changes do, so `sync` brings only one in this time. */
 #define SYNC_PERIOD_NS NS_PER_S
@@ -87,6 +87,20 @@ static StateWindow window_to_send(const MotionFeed *self) {
     return window;
 }
 
+/* A reader that is a little behind takes the messages that were made for the others. At a low rate
+ * that could give it two messages in one slot. Returns a reference, or NULL. */
+static CacheEntry *find_recent_changes(const MotionFeed *self, EncodeKey key) {
+    Channel *channel = self->feed.channel;
+    if (self->seq == 0 || 1000 / rate_of(&self->feed) > MAX_AGE_MS) return NULL;
+    CacheEntry *entry = encode_cache_find_changes(&channel->cache, key, self->seq);
+    if (entry && entry->status.scene_revision == self->scene_revision &&
+        channel->state->at_ms - entry->at_ms <= RECENT_CHANGES_MS) {
+        return entry;
+    }
+    cache_entry_release(entry);
+    return NULL;
+}
+
 /* Returns a reference to the next message, or NULL if it has to wait for a worker. */
 static CacheEntry *look_up(const MotionFeed *self, const StateWindow *window) {
     Channel *channel = self->feed.channel;
@@ -98,13 +112,8 @@ static CacheEntry *look_up(const MotionFeed *self, const StateWindow *window) {
         /* Only a key frame comes with its scene. */
         range = (StateRange){&range.states[range.count - 1], 1, true};
     }
-    /* A reader that is a little behind takes the messages that were made for the others. */
-    if (!range.key_frame && channel->state->at_ms - range.states[0]->at_ms <= MAX_AGE_MS) {
-        CacheEntry *entry = encode_cache_find_changes(&channel->cache, key, self->seq);
-        if (entry && entry->status.scene_revision == self->scene_revision) return entry;
-        cache_entry_release(entry);
-    }
-    return channel_encode_motion(channel, key, range);
+    CacheEntry *shared = find_recent_changes(self, key);
+    return shared ? shared : channel_encode_motion(channel, key, range);
 }
 
 static void set_waiting(MotionFeed *self, bool waiting) {
