@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 
-#include "base/entropy.h"
 #include "base/flags.h"
 #include "journal/journal.h"
 #include "scene/scene_file.h"
@@ -12,6 +12,7 @@
 #include "server/publish/publisher.h"
 #include "server/table/journal_writer.h"
 #include "server/table/live_source.h"
+#include "server/table/main_table.h"
 #include "server/table/recorded_source.h"
 
 static const char USAGE[] =
@@ -35,28 +36,28 @@ static void add_source(Startup *startup, Source *source) {
     startup->sources[startup->count++] = source;
 }
 
-static Table *create_from_scene(const Config *config, Log *log, Error *error) {
-    Scene scene;
-    if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
-    Error warning;
-    if (scene_file_warning(config->scene, &scene, &warning))
-        log_event(log, LOG_WARNING, "scene", "%s", warning.message);
-    Budget budget;
-    budget_init(&budget, config->max_memory_bytes);
-    uint32_t max_balls = (uint32_t)config->max_balls;
-    Table *table = NULL;
-    if (footprint_claim_new_table(&(Claim){.share = &budget.tables}, &scene, max_balls, error))
-        table = table_create(&scene, entropy_u32(), max_balls, !config->paused, error);
-    if (!table) error_prefix(error, "%s: ", config->scene);
-    scene_clear(&scene);
-    return table;
+/* Makes the journal ready for writing, and gives the stored tables any new history ids. */
+static bool accept_journal(Startup *startup, const Services *services, Error *error) {
+    if (!journal_accept(services->journal, error)) return false;
+    if (startup->count == 0 || !journal_may_be_behind(services->journal)) return true;
+    log_event(services->log, LOG_WARNING, "restored",
+              "the journal had no count of its commits beside it, so it may lack the latest; every "
+              "table has a new history id");
+    TableRecord *records = NULL;
+    size_t count = 0;
+    bool ok = journal_list(services->journal, &records, &count, error);
+    for (size_t i = 0; ok && i < startup->count; i++) startup->sources[i]->record = records[i];
+    free(records);
+    return ok;
 }
 
-static bool create_main_table(Startup *startup, const Services *services, Error *error) {
-    Table *table = create_from_scene(services->config, services->log, error);
+static bool create_main_table(Startup *startup, const Services *services, Budget *budget,
+                              Error *error) {
+    Claim claim = {.share = &budget->tables};
+    Table *table = main_table_create(services->config, services->log, &claim, error);
     TableRecord record;
-    if (!table || !journal_accept(services->journal, error) ||
-        !journal_add(services->journal, "main", table, clock_utc_ms(clock_now_ns()), &record,
+    if (!table || !accept_journal(startup, services, error) ||
+        !journal_add(services->journal, MAIN_TABLE, table, clock_utc_ms(clock_now_ns()), &record,
                      error)) {
         table_destroy(table);
         return false;
@@ -88,39 +89,23 @@ static bool load_replay(Startup *startup, const Config *config, Log *log, Error 
     return true;
 }
 
-/* Start-up's budgets only test that the tables fit. Each makes its real claim when it starts. */
-static bool restore_tables(Startup *startup, const Services *services, TableRecord *records,
-                           size_t count, Error *error) {
-    const Config *config = services->config;
-    Budget budget;
-    budget_init(&budget, config->max_memory_bytes);
-    for (size_t i = 0; i < count; i++) {
-        Claim claim = {.share = &budget.tables};
-        SceneCheck fits = {footprint_claim_table, &claim};
-        Table *table = cursor_recover(services->journal, &records[i], fits, error);
-        if (!table) return false;
-        table->max_balls = (uint32_t)config->max_balls;
-        claim_set(&claim, footprint_of_table(&table->setup->scene));
-        add_source(startup, live_source_create(&records[i], table));
+/* Adds the source of a stored table, which its driver will restore. A damaged table is added too,
+ * and the only failure is that the table does not fit in the budget. */
+static bool add_stored_table(Startup *startup, Journal *journal, const TableRecord *record,
+                             Budget *budget, Error *error) {
+    Error damage;
+    Setup *setup = journal_read_setup(journal, record, &damage);
+    /* Damage may still come to light in the entries that a crash left after the checkpoint. */
+    journal_set_exempt(journal, record->id, !setup || !record->lease.closed);
+    if (!setup) {
+        add_source(startup, live_source_create_damaged(record, &damage));
+        return true;
     }
-    log_event(services->log, LOG_INFO, "restored",
-              "brought back %zu table%s from %s, main at seq %" PRIu64
-              "; --scene, --set and --paused do not apply",
-              count, count == 1 ? "" : "s", config->data_dir, startup->sources[0]->status->seq);
-    return journal_accept(services->journal, error);
-}
-
-/* Gives the tables the new history ids that journal_accept() chose. */
-static bool renew_records(Startup *startup, const Services *services, Error *error) {
-    log_event(services->log, LOG_WARNING, "restored",
-              "the journal had no count of its commits beside it, so it may lack the latest; every "
-              "table has a new history id");
-    TableRecord *records = NULL;
-    size_t count = 0;
-    bool ok = journal_list(services->journal, &records, &count, error);
-    for (size_t i = 0; ok && i < startup->count; i++) startup->sources[i]->record = records[i];
-    free(records);
-    return ok;
+    Claim claim = {.share = &budget->tables};
+    bool fits = footprint_claim_table(&claim, &setup->scene, error);
+    setup_release(setup);
+    if (fits) add_source(startup, live_source_create_stored(record, claim.bytes));
+    return fits || error_prefix(error, "cannot bring back table %s: ", record->name);
 }
 
 /* If it refuses the journal, it has not written to it. Call startup_clear() whatever the result. */
@@ -131,14 +116,23 @@ static bool startup_load(Startup *startup, const Services *services, Error *erro
                journal_accept(journal, error);
     TableRecord *records = NULL;
     size_t count = 0;
-    bool ok = journal_list(journal, &records, &count, error);
-    if (ok && count == 0) {
-        ok = create_main_table(startup, services, error);
-    } else if (ok) {
-        ok = restore_tables(startup, services, records, count, error);
-        if (ok && journal_may_be_behind(journal)) ok = renew_records(startup, services, error);
+    /* This budget only tests that the tables fit. Each makes its real claim when it starts. */
+    Budget budget;
+    budget_init(&budget, services->config->max_memory_bytes);
+    bool ok = journal_list(journal, &records, &count, error), has_main = false;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = add_stored_table(startup, journal, &records[i], &budget, error);
+        has_main |= strcmp(records[i].name, MAIN_TABLE) == 0;
     }
     free(records);
+    if (!ok) return false;
+    ok = has_main ? accept_journal(startup, services, error)
+                  : create_main_table(startup, services, &budget, error);
+    if (ok && count > 0) {
+        log_event(services->log, LOG_INFO, "restored", "bringing back %zu table%s from %s%s", count,
+                  count == 1 ? "" : "s", services->config->data_dir,
+                  has_main ? "; --scene, --set and --paused do not apply" : "");
+    }
     return ok;
 }
 
@@ -222,6 +216,7 @@ static bool serve_tables(Server *server, Services *services, Startup *startup, E
     services->commit_thread = commit_thread_start(services->journal, config, services->log);
     services->workers = workers_create();
     services->background = workers_create_background();
+    server->started_ns = clock_now_ns();
     for (size_t i = 0; i < startup->count; i++) tables_add(&server->tables, startup->sources[i]);
     startup->count = 0; /* The sources now belong to the tables. */
     Publisher *publisher = config->publish ? publisher_start(&server->tables, error) : NULL;

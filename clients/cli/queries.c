@@ -60,13 +60,19 @@ static void print_scenes(const cJSON *list) {
     }
 }
 
-static void print_tables(const cJSON *list) {
-    const cJSON *table, *tables = json_get(list, "tables");
-    int width = (int)strlen("NAME");
+static int widen_for_names(int width, const cJSON *tables) {
+    const cJSON *table;
     cJSON_ArrayForEach(table, tables) {
         int length = (int)strlen(json_get_string(table, "name", ""));
         if (length > width) width = length;
     }
+    return width;
+}
+
+static void print_tables(const cJSON *list) {
+    const cJSON *table, *tables = json_get(list, "tables");
+    const cJSON *unavailable = json_get(list, "unavailable");
+    int width = widen_for_names(widen_for_names((int)strlen("NAME"), tables), unavailable);
     output_line("%-*s  %-7s %7s %10s %12s %7s  %s", width, "NAME", "STATE", "BALLS", "TICK", "T",
                 "CLIENTS", "SCENE");
     cJSON_ArrayForEach(table, tables) {
@@ -76,6 +82,11 @@ static void print_tables(const cJSON *list) {
                     json_get_number(table, "n", 0), json_get_number(table, "tick", 0),
                     json_get_number(table, "t", 0), json_get_number(table, "subscribers", 0),
                     json_get_string(table, "scene", ""));
+    }
+    cJSON_ArrayForEach(table, unavailable) {
+        const char *message = json_get_string(table, "message", "");
+        output_line("%-*s  %s%s%s", width, json_get_string(table, "name", ""),
+                    json_get_string(table, "cause", ""), message[0] ? "  " : "", message);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/entropy.h"
 #include "base/text.h"
 #include "journal/database.h"
+#include "table/checkpoint.h"
 
 /* In the queries, `kind >= 4` selects both kinds of checkpoint, and `kind < 5` leaves out
  * ENTRY_CHECKPOINT. */
@@ -343,24 +344,31 @@ static bool find_stop(Cursor *cursor, uint64_t horizon, bool *stopped, Error *er
     return ok;
 }
 
-Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error) {
+Setup *journal_read_setup(Journal *journal, const TableRecord *record, Error *error) {
     if (record->damaged) {
         error_invalid(error, "", "%s is damaged at table %s", journal->path, record->name);
         return NULL;
     }
-    const Lease *lease = &record->lease;
-    Cursor cursor = {.journal = journal, .id = record->id, .replay = {.check = check}};
-    bool ok = cursor_seek(&cursor, lease->seq, error), stopped = false;
-    while (ok && !stopped && cursor_seq(&cursor) < lease->seq) {
-        cursor.replay.table->hit_limit = lease->hits;
-        if (cursor.replay.table->stuck) ok = find_stop(&cursor, lease->seq, &stopped, error);
-        if (!ok || stopped) break;
-        ReplayStatus status = cursor_step(&cursor, lease->seq, WORLD_NO_LIMIT, error);
-        ok = status != REPLAY_FAILED;
-        stopped = status == REPLAY_WORKING;
+    List found = {0};
+    Setup *setup = NULL;
+    if (read_checkpoint(journal, record->id, record->lease.seq, &found, error)) {
+        const Buffer *body = &CONTAINER_OF(found.first, Entry, link)->body;
+        setup = checkpoint_read_setup(body->data, body->size);
+        /* Reading the whole checkpoint then fails too, and says why. */
+        if (!setup) table_destroy(checkpoint_read(body->data, body->size, error));
     }
-    if (ok) return cursor_take_table(&cursor);
-    cursor_clear(&cursor);
-    error_prefix(error, "cannot bring back table %s: ", record->name);
-    return NULL;
+    entries_clear(&found);
+    return setup;
+}
+
+bool cursor_recover(Cursor *cursor, const Lease *lease, uint64_t work, bool *done, Error *error) {
+    *done = cursor_seq(cursor) >= lease->seq;
+    if (!*done && cursor->replay.table->stuck && !find_stop(cursor, lease->seq, done, error))
+        return false;
+    if (*done) return true;
+    cursor->replay.table->hit_limit = lease->hits;
+    ReplayStatus status = cursor_step(cursor, lease->seq, work, error);
+    *done = status == REPLAY_WORKING &&
+            world_hits(world_stats(cursor->replay.table->world)) >= lease->hits;
+    return status != REPLAY_FAILED;
 }

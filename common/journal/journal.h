@@ -19,7 +19,7 @@ typedef struct {
     int64_t id;
     char name[TABLE_NAME_SIZE], history[HISTORY_SIZE];
     Lease lease;
-    bool damaged; /* The lease does not match its checksum, so cursor_recover() will fail. */
+    bool damaged; /* The lease does not match its checksum, so journal_read_setup() fails. */
 } TableRecord;
 
 /* Lists the tables in the order of their creation. The caller frees `*records`. */
@@ -75,6 +75,11 @@ static inline uint64_t cursor_seq(const Cursor *cursor) { return cursor->replay.
 /* Passes the table to the caller, and clears the cursor. */
 Table *cursor_take_table(Cursor *cursor);
 
-/* Rebuilds a table after a restart, up to the last state that its lease let anyone see. The table
- * is in the middle of a tick if the lease's hits ran out. Returns NULL on failure. */
-Table *cursor_recover(Journal *journal, const TableRecord *record, SceneCheck check, Error *error);
+/* Returns the setup of a table's latest run, at far less cost than building the table. Returns NULL
+ * if the table's lease or its latest checkpoint is damaged. */
+Setup *journal_read_setup(Journal *journal, const TableRecord *record, Error *error);
+
+/* After a restart, works for about `work` events towards the last state that `lease` let anyone
+ * see, and sets `done` once the cursor is there. Begin with cursor_seek() to the lease's seq. The
+ * table ends in the middle of a tick if the lease's hits ran out. */
+bool cursor_recover(Cursor *cursor, const Lease *lease, uint64_t work, bool *done, Error *error);

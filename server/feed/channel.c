@@ -26,12 +26,13 @@ static void add_states(Channel *channel, StateWindow *states) {
 static void take_updates(Callback *callback) {
     Channel *channel = CONTAINER_OF(callback, Channel, driver.on_updates);
     DriverUpdates updates = driver_take_updates(&channel->driver);
-    add_states(channel, &updates.states);
+    if (updates.failed) channel->damage = &channel->driver.failure;
+    if (updates.states.count > 0) add_states(channel, &updates.states);
     if (updates.has_pace) {
         channel->pace = updates.pace;
         channel->pace_reports++;
     }
-    encode_cache_evict_larger(&channel->cache, channel->state->status.count);
+    if (channel->state) encode_cache_evict_larger(&channel->cache, channel->state->status.count);
     wake_listeners(channel);
 }
 
@@ -53,6 +54,14 @@ void channel_release(Channel *channel) {
     claim_set(&channel->window_memory, 0);
     driver_clear(&channel->driver);
     free(channel);
+}
+
+bool channel_check_ready(const Channel *channel, Error *error) {
+    if (channel->state) return true;
+    if (channel->closed) return error_set(error, ERROR_UNAVAILABLE, "%s", channel->closed);
+    if (!channel->damage) return driver_refuse_unrestored(channel->record.name, error);
+    *error = *channel->damage;
+    return false;
 }
 
 static void encode_on_worker(AsyncWork *async) {
@@ -99,14 +108,14 @@ static size_t index_of(const Tables *tables, const char *name) {
     return i;
 }
 
-static bool check_open(const Tables *tables, Error *error) {
+bool tables_check_open(const Tables *tables, Error *error) {
     return !tables->closed || error_set(error, ERROR_UNAVAILABLE, "the server is shutting down");
 }
 
 Channel *tables_find(const Tables *tables, const char *name, Error *error) {
     size_t i = index_of(tables, name);
     if (i < tables->count) return tables->channels[i];
-    if (check_open(tables, error)) {
+    if (tables_check_open(tables, error)) {
         error_invalid(error, "table", "there is no table \"%s\"", name);
         error->code = ERROR_NOT_FOUND;
     }
@@ -123,7 +132,7 @@ bool tables_check_room(const Tables *tables, const char *name, Error *error) {
         return error_set(error, ERROR_TOO_LARGE,
                          "the limit of %" PRIu64 " tables is reached (max_tables)", limit);
     }
-    return check_open(tables, error);
+    return tables_check_open(tables, error);
 }
 
 Channel *tables_add(Tables *tables, Source *source) {
@@ -165,8 +174,10 @@ void tables_remove(Tables *tables, Channel *channel) {
 }
 
 void tables_close(Tables *tables) {
-    for (size_t i = 0; i < tables->count; i++)
-        close_and_release(tables->channels[i], "the server is shutting down");
-    free(tables->channels);
-    *tables = (Tables){.services = tables->services, .closed = true};
+    /* The listeners that are woken below may look at `tables`, so it is emptied first. */
+    Tables old = *tables;
+    *tables = (Tables){.services = old.services, .closed = true};
+    for (size_t i = 0; i < old.count; i++)
+        close_and_release(old.channels[i], "the server is shutting down");
+    free(old.channels);
 }

@@ -5,7 +5,8 @@
 #include "server/feed/encode_cache.h"
 #include "server/table/driver.h"
 
-/* Someone who is woken when a channel has a new state, has finished encoding one, or closes. */
+/* Someone who is woken when a channel has a new state, has finished encoding one, turns out to be
+ * damaged, or closes. */
 typedef struct {
     Link link;
     void (*wake)(void *owner);
@@ -21,7 +22,9 @@ typedef struct {
     /* These count the commands that have been submitted and not yet answered. */
     size_t pending, pending_cancels, pending_bytes;
 
-    State *state;       /* The newest state of the window. */
+    const Error *damage; /* Why the table cannot be restored, or NULL. */
+
+    State *state; /* The newest state of the window, or NULL if the table has not been restored. */
     StateWindow window; /* It has earlier states only while anyone follows the motion feed. */
     Claim window_memory;
     EncodeCache cache;
@@ -35,6 +38,12 @@ Channel *channel_retain(Channel *channel);
 /* Accepts NULL. */
 void channel_release(Channel *channel);
 
+static inline bool channel_is_restoring(const Channel *channel) {
+    return !channel->state && !channel->damage && !channel->closed;
+}
+/* Fails with ERROR_UNAVAILABLE, saying why, if the channel has no state. */
+bool channel_check_ready(const Channel *channel, Error *error);
+
 /* These look in the channel's cache, as encode_cache_state() and encode_cache_motion() do. If the
  * message is not ready, the listeners will be woken when it is worth asking again. */
 const CacheEntry *channel_encode_state(Channel *channel, EncodeKey key, uint64_t min_seq);
@@ -46,13 +55,15 @@ bool channel_require_live(const Services *services, const char *lack, Error *err
 /* The server's tables, by name. */
 typedef struct {
     const Services *services;
-    Channel **channels; /* They are in the order made, so "main" is first. */
+    Channel **channels; /* They are in the order in which they were made. */
     size_t count;
     size_t reserved; /* Places promised to tables that are being built. */
     Timings retired; /* The timings of the tables that have been removed. */
     bool closed;
 } Tables;
 
+/* Fails if the server is shutting down. */
+bool tables_check_open(const Tables *tables, Error *error);
 /* Returns a borrowed channel, or NULL if there is no such table. */
 Channel *tables_find(const Tables *tables, const char *name, Error *error);
 /* Fails if the name is taken, or if the server cannot have another table. */

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-typedef enum { CAUSE_JOURNAL, CAUSE_HELD, CAUSE_STALLED, CAUSE_COUNT } Cause;
+typedef enum { CAUSE_JOURNAL, CAUSE_HELD, CAUSE_STALLED, CAUSE_DAMAGED, CAUSE_COUNT } Cause;
 
 static const struct {
     const char *name, *summary;
@@ -13,6 +13,7 @@ static const struct {
     {"journal", "the journal cannot be written"},
     {"held", "a table is waiting for the journal"},
     {"stalled", "a running table has stopped ticking"},
+    {"damaged", "a table cannot be restored from the journal"},
 };
 
 typedef struct {
@@ -37,7 +38,9 @@ static void add_problem(HealthReport *report, Cause cause, const char *table, co
 
 static void check_table(HealthReport *report, Channel *channel, uint64_t now_ns) {
     uint64_t stalled_ns = driver_stalled_ns(&channel->driver, now_ns);
-    if (channel->driver.meter.held) {
+    if (channel->damage) {
+        add_problem(report, CAUSE_DAMAGED, channel->record.name, channel->damage->message);
+    } else if (channel->driver.meter.held) {
         add_problem(report, CAUSE_HELD, channel->record.name, NULL);
     } else if (stalled_ns) {
         char detail[64];
@@ -121,11 +124,19 @@ static const struct {
 
 /* A table's name has no character that a label would have to escape. */
 static void add_tables(Buffer *out, const Tables *tables) {
+    size_t restoring = 0, damaged = 0;
+    for (size_t i = 0; i < tables->count; i++) {
+        restoring += channel_is_restoring(tables->channels[i]);
+        damaged += tables->channels[i]->damage != NULL;
+    }
     add_scalar(out, "tables", tables->count, "Tables.");
+    add_scalar(out, "restoring_tables", restoring, "Tables that are being restored.");
+    add_scalar(out, "damaged_tables", damaged, "Tables that cannot be restored.");
     for (size_t i = 0; i < COUNT_OF(PER_TABLE); i++) {
         describe_scalar(out, PER_TABLE[i].name, PER_TABLE[i].help);
         for (size_t j = 0; j < tables->count; j++) {
             const Channel *channel = tables->channels[j];
+            if (!channel->state) continue;
             buffer_printf(out, "carom_%s{table=\"%s\"} %" PRIu64 "\n", PER_TABLE[i].name,
                           channel->record.name, PER_TABLE[i].read(channel));
         }

@@ -53,7 +53,35 @@ static Message *take_outgoing(Connection *connection) {
     return message;
 }
 
+static void end_wait(Connection *connection) {
+    Channel *channel = connection->wait.channel;
+    if (!channel) return;
+    list_remove(&channel->listeners, &connection->wait.listener.link);
+    connection->wait.channel = NULL;
+    channel_release(channel);
+}
+
+static void resume_if_due(void *owner) {
+    Connection *connection = owner;
+    const Channel *channel = connection->wait.channel;
+    if (!channel) return;
+    if (channel_is_restoring(channel) && clock_now_ns() < connection->wait.until_ns) return;
+    end_wait(connection);
+    connection->wait.resume(connection);
+}
+
+void connection_await_restore(Connection *connection, Channel *channel, uint64_t until_ns,
+                              void (*resume)(Connection *connection)) {
+    assert(!connection->wait.channel && channel_is_restoring(channel));
+    connection->wait.channel = channel_retain(channel);
+    connection->wait.listener = (ChannelListener){.wake = resume_if_due, .owner = connection};
+    connection->wait.until_ns = until_ns;
+    connection->wait.resume = resume;
+    list_append(&channel->listeners, &connection->wait.listener.link);
+}
+
 void connection_unfollow(Connection *connection) {
+    end_wait(connection);
     if (connection->feed) feed_destroy(connection->feed);
     connection->feed = NULL;
 }
@@ -246,7 +274,9 @@ void connection_take_pong(Connection *connection, const void *payload, size_t si
 }
 
 static void send_heartbeat(Connection *connection, uint64_t now_ns) {
-    if (!connection->feed || connection->sending || connection->outbox.first) return;
+    bool awaits_feed = connection->wait.channel && connection->framing == FRAMING_WEBSOCKET;
+    if (!connection->feed && !awaits_feed) return;
+    if (connection->sending || connection->outbox.first) return;
     /* A feed may have waited for the time to pass, after a late pong or a repeated `sync`. */
     request_writable(connection);
     if (connection->flow.awaits_pong && has_output(connection)) return;
@@ -288,6 +318,7 @@ void connection_sweep(Connection *connection, uint64_t now_ns) {
     }
     connection->recent_reads = 0;
     throttle(connection);
+    resume_if_due(connection);
     send_heartbeat(connection, now_ns);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     Listener listener;
     Access access;
     Tables tables;
+    uint64_t started_ns; /* When the tables began to be restored. */
     List connections;
     List write_queue;
     size_t max_sockets;
@@ -58,6 +59,13 @@ typedef struct Connection {
     Query query;
     Channel *channel;
     Feed *feed;
+    struct {
+        Channel *channel; /* It is NULL unless the connection waits for a table to be restored. */
+        ChannelListener listener;
+        uint64_t until_ns;
+        void (*resume)(struct Connection *connection);
+        bool (*serve)(struct Connection *connection, Error *error); /* For an HTTP request. */
+    } wait;
 
     /* Input. */
     Body body;
@@ -91,6 +99,10 @@ void connection_release(Connection *connection);
 /* Queues `message` and takes its reference. If the feed has a state up to `seq` ready, that goes
  * first, so that a client sees a command's effect before its reply. */
 void connection_send(Connection *connection, Message *message, uint64_t seq);
+/* Calls `resume` once `channel` is no longer being restored, or soon after `until_ns`. It is not
+ * called if the connection unfollows, ends or closes before that. */
+void connection_await_restore(Connection *connection, Channel *channel, uint64_t until_ns,
+                              void (*resume)(Connection *connection));
 /* These start and stop the feed of the connection's channel that its query asks for. */
 void connection_follow(Connection *connection, const FeedKind *kind);
 void connection_unfollow(Connection *connection);

@@ -84,8 +84,10 @@ static void drop_slow_readers(Server *server) {
     free(readers);
 }
 
-/* An idle connection only waits for its client: its request is unfinished or has been answered. */
+/* An idle connection has a request that is unfinished, has been answered, or waits for a table to
+ * be restored. */
 static bool is_idle(const Connection *connection) {
+    if (connection->wait.channel && !connection->subscribed) return true;
     return !connection->dropped && (!connection->has_request || body_is_open(&connection->body) ||
                                     connection->close_state != CLOSE_NONE);
 }

@@ -10,6 +10,7 @@
 #include "server/net/commands.h"
 #include "server/net/subscription.h"
 #include "server/table/live_source.h"
+#include "server/table/main_table.h"
 
 extern const Asset WEB_FILES[], API_FILES[];
 
@@ -41,10 +42,7 @@ static void try_to_answer(void *owner) {
 }
 
 static bool start_read(Connection *connection, EncodeFormat format, bool scene, Error *error) {
-    if (!subscription_find_table(connection, error) ||
-        !feed_check_history(connection->channel, &connection->query, error)) {
-        return false;
-    }
+    if (!feed_check_history(connection->channel, &connection->query, error)) return false;
     StateRead *read = NEW(StateRead);
     *read =
         (StateRead){.listener = {.wake = try_to_answer, .owner = read},
@@ -118,24 +116,61 @@ static void answer_history(AsyncWork *async) {
 }
 
 static bool get_history(Connection *connection, Error *error) {
-    if (!subscription_find_table(connection, error)) return false;
+    (void)error;
     start_slow_request(NEW(SlowRequest), connection, connection->server->services->background,
                        read_history, answer_history);
     return true;
 }
 
-static bool get_tables(Connection *connection, Error *error) {
-    (void)error;
-    const Tables *tables = &connection->server->tables;
-    Buffer text = message_begin();
-    buffer_add_text(&text, "{\"tables\":[");
+/* Appends the member that lists the tables which have no state, if there are any. */
+static void add_unavailable_tables(Buffer *text, const Tables *tables) {
+    size_t count = 0;
     for (size_t i = 0; i < tables->count; i++) {
         const Channel *channel = tables->channels[i];
-        if (i > 0) buffer_add_text(&text, ",");
+        if (channel->state) continue;
+        buffer_add_text(text, count++ ? "," : ",\"unavailable\":[");
+        buffer_add_string(text, "{\"name\":", channel->record.name);
+        buffer_add_string(text, ",\"cause\":", channel->damage ? "damaged" : "restoring");
+        if (channel->damage) buffer_add_string(text, ",\"message\":", channel->damage->message);
+        buffer_add_text(text, "}");
+    }
+    if (count > 0) buffer_add_text(text, "]");
+}
+
+/* For this long after the start, the list waits for tables that are being restored. Most take only
+ * milliseconds, and a script that has just started the server expects to find them. */
+#define LIST_WAIT_NS (2 * NS_PER_S)
+
+static void list_tables(Connection *connection) {
+    const Tables *tables = &connection->server->tables;
+    Error error;
+    if (!tables_check_open(tables, &error)) {
+        http_refuse(connection, &error);
+        return;
+    }
+    uint64_t until_ns = connection->server->started_ns + LIST_WAIT_NS;
+    for (size_t i = 0; i < tables->count; i++) {
+        if (!channel_is_restoring(tables->channels[i]) || clock_now_ns() >= until_ns) continue;
+        connection_await_restore(connection, tables->channels[i], until_ns, list_tables);
+        return;
+    }
+    Buffer text = message_begin();
+    buffer_add_text(&text, "{\"tables\":[");
+    for (size_t i = 0, count = 0; i < tables->count; i++) {
+        const Channel *channel = tables->channels[i];
+        if (!channel->state) continue;
+        if (count++ > 0) buffer_add_text(&text, ",");
         wire_table_summary(&text, channel->record.name, channel->state, channel->subscribers);
     }
-    buffer_add_text(&text, "]}\n");
+    buffer_add_text(&text, "]");
+    add_unavailable_tables(&text, tables);
+    buffer_add_text(&text, "}\n");
     http_respond_json(connection, 200, &text);
+}
+
+static bool get_tables(Connection *connection, Error *error) {
+    (void)error;
+    list_tables(connection);
     return true;
 }
 
@@ -155,6 +190,7 @@ typedef struct {
     Claim body_memory, table_memory;
     Table *table; /* Once this is set, the table is in the journal too. */
     TableRecord record;
+    bool removed_old; /* The damaged table that this one replaces has left the journal. */
 } Creation;
 
 /* The body is a scene, a built-in's name, the arguments of a `load`, or nothing. */
@@ -260,11 +296,45 @@ static void finish_removal(AsyncWork *async) {
     end_slow_request(request);
 }
 
+/* There is always a table "main", so a damaged one is replaced by the one of a first start. */
+static void replace_main_on_worker(AsyncWork *async) {
+    Creation *creation = CONTAINER_OF(async, Creation, request.async);
+    const Channel *damaged = creation->request.connection->channel;
+    const Services *services = damaged->services;
+    Error *error = &creation->request.error;
+    Table *table =
+        main_table_create(services->config, services->log, &creation->table_memory, error);
+    creation->removed_old = table && journal_remove(services->journal, damaged->record.id, error);
+    if (creation->removed_old &&
+        journal_add(services->journal, MAIN_TABLE, table, clock_utc_ms(clock_now_ns()),
+                    &creation->record, error)) {
+        creation->table = table;
+        return;
+    }
+    if (creation->removed_old) error_prefix(error, "the table was removed, but not made again: ");
+    table_destroy(table);
+}
+
+static void finish_replacing_main(AsyncWork *async) {
+    Creation *creation = CONTAINER_OF(async, Creation, request.async);
+    Connection *connection = creation->request.connection;
+    Tables *tables = &connection->server->tables;
+    if (creation->removed_old) tables_remove(tables, connection->channel);
+    if (creation->table) confirm(connection, 200, NULL, "removed");
+    if (creation->table && !tables->closed) {
+        tables_add(tables, live_source_create(&creation->record, creation->table));
+    } else {
+        table_destroy(creation->table);
+    }
+    claim_set(&creation->table_memory, 0);
+    end_slow_request(&creation->request);
+}
+
 static bool check_removal(Connection *connection, Error *error) {
     if (!access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error) ||
         !subscription_find_table(connection, error))
         return false;
-    return strcmp(connection->query.table, "main") != 0 ||
+    return strcmp(connection->query.table, MAIN_TABLE) != 0 || connection->channel->damage ||
            error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
 }
 
@@ -274,8 +344,16 @@ static void start_removal(Connection *connection) {
         http_refuse(connection, &error);
         return;
     }
-    start_slow_request(NEW(SlowRequest), connection, connection->server->services->workers,
-                       remove_on_worker, finish_removal);
+    const Services *services = connection->server->services;
+    if (strcmp(connection->query.table, MAIN_TABLE) == 0) {
+        Creation *creation = NEW(Creation);
+        creation->table_memory.share = &services->budget->tables;
+        start_slow_request(&creation->request, connection, services->workers,
+                           replace_main_on_worker, finish_replacing_main);
+    } else {
+        start_slow_request(NEW(SlowRequest), connection, services->workers, remove_on_worker,
+                           finish_removal);
+    }
 }
 
 /* A body means nothing here, but a request whose body never ends must change nothing. */
@@ -374,25 +452,26 @@ typedef struct {
     const char *path; /* A path that ends in "/" takes a name after it. */
     const char *method;
     Role role;
+    bool reads_table; /* The handler is called only once the query's table has a state. */
     /* The handler answers now or later. If it fails, the caller sends the refusal. */
     bool (*serve)(Connection *connection, Error *error);
 } Route;
 
 static const Route ROUTES[] = {
-    {"/api/command", "POST", ROLE_NONE, commands_post},
-    {"/api/feed", "GET", ROLE_WATCH, subscription_open_stream},
-    {"/api/state", "GET", ROLE_WATCH, get_state},
-    {"/api/scene", "GET", ROLE_WATCH, get_scene},
-    {"/api/snapshot", "GET", ROLE_WATCH, get_snapshot},
-    {"/api/history", "GET", ROLE_WATCH, get_history},
-    {"/api/scenes", "GET", ROLE_WATCH, get_scenes},
-    {"/api/join", "GET", ROLE_WATCH, get_join},
-    {"/api/tables", "GET", ROLE_WATCH, get_tables},
-    {TABLE_PATH, "PUT", ROLE_CONTROL, put_table},
-    {TABLE_PATH, "DELETE", ROLE_CONTROL, delete_table},
-    {"/healthz", "GET", ROLE_NONE, get_health},
-    {"/metrics", "GET", ROLE_WATCH, get_metrics},
-    {"/ws", "GET", ROLE_NONE, get_websocket},
+    {"/api/command", "POST", ROLE_NONE, false, commands_post},
+    {"/api/feed", "GET", ROLE_WATCH, true, subscription_open_stream},
+    {"/api/state", "GET", ROLE_WATCH, true, get_state},
+    {"/api/scene", "GET", ROLE_WATCH, true, get_scene},
+    {"/api/snapshot", "GET", ROLE_WATCH, true, get_snapshot},
+    {"/api/history", "GET", ROLE_WATCH, true, get_history},
+    {"/api/scenes", "GET", ROLE_WATCH, false, get_scenes},
+    {"/api/join", "GET", ROLE_WATCH, false, get_join},
+    {"/api/tables", "GET", ROLE_WATCH, false, get_tables},
+    {TABLE_PATH, "PUT", ROLE_CONTROL, false, put_table},
+    {TABLE_PATH, "DELETE", ROLE_CONTROL, false, delete_table},
+    {"/healthz", "GET", ROLE_NONE, false, get_health},
+    {"/metrics", "GET", ROLE_WATCH, false, get_metrics},
+    {"/ws", "GET", ROLE_NONE, false, get_websocket},
 };
 
 static const char *media_type(const char *name) {
@@ -445,7 +524,8 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
             return access_check_role(&connection->server->access, connection->role, route->role,
                                      error) &&
                    read_target(connection, route, head->path, error) &&
-                   route->serve(connection, error);
+                   (route->reads_table ? subscription_await_table(connection, route->serve, error)
+                                       : route->serve(connection, error));
         }
         size_t length = strlen(allowed);
         snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "",

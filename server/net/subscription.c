@@ -15,11 +15,66 @@ bool subscription_find_table(Connection *connection, Error *error) {
     return channel != NULL;
 }
 
-/* Finds the table, and checks that it can give the feed that the query asks for. */
-static bool find_feed(Connection *connection, Error *error) {
-    return subscription_find_table(connection, error) &&
+static void await_restore(Connection *connection, void (*resume)(Connection *)) {
+    uint64_t until_ns = clock_now_ns() + DRIVER_RESTORE_WAIT_SECONDS * NS_PER_S;
+    connection_await_restore(connection, connection->channel, until_ns, resume);
+}
+
+static void resume_request(Connection *connection) {
+    Error error;
+    if (!channel_check_ready(connection->channel, &error) ||
+        !connection->wait.serve(connection, &error))
+        http_refuse(connection, &error);
+}
+
+bool subscription_await_table(Connection *connection, bool (*serve)(Connection *, Error *),
+                              Error *error) {
+    if (!subscription_find_table(connection, error)) return false;
+    if (!channel_is_restoring(connection->channel))
+        return channel_check_ready(connection->channel, error) && serve(connection, error);
+    connection->wait.serve = serve;
+    await_restore(connection, resume_request);
+    return true;
+}
+
+/* Checks that the connection's table can give the feed that the query asks for. */
+static bool check_feed(const Connection *connection, Error *error) {
+    return channel_check_ready(connection->channel, error) &&
            feed_check(KINDS[connection->query.feed], connection->channel, &connection->query,
                       connection->role == ROLE_CONTROL, error);
+}
+
+/* Finds the table and checks the feed, as far as that is possible before the table is restored. */
+static bool find_feed(Connection *connection, Error *error) {
+    if (!subscription_find_table(connection, error)) return false;
+    return channel_is_restoring(connection->channel)
+               ? feed_check_history(connection->channel, &connection->query, error)
+               : check_feed(connection, error);
+}
+
+static void refuse_feed(Connection *connection, const Error *error) {
+    connection_send(connection, message_refusal(error), 0);
+    connection_end(connection,
+                   connection->channel ? "the feed is refused" : "there is no such table");
+}
+
+static void resume_feed(Connection *connection) {
+    Error error;
+    if (check_feed(connection, &error)) {
+        connection_follow(connection, KINDS[connection->query.feed]);
+    } else {
+        refuse_feed(connection, &error);
+    }
+}
+
+/* Starts the feed, or waits to start it, unless that has been done. */
+static void follow(Connection *connection) {
+    if (connection->feed || connection->wait.channel) return;
+    if (channel_is_restoring(connection->channel)) {
+        await_restore(connection, resume_feed);
+    } else {
+        connection_follow(connection, KINDS[connection->query.feed]);
+    }
 }
 
 static bool claim_slot(Connection *connection, Error *error) {
@@ -46,9 +101,7 @@ static void start(Connection *connection) {
     bool watches = connection->role >= ROLE_WATCH;
     Error error;
     if (watches && !connection->feed && !find_feed(connection, &error)) {
-        connection_send(connection, message_refusal(&error), 0);
-        connection_end(connection,
-                       connection->channel ? "the feed is refused" : "there is no such table");
+        refuse_feed(connection, &error);
         return;
     }
     if (query_wants(&connection->query, TYPE_HELLO)) {
@@ -59,7 +112,7 @@ static void start(Connection *connection) {
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CLIENT_TIMEOUT_NS;
-    if (watches && !connection->feed) connection_follow(connection, KINDS[connection->query.feed]);
+    if (watches) follow(connection);
     if (!watches) connection_unfollow(connection);
     if (!watches && connection->framing != FRAMING_WEBSOCKET) connection_end(connection, "");
 }

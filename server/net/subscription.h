@@ -6,6 +6,10 @@
 
 /* Sets `connection->channel` to the table that the connection's query names. */
 bool subscription_find_table(Connection *connection, Error *error);
+/* Calls `serve` once the query's table has a state, which is at once unless it is being restored.
+ * The request is refused if `serve` fails, the table is damaged, or the wait is too long. */
+bool subscription_await_table(Connection *connection, bool (*serve)(Connection *, Error *),
+                              Error *error);
 /* Works out the role again after a token has changed. If it differs, a subscriber is sent a new
  * hello, and its feed starts or stops. */
 void subscription_update_role(Connection *connection);

@@ -310,6 +310,7 @@ static void send_next(void *owner) {
     HttpPoster *poster = self->publisher->poster;
     uint64_t now_ns = clock_now_ns();
     if (!poster || self->in_flight || self->channel->closed || now_ns < self->retry_ns) return;
+    if (!self->channel->state) return; /* The table has not been restored. */
     /* This is set first, because a pull may wake the subscriber and so call this function. */
     self->in_flight = true;
     self->in_flight = next_message(self, now_ns, &self->post.body);

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "table/checkpoint.h"
 
 enum { PATH_SIZE = 4096, MAX_FILE_BYTES = 1 << 16 };
 
@@ -148,7 +149,7 @@ bool footprint_claim_copy(void *claim, const Scene *scene, Error *error) {
 
 bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error) {
     return scene_number(scene, KEY_N) > (double)max_balls ||
-           footprint_claim_table(claim, scene, error);
+           (checkpoint_check_size(scene, error) && footprint_claim_table(claim, scene, error));
 }
 
 bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,

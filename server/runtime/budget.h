@@ -61,7 +61,8 @@ uint64_t footprint_of_message(const JsonMeter *message);
 bool footprint_claim_table(void *claim, const Scene *scene, Error *error);
 bool footprint_claim_copy(void *claim, const Scene *scene, Error *error);
 /* Claims for a scene that has not been validated yet. A scene of more than `max_balls` balls claims
- * nothing, because validation will refuse it with a clearer error. */
+ * nothing, because validation will refuse it with a clearer error. It also fails if the journal
+ * could not store a checkpoint of the scene. */
 bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error);
 /* Claims for the scene that `command` would give `table`, if the command changes the scene. */
 bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,

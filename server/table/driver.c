@@ -126,6 +126,23 @@ DriverUpdates driver_take_updates(Driver *driver) {
     return updates;
 }
 
+void driver_fail(Driver *driver, const Error *cause) {
+    error_set(&driver->failure, ERROR_UNAVAILABLE, "table %s cannot be restored: %s",
+              driver->source->record.name, cause->message);
+    log_event(driver->services->log, LOG_ERROR, "damaged",
+              "%s; its data is kept until the table is removed", driver->failure.message);
+    uv_mutex_lock(&driver->lock);
+    driver->updates.failed = true;
+    post_updates(driver);
+    uv_mutex_unlock(&driver->lock);
+}
+
+bool driver_refuse_unrestored(const char *name, Error *error) {
+    return error_set(error, ERROR_UNAVAILABLE,
+                     "table %s is still being restored after a wait of %d s; try again later", name,
+                     DRIVER_RESTORE_WAIT_SECONDS);
+}
+
 void driver_track_motion(Driver *driver, World *world) {
     MotionLog *log = &driver->changes;
     bool wanted = atomic_load_explicit(&driver->motion_feeds, memory_order_relaxed) > 0;
@@ -196,6 +213,7 @@ static void report_pace(Driver *driver, Pace pace, bool was_late) {
 /* Starts, stops or changes the schedule to suit the table, and reports whether it is being kept. */
 static void update_schedule(Driver *driver, uint64_t now_ns) {
     const Source *source = driver->source;
+    if (!source->status) return;
     bool ticking = source->status->running && !driver->retry_ns && !driver->long_command;
     double tick_hz = ticking ? source->kind->tick_hz(source) : 0;
     if (tick_hz != driver->ticker.tick_hz) meter_expect(&driver->meter, tick_hz, now_ns);
@@ -257,7 +275,7 @@ static void look_for_cancel(Driver *driver) {
 }
 
 static bool can_serve(const Driver *driver, uint64_t now_ns) {
-    return driver->queue.first && !driver->long_command &&
+    return driver->queue.first && driver->source->status && !driver->long_command &&
            (!driver->in_tick || now_ns >= driver->tick_began_ns + DRIVER_PATIENCE_NS);
 }
 
@@ -279,6 +297,7 @@ static void serve_next(Driver *driver, uint64_t began_ns) {
 }
 
 static uint64_t next_work_ns(const Driver *driver) {
+    if (!driver->source->status) return driver->failure.code == ERROR_NONE ? 0 : NEVER;
     if (driver->retry_ns) return driver->retry_ns;
     if (driver->in_tick || driver->long_command) return 0;
     return driver->ticker.tick_hz > 0 ? ticker_due_ns(&driver->ticker) : NEVER;
@@ -302,9 +321,25 @@ static void work(Driver *driver) {
     }
 }
 
-static void refuse(Driver *driver, Request *request) {
-    request->error = driver->source->closing;
+static void refuse(Driver *driver, Request *request, const Error *error) {
+    request->error = *error;
     mailbox_post(driver->services->mailbox, &request->callback);
+}
+
+/* Refuses the requests that have waited long enough for a restore, or all of them if it failed. */
+static void refuse_overdue(Driver *driver) {
+    uint64_t now_ns = driver->clock.now_ns();
+    while (driver->queue.first) {
+        Request *request = CONTAINER_OF(driver->queue.first, Request, link);
+        Error error = driver->failure;
+        if (error.code == ERROR_NONE) {
+            if (now_ns < request->submitted_ns + DRIVER_RESTORE_WAIT_SECONDS * NS_PER_S) return;
+            driver_refuse_unrestored(driver->source->record.name, &error);
+        }
+        list_take(&driver->queue);
+        request_parse(request); /* The refusal repeats the command's id. */
+        refuse(driver, request, &error);
+    }
 }
 
 static uint64_t run(Job *job) {
@@ -315,14 +350,16 @@ static uint64_t run(Job *job) {
     while (driver->inbox.first) list_append(&driver->queue, list_take(&driver->inbox));
     uv_mutex_unlock(&driver->lock);
     if (stopping) {
-        if (driver->long_command) refuse(driver, driver->long_command);
+        const Error *closing = &driver->source->closing;
+        if (driver->long_command) refuse(driver, driver->long_command, closing);
         driver->long_command = NULL;
         while (driver->queue.first)
-            refuse(driver, CONTAINER_OF(list_take(&driver->queue), Request, link));
+            refuse(driver, CONTAINER_OF(list_take(&driver->queue), Request, link), closing);
         return JOB_FINISHED;
     }
     serve_requests(driver);
     work(driver);
+    if (!driver->source->status) refuse_overdue(driver);
     return driver->queue.first ? 0 : next_work_ns(driver);
 }
 
@@ -348,6 +385,7 @@ void driver_init(Driver *driver, const Services *services, DriverClock clock, So
 
 void driver_submit(Driver *driver, Request *request) {
     assert(!driver->stopping);
+    request->submitted_ns = driver->clock.now_ns();
     uv_mutex_lock(&driver->lock);
     list_append(&driver->inbox, &request->link);
     uv_mutex_unlock(&driver->lock);

@@ -16,7 +16,8 @@ typedef struct {
     void *sender;
     char peer[SENDER_SIZE]; /* The sender's address, for the journal. */
 
-    Buffer text;  /* The command as it was sent. request_parse() frees it. */
+    Buffer text; /* The command as it was sent. request_parse() frees it. */
+    uint64_t submitted_ns;
     size_t size;  /* The size that the text had. */
     Claim memory; /* This is given back when the request is destroyed. */
     bool parsed;
@@ -82,6 +83,9 @@ uint64_t meter_stalled_ns(const Meter *meter, uint64_t now_ns);
 /* A tick or a long command may keep another command waiting for this long. */
 #define DRIVER_PATIENCE_NS (100 * NS_PER_MS)
 
+/* A request waits this long for a table that is being restored, and is then refused. */
+enum { DRIVER_RESTORE_WAIT_SECONDS = 10 };
+
 typedef struct Driver Driver;
 typedef struct Source Source;
 
@@ -94,7 +98,9 @@ typedef struct {
 /* The functions of one kind of source. A "long command" is one that takes time and is answered
  * when it ends: a step, an advance, a rewind, or a seek in a recording. */
 typedef struct {
-    /* Publishes the first state. */
+    /* Publishes the first state, unless the source has yet to restore its table. Such a source has
+     * no `status`, and of the next six functions is given only work(), until it has set `status`
+     * and published a state, or has called driver_fail(). */
     void (*start)(Source *source);
     /* The rate at which the table ticks while it runs. */
     double (*tick_hz)(const Source *source);
@@ -136,6 +142,7 @@ typedef struct {
     StateWindow states;
     bool has_pace;
     Pace pace;
+    bool failed; /* The table cannot be restored. The driver's `failure` says why. */
 } DriverUpdates;
 
 struct Driver {
@@ -152,6 +159,8 @@ struct Driver {
     Meter meter;
     atomic_uint motion_feeds; /* Each motion feed adds 1 while it exists. */
     atomic_bool stopping;     /* Slow work in a source gives up once this is set. */
+
+    Error failure; /* The job sets this at most once, before the update that reports it. */
 
     uv_mutex_t lock; /* Guards the three fields below. */
     List inbox;      /* Requests that the job has not yet seen. */
@@ -173,7 +182,7 @@ struct Driver {
     TableStatus published; /* The status of that state. */
 };
 
-/* Takes `source` and publishes its first state. The owner must then call driver_take_updates()
+/* Takes `source` and starts it. The owner must then call driver_take_updates()
  * once, before it gives `driver->job` to the workers. */
 void driver_init(Driver *driver, const Services *services, DriverClock clock, Source *source);
 /* Takes `request`, and posts it to the mailbox once it has been answered. */
@@ -188,8 +197,13 @@ void driver_stop(Driver *driver);
 /* Frees the source and all else, once `on_stopped` has been run. */
 void driver_clear(Driver *driver);
 
+/* Sets the error for a request that has waited in vain for the table `name` to be restored. */
+bool driver_refuse_unrestored(const char *name, Error *error);
+
 /* The remaining functions are for sources. */
 
+/* Gives up a table that cannot be restored. Every request is then refused with `cause`. */
+void driver_fail(Driver *driver, const Error *cause);
 /* Begins a tick, unless one is in progress. Outside a long command, it is the tick that is due. */
 void driver_begin_tick(Driver *driver, uint64_t now_ns);
 /* Counts the tick in progress as done, and returns the time. */

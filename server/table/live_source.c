@@ -16,11 +16,16 @@ enum { WORK_PER_CALL = 1000 };
 
 typedef struct {
     Source source;
-    Table *table;
+    Table *table; /* It is NULL until a stored table has been restored. */
     JournalWriter writer;
     Cursor cursor;          /* It computes a state again from the journal, a slice at a time. */
     bool rewinding;         /* The long command is a rewind. */
     uint32_t seeds_refused; /* How many seeds have failed since a restart fell due. */
+
+    /* These are for restoring a stored table. */
+    uint64_t footprint;
+    Error damage;                             /* ERROR_NONE unless it was found before the start. */
+    uint64_t checkpoint_seq, checkpoint_hits; /* Where the cursor began. */
 } LiveSource;
 
 static LiveSource *live_of(const Source *source) {
@@ -295,9 +300,69 @@ static void hold(LiveSource *live, uint64_t now_ns, const Error *error) {
     driver_end_long_command(driver, error);
 }
 
+/* Publishes the first state, and lets the table go on from it. */
+static void start_table(LiveSource *live) {
+    Source *source = &live->source;
+    Driver *driver = source->driver;
+    uint64_t now_ns = driver->clock.now_ns();
+    source->status = &live->table->status;
+    driver->meter.counted = world_stats(live->table->world);
+    settle_memory(live);
+    journal_writer_init(&live->writer, driver->services->commit_thread, &source->record,
+                        live->table, driver->clock.utc_ms(now_ns));
+    if (source->record.lease.closed) {
+        driver_show(driver, now_ns);
+    } else {
+        interrupt(live, now_ns);
+    }
+}
+
+static void end_restore(LiveSource *live) {
+    const Services *services = live->source.driver->services;
+    live->table = cursor_take_table(&live->cursor);
+    live->table->max_balls = (uint32_t)services->config->max_balls;
+    journal_set_exempt(services->journal, live->source.record.id, false);
+    start_table(live);
+    /* The work since the stored checkpoint counts towards the next one. Otherwise each of a series
+     * of crashes would leave more to compute than the one before. */
+    live->writer.checkpoint.seq = live->checkpoint_seq;
+    live->writer.checkpoint.hits = live->checkpoint_hits;
+    log_event(services->log, LOG_INFO, "ready", "table %s is back at seq %" PRIu64,
+              live->source.record.name, live->table->status.seq);
+}
+
+static void fail_restore(LiveSource *live, const Error *cause) {
+    Driver *driver = live->source.driver;
+    journal_set_exempt(driver->services->journal, live->source.record.id, true);
+    cursor_clear(&live->cursor);
+    claim_set(&driver->memory, 0);
+    driver_fail(driver, cause);
+}
+
+/* Loads a stored table's latest checkpoint, or computes a little of what followed it. It writes
+ * nothing, so a restore may be abandoned at any point. */
+static void continue_restore(LiveSource *live) {
+    const Lease *lease = &live->source.record.lease;
+    Error error;
+    bool ok, done = false;
+    if (live->cursor.replay.table) {
+        ok = cursor_recover(&live->cursor, lease, WORK_PER_CALL, &done, &error);
+    } else {
+        ok = seek(live, lease->seq, &error);
+        if (ok) live->checkpoint_seq = cursor_seq(&live->cursor);
+        if (ok) live->checkpoint_hits = world_hits(world_stats(live->cursor.replay.table->world));
+    }
+    if (!ok) fail_restore(live, &error);
+    if (ok && done) end_restore(live);
+}
+
 static void work(Source *source, uint64_t now_ns) {
     LiveSource *live = live_of(source);
     Driver *driver = source->driver;
+    if (!live->table) {
+        continue_restore(live);
+        return;
+    }
     assert(driver->in_tick == live->table->in_tick);
     if (live->rewinding) {
         continue_rewind(live);
@@ -333,23 +398,19 @@ static bool read_history(const Source *source, HistoryRange *range, Error *error
 
 static void start(Source *source) {
     LiveSource *live = live_of(source);
-    Driver *driver = source->driver;
-    uint64_t now_ns = driver->clock.now_ns();
-    driver->meter.counted = world_stats(live->table->world);
-    settle_memory(live);
-    journal_writer_init(&live->writer, driver->services->commit_thread, &source->record,
-                        live->table, driver->clock.utc_ms(now_ns));
-    if (source->record.lease.closed) {
-        driver_show(driver, now_ns);
+    if (live->table) {
+        start_table(live);
+    } else if (live->damage.code != ERROR_NONE) {
+        fail_restore(live, &live->damage);
     } else {
-        interrupt(live, now_ns);
+        claim_set(&source->driver->memory, live->footprint);
     }
 }
 
 static void stop(Source *source) {
     LiveSource *live = live_of(source);
     cursor_clear(&live->cursor);
-    journal_writer_close(&live->writer, live->table);
+    if (live->table) journal_writer_close(&live->writer, live->table);
     table_destroy(live->table);
     live->table = NULL;
 }
@@ -363,8 +424,20 @@ Source *live_source_create(const TableRecord *record, Table *table) {
     static const SourceKind KIND = {start,  tick_hz, accepts, execute,      work,
                                     cancel, show,    stop,    read_history, destroy};
     LiveSource *live = NEW(LiveSource);
-    live->source = (Source){.kind = &KIND, .record = *record, .status = &table->status};
+    live->source = (Source){.kind = &KIND, .record = *record};
     error_set(&live->source.closing, ERROR_UNAVAILABLE, "table %s is closing", record->name);
     live->table = table;
     return &live->source;
+}
+
+Source *live_source_create_stored(const TableRecord *record, uint64_t footprint) {
+    Source *source = live_source_create(record, NULL);
+    live_of(source)->footprint = footprint;
+    return source;
+}
+
+Source *live_source_create_damaged(const TableRecord *record, const Error *damage) {
+    Source *source = live_source_create(record, NULL);
+    live_of(source)->damage = *damage;
+    return source;
 }

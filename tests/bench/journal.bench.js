@@ -5,7 +5,7 @@ import { get } from 'node:http';
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
-import { must } from '../support/api.js';
+import { must, read } from '../support/api.js';
 import { withScope } from '../support/bench.js';
 import { contentsOf } from '../support/journal.js';
 import { scratch, startServer } from '../support/programs.js';
@@ -85,7 +85,7 @@ for (const n of [10_000, 100_000]) {
     await server.kill();
     report(
       'Restart of them after kill -9',
-      (await timeMs(() => startServer(scope, args))) / 1000,
+      (await timeMs(async () => read(await startServer(scope, args), '/api/history'))) / 1000,
       's',
     );
   });

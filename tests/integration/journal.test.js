@@ -56,7 +56,7 @@ for (const [ending, end, shown] of [
     await until(() => client.closed);
 
     const second = await serve(t, folder, '--paused', '--scene', 'gas');
-    await until(() => /brought back 3 tables/.test(second.stderr));
+    await until(() => /bringing back 3 tables/.test(second.stderr));
     assert.deepEqual(withoutTime(await stateOf(second, 'lab')), withoutTime(lab));
     assert.deepEqual(withoutTime(await stateOf(second, 'wedged')), withoutTime(wedged));
     assert.equal((await request(second, '/api/state?table=gone')).status, 404);
@@ -204,7 +204,6 @@ const FAULTS = [
   ['that is cut short', (bytes) => bytes.subarray(0, 2 * PAGE), /damaged/],
   ['that is emptied', () => '', /damaged/],
   ['with a page overwritten', (bytes) => bytes.fill(0xa5, PAGE, 2 * PAGE), /damaged/],
-  ['with a bit flipped in its checkpoint', (bytes) => flip(bytes, '"tick_hz"', 1), /damaged/],
 ];
 
 test('damage to older history is named when it is read, and the table goes on', async (t) => {
@@ -224,7 +223,7 @@ test('damage to older history is named when it is read, and the table goes on', 
   await must(second, 'step');
 });
 
-test('a journal with a bit flipped in how far a table has run is refused', async (t) => {
+test('a table with a bit flipped in how far it has run is damaged', async (t) => {
   const folder = scratch(t);
   const server = await serve(t, folder, '--paused');
   const { history } = (await watch(t, server)).latest('hello');
@@ -232,7 +231,8 @@ test('a journal with a bit flipped in how far a table has run is refused', async
   await server.stop();
   const path = join(folder, 'journal.sqlite');
   writeFileSync(path, flip(readFileSync(path), history, history.length));
-  await assertLeftAlone(folder, /damaged at table main/);
+  const { json } = await call(await serve(t, folder), 'GET', '/api/state');
+  assert.match(json.error.message, /cannot be restored: .*damaged at table main/);
 });
 
 test('a journal that has lost commits', async (t) => {

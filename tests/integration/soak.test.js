@@ -64,6 +64,12 @@ async function startTables(t) {
   const server = await startServer(t, [...files, '--set', `tick_hz=${TICK_HZ}`]);
   await order(server, 'PUT', '/api/tables/side', { n: 500, tick_hz: 10 });
   await order(server, 'POST', '/api/command?table=side', { cmd: 'start' });
+  // Each of its ticks takes far longer than the millisecond that it has.
+  await order(server, 'PUT', '/api/tables/behind', {
+    scene: 'gas',
+    set: { n: 2000, dt: 100, tick_hz: 1000 },
+  });
+  await order(server, 'POST', '/api/command?table=behind', { cmd: 'start' });
   return server;
 }
 
@@ -110,6 +116,7 @@ test(`${CLIENTS} unruly clients cost no memory, descriptor or tick`, LONG, async
   ])
     t.diagnostic(line);
 
+  assert.match(server.stderr, /table behind is running late/);
   assert.deepEqual(log.faults, []);
   assert.equal(left, descriptors);
   for (const share of ['readers', 'commands'])

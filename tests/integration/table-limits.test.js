@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { test } from 'node:test';
 import { call } from '../support/access.js';
 import { isSanitized, outputOf, run, startServer } from '../support/programs.js';
+import { assertRefused } from '../support/table.js';
 
 const put = async (server, name, scene) =>
   (await call(server, 'PUT', `/api/tables/${name}`, scene)).json;
@@ -39,4 +40,15 @@ test('--max-balls is at most what a checkpoint can hold', async () => {
     assert.equal(code, 2);
     assert.match(stderr, /max.balls.* 22,?727,?000/);
   }
+});
+
+test('a scene whose checkpoint the journal could not store is refused', async (t) => {
+  const limits = ['--max-balls', 20e6, '--max-memory-bytes', 16e6];
+  const server = await startServer(t, ['--paused', ...limits]);
+  const scene = { model: 'cloth', n: 11_363_501 };
+  const cause = /a checkpoint of these 11363501 balls .* at most 1000 MB/;
+  assertRefused(await put(server, 'huge', scene), 'too_large', cause);
+  assertRefused(await post(server, 'main', { cmd: 'load', scene }), 'too_large', cause);
+  const storable = { ...scene, n: scene.n - 1 };
+  assertRefused(await put(server, 'huge', storable), 'too_large', /max_memory_bytes/);
 });

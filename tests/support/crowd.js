@@ -19,6 +19,15 @@ const PAGES = [
 ];
 const BAD_COMMANDS = ['{', '[]', '{"cmd":"puase"}', '{"cmd":"set","n":-1}', '['.repeat(20_000)];
 
+/** A query that few others share: a rate near `hz`, and a choice of feed and filters. */
+function ownQuery(roll, hz, feeds = ['feed=state', 'feed=state&balls=none']) {
+  const table = pick(roll, ['main', 'main', 'main', 'side', 'behind']);
+  // The states of the larger tables would cost the crowd more than the server.
+  const feed = table === 'main' ? pick(roll, feeds) : 'feed=state&balls=none';
+  const filter = pick(roll, ['', '', '&types=state,motion,heartbeat', '&types=hello,state,motion']);
+  return `?table=${table}&${feed}&hz=${(hz * (500 + roll(1000))) / 1000}${filter}`;
+}
+
 const noise = (roll) => Buffer.from(Array.from({ length: 1 + roll(300) }, () => roll(256)));
 const feedHead = (query) => requestHead('GET', `/api/feed${query}`);
 const eitherHead = (roll, query) => pick(roll, [upgradeHead, feedHead])(query);
@@ -53,9 +62,13 @@ function badFrame(roll) {
  * `entitled` must be served until it leaves.
  */
 const KINDS = {
-  motion: { share: 350, entitled: true, first: () => upgradeHead('?feed=motion&hz=1') },
-  thinned: { share: 250, entitled: true, first: () => upgradeHead('?hz=0.5') },
-  http: { share: 100, entitled: true, first: () => feedHead('?hz=0.5') },
+  motion: {
+    share: 350,
+    entitled: true,
+    first: (roll) => upgradeHead(ownQuery(roll, 1, ['feed=motion'])),
+  },
+  thinned: { share: 250, entitled: true, first: (roll) => upgradeHead(ownQuery(roll, 0.5)) },
+  http: { share: 100, entitled: true, first: (roll) => feedHead(ownQuery(roll, 0.5)) },
   eager: { share: 5, entitled: true, first: (roll) => eitherHead(roll, pick(roll, FEEDS)) },
   logger: { share: 5, first: (roll) => eitherHead(roll, pick(roll, LOGS)) },
   stalled: { share: 50, stalls: true, first: (roll) => eitherHead(roll, pick(roll, FEEDS)) },
@@ -104,7 +117,7 @@ async function visit(server, name, roll, tally, signal) {
 }
 
 /**
- * Sets `size` clients going on a server that has the control token and a table `side`. Each that
+ * Sets `size` clients going on a server that has the control token and tables `side` and `behind`. Each that
  * leaves is replaced. `disperse()` ends it.
  */
 export function gatherCrowd(server, size) {

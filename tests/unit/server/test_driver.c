@@ -60,7 +60,7 @@ static void note_stopped(__attribute__((unused)) Callback *callback) { f.stopped
 static void note_answer(Callback *callback) {
     const Request *request = CONTAINER_OF(callback, Request, callback);
     assert_ptr_equal(request, f.requests[f.answered++]);
-    assert_true(request->status.seq <= f.newest->status.seq);
+    assert_true(request->status.seq <= (f.newest ? f.newest->status.seq : 0));
 }
 
 static int set_up(__attribute__((unused)) void **state) {
@@ -271,6 +271,32 @@ TEST(a_long_rewind_works_in_slices_and_later_commands_wait_for_it) {
     assert_false(pause->status.running);
 }
 
+TEST(a_command_waits_ten_seconds_for_a_table_that_is_being_restored) {
+    Table *table = make_table(SCENE);
+    TableRecord record;
+    Error error;
+    assert_true(journal_add(f.services.journal, "main", table, 0, &record, &error));
+    table_destroy(table);
+    record.lease = (Lease){.seq = 1001, .hits = UINT32_MAX};
+    f.read_cost_ns = NS_PER_MS / 2;
+    drive(live_source_create_stored(&record, 0));
+    const Request *early = submit("{'cmd':'step','id':7}");
+    run_once();
+    f.now_ns += 9 * NS_PER_S;
+    const Request *late = submit("{'cmd':'step'}");
+    run_once();
+    assert_int_equal(f.answered, 0);
+    f.now_ns += NS_PER_S;
+    run_once();
+    assert_int_equal(f.answered, 1);
+    assert_int_equal(early->error.code, ERROR_UNAVAILABLE);
+    assert_string_equal(early->id, "7");
+    assert_null(f.newest);
+    while (f.answered < 2) run_once();
+    assert_int_equal(late->error.code, ERROR_NONE);
+    assert_at_tick(1001);
+}
+
 TEST(a_pause_cancels_a_fast_forward_once_it_has_waited) {
     drive_live(false);
     f.read_cost_ns = NS_PER_MS / 20;
@@ -420,6 +446,7 @@ int main(void) {
         DRIVER_TEST(commands_take_effect_in_order_between_ticks),
         DRIVER_TEST(a_rewind_computes_a_past_state_from_the_journal),
         DRIVER_TEST(a_long_rewind_works_in_slices_and_later_commands_wait_for_it),
+        DRIVER_TEST(a_command_waits_ten_seconds_for_a_table_that_is_being_restored),
         DRIVER_TEST(a_pause_cancels_a_fast_forward_once_it_has_waited),
         DRIVER_TEST(a_command_that_is_refused_cancels_nothing),
         DRIVER_TEST(late_ticks_are_reported_and_are_not_made_up),
