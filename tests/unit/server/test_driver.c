@@ -131,11 +131,13 @@ static void drive_live(bool running) {
     drive(live_source_create(&record, table));
 }
 
+/* The cut has the state's own time, so the recording loads. Only computing it shows that the cut
+ * counts too few hits. */
 static void add_cut_that_cannot_fit(Buffer *text, const Table *table) {
-    Table impossible = *table;
-    impossible.status.t += 100;
     List entries = {0};
-    entry_add_cut(&entries, &impossible, 0);
+    Entry *cut = entry_add(&entries, ENTRY_CUT, table->status.seq, 0);
+    pack_double(&cut->body, table->status.t);
+    pack_u64(&cut->body, 0);
     entry_write(text, CONTAINER_OF(entries.first, Entry, link));
     entries_clear(&entries);
 }
@@ -429,9 +431,9 @@ TEST(a_pause_cancels_a_step_through_a_recording) {
 }
 
 TEST(a_recording_that_cannot_be_computed_pauses_and_says_why) {
-    drive_recording(true, 10);
-    run_for(NS_PER_S);
-    assert_at_tick(8);
+    drive_recording(true, 50);
+    run_for(2 * NS_PER_S);
+    assert_at_tick(48);
     assert_false(f.newest->status.running);
     assert_contains(f.newest->status.reason, "the recording cannot be played further: ");
     assert_int_equal(command("{'cmd':'rewind','seq':3}")->error.code, ERROR_NONE);
