@@ -1,10 +1,15 @@
 // Plain HTTP, with full control of the path and the headers, which fetch() does not give.
+import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { request as send } from 'node:http';
 import { DEADLINE_MS } from './wait.js';
 
 /** Gives {status, headers, bytes, text}. An accepted upgrade gives only its status, 101. */
 export function request(server, path, { body, ...options } = {}) {
+  assert.ok(
+    options.port ?? server.port,
+    'a request needs the port of a server that the test started',
+  );
   return new Promise((done, fail) => {
     const signal = AbortSignal.timeout(DEADLINE_MS);
     send({ host: '127.0.0.1', port: server.port, path, agent: false, signal, ...options })
