@@ -208,6 +208,13 @@ bool journal_remove(Journal *journal, int64_t id, Error *error) {
     return true;
 }
 
+bool journal_is_removed(Journal *journal, int64_t id) {
+    Error unused;
+    database_enter(journal);
+    bool listed = DATABASE_RUN(journal, "SELECT 1 FROM tables WHERE id = ?", "i", id);
+    return database_leave(journal, &unused) && !listed;
+}
+
 static void store_writes(Journal *journal, void *context) {
     const List *writes = context;
     LIST_EACH(link, writes) store_write(journal, CONTAINER_OF(link, JournalWrite, link));

@@ -30,6 +30,8 @@ bool journal_add(Journal *journal, const char *name, const Table *table, int64_t
 /* Removes a table, even on a full disk. It also begins journal_purge() and journal_shrink(), and
  * leaves to retention what a large table needs beyond that. */
 bool journal_remove(Journal *journal, int64_t id, Error *error);
+/* Whether a table has been removed. It is false if the journal cannot be read. */
+bool journal_is_removed(Journal *journal, int64_t id);
 
 /* A table's new entries and its new lease. Stored entries beyond that lease are deleted. */
 typedef struct {

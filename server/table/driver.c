@@ -137,6 +137,8 @@ void driver_fail(Driver *driver, const Error *cause) {
     uv_mutex_unlock(&driver->lock);
 }
 
+void driver_abandon_restore(Driver *driver) { driver->failure = driver->source->closing; }
+
 bool driver_refuse_unrestored(const char *name, Error *error) {
     return error_set(error, ERROR_UNAVAILABLE,
                      "table %s is still being restored after a wait of %d s; try again later", name,

@@ -100,7 +100,7 @@ typedef struct {
 typedef struct {
     /* Publishes the first state, unless the source has yet to restore its table. Such a source has
      * no `status`, and of the next six functions is given only work(), until it has set `status`
-     * and published a state, or has called driver_fail(). */
+     * and published a state, or has called driver_fail() or driver_abandon_restore(). */
     void (*start)(Source *source);
     /* The rate at which the table ticks while it runs. */
     double (*tick_hz)(const Source *source);
@@ -204,6 +204,8 @@ bool driver_refuse_unrestored(const char *name, Error *error);
 
 /* Gives up a table that cannot be restored. Every request is then refused with `cause`. */
 void driver_fail(Driver *driver, const Error *cause);
+/* Gives up restoring a table that is about to be stopped, and does not report it as damaged. */
+void driver_abandon_restore(Driver *driver);
 /* Begins a tick, unless one is in progress. Outside a long command, it is the tick that is due. */
 void driver_begin_tick(Driver *driver, uint64_t now_ns);
 /* Counts the tick in progress as done, and returns the time. */

@@ -333,9 +333,15 @@ static void end_restore(LiveSource *live) {
 
 static void fail_restore(LiveSource *live, const Error *cause) {
     Driver *driver = live->source.driver;
-    journal_set_exempt(driver->services->journal, live->source.record.id, true);
+    Journal *journal = driver->services->journal;
     cursor_clear(&live->cursor);
     claim_set(&driver->memory, 0);
+    /* A table leaves the journal before its driver is stopped, so a restore may find it gone. */
+    if (journal_is_removed(journal, live->source.record.id)) {
+        driver_abandon_restore(driver);
+        return;
+    }
+    journal_set_exempt(journal, live->source.record.id, true);
     driver_fail(driver, cause);
 }
 

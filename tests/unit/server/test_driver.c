@@ -299,6 +299,21 @@ TEST(a_command_waits_ten_seconds_for_a_table_that_is_being_restored) {
     assert_at_tick(1001);
 }
 
+TEST(a_table_that_is_removed_during_its_restore_is_not_reported_as_damaged) {
+    Table *table = make_table(SCENE);
+    TableRecord record;
+    Error error;
+    assert_true(journal_add(f.services.journal, "lab", table, 0, &record, &error));
+    table_destroy(table);
+    drive(live_source_create_stored(&record, 0));
+    const Request *request = submit("{'cmd':'start'}");
+    assert_true(journal_remove(f.services.journal, record.id, &error));
+    assert_int_equal(f.driver.job.run(&f.driver.job), NEVER);
+    assert_false(driver_take_updates(&f.driver).failed);
+    assert_string_equal(request->error.message, "table lab is closing");
+    assert_null(strstr(logged(), "damaged"));
+}
+
 TEST(a_pause_cancels_a_fast_forward_once_it_has_waited) {
     drive_live(false);
     f.read_cost_ns = NS_PER_MS / 20;
@@ -449,6 +464,7 @@ int main(void) {
         DRIVER_TEST(a_rewind_computes_a_past_state_from_the_journal),
         DRIVER_TEST(a_long_rewind_works_in_slices_and_later_commands_wait_for_it),
         DRIVER_TEST(a_command_waits_ten_seconds_for_a_table_that_is_being_restored),
+        DRIVER_TEST(a_table_that_is_removed_during_its_restore_is_not_reported_as_damaged),
         DRIVER_TEST(a_pause_cancels_a_fast_forward_once_it_has_waited),
         DRIVER_TEST(a_command_that_is_refused_cancels_nothing),
         DRIVER_TEST(late_ticks_are_reported_and_are_not_made_up),
