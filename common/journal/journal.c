@@ -258,7 +258,7 @@ static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries)
     return seq;
 }
 
-/* Appends the latest checkpoint at or before `seq`, or else the oldest. */
+/* Adds to an empty list the latest checkpoint at or before `seq`, or else the oldest. */
 static bool read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *entries,
                             Error *error) {
     database_enter(journal);
@@ -268,9 +268,10 @@ static bool read_checkpoint(Journal *journal, int64_t id, uint64_t seq, List *en
                          "SELECT " ENTRY_COLUMNS " FROM entries INDEXED BY checkpoints "
                          "WHERE table_id = ? AND kind >= 4 AND seq <= ? ORDER BY seq DESC LIMIT 1",
                          "ii", id, (int64_t)(seq > first ? seq : first));
-    bool found = first != 0 && read_entries(journal, row, entries) != 0;
-    return database_leave(journal, error) &&
-           (found || error_set(error, ERROR_NOT_FOUND, "the table is not in the journal"));
+    if (first != 0) read_entries(journal, row, entries);
+    if (!database_leave(journal, error)) return false;
+    if (!entries->first) error_set(error, ERROR_NOT_FOUND, "the table is not in the journal");
+    return entries->first != NULL;
 }
 
 /* Finds the first seq in (`after`, `until`] that has entries, and appends them. ENTRY_CHECKPOINTs
