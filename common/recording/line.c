@@ -42,6 +42,10 @@ static bool has_few_values(const char *text, size_t size) {
 }
 
 cJSON *line_parse(const char *text, size_t size, Error *error) {
+    if (size == 1 && text[0] == '{') {
+        error_invalid(error, "", "a message is spread over several lines; jq -c puts each on one");
+        return NULL;
+    }
     if (size <= MAX_VALUES || has_few_values(text, size))
         return json_parse_lazy(text, size, "balls", error);
     error_set(error, ERROR_TOO_LARGE, "the line holds more values than any message");

@@ -127,6 +127,13 @@ test('an edited recording', async (t) => {
     }
   });
 
+  await t.test('is told that its messages have been indented', async () => {
+    const lines = jsonLines(textOf(path)).map((message) => `${JSON.stringify(message, null, 2)}\n`);
+    const cause = /line 1: a message is spread over several lines; jq -c/;
+    assert.match(await replay(lines), cause);
+    for (const verb of ['verify', 'export', 'record']) await cli.fails(1, cause, verb, copy);
+  });
+
   await t.test('is told that carriage returns alone do not end its lines', async () => {
     writeFileSync(copy, textOf(path).replaceAll('\n', '\r'));
     await cli.fails(
