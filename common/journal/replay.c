@@ -41,7 +41,7 @@ void replay_clear(Replay *replay) {
     table_destroy(replay->table);
     entries_clear(&replay->upcoming);
     entries_clear(&replay->latest);
-    *replay = (Replay){.check = replay->check};
+    *replay = (Replay){.check = replay->check, .observer = replay->observer};
 }
 
 static bool apply_command(Table *table, cJSON *json, Error *error) {
@@ -110,8 +110,11 @@ ReplayStatus replay_step(Replay *replay, uint64_t work, Error *error) {
     const Entry *entry = entries_find(&replay->latest, ENTRY_CUT);
     Cut cut;
     if (entry && !read_cut(entry, replay->table, &cut, error)) return fail(seq, error);
+    World *world = replay->table->world;
+    world_observe(world, replay->observer.observe, replay->observer.user);
     replay->stepping =
         entry ? !table_repeat_cut(replay->table, cut, work) : !table_tick(replay->table, work);
+    world_observe(world, NULL, NULL); /* The table may pass to another owner. */
     return replay->stepping ? REPLAY_WORKING : REPLAY_STEPPED;
 }
 

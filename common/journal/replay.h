@@ -19,14 +19,23 @@ typedef struct {
     void *owner;
 } SceneCheck;
 
+/* A replay calls `observe`, unless it is NULL, after each collision, wall hit and drop. The
+ * replay's table is then in the tick that will make its next seq, and `latest` has that seq's
+ * entries. */
+typedef struct {
+    void (*observe)(void *user, const WorldEvent *event);
+    void *user;
+} EventObserver;
+
 /* `Replay replay = {0}` is ready for replay_begin(). */
 typedef struct {
     Table *table;
     List upcoming; /* The caller appends entries here, in order, before stepping to their seq. */
     List latest;   /* The entries that made the present state. */
     TimeAnchor anchor;
-    bool stepping;    /* A step has begun and is not finished. */
-    SceneCheck check; /* The owner may set this. replay_clear() keeps it. */
+    bool stepping;          /* A step has begun and is not finished. */
+    SceneCheck check;       /* The owner may set this. replay_clear() keeps it. */
+    EventObserver observer; /* The owner may change this between calls. replay_clear() keeps it. */
 } Replay;
 
 /* Starts afresh at a checkpoint. */
