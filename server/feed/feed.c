@@ -10,10 +10,19 @@ bool feed_check_history(const Channel *channel, const Query *query, Error *error
                      channel->record.history, query->history);
 }
 
+/* Returns the name of a parameter of `query` that only the log feed takes, or NULL. */
+static const char *find_log_parameter(const Query *query) {
+    if (query->has_after) return "after";
+    if (query->every > 1) return "every";
+    if (query->has_to) return "to";
+    if (query->has_to_at) return "to_at";
+    return query->events ? "events" : NULL;
+}
+
 bool feed_check(const FeedKind *kind, const Channel *channel, const Query *query, bool controls,
                 Error *error) {
     if (!feed_check_history(channel, query, error)) return false;
-    const char *stray = query->has_after ? "after" : query->every > 1 ? "every" : NULL;
+    const char *stray = find_log_parameter(query);
     if (stray && query->feed != FEED_LOG)
         return error_invalid(error, stray, "%s goes with feed=log", stray);
     return !kind->check || kind->check(channel, query, controls, error);

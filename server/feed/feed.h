@@ -31,6 +31,7 @@ struct Feed {
     Channel *channel;
     Query query;
     bool controls;             /* The subscriber sets this while it has the control role. */
+    bool takes_many_lines;     /* The subscriber sets this if a message may hold several lines. */
     ChannelListener listener;  /* Wakes the subscriber when there may be news. */
     uint64_t seq, run;         /* These are of the last state that was pulled. */
     uint64_t pace_reports;     /* The channel's count when the last `pace` was pulled. */

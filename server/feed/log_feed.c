@@ -2,6 +2,7 @@
  * background worker encodes the messages, a batch at a time. */
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "journal/journal.h"
 #include "server/feed/feed.h"
@@ -13,9 +14,11 @@ enum { BATCH_BYTES = 1 << 18 };
 /* The engine is asked for about this many events at a time. */
 enum { WORK_PER_STEP = 2000 };
 
+/* One line of the log, or the lines of several events in a row. */
 typedef struct {
     Link link;
     Message *message;
+    size_t taken; /* This many of its bytes have been pulled, a line at a time. */
 } Line;
 
 /* All that a worker uses while it makes a batch. */
@@ -23,6 +26,7 @@ typedef struct {
     uint64_t horizon;  /* The batch goes no further than this seq. */
     TimeAnchor newest; /* A state whose time is known exactly. */
     List lines;        /* The batch. After a failure, its last line says why. */
+    Buffer events;     /* The lines of the latest events, which have yet to join `lines`. */
     size_t batch_bytes;
     bool failed;
 
@@ -33,6 +37,8 @@ typedef struct {
     uint64_t start;     /* The seq of the first checkpoint, unless that has expired. */
     bool started;       /* That checkpoint has been written. */
     uint64_t delivered; /* The reader needs no state up to this one. */
+    uint64_t last;      /* The log ends after this seq. */
+    uint64_t announced; /* The commands and cuts up to this seq have been written. */
     uint64_t scene_revision, drops;
 } LogEncoder;
 
@@ -51,15 +57,43 @@ static Message *take_line(LogEncoder *encoder) {
     return message;
 }
 
+/* Works like take_line(), but gives the lines of events one at a time. */
+static Message *take_single_line(LogEncoder *encoder) {
+    Line *line = CONTAINER_OF(encoder->lines.first, Line, link);
+    const Message *events = line->message;
+    if (events->type != TYPE_OTHER) return take_line(encoder);
+    const char *start = events->text + line->taken;
+    const char *newline = memchr(start, '\n', events->size - line->taken);
+    Message *message = message_copy(start, (size_t)(newline + 1 - start));
+    line->taken += message->size;
+    if (line->taken == events->size) message_release(take_line(encoder));
+    return message;
+}
+
+static bool is_finished(const LogEncoder *encoder) {
+    return encoder->started && encoder->delivered >= encoder->last;
+}
+
 static bool is_behind(const LogEncoder *encoder, uint64_t horizon) {
+    if (is_finished(encoder)) return false;
     return encoder->started ? encoder->delivered < horizon : encoder->start <= horizon;
 }
 
-static void add_line(LogEncoder *encoder, Buffer *text, MessageType type) {
+static void append_line(LogEncoder *encoder, Buffer *text, MessageType type) {
     Line *line = NEW(Line);
     line->message = message_finish_as(text, type);
     encoder->batch_bytes += line->message->size;
     list_append(&encoder->lines, &line->link);
+}
+
+/* Events share a message, because one each would cost more to send than to compute. */
+static void append_events(LogEncoder *encoder) {
+    if (encoder->events.size > 0) append_line(encoder, &encoder->events, TYPE_OTHER);
+}
+
+static void add_line(LogEncoder *encoder, Buffer *text, MessageType type) {
+    append_events(encoder);
+    append_line(encoder, text, type);
 }
 
 static void add_checkpoint(LogEncoder *encoder) {
@@ -104,7 +138,9 @@ static void add_state(LogEncoder *encoder) {
 static void add_drops(LogEncoder *encoder, bool skip) {
     const Replay *replay = &encoder->cursor.replay;
     uint64_t drops = world_stats(replay->table->world).drops;
-    if (!skip && encoder->drops < drops && query_wants(&encoder->query, TYPE_POCKET)) {
+    /* With events, add_event() has put each drop in its place among them. */
+    bool wanted = query_wants(&encoder->query, TYPE_POCKET) && !encoder->query.events;
+    if (!skip && wanted && encoder->drops < drops) {
         State *state = replay_state(replay);
         while (encoder->drops < drops) {
             Buffer text = message_begin();
@@ -121,17 +157,24 @@ static void add_start(LogEncoder *encoder) {
     uint64_t seq = cursor_seq(&encoder->cursor);
     if (seq > encoder->delivered + 1 && query_wants(&encoder->query, TYPE_GAP)) {
         Buffer text = message_begin();
-        wire_gap(&text, encoder->delivered + 1, seq - 1);
+        wire_gap(&text, encoder->delivered + 1, seq > encoder->last ? encoder->last : seq - 1);
         add_line(encoder, &text, TYPE_GAP);
     }
     encoder->started = true;
+    if (seq > encoder->last) {
+        encoder->delivered = encoder->last;
+        return;
+    }
     encoder->scene_revision = 0;
     add_drops(encoder, true);
     add_checkpoint(encoder);
     add_state(encoder);
 }
 
-static void add_step(LogEncoder *encoder) {
+/* Adds the lines for the entries of `seq`, which is the cursor's latest step, only once. */
+static void add_entries(LogEncoder *encoder, uint64_t seq) {
+    if (encoder->announced == seq) return;
+    encoder->announced = seq;
     LIST_EACH(link, &encoder->cursor.replay.latest) {
         const Entry *entry = CONTAINER_OF(link, Entry, link);
         if (entry->kind == ENTRY_RUN) add_checkpoint(encoder);
@@ -142,6 +185,22 @@ static void add_step(LogEncoder *encoder) {
         entry_write(&text, entry);
         add_line(encoder, &text, type);
     }
+}
+
+static void add_event(void *user, const WorldEvent *event) {
+    static const MessageType TYPES[] = {[EVENT_COLLISION] = TYPE_COLLISION,
+                                        [EVENT_WALL_HIT] = TYPE_WALL_HIT,
+                                        [EVENT_DROP] = TYPE_POCKET};
+    LogEncoder *encoder = user;
+    if (!encoder->started || !query_wants(&encoder->query, TYPES[event->outcome.kind])) return;
+    const TableStatus *status = &encoder->cursor.replay.table->status;
+    add_entries(encoder, status->seq + 1);
+    if (encoder->events.size == 0) encoder->events = message_begin();
+    wire_event(&encoder->events, status->run, event);
+}
+
+static void add_step(LogEncoder *encoder) {
+    add_entries(encoder, cursor_seq(&encoder->cursor));
     add_drops(encoder, entries_find(&encoder->cursor.replay.latest, ENTRY_RUN) != NULL);
     add_state(encoder);
 }
@@ -174,9 +233,10 @@ static void make_batch(AsyncWork *async) {
     encoder->batch_bytes = 0;
     Error error;
     while (!encoder->failed && is_behind(encoder, encoder->horizon) &&
-           encoder->batch_bytes < BATCH_BYTES && clock_now_ns() < end_ns) {
+           encoder->batch_bytes + encoder->events.size < BATCH_BYTES && clock_now_ns() < end_ns) {
         encoder->failed = !advance(encoder, &error);
     }
+    append_events(encoder);
     if (!encoder->failed) return;
     Buffer text = message_begin();
     wire_refusal(&text, "", &error);
@@ -208,7 +268,7 @@ static void take_batch(AsyncWork *async) {
 static bool has_news(Feed *feed) {
     const LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     if (self->busy) return false;
-    return self->encoder.lines.first || self->encoder.failed ||
+    return self->encoder.lines.first || self->encoder.failed || is_finished(&self->encoder) ||
            is_behind(&self->encoder, feed->channel->state->journaled_seq);
 }
 
@@ -216,9 +276,10 @@ static Message *pull(Feed *feed) {
     LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     LogEncoder *encoder = &self->encoder;
     if (!has_news(feed)) return NULL;
-    if (encoder->lines.first) return take_line(encoder);
-    if (encoder->failed) {
-        feed->ended = "the log cannot go on";
+    if (encoder->lines.first)
+        return feed->takes_many_lines ? take_line(encoder) : take_single_line(encoder);
+    if (encoder->failed || is_finished(encoder)) {
+        feed->ended = encoder->failed ? "the log cannot go on" : "the log has reached its end";
         return NULL;
     }
     const State *newest = feed->channel->state;
@@ -245,7 +306,10 @@ static void start(Feed *feed) {
                                  .cursor = {.journal = services->journal, .id = channel->record.id},
                                  .memory = {.share = &services->budget->tables},
                                  .start = query->has_after ? query->after : present,
-                                 .delivered = query->has_after ? query->after : present - 1};
+                                 .delivered = query->has_after ? query->after : present - 1,
+                                 .last = query->has_to ? query->to : UINT64_MAX};
+    if (query->events)
+        self->encoder.cursor.replay.observer = (EventObserver){add_event, &self->encoder};
     self->encoder.cursor.replay.check = (SceneCheck){footprint_claim_copy, &self->encoder.memory};
     channel_retain(channel); /* The worker may need the channel after the subscriber has gone. */
     services->usage->loggers++;
@@ -274,18 +338,29 @@ static bool check_watcher(const Channel *channel, Error *error) {
                      readers);
 }
 
-static bool check(const Channel *channel, const Query *query, bool controls, Error *error) {
-    uint64_t newest = channel->state->status.seq, limit = channel->services->config->max_loggers;
-    const Services *services = channel->services;
-    if (!channel_require_live(services, "has no log feed; read the recording itself", error))
-        return false;
-    if (query->hz > 0)
-        return error_invalid(error, "hz", "the log feed is thinned by every, not hz");
+static bool check_range(const Channel *channel, const Query *query, Error *error) {
+    uint64_t newest = channel->state->status.seq;
     if (query->after > newest) {
         return error_set(error, ERROR_CONFLICT,
                          "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, query->after,
                          newest);
     }
+    if (query->has_to && query->has_to_at)
+        return error_invalid(error, "to_at", "give either to or to_at, not both");
+    uint64_t first = query->has_after ? query->after : channel->state->journaled_seq;
+    return !query->has_to || query->to >= first ||
+           error_invalid(error, "to", "to is %" PRIu64 ", but the log begins at seq %" PRIu64 "%s",
+                         query->to, first, query->has_after ? "" : ", the present; give after too");
+}
+
+static bool check(const Channel *channel, const Query *query, bool controls, Error *error) {
+    uint64_t limit = channel->services->config->max_loggers;
+    const Services *services = channel->services;
+    if (!channel_require_live(services, "has no log feed; read the recording itself", error))
+        return false;
+    if (query->hz > 0)
+        return error_invalid(error, "hz", "the log feed is thinned by every, not hz");
+    if (!check_range(channel, query, error)) return false;
     if (services->usage->loggers < limit)
         return (controls || check_watcher(channel, error)) && check_memory(channel, error);
     return error_set(error, ERROR_BUSY,

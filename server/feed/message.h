@@ -22,6 +22,8 @@ typedef enum {
     TYPE_GAP,
     TYPE_MOTION,
     TYPE_POCKET,
+    TYPE_COLLISION,
+    TYPE_WALL_HIT,
     TYPE_OTHER /* Text whose maker gave no type, such as the head of an HTTP response. */
 } MessageType;
 

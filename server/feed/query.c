@@ -7,9 +7,9 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static const char *const TYPES[TYPE_OTHER] = {"hello", "scene",     "state",      "reply",
-                                              "pace",  "heartbeat", "checkpoint", "command",
-                                              "cut",   "gap",       "motion",     "pocket"};
+static const char *const TYPES[TYPE_OTHER] = {
+    "hello",   "scene", "state", "reply",  "pace",   "heartbeat", "checkpoint",
+    "command", "cut",   "gap",   "motion", "pocket", "collision", "wall_hit"};
 static const char *const FEEDS[] = {"state", "log", "motion"};
 
 bool query_check_table_name(const char *name, Error *error) {
@@ -88,6 +88,23 @@ static bool read_every(Query *query, const char *value, Error *error) {
     return read_count("every", value, 1, &query->every, error);
 }
 
+static bool read_to(Query *query, const char *value, Error *error) {
+    query->has_to = true;
+    return read_count("to", value, 0, &query->to, error);
+}
+
+static bool read_to_at(Query *query, const char *value, Error *error) {
+    query->has_to_at = true;
+    return read_count("to_at", value, 0, &query->to_at_ms, error);
+}
+
+static bool read_events(Query *query, const char *value, Error *error) {
+    static const char *const CHOICES[] = {"0", "1"};
+    int choice = choose(NAMES(CHOICES), "value of events", "events", value, error);
+    query->events = choice == 1;
+    return choice >= 0;
+}
+
 static bool read_history(Query *query, const char *value, Error *error) {
     text_copy(query->history, sizeof query->history, value);
     return value[0] || error_invalid(error, "history", "history must be the id that hello gives");
@@ -97,8 +114,10 @@ static const struct {
     const char *name;
     bool (*read)(Query *query, const char *value, Error *error);
 } PARAMETERS[] = {
-    {"table", read_table}, {"feed", read_feed},   {"hz", read_hz},       {"types", read_types},
-    {"balls", read_balls}, {"after", read_after}, {"every", read_every}, {"history", read_history},
+    {"table", read_table}, {"feed", read_feed},       {"hz", read_hz},
+    {"types", read_types}, {"balls", read_balls},     {"after", read_after},
+    {"every", read_every}, {"history", read_history}, {"to", read_to},
+    {"to_at", read_to_at}, {"events", read_events},
 };
 
 Query query_default(void) { return (Query){.table = "main", .every = 1}; }

@@ -17,6 +17,11 @@ typedef struct {
     uint64_t after, every;
     char history[64]; /* The history that the client expects, or "". */
 
+    /* The log feed ends after the state `to`, or after the last one that is due by `to_at_ms`. */
+    bool has_to, has_to_at;
+    uint64_t to, to_at_ms;
+    bool events; /* The log feed gives every collision and wall hit. */
+
     unsigned given; /* A bit for each parameter that has been read. */
 } Query;
 
