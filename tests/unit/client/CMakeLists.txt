@@ -2,6 +2,8 @@ carom_test(address carom_client)
 carom_test(backoff carom_client)
 carom_test(client_state carom_client)
 carom_test(lag_control carom_client)
+carom_test(moment carom_client)
+target_sources(test_client_moment PRIVATE ${PROJECT_SOURCE_DIR}/clients/cli/moment.c)
 carom_test(playback carom_client)
 target_compile_definitions(test_client_playback PRIVATE
   PLAYBACK_CASES="${PROJECT_SOURCE_DIR}/tests/samples/playback.json")
