@@ -8,16 +8,14 @@
 #include "library/carom_internal.h"
 #include "output.h"
 #include "scene/ball_list.h"
+#include "state_output.h"
 #include "verbs.h"
-#include "wire/csv.h"
-#include "wire/wire.h"
 
 typedef struct {
     cJSON *command; /* The step or advance that says where to stop. */
     uint64_t every; /* Each tick that this divides is printed. If it is 0, only the last is. */
     uint32_t max_balls;
-    bool csv;    /* Print rows in place of JSON lines. */
-    bool events; /* Print each collision and wall hit. In a CSV they replace the states. */
+    StateOutput output;
 
     const Table *table;
     Progress progress;
@@ -34,25 +32,15 @@ static void write_text(Run *run, bool flush) {
 }
 
 static void add_heading(Run *run) {
-    if (!run->csv) {
-        State *state = table_state(run->table);
-        wire_scene(&run->text, state, (WireStyle){.exact = true});
-        state_release(state);
-    } else if (run->events) {
-        csv_add_event_header(&run->text);
-    } else {
-        csv_add_state_header(&run->text, law_has_spin(run->table->setup->law));
-    }
+    State *state = table_state(run->table);
+    state_output_heading(&run->output, &run->text, state);
+    state_release(state);
 }
 
 static void add_state(Run *run) {
-    if (run->csv && run->events) return;
     State *state = table_state(run->table);
-    if (run->csv) {
-        csv_add_state(&run->text, state);
-    } else {
-        wire_state(&run->text, state, (WireStyle){.exact = true});
-    }
+    Error unused; /* Only a change of model is refused, and a run has one model. */
+    state_output_state(&run->output, &run->text, state, &unused);
     state_release(state);
 }
 
@@ -63,11 +51,9 @@ static void on_event(void *user, const CaromEvent *event) {
     Run *run = user;
     Outcome outcome = {KINDS[event->kind], false, event->impulse, event->wall, event->other};
     WorldEvent line = {event->t, event->ball, event->other, outcome};
-    if (run->csv) {
-        csv_add_event(&run->text, &line);
-    } else {
-        wire_event(&run->text, run->table->status.run, &line);
-    }
+    const TableStatus *status = &run->table->status;
+    FramePosition tick_end = {.seq = status->seq + 1, .run = status->run, .tick = status->tick + 1};
+    state_output_event(&run->output, &run->text, tick_end, &line);
 }
 
 static bool on_progress(void *user, bool tick_ended) {
@@ -86,7 +72,7 @@ static bool on_progress(void *user, bool tick_ended) {
 /* Lines that stream to a terminal, or through a pipe to one, would run into the progress line. */
 static bool may_show_progress(const Run *run) {
     struct stat file;
-    if (!run->every && !run->events) return true;
+    if (!run->every && !run->output.events) return true;
     return fstat(fileno(stdout), &file) == 0 && S_ISREG(file.st_mode);
 }
 
@@ -98,7 +84,7 @@ static bool run_world(CaromWorld *world, Run *run, Error *error) {
     if (run->every) add_state(run);
 
     carom_on_progress(world, on_progress, run, NULL);
-    if (run->events) carom_on_event(world, on_event, run, NULL);
+    if (run->output.events) carom_on_event(world, on_event, run, NULL);
     Buffer command = {0};
     json_write(&command, run->command);
     CaromError refusal;
@@ -158,13 +144,12 @@ static bool read_options(const CommandLine *args, Run *run, Error *error) {
     if (!read_stop(args, run->command, error) ||
         !command_line_number(args, FLAG_EVERY, COUNT_FROM(1, 1e15), &every, error) ||
         !command_line_number(args, FLAG_MAX_BALLS, COUNT_FROM(1, MAX_BALLS), &max_balls, error) ||
-        !command_line_wants_csv(args, &run->csv, error)) {
+        !state_output_init(&run->output, args, OUTPUT_OF_RUN, error)) {
         return false;
     }
     run->every = (uint64_t)every;
     run->max_balls = (uint32_t)max_balls;
-    run->events = args->values[FLAG_EVENTS] != NULL;
-    return !(run->csv && run->events && every > 0) ||
+    return !(run->output.format == FORMAT_CSV && run->output.events && every > 0) ||
            error_invalid(error, "", "a CSV holds either states (--every) or --events, not both");
 }
 
@@ -174,6 +159,7 @@ bool verb_run(CommandLine *args, Error *error) {
     bool ok =
         read_options(args, &run, error) ? run_scene(args, &run, error) : command_line_misused(args);
     clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
+    state_output_clear(&run.output);
     cJSON_Delete(run.command);
     return ok;
 }

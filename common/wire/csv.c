@@ -1,6 +1,310 @@
 #include "wire/csv.h"
 
+#include <assert.h>
+#include <string.h>
+
+#include "wire/gas.h"
 #include "wire/wire.h"
+
+/* The default columns come in this order. */
+typedef enum {
+    COLUMN_SEQ,
+    COLUMN_RUN,
+    COLUMN_AT,
+    COLUMN_TYPE,
+    COLUMN_TICK,
+    COLUMN_T,
+    COLUMN_ID,
+    COLUMN_X,
+    COLUMN_Y,
+    COLUMN_VX,
+    COLUMN_VY,
+    COLUMN_RADIUS,
+    COLUMN_MASS,
+    COLUMN_COLOR,
+    COLUMN_WX,
+    COLUMN_WY,
+    COLUMN_WZ,
+    COLUMN_N,
+    COLUMN_ENERGY,
+    COLUMN_TEMPERATURE,
+    COLUMN_PRESSURE,
+    COLUMN_MOMENTUM_X,
+    COLUMN_MOMENTUM_Y,
+    COLUMN_COLLISIONS,
+    COLUMN_WALL_HITS,
+    COLUMN_WALL_IMPULSE,
+    COLUMN_SAFEGUARDS,
+    COLUMN_POCKETED,
+    COLUMN_BALL,
+    COLUMN_OTHER,
+    COLUMN_WALL,
+    COLUMN_IMPULSE,
+    COLUMN_COUNT
+} Column;
+static_assert((int)COLUMN_COUNT <= (int)CSV_MAX_COLUMNS, "a CSV may have each column once");
+
+enum {
+    BALLS = 1 << CSV_BALLS,
+    STATISTICS = 1 << CSV_STATISTICS,
+    EVENTS = 1 << CSV_EVENTS,
+    ALL_ROWS = BALLS | STATISTICS | EVENTS
+};
+
+static const struct {
+    const char *name;
+    unsigned rows; /* The kinds of rows that can have the column. */
+} COLUMNS[COLUMN_COUNT] = {
+    [COLUMN_SEQ] = {"seq", ALL_ROWS},
+    [COLUMN_RUN] = {"run", ALL_ROWS},
+    [COLUMN_AT] = {"at", ALL_ROWS},
+    [COLUMN_TYPE] = {"type", EVENTS},
+    [COLUMN_TICK] = {"tick", ALL_ROWS},
+    [COLUMN_T] = {"t", ALL_ROWS},
+    [COLUMN_ID] = {"id", BALLS},
+    [COLUMN_X] = {"x", BALLS},
+    [COLUMN_Y] = {"y", BALLS},
+    [COLUMN_VX] = {"vx", BALLS},
+    [COLUMN_VY] = {"vy", BALLS},
+    [COLUMN_RADIUS] = {"radius", BALLS},
+    [COLUMN_MASS] = {"mass", BALLS},
+    [COLUMN_COLOR] = {"color", BALLS},
+    [COLUMN_WX] = {"wx", BALLS},
+    [COLUMN_WY] = {"wy", BALLS},
+    [COLUMN_WZ] = {"wz", BALLS},
+    [COLUMN_N] = {"n", STATISTICS},
+    [COLUMN_ENERGY] = {"energy", STATISTICS},
+    [COLUMN_TEMPERATURE] = {"temperature", STATISTICS},
+    [COLUMN_PRESSURE] = {"pressure", STATISTICS},
+    [COLUMN_MOMENTUM_X] = {"momentum_x", STATISTICS},
+    [COLUMN_MOMENTUM_Y] = {"momentum_y", STATISTICS},
+    [COLUMN_COLLISIONS] = {"collisions", STATISTICS},
+    [COLUMN_WALL_HITS] = {"wall_hits", STATISTICS},
+    [COLUMN_WALL_IMPULSE] = {"wall_impulse", STATISTICS},
+    [COLUMN_SAFEGUARDS] = {"safeguards", STATISTICS},
+    [COLUMN_POCKETED] = {"pocketed", BALLS | STATISTICS},
+    [COLUMN_BALL] = {"ball", EVENTS},
+    [COLUMN_OTHER] = {"other", EVENTS},
+    [COLUMN_WALL] = {"wall", EVENTS},
+    [COLUMN_IMPULSE] = {"impulse", EVENTS},
+};
+
+static bool rows_can_have(const Csv *csv, Column column) {
+    return COLUMNS[column].rows >> csv->rows & 1;
+}
+
+static bool has_column(const Csv *csv, Column column) {
+    return memchr(csv->columns, (int)column, csv->count) != NULL;
+}
+
+/* Suggests only the columns that these rows can have. */
+static bool refuse_unknown(const Csv *csv, const char *name, Error *error) {
+    const char *names[COLUMN_COUNT];
+    size_t count = 0;
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        if (rows_can_have(csv, column)) names[count++] = COLUMNS[column].name;
+    }
+    Names suitable = {names, count, sizeof names[0]};
+    bool elsewhere = !names_nearest(suitable, name) && names_nearest(NAMES(COLUMNS), name);
+    return names_unknown(elsewhere ? NAMES(COLUMNS) : suitable, "column", name, "--columns", error);
+}
+
+static bool choose_column(Csv *csv, const char *name, Error *error) {
+    if (!*name) return error_invalid(error, "--columns", "--columns has an empty name in its list");
+    int found = names_find(NAMES(COLUMNS), name);
+    if (found < 0) return refuse_unknown(csv, name, error);
+    Column column = (Column)found;
+    unsigned rows = COLUMNS[column].rows;
+    const char *fault = NULL;
+    if (has_column(csv, column)) {
+        fault = "is given twice";
+    } else if (column == COLUMN_AT && !csv->from_history) {
+        fault = "is a served table's clock time, which a run lacks; simulated time is \"t\"";
+    } else if (rows_can_have(csv, column)) {
+        csv->columns[csv->count++] = (uint8_t)column;
+        return true;
+    } else if (csv->rows == CSV_EVENTS) {
+        fault = "describes a state, so it cannot go with --events";
+    } else {
+        fault = rows == EVENTS  ? "describes an event, so it needs --events"
+                : rows == BALLS ? "describes a ball, so it cannot go with --balls none"
+                                : "describes a whole state, so it needs --balls none";
+    }
+    return error_invalid(error, "--columns", "the column \"%s\" %s", name, fault);
+}
+
+bool csv_choose_columns(Csv *csv, const char *list, Error *error) {
+    Buffer name = {0};
+    bool ok;
+    csv->chosen = true;
+    do {
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ",");
+        buffer_clear(&name);
+        buffer_printf(&name, "%.*s", (int)length, list);
+        while (name.size > 0 && name.data[name.size - 1] == ' ') name.data[--name.size] = 0;
+        ok = choose_column(csv, name.data, error);
+        list += length;
+    } while (ok && *list++ == ',');
+    buffer_free(&name);
+    return ok;
+}
+
+static bool is_default(const Csv *csv, Column column, bool on_cloth) {
+    switch (column) {
+    case COLUMN_SEQ:
+    case COLUMN_RUN: return csv->from_history;
+    case COLUMN_AT: return false;
+    case COLUMN_TICK: return csv->rows != CSV_EVENTS;
+    case COLUMN_WX:
+    case COLUMN_WY:
+    case COLUMN_WZ:
+    case COLUMN_POCKETED: return on_cloth || csv->rows == CSV_STATISTICS;
+    default: return true;
+    }
+}
+
+void csv_add_header(Csv *csv, Buffer *out, bool on_cloth) {
+    for (Column column = 0; !csv->chosen && column < COLUMN_COUNT; column++) {
+        if (rows_can_have(csv, column) && is_default(csv, column, on_cloth))
+            csv->columns[csv->count++] = (uint8_t)column;
+    }
+    for (size_t i = 0; i < csv->count; i++)
+        buffer_printf(out, "%s%s", i > 0 ? "," : "", COLUMNS[csv->columns[i]].name);
+    buffer_add_text(out, "\n");
+}
+
+bool csv_lacks_spin(const Csv *csv) {
+    return csv->rows == CSV_BALLS && !csv->chosen && !has_column(csv, COLUMN_WX);
+}
+
+/* What the cells of one row are taken from. Only the members for its kind of row are set. */
+typedef struct {
+    FramePosition position;
+    double t;
+    const Frame *frame;
+    uint32_t id;
+    double pressure;
+    const WorldEvent *event;
+} Row;
+
+static void add_float(Buffer *out, double value) {
+    if (isfinite(value)) frame_add_float(out, "", value);
+}
+
+static void add_count(Buffer *out, uint64_t value) { buffer_add_count(out, "", value); }
+
+static void add_ball_cell(Buffer *out, Column column, const Row *row) {
+    const FrameBall *ball = &row->frame->balls[row->id];
+    switch (column) {
+    case COLUMN_ID: add_count(out, row->id); break;
+    case COLUMN_X: add_float(out, ball->sample.x); break;
+    case COLUMN_Y: add_float(out, ball->sample.y); break;
+    case COLUMN_VX: add_float(out, ball->sample.vx); break;
+    case COLUMN_VY: add_float(out, ball->sample.vy); break;
+    case COLUMN_RADIUS: add_float(out, ball->radius); break;
+    case COLUMN_MASS: add_float(out, ball->mass); break;
+    case COLUMN_COLOR: buffer_printf(out, "#%06x", (unsigned)ball->color); break;
+    case COLUMN_WX: add_float(out, ball->spin.wx); break;
+    case COLUMN_WY: add_float(out, ball->spin.wy); break;
+    case COLUMN_WZ: add_float(out, ball->spin.wz); break;
+    case COLUMN_POCKETED: add_count(out, ball->spin.pocketed); break;
+    default: assert(!"a ball has no such column");
+    }
+}
+
+static void add_statistics_cell(Buffer *out, Column column, const Row *row) {
+    const Frame *frame = row->frame;
+    switch (column) {
+    case COLUMN_N: add_count(out, frame->count); break;
+    case COLUMN_ENERGY: add_float(out, frame->totals.energy); break;
+    case COLUMN_TEMPERATURE:
+        if (!frame->on_cloth) add_float(out, gas_temperature(frame->totals.energy, frame->count));
+        break;
+    case COLUMN_PRESSURE:
+        if (!frame->on_cloth) add_float(out, row->pressure);
+        break;
+    case COLUMN_MOMENTUM_X: add_float(out, frame->totals.momentum_x); break;
+    case COLUMN_MOMENTUM_Y: add_float(out, frame->totals.momentum_y); break;
+    case COLUMN_COLLISIONS: add_count(out, frame->stats.collisions); break;
+    case COLUMN_WALL_HITS: add_count(out, frame->stats.wall_hits); break;
+    case COLUMN_WALL_IMPULSE: add_float(out, frame->stats.wall_impulse); break;
+    case COLUMN_SAFEGUARDS: add_count(out, frame->stats.safeguards); break;
+    case COLUMN_POCKETED: add_count(out, frame->stats.drops); break;
+    default: assert(!"a state has no such column");
+    }
+}
+
+static void add_event_cell(Buffer *out, Column column, const Row *row) {
+    const Outcome *outcome = &row->event->outcome;
+    switch (column) {
+    case COLUMN_TYPE: buffer_add_text(out, wire_event_type(outcome->kind)); break;
+    case COLUMN_BALL: add_count(out, row->event->ball); break;
+    case COLUMN_OTHER:
+        if (outcome->kind == EVENT_COLLISION) add_count(out, row->event->other);
+        if (outcome->kind == EVENT_DROP) add_count(out, outcome->pocket);
+        break;
+    case COLUMN_WALL:
+        if (outcome->wall) buffer_add_text(out, outcome->wall);
+        break;
+    case COLUMN_IMPULSE:
+        if (outcome->kind != EVENT_DROP) add_float(out, outcome->impulse);
+        break;
+    default: assert(!"an event has no such column");
+    }
+}
+
+typedef void AddCell(Buffer *out, Column column, const Row *row);
+
+static void add_row(const Csv *csv, Buffer *out, const Row *row, AddCell *add_own_cell) {
+    size_t start = out->size;
+    for (size_t i = 0; i < csv->count; i++) {
+        if (i > 0) buffer_add(out, ",", 1);
+        switch (csv->columns[i]) {
+        case COLUMN_SEQ: add_count(out, row->position.seq); break;
+        case COLUMN_RUN: add_count(out, row->position.run); break;
+        case COLUMN_TICK: add_count(out, row->position.tick); break;
+        case COLUMN_T: add_float(out, row->t); break;
+        case COLUMN_AT:
+            if (row->position.at_ms > 0) add_count(out, (uint64_t)row->position.at_ms);
+            break;
+        default: add_own_cell(out, csv->columns[i], row);
+        }
+    }
+    /* Readers skip a blank line, so a row whose only cell is empty is written with quotes. */
+    buffer_add_text(out, out->size == start ? "\"\"\n" : "\n");
+}
+
+/* Returns the mean pressure since the previous row. A new run, which a rewind also starts, has no
+ * previous row, and is measured from time 0, where the wall impulse was 0. */
+static double measure_pressure(Csv *csv, const Frame *frame) {
+    if (frame->position.run != csv->previous.run || frame->t < csv->previous.t) {
+        csv->previous.run = frame->position.run;
+        csv->previous.t = csv->previous.wall_impulse = 0;
+    }
+    double impulse = frame->stats.wall_impulse - csv->previous.wall_impulse;
+    double duration = frame->t - csv->previous.t;
+    if (duration > 0) {
+        csv->previous.t = frame->t;
+        csv->previous.wall_impulse = frame->stats.wall_impulse;
+    }
+    return gas_pressure(impulse, duration, gas_wall_length(frame->box, frame->mean_radius));
+}
+
+void csv_add_frame(Csv *csv, Buffer *out, const Frame *frame) {
+    Row row = {.position = frame->position, .t = frame->t, .frame = frame};
+    if (csv->rows == CSV_STATISTICS) {
+        row.pressure = measure_pressure(csv, frame);
+        add_row(csv, out, &row, add_statistics_cell);
+    } else {
+        for (; row.id < frame->count; row.id++) add_row(csv, out, &row, add_ball_cell);
+    }
+}
+
+void csv_add_event(const Csv *csv, Buffer *out, FramePosition position, const WorldEvent *event) {
+    Row row = {.position = position, .t = event->t, .event = event};
+    add_row(csv, out, &row, add_event_cell);
+}
 
 void csv_add_state_header(Buffer *out, bool with_spin) {
     buffer_add_text(out, "tick,t,id,x,y,vx,vy,radius,mass,color");
@@ -12,45 +316,4 @@ void csv_add_spin(Buffer *out, Spin spin) {
     buffer_add_number(out, ",", spin.wy);
     buffer_add_number(out, ",", spin.wz);
     buffer_add_count(out, ",", spin.pocketed);
-}
-
-static void add_ball(Buffer *out, const State *state, uint32_t id) {
-    const BallSample *sample = &state->balls[id];
-    ListedBall ball = setup_ball(state->setup, id);
-    buffer_add_count(out, ",", id);
-    buffer_add_number(out, ",", sample->x);
-    buffer_add_number(out, ",", sample->y);
-    buffer_add_number(out, ",", sample->vx);
-    buffer_add_number(out, ",", sample->vy);
-    buffer_add_number(out, ",", ball.def.radius);
-    buffer_add_number(out, ",", ball.def.mass);
-    buffer_printf(out, ",#%06x", (unsigned)ball.color);
-    if (state_spins(state)) csv_add_spin(out, state_spins(state)[id].spin);
-    buffer_add_text(out, "\n");
-}
-
-void csv_add_state(Buffer *out, const State *state) {
-    Buffer moment = {0};
-    buffer_add_count(&moment, "", state->status.tick);
-    buffer_add_number(&moment, ",", state->status.t);
-    for (uint32_t id = 0; id < state->status.count; id++) {
-        buffer_add(out, moment.data, moment.size);
-        add_ball(out, state, id);
-    }
-    buffer_free(&moment);
-}
-
-void csv_add_event_header(Buffer *out) { buffer_add_text(out, "type,t,ball,other,wall,impulse\n"); }
-
-void csv_add_event(Buffer *out, const WorldEvent *event) {
-    const Outcome *outcome = &event->outcome;
-    buffer_add_text(out, wire_event_type(outcome->kind));
-    buffer_add_number(out, ",", event->t);
-    buffer_add_count(out, ",", event->ball);
-    buffer_add_text(out, ",");
-    if (outcome->kind == EVENT_COLLISION) buffer_add_count(out, "", event->other);
-    if (outcome->kind == EVENT_DROP) buffer_add_count(out, "", outcome->pocket);
-    buffer_printf(out, ",%s,", outcome->wall ? outcome->wall : "");
-    if (outcome->kind != EVENT_DROP) buffer_add_number(out, "", outcome->impulse);
-    buffer_add_text(out, "\n");
 }

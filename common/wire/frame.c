@@ -1,0 +1,141 @@
+#include "wire/frame.h"
+
+#include <string.h>
+
+#include "wire/gas.h"
+
+void frame_clear(Frame *frame) {
+    free(frame->balls);
+    *frame = (Frame){0};
+}
+
+void frame_from_state(Frame *frame, const State *state) {
+    const TableStatus *status = &state->status;
+    const SpinSample *spins = state_spins(state);
+    if (frame->count != status->count) {
+        free(frame->balls);
+        frame->balls = memory_zeroed(status->count, sizeof(FrameBall));
+    }
+    *frame = (Frame){.position = {status->seq, status->run, status->tick, state->at_ms},
+                     .t = status->t,
+                     .stats = state->stats,
+                     .totals = state_totals(state),
+                     .box = state->setup->box,
+                     .on_cloth = spins != NULL,
+                     .mean_radius = setup_mean_radius(state->setup),
+                     .count = status->count,
+                     .balls = frame->balls};
+    for (uint32_t id = 0; id < frame->count; id++) {
+        ListedBall ball = setup_ball(state->setup, id);
+        frame->balls[id] = (FrameBall){state->balls[id], ball.def.radius, ball.def.mass, ball.color,
+                                       spins ? spins[id].spin : (Spin){0}};
+    }
+}
+
+static bool read_number(const cJSON *object, const char *key, double *value, Error *error) {
+    const cJSON *item = json_get(object, key);
+    if (!cJSON_IsNumber(item)) return json_unexpected(item, key, "a number", error);
+    *value = item->valuedouble;
+    return true;
+}
+
+static bool read_count(const cJSON *object, const char *key, uint64_t *count, Error *error) {
+    double value = 0;
+    if (!read_number(object, key, &value, error) ||
+        !range_check((Range){.max = JSON_MAX_COUNT, .whole = true}, value, key, error))
+        return false;
+    *count = (uint64_t)value;
+    return true;
+}
+
+static bool read_body(const cJSON *listed, FrameBall *ball, Error *error) {
+    const char *color = json_get_string(listed, "color", "");
+    if (!read_number(listed, "radius", &ball->radius, error) ||
+        !read_number(listed, "mass", &ball->mass, error))
+        return false;
+    if (color[0] != '#' || strspn(color + 1, "0123456789abcdefABCDEF") != 6 || color[7] != 0)
+        return json_unexpected(json_get(listed, "color"), "color", "like #ff8000", error);
+    ball->color = (Color)strtoul(color + 1, NULL, 16);
+    return true;
+}
+
+bool frame_read_scene(Frame *frame, const cJSON *scene, Error *error) {
+    const cJSON *list = json_get(scene, "balls"), *listed;
+    frame_clear(frame);
+    if (!json_is_list(list))
+        return error_invalid(error, "", "no scene before this state lists its balls");
+    if (!read_number(scene, "width", &frame->box.width, error) ||
+        !read_number(scene, "height", &frame->box.height, error))
+        return false;
+    frame->on_cloth = strcmp(json_get_string(scene, "model", ""), "cloth") == 0;
+
+    Buffer balls = {0};
+    JsonItems items = json_items(list);
+    bool ok = json_items_next(&items, &listed, error);
+    while (ok && listed) {
+        FrameBall ball = {0};
+        ok = read_body(listed, &ball, error) && json_items_next(&items, &listed, error);
+        buffer_add(&balls, &ball, sizeof ball);
+        frame->mean_radius += (ball.radius - frame->mean_radius) / ++frame->count;
+    }
+    json_items_end(&items);
+    frame->balls = (void *)balls.data;
+    return ok;
+}
+
+static bool read_ball(const cJSON *item, FrameBall *ball, Error *error) {
+    ball->spin = (Spin){json_get_number(item, "wx", 0), json_get_number(item, "wy", 0),
+                        json_get_number(item, "wz", 0), cJSON_IsTrue(json_get(item, "pocketed"))};
+    return read_number(item, "x", &ball->sample.x, error) &&
+           read_number(item, "y", &ball->sample.y, error) &&
+           read_number(item, "vx", &ball->sample.vx, error) &&
+           read_number(item, "vy", &ball->sample.vy, error);
+}
+
+static bool read_balls(Frame *frame, const cJSON *list, Error *error) {
+    if (!json_is_list(list)) return json_unexpected(list, "balls", "a list", error);
+    const cJSON *item = NULL;
+    uint32_t id = 0;
+    JsonItems items = json_items(list);
+    bool ok = json_items_next(&items, &item, error);
+    while (ok && item && id < frame->count)
+        ok = read_ball(item, &frame->balls[id++], error) && json_items_next(&items, &item, error);
+    if (ok && (item || id < frame->count))
+        ok = error_invalid(error, "", "no scene before this state lists its balls");
+    json_items_end(&items);
+    return ok;
+}
+
+static bool read_stats(Frame *frame, const cJSON *stats, Error *error) {
+    const cJSON *momentum = json_get(stats, "momentum");
+    const cJSON *x = cJSON_GetArrayItem(momentum, 0), *y = cJSON_GetArrayItem(momentum, 1);
+    if (!cJSON_IsNumber(x) || !cJSON_IsNumber(y))
+        return json_unexpected(momentum, "stats.momentum", "two numbers", error);
+    frame->totals.momentum_x = x->valuedouble;
+    frame->totals.momentum_y = y->valuedouble;
+    return read_number(stats, "energy", &frame->totals.energy, error) &&
+           read_number(stats, "wall_impulse", &frame->stats.wall_impulse, error) &&
+           read_count(stats, "collisions", &frame->stats.collisions, error) &&
+           read_count(stats, "wall_hits", &frame->stats.wall_hits, error) &&
+           read_count(stats, "safeguards", &frame->stats.safeguards, error) &&
+           (!frame->on_cloth || read_count(stats, "pocketed", &frame->stats.drops, error));
+}
+
+bool frame_read_state(Frame *frame, const cJSON *state, bool with_balls, Error *error) {
+    FramePosition *position = &frame->position;
+    uint64_t at_ms = 0;
+    bool ok = read_count(state, "seq", &position->seq, error) &&
+              read_count(state, "run", &position->run, error) &&
+              read_count(state, "tick", &position->tick, error) &&
+              read_number(state, "t", &frame->t, error) &&
+              (!json_get(state, "at") || read_count(state, "at", &at_ms, error));
+    position->at_ms = (int64_t)at_ms;
+    return ok && (with_balls ? read_balls(frame, json_get(state, "balls"), error)
+                             : read_stats(frame, json_get(state, "stats"), error));
+}
+
+void frame_add_float(Buffer *out, const char *before, double value) {
+    size_t start = out->size + strlen(before);
+    buffer_add_number(out, before, value);
+    if (!strpbrk(out->data + start, ".e")) buffer_add(out, ".0", 2);
+}
