@@ -13,6 +13,7 @@ enum {
     FLAG_BALLS,
     FLAG_UNTIL,
     FLAG_TICKS,
+    FLAG_AT,
     FLAG_AFTER,
     FLAG_FROM,
     FLAG_TO,

@@ -10,6 +10,7 @@
 #include "lib/http.h"
 #include "output.h"
 #include "scene/scene_file.h"
+#include "server_moment.h"
 #include "verbs.h"
 
 enum { PAUSE_AGAIN_MS = 500 };
@@ -209,12 +210,25 @@ static bool add_words(const CommandSpec *spec, CommandLine *args, cJSON *command
     return true;
 }
 
+static bool add_moment(cJSON *object, const char *text, const char *name, CommandLine *args,
+                       Error *error) {
+    Moment moment;
+    if (!server_moment_read(args, text, name, &moment, error)) return false;
+    server_moment_add_member(object, moment);
+    return true;
+}
+
+static bool add_arguments(CommandKind kind, CommandLine *args, cJSON *command, Error *error) {
+    const CommandSpec *spec = command_spec(kind);
+    if (kind == COMMAND_REWIND) return add_moment(command, args->words[0], "MOMENT", args, error);
+    if (verb_is_shot(kind))
+        return add_shot(spec, args, command, error) || command_line_misused(args);
+    return add_words(spec, args, command, error);
+}
+
 static bool build_command(CommandKind kind, CommandLine *args, cJSON *command, Error *error) {
     const CommandSpec *spec = command_spec(kind);
-    bool ok = verb_is_shot(kind)
-                  ? add_shot(spec, args, command, error) || command_line_misused(args)
-                  : add_words(spec, args, command, error);
-    if (!ok) return false;
+    if (!add_arguments(kind, args, command, error)) return false;
     /* "cmd" and "id" are not scene keys, but the server would read them as the command's own fields
      * instead of refusing them. scene_read() gives the error for an unknown key. */
     Scene none;
@@ -259,11 +273,28 @@ static bool change_table(CommandLine *args, const char *method, const cJSON *bod
     return true;
 }
 
+/* Adds what a new table is made from: a scene, or a moment of the table that --table names. */
+static bool add_origin(cJSON *body, CommandLine *args, Error *error) {
+    const char *scene = args->words[1], *moment = args->values[FLAG_FROM];
+    if (!moment && args->values[ADDRESS_TABLE]) {
+        error_invalid(error, "", "create does not take --table without --from");
+        return command_line_misused(args);
+    }
+    if (!moment) return add_scene(body, scene ? scene : "classic", args, error);
+    if (scene || args->values[FLAG_SET]) {
+        error_invalid(error, "", "--from continues a table as it was, so it takes no %s",
+                      scene ? "SCENE" : "--set");
+        return command_line_misused(args);
+    }
+    cJSON *from = cJSON_AddObjectToObject(body, "from");
+    cJSON_AddStringToObject(from, "table", address_table(&args->address));
+    return add_moment(from, moment, "--from", args, error);
+}
+
 bool verb_create(CommandLine *args, Error *error) {
-    const char *scene = args->words[1] ? args->words[1] : "classic";
     cJSON *body = cJSON_CreateObject();
-    bool ok = add_scene(body, scene, args, error) &&
-              change_table(args, "PUT", body, "made, and paused", error);
+    bool ok =
+        add_origin(body, args, error) && change_table(args, "PUT", body, "made, and paused", error);
     cJSON_Delete(body);
     return ok;
 }

@@ -29,7 +29,7 @@ static FeedStatus handle_line(const LogFeed *feed, const RecordedLine *line, Err
 static FeedStatus explain_end(const LogFeed *feed, const HttpCall *call, Error *error) {
     if (http_is_accepted(call)) return report_lost(feed, "the feed ended", error);
     cJSON_Delete(http_result(call, error));
-    error->code = ERROR_UNAVAILABLE;
+    if (error->code != ERROR_BUSY) error->code = ERROR_UNAVAILABLE;
     for (ErrorCode code = ERROR_INVALID; code <= ERROR_CONFLICT; code++) {
         if (error_http_status(code) == http_status(call)) error->code = code;
     }

@@ -22,15 +22,15 @@ static const Verb QUERY_VERBS[] = {
     {"status",
      "",
      "Say where the table stands",
-     TAKES_ADDRESS | TAKES(FLAG_JSON),
+     TAKES_ADDRESS | TAKES(FLAG_JSON) | TAKES(FLAG_AT),
      verb_status,
-     {"--table lab", "--json | jq .stats.energy"}},
+     {"--table lab", "--at 14:05", "--json | jq .stats.energy"}},
     {"snapshot",
      "",
-     "Print the present moment as a scene",
-     TAKES_ADDRESS,
+     "Print the present moment, or a past one, as a scene",
+     TAKES_ADDRESS | TAKES(FLAG_AT),
      verb_snapshot,
-     {"> moment.json"}},
+     {"> moment.json", "--at -5m > earlier.json"}},
     {"scenes",
      "",
      "List the built-in scenes",
@@ -46,26 +46,29 @@ static const Verb QUERY_VERBS[] = {
     {"watch",
      "",
      "Print states as they come, a line of JSON each",
-     TAKES_ADDRESS | TAKES(FLAG_HZ) | TAKES(FLAG_BALLS),
+     TAKES_ADDRESS | TAKES(FLAG_HZ) | TAKES(FLAG_BALLS) | TAKES(FLAG_AFTER) | TAKES(FLAG_TO) |
+         TAKES(FLAG_EVENTS) | TAKES(FLAG_FORMAT) | TAKES(FLAG_COLUMNS),
      verb_watch,
-     {"--hz 2 --balls none | jq .stats.energy", "| head -n 100 > states.ndjson"}},
+     {"--hz 2 --balls none | jq .stats.energy", "| head -n 100 > states.ndjson",
+      "--events --after -5m --format csv"}},
 };
 
 static const Verb OTHER_VERBS[] = {
     {"create",
      "NAME [SCENE]",
      "Make a table, paused",
-     TAKES_SERVER | TAKES(FLAG_SET) | TAKES(FLAG_JSON),
+     TAKES_ADDRESS | TAKES(FLAG_SET) | TAKES(FLAG_FROM) | TAKES(FLAG_JSON),
      verb_create,
-     {"lab gas --set n=500", "mine ./mine.json"}},
+     {"lab gas --set n=500", "mine ./mine.json", "again --table lab --from 14:05"}},
     {"remove", "NAME", "Remove a table", TAKES_SERVER | TAKES(FLAG_JSON), verb_remove, {"lab"}},
     {"record",
      "FILE",
      "Keep every state in a file, through restarts of either end",
      TAKES_ADDRESS | TAKES(FLAG_AFTER) | TAKES(FLAG_EVERY) | TAKES(FLAG_ROTATE_BYTES) |
-         TAKES(FLAG_ROTATE_SECONDS),
+         TAKES(FLAG_ROTATE_SECONDS) | TAKES(FLAG_TO) | TAKES(FLAG_EVENTS),
      verb_record,
-     {"log.jsonl", "log.jsonl.zst --after 0 --every 10 --rotate-bytes 100M"}},
+     {"log.jsonl", "log.jsonl.zst --after 0 --every 10 --rotate-bytes 100M",
+      "hour.jsonl --events --after -2h --to -1h"}},
     {"verify",
      "FILE...",
      "Check that a recording is unbroken, by computing it again",
@@ -101,7 +104,7 @@ static const char *const COMMAND_EXAMPLES[COMMAND_KINDS][2] = {
     [COMMAND_ADVANCE] = {"250", "rest"},
     [COMMAND_SHOOT] = {"0 12 -3.5", "0 aim=12 speed=3 follow=0.4 side=-0.2"},
     [COMMAND_PREVIEW] = {"0 aim=12 speed=3 | jq .at_rest"},
-    [COMMAND_REWIND] = {"1200"},
+    [COMMAND_REWIND] = {"1200", "-5m"},
     [COMMAND_PLACE] = {"0 100 200"},
 };
 
@@ -129,6 +132,10 @@ static Verb make_command_verb(CommandKind kind) {
                  .examples = {COMMAND_EXAMPLES[kind][0], COMMAND_EXAMPLES[kind][1]}};
     if (verb_is_shot(kind)) {
         text_copy(verb.arguments, sizeof verb.arguments, "BALL [VX] [VY] [KEY=VALUE...]");
+        return verb;
+    }
+    if (kind == COMMAND_REWIND) {
+        text_copy(verb.arguments, sizeof verb.arguments, "MOMENT");
         return verb;
     }
     if (spec->scene_keys) text_copy(verb.arguments, sizeof verb.arguments, "KEY=VALUE...");

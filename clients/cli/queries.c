@@ -1,23 +1,17 @@
 /* The verbs that read from a server and print its answer. */
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/clock.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "lib/http.h"
 #include "output.h"
+#include "server_moment.h"
 #include "verbs.h"
 
 enum { STATUS_ATTEMPTS = 5 };
 
 /* Fetches the state without its balls, and adds the table's name, `n` and the scene to it. */
-static cJSON *fetch_status(const Address *address, Error *error) {
-    cJSON *state = http_request(address, "GET", "api/state", "balls=none", NULL, error);
-    cJSON *scene =
-        state ? http_request(address, "GET", "api/scene", "balls=none", NULL, error) : NULL;
+static cJSON *fetch_status(const Address *address, const char *query, Error *error) {
+    cJSON *state = http_request(address, "GET", "api/state", query, NULL, error);
+    cJSON *scene = state ? http_request(address, "GET", "api/scene", query, NULL, error) : NULL;
     if (!scene) {
         cJSON_Delete(state);
         return NULL;
@@ -105,18 +99,43 @@ static cJSON *get(const CommandLine *args, const char *route, Error *error) {
     return http_request(&args->address, "GET", route, NULL, NULL, error);
 }
 
-bool verb_status(CommandLine *args, Error *error) {
+/* Adds the moment of --at, if there is one, to the parameters of a request. */
+static bool add_moment(CommandLine *args, Buffer *query, Error *error) {
+    const char *text = args->values[FLAG_AT];
+    Moment moment;
+    if (!text) return true;
+    if (!server_moment_read(args, text, "--at", &moment, error)) return false;
+    if (query->size > 0) buffer_add_text(query, "&");
+    server_moment_add_parameter(query, "seq=", "at=", moment);
+    return true;
+}
+
+static bool show_status(const CommandLine *args, const char *query, Error *error) {
     /* A new run may begin between the two requests. */
     for (int i = 0; i < STATUS_ATTEMPTS; i++) {
-        cJSON *status = fetch_status(&args->address, error);
+        cJSON *status = fetch_status(&args->address, query, error);
         if (!status || is_of_one_run(status)) return print_reply(args, status, print_status);
         cJSON_Delete(status);
     }
     return error_set(error, ERROR_BUSY, "the table keeps starting new runs; try again");
 }
 
+bool verb_status(CommandLine *args, Error *error) {
+    Buffer query = {0};
+    buffer_add_text(&query, "balls=none");
+    bool ok = add_moment(args, &query, error) && show_status(args, query.data, error);
+    buffer_free(&query);
+    return ok;
+}
+
 bool verb_snapshot(CommandLine *args, Error *error) {
-    return print_reply(args, get(args, "api/snapshot", error), output_json);
+    Buffer query = {0};
+    cJSON *snapshot =
+        add_moment(args, &query, error)
+            ? http_request(&args->address, "GET", "api/snapshot", query.data, NULL, error)
+            : NULL;
+    buffer_free(&query);
+    return print_reply(args, snapshot, output_json);
 }
 
 bool verb_scenes(CommandLine *args, Error *error) {
@@ -125,56 +144,4 @@ bool verb_scenes(CommandLine *args, Error *error) {
 
 bool verb_tables(CommandLine *args, Error *error) {
     return print_reply(args, get(args, "api/tables", error), print_tables);
-}
-
-static bool write_watch_query(const CommandLine *args, Buffer *query, Error *error) {
-    static const char *const BALLS[] = {"all", "none"};
-    double hz = 0;
-    int balls = -1;
-    if (!command_line_number(args, FLAG_HZ, (Range){.min = 1e-6, .max = 10000}, &hz, error) ||
-        !command_line_choice(args, FLAG_BALLS, NAMES(BALLS), &balls, error)) {
-        return false;
-    }
-    buffer_add_text(query, "types=state,heartbeat");
-    if (hz > 0) buffer_printf(query, "&hz=%s", number_text(hz).text);
-    if (balls >= 0) buffer_printf(query, "&balls=%s", BALLS[balls]);
-    return true;
-}
-
-/* Prints states until the reader of standard output goes away, which counts as success. */
-static bool print_states(Http *http, HttpCall *feed, const Address *address, Error *error) {
-    uint64_t last_received_ns = clock_now_ns();
-    while (!http_is_done(feed)) {
-        if (http_wait(http, 1000, STDOUT_FILENO, 0)) return true;
-        for (const char *line; (line = http_next_line(feed));) {
-            if (text_starts_with(line, "{\"type\":\"state\"")) puts(line);
-            if (!output_flush(error)) return errno == EPIPE || errno == ECONNRESET;
-            /* The time is taken after writing, so that a slow reader does not look like a silent
-             * server. */
-            last_received_ns = clock_now_ns();
-        }
-        if (clock_now_ns() - last_received_ns > HTTP_SILENCE_SECONDS * NS_PER_S)
-            return error_set(error, ERROR_UNAVAILABLE, "%s: the server has gone silent",
-                             address->authority);
-    }
-    if (http_is_accepted(feed))
-        return error_set(
-            error, ERROR_UNAVAILABLE,
-            "%s: the feed ended: the server stopped, or the table or the token is gone",
-            address->authority);
-    cJSON_Delete(http_result(feed, error));
-    return false;
-}
-
-bool verb_watch(CommandLine *args, Error *error) {
-    Buffer query = {0};
-    if (!write_watch_query(args, &query, error)) return command_line_misused(args);
-    signal(SIGPIPE, SIG_IGN);
-    Http *http = http_create(&args->address);
-    HttpCall *feed = http_begin(http, "GET", "api/feed", query.data, NULL);
-    bool ok = print_states(http, feed, &args->address, error);
-    clearerr(stdout); /* print_states() has already dealt with any failure to write. */
-    http_destroy(http);
-    buffer_free(&query);
-    return ok;
 }

@@ -18,6 +18,7 @@
 #include "output.h"
 #include "recording/compare.h"
 #include "recording/writer.h"
+#include "server_moment.h"
 #include "verbs.h"
 #include "wire/wire.h"
 
@@ -27,6 +28,9 @@ typedef struct {
     /* A recording that has no state yet starts after the seq `after`, or else at the present. */
     bool has_after;
     uint64_t after, every;
+    Moment start; /* While this is a time, the server has yet to turn it into `after`. */
+    bool has_end, events;
+    Moment end;
     uint64_t rotate_bytes; /* The size at which a new file begins, or 0 for no limit. */
     double rotate_seconds; /* The age at which a new file begins, or 0 for no limit. */
 
@@ -70,11 +74,22 @@ static FeedStatus handle_hello(Recorder *recorder, const cJSON *hello) {
     return FEED_CONTINUE;
 }
 
-static FeedStatus handle_gap(Recorder *recorder, const cJSON *gap) {
+/* Returns the seq of the last state to record, or NO_SEQ if that is not known. */
+static uint64_t last_wanted(const Recorder *recorder) {
+    if (!recorder->has_end || recorder->end.is_time) return NO_SEQ;
+    return recorder->end.seq - recorder->end.seq % recorder->every;
+}
+
+static FeedStatus handle_gap(Recorder *recorder, const cJSON *gap, Error *error) {
     uint64_t last = recorder->ending.seq;
     uint64_t from = (uint64_t)json_get_number(gap, "from", 0);
     uint64_t to = (uint64_t)json_get_number(gap, "to", 0);
     if (to < last) return FEED_CONTINUE;
+    if (to >= last_wanted(recorder)) {
+        error_set(error, ERROR_NOT_FOUND,
+                  "seq %" PRIu64 " to %" PRIu64 " have expired on the server", from, to);
+        return FEED_FAILED;
+    }
     if (recorder->checking || recorder->new_file) buffer_clear(&recorder->pending);
     recorder->checking = false;
     if (from <= last) from = last + 1;
@@ -108,6 +123,11 @@ static bool is_full(const Recorder *recorder) {
 /* Returns the seq after which the recording continues. */
 static uint64_t position(const Recorder *recorder) {
     return recorder->ending.seq > 0 ? recorder->ending.seq : recorder->after;
+}
+
+static bool is_complete(const Recorder *recorder) {
+    bool begun = recorder->ending.seq > 0 || (recorder->has_after && !recorder->start.is_time);
+    return begun && position(recorder) >= last_wanted(recorder);
 }
 
 static FeedStatus begin_file(Recorder *recorder, Error *error) {
@@ -151,7 +171,7 @@ static FeedStatus write_state(Recorder *recorder, const RecordedLine *line, uint
     if (near && !writer_flush(writer, error)) return FEED_FAILED;
     recorder->new_file = is_full(recorder);
     /* A file must start with a checkpoint, and only a new connection brings one. */
-    return recorder->new_file ? FEED_DONE : FEED_CONTINUE;
+    return recorder->new_file || is_complete(recorder) ? FEED_DONE : FEED_CONTINUE;
 }
 
 static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *head,
@@ -159,8 +179,8 @@ static FeedStatus on_line(void *user, const RecordedLine *line, const LineHead *
     Recorder *recorder = user;
     if (line_is(head, "hello") || line_is(head, "gap")) {
         cJSON *message = json_parse(line->text, line->size, error);
-        FeedStatus status =
-            line_is(head, "gap") ? handle_gap(recorder, message) : handle_hello(recorder, message);
+        FeedStatus status = line_is(head, "gap") ? handle_gap(recorder, message, error)
+                                                 : handle_hello(recorder, message);
         cJSON_Delete(message);
         return status;
     }
@@ -227,8 +247,19 @@ static bool replace_missing_file(Recorder *recorder, Error *error) {
     return writer_replace(writer, error);
 }
 
+/* Turns the times of --after and --to into seqs, unless the second is yet to come. */
+static bool resolve_times(Recorder *recorder, Error *error) {
+    if (recorder->start.is_time) {
+        if (!server_moment_resolve(recorder->address, &recorder->start, error)) return false;
+        recorder->after = recorder->start.seq;
+    }
+    return server_moment_resolve_if_past(recorder->address, &recorder->end, error);
+}
+
 static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     if (!replace_missing_file(recorder, error)) return FEED_FAILED;
+    if (!resolve_times(recorder, error)) return FEED_LOST;
+    if (is_complete(recorder)) return FEED_STOPPED;
     uint64_t last = recorder->ending.seq;
     /* The feed's opening checkpoint and scene replace any that we have written. */
     if (last == 0) recorder->new_file = true;
@@ -236,6 +267,12 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     buffer_add_count(&query, "every=", recorder->every);
     if (last > 0 || recorder->has_after)
         buffer_add_count(&query, "&after=", last > 0 ? last - recorder->checking : recorder->after);
+    if (recorder->events) buffer_add_text(&query, "&events=1");
+    if (recorder->end.is_time) {
+        buffer_add_count(&query, "&to_at=", (uint64_t)recorder->end.at_ms);
+    } else if (recorder->has_end) {
+        buffer_add_count(&query, "&to=", last_wanted(recorder));
+    }
     /* Naming the history makes a server with another one refuse us for that reason, and not because
      * it lacks the seq. */
     const char *history = recorder->ending.label.history;
@@ -245,7 +282,11 @@ static FeedStatus connect_once(Recorder *recorder, int signals, Error *error) {
     LogFeed feed = {recorder->address, query.data, signals, on_line, on_idle, recorder};
     FeedStatus status = log_feed_follow(&feed, error);
     buffer_free(&query);
-    return recorder->displaced ? FEED_DONE : status;
+    if (recorder->displaced) return FEED_DONE;
+    /* The server ends the feed when the time of --to has come. */
+    Error unused;
+    bool ended = status == FEED_LOST && resolve_times(recorder, &unused) && is_complete(recorder);
+    return ended ? FEED_DONE : status;
 }
 
 /* A server has several reasons to refuse its log with a conflict, so this asks it whether it really
@@ -274,7 +315,8 @@ static FeedStatus recover(Recorder *recorder, int signals, Error *error) {
         recorder->hello_received || recorder->ending.seq > 0 || recorder->ending.opening > 0;
     if (error->code == ERROR_CONFLICT && begun && has_other_history(recorder, error))
         return start_over(recorder, error->message);
-    bool transient = error->code == ERROR_UNAVAILABLE || (error->code == ERROR_NOT_FOUND && begun);
+    bool transient = error->code == ERROR_UNAVAILABLE || error->code == ERROR_BUSY ||
+                     (error->code == ERROR_NOT_FOUND && begun);
     if (!transient) return FEED_FAILED;
     if (recorder->losses == 0 || strcmp(error->message, recorder->last_loss.message) != 0)
         output_warning("%s; trying again", error->message);
@@ -296,7 +338,16 @@ static bool check_file_in_place(const Recorder *recorder, Error *error) {
            error_set(error, ERROR_NOT_FOUND, "%s has been deleted or cut short", path);
 }
 
-/* Records until SIGINT or SIGTERM, or until a failure that waiting will not mend. */
+static bool check_range_had_states(const Recorder *recorder, Error *error) {
+    return !is_complete(recorder) || recorder->ending.seq > 0 ||
+           error_set(error, ERROR_NOT_FOUND,
+                     "no state is in that range: it begins after seq %" PRIu64
+                     " and ends with seq %" PRIu64,
+                     recorder->after, recorder->end.seq);
+}
+
+/* Records until the moment of --to, until SIGINT or SIGTERM, or until a failure that waiting will
+ * not mend. */
 static bool record_until_stopped(Recorder *recorder, Error *error) {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -315,7 +366,8 @@ static bool record_until_stopped(Recorder *recorder, Error *error) {
     Error ignored;
     bool stopped = status == FEED_STOPPED;
     bool synced = writer_sync(recorder->writer, stopped ? error : &ignored);
-    return stopped && synced && check_file_in_place(recorder, error);
+    return stopped && synced && check_file_in_place(recorder, error) &&
+           check_range_had_states(recorder, error);
 }
 
 static bool check_options_match_file(const Recorder *recorder, Error *error) {
@@ -341,6 +393,7 @@ static void resume(Recorder *recorder) {
     recorder->new_file = writer_is_empty(recorder->writer) || is_full(recorder);
     if (!recorder->checking && recorder->ending.opening == 0) return;
     recorder->after = recorder->ending.after;
+    recorder->start = (Moment){0};
     output_warning("carrying on %s after seq %" PRIu64 "%s", recorder->path, position(recorder),
                    recorder->has_after ? "; --after is only for a new recording" : "");
     recorder->has_after = true;
@@ -369,13 +422,18 @@ bool verb_record(CommandLine *args, Error *error) {
     Recorder recorder = {.address = &args->address,
                          .path = strcmp(path, "-") == 0 ? "/dev/stdout" : path,
                          .has_after = args->values[FLAG_AFTER] != NULL,
+                         .has_end = args->values[FLAG_TO] != NULL,
+                         .events = args->values[FLAG_EVENTS] != NULL,
                          .every = 1};
-    bool usable = command_line_count(args, FLAG_AFTER, 0, &recorder.after, error) &&
-                  command_line_count(args, FLAG_EVERY, 1, &recorder.every, error) &&
+    bool usable = command_line_count(args, FLAG_EVERY, 1, &recorder.every, error) &&
                   read_size(args->values[FLAG_ROTATE_BYTES], &recorder.rotate_bytes, error) &&
                   command_line_number(args, FLAG_ROTATE_SECONDS, (Range){.max = 1e9, .above = true},
                                       &recorder.rotate_seconds, error);
     if (!usable) return command_line_misused(args);
+    if (!server_moment_read(args, args->values[FLAG_AFTER], "--after", &recorder.start, error) ||
+        !server_moment_read(args, args->values[FLAG_TO], "--to", &recorder.end, error))
+        return false;
+    recorder.after = recorder.start.seq;
 
     /* With these signals ignored, write() returns an error instead. */
     signal(SIGXFSZ, SIG_IGN);

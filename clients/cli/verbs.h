@@ -10,6 +10,8 @@ bool verb_status(CommandLine *args, Error *error);
 bool verb_snapshot(CommandLine *args, Error *error);
 bool verb_scenes(CommandLine *args, Error *error);
 bool verb_tables(CommandLine *args, Error *error);
+
+/* This verb is in watch.c. */
 bool verb_watch(CommandLine *args, Error *error);
 
 /* These verbs change a table, and are in commands.c. verb_command() serves every verb that is named

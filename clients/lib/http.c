@@ -234,7 +234,8 @@ static void explain_failure(const HttpCall *call, const cJSON *json, Error *erro
             address->authority, status, location);
     } else if (refusal) {
         bool hint = status == 401 && !address->token.text[0];
-        error_set(error, ERROR_INVALID, "%s%s", refusal,
+        bool busy = status == 429 || status == 503;
+        error_set(error, busy ? ERROR_BUSY : ERROR_INVALID, "%s%s", refusal,
                   hint ? "; use --token-file or CAROM_TOKEN" : "");
     } else if (call->outcome != CURLE_OK) {
         error_set(error, ERROR_UNAVAILABLE, "%s: %s", address->authority,

@@ -38,7 +38,8 @@ bool http_is_accepted(const HttpCall *call);
 const char *http_next_line(HttpCall *call);
 
 /* Returns the JSON body of a finished call, which the caller deletes. On failure it returns NULL,
- * and `error` holds the server's refusal or the network's error. */
+ * and `error` holds the server's refusal or the network's error. A refusal that a later attempt may
+ * not get is ERROR_BUSY. */
 cJSON *http_result(const HttpCall *call, Error *error);
 
 /* Makes one request and returns http_result(). A GET times out if the server does not answer. Other

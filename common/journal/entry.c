@@ -117,6 +117,7 @@ void entry_write_checkpoint(Buffer *out, const Table *table, const CheckpointLab
     buffer_add_string(out, ",\"table\":", label->table);
     buffer_add_string(out, ",\"history\":", label->history);
     buffer_add_count(out, ",\"every\":", label->every);
+    if (label->events) buffer_add_bool(out, ",\"events\":", true);
     buffer_add_count(out, ",\"run\":", table->status.run);
     buffer_add_count(out, ",\"tick\":", table->status.tick);
     buffer_add_number(out, ",\"t\":", table->status.t);
@@ -152,7 +153,7 @@ static bool matches_as_ordered(const cJSON *message) {
 /* These are the keys that a check covers, in the order in which they are written. */
 static const char *const ENTRY_KEYS[] = {"type",   "seq",     "at",    "sender",  "command",
                                          "format", "physics", "table", "history", "every",
-                                         "run",    "tick",    "t",     "hits"};
+                                         "events", "run",     "tick",  "t",       "hits"};
 /* In a command, the keys of a scene come between these two lists. */
 static const char *const FIRST_COMMAND_KEYS[] = {"cmd", "scene", "ticks",  "until", "seq", "ball",
                                                  "vx",  "vy",    "follow", "side",  "x",   "y"};

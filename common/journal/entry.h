@@ -46,6 +46,7 @@ bool entry_read_cut(const Entry *entry, Cut *cut, Error *error);
 typedef struct {
     const char *table, *history;
     uint64_t every; /* The stream has the states whose seq is a multiple of this. */
+    bool events;    /* The stream has every collision and wall hit. */
 } CheckpointLabel;
 
 /* These two append a line of JSON to `out`. entry_write() takes a command or a cut. */

@@ -99,7 +99,10 @@ static void add_line(LogEncoder *encoder, Buffer *text, MessageType type) {
 static void add_checkpoint(LogEncoder *encoder) {
     if (!query_wants(&encoder->query, TYPE_CHECKPOINT)) return;
     const Replay *replay = &encoder->cursor.replay;
-    CheckpointLabel label = {encoder->record->name, encoder->record->history, encoder->query.every};
+    const Query *query = &encoder->query;
+    bool events =
+        query->events && query_wants(query, TYPE_COLLISION) && query_wants(query, TYPE_WALL_HIT);
+    CheckpointLabel label = {encoder->record->name, encoder->record->history, query->every, events};
     Buffer text = message_begin();
     entry_write_checkpoint(&text, replay->table, &label,
                            anchor_predict(replay->anchor, replay->table));

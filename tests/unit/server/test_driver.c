@@ -147,7 +147,8 @@ static void drive_recording(bool running, uint64_t faulty_seq) {
     Table *table = make_table(SCENE);
     table->status.running = true;
     Buffer text = {0};
-    entry_write_checkpoint(&text, table, &(CheckpointLabel){"main", "0123456789abcdef", 1}, 0);
+    entry_write_checkpoint(&text, table, &(CheckpointLabel){"main", "0123456789abcdef", 1, false},
+                           0);
     while (table->status.seq < RECORDED_STATES) {
         table_tick(table, WORLD_NO_LIMIT);
         if (table->status.seq == faulty_seq) add_cut_that_cannot_fit(&text, table);
