@@ -94,7 +94,7 @@ bool state_output_state(StateOutput *output, Buffer *out, const State *state, Er
     } else if (output->events) {
         add_csv_header(output, out, false);
     } else {
-        frame_from_state(&output->frame, state);
+        frame_from_state(&output->frame, state, !output->without_balls);
         return add_frame(output, out, error);
     }
     return true;

@@ -143,6 +143,30 @@ uint64_t state_hash(const State *state) {
     return sample_hash(state->balls, state_spins(state), state->status.count);
 }
 
+/* Radii are summed as differences from the smallest, so equal radii have an exact mean. */
+static void sum_over_balls(State *state) {
+    Totals totals = {0};
+    const SpinSample *spins = state_spins(state);
+    BallDef def = {0};
+    double min_radius = state->setup->min_radius, excess = 0;
+    for (uint32_t id = 0; id < state->status.count; id++) {
+        /* All random balls are alike, so the first of them stands for the rest. */
+        if (id <= state->setup->listed) def = setup_ball(state->setup, id).def;
+        double mass = def.mass;
+        const BallSample *ball = &state->balls[id];
+        totals.energy += mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
+        totals.momentum_x += mass * ball->vx;
+        totals.momentum_y += mass * ball->vy;
+        excess += def.radius - min_radius;
+        if (!spins) continue;
+        Spin spin = spins[id].spin;
+        totals.energy += mass * def.radius * def.radius *
+                         (spin.wx * spin.wx + spin.wy * spin.wy + spin.wz * spin.wz) / 5;
+    }
+    state->totals = totals;
+    state->mean_radius = min_radius + (excess > 0 ? excess / state->status.count : 0);
+}
+
 State *table_state(const Table *table) {
     State *state = memory_resize(NULL, 1, size_for(table->setup));
     *state = (State){.status = table->status,
@@ -156,6 +180,7 @@ State *table_state(const Table *table) {
     world_sample(table->world, table->status.t, state->balls);
     if (law_has_spin(table->setup->law))
         world_sample_spins(table->world, table->status.t, (SpinSample *)state_spins(state));
+    sum_over_balls(state);
     return state;
 }
 
@@ -169,26 +194,6 @@ void state_release(State *state) {
     setup_release(state->setup);
     free(state->changes.motions);
     free(state);
-}
-
-Totals state_totals(const State *state) {
-    Totals totals = {0};
-    const SpinSample *spins = state_spins(state);
-    BallDef def = {0};
-    for (uint32_t id = 0; id < state->status.count; id++) {
-        /* All random balls are alike, so the first of them stands for the rest. */
-        if (id <= state->setup->listed) def = setup_ball(state->setup, id).def;
-        double mass = def.mass;
-        const BallSample *ball = &state->balls[id];
-        totals.energy += mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
-        totals.momentum_x += mass * ball->vx;
-        totals.momentum_y += mass * ball->vy;
-        if (!spins) continue;
-        Spin spin = spins[id].spin;
-        totals.energy += mass * def.radius * def.radius *
-                         (spin.wx * spin.wx + spin.wy * spin.wy + spin.wz * spin.wz) / 5;
-    }
-    return totals;
 }
 
 Motion state_motion(const State *state, uint32_t id) {

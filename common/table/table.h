@@ -68,6 +68,11 @@ bool table_is_due_to_restart(const Table *table);
 /* Abandons a step or an advance, between ticks. */
 void table_end_fast_forward(Table *table);
 
+typedef struct {
+    double energy; /* The kinetic energy, including that of spin. */
+    double momentum_x, momentum_y;
+} Totals;
+
 /* A sample of a table at one seq. A state never changes once it is shared, and it may outlive its
  * table. */
 typedef struct {
@@ -83,6 +88,9 @@ typedef struct {
     bool only_ticked; /* No command has come since the state that was shown before it. */
 
     WorldStats stats;
+    /* These are summed when the state is made, so that no reader has to visit every ball. */
+    Totals totals;
+    double mean_radius;
     Setup *setup;
     uint64_t drops_at_start; /* The drops before its run began, which a rewind inherits. */
     BallSample balls[];      /* Under a law with spin, as many SpinSamples follow these. */
@@ -100,12 +108,7 @@ size_t state_size(const State *state);
 const SpinSample *state_spins(const State *state);
 uint64_t state_hash(const State *state);
 
-typedef struct {
-    double energy; /* The kinetic energy, including that of spin. */
-    double momentum_x, momentum_y;
-} Totals;
-
-Totals state_totals(const State *state);
+static inline Totals state_totals(const State *state) { return state->totals; }
 
 /* How ball `id` is moving. */
 Motion state_motion(const State *state, uint32_t id);

@@ -1,18 +1,17 @@
 #include "wire/frame.h"
 
+#include <math.h>
 #include <string.h>
-
-#include "wire/gas.h"
 
 void frame_clear(Frame *frame) {
     free(frame->balls);
     *frame = (Frame){0};
 }
 
-void frame_from_state(Frame *frame, const State *state) {
+void frame_from_state(Frame *frame, const State *state, bool with_balls) {
     const TableStatus *status = &state->status;
     const SpinSample *spins = state_spins(state);
-    if (frame->count != status->count) {
+    if (with_balls && frame->count != status->count) {
         free(frame->balls);
         frame->balls = memory_zeroed(status->count, sizeof(FrameBall));
     }
@@ -22,10 +21,10 @@ void frame_from_state(Frame *frame, const State *state) {
                      .totals = state_totals(state),
                      .box = state->setup->box,
                      .on_cloth = spins != NULL,
-                     .mean_radius = setup_mean_radius(state->setup),
+                     .mean_radius = state->mean_radius,
                      .count = status->count,
                      .balls = frame->balls};
-    for (uint32_t id = 0; id < frame->count; id++) {
+    for (uint32_t id = 0; with_balls && id < frame->count; id++) {
         ListedBall ball = setup_ball(state->setup, id);
         frame->balls[id] = (FrameBall){state->balls[id], ball.def.radius, ball.def.mass, ball.color,
                                        spins ? spins[id].spin : (Spin){0}};
@@ -59,6 +58,16 @@ static bool read_body(const cJSON *listed, FrameBall *ball, Error *error) {
     return true;
 }
 
+/* This sums in the way that table_state() does, so that both give the same bits. */
+static double mean_radius(const Frame *frame) {
+    if (frame->count == 0) return 0;
+    double smallest = INFINITY, excess = 0;
+    for (uint32_t id = 0; id < frame->count; id++)
+        smallest = fmin(smallest, frame->balls[id].radius);
+    for (uint32_t id = 0; id < frame->count; id++) excess += frame->balls[id].radius - smallest;
+    return smallest + excess / frame->count;
+}
+
 bool frame_read_scene(Frame *frame, const cJSON *scene, Error *error) {
     const cJSON *list = json_get(scene, "balls"), *listed;
     frame_clear(frame);
@@ -76,10 +85,11 @@ bool frame_read_scene(Frame *frame, const cJSON *scene, Error *error) {
         FrameBall ball = {0};
         ok = read_body(listed, &ball, error) && json_items_next(&items, &listed, error);
         buffer_add(&balls, &ball, sizeof ball);
-        frame->mean_radius += (ball.radius - frame->mean_radius) / ++frame->count;
+        frame->count++;
     }
     json_items_end(&items);
     frame->balls = (void *)balls.data;
+    frame->mean_radius = mean_radius(frame);
     return ok;
 }
 

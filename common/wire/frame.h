@@ -33,7 +33,8 @@ typedef struct {
 
 void frame_clear(Frame *frame);
 
-void frame_from_state(Frame *frame, const State *state);
+/* `with_balls` must be the same each time that a frame is filled. */
+void frame_from_state(Frame *frame, const State *state, bool with_balls);
 /* Reads the box and the balls' sizes, masses and colours from a `scene` message. */
 bool frame_read_scene(Frame *frame, const cJSON *scene, Error *error);
 /* Reads a `state` message of the scene that was read last. It reads either the balls, or, for a

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "table/table.h"
+#include "physics/world.h"
 
 /* In two dimensions kT is the mean kinetic energy of a ball. Returns NaN if there are no balls. */
 static inline double gas_temperature(double energy, uint32_t count) {
@@ -18,11 +18,4 @@ static inline double gas_wall_length(Box box, double mean_radius) {
 /* The mean pressure while the walls received `impulse`. Returns NaN if no time passed. */
 static inline double gas_pressure(double impulse, double duration, double wall_length) {
     return duration > 0 && wall_length > 0 ? impulse / (duration * wall_length) : NAN;
-}
-
-static inline double setup_mean_radius(const Setup *setup) {
-    double mean = 0;
-    for (uint32_t id = 0; id < setup->count; id++)
-        mean += (setup_ball(setup, id).def.radius - mean) / (id + 1);
-    return mean;
 }
