@@ -133,14 +133,22 @@ unpack_servers() {
     have promtool || unpack prometheus /usr/bin/promtool
 }
 
-# Debian has no Bun. The broadcast benchmark goes on without it.
-install_bun() {
-    local folder=$TOOLS/bun
-    [[ ! -x $folder/bin/bun ]] || return 0
-    have micromamba || { say "there is no micromamba to install Bun with" && return; }
-    say "installing Bun from conda-forge into $folder"
-    micromamba create -q -y -p "$folder" -c conda-forge bun >&2 || say "could not install Bun"
+# install_from_conda_forge FOLDER PACKAGE...: installs what Debian lacks in $TOOLS/FOLDER. Whatever
+# needs these packages goes on without them if they cannot be had.
+install_from_conda_forge() {
+    local folder=$TOOLS/$1
+    shift
+    [[ ! -e $folder/.installed ]] || return 0
+    have micromamba || { say "there is no micromamba with which to install $*" && return; }
+    say "installing $* from conda-forge into $folder"
+    if micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2; then
+        touch "$folder/.installed"
+    else
+        say "could not install $*"
+    fi
 }
+
+install_bun() { install_from_conda_forge bun bun; }
 
 # configure FOLDER [CMAKE_FLAG...]. A folder that someone has configured keeps its generator.
 configure() {

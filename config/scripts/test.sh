@@ -77,6 +77,7 @@ build_without_sdl() {
 install_packages build package test fuzz cluster ${CAROM_LONG:+long}
 install_node_tools
 unpack_servers
+[[ ! ${CAROM_LONG-} ]] || install_from_conda_forge dataframes polars python-duckdb
 cd "$ROOT" || exit
 
 # The viewer is left out under the sanitizers, which would mostly report on the graphics drivers.

@@ -73,7 +73,7 @@ test('events give the time, the balls and the impulse', async () => {
   ]);
   assert.equal(
     await carom([...args, ...CSV]),
-    'type,t,ball,other,wall,impulse\ncollision,1,0,1,,6\nwall_hit,3,1,,right,12\n',
+    'type,t,ball,other,wall,impulse\ncollision,1.0,0,1,,6.0\nwall_hit,3.0,1,,right,12.0\n',
   );
   const both = await run('carom', ['run', ...args, ...CSV, '--every', 1]);
   assert.notEqual(both.code, 0);
