@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/number.h"
+#include "output.h"
 #include "scene/scene_file.h"
 
 static_assert(FLAG_COUNT <= sizeof(unsigned) * CHAR_BIT, "TAKES() needs a bit for each flag");
@@ -102,10 +103,25 @@ bool command_line_count(const CommandLine *args, int flag, double min, uint64_t 
     return true;
 }
 
+/* A server may repeat a warning that reading the scene here has already given. */
+static void warn_once(const char *message) {
+    static Warnings printed;
+    if (warnings_add(&printed, "%s", message)) output_warning("%s", message);
+}
+
+void command_line_warn(const cJSON *reply) {
+    const cJSON *warnings = json_get(reply, "warnings"), *warning;
+    cJSON_ArrayForEach(warning, warnings) {
+        if (cJSON_IsString(warning)) warn_once(warning->valuestring);
+    }
+}
+
 bool command_line_scene(const CommandLine *args, const char *source, Scene *scene, Error *error) {
     if (!scene_open(source, args->overrides, scene, error)) return false;
-    Error warning;
-    if (scene_file_warning(source, scene, &warning))
-        fprintf(stderr, "carom: %s\n", warning.message);
+    Warnings warnings = {0};
+    scene_file_warn(source, scene, &warnings);
+    for (const char *message = NULL; (message = warnings_next(&warnings, message));)
+        warn_once(message);
+    warnings_free(&warnings);
     return true;
 }

@@ -65,3 +65,5 @@ bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error);
 /* Opens the scene that `source` names, with every --set applied. If a CSV file was given no table
  * size, prints the size chosen on stderr. */
 bool command_line_scene(const CommandLine *args, const char *source, Scene *scene, Error *error);
+/* Prints on stderr those of a reply's warnings that have not been printed yet. */
+void command_line_warn(const cJSON *reply);

@@ -248,6 +248,7 @@ bool verb_command(CommandLine *args, Error *error) {
                     : http_request(&args->address, "POST", "api/command", NULL, command, error);
     cJSON_Delete(command);
     if (!reply) return false;
+    command_line_warn(reply);
     if (args->values[FLAG_JSON] || kind == COMMAND_PREVIEW)
         output_json(reply);
     else
@@ -265,6 +266,7 @@ static bool change_table(CommandLine *args, const char *method, const cJSON *bod
     snprintf(route, sizeof route, "api/tables/%s", name);
     cJSON *reply = http_request(address, method, route, NULL, body, error);
     if (!reply) return false;
+    command_line_warn(reply);
     if (args->values[FLAG_JSON])
         output_json(reply);
     else

@@ -142,7 +142,8 @@ static bool read_scene(const cJSON *json, Message *message) {
     scene->outline = read_outline(json_get(json, "outline"), scene->width, scene->height);
     scene->balls = read_balls(json, sizeof *scene->balls, read_appearance, &scene->n);
     bool all_listed = get_finite(json, "listed", 0) >= (double)scene->n;
-    scene->seeded = scene->n > 0 && (!all_listed || get_finite(json, "jitter", 0) > 0);
+    bool drawn = cJSON_IsTrue(json_get(json, "random_velocities"));
+    scene->seeded = scene->n > 0 && (!all_listed || drawn || get_finite(json, "jitter", 0) > 0);
     /* The cue ball has no number. Nor do the balls of carom billiards, which has no pockets. */
     if (scene->cloth)
         scene->first_numbered = cJSON_IsFalse(json_get(json, "pockets")) ? scene->n : 1;

@@ -1,5 +1,6 @@
 add_library(carom_base STATIC
-  buffer.c clock.c entropy.c error.c file.c flags.c memory.c number.c suggest.c text.c token.c)
+  buffer.c clock.c entropy.c error.c file.c flags.c memory.c number.c suggest.c text.c token.c
+  warnings.c)
 target_include_directories(carom_base PUBLIC "${PROJECT_SOURCE_DIR}/common")
 target_link_libraries(carom_base PUBLIC m)
 

@@ -44,6 +44,7 @@ void ball_list_release(BallList *list) {
     if (!list || atomic_fetch_sub(&list->references, 1) > 1) return;
     free(list->balls);
     free(list->lines);
+    warnings_free(&list->warnings);
     free(list);
 }
 

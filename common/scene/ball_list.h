@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/json.h"
+#include "base/warnings.h"
 #include "physics/ball.h"
 #include "scene/color.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     ListedBall *balls;
     uint32_t *lines; /* Where each ball stood in a CSV or particle file; else NULL. */
     bool from_csv;
+    Warnings warnings; /* They say what the reader of the file passed over. */
 } BallList;
 
 BallList *ball_list_create(void);

@@ -33,6 +33,7 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_DT] = {"dt", .range = {.max = 1e12, .above = true}},
     [KEY_TICK_HZ] = {"tick_hz", .range = {.min = 0.01, .max = 10000}},
     [KEY_JITTER] = {"jitter", .range = {.max = 1e12}},
+    [KEY_RANDOM_VELOCITIES] = {"random_velocities", .for_every_law = true},
     [KEY_SLIDE_FRICTION] = {"slide_friction", {.max = 10}, .is_law_constant = true},
     [KEY_ROLL_FRICTION] = {"roll_friction", {.max = 10}, .is_law_constant = true},
     [KEY_WALL_FRICTION] = {"wall_friction", {.max = 10}, .is_law_constant = true},
@@ -136,6 +137,7 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
     case KEY_LEFT_COLOR:
         return read_color(item, number, error) ||
                error_invalid(error, name, "%s: %s", name, error->message);
+    case KEY_RANDOM_VELOCITIES:
     case KEY_POCKETS: return read_switch(item, name, number, error);
     case KEY_SEED: return read_seed(item, number, error);
     default: return json_number(item, name, KEYS[key].range, number, error);
@@ -292,6 +294,29 @@ bool scene_check_law(const Scene *scene, Error *error) {
     return true;
 }
 
+/* Says whether the scene has balls, all of which are listed without any motion. */
+static bool lists_only_still_balls(const Scene *scene) {
+    double count = scene_number(scene, KEY_N);
+    if (!scene->balls || count < 1 || count > scene->balls->count) return false;
+    for (uint32_t id = 0; id < count; id++) {
+        const ListedBall *ball = &scene->balls->balls[id];
+        if (ball->def.vx != 0 || ball->def.vy != 0 || ball->spin.wx != 0 || ball->spin.wy != 0)
+            return false;
+    }
+    return true;
+}
+
+void scene_warn(const Scene *scene, Warnings *warnings) {
+    if (scene_has(scene, KEY_RANDOM_VELOCITIES) || !lists_only_still_balls(scene)) return;
+    /* A pool scene normally waits for a shot, unless its temperature shows another intent. */
+    bool waits_for_shot = scene_choose_law(scene)->spin_from_shot && !scene->balls->from_csv &&
+                          !scene_has(scene, KEY_TEMPERATURE);
+    if (waits_for_shot) return;
+    warnings_add(warnings,
+                 "no ball has a velocity, so nothing will move; give the balls vx and vy, "
+                 "or set random_velocities=true to draw them at the scene's temperature");
+}
+
 static void write_member(Buffer *out, const char *before, const Scene *scene, SceneKey key) {
     double number = scene_number(scene, key);
     buffer_add_string(out, before, KEYS[key].name);
@@ -301,7 +326,7 @@ static void write_member(Buffer *out, const char *before, const Scene *scene, Sc
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
     } else if (key == KEY_MODEL) {
         buffer_add_string(out, ":", scene_model_name(scene));
-    } else if (key == KEY_POCKETS) {
+    } else if (key == KEY_POCKETS || key == KEY_RANDOM_VELOCITIES) {
         buffer_add_bool(out, ":", number != 0);
     } else if (key == KEY_COLOR || key == KEY_LEFT_COLOR) {
         color_write(out, ":", (Color)number);

@@ -26,6 +26,7 @@ typedef enum {
     KEY_DT,
     KEY_TICK_HZ,
     KEY_JITTER,
+    KEY_RANDOM_VELOCITIES,
     KEY_SLIDE_FRICTION,
     KEY_ROLL_FRICTION,
     KEY_WALL_FRICTION,
@@ -90,6 +91,9 @@ const Law *scene_choose_law(const Scene *scene);
 void scene_bind(Scene *scene);
 /* Fails if a bound scene has a key, or a ball with spin, that its law has no use for. */
 bool scene_check_law(const Scene *scene, Error *error);
+
+/* Adds a warning if a run of the scene would probably not be what its author meant. */
+void scene_warn(const Scene *scene, Warnings *warnings);
 
 /* Writes the keys that are given or null, apart from a list of `balls`, as the members of a JSON
  * object without its braces. */

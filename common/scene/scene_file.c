@@ -234,15 +234,22 @@ bool scene_file_lacks_size(const Scene *scene) {
            !(scene_has(scene, KEY_WIDTH) && scene_has(scene, KEY_HEIGHT));
 }
 
-bool scene_file_warning(const char *name, const Scene *scene, Error *warning) {
+static void warn_of_size(const char *name, const Scene *scene, Warnings *warnings) {
     Setup *setup = scene_file_lacks_size(scene) ? try_setup(scene) : NULL;
-    if (!setup) return false;
-    error_invalid(warning, "",
-                  "%s: a CSV gives no table size, so it is %s by %s; choose it with "
-                  "--set width=W --set height=H",
-                  name, number_text(setup->box.width).text, number_text(setup->box.height).text);
+    if (!setup) return;
+    warnings_add(warnings,
+                 "%s: a CSV gives no table size, so it is %s by %s; choose it with "
+                 "--set width=W --set height=H",
+                 name, number_text(setup->box.width).text, number_text(setup->box.height).text);
     setup_release(setup);
-    return true;
+}
+
+void scene_file_warn(const char *name, const Scene *scene, Warnings *warnings) {
+    if (!scene->balls) return;
+    for (const char *message = NULL; (message = warnings_next(&scene->balls->warnings, message));)
+        warnings_add(warnings, "%s: %s", name, message);
+    warn_of_size(name, scene, warnings);
+    scene_warn(scene, warnings);
 }
 
 bool scene_open(const char *source, const cJSON *overrides, Scene *scene, Error *error) {

@@ -18,9 +18,9 @@ bool scene_file_check(const char *name, Scene *scene, Error *error);
 
 /* Says whether the scene came from a CSV and has not been given both a width and a height. */
 bool scene_file_lacks_size(const Scene *scene);
-/* If the scene lacks a size, returns true and fills `warning` with a message that gives the size
- * assumed. */
-bool scene_file_warning(const char *name, const Scene *scene, Error *warning);
+/* Adds the warnings about a scene that was read from the file `name`: what was passed over, the
+ * size that is assumed if it lacks one, and those of scene_warn(). */
+void scene_file_warn(const char *name, const Scene *scene, Warnings *warnings);
 
 /* Reads the built-in scene or the file that `source` names, then merges in the keys of `overrides`,
  * which may be NULL. A built-in name takes precedence, so "./gas" is the way to name a file called

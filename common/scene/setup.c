@@ -172,19 +172,38 @@ static void jitter_listed(const Setup *setup, BallDef *balls, Random *random) {
     }
 }
 
+static void draw_velocity(const Setup *setup, BallDef *ball, Random *random) {
+    const Scene *scene = &setup->scene;
+    double variance = scene_number(scene, KEY_TEMPERATURE) / ball->mass;
+    /* check_proportions() bounds the variance only for balls of the scene's own mass. */
+    if (ball->mass < scene_number(scene, KEY_MASS))
+        variance = fmin(variance, MAX_THERMAL_SPEED * MAX_THERMAL_SPEED);
+    ball->vx = setup->law->draw_velocity(random, variance);
+    ball->vy = setup->law->draw_velocity(random, variance);
+}
+
+static void draw_listed_velocities(const Setup *setup, BallDef *balls, Random *random) {
+    for (uint32_t id = 0; id < setup->listed; id++) {
+        bool pocketed = setup->scene.balls->balls[id].spin.pocketed;
+        if (balls[id].vx == 0 && balls[id].vy == 0 && !pocketed)
+            draw_velocity(setup, &balls[id], random);
+    }
+}
+
 /* The order of the random draws here decides a scene's bits. */
 static bool place_balls(const Setup *setup, const WorldDef *def, BallDef *balls, Error *error) {
     const Scene *scene = &setup->scene;
     Random random = random_seeded(setup->seed);
-    double variance = scene_number(scene, KEY_TEMPERATURE) / scene_number(scene, KEY_MASS);
-    for (uint32_t id = setup->listed; id < setup->count; id++) {
-        balls[id].vx = setup->law->draw_velocity(&random, variance);
-        balls[id].vy = setup->law->draw_velocity(&random, variance);
-    }
+    for (uint32_t id = setup->listed; id < setup->count; id++)
+        draw_velocity(setup, &balls[id], &random);
     jitter_listed(setup, balls, &random);
     if (!check_listed(setup, *def, error)) return false;
-    if (setup->listed == setup->count) return true;
-    if (!setup->law->place_balls(def, balls, setup->listed, &random, error)) return false;
+    if (setup->listed < setup->count &&
+        !setup->law->place_balls(def, balls, setup->listed, &random, error))
+        return false;
+    /* These draws come last, so that the key changes nothing else about the scene. */
+    if (scene_number(scene, KEY_RANDOM_VELOCITIES) != 0)
+        draw_listed_velocities(setup, balls, &random);
     /* Once the balls are numbered from left to right, a ball's colour follows from its id alone. */
     if (scene_has(scene, KEY_LEFT_COLOR))
         qsort(balls + setup->listed, setup->count - setup->listed, sizeof *balls, compare_places);

@@ -73,7 +73,8 @@ static bool check_size(const char *name, const cJSON *require, const Scene *scen
                          name);
 }
 
-static bool read_file(const cJSON *json, const cJSON *set, Scene *scene, Error *error) {
+static bool read_file(const cJSON *json, const cJSON *set, Command *command, Error *error) {
+    Scene *scene = &command->scene;
     enum { NAME, TEXT, BASE64, REQUIRE_SIZE };
     static const char *const KEYS[] = {
         [NAME] = "name", [TEXT] = "text", [BASE64] = "base64", [REQUIRE_SIZE] = "require_size"};
@@ -88,6 +89,7 @@ static bool read_file(const cJSON *json, const cJSON *set, Scene *scene, Error *
               check_size(name, members[REQUIRE_SIZE], scene, error) &&
               scene_file_check(name, scene, error);
     buffer_free(&bytes);
+    if (ok) scene_file_warn(name, scene, &command->warnings);
     if (!ok) scene_clear(scene);
     return ok;
 }
@@ -98,7 +100,7 @@ static bool read_load(const cJSON *arguments, Command *command, Error *error) {
     if (scene && file) return error_invalid(error, "file", "give scene or file, not both");
     if (set && !cJSON_IsObject(set))
         return json_unexpected(set, "set", "an object of scene keys", error);
-    if (file) return read_file(file, set, &command->scene, error);
+    if (file) return read_file(file, set, command, error);
     return read_scene(scene, &command->scene, error) && scene_override(&command->scene, set, error);
 }
 
@@ -352,7 +354,14 @@ void command_write(Buffer *out, const Command *command) {
     buffer_add_text(out, "}");
 }
 
+void command_write_warnings(Buffer *out, Command *command, const Table *run) {
+    bool gives_scene = command->kind == COMMAND_LOAD || command->kind == COMMAND_SET;
+    if (run && gives_scene) scene_warn(&run->setup->scene, &command->warnings);
+    warnings_write(out, &command->warnings);
+}
+
 void command_clear(Command *command) {
+    warnings_free(&command->warnings);
     scene_clear(&command->scene);
     *command = (Command){0};
 }

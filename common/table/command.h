@@ -27,16 +27,17 @@ typedef enum {
 /* A command's arguments. The comment on each member names the commands that use it. */
 typedef struct {
     CommandKind kind;
-    uint32_t seed;  /* It is drawn on arrival, for a scene that asks for a random seed. */
-    Scene scene;    /* load: the scene. set and reset: the keys to merge. */
-    uint64_t ticks; /* step */
-    double until;   /* advance: a time, or infinity for "rest". */
-    uint32_t ball;  /* shoot, preview and place */
-    Shot shot;      /* shoot and preview */
-    double x, y;    /* place */
-    uint64_t seq;   /* rewind */
-    double hz;      /* sync: the new rate, or 0 to keep it. */
-    Token token;    /* auth */
+    uint32_t seed;     /* It is drawn on arrival, for a scene that asks for a random seed. */
+    Scene scene;       /* load: the scene. set and reset: the keys to merge. */
+    uint64_t ticks;    /* step */
+    double until;      /* advance: a time, or infinity for "rest". */
+    uint32_t ball;     /* shoot, preview and place */
+    Shot shot;         /* shoot and preview */
+    double x, y;       /* place */
+    uint64_t seq;      /* rewind */
+    double hz;         /* sync: the new rate, or 0 to keep it. */
+    Token token;       /* auth */
+    Warnings warnings; /* load: the warnings about its file. */
 } Command;
 
 enum { COMMAND_ID_SIZE = 259 };
@@ -53,6 +54,9 @@ bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Er
 bool command_plan(const Table *table, const Command *command, Change *change, Error *error);
 /* Writes the command as JSON for the journal. A list of balls is given only as its length. */
 void command_write(Buffer *out, const Command *command);
+/* Adds to the command's warnings those about `run`, the new run that it begins, which may be NULL.
+ * Then it writes them all as warnings_write() does. */
+void command_write_warnings(Buffer *out, Command *command, const Table *run);
 void command_clear(Command *command);
 
 enum { MAX_ARGUMENTS = 8 };

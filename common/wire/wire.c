@@ -78,6 +78,8 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_count(out, ",\"seed\":", setup->seed);
     double jitter = scene_number(scene, KEY_JITTER);
     if (jitter > 0) buffer_add_number(out, ",\"jitter\":", jitter);
+    if (scene_number(scene, KEY_RANDOM_VELOCITIES) != 0)
+        buffer_add_bool(out, ",\"random_velocities\":", true);
     buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
@@ -192,7 +194,8 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
 
 void wire_snapshot(Buffer *out, const State *state) {
     Scene scene = state->setup->scene;
-    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER));
+    /* These keys have done their work, and would alter the balls if they were applied again. */
+    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER) | KEY_BIT(KEY_RANDOM_VELOCITIES));
     scene_set_number(&scene, KEY_WIDTH, state->setup->box.width);
     scene_set_number(&scene, KEY_HEIGHT, state->setup->box.height);
     scene_set_number(&scene, KEY_DT, state->status.dt);

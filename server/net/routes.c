@@ -174,12 +174,12 @@ static bool get_tables(Connection *connection, Error *error) {
     return true;
 }
 
-static void confirm(Connection *connection, int status, const TableStatus *table,
-                    const char *verb) {
+static void confirm(Connection *connection, int status, const TableStatus *table, const char *verb,
+                    const char *more) {
     log_event(connection->server->services->log, LOG_INFO, "table", "%s %s table %s",
               connection->peer, verb, connection->query.table);
     Buffer text = message_begin();
-    wire_reply(&text, "", table, NULL);
+    wire_reply(&text, "", table, more);
     http_respond_json(connection, status, &text);
 }
 
@@ -190,6 +190,7 @@ typedef struct {
     Claim body_memory, table_memory;
     Table *table; /* Once this is set, the table is in the journal too. */
     TableRecord record;
+    Buffer warnings;  /* The reply's member of that name, if it has one. */
     bool removed_old; /* The damaged table that this one replaces has left the journal. */
 } Creation;
 
@@ -218,6 +219,7 @@ static void create_on_worker(AsyncWork *async) {
     if (parse_load(&creation->body, &load, error) &&
         footprint_claim_new_table(&creation->table_memory, &load.scene, max_balls, error))
         table = table_create(&load.scene, load.seed, max_balls, false, error);
+    command_write_warnings(&creation->warnings, &load, table);
     command_clear(&load);
     const char *name = creation->request.connection->query.table;
     if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
@@ -234,7 +236,7 @@ static void serve_new_table(Creation *creation) {
     Tables *tables = &connection->server->tables;
     if (tables->closed) {
         /* The server is shutting down, and its next start will bring the table back. */
-        confirm(connection, 201, &creation->table->status, "made");
+        confirm(connection, 201, &creation->table->status, "made", creation->warnings.data);
         table_destroy(creation->table);
         return;
     }
@@ -243,7 +245,7 @@ static void serve_new_table(Creation *creation) {
     if (removed) tables_remove(tables, removed);
     const Channel *channel =
         tables_add(tables, live_source_create(&creation->record, creation->table));
-    confirm(connection, 201, &channel->state->status, "made");
+    confirm(connection, 201, &channel->state->status, "made", creation->warnings.data);
 }
 
 static void finish_creation(AsyncWork *async) {
@@ -253,6 +255,7 @@ static void finish_creation(AsyncWork *async) {
     if (!tables->closed) tables->reserved--;
     if (creation->table) serve_new_table(creation);
     buffer_free(&creation->body);
+    buffer_free(&creation->warnings);
     claim_set(&creation->body_memory, 0);
     claim_set(&creation->table_memory, 0); /* The channel has its own claim. */
     end_slow_request(&creation->request);
@@ -291,7 +294,7 @@ static void finish_removal(AsyncWork *async) {
     SlowRequest *request = slow_request_of(async);
     if (request->error.code == ERROR_NONE) {
         tables_remove(&request->connection->server->tables, request->connection->channel);
-        confirm(request->connection, 200, NULL, "removed");
+        confirm(request->connection, 200, NULL, "removed", NULL);
     }
     end_slow_request(request);
 }
@@ -320,7 +323,7 @@ static void finish_replacing_main(AsyncWork *async) {
     Connection *connection = creation->request.connection;
     Tables *tables = &connection->server->tables;
     if (creation->removed_old) tables_remove(tables, connection->channel);
-    if (creation->table) confirm(connection, 200, NULL, "removed");
+    if (creation->table) confirm(connection, 200, NULL, "removed", NULL);
     if (creation->table && !tables->closed) {
         tables_add(tables, live_source_create(&creation->record, creation->table));
     } else {

@@ -225,6 +225,7 @@ static void execute_command(LiveSource *live, Request *request) {
         change_discard(&change);
         return;
     }
+    command_write_warnings(&request->more, &request->command, change.run);
     change_apply(table, &change);
     driver->meter.counted = world_stats(table->world);
     Buffer text = {0};

@@ -6,9 +6,11 @@
 Table *main_table_create(const Config *config, Log *log, Claim *claim, Error *error) {
     Scene scene;
     if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
-    Error warning;
-    if (scene_file_warning(config->scene, &scene, &warning))
-        log_event(log, LOG_WARNING, "scene", "%s", warning.message);
+    Warnings warnings = {0};
+    scene_file_warn(config->scene, &scene, &warnings);
+    for (const char *message = NULL; (message = warnings_next(&warnings, message));)
+        log_event(log, LOG_WARNING, "scene", "%s", message);
+    warnings_free(&warnings);
     uint32_t max_balls = (uint32_t)config->max_balls;
     Table *table = NULL;
     if (footprint_claim_new_table(claim, &scene, max_balls, error))

@@ -23,7 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bool ok = scene_file_read(name, (const char *)data, size, &scene, &error) &&
               scene_file_check(name, &scene, &error);
     if (!fuzz_accepted(ok, &error)) return 0;
-    if (scene_file_warning(name, &scene, &error)) fuzz_require_printable(error.message);
+    Warnings warnings = {0};
+    scene_file_warn(name, &scene, &warnings);
+    for (const char *message = NULL; (message = warnings_next(&warnings, message));)
+        fuzz_require_printable(message);
+    warnings_free(&warnings);
     lay_table(&scene);
     scene_clear(&scene);
     return 0;

@@ -141,7 +141,12 @@ const BEYOND_THE_EDGE = {
 
 function wrongScenes() {
   return Object.keys(readApiFile(SCENE).properties).flatMap((key) => {
-    const takesAny = { name: 'string', description: 'string', pockets: 'boolean' }[key];
+    const takesAny = {
+      name: 'string',
+      description: 'string',
+      pockets: 'boolean',
+      random_velocities: 'boolean',
+    }[key];
     const values = WRONG_VALUES.filter((value) => typeof value !== takesAny);
     return [...values, ...(BEYOND_THE_EDGE[key] ?? [])].map((value) => ({ [key]: value }));
   });
