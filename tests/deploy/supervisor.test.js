@@ -10,6 +10,7 @@ import { tool } from '../support/installed.js';
 import {
   defer,
   isSanitized,
+  LONG,
   launch,
   ROOT,
   run,
@@ -98,7 +99,7 @@ test('the watchdog is fed through a tick that outlasts it', async (t) => {
   assert.match((await request(server, '/metrics')).text, /^carom_ticks_total\S* 0$/m);
 });
 
-test('the watchdog is fed through commands that outlast it', async (t) => {
+test('the watchdog is fed through commands that outlast it', LONG, async (t) => {
   const manager = await startManager(t);
   const server = await startServer(t, ['--paused', '--scene', 'gas'], { env: manager.env });
   const order = async (command) => {

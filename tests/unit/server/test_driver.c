@@ -36,7 +36,6 @@ static struct Fixture {
 } f;
 
 static uint64_t fake_now_ns(void) { return f.now_ns += f.read_cost_ns; }
-static uint64_t log_now_ns(void) { return f.now_ns; }
 /* This lies far in the future, so that the journal's history never expires. */
 static int64_t fake_utc_ms(uint64_t time_ns) {
     return INT64_C(8000000000000) + (int64_t)(time_ns / NS_PER_MS);
@@ -70,7 +69,7 @@ static int set_up(__attribute__((unused)) void **state) {
     mailbox_init(&f.mailbox);
     f.log_file = open_memstream(&f.log_text, &f.log_size);
     f.services = (Services){.config = &f.config,
-                            .log = log_create(f.log_file, LOG_TEXT, log_now_ns),
+                            .log = log_create(f.log_file, LOG_TEXT, clock_now_ns),
                             .journal = journal_open(NULL, &error),
                             .budget = &f.budget,
                             .workers = workers_create(),
