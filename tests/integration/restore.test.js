@@ -68,6 +68,7 @@ test('they are refused after 10 s, and the table can be removed', LONG, async (t
   const { folder } = await killDuringStep(t, 400_000);
   const server = await serve(t, folder);
   const [began, client] = [performance.now(), await connect(t, server, '?table=heavy')];
+  const watcher = cliFor(server).start(t, 'watch', '--table', 'heavy', '--balls', 'none');
   // The server gets too little of the processor to finish, however fast the machine is.
   const brake = setInterval(() => {
     server.child.kill('SIGSTOP');
@@ -78,7 +79,10 @@ test('they are refused after 10 s, and the table can be removed', LONG, async (t
     get(server, '/api/feed?table=heavy'),
     order(server, 'heavy', { cmd: 'start' }),
     client.reply(),
-  ]).finally(() => clearInterval(brake));
+  ])
+    .finally(() => until(() => /still being restored.*; trying again/.test(watcher.stderr)))
+    .finally(() => clearInterval(brake));
+  assert.ok(!watcher.ended, 'carom watch goes on waiting');
   assert.ok(performance.now() - began >= 10_000);
   for (const refusal of refusals) assertRefused(refusal, 'unavailable', /still being restored/);
   assert.ok(client.all('heartbeat').length > 0);
