@@ -11,19 +11,16 @@ void frame_clear(Frame *frame) {
 void frame_from_state(Frame *frame, const State *state, bool with_balls) {
     const TableStatus *status = &state->status;
     const SpinSample *spins = state_spins(state);
-    if (with_balls && frame->count != status->count) {
-        free(frame->balls);
-        frame->balls = memory_zeroed(status->count, sizeof(FrameBall));
-    }
-    *frame = (Frame){.position = {status->seq, status->run, status->tick, state->at_ms},
-                     .t = status->t,
-                     .stats = state->stats,
-                     .totals = state_totals(state),
-                     .box = state->setup->box,
-                     .on_cloth = spins != NULL,
-                     .mean_radius = state->mean_radius,
-                     .count = status->count,
-                     .balls = frame->balls};
+    if (with_balls && frame->count != status->count)
+        frame->balls = memory_resize(frame->balls, status->count, sizeof(FrameBall));
+    frame->position = (FramePosition){status->seq, status->run, status->tick, state->at_ms};
+    frame->t = status->t;
+    frame->stats = state->stats;
+    frame->totals = state->totals;
+    frame->box = state->setup->box;
+    frame->on_cloth = spins != NULL;
+    frame->mean_radius = state->mean_radius;
+    frame->count = status->count;
     for (uint32_t id = 0; with_balls && id < frame->count; id++) {
         ListedBall ball = setup_ball(state->setup, id);
         frame->balls[id] = (FrameBall){state->balls[id], ball.def.radius, ball.def.mass, ball.color,
@@ -60,7 +57,7 @@ static bool read_body(const cJSON *listed, FrameBall *ball, Error *error) {
 
 /* This sums in the way that table_state() does, so that both give the same bits. */
 static double mean_radius(const Frame *frame) {
-    if (frame->count == 0) return 0;
+    if (!frame->balls) return 0;
     double smallest = INFINITY, excess = 0;
     for (uint32_t id = 0; id < frame->count; id++)
         smallest = fmin(smallest, frame->balls[id].radius);

@@ -98,7 +98,7 @@ test('the Debian packages', lacks('dpkg'), async (t) => {
       ['carom record --ro', '--rotate-bytes --rotate-seconds'],
       ['carom status --ro', ''],
       ['carom verify ver', ''],
-      ['carom run gas --format ', 'ndjson csv'],
+      ['carom run gas --format ', 'ndjson csv xyz'],
       ['carom run gas --format = c', 'csv'],
       ['carom run gas --until ', 'rest'],
     ]) {
