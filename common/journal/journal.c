@@ -295,6 +295,60 @@ static bool read_next_entries(Journal *journal, int64_t id, uint64_t after, uint
     return database_leave(journal, error);
 }
 
+/* Selects the anchors up to `seq`, latest first. Of the rows of one seq, only the first counts. */
+static sqlite3_stmt *select_anchors(Journal *journal, int64_t id, uint64_t first, uint64_t seq) {
+    return database_prepare(journal,
+                            "SELECT seq, at FROM entries WHERE table_id = ? AND seq <= ? AND "
+                            "(kind < 5 OR seq = ?) ORDER BY seq DESC, kind DESC",
+                            "iii", id, (int64_t)seq, (int64_t)first);
+}
+
+static TimeAnchor anchor_of_row(sqlite3_stmt *row) {
+    return (TimeAnchor){(uint64_t)sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+}
+
+bool journal_read_anchor(Journal *journal, int64_t id, uint64_t seq, TimeAnchor *anchor,
+                         Error *error) {
+    database_enter(journal);
+    uint64_t first = first_seq(journal, id);
+    sqlite3_stmt *row = select_anchors(journal, id, first, seq > first ? seq : first);
+    bool found = first != 0 && database_next(journal, row);
+    if (found) *anchor = anchor_of_row(row);
+    return database_leave(journal, error) &&
+           (found || error_set(error, ERROR_NOT_FOUND, "the table is not in the journal"));
+}
+
+bool journal_find_anchor(Journal *journal, int64_t id, int64_t at_ms, uint64_t *seq,
+                         TimeAnchor *anchor, Error *error) {
+    enum { ROWS_PER_CALL = 2000 };
+    *anchor = (TimeAnchor){0};
+    database_enter(journal);
+    sqlite3_stmt *row = select_anchors(journal, id, first_seq(journal, id), *seq);
+    for (int i = 0; i<ROWS_PER_CALL && * seq> 0 && anchor->seq == 0; i++) {
+        TimeAnchor next = database_next(journal, row) ? anchor_of_row(row) : (TimeAnchor){0};
+        if (next.seq == 0) {
+            *seq = 0;
+        } else if (next.seq <= *seq && next.at_ms <= at_ms) {
+            *anchor = next;
+        } else if (next.seq <= *seq) {
+            *seq = next.seq - 1;
+        }
+    }
+    return database_leave(journal, error);
+}
+
+bool journal_read_commands(Journal *journal, int64_t id, uint64_t from, uint64_t to, int64_t limit,
+                           List *entries, Error *error) {
+    database_enter(journal);
+    sqlite3_stmt *row = database_prepare(
+        journal,
+        "SELECT * FROM (SELECT " ENTRY_COLUMNS " FROM entries WHERE table_id = ? AND kind = 1 AND "
+        "seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?) ORDER BY seq",
+        "iiii", id, (int64_t)from, (int64_t)to, limit);
+    read_entries(journal, row, entries);
+    return database_leave(journal, error);
+}
+
 void journal_set_exempt(Journal *journal, int64_t id, bool exempt) {
     pthread_mutex_lock(&journal->lock);
     size_t i = 0;
@@ -312,8 +366,15 @@ bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error) {
     bool ok = read_checkpoint(cursor->journal, cursor->id, seq, &found, error) &&
               replay_begin(&cursor->replay, CONTAINER_OF(found.first, Entry, link), error);
     entries_clear(&found);
-    if (ok) cursor->known = cursor_seq(cursor);
-    return ok;
+    if (!ok) return false;
+    cursor->known = cursor_seq(cursor);
+    /* The checkpoint's own time will do if the entries before it are damaged or have expired. */
+    TimeAnchor anchor;
+    Error unused;
+    if (journal_read_anchor(cursor->journal, cursor->id, cursor->known, &anchor, &unused) &&
+        anchor.seq <= cursor->known)
+        cursor->replay.anchor = anchor;
+    return true;
 }
 
 void cursor_clear(Cursor *cursor) { replay_clear(&cursor->replay); }

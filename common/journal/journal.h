@@ -47,6 +47,30 @@ bool journal_write(Journal *journal, const List *writes, Error *error);
 /* Gives the oldest seq that can be regenerated, or 0 if the table has been removed. */
 bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error);
 
+/* The rate at which a state's successors fall due, which is 0 for a paused table. */
+static inline double tick_hz_of(const TableStatus *status, const Setup *setup) {
+    return status->running ? scene_number(&setup->scene, KEY_TICK_HZ) : 0;
+}
+/* Works like anchor_predict(), for a state that has not been computed. */
+static inline int64_t anchor_time_of(TimeAnchor anchor, uint64_t seq, double tick_hz) {
+    if (tick_hz <= 0) return anchor.at_ms;
+    return anchor.at_ms + (int64_t)((double)(seq - anchor.seq) * 1000 / tick_hz + 0.5);
+}
+
+/* Gives the anchor from which the time of `seq` is predicted or, if `seq` has expired, the oldest.
+ * The anchors are the oldest checkpoint and every entry but an ENTRY_CHECKPOINT, so a state's time
+ * does not depend on the checkpoint from which it is computed. */
+bool journal_read_anchor(Journal *journal, int64_t id, uint64_t seq, TimeAnchor *anchor,
+                         Error *error);
+/* Looks briefly for the last anchor up to `*seq` whose time is at or before `at_ms`, and lowers
+ * `*seq` past each later one. Times need not rise with seqs, since a clock may be set back. If the
+ * anchor's seq is still 0, call again, unless `*seq` is 0 too, which means that there is none. */
+bool journal_find_anchor(Journal *journal, int64_t id, int64_t at_ms, uint64_t *seq,
+                         TimeAnchor *anchor, Error *error);
+/* Appends, in order, the latest `limit` commands whose seq is from `from` to `to`. */
+bool journal_read_commands(Journal *journal, int64_t id, uint64_t from, uint64_t to, int64_t limit,
+                           List *entries, Error *error);
+
 /* Sets whether a table is exempt from retention, and so keeps all its history. An exemption is not
  * stored: it lasts until the journal is closed. */
 void journal_set_exempt(Journal *journal, int64_t id, bool exempt);

@@ -227,12 +227,28 @@ static void write_place(Buffer *out, const Command *command) {
     buffer_add_number(out, ",\"y\":", command->y);
 }
 
+bool past_moment_read(const cJSON *object, PastMoment *moment, Error *error) {
+    const cJSON *seq = json_get(object, "seq"), *at = json_get(object, "at");
+    *moment = (PastMoment){0};
+    if (!at) return json_count(seq, "seq", 1, JSON_MAX_COUNT, &moment->seq, error);
+    if (seq) return error_invalid(error, "at", "give seq or at, not both");
+    uint64_t at_ms = 0;
+    bool ok = json_count(at, "at", 0, JSON_MAX_COUNT, &at_ms, error);
+    moment->at_ms = (int64_t)at_ms;
+    return ok;
+}
+
 static bool read_rewind(const cJSON *arguments, Command *command, Error *error) {
-    return json_count(json_get(arguments, "seq"), "seq", 1, JSON_MAX_COUNT, &command->seq, error);
+    return past_moment_read(arguments, &command->moment, error);
 }
 
 static void write_rewind(Buffer *out, const Command *command) {
-    buffer_add_count(out, ",\"seq\":", command->seq);
+    PastMoment moment = command->moment;
+    if (moment.seq) {
+        buffer_add_count(out, ",\"seq\":", moment.seq);
+    } else {
+        buffer_add_count(out, ",\"at\":", (uint64_t)moment.at_ms);
+    }
 }
 
 static bool read_sync(const cJSON *arguments, Command *command, Error *error) {
@@ -266,7 +282,7 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
                        .read = read_place, .plan = plan_place, .write = write_place},
     [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS,
                          .read = read_shoot, .write = write_shoot},
-    [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq"},
+    [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq", "at"},
                         .read = read_rewind, .write = write_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},

@@ -24,6 +24,15 @@ typedef enum {
     COMMAND_KINDS
 } CommandKind;
 
+/* Names a past state by its seq or, if that is 0, as the last one due at or before a UTC time. */
+typedef struct {
+    uint64_t seq;
+    int64_t at_ms;
+} PastMoment;
+
+/* Reads the member `seq` or `at` of an object, which must have exactly one of them. */
+bool past_moment_read(const cJSON *object, PastMoment *moment, Error *error);
+
 /* A command's arguments. The comment on each member names the commands that use it. */
 typedef struct {
     CommandKind kind;
@@ -34,7 +43,7 @@ typedef struct {
     uint32_t ball;     /* shoot, preview and place */
     Shot shot;         /* shoot and preview */
     double x, y;       /* place */
-    uint64_t seq;      /* rewind */
+    PastMoment moment; /* rewind */
     double hz;         /* sync: the new rate, or 0 to keep it. */
     Token token;       /* auth */
     Warnings warnings; /* load: the warnings about its file. */

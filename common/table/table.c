@@ -28,6 +28,21 @@ Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool 
     return table;
 }
 
+bool table_fork(Table *table, uint32_t max_balls, Error *error) {
+    assert(!table->in_tick && !table->fast_forward.active);
+    TableStatus *status = &table->status;
+    if (status->count > max_balls) {
+        return error_set(error, ERROR_TOO_LARGE, "that state has %u balls, and the limit is now %u",
+                         status->count, max_balls);
+    }
+    table->max_balls = max_balls;
+    table->drops_at_start = world_stats(table->world).drops;
+    status->seq = status->run = status->scene_revision = 1;
+    status->running = false;
+    if (!table->stuck) status->reason[0] = '\0';
+    return true;
+}
+
 void table_destroy(Table *table) {
     if (!table) return;
     world_destroy(table->world);

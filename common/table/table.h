@@ -48,6 +48,9 @@ typedef struct {
  * one. */
 Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool running,
                     Error *error);
+/* Makes a copy of another table's past state the paused first state of a history of its own. Its
+ * world, `tick` and `t` stay as they are. Fails if it has more than `max_balls` balls. */
+bool table_fork(Table *table, uint32_t max_balls, Error *error);
 /* Accepts NULL. */
 void table_destroy(Table *table);
 

@@ -238,11 +238,13 @@ void wire_table_summary(Buffer *out, const char *name, const State *state, size_
 }
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last, bool replay) {
+                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay) {
     buffer_add_string(out, "{\"table\":", table);
     buffer_add_string(out, ",\"history\":", history);
     buffer_add_count(out, ",\"first\":", first);
     buffer_add_count(out, ",\"last\":", last);
+    buffer_add_count(out, ",\"first_at\":", (uint64_t)first_at_ms);
+    buffer_add_count(out, ",\"last_at\":", (uint64_t)last_at_ms);
     if (replay) buffer_add_bool(out, ",\"replay\":", true);
     buffer_add_text(out, "}\n");
 }

@@ -25,7 +25,7 @@ void wire_snapshot(Buffer *out, const State *state);
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last, bool replay);
+                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay);
 
 /* `id` is JSON text, or "" for none. `more` is further members, each after a comma. It and `status`
  * may be NULL. */

@@ -64,6 +64,19 @@ bool channel_check_ready(const Channel *channel, Error *error) {
     return false;
 }
 
+History channel_history(const Channel *channel) {
+    const Source *source = channel->driver.source;
+    const State *state = channel->state;
+    History history = source->kind->history(source);
+    if (history.spans) return history;
+    history.last = state->journaled_seq;
+    /* A state is ahead of the journal only as the pause of a table that was running. */
+    history.last_tick_hz = state->journaled_seq < state->status.seq
+                               ? scene_number(&state->setup->scene, KEY_TICK_HZ)
+                               : tick_hz_of(&state->status, state->setup);
+    return history;
+}
+
 static void encode_on_worker(AsyncWork *async) {
     cache_entry_encode(CONTAINER_OF(async, CacheEntry, async));
 }

@@ -23,6 +23,7 @@ typedef struct {
     size_t pending, pending_cancels, pending_bytes;
 
     const Error *damage; /* Why the table cannot be restored, or NULL. */
+    bool being_replaced; /* A request is putting a new table in the place of this damaged one. */
 
     State *state; /* The newest state of the window, or NULL if the table has not been restored. */
     StateWindow window; /* It has earlier states only while anyone follows the motion feed. */
@@ -43,6 +44,9 @@ static inline bool channel_is_restoring(const Channel *channel) {
 }
 /* Fails with ERROR_UNAVAILABLE, saying why, if the channel has no state. */
 bool channel_check_ready(const Channel *channel, Error *error);
+
+/* Describes the states that the table has had so far. The channel must have a state. */
+History channel_history(const Channel *channel);
 
 /* These look in the channel's cache, as encode_cache_state() and encode_cache_motion() do. If the
  * message is not ready, the listeners will be woken when it is worth asking again. */

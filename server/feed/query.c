@@ -105,6 +105,19 @@ static bool read_events(Query *query, const char *value, Error *error) {
     return choice >= 0;
 }
 
+static bool read_seq(Query *query, const char *value, Error *error) {
+    return read_count("seq", value, 1, &query->seq, error);
+}
+
+static bool read_at(Query *query, const char *value, Error *error) {
+    query->has_at = true;
+    return read_count("at", value, 0, &query->at_ms, error);
+}
+
+static bool read_from(Query *query, const char *value, Error *error) {
+    return read_count("from", value, 0, &query->from, error);
+}
+
 static bool read_history(Query *query, const char *value, Error *error) {
     text_copy(query->history, sizeof query->history, value);
     return value[0] || error_invalid(error, "history", "history must be the id that hello gives");
@@ -117,7 +130,8 @@ static const struct {
     {"table", read_table}, {"feed", read_feed},       {"hz", read_hz},
     {"types", read_types}, {"balls", read_balls},     {"after", read_after},
     {"every", read_every}, {"history", read_history}, {"to", read_to},
-    {"to_at", read_to_at}, {"events", read_events},
+    {"to_at", read_to_at}, {"events", read_events},   {"seq", read_seq},
+    {"at", read_at},       {"from", read_from},
 };
 
 Query query_default(void) { return (Query){.table = "main", .every = 1}; }
@@ -131,8 +145,10 @@ bool query_read(Query *query, const char *parameter, Error *error) {
                              "a token does not belong in a URL: send it as "
                              "\"Authorization: Bearer\", or in an auth command");
     }
-    /* A name that is nothing like ours is meant for someone else, as a cache-buster is. */
-    if (!names_nearest(NAMES(PARAMETERS), name)) return true;
+    /* A name that is nothing like ours is meant for someone else, as a cache-buster is. Any
+     * short name is close to one of two letters, so those count only if they are exact. */
+    const char *nearest = names_nearest(NAMES(PARAMETERS), name);
+    if (!nearest || (strlen(nearest) <= 2 && strcmp(nearest, name) != 0)) return true;
     int index = choose(NAMES(PARAMETERS), "parameter", name, name, error);
     if (index < 0) return false;
     if (query->given >> index & 1) return error_invalid(error, name, "%s is given twice", name);

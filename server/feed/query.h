@@ -22,6 +22,11 @@ typedef struct {
     uint64_t to, to_at_ms;
     bool events; /* The log feed gives every collision and wall hit. */
 
+    /* A read is of the past if it has a `seq`, which is otherwise 0, or a time. */
+    bool has_at;
+    uint64_t seq, at_ms;
+    uint64_t from; /* A list of commands goes from this seq to `to`. */
+
     unsigned given; /* A bit for each parameter that has been read. */
 } Query;
 

@@ -292,6 +292,12 @@ static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     connection_send(connection, message_finish(&text), 0);
 }
 
+bool connection_peer_has_closed(const Connection *connection) {
+    if (!connection->wsi) return true;
+    struct pollfd socket = {.fd = lws_get_socket_fd(connection->wsi), .events = POLLRDHUP};
+    return poll(&socket, 1, 0) > 0;
+}
+
 /* libwebsockets goes on polling the socket of an HTTP feed, but never reads from it. It would not
  * notice a hang-up, and would busy-loop on that or on a stray byte until a write failed. */
 bool connection_feed_hung_up(const Connection *connection) {

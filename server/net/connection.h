@@ -121,6 +121,8 @@ void connection_drop(Connection *connection);
 /* Returns how much of the readers' memory budget is held by messages that it has yet to read. */
 uint64_t connection_unread_bytes(const Connection *connection);
 
+/* Returns whether the client has closed the socket, or its own half of it. */
+bool connection_peer_has_closed(const Connection *connection);
 /* Returns whether the reader of an HTTP feed has hung up or sent unexpected bytes. */
 bool connection_feed_hung_up(const Connection *connection);
 

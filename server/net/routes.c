@@ -1,6 +1,5 @@
 #include "server/net/routes.h"
 
-#include <assert.h>
 #include <qrencode.h>
 #include <string.h>
 
@@ -8,9 +7,10 @@
 #include "base/text.h"
 #include "server/monitor/monitor.h"
 #include "server/net/commands.h"
+#include "server/net/http.h"
+#include "server/net/past_routes.h"
 #include "server/net/subscription.h"
-#include "server/table/live_source.h"
-#include "server/table/main_table.h"
+#include "server/net/table_routes.h"
 
 extern const Asset WEB_FILES[], API_FILES[];
 
@@ -41,14 +41,17 @@ static void try_to_answer(void *owner) {
     free(read);
 }
 
-static bool start_read(Connection *connection, EncodeFormat format, bool scene, Error *error) {
+static bool start_read(Connection *connection, ReadKind kind, Error *error) {
     if (!feed_check_history(connection->channel, &connection->query, error)) return false;
+    if (connection->query.seq || connection->query.has_at)
+        return past_get_moment(connection, kind, error);
+    EncodeFormat format = kind == READ_SNAPSHOT ? FORMAT_SNAPSHOT : FORMAT_EXACT;
     StateRead *read = NEW(StateRead);
     *read =
         (StateRead){.listener = {.wake = try_to_answer, .owner = read},
                     .connection = connection_retain(connection),
                     .key = {format, format == FORMAT_EXACT && connection->query.without_balls, 0},
-                    .scene = scene,
+                    .scene = kind == READ_SCENE,
                     .seq = connection->channel->state->status.seq};
     list_append(&connection->channel->listeners, &read->listener.link);
     try_to_answer(read);
@@ -56,70 +59,15 @@ static bool start_read(Connection *connection, EncodeFormat format, bool scene, 
 }
 
 static bool get_state(Connection *connection, Error *error) {
-    return start_read(connection, FORMAT_EXACT, false, error);
+    return start_read(connection, READ_STATE, error);
 }
 
 static bool get_scene(Connection *connection, Error *error) {
-    return start_read(connection, FORMAT_EXACT, true, error);
+    return start_read(connection, READ_SCENE, error);
 }
 
 static bool get_snapshot(Connection *connection, Error *error) {
-    return start_read(connection, FORMAT_SNAPSHOT, false, error);
-}
-
-/* A request whose work runs on a worker, because it may have to wait for the disk. The worker reads
- * only those parts of the connection that no longer change. */
-typedef struct {
-    AsyncWork async;
-    Connection *connection;
-    Error error;
-    HistoryRange range; /* The result of GET /api/history. */
-} SlowRequest;
-
-static SlowRequest *slow_request_of(AsyncWork *async) {
-    return CONTAINER_OF(async, SlowRequest, async);
-}
-
-/* Takes `request`, which must begin a zeroed allocation. `done` calls end_slow_request(). */
-static void start_slow_request(SlowRequest *request, Connection *connection, Workers *workers,
-                               void (*work)(AsyncWork *), void (*done)(AsyncWork *)) {
-    request->async = (AsyncWork){.work = work, .done = done};
-    request->connection = connection;
-    connection_begin_request(connection);
-    async_work_start(connection->server->services->mailbox, workers, &request->async);
-}
-
-/* Sends the refusal if the request has failed, and frees it. */
-static void end_slow_request(SlowRequest *request) {
-    if (request->error.code != ERROR_NONE) http_refuse(request->connection, &request->error);
-    connection_end_request(request->connection);
-    free(request);
-}
-
-static void read_history(AsyncWork *async) {
-    SlowRequest *request = slow_request_of(async);
-    const Source *source = request->connection->channel->driver.source;
-    source->kind->read_history(source, &request->range, &request->error);
-}
-
-static void answer_history(AsyncWork *async) {
-    SlowRequest *request = slow_request_of(async);
-    if (request->error.code == ERROR_NONE) {
-        const Channel *channel = request->connection->channel;
-        Buffer text = message_begin();
-        wire_history(&text, channel->record.name, channel->record.history, request->range.first,
-                     request->range.last ? request->range.last : channel->state->journaled_seq,
-                     channel->services->config->replay != NULL);
-        http_respond_json(request->connection, 200, &text);
-    }
-    end_slow_request(request);
-}
-
-static bool get_history(Connection *connection, Error *error) {
-    (void)error;
-    start_slow_request(NEW(SlowRequest), connection, connection->server->services->background,
-                       read_history, answer_history);
-    return true;
+    return start_read(connection, READ_SNAPSHOT, error);
 }
 
 /* Appends the member that lists the tables which have no state, if there are any. */
@@ -172,196 +120,6 @@ static bool get_tables(Connection *connection, Error *error) {
     (void)error;
     list_tables(connection);
     return true;
-}
-
-static void confirm(Connection *connection, int status, const TableStatus *table, const char *verb,
-                    const char *more) {
-    log_event(connection->server->services->log, LOG_INFO, "table", "%s %s table %s",
-              connection->peer, verb, connection->query.table);
-    Buffer text = message_begin();
-    wire_reply(&text, "", table, more);
-    http_respond_json(connection, status, &text);
-}
-
-/* A table that is being created on a worker. */
-typedef struct {
-    SlowRequest request;
-    Buffer body;
-    Claim body_memory, table_memory;
-    Table *table; /* Once this is set, the table is in the journal too. */
-    TableRecord record;
-    Buffer warnings;  /* The reply's member of that name, if it has one. */
-    bool removed_old; /* The damaged table that this one replaces has left the journal. */
-} Creation;
-
-/* The body is a scene, a built-in's name, the arguments of a `load`, or nothing. */
-static bool parse_load(const Buffer *body, Command *load, Error *error) {
-    cJSON *json = body->size > 0 ? json_parse_lazy(body->data, body->size, "balls", error)
-                                 : cJSON_CreateObject();
-    if (!json) return false;
-    if (!json_get(json, "scene") && !json_get(json, "file")) {
-        cJSON *arguments = cJSON_CreateObject();
-        cJSON_AddItemToObject(arguments, "scene", json);
-        json = arguments;
-    }
-    bool ok = command_read(COMMAND_LOAD, json, load, error);
-    cJSON_Delete(json);
-    return ok;
-}
-
-static void create_on_worker(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, request.async);
-    Command load = {0};
-    const Services *services = creation->request.connection->server->services;
-    Error *error = &creation->request.error;
-    uint32_t max_balls = (uint32_t)services->config->max_balls;
-    Table *table = NULL;
-    if (parse_load(&creation->body, &load, error) &&
-        footprint_claim_new_table(&creation->table_memory, &load.scene, max_balls, error))
-        table = table_create(&load.scene, load.seed, max_balls, false, error);
-    command_write_warnings(&creation->warnings, &load, table);
-    command_clear(&load);
-    const char *name = creation->request.connection->query.table;
-    if (table && journal_add(services->journal, name, table, clock_utc_ms(clock_now_ns()),
-                             &creation->record, error)) {
-        creation->table = table;
-    } else {
-        table_destroy(table);
-    }
-}
-
-/* Serves a table that is in the journal, and confirms it. It is too late to refuse the table. */
-static void serve_new_table(Creation *creation) {
-    Connection *connection = creation->request.connection;
-    Tables *tables = &connection->server->tables;
-    if (tables->closed) {
-        /* The server is shutting down, and its next start will bring the table back. */
-        confirm(connection, 201, &creation->table->status, "made", creation->warnings.data);
-        table_destroy(creation->table);
-        return;
-    }
-    /* The journal took the name, so a table that still has it is one whose removal is ending. */
-    Channel *removed = tables_find(tables, creation->record.name, &(Error){0});
-    if (removed) tables_remove(tables, removed);
-    const Channel *channel =
-        tables_add(tables, live_source_create(&creation->record, creation->table));
-    confirm(connection, 201, &channel->state->status, "made", creation->warnings.data);
-}
-
-static void finish_creation(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, request.async);
-    Tables *tables = &creation->request.connection->server->tables;
-    assert(tables->closed || tables->reserved > 0);
-    if (!tables->closed) tables->reserved--;
-    if (creation->table) serve_new_table(creation);
-    buffer_free(&creation->body);
-    buffer_free(&creation->warnings);
-    claim_set(&creation->body_memory, 0);
-    claim_set(&creation->table_memory, 0); /* The channel has its own claim. */
-    end_slow_request(&creation->request);
-}
-
-static void start_creation(Connection *connection) {
-    Server *server = connection->server;
-    Error error;
-    if (!access_check_role(&server->access, connection->role, ROLE_CONTROL, &error) ||
-        !tables_check_room(&server->tables, connection->query.table, &error)) {
-        http_refuse(connection, &error);
-        return;
-    }
-    Creation *creation = NEW(Creation);
-    creation->body = connection->inbound.text;
-    creation->body_memory = inbound_take_memory(&connection->inbound);
-    creation->table_memory.share = &server->services->budget->tables;
-    connection->inbound.text = (Buffer){0};
-    server->tables.reserved++;
-    start_slow_request(&creation->request, connection, server->services->workers, create_on_worker,
-                       finish_creation);
-}
-
-static bool put_table(Connection *connection, Error *error) {
-    return http_await_body(connection, start_creation, error);
-}
-
-/* The table keeps running until it has been removed from the journal. */
-static void remove_on_worker(AsyncWork *async) {
-    SlowRequest *request = slow_request_of(async);
-    const Channel *channel = request->connection->channel;
-    journal_remove(channel->services->journal, channel->record.id, &request->error);
-}
-
-static void finish_removal(AsyncWork *async) {
-    SlowRequest *request = slow_request_of(async);
-    if (request->error.code == ERROR_NONE) {
-        tables_remove(&request->connection->server->tables, request->connection->channel);
-        confirm(request->connection, 200, NULL, "removed", NULL);
-    }
-    end_slow_request(request);
-}
-
-/* There is always a table "main", so a damaged one is replaced by the one of a first start. */
-static void replace_main_on_worker(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, request.async);
-    const Channel *damaged = creation->request.connection->channel;
-    const Services *services = damaged->services;
-    Error *error = &creation->request.error;
-    Table *table =
-        main_table_create(services->config, services->log, &creation->table_memory, error);
-    creation->removed_old = table && journal_remove(services->journal, damaged->record.id, error);
-    if (creation->removed_old &&
-        journal_add(services->journal, MAIN_TABLE, table, clock_utc_ms(clock_now_ns()),
-                    &creation->record, error)) {
-        creation->table = table;
-        return;
-    }
-    if (creation->removed_old) error_prefix(error, "the table was removed, but not made again: ");
-    table_destroy(table);
-}
-
-static void finish_replacing_main(AsyncWork *async) {
-    Creation *creation = CONTAINER_OF(async, Creation, request.async);
-    Connection *connection = creation->request.connection;
-    Tables *tables = &connection->server->tables;
-    if (creation->removed_old) tables_remove(tables, connection->channel);
-    if (creation->table) confirm(connection, 200, NULL, "removed", NULL);
-    if (creation->table && !tables->closed) {
-        tables_add(tables, live_source_create(&creation->record, creation->table));
-    } else {
-        table_destroy(creation->table);
-    }
-    claim_set(&creation->table_memory, 0);
-    end_slow_request(&creation->request);
-}
-
-static bool check_removal(Connection *connection, Error *error) {
-    if (!access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error) ||
-        !subscription_find_table(connection, error))
-        return false;
-    return strcmp(connection->query.table, MAIN_TABLE) != 0 || connection->channel->damage ||
-           error_set(error, ERROR_CONFLICT, "the table \"main\" cannot be removed");
-}
-
-static void start_removal(Connection *connection) {
-    Error error;
-    if (!check_removal(connection, &error)) {
-        http_refuse(connection, &error);
-        return;
-    }
-    const Services *services = connection->server->services;
-    if (strcmp(connection->query.table, MAIN_TABLE) == 0) {
-        Creation *creation = NEW(Creation);
-        creation->table_memory.share = &services->budget->tables;
-        start_slow_request(&creation->request, connection, services->workers,
-                           replace_main_on_worker, finish_replacing_main);
-    } else {
-        start_slow_request(NEW(SlowRequest), connection, services->workers, remove_on_worker,
-                           finish_removal);
-    }
-}
-
-/* A body means nothing here, but a request whose body never ends must change nothing. */
-static bool delete_table(Connection *connection, Error *error) {
-    return http_await_body(connection, start_removal, error);
 }
 
 /* Finds the URL by which the client reached us. Only the Referer shows a proxy's scheme and path. A
@@ -466,12 +224,13 @@ static const Route ROUTES[] = {
     {"/api/state", "GET", ROLE_WATCH, true, get_state},
     {"/api/scene", "GET", ROLE_WATCH, true, get_scene},
     {"/api/snapshot", "GET", ROLE_WATCH, true, get_snapshot},
-    {"/api/history", "GET", ROLE_WATCH, true, get_history},
+    {"/api/history", "GET", ROLE_WATCH, true, past_get_history},
+    {"/api/history/commands", "GET", ROLE_WATCH, true, past_get_commands},
     {"/api/scenes", "GET", ROLE_WATCH, false, get_scenes},
     {"/api/join", "GET", ROLE_WATCH, false, get_join},
     {"/api/tables", "GET", ROLE_WATCH, false, get_tables},
-    {TABLE_PATH, "PUT", ROLE_CONTROL, false, put_table},
-    {TABLE_PATH, "DELETE", ROLE_CONTROL, false, delete_table},
+    {TABLE_PATH, "PUT", ROLE_CONTROL, false, table_routes_put},
+    {TABLE_PATH, "DELETE", ROLE_CONTROL, false, table_routes_delete},
     {"/healthz", "GET", ROLE_NONE, false, get_health},
     {"/metrics", "GET", ROLE_WATCH, false, get_metrics},
     {"/ws", "GET", ROLE_NONE, false, get_websocket},

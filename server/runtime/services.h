@@ -9,7 +9,7 @@
 
 /* Counters for limits and metrics. Only the network thread may use them. */
 typedef struct {
-    size_t loggers;
+    size_t loggers, past_searches;
     uint64_t sent_bytes, command_bytes, encoded_states, skipped_states, dropped_readers;
     uint64_t refusals[ERROR_UNAVAILABLE + 1]; /* Refused commands, by error code. */
 } Usage;

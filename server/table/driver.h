@@ -6,6 +6,7 @@
 
 #include "journal/entry.h"
 #include "server/runtime/services.h"
+#include "server/table/history.h"
 #include "server/table/state_window.h"
 #include "server/table/ticker.h"
 
@@ -89,12 +90,6 @@ enum { DRIVER_RESTORE_WAIT_SECONDS = 10 };
 typedef struct Driver Driver;
 typedef struct Source Source;
 
-/* The seqs that a table can go back to. */
-typedef struct {
-    uint64_t first;
-    uint64_t last; /* 0 if the history grows with the table. */
-} HistoryRange;
-
 /* The functions of one kind of source. A "long command" is one that takes time and is answered
  * when it ends: a step, an advance, a rewind, or a seek in a recording. */
 typedef struct {
@@ -117,8 +112,8 @@ typedef struct {
     void (*show)(Source *source, uint64_t due_ns);
     /* The job's last call. After it, only the two functions below may be called. */
     void (*stop)(Source *source);
-    /* Any thread may call this. It may wait for the disk. */
-    bool (*read_history)(const Source *source, HistoryRange *range, Error *error);
+    /* Any thread may call this. For a live table, the caller fills in the last seq and its rate. */
+    History (*history)(const Source *source);
     /* Frees a source that has stopped, or that never started. */
     void (*destroy)(Source *source);
 } SourceKind;

@@ -266,8 +266,10 @@ static bool write_now(JournalWriter *writer, List *entries, Lease lease, Error *
 
 void journal_writer_close(JournalWriter *writer, const Table *table) {
     if (!table->in_tick && table->status.seq > writer->checkpoint.seq) {
-        entry_add_checkpoint(&writer->unsaved, ENTRY_CHECKPOINT, table,
-                             anchor_predict(writer->anchor, table));
+        /* The anchor has no time if the table has not moved since it was restored. */
+        int64_t at_ms =
+            writer->anchor.at_ms ? anchor_predict(writer->anchor, table) : writer->checkpoint.at_ms;
+        entry_add_checkpoint(&writer->unsaved, ENTRY_CHECKPOINT, table, at_ms);
     }
     Error unused; /* If the write fails, the old lease stands, as it does after a crash. */
     write_now(writer, &writer->unsaved, (Lease){table->status.seq, lease_for(table).hits, true},

@@ -18,11 +18,12 @@ typedef struct {
     Source source;
     Table *table; /* It is NULL until a stored table has been restored. */
     JournalWriter writer;
-    Cursor cursor;          /* It computes a state again from the journal, a slice at a time. */
+    Seeker seeker;          /* It computes the state of a rewind, a slice at a time. */
     bool rewinding;         /* The long command is a rewind. */
     uint32_t seeds_refused; /* How many seeds have failed since a restart fell due. */
 
     /* These are for restoring a stored table. */
+    Cursor cursor;
     uint64_t footprint;
     Error damage;                             /* ERROR_NONE unless it was found before the start. */
     uint64_t checkpoint_seq, checkpoint_hits; /* Where the cursor began. */
@@ -143,26 +144,27 @@ static bool seek(LiveSource *live, uint64_t seq, Error *error) {
     return cursor_seek(&live->cursor, seq, error);
 }
 
-static bool begin_rewind(LiveSource *live, uint64_t seq, Error *error) {
-    uint64_t newest = live->table->status.seq;
-    if (seq > newest) {
-        return error_set(error, ERROR_CONFLICT,
-                         "seq %" PRIu64 " is yet to come; the newest is %" PRIu64, seq, newest);
-    }
-    bool ok = seek(live, seq, error);
-    if (ok && cursor_seq(&live->cursor) > seq) {
-        ok =
-            error_set(error, ERROR_NOT_FOUND, "seq %" PRIu64 " has expired; the oldest is %" PRIu64,
-                      seq, cursor_seq(&live->cursor));
-    }
-    if (!ok) cursor_clear(&live->cursor);
-    return ok;
+static History history(const Source *source) {
+    const Driver *driver = source->driver;
+    return (History){.journal = driver->services->journal,
+                     .id = source->record.id,
+                     .now_ms = driver->clock.utc_ms(driver->clock.now_ns())};
+}
+
+static bool begin_rewind(LiveSource *live, PastMoment moment, Error *error) {
+    const Table *table = live->table;
+    History past = history(&live->source);
+    past.last = table->status.seq;
+    past.last_tick_hz = tick_hz_of(&table->status, table->setup);
+    SceneCheck check = {footprint_claim_table, &live->source.driver->memory};
+    return seeker_begin(&live->seeker, &past, moment, check, error);
 }
 
 /* A rewind is planned only once the cursor has reached its state. */
 static bool plan(LiveSource *live, const Command *command, Change *change, Error *error) {
     if (command->kind == COMMAND_REWIND)
-        return change_plan_rewind(live->table, cursor_take_table(&live->cursor), change, error);
+        return change_plan_rewind(live->table, cursor_take_table(&live->seeker.cursor), change,
+                                  error);
     return footprint_claim_command(&live->source.driver->memory, live->table, command, error) &&
            command_plan(live->table, command, change, error);
 }
@@ -241,7 +243,7 @@ static bool execute(Source *source, Request *request) {
     start_tracking_motion(live);
     if (request->command.kind == COMMAND_REWIND) {
         live->rewinding = save_if_held(live, &request->error) &&
-                          begin_rewind(live, request->command.seq, &request->error);
+                          begin_rewind(live, request->command.moment, &request->error);
         if (live->rewinding) return true;
     } else {
         execute_command(live, request);
@@ -254,13 +256,13 @@ static bool execute(Source *source, Request *request) {
 static void continue_rewind(LiveSource *live) {
     Driver *driver = live->source.driver;
     Request *request = driver->long_command;
-    uint64_t seq = request->command.seq;
-    if (cursor_seq(&live->cursor) == seq) {
+    ReplayStatus status = seeker_work(&live->seeker, &request->error);
+    if (status == REPLAY_WORKING) return;
+    if (status == REPLAY_STEPPED) {
+        request->command.moment.seq = live->seeker.seq; /* The journal names the state by seq. */
         execute_command(live, request);
-    } else if (cursor_step(&live->cursor, seq, WORK_PER_CALL, &request->error) != REPLAY_FAILED) {
-        return;
     }
-    cursor_clear(&live->cursor);
+    seeker_clear(&live->seeker);
     live->rewinding = false;
     settle_memory(live);
     driver_end_long_command(driver, NULL);
@@ -397,12 +399,6 @@ static double tick_hz(const Source *source) {
     return scene_number(&live_of(source)->table->setup->scene, KEY_TICK_HZ);
 }
 
-static bool read_history(const Source *source, HistoryRange *range, Error *error) {
-    range->last = 0;
-    return journal_first_seq(source->driver->services->journal, source->record.id, &range->first,
-                             error);
-}
-
 static void start(Source *source) {
     LiveSource *live = live_of(source);
     if (live->table) {
@@ -417,6 +413,7 @@ static void start(Source *source) {
 static void stop(Source *source) {
     LiveSource *live = live_of(source);
     cursor_clear(&live->cursor);
+    seeker_clear(&live->seeker);
     if (live->table) journal_writer_close(&live->writer, live->table);
     table_destroy(live->table);
     live->table = NULL;
@@ -428,8 +425,8 @@ static void destroy(Source *source) {
 }
 
 Source *live_source_create(const TableRecord *record, Table *table) {
-    static const SourceKind KIND = {start,  tick_hz, accepts, execute,      work,
-                                    cancel, show,    stop,    read_history, destroy};
+    static const SourceKind KIND = {start,  tick_hz, accepts, execute, work,
+                                    cancel, show,    stop,    history, destroy};
     LiveSource *live = NEW(LiveSource);
     live->source = (Source){.kind = &KIND, .record = *record};
     error_set(&live->source.closing, ERROR_UNAVAILABLE, "table %s is closing", record->name);

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,21 +30,6 @@ const Span *loaded_recording_span(const LoadedRecording *recording, uint64_t seq
         if (seq <= recording->spans[i].last) return &recording->spans[i];
     }
     return NULL;
-}
-
-bool loaded_recording_check_seq(const LoadedRecording *recording, uint64_t seq, Error *error) {
-    const Span *span = loaded_recording_span(recording, seq);
-    if (span && span->first <= seq) return true;
-    if (span && span != recording->spans) {
-        return error_set(error, ERROR_NOT_FOUND,
-                         "seq %" PRIu64 " is in a gap of the recording, from %" PRIu64
-                         " to %" PRIu64,
-                         seq, span[-1].last + 1, span->first - 1);
-    }
-    return error_set(error, ERROR_NOT_FOUND,
-                     "seq %" PRIu64 " is outside the recording, which goes from %" PRIu64
-                     " to %" PRIu64,
-                     seq, loaded_recording_first(recording), loaded_recording_last(recording));
 }
 
 /* Stores `entries`, and clears them whatever the result. */
@@ -78,6 +64,8 @@ typedef struct {
     bool in_span;           /* The file's lines continue the recording's last span. */
     uint64_t every;         /* That span has a state line for every so many seqs. */
     Continuity continuity;
+    TimeAnchor anchor; /* The last entry, from which a replay will predict the next times. */
+    double tick_hz;    /* The table's rate while it runs, or NaN if the lines do not say. */
 } Loader;
 
 static bool check_history(Loader *loader, const cJSON *checkpoint, Error *error) {
@@ -100,10 +88,11 @@ static bool begin_span(Loader *loader, const cJSON *message, const Entry *entry,
     ok = ok && (table->status.seq == entry->seq ||
                 error_invalid(error, "", "a checkpoint is not of the seq that it claims"));
     ok = ok && continuity_take_checkpoint(&loader->continuity, &table->status, error);
+    if (ok) loader->tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
     table_destroy(table);
     if (!ok) return false;
     recording->spans = memory_resize(recording->spans, recording->count + 1, sizeof(Span));
-    recording->spans[recording->count++] = (Span){entry->seq, entry->seq};
+    recording->spans[recording->count++] = (Span){entry->seq, entry->seq, entry->at_ms};
     double every = json_get_number(message, "every", 1);
     loader->every = every >= 1 && every <= JSON_MAX_COUNT ? (uint64_t)every : 1;
     loader->in_span = true;
@@ -138,10 +127,33 @@ static bool read_entry(Loader *loader, const RecordedLine *line, bool checkpoint
         const Entry *entry = CONTAINER_OF(entries->last, Entry, link);
         ok = checkpoint ? begin_span(loader, message, entry, error)
                         : continuity_take_entry(&loader->continuity, message, entry, error);
+        loader->anchor = (TimeAnchor){entry->seq, entry->at_ms};
+        const cJSON *command = json_get(message, "command");
+        /* A command or a cut shows that the state before it was due by then. */
+        Span *span = ok ? &loader->recording->spans[loader->recording->count - 1] : NULL;
+        if (span && loader->continuity.state_seq < span->last) span->last_at_ms = entry->at_ms;
+        if (json_get(command, "tick_hz"))
+            loader->tick_hz = json_get_number(command, "tick_hz", NAN);
     }
     cJSON_Delete(message);
     bool due = checkpoint || entries->count >= ENTRIES_PER_WRITE;
     return ok && (!due || store(loader->recording, entries, error));
+}
+
+/* A recording lacks the journal's clock entries. This adds one wherever a replay would not predict
+ * the time that a state's line gives. */
+static bool note_time(Loader *loader, const RecordedLine *line, uint64_t seq, Error *error) {
+    static const char KEY[] = "\"at\":";
+    const char *member = strstr(line->text, KEY);
+    int64_t at_ms = member ? strtoll(member + strlen(KEY), NULL, 10) : 0;
+    if (at_ms <= 0 || at_ms > (int64_t)JSON_MAX_COUNT) return true;
+    loader->recording->spans[loader->recording->count - 1].last_at_ms = at_ms;
+    double tick_hz = loader->continuity.running == 0 ? 0 : loader->tick_hz;
+    if (!isnan(tick_hz) && anchor_time_of(loader->anchor, seq, tick_hz) == at_ms) return true;
+    loader->anchor = (TimeAnchor){seq, at_ms};
+    entry_add(&loader->entries, ENTRY_CLOCK, seq, at_ms);
+    return loader->entries.count < ENTRIES_PER_WRITE ||
+           store(loader->recording, &loader->entries, error);
 }
 
 static bool read_line(Loader *loader, const RecordedLine *line, Error *error) {
@@ -150,7 +162,8 @@ static bool read_line(Loader *loader, const RecordedLine *line, Error *error) {
     if (line_is(&head, "checkpoint")) return read_entry(loader, line, true, error);
     if (line_is(&head, "state")) {
         return extend_span(loader, &head, error) &&
-               continuity_take_state(&loader->continuity, line, head.seq, error);
+               continuity_take_state(&loader->continuity, line, head.seq, error) &&
+               note_time(loader, line, head.seq, error);
     }
     if (line_is(&head, "command") || line_is(&head, "cut")) {
         return extend_span(loader, &head, error) && read_entry(loader, line, false, error);
@@ -194,7 +207,7 @@ static void join_spans(LoadedRecording *recording) {
     for (size_t i = 1; i < recording->count; i++) {
         Span span = recording->spans[i];
         if (span.first > joined->last + 1) *++joined = span;
-        if (span.last > joined->last) joined->last = span.last;
+        if (span.last > joined->last) *joined = (Span){joined->first, span.last, span.last_at_ms};
     }
     recording->count = (size_t)(joined - recording->spans) + 1;
 }

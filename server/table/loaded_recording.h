@@ -8,11 +8,7 @@
 #include "journal/journal.h"
 #include "server/runtime/log.h"
 #include "server/runtime/workers.h"
-
-/* Consecutive seqs, of which the first is a checkpoint's. */
-typedef struct {
-    uint64_t first, last;
-} Span;
+#include "server/table/history.h"
 
 typedef struct {
     Journal *journal;
@@ -35,8 +31,6 @@ static inline uint64_t loaded_recording_last(const LoadedRecording *recording) {
 }
 /* Returns the span that has `seq`, or else the next one; or NULL if `seq` is beyond the end. */
 const Span *loaded_recording_span(const LoadedRecording *recording, uint64_t seq);
-/* Fails unless the recording has that state. */
-bool loaded_recording_check_seq(const LoadedRecording *recording, uint64_t seq, Error *error);
 
 /* Returns a cursor that has yet to seek. */
 Cursor loaded_recording_cursor(const LoadedRecording *recording);

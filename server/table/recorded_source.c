@@ -23,11 +23,10 @@ typedef struct {
     State *recorded; /* The present state, as it was recorded. */
     bool at_rest;
     Cursor cursor; /* At the present state, or part of the way to the next. */
-    Cursor seeker; /* On its way to `seeker_seq`. Nothing changes until it arrives. */
-    uint64_t seeker_seq;
+    Seeker seeker; /* Nothing changes until it arrives. */
 
     /* What is left of the long command. */
-    uint64_t seek_seq; /* Where a seek goes; 0 for a step or an advance. */
+    bool seeking; /* It is a seek, and not a step or an advance. */
     uint64_t ticks_left;
 } RecordedSource;
 
@@ -97,15 +96,36 @@ static ReplayStatus step(RecordedSource *replay, Error *error) {
     return status;
 }
 
-/* Works briefly on reaching `seq`, which the recording must have. A new run begins there. */
-static ReplayStatus seek(RecordedSource *replay, uint64_t seq, Error *error) {
-    if (seq != replay->seeker_seq) cursor_clear(&replay->seeker);
-    replay->seeker_seq = seq;
-    ReplayStatus status = approach(replay->recording, &replay->seeker, seq, error);
+static History history(const Source *source) {
+    const LoadedRecording *recording = replay_of(source)->recording;
+    return (History){.journal = recording->journal,
+                     .id = recording->record.id,
+                     .last = loaded_recording_last(recording),
+                     .spans = recording->spans,
+                     .span_count = recording->count};
+}
+
+static PastMoment first_moment(const RecordedSource *replay) {
+    return (PastMoment){.seq = loaded_recording_first(replay->recording)};
+}
+
+static bool begin_seek(RecordedSource *replay, PastMoment moment, Error *error) {
+    History recorded = history(&replay->source);
+    return seeker_begin(&replay->seeker, &recorded, moment, (SceneCheck){0}, error);
+}
+
+/* Works briefly on the seek that has begun or, if none has, on going back to the first state. A new
+ * run begins where it arrives. */
+static ReplayStatus seek(RecordedSource *replay, Error *error) {
+    Seeker *seeker = &replay->seeker;
+    if (seeker->stage == SEEK_IDLE && !begin_seek(replay, first_moment(replay), error))
+        return REPLAY_FAILED;
+    ReplayStatus status = seeker_work(seeker, error);
+    if (status == REPLAY_FAILED) seeker_clear(seeker);
     if (status != REPLAY_STEPPED) return status;
     cursor_clear(&replay->cursor);
-    replay->cursor = replay->seeker;
-    replay->seeker = loaded_recording_cursor(replay->recording);
+    replay->cursor = seeker->cursor;
+    *seeker = (Seeker){0};
     arrive(replay, true);
     return status;
 }
@@ -155,10 +175,10 @@ static bool check(const RecordedSource *replay, const Command *command, Error *e
     switch (command->kind) {
     case COMMAND_START:
     case COMMAND_PAUSE:
-    case COMMAND_STEP: return true;
+    case COMMAND_STEP:
+    case COMMAND_REWIND: return true;
     case COMMAND_SET:
     case COMMAND_RESET: return recorded_source_read_speed(&command->scene, &unused, error);
-    case COMMAND_REWIND: return loaded_recording_check_seq(replay->recording, command->seq, error);
     case COMMAND_PREVIEW:
         return error_set(error, ERROR_CONFLICT,
                          "this server plays a recording, so it previews no shots");
@@ -186,25 +206,26 @@ static bool execute(Source *source, Request *request) {
     RecordedSource *replay = replay_of(source);
     const Command *command = &request->command;
     if (!check(replay, command, &request->error)) return false;
-    uint64_t first = loaded_recording_first(replay->recording);
+    if (command->kind == COMMAND_REWIND && !begin_seek(replay, command->moment, &request->error))
+        return false;
     double tick_hz = replay->tick_hz;
-    replay->seek_seq = 0;
+    replay->seeking = false;
     replay->ticks_left = command->ticks;
     switch (command->kind) {
     case COMMAND_START:
-        if (is_at_end(replay)) replay->seek_seq = first;
+        replay->seeking = is_at_end(replay);
         set_running(replay, true, "");
         break;
     case COMMAND_SET:
     case COMMAND_RESET:
         recorded_source_read_speed(&command->scene, &tick_hz, &request->error);
         set_speed(replay, tick_hz);
-        if (command->kind == COMMAND_RESET) replay->seek_seq = first;
+        replay->seeking = command->kind == COMMAND_RESET;
         break;
-    case COMMAND_REWIND: replay->seek_seq = command->seq; break;
+    case COMMAND_REWIND: replay->seeking = true; break;
     default: set_running(replay, false, "");
     }
-    bool is_long = replay->seek_seq || command->kind == COMMAND_STEP ||
+    bool is_long = replay->seeking || command->kind == COMMAND_STEP ||
                    (command->kind == COMMAND_ADVANCE && !has_reached(replay, command->until));
     /* A tick in progress is given up. The cursor keeps its work for whichever step comes next. */
     if (is_long || !replay->status.running) source->driver->in_tick = false;
@@ -213,7 +234,8 @@ static bool execute(Source *source, Request *request) {
 
 static void end_long_command(Source *source, const Error *error) {
     /* Feeds with a limited rate may have skipped the last state, expecting more. Show it again. */
-    if (!replay_of(source)->seek_seq) source->driver->shown_seq = 0;
+    if (!replay_of(source)->seeking) source->driver->shown_seq = 0;
+    seeker_clear(&replay_of(source)->seeker);
     driver_end_long_command(source->driver, error);
 }
 
@@ -245,8 +267,8 @@ static void work_on_long_command(RecordedSource *replay, uint64_t now_ns) {
     Driver *driver = replay->source.driver;
     uint64_t seq = replay->status.seq;
     Error error;
-    ReplayStatus outcome = replay->seek_seq
-                               ? seek(replay, replay->seek_seq, &error)
+    ReplayStatus outcome = replay->seeking
+                               ? seek(replay, &error)
                                : fast_forward(replay, &driver->long_command->command, &error);
     if (outcome != REPLAY_WORKING) {
         end_long_command(&replay->source, outcome == REPLAY_FAILED ? &error : NULL);
@@ -263,7 +285,7 @@ static void work_on_tick(RecordedSource *replay, uint64_t now_ns) {
     if (!is_at_end(replay)) {
         outcome = step(replay, &error);
     } else if (driver->services->config->loop) {
-        outcome = seek(replay, loaded_recording_first(replay->recording), &error);
+        outcome = seek(replay, &error);
     } else {
         set_running(replay, false, ENDED);
     }
@@ -285,13 +307,6 @@ static double played_tick_hz(const Source *source) {
     return scene_number(&replay_of(source)->setup->scene, KEY_TICK_HZ);
 }
 
-static bool read_history(const Source *source, HistoryRange *range, Error *error) {
-    (void)error;
-    const LoadedRecording *recording = replay_of(source)->recording;
-    *range = (HistoryRange){loaded_recording_first(recording), loaded_recording_last(recording)};
-    return true;
-}
-
 static void start(Source *source) {
     Driver *driver = source->driver;
     loaded_recording_start_indexing(replay_of(source)->recording, driver->services->background);
@@ -303,7 +318,7 @@ static void stop(Source *source) { replay_of(source)->recording->stop_indexing =
 static void destroy(Source *source) {
     RecordedSource *replay = replay_of(source);
     cursor_clear(&replay->cursor);
-    cursor_clear(&replay->seeker);
+    seeker_clear(&replay->seeker);
     state_release(replay->recorded);
     setup_release(replay->setup);
     free(replay);
@@ -311,17 +326,15 @@ static void destroy(Source *source) {
 
 Source *recorded_source_create(LoadedRecording *recording, bool running, double tick_hz,
                                Error *error) {
-    static const SourceKind KIND = {start,        played_tick_hz,   accepts, execute,
-                                    work,         end_long_command, show,    stop,
-                                    read_history, destroy};
+    static const SourceKind KIND = {start, played_tick_hz, accepts, execute, work, end_long_command,
+                                    show,  stop,           history, destroy};
     RecordedSource *replay = NEW(RecordedSource);
     replay->source =
         (Source){.kind = &KIND, .record = recording->record, .status = &replay->status};
     error_set(&replay->source.closing, ERROR_UNAVAILABLE, "the server is shutting down");
     replay->recording = recording;
     replay->status.running = running;
-    replay->seeker = loaded_recording_cursor(recording);
-    if (seek(replay, loaded_recording_first(recording), error) != REPLAY_STEPPED) {
+    if (seek(replay, error) != REPLAY_STEPPED) {
         destroy(&replay->source);
         return NULL;
     }
