@@ -235,12 +235,6 @@ static uint64_t first_seq(Journal *journal, int64_t id) {
         id);
 }
 
-bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error) {
-    database_enter(journal);
-    *seq = first_seq(journal, id);
-    return database_leave(journal, error);
-}
-
 /* Appends an entry for each row. Returns the seq of the last one, or 0 if there was none. */
 static uint64_t read_entries(Journal *journal, sqlite3_stmt *row, List *entries) {
     uint64_t seq = 0;

@@ -44,9 +44,6 @@ typedef struct {
 /* Commits a list of JournalWrites in one transaction. An empty list tests that writing works. */
 bool journal_write(Journal *journal, const List *writes, Error *error);
 
-/* Gives the oldest seq that can be regenerated, or 0 if the table has been removed. */
-bool journal_first_seq(Journal *journal, int64_t id, uint64_t *seq, Error *error);
-
 /* The rate at which a state's successors fall due, which is 0 for a paused table. */
 static inline double tick_hz_of(const TableStatus *status, const Setup *setup) {
     return status->running ? scene_number(&setup->scene, KEY_TICK_HZ) : 0;
