@@ -13,6 +13,7 @@ bool feed_check_history(const Channel *channel, const Query *query, Error *error
 /* Returns the name of a parameter of `query` that only the log feed takes, or NULL. */
 static const char *find_log_parameter(const Query *query) {
     if (query->has_after) return "after";
+    if (query->has_at) return "at";
     if (query->every > 1) return "every";
     if (query->has_to) return "to";
     if (query->has_to_at) return "to_at";

@@ -6,6 +6,7 @@
 
 #include "journal/journal.h"
 #include "server/feed/feed.h"
+#include "server/table/history.h"
 
 /* A batch ends once it has taken this long. */
 #define BATCH_NS (5 * NS_PER_MS)
@@ -21,6 +22,15 @@ typedef struct {
     size_t taken; /* This many of its bytes have been pulled, a line at a time. */
 } Line;
 
+/* Turns the query's times into the seqs at which the log begins and ends. */
+typedef struct {
+    bool needs_start, needs_end; /* The seq for `at`, or for `to_at`, has yet to be found. */
+    bool end_is_due;             /* The time `to_at` had passed when `history` was taken. */
+    History history;
+    Seeker seeker;
+    Claim memory; /* This pays for the seeker's copy of the table. */
+} TimeLookup;
+
 /* All that a worker uses while it makes a batch. */
 typedef struct {
     uint64_t horizon;  /* The batch goes no further than this seq. */
@@ -32,6 +42,7 @@ typedef struct {
 
     const TableRecord *record;
     Query query;
+    TimeLookup lookup;
     Cursor cursor;
     Claim memory;       /* This pays for the cursor's copy of the table. */
     uint64_t start;     /* The seq of the first checkpoint, unless that has expired. */
@@ -74,8 +85,13 @@ static bool is_finished(const LogEncoder *encoder) {
     return encoder->started && encoder->delivered >= encoder->last;
 }
 
+static bool is_looking_up(const TimeLookup *lookup) {
+    return lookup->needs_start || (lookup->needs_end && lookup->end_is_due);
+}
+
 static bool is_behind(const LogEncoder *encoder, uint64_t horizon) {
     if (is_finished(encoder)) return false;
+    if (is_looking_up(&encoder->lookup)) return true;
     return encoder->started ? encoder->delivered < horizon : encoder->start <= horizon;
 }
 
@@ -229,6 +245,43 @@ static bool advance(LogEncoder *encoder, Error *error) {
     return true;
 }
 
+/* `has_start` says whether the reader chose where the log begins. */
+static bool refuse_early_end(const char *field, uint64_t last, uint64_t first, bool has_start,
+                             Error *error) {
+    return error_invalid(error, field,
+                         "the log would end at seq %" PRIu64 ", but it begins at seq %" PRIu64 "%s",
+                         last, first, has_start ? "" : ", the present; give after too");
+}
+
+static void end_lookup(TimeLookup *lookup) {
+    seeker_clear(&lookup->seeker);
+    claim_set(&lookup->memory, 0);
+}
+
+/* Works briefly on finding the seq for `at`, and after that the one for `to_at`. */
+static bool look_up_time(LogEncoder *encoder, Error *error) {
+    TimeLookup *lookup = &encoder->lookup;
+    Seeker *seeker = &lookup->seeker;
+    if (seeker->stage == SEEK_IDLE) {
+        uint64_t at_ms = lookup->needs_start ? encoder->query.at_ms : encoder->query.to_at_ms;
+        return seeker_begin(seeker, &lookup->history, (PastMoment){.at_ms = (int64_t)at_ms},
+                            (SceneCheck){footprint_claim_copy, &lookup->memory}, error);
+    }
+    if (seeker->stage != SEEK_STATE) return seeker_work(seeker, error) != REPLAY_FAILED;
+    uint64_t seq = seeker->seq;
+    end_lookup(lookup);
+    if (lookup->needs_start) {
+        lookup->needs_start = false;
+        encoder->start = encoder->delivered = seq;
+        return encoder->last >= seq || refuse_early_end("to", encoder->last, seq, true, error);
+    }
+    lookup->needs_end = false;
+    encoder->last = seq;
+    bool has_start = encoder->query.has_after || encoder->query.has_at;
+    return encoder->started || seq >= encoder->start ||
+           refuse_early_end("to_at", seq, encoder->start, has_start, error);
+}
+
 static void make_batch(AsyncWork *async) {
     LogEncoder *encoder = &CONTAINER_OF(async, LogFeed, async)->encoder;
     assert(!encoder->lines.first && !encoder->failed);
@@ -237,7 +290,9 @@ static void make_batch(AsyncWork *async) {
     Error error;
     while (!encoder->failed && is_behind(encoder, encoder->horizon) &&
            encoder->batch_bytes + encoder->events.size < BATCH_BYTES && clock_now_ns() < end_ns) {
-        encoder->failed = !advance(encoder, &error);
+        bool ok = is_looking_up(&encoder->lookup) ? look_up_time(encoder, &error)
+                                                  : advance(encoder, &error);
+        encoder->failed = !ok;
     }
     append_events(encoder);
     if (!encoder->failed) return;
@@ -251,6 +306,7 @@ static void destroy(Feed *feed) {
     self->abandoned = true;
     if (self->busy) return;
     while (self->encoder.lines.first) message_release(take_line(&self->encoder));
+    end_lookup(&self->encoder.lookup);
     cursor_clear(&self->encoder.cursor);
     claim_set(&self->encoder.memory, 0);
     feed->channel->services->usage->loggers--;
@@ -268,10 +324,17 @@ static void take_batch(AsyncWork *async) {
     }
 }
 
+/* On a paused table nothing wakes the subscriber at that time, but it asks now and then. */
+static bool has_end_time_passed(const LogEncoder *encoder) {
+    return encoder->lookup.needs_end &&
+           clock_utc_ms(clock_now_ns()) > (int64_t)encoder->query.to_at_ms;
+}
+
 static bool has_news(Feed *feed) {
     const LogFeed *self = CONTAINER_OF(feed, LogFeed, feed);
     if (self->busy) return false;
     return self->encoder.lines.first || self->encoder.failed || is_finished(&self->encoder) ||
+           has_end_time_passed(&self->encoder) ||
            is_behind(&self->encoder, feed->channel->state->journaled_seq);
 }
 
@@ -288,6 +351,8 @@ static Message *pull(Feed *feed) {
     const State *newest = feed->channel->state;
     const Table *copy = encoder->cursor.replay.table;
     if (copy) claim_set(&encoder->memory, footprint_of_copy(&copy->setup->scene));
+    encoder->lookup.end_is_due |= has_end_time_passed(encoder);
+    if (is_looking_up(&encoder->lookup)) encoder->lookup.history = channel_history(feed->channel);
     encoder->horizon = newest->journaled_seq;
     encoder->newest = (TimeAnchor){newest->status.seq, newest->at_ms};
     self->busy = true;
@@ -311,6 +376,9 @@ static void start(Feed *feed) {
                                  .start = query->has_after ? query->after : present,
                                  .delivered = query->has_after ? query->after : present - 1,
                                  .last = query->has_to ? query->to : UINT64_MAX};
+    self->encoder.lookup = (TimeLookup){.needs_start = query->has_at,
+                                        .needs_end = query->has_to_at,
+                                        .memory = {.share = &services->budget->tables}};
     if (query->events)
         self->encoder.cursor.replay.observer = (EventObserver){add_event, &self->encoder};
     self->encoder.cursor.replay.check = (SceneCheck){footprint_claim_copy, &self->encoder.memory};
@@ -350,10 +418,13 @@ static bool check_range(const Channel *channel, const Query *query, Error *error
     }
     if (query->has_to && query->has_to_at)
         return error_invalid(error, "to_at", "give either to or to_at, not both");
+    if (query->has_after && query->has_at)
+        return error_invalid(error, "at", "give either after or at, not both");
+    if (query->has_at && query->has_to_at && query->to_at_ms < query->at_ms)
+        return error_invalid(error, "to_at", "to_at must not be earlier than at");
     uint64_t first = query->has_after ? query->after : channel->state->journaled_seq;
-    return !query->has_to || query->to >= first ||
-           error_invalid(error, "to", "to is %" PRIu64 ", but the log begins at seq %" PRIu64 "%s",
-                         query->to, first, query->has_after ? "" : ", the present; give after too");
+    return !query->has_to || query->has_at || query->to >= first ||
+           refuse_early_end("to", query->to, first, query->has_after, error);
 }
 
 static bool check(const Channel *channel, const Query *query, bool controls, Error *error) {
