@@ -1,19 +1,22 @@
 // Connects the parts of the page.
-/** @import { Command, Hello, Message } from './feed/messages.js' */
+/** @import { Command, Hello, Message, Reply } from './feed/messages.js' */
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
 import { ViewOptions } from './draw/view-options.js';
 import { Access } from './feed/access.js';
 import {
   fetchEdgeTime,
-  fetchHistory,
   fetchInvitation,
-  fetchPastState,
   fetchSnapshot,
+  fetchUnavailable,
+  forkTable,
+  historyRequests,
+  pastSource,
   probeTable,
 } from './feed/api.js';
 import { ClientState } from './feed/client-state.js';
 import { Connection } from './feed/connection.js';
+import { LookBack } from './feed/look-back.js';
 import { PlaybackController, TIMERS } from './feed/playback-controller.js';
 import { feedUrl, tokenFromFragment } from './feed/urls.js';
 import { bindTableInput } from './touch/input.js';
@@ -28,14 +31,18 @@ import { PhysicsControls } from './ui/physics-controls.js';
 import { bindTablePicker } from './ui/picker.js';
 import { Plots } from './ui/plots.js';
 import { bindSpinControl } from './ui/spin-control.js';
-import { createNotifier, showFigures, showStatus } from './ui/status.js';
+import { createNotifier, createWarningList, showFigures, showStatus } from './ui/status.js';
 import { Timeline } from './ui/timeline.js';
 import { bindViewControls, showLegend } from './ui/view-controls.js';
 import { setUpWall } from './wall/wall.js';
 
+/** If no state follows a `hello` within this time, the server is asked why. */
+const STATE_WAIT_MS = 1000;
+
 const playbackController = new PlaybackController(TIMERS, request);
 const clientState = new ClientState(() => playbackController.serverNow());
 const notify = createNotifier();
+const showWarnings = createWarningList();
 const redraw = createFrameScheduler(draw);
 const options = new ViewOptions();
 options.subscribe(redraw);
@@ -52,12 +59,25 @@ const panel = new Panel(redraw);
 const plots = new Plots();
 const access = new Access({ store: tokenStore, send: request, changed: onRoleChange });
 const accessPrompt = new AccessPrompt(access, { submitToken, redraw });
-const timeline = new Timeline(clientState, {
+const lookBack = new LookBack(
+  clientState,
+  pastSource(() => access.token),
+  TIMERS,
+  {
+    redraw,
+    onJump: () => plots.clear(),
+    onProblem: (text) => {
+      notify(text);
+      timeline.refresh();
+    },
+  },
+);
+const timeline = new Timeline(clientState, lookBack, {
   send,
   notify,
   redraw,
-  history: () => fetchHistory(access.token),
-  pastState: (seq) => fetchPastState(access.token, seq),
+  requests: historyRequests(() => access.token),
+  fork: (name, seq) => forkTable(access.token, name, seq),
 });
 const refreshTables = bindTablePicker(request);
 /** Whether the last socket asked to reach the server itself and not an edge. */
@@ -80,7 +100,8 @@ document.addEventListener('visibilitychange', () => {
 });
 watchUrlToken(submitToken);
 if (!setUpWall(renderer)) {
-  const mayControl = () => access.role === 'control' && !clientState.hello?.replay;
+  const mayControl = () =>
+    access.role === 'control' && !clientState.hello?.replay && !lookBack.active;
   bindTableInput(element('stage', HTMLElement), renderer, options, {
     send,
     request,
@@ -92,10 +113,11 @@ bindViewControls(options);
 bindSpinControl(options);
 bindJoin(() => fetchInvitation(access.token));
 bindFiles(clientState, {
-  send: request,
+  send: sendAndWarn,
   notify,
   mayControl: () => access.role === 'control',
-  snapshot: () => fetchSnapshot(access.token),
+  pastScene: () => lookBack.moment?.scene,
+  snapshot: () => fetchSnapshot(access.token, lookBack.moment?.state.seq),
 });
 
 /**
@@ -115,9 +137,10 @@ function receive(message) {
     notify('');
     access.onHello(message);
     timeline.onHello();
+    if (message.role !== 'none') TIMERS.after(STATE_WAIT_MS, explainMissingState);
   }
   playbackController.receive(message);
-  controls.show(now);
+  controls.show(now, lookBack);
   showAudience(clientState.watching);
   if (message.type !== 'reply') redraw();
 }
@@ -126,12 +149,25 @@ function receive(message) {
 function onLost(cause) {
   access.onDisconnect();
   stopShowing(cause);
+  if (cause === 'disconnected') explainMissingState();
+}
+
+/** Finds out whether the table is damaged or is being restored, which no feed says. */
+async function explainMissingState() {
+  const waiting = () =>
+    ['connecting', 'disconnected'].includes(clientState.mode(performance.now()));
+  if (!waiting()) return;
+  const unavailable = await fetchUnavailable(access.token);
+  if (waiting()) clientState.unavailable = unavailable;
+  redraw();
 }
 
 /** @param {'disconnected' | 'locked' | 'missing'} cause */
 function stopShowing(cause) {
   clientState.onDisconnect(cause);
   playbackController.interrupt();
+  if (cause === 'disconnected') lookBack.pause();
+  else lookBack.returnToLive();
   redraw();
 }
 
@@ -155,12 +191,31 @@ function request(command) {
 }
 
 /**
+ * Sends a command that the user gave, and shows its warnings. While the user looks back, the live
+ * table is out of sight, so only a rewind may change it.
+ * @param {Command} command
+ * @returns {Promise<Reply>}
+ */
+async function sendAndWarn(command) {
+  /** @type {(message: string) => Reply} */
+  const refuse = (message) => ({ type: 'reply', ok: false, error: { code: 'conflict', message } });
+  if (lookBack.active && command.cmd !== 'rewind')
+    return refuse('go back to live before you change the table');
+  if (lookBack.justCaughtUp(performance.now()))
+    return refuse('this screen has just caught up. Try again to change the live table');
+  const reply = await request(command);
+  // Start and Pause often come straight after a load, before its warnings have been read.
+  if (reply.warnings || (reply.ok && command.cmd === 'load')) showWarnings(reply.warnings ?? []);
+  return reply;
+}
+
+/**
  * Sends a command, and shows a notice if it is refused.
  * @param {Command} command
  */
 async function send(command) {
   notify('');
-  const reply = await request(command);
+  const reply = await sendAndWarn(command);
   const { error } = reply;
   if (error) notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
   return reply;
@@ -168,8 +223,10 @@ async function send(command) {
 
 /** @param {number} now */
 function draw(now) {
-  const picture = playbackController.sample(now);
-  clientState.drawn = picture?.state;
+  const live = playbackController.sample(now);
+  clientState.drawn = live?.state;
+  const past = lookBack.sample(now);
+  const picture = lookBack.active ? past : live;
   if (picture) {
     setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
     renderer.draw(picture);
@@ -179,11 +236,12 @@ function draw(now) {
     if (renderer.lastFrame) ballCard.avoidBall(renderer.lastFrame);
     plots.show(picture, now, panel.page === 'plots');
   }
-  showStatus(clientState, now);
+  showStatus(clientState, lookBack, now);
   accessPrompt.show(clientState.mode(now));
-  controls.show(now);
+  controls.show(now, lookBack);
   physicsControls.show();
   timeline.show(access.role === 'control');
   // No message marks the end of stepping, so the page keeps drawing until the mode changes.
-  if (playbackController.moving || clientState.mode(now) === 'stepping') redraw();
+  if (playbackController.moving || lookBack.playing || clientState.mode(now) === 'stepping')
+    redraw();
 }

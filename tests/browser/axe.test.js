@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import axe from 'axe-core';
-import { guardedServer, TOKENS } from '../support/access.js';
+import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
 import { launchBrowser, openPage, PHONE, shows } from './browser.js';
 
 async function check(page, view) {
@@ -27,6 +27,7 @@ describe('axe-core finds nothing serious', () => {
     })) {
       test(`for a ${role} on a ${device}`, async (t) => {
         const server = await guardedServer(t, { control: TOKENS.control });
+        await call(server, 'POST', '/api/command', { cmd: 'step' }, bearer(TOKENS.control));
         const page = await openPage(t, browser, server, { link, ...options });
         await page.evaluate(axe.source);
         await check(page, 'the first view');
@@ -41,6 +42,12 @@ describe('axe-core finds nothing serious', () => {
         await page.click(link ? '#show-timeline' : '#watching');
         await page.locator(link ? '#timeline' : '#access-prompt').waitFor();
         await check(page, 'more');
+        if (!link) await page.click('#access-prompt-close');
+        if (!link) await page.click('#show-timeline');
+        await shows(page, '#seek-hint', /^Drag/);
+        await page.press('#seek', 'Home');
+        await shows(page, '#seek-place', /run 1$/);
+        await check(page, 'the past');
         if (options !== PHONE) {
           await page.click('#help');
           await check(page, 'the keys');

@@ -93,6 +93,7 @@ describe('the page, with tokens, tables and files', () => {
       'trails',
       'by-speed',
       'ball',
+      'show-timeline',
       'help',
       'save',
     ]);
@@ -112,7 +113,7 @@ describe('the page, with tokens, tables and files', () => {
     await shows(page, '#token-problem', /was changed/);
     await page.click('#access-prompt-close');
     await page.click('#show-more');
-    for (const id of ['#step', '#show-timeline']) assert.equal(await page.isVisible(id), false);
+    for (const id of ['#step', '#open']) assert.equal(await page.isVisible(id), false);
     await page.click('#panel-close');
     assert.match(await saved(page), /"balls"/);
   });

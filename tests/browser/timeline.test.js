@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { follow } from '../support/api.js';
+import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
+import { follow, read } from '../support/api.js';
 import { connect } from '../support/client.js';
 import { scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { launchBrowser, openPage, press, shows } from './browser.js';
+import { drawing, launchBrowser, openPage, press, shows } from './browser.js';
 
 describe('the timeline', () => {
   let browser;
@@ -27,44 +28,128 @@ describe('the timeline', () => {
     return { server, client, page, along };
   }
 
-  /** Waits until the words are those of the slider's place, and gives the tick there. */
-  async function aimedTick(page) {
+  /** Waits until the screen shows the slider's place, and gives the tick there. */
+  async function shownTick(page) {
     const tick = (await page.inputValue('#seek')) - 1;
-    const words = new RegExp(`^Time ${(tick * 0.3).toFixed(2)} · run 1 · (just now|.* ago)$`);
+    const words = new RegExp(`\\d\\d:\\d\\d:\\d\\d · time ${(tick * 0.3).toFixed(2)} · run 1$`);
     await shows(page, '#seek-place', words);
+    await shows(page, '#tick', tick);
     return tick;
   }
 
-  test('a drag holds still as states arrive, and letting go moves both tabs back', async (t) => {
+  /** Moves the slider to the state after `ticks`, by keys. */
+  async function lookAt(page, ticks) {
+    for (const key of ['Home', ...Array(ticks).fill('ArrowRight')]) await page.press('#seek', key);
+    assert.equal(await shownTick(page), ticks);
+  }
+
+  test('a drag looks back on this screen alone, where nothing acts on the table', async (t) => {
     const { server, client, page, along } = await setUp(t, 200);
-    const other = await openPage(t, browser, server);
+    const live = await drawing(page);
     await page.mouse.move(along(0.9).x, along(0.9).y);
     await page.mouse.down();
     await page.mouse.move(along(0.5).x, along(0.5).y, { steps: 5 });
-    const tick = await aimedTick(page);
+    const tick = await shownTick(page);
     assert.ok(Math.abs(tick - 100) <= 2, `the middle is tick ${tick}`);
-    await client.must('step', { ticks: 100 });
-    await shows(page, '#tick', 300);
-    assert.equal(await aimedTick(page), tick);
+    assert.notEqual(await drawing(page), live);
+    const { seq } = await client.must('step', { ticks: 100 });
+    assert.equal(await shownTick(page), tick);
     await page.mouse.up();
-    for (const tab of [page, other]) await shows(tab, '#tick', tick);
-    assert.equal((await client.must('pause')).run, 2);
+    await shows(page, '#status', 'Looking back');
+    assert.match(await page.innerText('#past-banner'), /^Not live .*\d\d:\d\d:\d\d/);
+    const { stats } = await read(server, `/api/state?seq=${tick + 1}`);
+    await shows(page, '#hits', stats.collisions + stats.wall_hits);
+    for (const id of ['#toggle', '#n', '#dt', '#audience']) assert.ok(await page.isHidden(id), id);
+    assert.ok(await page.isDisabled('#scene'));
+    for (const key of ['s', 'r', 'n']) await page.keyboard.press(key);
+    for (const key of [']', 'Shift+ArrowUp', 'Shift+ArrowUp', 'Enter'])
+      await page.press('#stage', key);
+    await page.click('#to-live');
+    await shows(page, '#tick', 300);
     await shows(page, '#seek-place', 'Now');
+    assert.ok(await page.isHidden('#past-banner'));
+    assert.equal((await client.must('pause')).seq, seq);
   });
 
-  test('keys aim within the chosen span, Escape cancels and Enter rewinds', async (t) => {
+  test('keys move within the chosen span, and only the button rewinds everyone', async (t) => {
     const { client, page } = await setUp(t, 4000);
     await page.press('#seek', 'Home');
-    assert.equal(await aimedTick(page), 400);
+    assert.equal(await shownTick(page), 400);
     await page.keyboard.press('Escape');
     await shows(page, '#seek-place', 'Now');
     await page.selectOption('#span', 'All');
     await until(async () => (await page.getAttribute('#seek', 'min')) === '1', 'the whole span');
-    for (const key of ['Home', 'ArrowRight', 'ArrowRight']) await page.press('#seek', key);
-    assert.equal(await aimedTick(page), 2);
+    await lookAt(page, 2);
     await page.keyboard.press('Enter');
-    await shows(page, '#tick', 2);
-    assert.equal((await client.must('pause')).run, 2);
+    assert.equal((await client.must('pause')).run, 1);
+    await page.click('#rewind');
+    await shows(page, '#status', 'Paused');
+    const { run, tick } = await client.must('pause');
+    assert.deepEqual({ run, tick }, { run: 2, tick: 2 });
+  });
+
+  test('a watcher goes to a command, and plays through a new run until it is live', async (t) => {
+    const server = await guardedServer(t, { control: TOKENS.control });
+    for (const command of [
+      { cmd: 'shoot', ball: 0, vx: 5, vy: 0 },
+      { cmd: 'step', ticks: 20 },
+      { cmd: 'load', scene: 'cradle' },
+      { cmd: 'step', ticks: 20 },
+    ]) {
+      const { json } = await call(server, 'POST', '/api/command', command, bearer(TOKENS.control));
+      assert.ok(json.ok);
+    }
+    const page = await openPage(t, browser, server);
+    await page.keyboard.press('h');
+    const option = page.locator('#commands option', { hasText: 'shoot ball 0' });
+    await page.selectOption('#commands', await option.getAttribute('value'));
+    await shows(page, '#seek-hint', /^After shoot ball 0.* at .*\d\d:\d\d:\d\d$/);
+    await shows(page, '#scene', 'classic');
+    for (const id of ['#rewind', '#fork']) assert.ok(await page.isHidden(id), id);
+    await page.click('#play-past');
+    await shows(page, '#status', 'Paused');
+    await shows(page, '#scene', 'cradle');
+    assert.ok(page.requested.some((url) => url.includes('feed=log')));
+    assert.equal(await page.textContent('#notice'), '');
+  });
+
+  test('a fork asks for a name until one is free, and opens the new table', async (t) => {
+    const { server, page } = await setUp(t, 50, { link: '?table=main' });
+    await lookAt(page, 3);
+    await page.click('#fork');
+    for (const [name, problem] of [
+      ['../Trial', /^A name is/],
+      ['main', /^Not forked: .*main/],
+    ]) {
+      await page.fill('#fork-name', name);
+      await page.keyboard.press('Enter');
+      await shows(page, '#fork-problem', problem);
+    }
+    await page.fill('#fork-name', 'trial');
+    await page.keyboard.press('Enter');
+    await page.waitForURL(/table=trial/);
+    await shows(page, '#status', 'Paused');
+    const { hash } = await read(server, '/api/state?seq=4');
+    assert.equal((await read(server, '/api/state?table=trial')).hash, hash);
+  });
+
+  test('it explains an expired moment, a lost connection and a missing history', async (t) => {
+    const { server, page } = await setUp(t, 50, { link: '?table=main' });
+    await lookAt(page, 1);
+    const error = { code: 'not_found', message: 'the oldest is 9' };
+    await page.route(/api\/state/, (route) => route.fulfill({ status: 404, json: { error } }));
+    await page.route(/api\/history/, (route) => route.fulfill({ status: 502, body: '' }));
+    await page.keyboard.press('ArrowRight');
+    await shows(page, '#notice', 'That moment is not kept: the oldest is 9');
+    await shows(page, '#seek', 2);
+    await page.keyboard.press('Escape');
+    await shows(page, '#seek-hint', 'No history here: the server answered 502');
+    await page.unrouteAll();
+    await lookAt(page, 1);
+    await server.stop();
+    await shows(page, '#status', 'Disconnected');
+    await shows(page, '#tick', 1);
+    assert.ok(await page.isVisible('#past-banner'));
   });
 
   test('a replay shows it at once, seeks both ways, and offers only what works', async (t) => {
@@ -108,8 +193,9 @@ describe('the timeline', () => {
     await touch('touchStart', along(0.98));
     for (const part of [0.8, 0.5, 0.25]) await touch('touchMove', along(part));
     await until(async () => (await page.inputValue('#seek')) < 60, 'the thumb to follow');
-    const tick = await aimedTick(page);
     await touch('touchEnd');
-    await shows(page, '#tick', tick);
+    assert.ok((await shownTick(page)) < 60);
+    await page.tap('#to-live');
+    await shows(page, '#tick', 200);
   });
 });

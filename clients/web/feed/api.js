@@ -1,9 +1,16 @@
 // The page's HTTP requests to the server.
-/** @import { Range } from './history.js' */
-/** @import { Reply, State } from './messages.js' */
-import { resolveUrl } from './urls.js';
+/** @import { GivenCommand, History } from './history.js' */
+/** @import { PastSource } from './look-back.js' */
+/** @import { Message, Reply, Unavailable } from './messages.js' */
+import { parseMessage } from './messages.js';
+import { MAIN_TABLE, resolveUrl, tableFromUrl } from './urls.js';
 
 const TIMEOUT_MS = 5000;
+/** A past state of a large table has to be computed again, which can take a while. */
+const PAST_TIMEOUT_MS = 30_000;
+
+/** @param {string} token */
+const authorization = (token) => (token ? { Authorization: `Bearer ${token}` } : undefined);
 
 /**
  * @param {string} path
@@ -11,7 +18,7 @@ const TIMEOUT_MS = 5000;
  * @param {AbortSignal} [signal]
  */
 function get(path, token, signal) {
-  const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
+  const headers = authorization(token);
   // The referrer tells the server the address by which it was reached. A referrer never includes
   // the fragment, where a token may be.
   const referrerPolicy = 'same-origin';
@@ -53,11 +60,29 @@ export async function fetchEdgeTime() {
 }
 
 /**
- * Fetches the current state as a scene. Rejects with the server's error message.
+ * Fetches the reason that the page's table has no state.
  * @param {string} token
+ * @returns {Promise<Unavailable | undefined>} Undefined if the server gives none.
  */
-export async function fetchSnapshot(token) {
-  return (await requireOk(await get('api/snapshot', token))).blob();
+export async function fetchUnavailable(token) {
+  try {
+    const response = await get('api/tables', token, AbortSignal.timeout(TIMEOUT_MS));
+    /** @type {{unavailable?: Unavailable[]}} */
+    const { unavailable } = await response.json();
+    return unavailable?.find(({ name }) => name === tableFromUrl(location.href));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Fetches a state as a scene. Rejects with the server's error message.
+ * @param {string} token
+ * @param {number} [seq] Defaults to the current state.
+ */
+export async function fetchSnapshot(token, seq) {
+  const path = seq === undefined ? 'api/snapshot' : `api/snapshot?seq=${seq}`;
+  return (await requireOk(await get(path, token))).blob();
 }
 
 /** @typedef {{link: string, local: boolean, modules: string[]}} Invitation */
@@ -75,52 +100,88 @@ export async function fetchInvitation(token) {
 async function requireOk(response) {
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error?.message ?? `the server answered ${response.status}`);
+  throw toError(refusal.error ?? { message: `the server answered ${response.status}` });
 }
 
+/** @param {{code?: string, message: string}} refusal */
+const toError = ({ code, message }) => Object.assign(new Error(message), { code });
+
 /**
- * Fetches the range of seqs that the table can be rewound to.
- * @param {string} token
- * @returns {Promise<Range | undefined>} Undefined if the server does not say.
+ * The requests by which the timeline learns of the history. Each rejects with the server's error
+ * message.
+ * @param {() => string} token
  */
-export async function fetchHistory(token) {
-  try {
-    const response = await get('api/history', token, AbortSignal.timeout(TIMEOUT_MS));
-    return response.ok ? await response.json() : undefined;
-  } catch {
-    return undefined;
-  }
+export function historyRequests(token) {
+  /** @param {string} path */
+  const read = async (path) =>
+    (await requireOk(await get(path, token(), AbortSignal.timeout(PAST_TIMEOUT_MS)))).json();
+  return {
+    /** @type {() => Promise<History>} */
+    history: () => read('api/history'),
+    /** @type {(seq: number) => Promise<number>} */
+    timeOf: async (seq) => (await read(`api/state?seq=${seq}&balls=none`)).at,
+    /** @type {(from: number, to: number) => Promise<{commands: GivenCommand[], truncated: boolean}>} */
+    commands: (from, to) => read(`api/history/commands?from=${from}&to=${to}`),
+  };
 }
 
 /**
- * Fetches a past state without its balls, by reading the first line of the log feed from that seq.
- * @param {string} token
- * @param {number} seq
- * @returns {Promise<State | undefined>} Undefined if it has expired, or the server does not say.
+ * @param {() => string} token
+ * @returns {PastSource}
  */
-export async function fetchPastState(token, seq) {
-  const path = `api/feed?feed=log&after=${seq - 1}&types=state&balls=none`;
-  try {
-    const { body } = await get(path, token, AbortSignal.timeout(TIMEOUT_MS));
-    const state = body && JSON.parse(await firstLine(body));
-    return state?.seq === seq ? state : undefined;
-  } catch {
-    return undefined;
-  }
+export function pastSource(token) {
+  /** @type {(type: string, seq: number, signal: AbortSignal) => Promise<any>} */
+  const read = async (type, seq, signal) => {
+    const limited = AbortSignal.any([signal, AbortSignal.timeout(PAST_TIMEOUT_MS)]);
+    const response = await requireOk(await get(`api/${type}?seq=${seq}`, token(), limited));
+    const message = parseMessage(await response.text());
+    if (message?.type !== type) throw new Error(`the server's answer is not a ${type}`);
+    return message;
+  };
+  return {
+    state: (seq, signal) => read('state', seq, signal),
+    scene: (seq, signal) => read('scene', seq, signal),
+    async *log(after, every, signal) {
+      const path = `api/feed?feed=log&after=${after}&every=${every}&types=scene,state,gap,reply`;
+      const { body } = await requireOk(await get(path, token(), signal));
+      if (body) yield* readMessages(body);
+    },
+  };
 }
 
 /**
- * Reads the first line of a stream, and cancels the rest.
+ * Reads a feed's lines at the caller's pace, and closes the feed when the caller stops.
  * @param {ReadableStream} body
+ * @returns {AsyncGenerator<Message>}
  */
-async function firstLine(body) {
+async function* readMessages(body) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
-  let text = '';
-  while (!text.includes('\n')) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    text += value;
+  try {
+    let partial = '';
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const lines = chunk.value.split('\n');
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? '';
+      for (const line of lines) {
+        const message = parseMessage(line);
+        if (message?.type === 'reply' && message.error) throw toError(message.error);
+        if (message) yield message;
+      }
+    }
+  } finally {
+    reader.cancel().catch(() => {});
   }
-  await reader.cancel();
-  return text.split('\n', 1)[0];
+}
+
+/**
+ * Makes a table that continues from a past state of the page's table. Rejects with the server's
+ * error message.
+ * @param {string} token
+ * @param {string} name
+ * @param {number} seq
+ */
+export async function forkTable(token, name, seq) {
+  const url = resolveUrl(location.href, `api/tables/${encodeURIComponent(name)}`, MAIN_TABLE);
+  const body = JSON.stringify({ from: { table: tableFromUrl(location.href), seq } });
+  await requireOk(await fetch(url, { method: 'PUT', headers: authorization(token), body }));
 }

@@ -1,5 +1,5 @@
 // What the page knows of the table now, gathered from the server's messages.
-/** @import { Hello, Message, Pace, Scene, Status } from './messages.js' */
+/** @import { Hello, Message, Pace, Scene, Status, Unavailable } from './messages.js' */
 
 /**
  * A paused table counts as stepping once its states have kept advancing for this long, with no gap
@@ -33,6 +33,8 @@ export class ClientState {
   serverNow;
   /** @type {Pace | undefined} */
   pace;
+  /** @type {Unavailable | undefined} Why the table has no state, if the server has said. */
+  unavailable;
   /** @type {Mode} The mode to report while there is no state. */
   #noStateMode = 'connecting';
   #firstStepAt = -Infinity;
@@ -62,6 +64,7 @@ export class ClientState {
   /** @param {'disconnected' | 'locked' | 'missing'} cause */
   onDisconnect(cause = 'disconnected') {
     this.#noStateMode = cause;
+    if (cause !== 'disconnected') this.unavailable = undefined;
     this.state = this.pace = this.watching = undefined;
   }
 
@@ -70,7 +73,7 @@ export class ClientState {
    * @returns {Mode}
    */
   mode(now) {
-    if (!this.state) return this.#noStateMode;
+    if (!this.state) return this.unavailable ? 'disconnected' : this.#noStateMode;
     if ((this.drawn ?? this.state).running) return this.pace?.late ? 'late' : 'running';
     return this.#stepping(now) ? 'stepping' : 'paused';
   }
@@ -96,6 +99,7 @@ export class ClientState {
   #receiveState(state, now) {
     const last = this.state;
     this.state = state;
+    this.unavailable = undefined;
     if (!state.running) this.pace = undefined;
     const stepped = !state.running && !state.reason && last?.run === state.run && state.t > last.t;
     if (stepped && now - this.#lastStepAt >= STEPPING_MS) this.#firstStepAt = now;

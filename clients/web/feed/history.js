@@ -1,6 +1,20 @@
-// The parts of the timeline that need no DOM: its range, its text, and fetching past states.
+// The parts of the timeline that need no DOM: its range, its commands and its text.
+/** @import { Command } from './messages.js' */
 
 /** @typedef {{first: number, last: number}} Range A range of seqs that includes both ends. */
+/** @typedef {Range & {first_at?: number}} History */
+/** @typedef {{seq: number, at: number, command: Command}} GivenCommand */
+/** @typedef {ReturnType<typeof import('./api.js').historyRequests>} HistoryRequests */
+/**
+ * @typedef {object} Span The part of a live table's history that the timeline covers. It ends at
+ *   the present.
+ * @property {number} first
+ * @property {number | undefined} firstAt The clock time of `first`.
+ * @property {GivenCommand[]} commands
+ * @property {boolean} truncated Whether the span has earlier commands than those listed.
+ */
+
+const MAX_COMMAND_LENGTH = 60;
 
 /** @type {[number, string][]} */
 const UNITS = [
@@ -38,36 +52,48 @@ export function formatAge(ms) {
 }
 
 /**
- * Looks up one seq at a time, because a server allows few readers of its log. Of the seqs that are
- * requested during a lookup, only the newest is looked up next.
- * @template T
+ * Formats a clock time in the local zone, with its date unless that is today's.
+ * @param {number} at In UTC milliseconds, as is `now`.
+ * @param {number} now
  */
-export class HistoryPreview {
-  #lookUp;
-  #onResult;
-  /** @type {number | undefined} */
-  #wanted;
-  #busy = false;
+export function formatClock(at, now) {
+  const date = new Date(at);
+  const two = (/** @type {number} */ part) => String(part).padStart(2, '0');
+  const time = [date.getHours(), date.getMinutes(), date.getSeconds()].map(two).join(':');
+  if (date.toDateString() === new Date(now).toDateString()) return time;
+  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${time}`;
+}
 
-  /**
-   * @param {(seq: number) => Promise<T>} lookUp Must not reject.
-   * @param {(seq: number, result: T) => void} onResult
-   */
-  constructor(lookUp, onResult) {
-    this.#lookUp = lookUp;
-    this.#onResult = onResult;
-  }
+/**
+ * Describes a command in a short line, such as "shoot ball 0, vx 5, vy 0".
+ * @param {Command} command
+ */
+export function describeCommand({ cmd, ...rest }) {
+  const parts = Object.entries(rest).flatMap(([key, value]) => {
+    if (typeof value === 'number')
+      return `${key} ${Number.isInteger(value) ? value : Number(value.toPrecision(4))}`;
+    const shown = value && typeof value === 'object' ? Reflect.get(value, 'name') : value;
+    return shown === undefined ? [] : `${key} ${shown}`;
+  });
+  const text = `${cmd} ${parts.join(', ')}`.trim();
+  return text.length > MAX_COMMAND_LENGTH ? `${text.slice(0, MAX_COMMAND_LENGTH - 1)}…` : text;
+}
 
-  /** @param {number | undefined} seq Undefined cancels the request. */
-  async request(seq) {
-    this.#wanted = seq;
-    if (this.#busy) return;
-    this.#busy = true;
-    for (let requested; this.#wanted !== undefined && this.#wanted !== requested; ) {
-      requested = this.#wanted;
-      const result = await this.#lookUp(requested);
-      if (this.#wanted !== undefined) this.#onResult(requested, result);
-    }
-    this.#busy = false;
-  }
+/**
+ * Fetches the span that begins at `from`, or at the oldest state that is kept if that is later.
+ * @param {HistoryRequests} requests
+ * @param {History} history
+ * @param {number} from
+ * @param {Span} [previous] Its clock time is used again if it begins at the same state.
+ * @returns {Promise<Span>}
+ */
+export async function fetchSpan(requests, history, from, previous) {
+  const first = Math.min(Math.max(from, history.first), history.last);
+  let firstAt = first === history.first ? history.first_at : undefined;
+  if (first === previous?.first) firstAt ??= previous.firstAt;
+  // The slider works without its label and its marks, so a refusal of either is not a failure.
+  firstAt ??= await requests.timeOf(first).catch(() => undefined);
+  const { commands = [], truncated = false } =
+    (await requests.commands(first, history.last).catch(() => previous)) ?? {};
+  return { first, firstAt, truncated, commands: commands.filter(({ seq }) => seq >= first) };
 }

@@ -27,8 +27,10 @@
  * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number}} Pace
  * @typedef {{code: string, message: string, field?: string}} Refusal
  * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[],
- *   now?: number, running?: boolean, changes?: Change[]}} Reply
- * @typedef {Hello | Scene | Frame | Pace | Reply | {type: 'heartbeat', watching?: number}} Message
+ *   now?: number, running?: boolean, changes?: Change[], warnings?: string[]}} Reply
+ * @typedef {Hello | Scene | Frame | Pace | Reply | {type: 'gap'}
+ *   | {type: 'heartbeat', watching?: number}} Message
+ * @typedef {{name: string, cause: 'restoring' | 'damaged', message?: string}} Unavailable
  * @typedef {{cmd: string, [key: string]: unknown}} Command
  */
 
@@ -84,7 +86,9 @@ const VALIDATORS = {
       (row, id) => isRow(row) && row.length >= MIN_CHANGE_LENGTH && (!motion.key || row[0] === id),
     ),
   pace: ({ hz, tick_hz }) => isRow([hz, tick_hz]),
-  reply: ({ now }) => now === undefined || isNumber(now),
+  reply: ({ now, warnings = [] }) =>
+    (now === undefined || isNumber(now)) &&
+    isArrayOf(warnings, (warning) => typeof warning === 'string'),
 };
 
 /** @param {string} text */

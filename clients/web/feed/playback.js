@@ -4,7 +4,7 @@
 import { countBalls, Trajectories } from './trajectories.js';
 
 /** The delay for `state` messages, which give none. It is also the most for a paused table. */
-const DEFAULT_DELAY_MS = 150;
+export const DEFAULT_DELAY_MS = 150;
 const MAX_DELAY_MS = 2100;
 /**
  * A message stamped this long before the previous one means that the server's clock was set back.

@@ -1,6 +1,7 @@
 // The main controls: the buttons, the N and dt fields, and the scene picker. Each sends a command,
 // and shows the table's current value.
 /** @import { ClientState } from '../feed/client-state.js' */
+/** @import { LookBack } from '../feed/look-back.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { NumberField } from './number-field.js';
@@ -52,8 +53,11 @@ export class Controls {
     bindButtons(clientState, actions);
   }
 
-  /** @param {number} now */
-  show(now) {
+  /**
+   * @param {number} now
+   * @param {LookBack} lookBack
+   */
+  show(now, { active, moment }) {
     const { hello, scene, state } = this.#clientState;
     const moving = this.#clientState.moving(now);
     setText('toggle-label', moving ? 'Pause' : 'Start');
@@ -64,8 +68,8 @@ export class Controls {
     const fixed = ignoresSeed(scene);
     setAttribute(button('shuffle'), 'aria-disabled', !state || fixed);
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
-    const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay;
-    if (hello && scene) this.#picker.show(hello.scenes, scene.name, mayLoad);
+    const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay && !active;
+    if (hello && scene) this.#picker.show(hello.scenes, (moment?.scene ?? scene).name, mayLoad);
     if (scene) this.#n.setServerValue(scene.n);
     if (state) this.#dt.setServerValue(state.dt);
   }

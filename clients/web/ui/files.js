@@ -1,6 +1,6 @@
-// Loads a dropped or chosen file, and saves the current state. The server parses the file.
+// Loads a dropped or chosen file, and saves the state that is shown. The server parses the file.
 /** @import { ClientState } from '../feed/client-state.js' */
-/** @import { Command, Reply } from '../feed/messages.js' */
+/** @import { Command, Reply, Scene } from '../feed/messages.js' */
 import { element, setAttribute, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
@@ -10,6 +10,7 @@ import { parseNumber } from './numbers.js';
  *   is refused.
  * @property {(text: string) => void} notify
  * @property {() => boolean} mayControl
+ * @property {() => Scene | undefined} pastScene The scene that is shown while looking back.
  * @property {() => Promise<Blob>} snapshot
  */
 
@@ -32,6 +33,7 @@ export function bindFiles(clientState, actions) {
     if (!files?.length) return;
     if (clientState.hello?.replay) return notify('A replay cannot load a file.');
     if (!mayControl()) return notify('Loading a file takes the control token.');
+    if (actions.pastScene()) return notify('Go back to live before you load a file.');
     if (files.length > 1) return notify('Drop one file at a time.');
     const [file] = Array.from(files);
     notify('');
@@ -45,7 +47,7 @@ export function bindFiles(clientState, actions) {
     open(chooser.files);
     chooser.value = ''; // This lets the same file be chosen again after it is corrected.
   });
-  bindDrop(open, () => mayControl() && !clientState.hello?.replay);
+  bindDrop(open, () => mayControl() && !clientState.hello?.replay && !actions.pastScene());
   element('save', HTMLElement).addEventListener('click', () =>
     save(clientState, actions).catch((error) => notify(`Not saved: ${errorMessage(error)}`)),
   );
@@ -159,11 +161,12 @@ function askSize(name, current, send) {
  * @param {ClientState} clientState
  * @param {FileActions} actions
  */
-async function save({ scene, state }, { snapshot }) {
+async function save({ scene, state }, { snapshot, pastScene }) {
   if (!state) throw new Error('there is no connection to the server');
+  const { name = '' } = pastScene() ?? scene ?? {};
   const link = document.createElement('a');
   link.href = URL.createObjectURL(await snapshot());
-  link.download = `${scene?.name.replace(/\.(json|csv)$/i, '') || 'table'}-snapshot.json`;
+  link.download = `${name.replace(/\.(json|csv)$/i, '') || 'table'}-snapshot.json`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

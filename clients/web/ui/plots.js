@@ -28,6 +28,12 @@ export class Plots {
   /** @type {{scene: Scene, masses: MassDistribution} | undefined} */
   #massCache;
 
+  /** Forgets the samples, so that the plots never join the past to the present. */
+  clear() {
+    this.#series = new TimeSeries();
+    this.#massCache = undefined;
+  }
+
   /**
    * @param {Picture} picture
    * @param {number} now

@@ -9,12 +9,12 @@ const PRESSABLE = 'button, [type=checkbox]';
  * @param {HTMLDialogElement} help
  */
 export function bindShortcuts(repeatable, help) {
-  /** @type {Map<string, HTMLElement>} */
-  const buttons = new Map();
+  /** @type {[string, HTMLElement][]} Buttons that are never on offer together may share a key. */
+  const buttons = [];
   for (const button of Array.from(document.querySelectorAll(PRESSABLE))) {
     if (!(button instanceof HTMLElement)) continue;
     for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
-      buttons.set(key === 'Space' ? ' ' : key.toLowerCase(), button);
+      buttons.push([key === 'Space' ? ' ' : key.toLowerCase(), button]);
     // If a button kept the focus after a mouse click, the next Space would press it again.
     button.addEventListener('click', (event) => {
       if (event.detail > 0) button.blur();
@@ -23,9 +23,10 @@ export function bindShortcuts(repeatable, help) {
 
   document.addEventListener('keydown', (event) => {
     if (wouldChangeClosedSelect(event)) event.preventDefault();
-    const button = buttons.get(event.key?.toLowerCase()); // Autofill sends events with no key.
+    const pressed = event.key?.toLowerCase(); // Autofill sends events with no key.
+    const button = buttons.find(([key, button]) => key === pressed && isAvailable(button))?.[1];
     const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
-    if (!button || !isAvailable(button) || isForFocusedControl(event) || covered) return;
+    if (!button || isForFocusedControl(event) || covered) return;
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
   });

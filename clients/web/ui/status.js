@@ -1,7 +1,8 @@
-// Shows the table's mode, its figures, and temporary notices.
+// Shows the table's mode, its figures, temporary notices and warnings.
 /** @import { ClientState, Mode } from '../feed/client-state.js' */
+/** @import { LookBack } from '../feed/look-back.js' */
 /** @import { Picture } from '../feed/playback.js' */
-import { element, setAttribute, setText } from './dom.js';
+import { element, setAttribute, setHidden, setText } from './dom.js';
 import { formatMeasure, formatTime } from './numbers.js';
 
 const NOTICE_MS = 10_000;
@@ -18,23 +19,32 @@ const LABELS = {
   paused: 'Paused',
 };
 
+const UNAVAILABLE_LABELS = { restoring: 'Restoring', damaged: 'Damaged' };
+
 /**
  * @param {ClientState} clientState
+ * @param {LookBack} lookBack
  * @param {number} now
  */
-export function showStatus(clientState, now) {
+export function showStatus(clientState, { active, moment }, now) {
+  const { state, scene, unavailable } = clientState;
   const mode = clientState.mode(now);
-  setAttribute(document.body, 'data-mode', mode);
-  setText('status', LABELS[mode]);
-  setText('detail', detail(clientState, mode));
-  setText('description', clientState.scene?.description ?? '');
+  const past = active && state !== undefined;
+  const label = (unavailable && UNAVAILABLE_LABELS[unavailable.cause]) ?? LABELS[mode];
+  setAttribute(document.body, 'data-mode', past ? 'past' : mode);
+  setText('status', past ? 'Looking back' : label);
+  setText('detail', past ? '' : detail(clientState, mode));
+  setText('description', (moment?.scene ?? scene)?.description ?? '');
 }
 
 /**
  * @param {ClientState} clientState
  * @param {Mode} mode
  */
-function detail({ state, pace }, mode) {
+function detail({ state, pace, unavailable }, mode) {
+  if (unavailable?.cause === 'restoring')
+    return 'The server is restoring this table. It will appear when it is ready.';
+  if (unavailable) return `The server cannot restore this table: ${unavailable.message}`;
   if (mode === 'disconnected') return 'No connection to the server. Trying again…';
   if (mode === 'late' && pace)
     return `The server reaches ${Number(pace.hz.toPrecision(3))} of ${pace.tick_hz} ticks a second.`;
@@ -49,6 +59,19 @@ export function showFigures({ scene, state }) {
   setText('hits', String(state.stats.collisions + state.stats.wall_hits));
   const label = `A table with ${scene.n} ${scene.n === 1 ? 'ball' : 'balls'}`;
   setAttribute(element('stage', HTMLElement), 'aria-label', label);
+}
+
+/** Returns a function that shows a reply's warnings until they are dismissed or replaced. */
+export function createWarningList() {
+  /** @param {string[]} warnings */
+  const show = (warnings) => {
+    const item = (/** @type {string} */ textContent) =>
+      Object.assign(document.createElement('li'), { textContent });
+    element('warning-list', HTMLElement).replaceChildren(...warnings.map(item));
+    setHidden('warnings', warnings.length === 0);
+  };
+  element('warnings-close', HTMLElement).addEventListener('click', () => show([]));
+  return show;
 }
 
 /** Returns a function that shows a notice until it is clicked, is replaced or times out. */

@@ -1,11 +1,21 @@
-// The timeline, which rewinds a live table or seeks in a replay.
+// The timeline. On a live table it looks back on this screen alone, and in a replay it seeks for
+// everyone.
 /** @import { ClientState } from '../feed/client-state.js' */
-/** @import { Range } from '../feed/history.js' */
-/** @import { Command, Reply, State, Status } from '../feed/messages.js' */
-import { formatAge, HistoryPreview, visibleRange } from '../feed/history.js';
+/** @import { History, HistoryRequests, Span } from '../feed/history.js' */
+/** @import { LookBack } from '../feed/look-back.js' */
+/** @import { Command, Reply, Scene, Status } from '../feed/messages.js' */
+import {
+  describeCommand,
+  fetchSpan,
+  formatAge,
+  formatClock,
+  visibleRange,
+} from '../feed/history.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
+import { askFork } from './fork.js';
 import { NumberField } from './number-field.js';
 import { formatTime } from './numbers.js';
+import { Slider } from './slider.js';
 
 /**
  * No message announces that old states have expired, so the history is polled at this interval.
@@ -17,53 +27,56 @@ const REFRESH_MS = 5000;
  * @property {(command: Command) => Promise<Reply>} send
  * @property {(text: string) => void} notify
  * @property {() => void} redraw
- * @property {() => Promise<Range | undefined>} history
- * @property {(seq: number) => Promise<State | undefined>} pastState
+ * @property {HistoryRequests} requests
+ * @property {(name: string, seq: number) => Promise<void>} fork
  */
 
-/** @param {Status} state */
-const describeState = (state) => `Time ${formatTime(state.t, state.dt)} · run ${state.run}`;
+/** @param {string} id */
+const button = (id) => element(id, HTMLButtonElement);
 
 export class Timeline {
   #clientState;
+  #lookBack;
   #actions;
   #slider;
   #speed;
   #input = element('seek', HTMLInputElement);
-  #span = element('span', HTMLSelectElement);
-  #toggleButton = element('show-timeline', HTMLButtonElement);
+  #length = element('span', HTMLSelectElement);
+  #commandList = element('commands', HTMLSelectElement);
   #opened = false;
   #shown = false;
   #replay = false;
-  /** @type {Range | undefined} */
+  /** @type {string | undefined} */
+  #historyId;
+  /** @type {History | undefined} */
   #history;
-  /** The description of the past state that was last looked up. */
-  #preview = '';
+  /** @type {Span | undefined} */
+  #span;
+  /** Why the history could not be read, or ''. */
+  #problem = '';
+  #refreshing = false;
+  /** Whether the history is to be read again, as soon as the slider is not in use. */
+  #stale = false;
+  /** Whether the user has chosen another length since the span was fetched. */
+  #resized = false;
+  /** The commands that the list was last built from, as text. */
+  #listed = '';
 
   /**
    * @param {ClientState} clientState
+   * @param {LookBack} lookBack
    * @param {TimelineActions} actions
    */
-  constructor(clientState, actions) {
+  constructor(clientState, lookBack, actions) {
     const { send, notify, redraw } = actions;
     this.#clientState = clientState;
+    this.#lookBack = lookBack;
     this.#actions = actions;
-    const historyPreview = new HistoryPreview(actions.pastState, (seq, state) => {
-      this.#preview = state
-        ? `${describeState(state)} · ${formatAge(clientState.serverNow() - state.at)}`
-        : `State ${seq} · no preview`;
-      redraw();
-    });
     this.#slider = new Slider(this.#input, {
-      onMove: () => {
-        if (this.#slider.unmoved) this.#preview = '';
-        historyPreview.request(
-          this.#replay || this.#slider.unmoved ? undefined : this.#slider.target,
-        );
-        redraw();
-      },
+      onMove: (seq) => this.#onMove(seq),
+      onRelease: redraw,
       onCommit: (seq) => {
-        if (!this.#slider.unmoved) send({ cmd: 'rewind', seq });
+        if (this.#replay && !this.#slider.unmoved) send({ cmd: 'rewind', seq });
       },
     });
     this.#speed = new NumberField(element('speed', HTMLInputElement), {
@@ -71,151 +84,222 @@ export class Timeline {
       send: (hz) => send({ cmd: 'set', tick_hz: hz }),
       notify,
     });
-    this.#toggleButton.addEventListener('click', () => {
-      this.#opened = !this.#opened;
-      redraw();
-    });
-    this.#span.addEventListener('change', redraw);
+    this.#bindControls();
     setInterval(() => {
-      if (this.#shown) this.#refresh();
+      if (this.#shown) this.refresh();
     }, REFRESH_MS);
   }
 
-  /**
-   * Resets the timeline, because a new connection may have another history, in which the same seq
-   * means a different state.
-   */
+  #bindControls() {
+    const lookBack = this.#lookBack;
+    const { send, redraw, fork } = this.#actions;
+    const handlers = {
+      'show-timeline': () => {
+        this.#opened = !this.#opened;
+        if (!this.#opened) lookBack.returnToLive();
+        redraw();
+      },
+      'play-past': () => (lookBack.playing ? lookBack.pause() : lookBack.play()),
+      'to-live': () => lookBack.returnToLive(),
+      rewind: async () => {
+        const state = this.#chooseMoment();
+        if (!state || !(await send({ cmd: 'rewind', seq: state.seq })).ok) return;
+        lookBack.returnToLive();
+        this.refresh();
+      },
+      fork: () => {
+        const state = this.#chooseMoment();
+        if (state) askFork(this.#describeState(state), (name) => fork(name, state.seq));
+      },
+    };
+    for (const [id, handler] of Object.entries(handlers))
+      button(id).addEventListener('click', handler);
+    this.#input.addEventListener('keydown', (event) => {
+      if (event.key === 'Escape') lookBack.returnToLive();
+      if (event.key !== ' ') return;
+      event.preventDefault();
+      if (!event.repeat) handlers['play-past']();
+    });
+    this.#length.addEventListener('change', () => {
+      this.#resized = true;
+      this.refresh();
+    });
+    this.#commandList.addEventListener('change', () => {
+      if (this.#commandList.value) lookBack.seek(Number(this.#commandList.value));
+    });
+  }
+
+  /** Stops at the moment that is shown and returns it, unless another is on its way. */
+  #chooseMoment() {
+    if (this.#lookBack.wanted !== undefined) return undefined;
+    this.#lookBack.pause();
+    return this.#lookBack.moment?.state;
+  }
+
+  /** @param {number} seq */
+  #onMove(seq) {
+    if (this.#replay) return this.#actions.redraw();
+    if (seq < Number(this.#input.max)) this.#lookBack.seek(seq);
+    else this.#lookBack.returnToLive();
+    // A key takes effect at once, so the slider is free to follow the picture again.
+    if (this.#slider.byKeys) this.#slider.held = false;
+  }
+
+  /** Forgets the past if the connection has another history, where a seq means another state. */
   onHello() {
-    const replay = this.#clientState.hello?.replay === true;
-    if (replay !== this.#replay) this.#span.value = replay ? 'Infinity' : '60';
+    const { replay = false, history } = this.#clientState.hello ?? {};
+    if (replay !== this.#replay) this.#length.value = replay ? 'Infinity' : '60';
     this.#replay = replay;
     setAttribute(document.body, 'data-replay', replay);
-    this.#history = undefined;
-    this.#shown = false;
+    this.#stale = true;
+    if (history === this.#historyId) return;
+    this.#historyId = history;
+    this.#history = this.#span = undefined;
     this.#slider.release();
+    this.#lookBack.returnToLive();
+  }
+
+  /** Has the history read again. */
+  refresh() {
+    this.#stale = true;
+    this.#actions.redraw();
   }
 
   /** @param {boolean} mayControl */
   show(mayControl) {
     const { scene, state } = this.#clientState;
-    const shown = mayControl && state !== undefined && (this.#opened || this.#replay);
-    if (shown && !this.#shown) this.#refresh();
+    const { active, wanted, playing } = this.#lookBack;
+    const shown = active || (state !== undefined && (this.#replay ? mayControl : this.#opened));
+    if (shown && !this.#shown) this.#stale = true;
     this.#shown = shown;
     setHidden('timeline', !shown);
-    setAttribute(this.#toggleButton, 'aria-expanded', shown);
-    if (!shown || !scene || !state) return;
+    setAttribute(button('show-timeline'), 'aria-expanded', shown);
+    setAttribute(document.body, 'data-past', active);
+    if (!shown) return;
+    setText('play-past-label', playing ? 'Pause' : 'Play');
+    setAttribute(button('play-past'), 'data-moving', playing);
+    for (const id of ['rewind', 'fork'])
+      setAttribute(button(id), 'aria-disabled', !active || wanted !== undefined || !state);
+    if (scene && state) {
+      const inUse = this.#slider.held || wanted !== undefined;
+      if (this.#stale && !this.#refreshing && !inUse) this.#fetchHistory(scene, state);
+      if (this.#replay) return this.#showReplay(scene, state);
+      this.#showSpan(state);
+    }
+    this.#describe();
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Status} state
+   */
+  #showReplay(scene, state) {
     const present = state.recorded_seq ?? state.seq;
     const { first = present, last = present } = this.#history ?? {};
-    const history = { first, last: this.#replay ? last : present };
-    this.#slider.setServerValue(
-      visibleRange(history, present, Number(this.#span.value) * scene.tick_hz),
-      present,
-    );
+    const length = Number(this.#length.value) * scene.tick_hz;
+    this.#slider.setServerValue(visibleRange({ first, last }, present, length), present);
     this.#speed.setServerValue(scene.tick_hz);
-    this.#describe(state, history);
-  }
-
-  /**
-   * @param {Status} state
-   * @param {Range} history
-   */
-  #describe(state, { first, last }) {
-    const { target = state.recorded_seq, unmoved, byKeys } = this.#slider;
-    let label = unmoved ? 'Now' : this.#preview || `State ${target}`;
-    if (this.#replay) label = `State ${(target ?? first) - first + 1} of ${last - first + 1}`;
+    const { target = present, unmoved, byKeys } = this.#slider;
     let hint = byKeys ? 'Enter goes there, Esc cancels' : 'Let go to move every screen there';
     if (unmoved) hint = first < last ? 'Drag to move every screen' : 'Nothing to go back to yet';
-    setText('seek-place', label);
+    this.#setWords(`State ${target - first + 1} of ${last - first + 1}`, hint);
+  }
+
+  /** @param {Status} state */
+  #showSpan({ seq: last }) {
+    const { first = last, firstAt } = this.#span ?? {};
+    this.#slider.setServerValue({ first, last }, this.#lookBack.seq ?? last);
+    const now = this.#clientState.serverNow();
+    setText('span-start', firstAt === undefined ? '' : formatClock(firstAt, now));
+    const width = Number(this.#input.max) - Number(this.#input.min);
+    document.getElementById('marks')?.setAttribute('viewBox', `0 0 ${width} 1`);
+    this.#listCommands(now);
+  }
+
+  /** @param {number} now */
+  #listCommands(now) {
+    const { first = 0, commands = [], truncated = false } = this.#span ?? {};
+    const key = [this.#historyId, first, commands.length, commands.at(-1)?.seq].join();
+    const list = this.#commandList;
+    const focused = document.activeElement === list;
+    if (!focused || !this.#lookBack.active) list.value = '';
+    // Rebuilding the list under the user's hand would move the choice.
+    if (key === this.#listed || (focused && list.matches(':active, :focus-visible'))) return;
+    this.#listed = key;
+    const count = `${commands.length}${truncated ? '+' : ''}`;
+    list.replaceChildren(
+      new Option(`${count} ${count === '1' ? 'command' : 'commands'}`, ''),
+      ...commands
+        .map(
+          ({ seq, at, command }) =>
+            new Option(`${formatClock(at, now)} ${describeCommand(command)}`, `${seq}`),
+        )
+        .reverse(),
+    );
+    list.disabled = commands.length === 0;
+    const marks = commands.map(({ seq }) => `M${seq - first} 0v1`).join('');
+    document.querySelector('#marks path')?.setAttribute('d', marks);
+  }
+
+  #describe() {
+    const { moment, active, busy } = this.#lookBack;
+    const now = this.#clientState.serverNow();
+    const at = moment?.state.at;
+    setText(
+      'past-time',
+      at === undefined ? '' : `${formatClock(at, now)} · ${formatAge(now - at)}`,
+    );
+    if (!active) {
+      const hint = this.#input.disabled
+        ? 'Nothing to go back to yet'
+        : 'Drag to look back, on this screen only';
+      return this.#setWords('Now', this.#problem || hint);
+    }
+    const seq = moment?.state.seq ?? 0;
+    const given = this.#span?.commands.filter((command) => command.seq <= seq).at(-1);
+    let hint = 'Only this screen is looking back';
+    if (given) hint = `After ${describeCommand(given.command)} at ${formatClock(given.at, now)}`;
+    if (busy) hint = 'The server is busy. Trying again…';
+    this.#setWords(moment ? this.#describeState(moment.state) : 'Finding that moment…', hint);
+  }
+
+  /** @param {Status} state */
+  #describeState({ at, t, dt, run }) {
+    return `${formatClock(at, this.#clientState.serverNow())} · time ${formatTime(t, dt)} · run ${run}`;
+  }
+
+  /**
+   * @param {string} place
+   * @param {string} hint
+   */
+  #setWords(place, hint) {
+    setText('seek-place', place);
     setText('seek-hint', hint);
-    setAttribute(this.#input, 'aria-valuetext', label);
-  }
-
-  async #refresh() {
-    const { hello } = this.#clientState;
-    const history = await this.#actions.history();
-    if (!history || hello !== this.#clientState.hello) return;
-    this.#history = history;
-    this.#actions.redraw();
-  }
-}
-
-const MOVE_KEYS = /^(Arrow|Page|Home$|End$)/;
-
-/**
- * A slider that follows the table until the user takes hold of it. With a pointer, releasing it
- * commits the value. With keys, only Enter commits, since it may take many presses to reach a
- * value.
- */
-class Slider {
-  #input;
-  #onMove;
-  #held = false;
-  /** @type {number | undefined} The value that the user has moved the slider to. */
-  target;
-  byKeys = false;
-
-  /**
-   * @param {HTMLInputElement} input
-   * @param {{onMove: () => void, onCommit: (value: number) => void}} actions
-   */
-  constructor(input, { onMove, onCommit }) {
-    this.#input = input;
-    this.#onMove = onMove;
-    const finish = () => {
-      if (this.target !== undefined) onCommit(this.target);
-      this.release();
-    };
-    input.addEventListener('pointerdown', () => {
-      this.#held = true;
-      this.byKeys = false;
-    });
-    input.addEventListener('input', () => {
-      this.#held = true;
-      this.target = input.valueAsNumber;
-      onMove();
-    });
-    input.addEventListener('change', () => {
-      if (this.byKeys) return;
-      finish();
-      input.blur(); // This lets the keyboard shortcuts work again.
-    });
-    // The browser fires no `change` event if the slider is released at its starting value.
-    for (const type of ['pointerup', 'pointercancel'])
-      input.addEventListener(type, () => {
-        if (this.unmoved) this.release();
-      });
-    input.addEventListener('keydown', ({ key }) => {
-      if (MOVE_KEYS.test(key)) this.byKeys = true;
-      if (key === 'Enter') finish();
-      if (key === 'Escape') this.release();
-    });
-    input.addEventListener('blur', () => this.release());
-  }
-
-  /** Whether the slider is still at the value that it had when the user took hold of it. */
-  get unmoved() {
-    return this.target === undefined || this.target === Number(this.#input.defaultValue);
-  }
-
-  /** Ends the user's move without committing it. */
-  release() {
-    this.#held = this.byKeys = false;
-    this.target = undefined;
-    this.#onMove();
+    setAttribute(this.#input, 'aria-valuetext', place);
   }
 
   /**
-   * Shows the table's range and position, unless the user is holding the slider.
-   * @param {Range} range
-   * @param {number} value
+   * @param {Scene} scene
+   * @param {Status} state
    */
-  setServerValue({ first, last }, value) {
-    if (this.#held) return;
-    // If there is only one state, the range is widened so that the thumb is still at the right end.
-    setAttribute(this.#input, 'min', String(first < last ? first : last - 1));
-    setAttribute(this.#input, 'max', String(last));
-    setAttribute(this.#input, 'value', String(value));
-    this.#input.disabled = first >= last;
-    this.#input.valueAsNumber = value;
+  async #fetchHistory(scene, state) {
+    const { requests, redraw } = this.#actions;
+    const historyId = this.#historyId;
+    const { seq } = this.#lookBack;
+    let from = state.seq - Math.ceil(Number(this.#length.value) * scene.tick_hz);
+    // While the user looks back, the span keeps its start, and always includes the moment.
+    if (seq !== undefined) from = Math.min(seq, this.#resized ? from : (this.#span?.first ?? from));
+    this.#stale = this.#resized = false;
+    this.#refreshing = true;
+    try {
+      const history = await requests.history();
+      const span = this.#replay ? undefined : await fetchSpan(requests, history, from, this.#span);
+      if (historyId === this.#historyId && !this.#slider.held)
+        [this.#history, this.#span, this.#problem] = [history, span, ''];
+    } catch (error) {
+      this.#problem = `No history here: ${error instanceof Error ? error.message : error}`;
+    }
+    this.#refreshing = false;
+    redraw();
   }
 }

@@ -1,0 +1,300 @@
+// Shows a table's past on this screen alone: one moment, or playing on from it. The caller supplies
+// the requests and the time.
+/** @import { ClientState } from './client-state.js' */
+/** @import { Change, Message, Motion, Scene, State } from './messages.js' */
+/** @import { Picture } from './playback.js' */
+/** @import { Timers } from './playback-controller.js' */
+import { DEFAULT_DELAY_MS, Playback } from './playback.js';
+
+/** A request that was refused as `busy` is made again after this long. */
+const RETRY_MS = 500;
+/** The log is read this far ahead of the picture. */
+const READ_AHEAD_MS = 1000;
+/** A longer wait between two states of a running table, as over a restart, is cut to this. */
+const MAX_WAIT_MS = 1000;
+/** A key or a tap within this long of catching up was probably meant for the past. */
+const REACTION_MS = 700;
+const MAX_STATES_PER_SECOND = 60;
+/** A ball takes about 100 bytes of the log, so playing reads at most about 3 MB a second. */
+const MAX_BALLS_PER_SECOND = 30_000;
+
+/**
+ * @typedef {object} PastSource Its requests reject with an error that has the refusal's `code`.
+ * @property {(seq: number, signal: AbortSignal) => Promise<State>} state
+ * @property {(seq: number, signal: AbortSignal) => Promise<Scene>} scene
+ * @property {(after: number, every: number, signal: AbortSignal) => AsyncIterable<Message>} log
+ *
+ * @typedef {object} LookBackListener
+ * @property {() => void} redraw
+ * @property {() => void} onJump The next picture does not follow from the last.
+ * @property {(text: string) => void} onProblem
+ *
+ * @typedef {{scene: Scene, state: State}} Moment
+ * @typedef {State & {recorded: Moment}} PlayedState Its `at` is on the clock of playing.
+ */
+
+export class LookBack {
+  /** @type {Moment | undefined} The last exact state that the picture has reached. */
+  moment;
+  /** @type {number | undefined} The seq that was asked for and has not arrived yet. */
+  wanted;
+  playing = false;
+  /** Whether the server has refused the latest request as `busy`. */
+  busy = false;
+  #clientState;
+  #source;
+  #timers;
+  #listener;
+  #playback = new Playback();
+  /** @type {PlayedState | undefined} The last state that was given to playback. */
+  #newest;
+  /** The clock of playing, in milliseconds. It leaves out the table's pauses. */
+  #position = 0;
+  /** @type {number | undefined} */
+  #sampledAt;
+  #caughtUpAt = -Infinity;
+  #seeking = false;
+  #abort = new AbortController();
+  /** Lets the log's reader look again at how far ahead it is. */
+  #wakeReader = () => {};
+
+  /**
+   * @param {ClientState} clientState
+   * @param {PastSource} source
+   * @param {Timers} timers
+   * @param {LookBackListener} listener
+   */
+  constructor(clientState, source, timers, listener) {
+    this.#clientState = clientState;
+    this.#source = source;
+    this.#timers = timers;
+    this.#listener = listener;
+  }
+
+  /** The seq that is shown or is about to be. It is undefined while the screen is live. */
+  get seq() {
+    return this.wanted ?? this.moment?.state.seq;
+  }
+
+  get active() {
+    return this.seq !== undefined;
+  }
+
+  /**
+   * Returns whether the screen has gone live by itself too recently for the user to have noticed.
+   * @param {number} now The time by `timers.now`.
+   */
+  justCaughtUp(now) {
+    return now - this.#caughtUpAt < REACTION_MS;
+  }
+
+  /**
+   * Shows one moment. One request is in flight at a time, and of the seqs that are asked for
+   * meanwhile, only the newest is fetched next.
+   * @param {number} seq
+   */
+  async seek(seq) {
+    if (this.playing) this.pause();
+    this.wanted = seq;
+    this.#listener.redraw();
+    if (this.#seeking) return;
+    this.#seeking = true;
+    while (this.wanted !== undefined) await this.#fetchMoment(this.wanted);
+    this.#seeking = false;
+    if (this.playing) this.#readLog();
+  }
+
+  /** Plays on from the moment, or from the one that is wanted once it has arrived. */
+  play() {
+    if (this.playing || !this.active) return;
+    this.playing = true;
+    this.#sampledAt = undefined;
+    if (!this.#seeking) this.#readLog();
+    this.#listener.redraw();
+  }
+
+  /** Ends all requests, and stays at the last exact state that was shown. */
+  pause() {
+    this.#abort.abort();
+    this.#abort = new AbortController();
+    this.#wakeReader();
+    this.playing = this.busy = false;
+    this.wanted = undefined;
+    if (this.moment) this.#show(this.moment);
+    this.#listener.redraw();
+  }
+
+  returnToLive() {
+    if (!this.active) return;
+    this.moment = undefined;
+    this.pause();
+    this.#listener.onJump();
+  }
+
+  /**
+   * Returns the picture of the past, if there is one. Once playing has caught up with the table,
+   * this returns to live.
+   * @param {number} now The time by `timers.now`.
+   * @returns {Picture | undefined}
+   */
+  sample(now) {
+    const newest = this.#newest;
+    if (!this.moment || !newest) return undefined;
+    if (this.playing) {
+      this.#position = Math.min(this.#position + now - (this.#sampledAt ?? now), newest.at);
+      this.#sampledAt = now;
+      this.#wakeReader();
+    }
+    const picture = this.#playback.sample(this.#position + DEFAULT_DELAY_MS);
+    if (!picture) return undefined;
+    this.moment = /** @type {PlayedState} */ (picture.reached).recorded;
+    const { scene, state } = this.moment;
+    const present = this.#clientState.state?.seq ?? Infinity;
+    if (this.playing && this.wanted === undefined && state.seq + thinning(scene) > present) {
+      this.#caughtUpAt = now;
+      this.returnToLive();
+      return undefined;
+    }
+    return { ...picture, state: { ...picture.state, at: state.at, running: this.playing } };
+  }
+
+  /** @param {number} seq */
+  async #fetchMoment(seq) {
+    const { signal } = this.#abort;
+    try {
+      const state = await this.#source.state(seq, signal);
+      // What is drawn of a scene does not change within a run.
+      const known = [this.moment?.scene, this.#clientState.scene].find((s) => s?.run === state.run);
+      const scene = known ?? (await this.#source.scene(seq, signal));
+      if (signal.aborted) return;
+      if (this.wanted === seq) this.wanted = undefined;
+      this.busy = false;
+      this.#show({ scene, state });
+      this.#listener.onJump();
+      this.#listener.redraw();
+    } catch (error) {
+      if (this.wanted === seq) await this.#handleFailure(error, signal);
+    }
+  }
+
+  /** @param {Moment} moment */
+  #show(moment) {
+    this.moment = moment;
+    this.#playback = new Playback();
+    this.#newest = undefined;
+    this.#position = 0;
+    this.#push(moment);
+  }
+
+  /** @param {Moment} moment */
+  #push(moment) {
+    const { scene, state } = moment;
+    const last = this.#newest;
+    const at = last ? last.at + playingTime(last.recorded, state) : 0;
+    // Playback moves the balls between two messages only if the first is running.
+    this.#newest = { ...state, at, running: true, recorded: moment };
+    if (last?.run === state.run && state.t > last.t)
+      this.#playback.push(motionBetween(last, this.#newest), this.#position);
+    this.#playback.setScene(scene);
+    this.#playback.push(this.#newest, this.#position);
+  }
+
+  async #readLog() {
+    const { signal } = this.#abort;
+    while (!signal.aborted && this.#newest) {
+      try {
+        await this.#readFrom(this.#newest.recorded, signal);
+      } catch (error) {
+        await this.#handleFailure(error, signal);
+      }
+    }
+  }
+
+  /**
+   * Reads the log until it ends, or a new scene needs another thinning.
+   * @param {Moment} start
+   * @param {AbortSignal} signal
+   */
+  async #readFrom({ scene, state }, signal) {
+    const every = thinning(scene);
+    for await (const message of this.#source.log(state.seq, every, signal)) {
+      if (signal.aborted) return;
+      this.busy = false;
+      if (message.type === 'scene') scene = message;
+      if (message.type === 'gap')
+        this.#listener.onProblem('Some of the history has expired, so playing skips it.');
+      if (message.type !== 'state') continue;
+      this.#push({ scene, state: message });
+      if (thinning(scene) !== every) return;
+      while (!signal.aborted && (this.#newest?.at ?? 0) > this.#position + READ_AHEAD_MS)
+        await new Promise((resolve) => (this.#wakeReader = () => resolve(undefined)));
+    }
+    await this.#waitToRetry();
+  }
+
+  /**
+   * @param {any} error
+   * @param {AbortSignal} signal
+   */
+  async #handleFailure({ code, message }, signal) {
+    if (signal.aborted) return;
+    if (code === 'busy') {
+      this.busy = true;
+      this.#listener.redraw();
+      return this.#waitToRetry();
+    }
+    this.pause();
+    const problem = code === 'not_found' ? 'That moment is not kept' : 'The past cannot be shown';
+    this.#listener.onProblem(`${problem}: ${message}`);
+  }
+
+  #waitToRetry() {
+    return new Promise((resolve) => this.#timers.after(RETRY_MS, () => resolve(undefined)));
+  }
+}
+
+/**
+ * Returns the log feed's `every` for a scene. At least one state is read for each second of play.
+ * @param {Scene} scene
+ */
+export function thinning({ n, tick_hz }) {
+  const statesPerSecond = Math.min(MAX_STATES_PER_SECOND, Math.max(1, MAX_BALLS_PER_SECOND / n));
+  return Math.ceil(tick_hz / statesPerSecond);
+}
+
+/**
+ * Returns the milliseconds that playing takes from one state to the next. A running table keeps its
+ * recorded pace. A pause takes no time, and the ticks of a `step` go by at `tick_hz`.
+ * @param {Moment} from
+ * @param {State} to
+ */
+function playingTime({ scene, state }, to) {
+  const ticks = to.run === state.run ? to.tick - state.tick : 0;
+  const nominal = (1000 * ticks) / scene.tick_hz;
+  if (!state.running || !to.running) return nominal;
+  return Math.min(Math.max(to.at - state.at, 0), nominal + MAX_WAIT_MS);
+}
+
+/**
+ * Estimates the motion between two states of a run. Each ball keeps its first velocity, and changes
+ * to its second at the time when the two paths are nearest. That is exact for a disk with one hit.
+ * @param {State} from
+ * @param {State} to
+ * @returns {Motion}
+ */
+export function motionBetween(from, to) {
+  const duration = to.t - from.t;
+  /** @type {Change[]} */
+  const changes = [];
+  for (const { id, x, y, vx, vy, pocketed } of to.balls) {
+    const before = from.balls[id];
+    const [dvx, dvy] = [before.vx - vx, before.vy - vy];
+    if (pocketed) changes.push([id, duration, x, y, 0, 0, 0, 0, 1]);
+    if (pocketed || before.pocketed || (dvx === 0 && dvy === 0)) continue;
+    const [dx, dy] = [x - vx * duration - before.x, y - vy * duration - before.y];
+    const s = Math.min(Math.max((dx * dvx + dy * dvy) / (dvx * dvx + dvy * dvy) || 0, 0), duration);
+    changes.push([id, s, x - vx * (duration - s), y - vy * (duration - s), vx, vy]);
+  }
+  changes.sort((a, b) => a[1] - b[1]);
+  return { ...to, type: 'motion', t0: from.t, delay: DEFAULT_DELAY_MS, watching: 0, changes };
+}
