@@ -38,10 +38,20 @@ static void print_findings(const Verifier *verifier) {
     char every_text[48] = "";
     if (verifier->label.every > 1)
         snprintf(every_text, sizeof every_text, ", every %" PRIu64, verifier->label.every);
-    output_line("ok: %" PRIu64 " state%s (seq %" PRIu64 " to %" PRIu64 "%s) and %" PRIu64
+    const EventCheck *events = &verifier->events;
+    char events_text[48] = "";
+    if (events->checked > 0)
+        snprintf(events_text, sizeof events_text, ", %" PRIu64 " event%s", events->checked,
+                 events->checked == 1 ? "" : "s");
+    if (events->checked > 0 && events->unlisted > 0) {
+        output_warning("WARNING: events are not listed throughout; the first that has no line is "
+                       "of seq %" PRIu64,
+                       events->first_unlisted_seq);
+    }
+    output_line("ok: %" PRIu64 " state%s (seq %" PRIu64 " to %" PRIu64 "%s)%s and %" PRIu64
                 " command%s of table %s: no gap, and all as computed again",
                 verifier->states, verifier->states == 1 ? "" : "s", verifier->first, verifier->last,
-                every_text, verifier->commands, verifier->commands == 1 ? "" : "s",
+                every_text, events_text, verifier->commands, verifier->commands == 1 ? "" : "s",
                 verifier->label.table);
 }
 

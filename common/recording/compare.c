@@ -17,7 +17,7 @@ static const char *const FIRST_FIELDS[] = {
     "vy", "name", "model", "description", "width", "height", "n", "listed", "seed", "restitution",
     "tick_hz", "radius", "mass", "wall_restitution", "color", "wx", "wy", "wz", "pocketed",
     "striped", "ball", "pocket", "pockets", "outline", "cushions", "slide_friction",
-    "roll_friction", "wall_friction", "ball_friction", "spin_decay"};
+    "roll_friction", "wall_friction", "ball_friction", "spin_decay", "wall", "impulse"};
 // clang-format on
 
 static bool is_required(const char *key) { return names_find(NAMES(FIRST_FIELDS), key) >= 0; }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* The lines of one seq come in this order. */
 enum { RANK_COMMAND, RANK_CUT, RANK_CHECKPOINT, RANK_STATE };
@@ -94,20 +93,6 @@ bool continuity_take_entry(Continuity *continuity, const cJSON *message, const E
     return true;
 }
 
-/* Parses a state only as far as its hash, if it is laid out as the server writes it. */
-static cJSON *parse_status(const RecordedLine *line, Error *error) {
-    static const char START[] = "{\"type\":\"state\",\"seq\":", HASH[] = ",\"hash\":";
-    char status[1024];
-    size_t size = line->size < sizeof status ? line->size : sizeof status;
-    const char *hash = memmem(line->text, size, HASH, strlen(HASH));
-    if (!hash || strncmp(line->text, START, strlen(START)) != 0)
-        return line_parse(line->text, line->size, error);
-    size = (size_t)(hash - line->text);
-    memcpy(status, line->text, size);
-    status[size] = '}';
-    return json_parse(status, size + 1, error);
-}
-
 /* Returns the type of a line that must be missing between two descriptions of one seq, or NULL. A
  * comparison with NaN is false, so what is unknown shows no fault. */
 static const char *find_missing(const Continuity *predicted, const Continuity *state,
@@ -125,7 +110,7 @@ static const char *find_missing(const Continuity *predicted, const Continuity *s
 bool continuity_take_state(Continuity *continuity, const RecordedLine *line, uint64_t seq,
                            Error *error) {
     if (!check_order(continuity, "state", seq, RANK_STATE, error)) return false;
-    cJSON *message = parse_status(line, error);
+    cJSON *message = line_parse_status(line->text, line->size, error);
     if (!message) return false;
     const cJSON *running = json_get(message, "running");
     Continuity state = {.seq = seq,

@@ -52,7 +52,20 @@ cJSON *line_parse(const char *text, size_t size, Error *error) {
     return NULL;
 }
 
+cJSON *line_parse_status(const char *text, size_t size, Error *error) {
+    static const char START[] = "{\"type\":\"state\",\"seq\":", STATS[] = ",\"stats\":";
+    char status[1024];
+    const char *stats =
+        memmem(text, size < sizeof status ? size : sizeof status, STATS, strlen(STATS));
+    if (!stats || !text_starts_with(text, START)) return line_parse(text, size, error);
+    size = (size_t)(stats - text);
+    memcpy(status, text, size);
+    status[size] = '}';
+    return json_parse(status, size + 1, error);
+}
+
 #define TYPE_FIRST "{\"type\":\""
+#define T_SECOND "\",\"t\":"
 #define SEQ_SECOND "\",\"seq\":"
 enum { MAX_PLAIN_DIGITS = 15 };
 
@@ -60,12 +73,15 @@ enum { MAX_PLAIN_DIGITS = 15 };
 static bool read_head_quickly(const char *text, LineHead *head) {
     if (!text_starts_with(text, TYPE_FIRST)) return false;
     const char *type = text + strlen(TYPE_FIRST);
-    size_t length = strspn(type, "abcdefghijklmnopqrstuvwxyz");
-    if (length >= sizeof head->type || !text_starts_with(type + length, SEQ_SECOND)) return false;
+    size_t length = strspn(type, "abcdefghijklmnopqrstuvwxyz_");
+    if (length >= sizeof head->type) return false;
+    text_copy(head->type, length + 1, type);
+    head->seq = NO_SEQ;
+    if (!text_starts_with(type + length, SEQ_SECOND))
+        return text_starts_with(type + length, T_SECOND) && line_is_event(head);
     const char *seq = type + length + strlen(SEQ_SECOND);
     size_t digits = strspn(seq, "0123456789");
     if (digits == 0 || digits > MAX_PLAIN_DIGITS || seq[digits] != ',') return false;
-    text_copy(head->type, length + 1, type);
     head->seq = strtoull(seq, NULL, 10);
     return true;
 }
@@ -83,7 +99,12 @@ bool line_head(const char *text, size_t size, LineHead *head, Error *error) {
 
 bool line_is(const LineHead *head, const char *type) { return strcmp(head->type, type) == 0; }
 
+bool line_is_event(const LineHead *head) {
+    return line_is(head, "collision") || line_is(head, "wall_hit") || line_is(head, "pocket");
+}
+
 bool label_read(const cJSON *checkpoint, RecordingLabel *label, Error *error) {
+    label->events = cJSON_IsTrue(json_get(checkpoint, "events"));
     return json_string(json_get(checkpoint, "table"), "table", label->table, sizeof label->table,
                        error) &&
            json_string(json_get(checkpoint, "history"), "history", label->history,

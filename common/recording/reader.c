@@ -12,6 +12,7 @@
 #include "base/text.h"
 
 enum { CHUNK_BYTES = 1 << 17, MAGIC_BYTES = 4 };
+enum { GZIP_MAGIC = 0x088b1f, GZIP_MAGIC_MASK = 0xffffff };
 /* A whole zstd frame can end in a few zeros: those of an empty last block and of its checksum. */
 enum { MAX_FRAME_END_ZEROS = 8 };
 enum { LINE_MAX_BYTES = 1 << 29 };
@@ -77,6 +78,11 @@ static bool detect_format(Reader *reader, Error *error) {
     } while (reader->raw.size > before && reader->raw.size < MAGIC_BYTES);
     Unpacker start = {.at = reader->raw.data, .left = reader->raw.size};
     uint32_t magic = unpack_u32(&start);
+    if ((magic & GZIP_MAGIC_MASK) == GZIP_MAGIC) {
+        return error_invalid(error, "",
+                             "it is compressed with gzip, and a recording must be plain or zstd; "
+                             "decompress it with gunzip first");
+    }
     if (magic != ZSTD_MAGICNUMBER &&
         (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START)
         return true;

@@ -6,30 +6,86 @@
 #include "recording/compare.h"
 #include "wire/wire.h"
 
-enum { WORK_PER_STEP = 1 << 20 };
+/* A step's events wait in memory for their lines, so it must not make too many. */
+enum { WORK_PER_STEP = 1 << 14 };
 
 static uint64_t current_seq(const Verifier *verifier) { return verifier->replay.table->status.seq; }
 
-static uint64_t drops_computed(const Verifier *verifier) {
-    return world_stats(verifier->replay.table->world).drops;
+static void queue_event(void *user, const WorldEvent *event) {
+    Verifier *verifier = user;
+    buffer_add(&verifier->events.queue, event, sizeof *event);
+    verifier->events.seq = current_seq(verifier) + 1;
 }
 
-/* Computes up to `seq`, but stops after a tick with a drop whose pocket line has not been read. */
-static bool compute_to_drop(Verifier *verifier, uint64_t seq, Error *error) {
-    Replay *replay = &verifier->replay;
-    while (current_seq(verifier) < seq &&
-           (replay->stepping || verifier->drops == drops_computed(verifier))) {
-        if (replay_step(replay, WORK_PER_STEP, error) == REPLAY_FAILED) return false;
-        if (entries_find(&replay->latest, ENTRY_RUN)) verifier->drops = drops_computed(verifier);
+/* Takes the oldest event that has been computed and not yet checked, if there is one. */
+static bool next_event(EventCheck *events, WorldEvent *event) {
+    if (events->taken == events->queue.size) {
+        buffer_clear(&events->queue);
+        events->taken = 0;
+        return false;
     }
+    memcpy(event, events->queue.data + events->taken, sizeof *event);
+    events->taken += sizeof *event;
     return true;
 }
 
+/* Passes over an event that has no line. Only a drop must always have one. */
+static bool skip_event(EventCheck *events, const WorldEvent *event, Error *error) {
+    if (event->outcome.kind == EVENT_DROP || events->listed) {
+        return error_invalid(error, "", "a %s line of seq %" PRIu64 " is missing",
+                             wire_event_type(event->outcome.kind), events->seq);
+    }
+    if (events->unlisted++ == 0) events->first_unlisted_seq = events->seq;
+    return true;
+}
+
+/* Returns how many ticks a command lets a paused table make. */
+static uint64_t ticks_allowed_by(const Entry *entry) {
+    Error unused;
+    cJSON *command = json_parse(entry->body.data, entry->body.size, &unused);
+    int kind = names_find(command_names(), json_get_string(command, "cmd", ""));
+    uint64_t ticks = kind == COMMAND_STEP ? (uint64_t)json_get_number(command, "ticks", 1) : 0;
+    cJSON_Delete(command);
+    /* A crash in an advance can leave the table a few ticks beyond its goal. */
+    return kind == COMMAND_ADVANCE ? UINT64_MAX : ticks;
+}
+
+/* Fails if the step that has just been computed needed a command, and had none. */
+static bool check_cause(Verifier *verifier, bool was_running, Error *error) {
+    const List *entries = &verifier->replay.latest;
+    const Entry *command = entries_find(entries, ENTRY_COMMAND);
+    if (command) verifier->ticks_allowed = ticks_allowed_by(command);
+    if (entries_find(entries, ENTRY_RUN)) {
+        if (!command) verifier->ticks_allowed = UINT64_MAX;
+        return true;
+    }
+    if (verifier->ticks_allowed > 0) {
+        verifier->ticks_allowed--;
+        return true;
+    }
+    return command || was_running ||
+           error_invalid(error, "",
+                         "seq %" PRIu64 " is a tick of a paused table: a command line is missing",
+                         current_seq(verifier));
+}
+
+static bool compute_some(Verifier *verifier, Error *error) {
+    /* A wedged table has paused itself with no command, perhaps just before a crash. */
+    bool was_running = verifier->replay.table->status.running || verifier->replay.table->stuck;
+    ReplayStatus status = replay_step(&verifier->replay, WORK_PER_STEP, error);
+    return status == REPLAY_STEPPED ? check_cause(verifier, was_running, error)
+                                    : status == REPLAY_WORKING;
+}
+
+/* Computes up to `seq`. Whatever event lines come before it must have been read. */
 static bool compute_to(Verifier *verifier, uint64_t seq, Error *error) {
-    return compute_to_drop(verifier, seq, error) &&
-           (verifier->drops == drops_computed(verifier) ||
-            error_invalid(error, "", "a pocket line of seq %" PRIu64 " is missing",
-                          current_seq(verifier)));
+    for (;;) {
+        for (WorldEvent event; next_event(&verifier->events, &event);) {
+            if (!skip_event(&verifier->events, &event, error)) return false;
+        }
+        if (current_seq(verifier) >= seq) return true;
+        if (!compute_some(verifier, error)) return false;
+    }
 }
 
 static const char *encode_current(const Replay *replay,
@@ -73,6 +129,7 @@ static bool take_state(Verifier *verifier, const char *text, uint64_t seq, Error
         return error_invalid(error, "", "the scene of state %" PRIu64 " is missing", seq);
     if (verifier->states++ == 0) verifier->first = seq;
     verifier->last = seq;
+    verifier->events.listed = verifier->label.events;
     verifier->due += verifier->label.every;
     return true;
 }
@@ -85,19 +142,37 @@ static bool take_scene(Verifier *verifier, const char *text, Error *error) {
     return check_line(verifier, text, "the scene of seq", error);
 }
 
-/* A pocket line has no seq either. It describes the next drop, which is due by the next state. */
-static bool take_pocket(Verifier *verifier, const char *text, Error *error) {
+/* Finds the event that a line should describe, which is due by the next state. */
+static bool find_event(Verifier *verifier, const LineHead *head, WorldEvent *event, Error *error) {
+    EventCheck *events = &verifier->events;
     uint64_t latest = verifier->due + (verifier->optional ? verifier->label.every : 0);
-    if (!compute_to_drop(verifier, latest, error)) return false;
-    State *state = replay_state(&verifier->replay);
+    for (;;) {
+        while (next_event(events, event)) {
+            if (events->listed || event->outcome.kind == EVENT_DROP) return true;
+            if (!skip_event(events, event, error)) return false;
+        }
+        if (current_seq(verifier) >= latest) {
+            return error_invalid(error, "", "a %s line too many: no %s by seq %" PRIu64, head->type,
+                                 line_is(head, "pocket") ? "ball drops" : "more happen", latest);
+        }
+        if (!compute_some(verifier, error)) return false;
+    }
+}
+
+/* An event's line has no seq either. It describes the next event. */
+static bool take_event(Verifier *verifier, const char *text, const LineHead *head, Error *error) {
+    EventCheck *events = &verifier->events;
+    if (!line_is(head, "pocket")) {
+        events->listed = true;
+        events->checked++;
+    }
+    WorldEvent event = {0};
+    if (!find_event(verifier, head, &event, error)) return false;
     buffer_clear(&verifier->expected);
-    bool dropped = verifier->drops < state->stats.drops &&
-                   wire_drop(&verifier->expected, state, ++verifier->drops);
-    state_release(state);
-    if (!dropped)
-        return error_invalid(error, "", "a pocket line too many: no ball drops by seq %" PRIu64,
-                             latest);
-    return check_line(verifier, text, "a pocket line of seq", error);
+    wire_event(&verifier->expected, verifier->replay.table->status.run, &event);
+    if (compare_lines(text, verifier->expected.data, error)) return true;
+    return error->code == ERROR_INVALID &&
+           error_prefix(error, "a %s line of seq %" PRIu64 " differs: ", head->type, events->seq);
 }
 
 /* Base64 text can end in spare bits, which decoding ignores, so only encoding its last group again
@@ -115,11 +190,13 @@ static bool check_base64(const cJSON *message, const Entry *entry, Error *error)
 
 static bool start_replay(Verifier *verifier, const Entry *checkpoint, const RecordingLabel *label,
                          Error *error) {
-    verifier->label = *label;
     verifier->due = (checkpoint->seq + label->every - 1) / label->every * label->every;
     verifier->optional = verifier->due == checkpoint->seq;
+    verifier->replay.observer = (EventObserver){queue_event, verifier};
     if (!replay_begin(&verifier->replay, checkpoint, error)) return false;
-    verifier->drops = drops_computed(verifier);
+    /* The recording may begin in the middle of a step or an advance. */
+    const TableStatus *status = &verifier->replay.table->status;
+    verifier->ticks_allowed = status->running || status->tick == 0 ? 0 : UINT64_MAX;
     return true;
 }
 
@@ -140,7 +217,7 @@ static bool queue_entry(Verifier *verifier, List *entries, Error *error) {
     if (!check_no_gap(verifier, entry->seq, error)) return false;
     bool in_order = entry->seq > verifier->entry_seq ||
                     (entry->seq == verifier->entry_seq && entry->kind > verifier->entry_kind);
-    if (!in_order || entry->seq <= current_seq(verifier)) {
+    if (!in_order || entry->seq <= current_seq(verifier) + verifier->replay.stepping) {
         return error_invalid(error, "seq",
                              "seq %" PRIu64 " is a repeat or out of order; %" PRIu64 " was due",
                              entry->seq, verifier->due);
@@ -150,11 +227,15 @@ static bool queue_entry(Verifier *verifier, List *entries, Error *error) {
     return true;
 }
 
-static bool take_checkpoint(Verifier *verifier, const RecordingLabel *label, List *entries,
-                            Error *error) {
+static bool take_checkpoint(Verifier *verifier, const RecordingLabel *label, bool starts_run,
+                            List *entries, Error *error) {
     const Entry *entry = CONTAINER_OF(entries->first, Entry, link);
     const RecordingLabel *ours = &verifier->label;
-    if (!verifier->replay.table) return start_replay(verifier, entry, label, error);
+    if (!verifier->replay.table) {
+        verifier->label = *label;
+        verifier->events.listed = label->events;
+        return start_replay(verifier, entry, label, error);
+    }
     if (strcmp(label->table, ours->table) != 0 || strcmp(label->history, ours->history) != 0 ||
         label->every != ours->every) {
         return error_invalid(error, "",
@@ -163,11 +244,19 @@ static bool take_checkpoint(Verifier *verifier, const RecordingLabel *label, Lis
                              label->table, label->history, label->every, ours->table, ours->history,
                              ours->every);
     }
-    return entry->seq == current_seq(verifier) ? check_continuation(verifier, entry, error)
-                                               : queue_entry(verifier, entries, error);
+    if (!verifier->file_begun) verifier->events.listed = verifier->label.events = label->events;
+    if (entry->seq == current_seq(verifier) && !verifier->replay.stepping)
+        return check_continuation(verifier, entry, error);
+    /* A file may begin at any seq. Within a file, only a command leads to a new run. */
+    bool has_cause = !verifier->file_begun || !starts_run || verifier->entry_seq == entry->seq;
+    return queue_entry(verifier, entries, error) &&
+           (has_cause || error_invalid(error, "",
+                                       "a run starts at seq %" PRIu64
+                                       " with no command: a command line is missing",
+                                       entry->seq));
 }
 
-/* Reads a line other than a state, scene or pocket into `entries`, if it is an entry. */
+/* Reads a line other than a state, scene or event into `entries`, if it is an entry. */
 static bool read_other(const cJSON *message, const RecordedLine *line, const LineHead *head,
                        List *entries, Error *error) {
     if (!entry_read(message, entries, error)) return false;
@@ -194,11 +283,13 @@ static bool take_other(Verifier *verifier, const RecordedLine *line, const LineH
     bool checkpoint = entry && entry->kind == ENTRY_RUN;
     RecordingLabel label;
     ok = ok && (!checkpoint || label_read(message, &label, error));
+    double run = checkpoint ? json_get_number(message, "run", 0) : verifier->run;
     /* A checkpoint's text is freed before its table is built. */
     cJSON_Delete(message);
     if (ok && entry) {
-        ok = checkpoint ? take_checkpoint(verifier, &label, &entries, error)
+        ok = checkpoint ? take_checkpoint(verifier, &label, run != verifier->run, &entries, error)
                         : queue_entry(verifier, &entries, error);
+        verifier->run = run;
         verifier->entry_seq = entry->seq;
         verifier->entry_kind = entry->kind;
     }
@@ -217,14 +308,16 @@ bool verifier_take(Verifier *verifier, const RecordedLine *line, Error *error) {
     if (!verifier->file_begun && !line_is(&head, "checkpoint") && !line_is(&head, "gap"))
         return error_invalid(error, "", "a recording starts with a checkpoint, not a %s",
                              head.type);
-    verifier->file_begun = true;
     if (line_is(&head, "state")) return take_state(verifier, line->text, head.seq, error);
     if (line_is(&head, "scene")) return take_scene(verifier, line->text, error);
-    if (line_is(&head, "pocket")) return take_pocket(verifier, line->text, error);
-    return take_other(verifier, line, &head, error);
+    if (line_is_event(&head)) return take_event(verifier, line->text, &head, error);
+    bool ok = take_other(verifier, line, &head, error);
+    verifier->file_begun = true;
+    return ok;
 }
 
 void verifier_clear(Verifier *verifier) {
     replay_clear(&verifier->replay);
     buffer_free(&verifier->expected);
+    buffer_free(&verifier->events.queue);
 }

@@ -4,7 +4,18 @@
 #include "journal/replay.h"
 #include "recording/reader.h"
 
-/* `Verifier verifier = {0}` is ready for a first file. */
+/* A file whose checkpoint says `events` must list every collision and wall hit. In any other, the
+ * lines between two states must list either all of them or none. */
+typedef struct {
+    Buffer queue; /* The WorldEvents of the latest computation. */
+    size_t taken; /* This many bytes of the queue have been dealt with. */
+    uint64_t seq; /* The seq whose tick those events are in. */
+    bool listed;  /* Each collision and wall hit up to the next state must have a line. */
+    uint64_t checked, unlisted; /* How many collisions and wall hits have had a line, or none. */
+    uint64_t first_unlisted_seq;
+} EventCheck;
+
+/* `Verifier verifier = {0}` is ready for a first file. It must not be moved after that. */
 typedef struct {
     Replay replay;
     RecordingLabel label;
@@ -14,7 +25,9 @@ typedef struct {
     uint64_t entry_seq;      /* The seq of the latest command, cut or checkpoint. */
     EntryKind entry_kind;    /* The kind of that entry. */
     uint64_t scene_revision; /* The revision of the latest scene line. */
-    uint64_t drops;          /* How many of this run's drops into pockets have been checked. */
+    double run;              /* The run of the latest checkpoint. */
+    uint64_t ticks_allowed;  /* How many more ticks the latest step or advance may make. */
+    EventCheck events;
     Buffer expected;
     uint64_t first, last, states, commands; /* What has been checked. */
 } Verifier;

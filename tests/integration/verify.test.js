@@ -78,7 +78,12 @@ test('verifying a recording', async (t) => {
     await cli.fails(1, /state 9 is a repeat/, 'verify', twice(nine));
     await cli.fails(1, /starts with a checkpoint/, 'verify', without(0));
     await cli.fails(1, /scene of state 1 is missing/, 'verify', without(1));
-    await cli.fails(1, /differs/, 'verify', without(shot));
+    await cli.fails(
+      1,
+      /seq \d+ is a tick of a paused table: a command line is missing/,
+      'verify',
+      without(shot),
+    );
     await cli.fails(1, /repeat/, 'verify', twice(shot));
     await cli.fails(1, /repeat/, 'verify', path, path);
     const misspelt = edited((messages) => (messages.at(-1).type = 'State'));
