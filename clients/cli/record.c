@@ -382,6 +382,9 @@ static bool check_options_match_file(const Recorder *recorder, Error *error) {
         return error_invalid(error, "", "%s is a recording of table %s, not %s", recorder->path,
                              label->table, table);
     }
+    if (label->events != recorder->events) {
+        return error_invalid(error, "", "%s was recorded %s --events", recorder->path, label->events ? "with" : "without");
+    }
     return label->every == recorder->every ||
            error_invalid(error, "", "%s was recorded with --every %" PRIu64 ", not %" PRIu64,
                          recorder->path, label->every, recorder->every);

@@ -87,10 +87,11 @@ static bool read_scene(Watch *watch, const char *line, Error *error) {
 
 /* Adds the parameters that both feeds take. `more_types` is empty, or begins with a comma. */
 static void add_filters(const Watch *watch, Buffer *query, const char *more_types) {
-    bool lists_events = watch->output.events && !prints_json(watch);
     bool needs_scenes = !watch->output.events && !prints_json(watch);
     buffer_printf(query, "types=state,heartbeat%s%s", needs_scenes ? ",scene" : "", more_types);
-    if (watch->output.without_balls || lists_events) buffer_add_text(query, "&balls=none");
+    /* A row of statistics needs the balls' radii, which `balls=none` would take from the scene. */
+    bool without_balls = prints_json(watch) ? watch->output.without_balls : watch->output.events;
+    if (without_balls) buffer_add_text(query, "&balls=none");
 }
 
 /* The state feed. */
