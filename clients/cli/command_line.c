@@ -22,6 +22,7 @@ const Flag FLAGS[FLAG_COUNT] = {
     [FLAG_FROM] = {"--from", "MOMENT", "Start with this state"},
     [FLAG_TO] = {"--to", "MOMENT", "End with this state"},
     [FLAG_EVERY] = {"--every", "K", "Give every Kth state"},
+    [FLAG_EVERY_TICKS] = {"--every-ticks", "K", "Give one state for every Kth tick"},
     [FLAG_ROTATE_BYTES] = {"--rotate-bytes", "SIZE", "Begin a new file at this size, such as 100M"},
     [FLAG_ROTATE_SECONDS] = {"--rotate-seconds", "N", "Begin a new file this often"},
     [FLAG_FORMAT] = {"--format", "ndjson|csv|xyz",

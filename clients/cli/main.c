@@ -78,9 +78,13 @@ static const Verb OTHER_VERBS[] = {
     {"export",
      "[FILE...]",
      "Print a range of recordings, or of the server's history",
-     TAKES_ADDRESS | TAKES(FLAG_FROM) | TAKES(FLAG_TO) | TAKES(FLAG_EVERY) | TAKES(FLAG_FORMAT),
+     TAKES_ADDRESS | TAKES(FLAG_FROM) | TAKES(FLAG_TO) | TAKES(FLAG_EVERY) |
+         TAKES(FLAG_EVERY_TICKS) | TAKES(FLAG_FORMAT) | TAKES(FLAG_BALLS) | TAKES(FLAG_COLUMNS) |
+         TAKES(FLAG_EVENTS),
      verb_export,
-     {"log.jsonl --from 100 --to 200 --format csv > part.csv", "--every 60 > history.jsonl"}},
+     {"log.jsonl --from 100 --to 200 --format csv > part.csv",
+      "--from -5m --events --format csv > events.csv",
+      "log.jsonl --from 14:05 --to 14:06 --format recording > clip.jsonl"}},
     {"run",
      "SCENE",
      "Run a scene here, to --until or --ticks, and print exact results",

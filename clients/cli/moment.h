@@ -19,7 +19,8 @@ typedef struct {
 } Moment;
 
 /* `flag` names the argument in an error, such as "--from". A local time that a change of the clocks
- * skips or repeats is refused. */
+ * skips or repeats is refused. Even after a failure, `is_relative` says whether another present
+ * might succeed. */
 bool moment_parse(const char *text, const char *flag, Moment *moment, Error *error);
 /* Does the same, with `now_ms` as the present. */
 bool moment_parse_at(const char *text, const char *flag, int64_t now_ms, Moment *moment,
