@@ -1,21 +1,16 @@
 #include "scene/csv_file.h"
 
-#include <csv.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/number.h"
 #include "base/text.h"
+#include "scene/csv_header.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xe2\x88\x92"
-#define NO_BREAK_SPACE "\xc2\xa0"
-enum { MAX_CELLS = 64, MAX_NUMBER_SIZE = 128, NAME_SIZE = 32 };
-/* The header must be within this many lines of the top. */
-enum { MAX_TITLE_LINES = 100 };
-/* libcsv grows its buffer for a cell by this many bytes at a time. */
-enum { CELL_GROWTH = 65536 };
+enum { MAX_NUMBER_SIZE = 128 };
 
 /* Numbers. */
 
@@ -76,268 +71,127 @@ static bool read_number(DecimalMarks marks, const char *cell, const char *column
                          column, cell, (int)(mark - cell), cell, mark + 1, cell);
 }
 
-/* Rows and cells. */
+/* Cells and rows that hold no ball. */
 
-typedef struct {
-    size_t line;                  /* The line on which the row begins. */
-    size_t count;                 /* Cells beyond MAX_CELLS must be empty, and are not counted. */
-    const char *cells[MAX_CELLS]; /* They have no quotes or surrounding spaces. */
-} CsvRow;
-
-/* Part of a text whose lines end in "\n". */
-typedef struct {
-    const char *start, *end;
-    size_t line; /* The number of its first line. */
-    char separator;
-} CsvText;
-
-/* `row` is valid only during the call. */
-typedef bool CsvVisit(void *user, const CsvRow *row, Error *error);
-
-/* Collects the cells that libcsv reports into a row. */
-typedef struct {
-    CsvRow row;
-    Buffer cells; /* The row's cells so far, each followed by a zero byte. */
-    bool has_content, too_wide;
-    bool complete;
-} RowBuilder;
-
-/* Returns the length in bytes of the space, tab or no-break space that starts `text`, or 0. */
-static size_t space_at(const char *text, size_t size) {
-    if (size >= 1 && (*text == ' ' || *text == '\t')) return 1;
-    return size >= 2 && memcmp(text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+/* R, pandas and spreadsheets have these words for an empty cell. */
+static bool is_missing(const char *cell) {
+    static const char *const WORDS[] = {"", "NA", "<NA>", "N/A", "n/a", "#N/A"};
+    return !isdigit((unsigned char)*cell) && names_find(NAMES(WORDS), cell) >= 0;
 }
 
-static void on_cell(void *bytes, size_t size, void *user) {
-    RowBuilder *builder = user;
-    const char *text = size > 0 ? bytes : "";
-    for (size_t space; (space = space_at(text, size)) > 0; size -= space) text += space;
-    while (size > 0) {
-        size_t space =
-            size >= 2 && space_at(text + size - 2, 2) == 2 ? 2 : space_at(text + size - 1, 1);
-        if (space == 0) break;
-        size -= space;
-    }
-    builder->has_content |= size > 0;
-    if (builder->row.count == MAX_CELLS) {
-        builder->too_wide |= size > 0;
-        return;
-    }
-    builder->row.count++;
-    buffer_add(&builder->cells, text, size);
-    buffer_add(&builder->cells, "", 1);
+/* Says whether a cell holds words, as opposed to a number that may be badly written. */
+static bool is_words(const char *cell) {
+    if (text_starts_with(cell, MINUS_SIGN)) return false;
+    return !isdigit((unsigned char)cell[strspn(cell, "+-.,")]) && !is_missing(cell);
 }
 
-static void on_row(int terminator, void *user) {
-    (void)terminator;
-    ((RowBuilder *)user)->complete = true;
-}
-
-static bool finish_row(RowBuilder *builder, CsvVisit *visit, void *user, Error *error) {
-    if (builder->too_wide) return error_invalid(error, "", "over %d columns", MAX_CELLS);
-    const char *cell = builder->cells.data;
-    for (size_t i = 0; i < builder->row.count; i++, cell += strlen(cell) + 1) {
-        builder->row.cells[i] = cell;
-    }
-    bool ok = !builder->has_content || visit(user, &builder->row, error);
-    buffer_clear(&builder->cells);
-    builder->row.count = 0;
-    builder->has_content = false;
-    return ok;
-}
-
-/* libcsv does not count lines, so it is given one line at a time. */
-static bool parse_rows(struct csv_parser *parser, CsvText text, RowBuilder *builder,
-                       CsvVisit *visit, void *user, Error *error) {
-    for (const char *at = text.start; at < text.end; text.line++) {
-        if (builder->complete) builder->row.line = text.line;
-        builder->complete = false;
-        const char *newline = memchr(at, '\n', (size_t)(text.end - at));
-        size_t size = (size_t)((newline ? newline : text.end) - at);
-        if (csv_parse(parser, at, size, on_cell, on_row, builder) < size ||
-            csv_parse(parser, "\n", 1, on_cell, on_row, builder) < 1) {
-            return error_invalid(error, "", "a quote is out of place");
-        }
-        if (builder->complete && !finish_row(builder, visit, user, error)) return false;
-        at += size + 1;
-    }
-    return builder->complete || error_invalid(error, "", "a quote is never closed");
-}
-
-/* By default libcsv trims tabs too, which would lose the empty cells of a tab-separated file. */
-static int is_space(unsigned char c) { return c == ' '; }
-
-/* Calls `visit` for each row that is not blank. It stops at broken quoting or when `visit` fails,
- * and puts the line number before the message. */
-static bool visit_rows(CsvText text, CsvVisit *visit, void *user, Error *error) {
-    struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)text.separator);
-    csv_set_space_func(&parser, is_space);
-    csv_set_blk_size(&parser, CELL_GROWTH);
-    RowBuilder builder = {.complete = true};
-    bool ok = parse_rows(&parser, text, &builder, visit, user, error);
-    csv_free(&parser);
-    buffer_free(&builder.cells);
-    return ok || error_prefix(error, "line %zu: ", builder.row.line);
-}
-
-/* The header, and any title lines above it. */
-
-typedef enum {
-    COLUMN_X,
-    COLUMN_Y,
-    COLUMN_VX,
-    COLUMN_VY,
-    COLUMN_RADIUS,
-    COLUMN_MASS,
-    COLUMN_COLOR,
-    COLUMN_WX,
-    COLUMN_WY,
-    COLUMN_WZ,
-    COLUMN_POCKETED,
-    COLUMN_ID,
-    COLUMN_TICK,
-    COLUMN_T,
-    COLUMN_UNNAMED,
-} Column;
-
-static const char *const COLUMNS[COLUMN_UNNAMED] = {"x",        "y",     "vx",   "vy", "radius",
-                                                    "mass",     "color", "wx",   "wy", "wz",
-                                                    "pocketed", "id",    "tick", "t"};
-
-typedef struct {
-    Column columns[MAX_CELLS];
-    size_t count; /* The number of columns, up to the last that has a name. */
-    CsvText body; /* All that follows the header. */
-} CsvHeader;
-
-/* Returns the column that a cell names, ignoring case, spaces and underscores, or -1. */
-static int find_column(const char *cell) {
-    char name[NAME_SIZE] = "";
-    for (size_t size = 0; *cell && size < sizeof name - 1; cell++) {
-        if (!strchr(" _", *cell)) name[size++] = (char)tolower((unsigned char)*cell);
-    }
-    return strcmp(name, "colour") == 0 ? COLUMN_COLOR : names_find(NAMES(COLUMNS), name);
-}
-
-static bool note_header(void *found, const CsvRow *row, Error *error) {
-    (void)error;
-    bool x = false, y = false;
+/* Returns the text of a row that has nothing but one cell of words, or NULL. */
+static const char *find_note(const CsvRow *row) {
+    const char *note = NULL;
     for (size_t i = 0; i < row->count; i++) {
-        x |= find_column(row->cells[i]) == COLUMN_X;
-        y |= find_column(row->cells[i]) == COLUMN_Y;
+        if (!row->cells[i][0]) continue;
+        if (note || !is_words(row->cells[i])) return NULL;
+        note = row->cells[i];
     }
-    *(bool *)found = x && y;
-    return true;
+    return note;
 }
 
-/* Finds the header's line and its separator. Each line is parsed by itself, so that a title need
- * not be valid CSV. */
-static bool find_header(const char *text, CsvText *line) {
-    char separators[] = ",;\t|";
-    *line = (CsvText){.start = text, .line = 1};
-    for (; *line->start && line->line <= MAX_TITLE_LINES; line->line++) {
-        line->end = strchrnul(line->start, '\n');
-        const char *word = line->start + (*line->start == '"');
-        if (strncasecmp(word, "sep=", 4) == 0 && word + 4 < line->end) separators[0] = word[4];
-        for (const char *separator = separators; *separator; separator++) {
-            bool found = false;
-            Error ignored;
-            line->separator = *separator;
-            if (visit_rows(*line, note_header, &found, &ignored) && found) return true;
+/* numpy's comments begin with "#". So do a spreadsheet's errors, such as "#DIV/0!", and so may a
+ * colour or a label, if that is the first column. */
+static bool is_comment(const CsvHeader *header, const CsvRow *row) {
+    const char *cell = row->cells[0];
+    if (cell[0] != '#' || !strchr(" -." DIGITS, cell[1])) return false;
+    Column first = header->columns[0];
+    if (first < COLUMN_UNNAMED && first != COLUMN_COLOR && first != COLUMN_ID) return true;
+    return cell[1] == ' ' && row->count < header->count;
+}
+
+/* Says whether a row sums up the others, as the last row of a spreadsheet may. */
+static bool is_summary(const CsvHeader *header, const CsvRow *row) {
+    static const char *const LABELS[] = {"total", "total:", "totals", "sum", "mean", "average"};
+    for (size_t i = 0; i < row->count; i++) {
+        if (header->columns[i] != COLUMN_ID && header->columns[i] < COLUMN_UNNAMED) continue;
+        for (size_t k = 0; k < COUNT_OF(LABELS); k++) {
+            if (strcasecmp(row->cells[i], LABELS[k]) == 0) return true;
         }
-        line->start = line->end + (*line->end == '\n');
+        /* Only the first cell that holds anything can be the label. */
+        if (row->cells[i][0]) break;
     }
     return false;
 }
 
-bool csv_header_exists(const char *text) {
-    CsvText line;
-    return find_header(text, &line);
-}
+/* A first pass over the rows, which finds how they are written. */
 
-static bool read_columns(void *user, const CsvRow *row, Error *error) {
-    CsvHeader *header = user;
-    bool seen[COLUMN_UNNAMED] = {false};
-    for (size_t i = 0; i < MAX_CELLS; i++) {
-        header->columns[i] = COLUMN_UNNAMED;
-        if (i >= row->count || !row->cells[i][0]) continue;
-        int column = find_column(row->cells[i]);
-        if (column < 0) return names_unknown(NAMES(COLUMNS), "column", row->cells[i], "", error);
-        if (seen[column]) return error_invalid(error, "", "%s is given twice", COLUMNS[column]);
-        seen[column] = true;
-        header->columns[i] = (Column)column;
-        header->count = i + 1;
-    }
-    return true;
-}
+typedef struct {
+    const CsvHeader *header;
+    DecimalMarks marks;
+    size_t rows;
+    size_t longer;     /* This many rows have a cell after the last named column. */
+    bool fills_extra;  /* That cell holds something in some row. */
+    size_t quoted;     /* This many rows have both quoted and bare cells. */
+    size_t counted[2]; /* This many rows begin with their own number, from 0 and from 1. */
+} Survey;
 
-static bool is_numeric(const char *cell) {
-    return cell[0] && cell[strspn(cell, "0123456789+-.,eE")] == '\0';
-}
-
-static bool count_numbers(void *numbers, const CsvRow *row, Error *error) {
+static bool survey_row(void *user, const CsvRow *row, Error *error) {
     (void)error;
-    for (size_t i = 0; i < row->count; i++) *(size_t *)numbers += is_numeric(row->cells[i]);
+    Survey *survey = user;
+    const CsvHeader *header = survey->header;
+    if (is_comment(header, row) || find_note(row)) return true;
+    for (size_t i = 0; i < row->count; i++) {
+        if (header->columns[i] != COLUMN_UNKNOWN) note_decimal_mark(&survey->marks, row->cells[i]);
+    }
+    if (row->count > header->count) {
+        survey->longer++;
+        survey->fills_extra |= row->cells[header->count][0] != '\0';
+        survey->quoted += row->quotes > 0 && row->quotes < 2 * (header->count + 1);
+        double label;
+        bool is_number = row->count > header->width && number_parse(row->cells[0], &label);
+        for (size_t from = 0; is_number && from < COUNT_OF(survey->counted); from++)
+            survey->counted[from] += label == (double)(survey->rows + from);
+    }
+    survey->rows++;
     return true;
 }
 
-/* Says whether a line gives a value to a scene key, and puts the key in `key`. The line's separator
- * need not be the header's. A colon counts only before a number, since "Description: two balls" is
- * a title. */
-static bool sets_scene_key(CsvText line, char key[NAME_SIZE]) {
-    const char *at = line.start;
-    while (at < line.end && !isalnum((unsigned char)*at)) at++;
-    size_t size = 0;
-    for (; size < NAME_SIZE - 1 && (isalpha((unsigned char)*at) || *at == '_' || *at == ' ');
-         at++) {
-        key[size++] = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
-    }
-    while (size > 0 && key[size - 1] == '_') size--;
-    key[size] = '\0';
-    if (names_find(scene_keys(), key) < 0 && strcmp(key, "colour") != 0) return false;
-    const char gap[] = {' ', '"', ':', '=', ',', ';', '\t', '|', line.separator, '\0'};
-    const char *value = at + strspn(at, gap);
-    if (value == at || value >= line.end) return false;
-    return isdigit((unsigned char)value[strspn(value, "+-.")]) || at + strspn(at, " \":") < value;
+static bool is_quoted_as_by_r(const Survey *survey) {
+    const char *first = survey->header->body.start;
+    return survey->header->quoted && first[strspn(first, "\n")] == '"' &&
+           survey->quoted == survey->rows;
 }
 
-/* Refuses a line above the header that holds data, which would be lost if it were skipped as a
- * title. It may be a scene's setting, or a ball that sorting the sheet moved up. */
-static bool check_title(CsvText line, Error *error) {
-    char key[NAME_SIZE];
-    if (sets_scene_key(line, key)) {
-        return error_invalid(error, "", "a CSV cannot give the scene's %s: use --set", key);
-    }
-    size_t numbers = 0;
-    Error ignored; /* A title may have broken quoting. */
-    visit_rows(line, count_numbers, &numbers, &ignored);
-    return numbers < 2 || error_invalid(error, "", "a row of numbers comes before the header");
+/* R writes a label before each row, but no cell for it in the header. A stray decimal comma also
+ * makes a row one cell too long, so the labels must be quoted as R quotes them, or count up. */
+static bool has_short_header(const Survey *survey) {
+    const CsvText *body = &survey->header->body;
+    size_t rows = survey->rows;
+    if (survey->longer < rows || !survey->fills_extra) return false;
+    if (is_quoted_as_by_r(survey)) return true;
+    bool counts_up = rows > 1 && (survey->counted[0] == rows || survey->counted[1] == rows);
+    return counts_up && (body->separator != ',' || survey->marks.point);
 }
 
-static bool check_titles(const char *text, CsvText header, Error *error) {
-    for (CsvText line = {text, text, 1, header.separator}; line.start < header.start; line.line++) {
-        line.end = strchrnul(line.start, '\n');
-        if (!check_title(line, error)) return error_prefix(error, "line %zu: ", line.line);
-        line.start = line.end + 1;
+/* Settles the decimal marks, and gives the header a column for the row labels if it lacks one. */
+static bool survey_rows(CsvHeader *header, DecimalMarks *marks, Warnings *warnings, Error *error) {
+    Survey survey = {.header = header, .marks.semicolons = header->body.separator == ';'};
+    if (!csv_visit_rows(header->body, survey_row, &survey, error)) return false;
+    *marks = survey.marks;
+    if (!survey.fills_extra && is_quoted_as_by_r(&survey) && header->columns[0] < COLUMN_UNNAMED) {
+        warnings_add(
+            warnings,
+            "every row ends in an empty cell, and its first cell is read as %s; if that is "
+            "a row label, begin the header with a separator",
+            csv_column_name(header->columns[0]));
     }
-    return true;
-}
-
-/* Fails if there is no header, or if a column is unknown or repeated. */
-static bool read_header(const char *text, CsvHeader *header, Error *error) {
-    CsvText line;
-    if (!find_header(text, &line)) {
-        size_t length = strcspn(text, "\n");
-        return error_invalid(
-            error, "",
-            "line 1: expected a header with the columns x and y, such as x,y,vx,vy, got \"%.*s\"",
-            (int)(length < 60 ? length : 60), text);
-    }
-    const char *body = line.end + (*line.end == '\n');
-    *header = (CsvHeader){.body = {body, body + strlen(body), line.line + 1, line.separator}};
-    return check_titles(text, line, error) && visit_rows(line, read_columns, header, error);
+    if (!has_short_header(&survey)) return true;
+    memmove(header->columns + 1, header->columns, header->count * sizeof header->columns[0]);
+    header->columns[0] = COLUMN_INDEX;
+    header->count++;
+    header->width = header->count;
+    /* The first pass took the wrong cells for those of unknown columns. */
+    survey = (Survey){.header = header, .marks.semicolons = marks->semicolons};
+    bool ok = csv_visit_rows(header->body, survey_row, &survey, error);
+    *marks = survey.marks;
+    return ok;
 }
 
 /* The rows of balls. */
@@ -347,17 +201,32 @@ typedef struct {
     DecimalMarks marks;
     BallList *balls;
     double tick, t; /* The first row's tick and time, which every row must share. */
+    char first_id[MAX_NUMBER_SIZE];
+    bool renumbered; /* Some id is not its ball's place in the list. */
+    size_t notes, first_note_line;
 } Reader;
 
-static bool note_row_marks(void *marks, const CsvRow *row, Error *error) {
-    (void)error;
-    for (size_t i = 0; i < row->count; i++) note_decimal_mark(marks, row->cells[i]);
-    return true;
+static void count_note(Reader *reader, const CsvRow *row) {
+    if (reader->notes++ == 0) reader->first_note_line = row->line;
+}
+
+/* A spreadsheet may give units under the names. Then x and y have the same one. */
+static bool is_row_of_units(const Reader *reader, const CsvRow *row) {
+    if (reader->balls->count > 0) return false;
+    const char *x = "", *y = "";
+    for (size_t i = 0; i < row->count; i++) {
+        Column column = reader->header.columns[i];
+        if (column == COLUMN_X) x = row->cells[i];
+        if (column == COLUMN_Y) y = row->cells[i];
+        double number;
+        if (column < COLUMN_UNNAMED && parse_decimal(row->cells[i], &number)) return false;
+    }
+    return is_words(x) && strcmp(x, y) == 0 && strcasecmp(x, "nan") != 0;
 }
 
 static bool is_ragged(const CsvHeader *header, const CsvRow *row) {
     for (size_t i = header->count; i < row->count; i++) {
-        if (row->cells[i][0]) return true;
+        if (row->cells[i][0] && i >= header->width) return true;
     }
     return row->count < header->count;
 }
@@ -367,16 +236,38 @@ static bool check_width(const CsvHeader *header, const CsvRow *row, Error *error
     bool split = row->count > header->count && header->body.separator == ',';
     return error_invalid(error, "", "the header has %zu columns, but this row has %zu%s",
                          header->count, row->count,
-                         split ? "; decimal commas need quotes, or semicolons between cells" : "");
+                         split ? "; decimal commas need quotes, or semicolons between cells, and "
+                                 "row labels need a column in the header"
+                               : "");
 }
 
-/* pandas and R number the rows in a first column that has no name, from 0 and from 1. */
-static bool check_unnamed(const Reader *reader, size_t index, const char *cell, Error *error) {
-    double number, place = reader->balls->count;
-    if (index == 0 && number_parse(cell, &number) && (number == place || number == place + 1)) {
+/* Words or a whole number in a column with no name are a note or a label. But where commas separate
+ * the cells and no number has a point, the number may be what follows a decimal comma. */
+static bool read_unnamed(Reader *reader, const CsvRow *row, size_t index, Error *error) {
+    const char *cell = row->cells[index];
+    bool is_label = !cell[strspn(cell, DIGITS)] &&
+                    (reader->header.body.separator != ',' || reader->marks.point);
+    if (!is_words(cell) && !is_label) {
+        return error_invalid(error, "", "column %zu has no name, but holds \"%.40s\"", index + 1,
+                             cell);
+    }
+    count_note(reader, row);
+    return true;
+}
+
+/* Balls are numbered in the order of their rows, whatever ids the file gives them. */
+static bool read_id(Reader *reader, const char *cell, Error *error) {
+    double id;
+    reader->renumbered |= !parse_decimal(cell, &id) || id != reader->balls->count;
+    if (reader->balls->count == 0) {
+        text_copy(reader->first_id, sizeof reader->first_id, cell);
         return true;
     }
-    return error_invalid(error, "", "column %zu has no name, but holds \"%.40s\"", index + 1, cell);
+    return strcmp(cell, reader->first_id) != 0 ||
+           error_invalid(error, "",
+                         "the id \"%.40s\" is given twice; if the file holds several states, keep "
+                         "the rows of one",
+                         cell);
 }
 
 static bool check_same_state(Reader *reader, Column column, double value, Error *error) {
@@ -386,22 +277,26 @@ static bool check_same_state(Reader *reader, Column column, double value, Error 
            error_invalid(error, "",
                          "the file holds several states (%s is %s here, %s above), and a scene is "
                          "one: keep the rows of one tick",
-                         COLUMNS[column], number_text(value).text, number_text(*first).text);
+                         csv_column_name(column), number_text(value).text,
+                         number_text(*first).text);
 }
 
-/* pandas writes True, and spreadsheets TRUE. */
+/* pandas writes True, spreadsheets TRUE, and numpy 1.0e+00. */
 static bool read_bool(const char *cell, const char *name, cJSON *ball, Error *error) {
-    bool on = strcasecmp(cell, "1") == 0 || strcasecmp(cell, "true") == 0;
-    if (on || strcasecmp(cell, "0") == 0 || strcasecmp(cell, "false") == 0)
-        return cJSON_AddBoolToObject(ball, name, on) != NULL;
+    double value = strcasecmp(cell, "true") == 0;
+    bool is_word = value == 1 || strcasecmp(cell, "false") == 0;
+    if (is_word || (parse_decimal(cell, &value) && (value == 0 || value == 1)))
+        return cJSON_AddBoolToObject(ball, name, value == 1) != NULL;
     return error_invalid(error, name, "%s must be 0, 1, true or false, got \"%.40s\"", name, cell);
 }
 
-static bool read_cell(Reader *reader, size_t index, const char *cell, cJSON *ball, Error *error) {
+static bool read_cell(Reader *reader, const CsvRow *row, size_t index, cJSON *ball, Error *error) {
     Column column = reader->header.columns[index];
-    if (!cell[0]) return true;
-    if (column == COLUMN_UNNAMED) return check_unnamed(reader, index, cell, error);
-    const char *name = COLUMNS[column];
+    const char *cell = row->cells[index];
+    if (column == COLUMN_INDEX || column == COLUMN_UNKNOWN || is_missing(cell)) return true;
+    if (column == COLUMN_UNNAMED) return read_unnamed(reader, row, index, error);
+    if (column == COLUMN_ID) return read_id(reader, cell, error);
+    const char *name = csv_column_name(column);
     if (column == COLUMN_COLOR) return cJSON_AddStringToObject(ball, name, cell) != NULL;
     if (column == COLUMN_POCKETED) return read_bool(cell, name, ball, error);
     double value = 0;
@@ -411,28 +306,54 @@ static bool read_cell(Reader *reader, size_t index, const char *cell, cJSON *bal
     return cJSON_AddNumberToObject(ball, name, value) != NULL;
 }
 
-static bool read_row(void *user, const CsvRow *row, Error *error) {
-    Reader *reader = user;
+static bool read_ball(Reader *reader, const CsvRow *row, Error *error) {
     cJSON *ball = cJSON_CreateObject();
     bool ok = check_width(&reader->header, row, error);
-    for (size_t i = 0; ok && i < row->count; i++)
-        ok = read_cell(reader, i, row->cells[i], ball, error);
+    for (size_t i = 0; ok && i < row->count; i++) ok = read_cell(reader, row, i, ball, error);
     ok = ok && ball_list_add_line(reader->balls, ball, row->line, error);
     cJSON_Delete(ball);
     return ok;
 }
 
+static bool read_row(void *user, const CsvRow *row, Error *error) {
+    Reader *reader = user;
+    if (is_comment(&reader->header, row)) return true;
+    const char *note = find_note(row);
+    if (note) {
+        count_note(reader, row);
+        return csv_check_remark((CsvText){note, note + strlen(note), row->line, ','}, error);
+    }
+    if (is_summary(&reader->header, row)) {
+        count_note(reader, row);
+        return true;
+    }
+    if (is_row_of_units(reader, row)) return csv_check_units(&reader->header, row, error);
+    return read_ball(reader, row, error);
+}
+
+static void warn_of_rows(const Reader *reader, Warnings *warnings) {
+    if (reader->renumbered) {
+        warnings_add(warnings, "passed over the column \"id\", since balls are numbered from 0 in "
+                               "the order of their rows");
+    }
+    if (reader->notes == 1) {
+        warnings_add(warnings, "passed over a note on line %zu", reader->first_note_line);
+    } else if (reader->notes > 1) {
+        warnings_add(warnings, "passed over %zu notes, the first on line %zu", reader->notes,
+                     reader->first_note_line);
+    }
+}
+
 bool csv_file_read(const char *text, Scene *scene, Error *error) {
-    *scene = (Scene){0};
-    Reader reader = {0};
-    if (!read_header(text, &reader.header, error)) return false;
-    CsvText body = reader.header.body;
-    reader.marks.semicolons = body.separator == ';';
-    if (!visit_rows(body, note_row_marks, &reader.marks, error)) return false;
-    reader.balls = ball_list_create();
+    Reader reader = {.balls = ball_list_create()};
     reader.balls->from_csv = true;
     *scene = (Scene){.given = KEY_BIT(KEY_BALLS), .balls = reader.balls};
-    if (visit_rows(body, read_row, &reader, error)) return true;
+    if (csv_header_read(text, &reader.header, &reader.balls->warnings, error) &&
+        survey_rows(&reader.header, &reader.marks, &reader.balls->warnings, error) &&
+        csv_visit_rows(reader.header.body, read_row, &reader, error)) {
+        warn_of_rows(&reader, &reader.balls->warnings);
+        return true;
+    }
     scene_clear(scene);
     return false;
 }

@@ -5,8 +5,5 @@
 #include "scene/scene.h"
 
 /* `text` is UTF-8 with "\n" ending its lines. Errors name the line. On failure `scene` is left
- * empty. */
+ * empty. What was passed over is in the warnings of the scene's list. */
 bool csv_file_read(const char *text, Scene *scene, Error *error);
-
-/* Says whether one of the first lines of `text` names the columns x and y. */
-bool csv_header_exists(const char *text);

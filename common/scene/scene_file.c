@@ -1,6 +1,7 @@
 #include "scene/scene_file.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "base/text.h"
 #include "scene/ball_list.h"
 #include "scene/csv_file.h"
+#include "scene/csv_header.h"
 #include "scene/setup.h"
 
 #define WHITE_SPACE " \t\n\f\v"
@@ -160,6 +162,47 @@ static Reader *choose_reader(const char *name, const char *text) {
     return separated || named ? csv_file_read : read_particles;
 }
 
+/* Names the format of a text that could not be read, if it is that of another simulation tool. */
+static const char *foreign_format(const char *text) {
+    if (text_starts_with(text, "ITEM: ")) return "a LAMMPS dump";
+    if (strstr(text, " xlo xhi")) return "a LAMMPS data file";
+    if (text_starts_with(text, "# vtk ")) return "a VTK file";
+    /* An XYZ file has a count, a comment, and then atoms that begin with their element. */
+    const char *count = text + strspn(text, " \t"), *comment = count + strspn(count, "0123456789");
+    if (comment == count) return NULL;
+    comment += strspn(comment, " \t");
+    const char *atom = *comment == '\n' ? strchr(comment + 1, '\n') : NULL;
+    if (!atom) return NULL;
+    if (memmem(comment, (size_t)(atom - comment), "Properties=", strlen("Properties=")))
+        return "an extended XYZ file";
+    atom += 1 + strspn(atom + 1, " \t");
+    bool has_element = isupper((unsigned char)*atom) && strcspn(atom, " \t") <= 2;
+    return has_element ? "an XYZ file" : NULL;
+}
+
+/* Says whether the text begins as a particle file does. An empty text is taken for one. */
+static bool begins_with_count(const char *text) {
+    const char *word = text + strspn(text, WHITE_SPACE), *end = word + strcspn(word, WHITE_SPACE);
+    bool alone = strchr("\n", end[strspn(end, " \t")]) != NULL;
+    return word + strspn(word, alone ? "0123456789+-.eE" : "0123456789") == end;
+}
+
+#define FORMAT_ADVICE "save the balls as a CSV with a header such as x,y,vx,vy,radius"
+
+static bool read_text(const char *name, const char *text, Scene *scene, Error *error) {
+    Reader *reader = choose_reader(name, text);
+    if (reader(text, scene, error)) return true;
+    const char *format = reader == read_json ? NULL : foreign_format(text);
+    if (format) {
+        return error_invalid(error, "", "this looks like %s, a format that Carom does not read; %s",
+                             format, FORMAT_ADVICE);
+    }
+    if (reader != read_particles || begins_with_count(text)) return false;
+    return error_invalid(error, "",
+                         "this is not a format that Carom reads (JSON, CSV or a particle file); %s",
+                         FORMAT_ADVICE);
+}
+
 static void name_after_file(Scene *scene, const char *path) {
     const char *slash = strrchr(path, '/');
     char name[sizeof scene->name];
@@ -172,8 +215,8 @@ static void name_after_file(Scene *scene, const char *path) {
 bool scene_file_read(const char *name, const char *bytes, size_t size, Scene *scene, Error *error) {
     *scene = (Scene){0};
     Buffer text = {0};
-    bool ok = file_decode_text(bytes, size, &text, error) &&
-              choose_reader(name, text.data)(text.data, scene, error);
+    bool ok =
+        file_decode_text(bytes, size, &text, error) && read_text(name, text.data, scene, error);
     buffer_free(&text);
     if (ok) name_after_file(scene, name);
     return ok || error_prefix(error, "%s: ", name);

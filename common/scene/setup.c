@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
+#include "base/number.h"
 #include "scene/ball_list.h"
 
 /* Below this share of the table's longer side, a radius is lost in the rounding of positions. */
@@ -138,9 +139,65 @@ static bool advise_on_size(const Setup *setup, const BallDef *balls, Error *erro
                         ceil(fmax(right, setup->box.width)), ceil(fmax(top, setup->box.height)));
 }
 
+/* Returns a radius that is smaller by about `share`, with no more digits than that takes. */
+static double shrink_radius(double radius, double share) {
+    double scale = pow(10, ceil(-log10(radius * share)));
+    return floor(radius * (1 - share) * scale) / scale;
+}
+
+/* Says whether the listed balls would fit with all of their radii multiplied by `factor`, or else,
+ * if `radius` is not 0, with that radius. */
+static bool fits_smaller(const Setup *setup, WorldDef def, double factor, double radius) {
+    Setup trial = {
+        .scene = setup->scene, .law = setup->law, .count = setup->count, .listed = setup->listed};
+    /* The scene's own radius may also decide the size of the table. */
+    if (radius > 0 && setup->scene.balls->balls[0].def.radius == 0) {
+        scene_set_number(&trial.scene, KEY_RADIUS, radius);
+        size_table(&trial);
+        def.box = trial.box;
+        def.cloth.radius = radius;
+    }
+    BallDef *balls = memory_copy(def.balls, def.count * sizeof *balls);
+    for (uint32_t id = 0; id < def.count; id++)
+        balls[id].radius = radius > 0 ? radius : balls[id].radius * factor;
+    def.balls = balls;
+    bool fits = setup->law->check_balls(&def, &(Error){0});
+    free(balls);
+    return fits;
+}
+
+/* Touching balls overlap slightly once their positions are rounded. If slightly smaller balls pass
+ * the law's check, this adds the largest size tried that does to the error, and returns true. */
+static bool advise_on_rounding(const Setup *setup, WorldDef def, Error *error) {
+    static const double SHARES[] = {0.02, 0.005, 1e-3, 1e-4, 1e-5, 1e-6};
+    if (def.count == 0 || scene_number(&setup->scene, KEY_JITTER) > 0) return false;
+    const ListedBall *listed = setup->scene.balls->balls;
+    bool equal = true;
+    for (uint32_t id = 1; id < def.count; id++)
+        equal &= listed[id].def.radius == listed[0].def.radius;
+    double factor = 0, radius = 0;
+    for (size_t i = 0; i < COUNT_OF(SHARES); i++) {
+        double smaller = equal ? shrink_radius(def.balls[0].radius, SHARES[i]) : 0;
+        if (!fits_smaller(setup, def, 1 - SHARES[i], smaller)) break;
+        factor = 1 - SHARES[i];
+        radius = smaller;
+    }
+    if (factor == 0) return false;
+    error_append(error, "; this looks like rounding, so give the positions more digits, or ");
+    if (!equal) {
+        error_append(error, "multiply every radius by %s", number_text(factor).text);
+    } else if (listed[0].def.radius > 0) {
+        error_append(error, "give each ball the radius %s, which fits", number_text(radius).text);
+    } else {
+        error_append(error, "use a radius that fits: --set radius=%s", number_text(radius).text);
+    }
+    return true;
+}
+
 static bool check_listed(const Setup *setup, WorldDef def, Error *error) {
     def.count = setup->listed;
     if (setup->law->check_balls(&def, error)) return true;
+    if (advise_on_rounding(setup, def, error)) return false;
     /* If the law lets balls stand outside the box, they are no sign that the box is too small. */
     return setup->law->margin == 0 && advise_on_size(setup, def.balls, error);
 }

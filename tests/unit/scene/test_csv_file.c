@@ -15,6 +15,33 @@ TEST(every_layout_gives_the_same_balls) {
         ",x,y,vx\n0,1.125,2,-0.5\n1,3,4,0\n",
         ",,\n,,x,y,vx\n,,1.125,2,-0.5\n,,3,4,0\n",
         "tick,t,id,x,y,vx,Colour\n7,2.1,0,1.125,2,-0.5,\n7,2.1,1,3,4,0,\n",
+        /* numpy */
+        "# x,y,vx\n1.125,2,-0.5\n# the second\n3,4,0\n# end\n",
+        "# id,x,y,vx\n0.0e+00,1.125,2,-0.5\n1.0e+00,3,4,0\n",
+        "# x y vx\n1.125e+00 2 -0.5\n  3   4   0  \n",
+        "# x,y,vx\n1.125 2 -0.5\n3 4 0\n",
+        "# x y vx\n1.125,2,-0.5\n3,4,0\n",
+        "# x y vx\n1.125, 2, -0.5\n3, 4, 0\n",
+        "# x y vx\n1.125\t2\t-0.5\n3\t4\t0\n",
+        "# The x and y of two balls\n# x (m) y (m) vx (m/s)\n1.125 2 -0.5\n3 4 0\n",
+        "# y,x\nx,y,vx\n1.125,2,-0.5\n3,4,0\n",
+        /* pandas */
+        ",x,y,vx\n9,1.125,2,-0.5\n4,3,4,\n",
+        ",,x,y,vx\na,1,1.125,2,-0.5\nb,1,3,4,<NA>\n",
+        "ball,Unnamed: 0,x,y,vx\ncue,5,1.125,2,-0.5\nred,6,3,4,0\n",
+        "       x  y   vx\n0  1.125  2 -0.5\n1  3.000  4  0.0\n",
+        " x y vx\n9 1.125 2 -0.5\n4 3 4 0\n",
+        "vx,y,\"# x\",\n-0.5,2,1.125,9\n0,4,3,4\n",
+        /* R */
+        "\"x\",\"y\",\"vx\",\n\n\"8\",1.125,2,-0.5,\n\"2\",3,4,0,\nThe end\n",
+        "\"x\",\"y\",\"vx\"\n\"8\",1.125,2,-0.5\n\"2\",3,4,NA\n",
+        "\"x\" \"y\" \"vx\" \"note\"\n\"a b\" 1.125 2 -0.5 \"\"\n\"c\" 3 4 NA \"d e\"\n",
+        "\"x\";\"y\";\"vx\";\"note\"\n\"1\";1,125;2;-0,5;\"1.5\"\n\"2\";3;4;NA;NA\n",
+        "x,y,vx\n1,1.125,2,-0.5\n2,3,4,NA\n",
+        /* Spreadsheets */
+        "name,x（m）,y（m）,vx\na,1.125,2,-0.5\nb,3,4,0\nTotal,4.125,6,-0.5\n",
+        "#,X [cm],y / cm,vx (cm/s),\n1,1.125,2,-0.5,struck\n2,3,4,#N/A,\n,,,,\nBy Ann,,,,\n",
+        "id,x,y,z,vx,fy,class\n,m,m,m,m/s,N,\n1,1.125,2,0,-0.5,1,a\n2,3,4,0,0,1,b\n",
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         Scene scene;
@@ -53,7 +80,19 @@ TEST(bad_or_ambiguous_input_is_refused_with_its_line_and_cause) {
         {"x,y\n1,2\n3,\"4\n5,6", "line 3: a quote is never closed"},
         {"x,y\n1,2\"", "line 2: a quote is out of place"},
         {"x,y,color\n1,2,=A1", "line 2: color must be"},
-        {"id,x,y\n1,1,2", "line 2: id must be 0"},
+        {"id,x,y\n1,1,2\n2,3,4\n1,5,6", "line 4: the id \"1\" is given twice"},
+        {"x,y,Vel_Y\n", "unknown column \"Vel_Y\"; did you mean \"vy\"?"},
+        {"x,y,vyy\n", "did you mean \"vy\"?"},
+        {"x,y,mas (kg)\n", "did you mean \"mass\"?"},
+        {"x,y,radius_mm\n", "did you mean \"radius\"?"},
+        {"x (m),y (m),radius (mm)\n", "line 1: x is in m, but radius is in mm"},
+        {"x,y,vx\ncm,cm,m/s\n", "line 2: x is in cm, but vx is in m"},
+        {"x,y\n1,5,2\n2,5,3", "line 2: the header has 2 columns, but this row has 3"},
+        {"x,y\n#DIV/0!,2", "line 2: x must be a number"},
+        {"x,y,\n1,5,2", "line 2: column 3 has no name"},
+        {"x,y\n1,NA", "line 2: y is missing"},
+        {"x,y\nnan,nan", "line 2: x must be a number"},
+        {"x,y\n1,2\nradius: 5,", "line 3: a CSV cannot give the scene's radius"},
         {"tick,id,x,y\n0,0,1,2\n5,0,1,2", "line 3: the file holds several states"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -65,10 +104,31 @@ TEST(bad_or_ambiguous_input_is_refused_with_its_line_and_cause) {
     }
 }
 
+TEST(what_is_passed_over_is_named_in_warnings) {
+    Scene scene;
+    Error error;
+    assert_true(csv_file_read("id,x,y,a\x1b[2J,b\n1,1,2,,\nThe end\n", &scene, &error));
+    static const char *const EXPECTED[] = {"unknown columns \"a?[2J\", \"b\"", "the column \"id\"",
+                                           "a note on line 3"};
+    const char *message = NULL;
+    for (size_t i = 0; i < COUNT_OF(EXPECTED); i++) {
+        message = warnings_next(&scene.balls->warnings, message);
+        assert_non_null(message);
+        assert_contains(message, EXPECTED[i]);
+    }
+    assert_null(warnings_next(&scene.balls->warnings, message));
+    scene_clear(&scene);
+
+    assert_true(csv_file_read(",id,x (m),y (m)\n7,0,1,2\n", &scene, &error));
+    assert_null(warnings_next(&scene.balls->warnings, NULL));
+    scene_clear(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_the_same_balls),
         cmocka_unit_test(bad_or_ambiguous_input_is_refused_with_its_line_and_cause),
+        cmocka_unit_test(what_is_passed_over_is_named_in_warnings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
