@@ -87,14 +87,6 @@ bool command_line_choice(const CommandLine *args, int flag, Names choices, int *
     return *index >= 0 || names_unknown(choices, FLAGS[flag].name, text, "", error);
 }
 
-bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error) {
-    static const char *const FORMATS[] = {"csv", "ndjson", "jsonl"};
-    int format = -1;
-    bool ok = command_line_choice(args, FLAG_FORMAT, NAMES(FORMATS), &format, error);
-    *csv = format == 0;
-    return ok;
-}
-
 bool command_line_count(const CommandLine *args, int flag, double min, uint64_t *count,
                         Error *error) {
     double value = (double)*count;

@@ -61,8 +61,6 @@ bool command_line_count(const CommandLine *args, int flag, double min, uint64_t 
 bool command_line_choice(const CommandLine *args, int flag, Names choices, int *index,
                          Error *error);
 
-/* Reads --format. */
-bool command_line_wants_csv(const CommandLine *args, bool *csv, Error *error);
 /* Opens the scene that `source` names, with every --set applied. If a CSV file was given no table
  * size, prints the size chosen on stderr. */
 bool command_line_scene(const CommandLine *args, const char *source, Scene *scene, Error *error);

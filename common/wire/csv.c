@@ -182,6 +182,7 @@ bool csv_lacks_spin(const Csv *csv) {
 typedef struct {
     FramePosition position;
     double t;
+    const Buffer *t_text; /* The rows of balls share this, so that `t` is formatted only once. */
     const Frame *frame;
     uint32_t id;
     double pressure;
@@ -264,7 +265,13 @@ static void add_row(const Csv *csv, Buffer *out, const Row *row, AddCell *add_ow
         case COLUMN_SEQ: add_count(out, row->position.seq); break;
         case COLUMN_RUN: add_count(out, row->position.run); break;
         case COLUMN_TICK: add_count(out, row->position.tick); break;
-        case COLUMN_T: add_float(out, row->t); break;
+        case COLUMN_T:
+            if (row->t_text) {
+                buffer_add(out, row->t_text->data, row->t_text->size);
+            } else {
+                add_float(out, row->t);
+            }
+            break;
         case COLUMN_AT:
             if (row->position.at_ms > 0) add_count(out, (uint64_t)row->position.at_ms);
             break;
@@ -297,23 +304,15 @@ void csv_add_frame(Csv *csv, Buffer *out, const Frame *frame) {
         row.pressure = measure_pressure(csv, frame);
         add_row(csv, out, &row, add_statistics_cell);
     } else {
+        Buffer t_text = {0};
+        frame_add_float(&t_text, "", frame->t);
+        row.t_text = &t_text;
         for (; row.id < frame->count; row.id++) add_row(csv, out, &row, add_ball_cell);
+        buffer_free(&t_text);
     }
 }
 
 void csv_add_event(const Csv *csv, Buffer *out, FramePosition position, const WorldEvent *event) {
     Row row = {.position = position, .t = event->t, .event = event};
     add_row(csv, out, &row, add_event_cell);
-}
-
-void csv_add_state_header(Buffer *out, bool with_spin) {
-    buffer_add_text(out, "tick,t,id,x,y,vx,vy,radius,mass,color");
-    buffer_add_text(out, with_spin ? ",wx,wy,wz,pocketed\n" : "\n");
-}
-
-void csv_add_spin(Buffer *out, Spin spin) {
-    buffer_add_number(out, ",", spin.wx);
-    buffer_add_number(out, ",", spin.wy);
-    buffer_add_number(out, ",", spin.wz);
-    buffer_add_count(out, ",", spin.pocketed);
 }

@@ -33,7 +33,3 @@ bool csv_lacks_spin(const Csv *csv);
 /* Adds a row for each ball, or one row of statistics. */
 void csv_add_frame(Csv *csv, Buffer *out, const Frame *frame);
 void csv_add_event(const Csv *csv, Buffer *out, FramePosition position, const WorldEvent *event);
-
-/* The header and the last cells of a ball's row, for a caller that writes the other cells. */
-void csv_add_state_header(Buffer *out, bool with_spin);
-void csv_add_spin(Buffer *out, Spin spin);

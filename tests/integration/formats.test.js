@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
 import { read } from '../support/api.js';
+import { envFor } from '../support/cli.js';
 import { codeBlocks } from '../support/manual.js';
 import { readMetrics } from '../support/metrics.js';
 import { BIN, jsonLines, LONG, outputOf, ROOT, run, scratch } from '../support/programs.js';
@@ -70,6 +71,32 @@ test('cloth has no temperature or pressure, and JSON leaves the balls out too', 
   assert.deepEqual([scene.balls, state.balls], [undefined, undefined]);
   const { energy, temperature, pressure } = columns(await carom(...args, ...STATISTICS));
   assert.deepEqual([numbers(energy), temperature, pressure], [[state.stats.energy], [''], ['']]);
+});
+
+test('an export measures pressure afresh after a rewind and in a new run', async (t) => {
+  const { server, client } = await pausedTable(t, BOUNCE);
+  const { seq } = await client.must('step', { ticks: 2 });
+  await client.must('step', { ticks: 2 });
+  await client.must('rewind', { seq });
+  await client.must('step');
+  await client.must('reset');
+  await client.must('step');
+  const args = ['export', ...STATISTICS, '--columns', 't,pressure,at'];
+  const table = columns(await outputOf('carom', args, { env: envFor(server) }));
+  const [times, pressures] = [numbers(table.t), numbers(table.pressure)];
+  assert.deepEqual(
+    times.map((time, i) => [time, pressures[i]]).filter(([, pressure]) => pressure !== null),
+    [
+      [5, 0.025],
+      [10, 0],
+      [15, 0.025],
+      [20, 0.025],
+      [10, 0.0125],
+      [15, 0.025],
+      [5, 0.025],
+    ],
+  );
+  assert.equal(Number(table.at.at(-1)), (await read(server, '/api/state')).at);
 });
 
 test('columns come in the order asked for', async () => {
