@@ -25,10 +25,10 @@ typedef struct {
     StateOutput output;
 
     RecordingLabel source;
-    bool recomputes;       /* The lines go to `recomputer`, and are not copied. */
     uint64_t first, last;  /* The first and the latest seq that were read, or 0. */
-    bool has_result;       /* A state has been written, or a tick has been searched for events. */
     FramePosition written; /* The latest state that --every-ticks has kept. */
+    bool recomputes;       /* The lines go to `recomputer`, and are not copied. */
+    bool has_result;       /* A state has been written, or a tick has been searched for events. */
     bool pipe_closed;
     Buffer text; /* What has yet to be written. */
 

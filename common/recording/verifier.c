@@ -54,11 +54,12 @@ static uint64_t ticks_allowed_by(const Entry *entry) {
 static bool check_cause(Verifier *verifier, bool was_running, Error *error) {
     const List *entries = &verifier->replay.latest;
     const Entry *command = entries_find(entries, ENTRY_COMMAND);
-    if (command) verifier->ticks_allowed = ticks_allowed_by(command);
     if (entries_find(entries, ENTRY_RUN)) {
-        if (!command) verifier->ticks_allowed = UINT64_MAX;
+        /* A checkpoint with no command opens a file, perhaps in the middle of a step. */
+        verifier->ticks_allowed = command ? 0 : UINT64_MAX;
         return true;
     }
+    if (command) verifier->ticks_allowed = ticks_allowed_by(command);
     if (verifier->ticks_allowed > 0) {
         verifier->ticks_allowed--;
         return true;
