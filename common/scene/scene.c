@@ -308,10 +308,9 @@ static bool lists_only_still_balls(const Scene *scene) {
 
 void scene_warn(const Scene *scene, Warnings *warnings) {
     if (scene_has(scene, KEY_RANDOM_VELOCITIES) || !lists_only_still_balls(scene)) return;
-    /* A pool scene normally waits for a shot, unless its temperature shows another intent. */
-    bool waits_for_shot = scene_choose_law(scene)->spin_from_shot && !scene->balls->from_csv &&
-                          !scene_has(scene, KEY_TEMPERATURE);
-    if (waits_for_shot) return;
+    /* A scene that is written with its balls at rest normally waits for a shot. A temperature shows
+     * another intent, and a CSV is more likely to lack its velocities by accident. */
+    if (!scene->balls->from_csv && !scene_has(scene, KEY_TEMPERATURE)) return;
     warnings_add(warnings,
                  "no ball has a velocity, so nothing will move; give the balls vx and vy, "
                  "or set random_velocities=true to draw them at the scene's temperature");
