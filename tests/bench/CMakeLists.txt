@@ -42,3 +42,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     add_dependencies(programs bench-${name})
   endforeach()
 endif()
+
+# past.bench.js finds it beside the programs. It is not installed.
+if(TARGET carom_server_table)
+  add_executable(bench-day day.c)
+  target_link_libraries(bench-day PRIVATE carom_server_table)
+  add_dependencies(programs bench-day)
+endif()

@@ -154,6 +154,23 @@ test('damage after the latest checkpoint is found while the table is restored', 
   assert.equal((await get(server, '/healthz')).problems[0].cause, 'damaged');
 });
 
+test('of several requests to remove a damaged main, one does and the others conflict', async (t) => {
+  const server = await serve(
+    t,
+    (await damage(t, 'main')).folder,
+    '--set',
+    'n=2000',
+    '--set',
+    'radius=1',
+  );
+  const remove = () => call(server, 'DELETE', '/api/tables/main');
+  const answers = await Promise.all([remove(), remove(), remove()]);
+  assert.deepEqual(answers.map(({ status }) => status).sort(), [200, 409, 409]);
+  for (const { json } of answers.filter(({ status }) => status === 409))
+    assertRefused(json, 'conflict', /already replacing|cannot be removed/);
+  assert.equal((await stateOf(server)).balls.length, 2000);
+});
+
 for (const victim of ['lab', 'main']) {
   test(`a damaged table ${victim} can be removed`, async (t) => {
     const { folder } = await damage(t, victim);

@@ -1,12 +1,12 @@
 // Retention: whose history goes when the journal is too large, and what a wrong date can do.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { cpSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { call, must, read } from '../support/api.js';
+import { FAKED, fakeDate } from '../support/date.js';
 import { assertUnbroken, readLog } from '../support/journal.js';
-import { isSanitized, ROOT, scratch, startServer } from '../support/programs.js';
+import { ROOT, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 
 const LARGE = { n: 8000, width: 400, height: 400, radius: 1 };
@@ -43,28 +43,6 @@ test('the table that uses most loses history, and no more than is needed', async
   assert.equal(await firstSeq(server), 1);
   assert.ok((await firstSeq(server, 'busy')) < seq - 3);
 });
-
-// A sanitizer's library must be the first to load, and so rules out libfaketime.
-const FAKED = { skip: isSanitized() && 'libfaketime cannot be loaded beside a sanitizer' };
-
-/** A date that `set` can change while a server runs with `env`. */
-function fakeDate(t, offset) {
-  const path = join(scratch(t), 'offset');
-  const set = (offset) => {
-    writeFileSync(`${path}.new`, offset);
-    renameSync(`${path}.new`, path);
-  };
-  set(offset);
-  const library = execFileSync('faketime', ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD']);
-  const env = {
-    LD_PRELOAD: String(library).trim(),
-    FAKETIME_TIMESTAMP_FILE: path,
-    FAKETIME_NO_CACHE: '1',
-    FAKETIME_FORCE_MONOTONIC_FIX: '0',
-    DONT_FAKE_MONOTONIC: '1',
-  };
-  return { set, env };
-}
 
 /** Waits until retention has run, which shows when a table that is over the size limit is cut. */
 async function untilTrimmed(server) {
