@@ -27,7 +27,7 @@ static bool write_journal(const char *folder, Table *table, Error *error) {
     Journal *journal = journal_open(folder, error);
     bool ok = journal && journal_accept(journal, error);
     if (ok) {
-        Config config = {0};
+        Config config = {.retain_seconds = 2 * DAY_MS / 1000};
         Log *log = log_create(stderr, LOG_TEXT, clock_now_ns);
         CommitThread *commit_thread = commit_thread_start(journal, &config, log);
         ok = run_day(journal, commit_thread, table, error);

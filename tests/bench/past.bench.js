@@ -57,7 +57,7 @@ async function measureRate(scope, server, watchers, moment) {
 }
 
 await withScope(async (scope) => {
-  const args = ['--data-dir', await makeDay(scope)];
+  const args = ['--data-dir', await makeDay(scope), '--retain-seconds', 2 * 86_400];
   const server = await guardedServer(scope, { control: TOKENS.control }, args);
   const { first, last, first_at, last_at } = await read(server, '/api/history');
   console.log(`${last - first} states in ${((last_at - first_at) / 3.6e6).toFixed(2)} hours\n`);
