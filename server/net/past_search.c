@@ -46,6 +46,7 @@ static void work_on_slice(AsyncWork *async) {
 static bool check_still_wanted(const PastSearch *search, Error *error) {
     if (search->channel->closed)
         return error_set(error, ERROR_UNAVAILABLE, "%s", search->channel->closed);
+    if (search->for_table) return true; /* Hanging up cancels no request that has a body. */
     const Connection *connection = search->request.connection;
     bool has_left = !connection->open || (clock_now_ns() >= search->began_ns + HANG_UP_GRACE_NS &&
                                           connection_peer_has_closed(connection));

@@ -9,6 +9,7 @@ import { request } from '../support/http.js';
 import { contentsOf } from '../support/journal.js';
 import { defer, outputOf, scratch } from '../support/programs.js';
 import { dice } from '../support/random.js';
+import { cpuSeconds } from '../support/usage.js';
 
 const SECONDS = Number(process.argv[2] ?? 8);
 const SEEKS = 300;
@@ -66,12 +67,14 @@ await withScope(async (scope) => {
     time: () => `at=${first_at + random(last_at - first_at + 1)}`,
   };
 
-  printMarkdownRow('A moment by', 'Median', `Worst of ${SEEKS}`);
+  printMarkdownRow('A moment by', 'Median', `Worst of ${SEEKS}`, "The server's CPU time, mean");
   for (const [name, moment] of Object.entries(moments)) {
     const times = [];
+    const cpuBefore = cpuSeconds(server);
     while (times.length < SEEKS) times.push(await seekMs(server, moment()));
     const { median, worst } = summarize(times);
-    printMarkdownRow(name, `${median.toFixed(1)} ms`, `${worst.toFixed(1)} ms`);
+    const cpu = (1000 * (cpuSeconds(server) - cpuBefore)) / SEEKS;
+    printMarkdownRow(name, ...[median, worst, cpu].map((ms) => `${ms.toFixed(1)} ms`));
     demand(worst < 50, `a moment by ${name} took 50 ms or more`);
   }
 
