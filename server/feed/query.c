@@ -146,9 +146,9 @@ bool query_read(Query *query, const char *parameter, Error *error) {
                              "\"Authorization: Bearer\", or in an auth command");
     }
     /* A name that is nothing like ours is meant for someone else, as a cache-buster is. Any
-     * short name is close to one of two letters, so those count only if they are exact. */
+     * short name is close to one of two letters, so those may differ only in case. */
     const char *nearest = names_nearest(NAMES(PARAMETERS), name);
-    if (!nearest || (strlen(nearest) <= 2 && strcmp(nearest, name) != 0)) return true;
+    if (!nearest || (strlen(nearest) <= 2 && strcasecmp(nearest, name) != 0)) return true;
     int index = choose(NAMES(PARAMETERS), "parameter", name, name, error);
     if (index < 0) return false;
     if (query->given >> index & 1) return error_invalid(error, name, "%s is given twice", name);
