@@ -363,7 +363,7 @@ bool cursor_seek(Cursor *cursor, uint64_t seq, Error *error) {
     if (!ok) return false;
     cursor->known = cursor_seq(cursor);
     /* The checkpoint's own time will do if the entries before it are damaged or have expired. */
-    TimeAnchor anchor;
+    TimeAnchor anchor = {0};
     Error unused;
     if (journal_read_anchor(cursor->journal, cursor->id, cursor->known, &anchor, &unused) &&
         anchor.seq <= cursor->known)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-/* One call of seeker_work() computes about this many ticks and events. */
+/* The engine is asked for about this many events at a time. */
 enum { WORK_PER_CALL = 1000 };
 
 typedef struct {
@@ -109,28 +109,13 @@ void seeker_clear(Seeker *seeker) {
     seeker->stage = SEEK_IDLE;
 }
 
-static uint64_t hits_of(const Cursor *cursor) {
-    return world_hits(world_stats(cursor->replay.table->world));
-}
-
-/* Ordinary ticks are taken many at a time, because reading a clock costs more than most of them. */
-static bool step_towards(Cursor *cursor, uint64_t seq, Error *error) {
-    uint64_t work_before = cursor_seq(cursor) + hits_of(cursor);
-    while (cursor_seq(cursor) < seq) {
-        ReplayStatus status = cursor_step(cursor, seq, WORK_PER_CALL, error);
-        if (status != REPLAY_STEPPED) return status == REPLAY_WORKING;
-        if (cursor->replay.latest.first ||
-            cursor_seq(cursor) + hits_of(cursor) - work_before >= WORK_PER_CALL)
-            break;
-    }
-    return true;
-}
-
-/* Loads the last checkpoint at or before the seeker's `seq`, or else steps on towards `goal`. */
+/* Loads the last checkpoint at or before the seeker's `seq`, or else steps on towards `goal`, which
+ * is ahead of the cursor. */
 static bool approach(Seeker *seeker, uint64_t goal, Error *error) {
     Cursor *cursor = &seeker->cursor;
-    bool ok = cursor->replay.table ? step_towards(cursor, goal, error)
-                                   : cursor_seek(cursor, seeker->seq, error);
+    bool ok = cursor->replay.table
+                  ? cursor_step(cursor, goal, WORK_PER_CALL, error) != REPLAY_FAILED
+                  : cursor_seek(cursor, seeker->seq, error);
     /* Retention may have taken the state since the search began. */
     bool expired = ok ? cursor_seq(cursor) > seeker->seq : error->code == ERROR_NOT_FOUND;
     return expired ? refuse(seeker, TOO_EARLY, NULL, error) : ok;
@@ -177,14 +162,10 @@ static bool find_rate(Seeker *seeker, Error *error) {
 
 ReplayStatus seeker_work(Seeker *seeker, Error *error) {
     assert(seeker->stage != SEEK_IDLE);
-    Error cause;
-    bool ok = seeker->stage == SEEK_ANCHOR ? find_anchor(seeker, &cause)
-              : seeker->stage == SEEK_RATE ? find_rate(seeker, &cause)
-                                           : approach(seeker, seeker->seq, &cause);
-    if (!ok) {
-        *error = cause;
-        return REPLAY_FAILED;
-    }
+    bool ok = seeker->stage == SEEK_ANCHOR ? find_anchor(seeker, error)
+              : seeker->stage == SEEK_RATE ? find_rate(seeker, error)
+                                           : approach(seeker, seeker->seq, error);
+    if (!ok) return REPLAY_FAILED;
     bool arrived = seeker->stage == SEEK_STATE && seeker->cursor.replay.table &&
                    cursor_seq(&seeker->cursor) == seeker->seq;
     return arrived ? REPLAY_STEPPED : REPLAY_WORKING;
