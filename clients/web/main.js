@@ -77,7 +77,7 @@ const timeline = new Timeline(clientState, lookBack, {
   notify,
   redraw,
   requests: historyRequests(() => access.token),
-  fork: (name, seq) => forkTable(access.token, name, seq),
+  fork: (name, state) => forkTable(access.token, name, state),
 });
 const refreshTables = bindTablePicker(request);
 /** Whether the last socket asked to reach the server itself and not an edge. */

@@ -117,7 +117,11 @@ describe('the timeline', () => {
     const { server, page } = await setUp(t, 50, { link: '?table=main' });
     await lookAt(page, 3);
     await page.click('#fork');
+    await page.route(/api\/state.*table=elsewhere/, (route) =>
+      route.fulfill({ json: { hash: '0' } }),
+    );
     for (const [name, problem] of [
+      ['elsewhere', /another server of the cluster/],
       ['../Trial', /^A name is/],
       ['main', /^Not forked: .*main/],
     ]) {
@@ -131,6 +135,8 @@ describe('the timeline', () => {
     await shows(page, '#status', 'Paused');
     const { hash } = await read(server, '/api/state?seq=4');
     assert.equal((await read(server, '/api/state?table=trial')).hash, hash);
+    const { tables } = await read(server, '/api/tables');
+    assert.deepEqual(tables.map(({ name }) => name).sort(), ['main', 'trial']);
   });
 
   test('it explains an expired moment, a lost connection and a missing history', async (t) => {

@@ -1,7 +1,7 @@
 // The page's HTTP requests to the server.
 /** @import { GivenCommand, History } from './history.js' */
 /** @import { PastSource } from './look-back.js' */
-/** @import { Message, Reply, Unavailable } from './messages.js' */
+/** @import { Message, Reply, State, Unavailable } from './messages.js' */
 import { parseMessage } from './messages.js';
 import { MAIN_TABLE, resolveUrl, tableFromUrl } from './urls.js';
 
@@ -178,10 +178,17 @@ async function* readMessages(body) {
  * error message.
  * @param {string} token
  * @param {string} name
- * @param {number} seq
+ * @param {State} state
  */
-export async function forkTable(token, name, seq) {
+export async function forkTable(token, name, { seq, hash }) {
+  const headers = authorization(token);
   const url = resolveUrl(location.href, `api/tables/${encodeURIComponent(name)}`, MAIN_TABLE);
   const body = JSON.stringify({ from: { table: tableFromUrl(location.href), seq } });
-  await requireOk(await fetch(url, { method: 'PUT', headers: authorization(token), body }));
+  await requireOk(await fetch(url, { method: 'PUT', headers, body }));
+  // In a cluster the new name chooses the server, and another server has a `main` of its own.
+  const stateUrl = resolveUrl(location.href, 'api/state?balls=none', name);
+  const made = await (await requireOk(await fetch(stateUrl, { headers }))).json();
+  if (made.hash === hash) return;
+  await requireOk(await fetch(url, { method: 'DELETE', headers }));
+  throw new Error('that name belongs to another server of the cluster; try a different one');
 }

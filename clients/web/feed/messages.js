@@ -17,7 +17,7 @@
  * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
  *   running: boolean, at: number, reason?: string, recorded_seq?: number,
  *   stats: {energy: number, collisions: number, wall_hits: number, wall_impulse: number}}} Status
- * @typedef {Status & {type: 'state', balls: StateBall[]}} State
+ * @typedef {Status & {type: 'state', hash?: string, balls: StateBall[]}} State
  * @typedef {number[]} Change [id, s, x, y, vx, vy], and then ax and ay unless both are 0,
  *   and then 1 if the ball is in a pocket.
  * @typedef {Status & {type: 'motion', key?: boolean, t0: number, delay: number,
