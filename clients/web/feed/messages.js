@@ -8,7 +8,8 @@
  * @typedef {{id: number, radius: number, mass: number, color: string, striped?: boolean}} SceneBall
  * @typedef {{cushions: number[][], pockets: number[][]}} Outline
  * @typedef {{type: 'scene', run: number, name: string, description?: string, width: number,
- *   height: number, n: number, listed: number, seed: number, jitter?: number, tick_hz: number,
+ *   height: number, n: number, listed: number, seed: number, jitter?: number,
+ *   random_velocities?: boolean, tick_hz: number,
  *   restitution: number, wall_restitution: number, model?: string, outline?: Outline,
  *   pockets?: boolean, balls: SceneBall[]}} Scene
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number, pocketed?: boolean,

@@ -21,7 +21,9 @@ const button = (id) => element(id, HTMLButtonElement);
 
 /** @param {Scene | undefined} scene */
 const ignoresSeed = (scene) =>
-  scene !== undefined && scene.listed >= scene.n && !(scene.jitter && scene.n > 0);
+  scene !== undefined &&
+  scene.listed >= scene.n &&
+  !((scene.jitter || scene.random_velocities) && scene.n > 0);
 
 export class Controls {
   #clientState;
