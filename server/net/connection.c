@@ -217,6 +217,7 @@ void connection_follow(Connection *connection, const FeedKind *kind) {
     assert(connection->channel && !connection->feed);
     connection->feed =
         feed_create(kind, connection->channel, &connection->query, on_news, connection);
+    connection->feed->takes_many_lines = connection->framing != FRAMING_WEBSOCKET;
     on_news(connection);
 }
 
