@@ -71,10 +71,16 @@ test('every type of message on a feed is as described, and has no other field', 
   const log = await follow(t, server, '?feed=log&after=0&balls=none');
   await until(() => log.messages.some(({ seq }) => seq === last), 'the whole log');
   const gap = await firstGap(t);
+  const stepped = await pausedTable(t);
+  const { seq: end } = await stepped.client.must('step', { ticks: 200 });
+  const events = await connect(t, stepped.server, `?feed=log&after=0&to=${end}&events=1`);
+  await until(() => events.closed, 'the end of the events');
   await quiet.sees('heartbeat');
   await idle.sees('heartbeat');
 
-  const messages = [client, quiet, viewer, idle, log].flatMap((feed) => feed.messages).concat(gap);
+  const messages = [client, quiet, viewer, idle, log, events]
+    .flatMap((feed) => feed.messages)
+    .concat(gap);
   for (const message of messages) assertValid(MESSAGE, message);
   assert.deepEqual(distinct(messages.map(({ type }) => type)), distinct(FEED_TYPES));
   assert.equal(OPENAPI.info.version, client.latest('hello').version);
