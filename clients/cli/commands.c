@@ -290,7 +290,14 @@ static bool add_origin(cJSON *body, CommandLine *args, Error *error) {
     }
     cJSON *from = cJSON_AddObjectToObject(body, "from");
     cJSON_AddStringToObject(from, "table", address_table(&args->address));
-    return add_moment(from, moment, "--from", args, error);
+    if (!add_moment(from, moment, "--from", args, error)) return false;
+    /* In a cluster, the new name may lead to a server that has another table of the parent's name.
+     */
+    cJSON *history = http_request(&args->address, "GET", "api/history", NULL, NULL, error);
+    if (!history) return false;
+    cJSON_AddStringToObject(from, "history", json_get_string(history, "history", ""));
+    cJSON_Delete(history);
+    return true;
 }
 
 bool verb_create(CommandLine *args, Error *error) {

@@ -77,7 +77,8 @@ const timeline = new Timeline(clientState, lookBack, {
   notify,
   redraw,
   requests: historyRequests(() => access.token),
-  fork: (name, state) => forkTable(access.token, name, state),
+  fork: (name, { seq }) =>
+    forkTable(access.token, name, { seq, history: clientState.hello?.history }),
 });
 const refreshTables = bindTablePicker(request);
 /** Whether the last socket asked to reach the server itself and not an edge. */

@@ -48,12 +48,6 @@ bool journal_write(Journal *journal, const List *writes, Error *error);
 static inline double tick_hz_of(const TableStatus *status, const Setup *setup) {
     return status->running ? scene_number(&setup->scene, KEY_TICK_HZ) : 0;
 }
-/* Works like anchor_predict(), for a state that has not been computed. */
-static inline int64_t anchor_time_of(TimeAnchor anchor, uint64_t seq, double tick_hz) {
-    if (tick_hz <= 0) return anchor.at_ms;
-    return anchor.at_ms + (int64_t)((double)(seq - anchor.seq) * 1000 / tick_hz + 0.5);
-}
-
 /* Gives the anchor from which the time of `seq` is predicted or, if `seq` has expired, the oldest.
  * The anchors are the oldest checkpoint and every entry but an ENTRY_CHECKPOINT, so a state's time
  * does not depend on the checkpoint from which it is computed. */

@@ -6,10 +6,8 @@
 #include "table/checkpoint.h"
 
 int64_t anchor_predict(TimeAnchor anchor, const Table *table) {
-    if (!table->status.running) return anchor.at_ms;
-    double tick_hz = scene_number(&table->setup->scene, KEY_TICK_HZ);
-    return anchor.at_ms +
-           (int64_t)((double)(table->status.seq - anchor.seq) * 1000 / tick_hz + 0.5);
+    double tick_hz = table->status.running ? scene_number(&table->setup->scene, KEY_TICK_HZ) : 0;
+    return anchor_time_of(anchor, table->status.seq, tick_hz);
 }
 
 /* An unreadable checkpoint is admitted, so that checkpoint_read() can say what is wrong with it. */

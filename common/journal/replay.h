@@ -9,6 +9,12 @@ typedef struct {
     int64_t at_ms;
 } TimeAnchor;
 
+/* Works like anchor_predict(), for a state that has not been computed. */
+static inline int64_t anchor_time_of(TimeAnchor anchor, uint64_t seq, double tick_hz) {
+    if (tick_hz <= 0) return anchor.at_ms;
+    return anchor.at_ms + (int64_t)((double)(seq - anchor.seq) * 1000 / tick_hz + 0.5);
+}
+
 /* Returns when the table's current state was due, if it has kept its schedule since `anchor`. */
 int64_t anchor_predict(TimeAnchor anchor, const Table *table);
 

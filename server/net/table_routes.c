@@ -24,6 +24,7 @@ typedef struct {
     Buffer body;
     Claim body_memory;
     char parent_name[TABLE_NAME_SIZE]; /* The table to fork, or "" if the body gives a scene. */
+    char parent_history[HISTORY_SIZE]; /* The history that it must have, or "" for any. */
     bool from_present;                 /* The fork names no moment. */
     Channel *parent;
     ChannelListener parent_listener; /* A fork waits with this for its parent to be restored. */
@@ -70,8 +71,9 @@ static Table *build_table(Creation *creation, cJSON *json, Error *error) {
 }
 
 static bool read_fork(Creation *creation, const cJSON *body, Error *error) {
-    enum { TABLE, SEQ, AT };
-    static const char *const KEYS[] = {[TABLE] = "table", [SEQ] = "seq", [AT] = "at"};
+    enum { TABLE, HISTORY, SEQ, AT };
+    static const char *const KEYS[] = {
+        [TABLE] = "table", [HISTORY] = "history", [SEQ] = "seq", [AT] = "at"};
     const cJSON *from = json_get(body, "from"), *members[COUNT_OF(KEYS)];
     if (body->child->next) {
         return error_invalid(error, "from",
@@ -85,6 +87,9 @@ static bool read_fork(Creation *creation, const cJSON *body, Error *error) {
     char *name = creation->parent_name;
     text_copy(name, TABLE_NAME_SIZE, MAIN_TABLE);
     if (members[TABLE] && !json_string(members[TABLE], "table", name, TABLE_NAME_SIZE, error))
+        return false;
+    if (members[HISTORY] &&
+        !json_string(members[HISTORY], "history", creation->parent_history, HISTORY_SIZE, error))
         return false;
     creation->from_present = !members[SEQ] && !members[AT];
     return query_check_table_name(name, error) &&
@@ -149,13 +154,24 @@ static void store_fork(PastSearch *search) {
     }
 }
 
+/* In a cluster the new table's name chooses the server, and each server has a "main" of its own. */
+static bool check_parent_history(const Creation *creation, Error *error) {
+    const char *wanted = creation->parent_history, *actual = creation->parent->record.history;
+    if (!wanted[0] || strcmp(wanted, actual) == 0) return true;
+    return error_set(error, ERROR_CONFLICT,
+                     "the parent's history is %s, not %s; in a cluster, the new name may belong to "
+                     "another server than the parent's, so try a different one",
+                     actual, wanted);
+}
+
 static void search_once_restored(void *owner) {
     Creation *creation = owner;
     PastSearch *search = &creation->search;
     Channel *parent = creation->parent;
     if (channel_is_restoring(parent)) return;
     list_remove(&parent->listeners, &creation->parent_listener.link);
-    if (!channel_check_ready(parent, &search->request.error)) {
+    if (!channel_check_ready(parent, &search->request.error) ||
+        !check_parent_history(creation, &search->request.error)) {
         finish_creation(search);
         return;
     }

@@ -117,11 +117,14 @@ describe('the timeline', () => {
     const { server, page } = await setUp(t, 50, { link: '?table=main' });
     await lookAt(page, 3);
     await page.click('#fork');
-    await page.route(/api\/state.*table=elsewhere/, (route) =>
-      route.fulfill({ json: { hash: '0' } }),
-    );
+    // Another server of a cluster would have another history.
+    await page.route(/api\/tables\/elsewhere/, (route) => {
+      const { from } = route.request().postDataJSON();
+      const history = from.history && '0123456789abcdef';
+      route.continue({ postData: { from: { ...from, history } } });
+    });
     for (const [name, problem] of [
-      ['elsewhere', /another server of the cluster/],
+      ['elsewhere', /may belong to another server/],
       ['../Trial', /^A name is/],
       ['main', /^Not forked: .*main/],
     ]) {

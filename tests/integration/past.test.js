@@ -305,3 +305,12 @@ test('a past state that does not fit in the memory budget is refused', async (t)
   assertRefused((await fork(server, 'copy', { seq: 1 })).json, 'too_large', /max_memory_bytes/);
   assert.equal((await read(server, '/api/state?seq=2')).balls.length, 10);
 });
+
+test('a fork is refused if its parent has another history than the one given', async (t) => {
+  const server = await startServer(t, ['--paused']);
+  const { history } = await get(server, '/api/history');
+  const wrong = await fork(server, 'trial', { history: '0123456789abcdef' });
+  assert.equal(wrong.status, 409);
+  assert.match(wrong.json.error.message, new RegExp(`the parent's history is ${history}`));
+  assert.equal((await fork(server, 'trial', { history })).status, 201);
+});

@@ -178,17 +178,11 @@ async function* readMessages(body) {
  * error message.
  * @param {string} token
  * @param {string} name
- * @param {State} state
+ * @param {{seq: number, history?: string}} moment
  */
-export async function forkTable(token, name, { seq, hash }) {
+export async function forkTable(token, name, moment) {
   const headers = authorization(token);
   const url = resolveUrl(location.href, `api/tables/${encodeURIComponent(name)}`, MAIN_TABLE);
-  const body = JSON.stringify({ from: { table: tableFromUrl(location.href), seq } });
+  const body = JSON.stringify({ from: { table: tableFromUrl(location.href), ...moment } });
   await requireOk(await fetch(url, { method: 'PUT', headers, body }));
-  // In a cluster the new name chooses the server, and another server has a `main` of its own.
-  const stateUrl = resolveUrl(location.href, 'api/state?balls=none', name);
-  const made = await (await requireOk(await fetch(stateUrl, { headers }))).json();
-  if (made.hash === hash) return;
-  await requireOk(await fetch(url, { method: 'DELETE', headers }));
-  throw new Error('that name belongs to another server of the cluster; try a different one');
 }
