@@ -79,13 +79,17 @@ static bool is_misspelling(const char *cell, const char *ours) {
 /* Refuses a name that is close to that of a column which the header lacks. */
 static bool check_spelling(const char *cell, const bool *seen, Error *error) {
     static const Column CANDIDATES[] = {COLUMN_VX,   COLUMN_VY,    COLUMN_RADIUS,
-                                        COLUMN_MASS, COLUMN_COLOR, COLUMN_POCKETED};
+                                        COLUMN_MASS, COLUMN_COLOR, COLUMN_WX,
+                                        COLUMN_WY,   COLUMN_WZ,    COLUMN_POCKETED};
     const char *meant = NULL;
     for (size_t i = 0; i < COUNT_OF(CANDIDATES); i++) {
         const char *ours = COLUMNS[CANDIDATES[i]];
         if (seen[CANDIDATES[i]] || !is_misspelling(cell, ours)) continue;
+        bool has_axis = strcasestr(cell, ours + 1) != NULL;
+        /* A name such as "wt" is one letter from a spin, but names no axis. */
+        if (ours[0] == 'w' && !has_axis) continue;
         /* A name such as "vyy" is close to both velocities, and its axis decides. */
-        if (!meant || (ours[0] == 'v' && strpbrk(cell, "yY"))) meant = ours;
+        if (!meant || (ours[0] == meant[0] && has_axis)) meant = ours;
     }
     return !meant ||
            error_invalid(error, "", "unknown column \"%.60s\"; did you mean \"%s\"?", cell, meant);

@@ -39,6 +39,7 @@ TEST(every_layout_gives_the_same_balls) {
         "\"x\";\"y\";\"vx\";\"note\"\n\"1\";1,125;2;-0,5;\"1.5\"\n\"2\";3;4;NA;NA\n",
         "x,y,vx\n1,1.125,2,-0.5\n2,3,4,NA\n",
         /* Spreadsheets */
+        "x,y,vx,wt\n1.125,2,-0.5,7\n3,4,0,7\n",
         "name,x（m）,y（m）,vx\na,1.125,2,-0.5\nb,3,4,0\nTotal,4.125,6,-0.5\n",
         "#,X [cm],y / cm,vx (cm/s),\n1,1.125,2,-0.5,struck\n2,3,4,#N/A,\n,,,,\nBy Ann,,,,\n",
         "id,x,y,z,vx,fy,class\n,m,m,m,m/s,N,\n1,1.125,2,0,-0.5,1,a\n2,3,4,0,0,1,b\n",
@@ -83,6 +84,8 @@ TEST(bad_or_ambiguous_input_is_refused_with_its_line_and_cause) {
         {"id,x,y\n1,1,2\n2,3,4\n1,5,6", "line 4: the id \"1\" is given twice"},
         {"x,y,Vel_Y\n", "unknown column \"Vel_Y\"; did you mean \"vy\"?"},
         {"x,y,vyy\n", "did you mean \"vy\"?"},
+        {"x,y,wx,wy,wzz\n", "did you mean \"wz\"?"},
+        {"x,y,wy_rad\n", "did you mean \"wy\"?"},
         {"x,y,mas (kg)\n", "did you mean \"mass\"?"},
         {"x,y,radius_mm\n", "did you mean \"radius\"?"},
         {"x (m),y (m),radius (mm)\n", "line 1: x is in m, but radius is in mm"},
