@@ -84,9 +84,7 @@ async function compareCosts() {
     );
   }
   print(['Geometric mean', '', ''], geometricMeans(rows));
-  console.log(
-    PEERS.Bun ? '\nTarget: at most 1.1 × Bun' : '\nBun is not installed, and was left out',
-  );
+  if (!PEERS.Bun) console.log('\nBun is not installed, and was left out');
 }
 
 /** The histogram of lateness, as rows of [bound in ms, ticks up to it]. */
@@ -104,8 +102,8 @@ async function keepUp(scope, seconds = 10) {
   const range = `${ticks[p99 - 1]?.[0] ?? 0} to ${ticks[p99][0]} ms`;
   const share = (100 * least) / (60 * seconds);
   console.log(`\n1,000 subscribers of classic for ${seconds} s`);
-  console.log(`  The least served got ${share.toFixed(1)}% of the states (target: 99%)`);
-  console.log(`  The tick's p99 lateness was in the bucket from ${range} (target: under 4 ms)`);
+  console.log(`  The least served got ${share.toFixed(1)}% of the states`);
+  console.log(`  The tick's p99 lateness was in the bucket from ${range}`);
 }
 
 /** The private memory that the server has asked for, whether it has touched it or not. */
@@ -124,7 +122,7 @@ async function weigh(scope, subscribers = 5000) {
     ((n - before[i]) / subscribers / 1000).toFixed(1),
   );
   console.log(`\n5,000 subscribers of a paused table take ${(50 * cpu).toFixed(1)}% of a core`);
-  console.log(`  Each has ${resident} KB resident, of ${allotted} KB allotted (target: 16 KB)`);
+  console.log(`  Each has ${resident} KB resident, of ${allotted} KB allotted`);
 }
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, ${ROUNDS} rounds`);

@@ -100,7 +100,7 @@ static void report_cliff(const Cliff *cliff, Trial plain[2]) {
 }
 
 void cliffs_report(void) {
-    puts("CPU time a hit, x a plain gas at cover 0.3 (target: at most 5)");
+    puts("CPU time a hit, x a plain gas at cover 0.3");
     puts("Growth is the time a hit at 10 N over that at N: 1 is linear");
     printf("%-32s%9u%9u%9s\n", "balls", SIZES[0], SIZES[1], "growth");
     Trial plain[2] = {plain_gas(SIZES[0]), plain_gas(SIZES[1])};

@@ -8,7 +8,7 @@
 #include "table/table.h"
 #include "wire/wire.h"
 
-enum { BALLS_A_TRIAL = 400000, TRIALS = 5, STATES = 40, TARGET_NS = 100 };
+enum { BALLS_A_TRIAL = 400000, TRIALS = 5, STATES = 40 };
 
 static Table *classic_table(unsigned balls, Error *error) {
     Scene scene;
@@ -44,13 +44,13 @@ static void measure(Table *table) {
     }
     double rounded = ns_a_ball(states, (WireStyle){0});
     double exact = ns_a_ball(states, (WireStyle){.exact = true});
-    printf("%10u%10.0f%10.2f%10.0f\n", table->status.count, rounded, rounded / TARGET_NS, exact);
+    printf("%10u%10.0f%10.0f\n", table->status.count, rounded, exact);
     for (int i = 0; i < STATES; i++) state_release(states[i]);
 }
 
 int main(void) {
-    printf("ns a ball, with the rest of the message shared out; the target is %d\n", TARGET_NS);
-    printf("%10s%10s%10s%10s\n", "balls", "feed", "/ target", "exact");
+    puts("ns a ball, with the rest of the message shared out");
+    printf("%10s%10s%10s\n", "balls", "feed", "exact");
     for (unsigned balls = 10; balls <= 10000; balls *= 10) {
         Error error;
         Table *table = classic_table(balls, &error);

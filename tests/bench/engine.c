@@ -36,9 +36,9 @@ static void report_size(void) {
     bytes = measure_resident_bytes() - bytes;
     trial_free(&trial);
     printf("A world of %d balls at cover 0.3\n", MAX_BALLS);
-    printf("%9.0f resident bytes a ball after warm-up (target: at most 160)\n", bytes / MAX_BALLS);
-    printf("%9.2f CPU s to the first hit, %.2f of them placing balls (target: under 2)\n",
-           placing + starting, placing);
+    printf("%9.0f resident bytes a ball after warm-up\n", bytes / MAX_BALLS);
+    printf("%9.2f CPU s to the first hit, %.2f of them placing balls\n", placing + starting,
+           placing);
 }
 
 static const struct {

@@ -93,7 +93,7 @@ function compare(measure, crowd) {
 }
 
 async function report() {
-  printMarkdownRow('Measured', 'Beside', 'Alone', 'With them', 'Ratio', 'Target');
+  printMarkdownRow('Measured', 'Beside', 'Alone', 'With them', 'Ratio', 'Limit');
   for (const [what, measure, crowd, who, min, max] of [
     ['Frames a second of a late viewer', framesOfViewer, 'rates', '300 at different rates', 0.75],
     ['Time of a command, in ms', commandMs, 'sync', '200 that repeat `sync`', 0, 3],
@@ -102,9 +102,9 @@ async function report() {
   ]) {
     const [alone, beside] = await compare(measure, crowd);
     const ratio = beside / alone;
-    const target = max ? `At most ${max}` : `At least ${min}`;
-    printMarkdownRow(what, who, ...[alone, beside, ratio].map((x) => x.toFixed(2)), target);
-    demand(ratio >= min && ratio <= (max ?? Infinity), 'that misses the target');
+    const limit = max ? `At most ${max}` : `At least ${min}`;
+    printMarkdownRow(what, who, ...[alone, beside, ratio].map((x) => x.toFixed(2)), limit);
+    demand(ratio >= min && ratio <= (max ?? Infinity), 'that is beyond the limit');
   }
 }
 

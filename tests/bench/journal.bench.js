@@ -18,7 +18,7 @@ const SEEKS = 200;
 function report(what, value, unit, isGood = () => true) {
   console.log(`${what.padEnd(36)}${value.toFixed(2).padStart(10)} ${unit}`);
   if (isGood(value)) return;
-  console.error('that misses its target');
+  console.error('that is beyond the limit of this benchmark');
   process.exitCode = 1;
 }
 

@@ -6,7 +6,7 @@ import { connect } from '../support/client.js';
 import { startServer } from '../support/programs.js';
 
 const SECONDS = Number(process.argv[2] ?? 10);
-const TARGET = 8;
+const MIN_RATIO = 8;
 
 /** Counts what a feed sends from now on. */
 async function meter(scope, server, feed) {
@@ -30,8 +30,8 @@ printRow('balls', 'state', 'motion', 'ratio');
 for (const balls of [10, 1000]) {
   const [state, motion] = await withScope((scope) => measure(scope, balls));
   printRow(balls, ...[state, motion, state / motion].map((value) => value.toFixed(1)));
-  if (!(state / motion >= TARGET)) {
-    console.error(`that is more than 1/${TARGET} of the state feed`);
+  if (!(state / motion >= MIN_RATIO)) {
+    console.error(`that is more than 1/${MIN_RATIO} of the state feed`);
     process.exitCode = 1;
   }
 }
