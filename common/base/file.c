@@ -96,6 +96,8 @@ bool file_decode_text(const char *bytes, size_t size, Buffer *out, Error *error)
         return error_invalid(error, "",
                              "this is not text but a workbook or an archive: save as CSV");
     }
+    if (begins(bytes, size, "\x1f\x8b", 2) || begins(bytes, size, "\x28\xb5\x2f\xfd", 4))
+        return error_invalid(error, "", "this is not text but a compressed file: unpack it first");
     const char *encoding = encoding_of(bytes, size);
     bool whole = convert(encoding, bytes, size, out);
     if (strlen(out->data) < out->size) return error_invalid(error, "", "this is not text");

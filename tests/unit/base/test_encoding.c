@@ -38,6 +38,8 @@ TEST(every_encoding_gives_the_same_text) {
 TEST(what_is_not_text_is_refused) {
     static const Case CASES[] = {
         {BYTES("PK\3\4x"), "workbook"},
+        {BYTES("\x1f\x8b\x08\0\0\0"), "compressed"},
+        {BYTES("\x28\xb5\x2f\xfd\0"), "compressed"},
         {BYTES("x,y\n1,2\0\n3,4"), "not text"},
         {BYTES("\xff\xfex\0\n\0y"), "line 2: this is not text in UTF-16LE"},
         {BYTES("\xef\xbb\xbfx\n\n\xe9"), "line 3: this is not text in UTF-8"},
