@@ -46,6 +46,13 @@ static void print_status(const cJSON *status) {
     output_line("hash     %s", json_get_string(status, "hash", ""));
 }
 
+/* A time may name a state from long before it, so the answer says which state that was. */
+static void print_past_status(const cJSON *status) {
+    output_line("moment   seq %.0f at %s", json_get_number(status, "seq", 0),
+                moment_time_text((int64_t)json_get_number(status, "at", 0)).text);
+    print_status(status);
+}
+
 static void print_scenes(const cJSON *list) {
     const cJSON *scene, *scenes = json_get(list, "scenes");
     cJSON_ArrayForEach(scene, scenes) {
@@ -111,10 +118,11 @@ static bool add_moment(CommandLine *args, Buffer *query, Error *error) {
 }
 
 static bool show_status(const CommandLine *args, const char *query, Error *error) {
+    void (*print_text)(const cJSON *) = args->values[FLAG_AT] ? print_past_status : print_status;
     /* A new run may begin between the two requests. */
     for (int i = 0; i < STATUS_ATTEMPTS; i++) {
         cJSON *status = fetch_status(&args->address, query, error);
-        if (!status || is_of_one_run(status)) return print_reply(args, status, print_status);
+        if (!status || is_of_one_run(status)) return print_reply(args, status, print_text);
         cJSON_Delete(status);
     }
     return error_set(error, ERROR_BUSY, "the table keeps starting new runs; try again");
