@@ -49,36 +49,14 @@ bool past_get_moment(Connection *connection, ReadKind kind, Error *error) {
     return true;
 }
 
-/* A request that is answered from the journal's rows, with no state computed. */
 typedef struct {
     SlowRequest request;
     History history;
     Buffer text;
-} HistoryRead;
-
-static HistoryRead *history_read_of(AsyncWork *async) {
-    return CONTAINER_OF(async, HistoryRead, request.async);
-}
-
-static void answer_history_read(AsyncWork *async) {
-    HistoryRead *read = history_read_of(async);
-    if (read->request.error.code == ERROR_NONE)
-        http_respond_json(read->request.connection, 200, &read->text);
-    buffer_free(&read->text);
-    slow_request_end(&read->request);
-}
-
-static void start_history_read(Connection *connection, void (*work)(AsyncWork *)) {
-    HistoryRead *read = NEW(HistoryRead);
-    read->history = channel_history(connection->channel);
-    read->text = message_begin();
-    slow_request_begin(&read->request, connection);
-    slow_request_run(&read->request, connection->server->services->background, work,
-                     answer_history_read);
-}
+} RangeRead;
 
 static void write_range(AsyncWork *async) {
-    HistoryRead *read = history_read_of(async);
+    RangeRead *read = CONTAINER_OF(async, RangeRead, request.async);
     const TableRecord *record = &read->request.connection->channel->record;
     HistoryRange range;
     if (!history_read_range(&read->history, &range, &read->request.error)) return;
@@ -86,20 +64,45 @@ static void write_range(AsyncWork *async) {
                  range.first_at_ms, range.last_at_ms, read->history.spans != NULL);
 }
 
+/* Answers with `text`, or with the request's error if it has one. */
+static void answer_with_text(SlowRequest *request, Buffer *text) {
+    if (request->error.code == ERROR_NONE) http_respond_json(request->connection, 200, text);
+    buffer_free(text);
+    slow_request_end(request);
+}
+
+static void answer_range(AsyncWork *async) {
+    RangeRead *read = CONTAINER_OF(async, RangeRead, request.async);
+    answer_with_text(&read->request, &read->text);
+}
+
 bool past_get_history(Connection *connection, Error *error) {
-    (void)error;
-    start_history_read(connection, write_range);
+    if (!feed_check_history(connection->channel, &connection->query, error)) return false;
+    RangeRead *read = NEW(RangeRead);
+    read->history = channel_history(connection->channel);
+    read->text = message_begin();
+    slow_request_begin(&read->request, connection);
+    slow_request_run(&read->request, connection->server->services->background, write_range,
+                     answer_range);
     return true;
 }
 
+/* The query's times are turned into seqs, one after the other, and the commands are then read. */
+typedef struct {
+    PastSearch search;
+    bool needs_from, needs_to; /* The seq for `at`, or for `to_at`, has yet to be found. */
+    uint64_t from, to;
+    History history;
+    Buffer text;
+} CommandsRead;
+
 static void write_commands(AsyncWork *async) {
-    HistoryRead *read = history_read_of(async);
+    CommandsRead *read = CONTAINER_OF(async, CommandsRead, search.request.async);
     const History *history = &read->history;
-    const Query *query = &read->request.connection->query;
-    uint64_t to = query->has_to && query->to < history->last ? query->to : history->last;
+    uint64_t to = read->to < history->last ? read->to : history->last;
     List entries = {0};
-    if (journal_read_commands(history->journal, history->id, query->from, to, MAX_COMMANDS + 1,
-                              &entries, &read->request.error)) {
+    if (journal_read_commands(history->journal, history->id, read->from, to, MAX_COMMANDS + 1,
+                              &entries, &read->search.request.error)) {
         bool truncated = entries.count > MAX_COMMANDS;
         const Link *first = truncated ? entries.first->next : entries.first;
         buffer_add_text(&read->text, "{\"commands\":[");
@@ -115,13 +118,70 @@ static void write_commands(AsyncWork *async) {
     entries_clear(&entries);
 }
 
+static void answer_commands(AsyncWork *async) {
+    CommandsRead *read = CONTAINER_OF(async, CommandsRead, search.request.async);
+    answer_with_text(&read->search.request, &read->text);
+}
+
+/* As on the log feed, the range begins after the state that `at` names. */
+static void note_seq(PastSearch *search) {
+    CommandsRead *read = CONTAINER_OF(search, CommandsRead, search);
+    if (read->needs_from) {
+        read->from = search->seeker.seq + 1;
+        read->needs_from = false;
+    } else {
+        read->to = search->seeker.seq;
+        read->needs_to = false;
+    }
+}
+
+static void continue_commands_read(PastSearch *search) {
+    CommandsRead *read = CONTAINER_OF(search, CommandsRead, search);
+    Connection *connection = search->request.connection;
+    if (search->request.error.code != ERROR_NONE) {
+        answer_with_text(&search->request, &read->text);
+    } else if (read->needs_from || read->needs_to) {
+        uint64_t at_ms = read->needs_from ? connection->query.at_ms : connection->query.to_at_ms;
+        search->moment = (PastMoment){.at_ms = (int64_t)at_ms};
+        past_search_start(search, connection->channel);
+    } else {
+        read->history = channel_history(connection->channel);
+        slow_request_run(&search->request, connection->server->services->background, write_commands,
+                         answer_commands);
+    }
+}
+
+static void end_lookup(PastSearch *search) {
+    claim_set(&search->memory, 0);
+    continue_commands_read(search);
+}
+
+static bool check_commands_range(const Query *query, Error *error) {
+    if (query->from && query->has_at)
+        return error_invalid(error, "at", "give either from or at, not both");
+    if (query->has_to && query->has_to_at)
+        return error_invalid(error, "to_at", "give either to or to_at, not both");
+    if (query->has_at && query->has_to_at && query->to_at_ms < query->at_ms)
+        return error_invalid(error, "to_at", "to_at must not be earlier than at");
+    return !query->has_to || query->to >= query->from ||
+           error_invalid(error, "to", "to is %" PRIu64 ", which is before from, %" PRIu64,
+                         query->to, query->from);
+}
+
 bool past_get_commands(Connection *connection, Error *error) {
     const Query *query = &connection->query;
-    if (query->has_to && query->to < query->from) {
-        return error_invalid(error, "to", "to is %" PRIu64 ", which is before from, %" PRIu64,
-                             query->to, query->from);
-    }
-    if (!feed_check_history(connection->channel, query, error)) return false;
-    start_history_read(connection, write_commands);
+    if (!check_commands_range(query, error) ||
+        !feed_check_history(connection->channel, query, error))
+        return false;
+    CommandsRead *read = NEW(CommandsRead);
+    read->needs_from = query->has_at;
+    read->needs_to = query->has_to_at;
+    read->from = query->from;
+    read->to = query->has_to ? query->to : UINT64_MAX;
+    read->text = message_begin();
+    read->search.arrive = note_seq;
+    read->search.done = end_lookup;
+    slow_request_begin(&read->search.request, connection);
+    continue_commands_read(&read->search);
     return true;
 }

@@ -90,6 +90,7 @@ void past_search_start(PastSearch *search, Channel *channel) {
     }
     search->channel = channel_retain(channel);
     search->history = channel_history(channel);
+    search->arrived = false;
     search->began_ns = clock_now_ns();
     search->rivals = controls ? 0 : usage->past_searches + usage->loggers;
     usage->past_searches++;

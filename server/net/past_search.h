@@ -25,5 +25,6 @@ typedef struct PastSearch {
     bool arrived;
 } PastSearch;
 
-/* `channel` must have a state. If too many searches are in progress, `done` is called at once. */
+/* `channel` must have a state. If too many searches are in progress, `done` is called at once.
+ * `done` may start the search again, for another moment. */
 void past_search_start(PastSearch *search, Channel *channel);

@@ -33,9 +33,14 @@ async function tableWithMoments(t) {
 }
 
 test('status, snapshot, create and rewind take a seq or a time', async (t) => {
-  const { cli, early, late, snapshot } = await tableWithMoments(t);
+  const { server, cli, early, late, snapshot } = await tableWithMoments(t);
+  const { at } = await read(server, `/api/state?seq=${early.seq}`);
   for (const [i, moment] of [`${early.seq}`, iso(early.ms)].entries()) {
     assert.equal((await cli.json('status', '--at', moment)).hash, early.hash);
+    const [, seq, time] = /^moment +seq (\d+) at (\S+)\n/.exec(
+      await cli.ok('status', '--at', moment),
+    );
+    assert.deepEqual([Number(seq), Date.parse(time)], [early.seq, at]);
     assert.deepEqual(JSON.parse(await cli.ok('snapshot', '--at', moment)), snapshot);
     await cli.ok('create', `fork${i}`, '--from', moment);
     assert.equal((await cli.json('status', '--table', `fork${i}`)).hash, early.hash);
@@ -49,6 +54,23 @@ test('status, snapshot, create and rewind take a seq or a time', async (t) => {
   await cli.fails(2, /--at/, 'status', '--at', 'noon');
   await cli.fails(2, /takes no SCENE/, 'create', 'x', 'gas', '--from', '1');
   await cli.fails(2, /--table without --from/, 'create', 'x', '--table', 'main');
+});
+
+test('the list of commands takes times as the log feed does', async (t) => {
+  const { server, early, late } = await tableWithMoments(t);
+  const seqs = async (query) =>
+    (await read(server, `/api/history/commands?${query}`)).commands.map(({ seq }) => seq);
+  assert.deepEqual(await seqs(`at=${early.ms}&to_at=${late.ms}`), [early.seq + 1]);
+  assert.deepEqual(await seqs(`at=${late.ms}`), [late.seq + 1]);
+  assert.deepEqual(await seqs(`from=${early.seq}&to_at=${early.ms}`), [early.seq]);
+  for (const [query, cause] of [
+    ['at=5', /before the history.*goes from seq 1/],
+    [`at=${early.ms}&to_at=${2 ** 52}`, /yet to come/],
+    [`at=${late.ms}&to_at=${early.ms}`, /earlier than at/],
+    [`from=1&at=${early.ms}`, /not both/],
+    [`to=9&to_at=${late.ms}`, /not both/],
+  ])
+    assert.match((await request(server, `/api/history/commands?${query}`)).text, cause);
 });
 
 test('the log feed, watch and record give the states between two times', async (t) => {

@@ -170,6 +170,7 @@ test('a moment that is outside the history, or badly given, is refused', async (
     [{ from: { table: 'copy' } }, 'not_found', /no table "copy"/],
   ])
     assertRefused((await call(server, 'PUT', '/api/tables/copy', body)).json, code, cause);
+  assertRefused(await get(server, '/api/history?history=abc'), 'conflict', /not abc/);
   assertRefused(await get(server, '/api/history/commands?from=3&to=2'), 'invalid', /before from/);
   assert.equal((await read(server, '/api/tables')).tables.length, 1);
 });
@@ -185,7 +186,10 @@ for (const [model, scene, speed] of [
     const random = dice(7);
     for (let i = 0; i < 4; i++) {
       await runFor(first, 15);
-      await must(first, 'shoot', { ball: 0, aim: random(360), speed });
+      // How long the table has run varies, and so does which balls are in a pocket by now.
+      const shot = { cmd: 'shoot', ball: 0, aim: random(360), speed };
+      for (let reply; !(reply = (await post(first, shot)).json).ok; shot.ball++)
+        assert.match(reply.error.message, /is in a pocket/);
       await must(first, 'pause');
       await must(first, 'set', { restitution: 0.9 + random(10) / 100 });
       await must(first, 'step', { ticks: 1 + random(20) });
