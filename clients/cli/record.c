@@ -383,7 +383,8 @@ static bool check_options_match_file(const Recorder *recorder, Error *error) {
                              label->table, table);
     }
     if (label->events != recorder->events) {
-        return error_invalid(error, "", "%s was recorded %s --events", recorder->path, label->events ? "with" : "without");
+        return error_invalid(error, "", "%s was recorded %s --events", recorder->path,
+                             label->events ? "with" : "without");
     }
     return label->every == recorder->every ||
            error_invalid(error, "", "%s was recorded with --every %" PRIu64 ", not %" PRIu64,
