@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "physics/ball.h"
 #include "physics/event.h"
+#include "physics/experiment.h"
 #include "physics/random.h"
 
 typedef struct Law Law;
@@ -28,6 +29,7 @@ typedef struct {
     const Law *law;
     Box box;
     ClothDef cloth;
+    ExperimentDef experiment;
     uint32_t count;
     const BallDef *balls;
     const Spin *spins; /* One for each ball, or NULL if none has spin or is pocketed. */

@@ -17,6 +17,14 @@ typedef struct {
     uint64_t safeguards;        /* Impacts that were made elastic to prevent endless collisions. */
     double wall_impulse;        /* The sum of the impulses' sizes, over all walls. */
     uint64_t drops, phase_ends; /* Only a law with spin has these events. */
+
+    /* The rest are counted only in an experiment. */
+    double obstacle_impulse; /* Hits on obstacles add to this, and not to `wall_impulse`. */
+    double wall_heat;        /* The energy that thermal walls have given to the balls. */
+    double piston_work;      /* The work that the piston has done on the balls. */
+    double dissipated;       /* The energy that other hits have taken, less any that they gave. */
+    double command_energy;   /* The energy that commands have added, less any that they took. */
+    double virial; /* The sum over collisions of impulse times distance between centres. */
 } WorldStats;
 
 /* The number of events that have changed a ball. */
