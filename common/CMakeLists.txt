@@ -11,7 +11,8 @@ set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c
          laws/disks.c)
 add_library(carom_physics STATIC ${LOOP}
   physics/placement.c physics/portable_math.c physics/random.c
-  laws/cloth.c laws/cloth_dynamics.c laws/contact.c laws/laws.c laws/outline.c)
+  laws/cloth.c laws/cloth_dynamics.c laws/contact.c laws/disks2_setup.c laws/laws.c
+  laws/outline.c)
 target_link_libraries(carom_physics PUBLIC carom_base m)
 set_target_properties(carom_physics PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${LOOP} PROPERTIES UNITY_GROUP loop)

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/memory.h"
+#include "laws/disks2_setup.h"
 #include "laws/disks_pair_time.h"
 #include "physics/placement.h"
 #include "physics/schedule.h"
@@ -294,4 +295,21 @@ const Law DISKS_LAW_1 = {
                             .burst_hits_per_ball = 2,
                             .max_zero_gap_hits = 1 << 24,
                             .is_jammed = is_in_jammed_chain},
+};
+
+const Law DISKS_LAW_2 = {
+    .model = "disks",
+    .version = 2,
+    .keys = DISKS2_KEYS,
+    .takes_experiment = true,
+    .grow_box = disks_grow_box,
+    .check_def = disks2_check_def,
+    .check_balls = disks2_check_balls,
+    .check_ball = disks2_check_ball,
+    .draw_velocity = disks_draw_velocity,
+    .place_balls = disks2_place_balls,
+    .choose_predictor = choose_disks_predictor,
+    .resolve = resolve_disks,
+    .sample = sample_disks,
+    .is_still = is_disk_still,
 };

@@ -3,7 +3,7 @@
 
 #include "physics/law.h"
 
-extern const Law DISKS_LAW_1, CLOTH_LAW_1;
+extern const Law DISKS_LAW_1, DISKS_LAW_2, CLOTH_LAW_1;
 
 /* The list ends with NULL. The first law's model is the default, and the versions of one model are
  * in rising order. A new run takes the first law of its model that has all of its scene's keys, so

@@ -46,6 +46,9 @@ typedef struct {
     EventKind kind;
     bool safeguard; /* The impact was made elastic, so that collisions cannot go on for ever. */
     double impulse;
-    const char *wall; /* For a wall hit, "left", "right", "bottom" or "top". Otherwise NULL. */
-    uint32_t pocket;  /* For a drop. */
+    /* For a wall hit, "left", "right", "bottom", "top" or "obstacle". Otherwise NULL. */
+    const char *wall;
+    uint32_t pocket;   /* For a drop. */
+    bool on_obstacle;  /* The wall that was hit is an obstacle. */
+    uint32_t obstacle; /* If so, this is its index in the definition. */
 } Outcome;

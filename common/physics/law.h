@@ -80,6 +80,7 @@ struct Law {
     const LawKey *keys;    /* The list ends with an entry that has no name. */
     bool has_curved_paths; /* Balls accelerate, so the motion feed needs more digits. */
     bool has_pool_colors;  /* Balls without a colour of their own look like a set of pool balls. */
+    bool takes_experiment; /* It reads `experiment`, and the world keeps an experiment's totals. */
     uint32_t max_pockets;
     double margin; /* How far a centre may be outside the box, in `cloth.radius`. */
 

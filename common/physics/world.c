@@ -39,6 +39,13 @@ World *world_create(const WorldDef *def) {
     return world;
 }
 
+World *world_continue(const World *old, double t, const WorldDef *def) {
+    World *world = world_create(def);
+    world->origin.high = world->passed = t;
+    world->stats = old->stats;
+    return world;
+}
+
 void world_destroy(World *world) {
     if (!world) return;
     schedule_destroy(world->schedule);
@@ -221,6 +228,11 @@ bool world_is_at_rest(const World *world, double *since) {
 }
 
 WorldStats world_stats(const World *world) { return world->stats; }
+
+PistonSample world_piston(const World *world, double t) {
+    (void)t;
+    return (PistonSample){world->balls.box.width, PISTON_STILL};
+}
 
 void world_set_restitution(World *world, double restitution, double wall_restitution) {
     world->balls.box.restitution = restitution;

@@ -49,6 +49,13 @@ typedef enum {
 
 /* Copies `def`, whose balls must pass the law's check_balls(). The world starts at time 0. */
 World *world_create(const WorldDef *def);
+/* Makes a world that goes on from `old` at `t`, which is the time that world_sample() takes, but
+ * with the definition and the balls of `def`. Neither law may have spin. It keeps the totals, and
+ * each surviving id's count of thermal draws. The change in kinetic plus potential energy goes into
+ * `command_energy`, though a law that takes no experiment has none of an experiment's totals. If
+ * the stroke and the box's width are as they were, a piston that has stalled stays so. The new
+ * world has no observer and no log. */
+World *world_continue(const World *old, double t, const WorldDef *def);
 void world_destroy(World *world);
 
 WorldStatus world_advance(World *world, WorldGoal goal);
@@ -67,6 +74,8 @@ void world_sample_spins(const World *world, double t, SpinSample *samples);
  * event. It is always false under a law that never slows a ball. */
 bool world_is_at_rest(const World *world, double *since);
 WorldStats world_stats(const World *world);
+/* Where the right wall is at `t`, which is the time that world_sample() takes. */
+PistonSample world_piston(const World *world, double t);
 
 /* The new values apply to every impact from now on. */
 void world_set_restitution(World *world, double restitution, double wall_restitution);
