@@ -11,13 +11,28 @@
  *   height: number, n: number, listed: number, seed: number, jitter?: number,
  *   random_velocities?: boolean, tick_hz: number,
  *   restitution: number, wall_restitution: number, model?: string, outline?: Outline,
- *   pockets?: boolean, balls: SceneBall[]}} Scene
+ *   pockets?: boolean, balls: SceneBall[]} & Experiment} Scene
+ * @typedef {{name?: string, open?: boolean}} ObstacleFlags
+ * @typedef {ObstacleFlags & {from: number[], to: number[]}} Segment
+ * @typedef {ObstacleFlags & {center: number[], radius: number, angles?: number[]}} Round A peg, or
+ *   with `angles` an arc.
+ * @typedef {Segment | Round} Obstacle
+ * @typedef {{name?: string, first: number, n: number, radius: number, mass: number,
+ *   color?: string}} Group
+ * @typedef {{physics?: number, gravity?: number, periodic?: 'x' | 'y' | 'xy',
+ *   wall_temperature?: number, obstacles?: Obstacle[], groups?: Group[]}} Experiment What a scene
+ *   gains under version 2 of the law. Its `width` is then the widest that the box has been.
  * @typedef {{id: number, x: number, y: number, vx: number, vy: number, pocketed?: boolean,
  *   drop?: {t: number, x: number, y: number}}} StateBall Playback adds `drop`, which is when and
  *   where the ball crossed the pocket's edge.
+ * @typedef {{energy: number, collisions: number, wall_hits: number, wall_impulse: number,
+ *   potential?: number, wall_heat?: number, piston_work?: number, dissipated?: number,
+ *   command_energy?: number, virial?: number, obstacle_impulse?: number,
+ *   temperatures?: (number | null)[]}} Stats
+ * @typedef {{width: number, speed: number, stalled?: boolean}} Stroke `width` is its target.
  * @typedef {{seq: number, run: number, tick: number, t: number, dt: number,
- *   running: boolean, at: number, reason?: string, recorded_seq?: number,
- *   stats: {energy: number, collisions: number, wall_hits: number, wall_impulse: number}}} Status
+ *   running: boolean, at: number, reason?: string, recorded_seq?: number, width?: number,
+ *   piston?: Stroke, stats: Stats}} Status
  * @typedef {Status & {type: 'state', hash?: string, balls: StateBall[]}} State
  * @typedef {number[]} Change [id, s, x, y, vx, vy], and then ax and ay unless both are 0,
  *   and then 1 if the ball is in a pocket.
@@ -54,9 +69,40 @@ const isArrayOf = (list, test) => Array.isArray(list) && list.every(test);
 /** @param {any} row */
 const isRow = (row) => isArrayOf(row, isNumber);
 
+/** @param {any} pair */
+const isPair = (pair) => isRow(pair) && pair.length === 2;
+
 /** @param {any} frame */
-function hasStatus({ run, tick, t, dt, at, stats }) {
-  return isRow([run, tick, t, dt, at, stats?.energy, stats?.collisions, stats?.wall_hits]);
+function hasStatus({ run, tick, t, dt, at, width, piston, stats }) {
+  return (
+    isRow([run, tick, t, dt, at, stats?.energy, stats?.collisions, stats?.wall_hits]) &&
+    (width === undefined || isPositive(width)) &&
+    (piston === undefined || (isRow([piston?.width, piston?.speed]) && piston.speed >= 0)) &&
+    isArrayOf(stats.temperatures ?? [], (value) => value === null || isNumber(value))
+  );
+}
+
+/** @param {any} obstacle */
+function isObstacle(obstacle) {
+  if (typeof obstacle !== 'object' || obstacle === null) return false;
+  const { from, to, center, radius, angles = [0, 0] } = obstacle;
+  if (from !== undefined) return isPair(from) && isPair(to);
+  return isPair(center) && isPositive(radius) && isPair(angles);
+}
+
+/** @param {any} scene */
+function hasExperiment({ gravity = 0, wall_temperature = 0, periodic, ...scene }) {
+  const { obstacles = [], groups = [] } = scene;
+  /** @param {any} group */
+  const isGroup = (group) =>
+    isArrayOf([group?.first, group?.n], (count) => Number.isInteger(count) && count >= 0) &&
+    group.first + group.n <= scene.n;
+  return (
+    isRow([gravity, wall_temperature]) &&
+    [undefined, 'x', 'y', 'xy'].includes(periodic) &&
+    isArrayOf(obstacles, isObstacle) &&
+    isArrayOf(groups, isGroup)
+  );
 }
 
 /** @param {any} header */
@@ -64,8 +110,9 @@ const isMotionHeader = (header) => hasStatus(header) && isRow([header.t0, header
 
 /** @type {Record<string, (message: any) => boolean>} */
 const VALIDATORS = {
-  scene: ({ run, width, height, n, outline, balls }) =>
+  scene: ({ run, width, height, n, outline, balls, ...rest }) =>
     isNumber(run) &&
+    hasExperiment({ ...rest, n }) &&
     isArrayOf([width, height], isPositive) &&
     (outline === undefined ||
       (isArrayOf(outline?.cushions, isRow) && isArrayOf(outline.pockets, isRow))) &&

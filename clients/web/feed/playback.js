@@ -23,6 +23,8 @@ const MAX_QUEUED = 4096;
  * @property {Status} state A copy of `reached`, with the `t`, `tick` and `at` of the instant.
  * @property {Status} reached The last message at or before the instant. Its `stats` belong to its
  *   own `t`.
+ * @property {number} width Where the right wall is at the instant. It is less than the scene's
+ *   `width` while a piston is pushed in.
  * @property {StateBall[]} balls
  *
  * @typedef {{scene: Scene, frame: Frame, at: number, applied: number}} Entry
@@ -91,14 +93,17 @@ export class Playback {
     this.#advance(now - this.#delay);
     const [{ scene, frame: reached, at }, next] = this.#entries;
     const state = { ...reached, at: this.#instant };
+    let width = reached.width ?? scene.width;
     const motion = next && asDelta(next.frame);
     if (motion && reached.running && motion.t > reached.t) {
       const fraction = (this.#instant - at) / (next.at - at);
       state.t += (motion.t - reached.t) * fraction;
       state.tick += Math.floor((motion.tick - reached.tick) * fraction);
       this.#apply(next, state.t);
+      const travel = (reached.piston?.speed ?? 0) * (state.t - reached.t);
+      width += Math.min(Math.max((motion.width ?? width) - width, -travel), travel);
     }
-    return { scene, state, reached, balls: this.#trajectories.at(state.t) };
+    return { scene, state, reached, width, balls: this.#trajectories.at(state.t) };
   }
 
   /** @param {Entry} entry */
