@@ -1,4 +1,4 @@
-add_executable(bench_engine engine.c cliffs.c measure.c ../unit/physics/trial.c)
+add_executable(bench_engine engine.c cliffs.c experiments.c measure.c ../unit/physics/trial.c)
 add_executable(bench_cloth cloth.c ../unit/physics/pool.c)
 add_executable(bench_year year.c measure.c ../unit/physics/classic.c ../unit/physics/trial.c)
 target_link_libraries(bench_year PRIVATE carom_scene)

@@ -1,11 +1,12 @@
-/* The engine's speed, memory and start, and its cost on hard scenes.
- * Usage: ./run bench engine [gas | size | cliffs | N COVER] */
+/* The engine's speed, memory and start, and its cost on hard scenes and in experiments.
+ * Usage: ./run bench engine [gas | size | cliffs | experiments | N COVER] */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "cliffs.h"
+#include "experiments.h"
 #include "measure.h"
 
 enum { MAX_BALLS = 1000000 };
@@ -44,7 +45,10 @@ static void report_size(void) {
 static const struct {
     const char *name;
     void (*report)(void);
-} PARTS[] = {{"gas", report_gas}, {"size", report_size}, {"cliffs", cliffs_report}};
+} PARTS[] = {{"gas", report_gas},
+             {"size", report_size},
+             {"cliffs", cliffs_report},
+             {"experiments", experiments_report}};
 
 /* All of them for a NULL name. False if there is none of that name. */
 static bool report_parts(const char *name) {
@@ -76,7 +80,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc <= 2 && report_parts(argv[1])) return 0;
     if (argc == 3 && report_cell(argv[1], argv[2])) return 0;
-    fputs("usage: bench_engine [gas | size | cliffs | N COVER]\n"
+    fputs("usage: bench_engine [gas | size | cliffs | experiments | N COVER]\n"
           "N is from 100 to 1e7, and COVER from 1e-6 to 0.75\n",
           stderr);
     return 2;

@@ -15,6 +15,7 @@ Trial trial_box(double width, double height, uint64_t seed) {
 void trial_free(Trial *trial) {
     world_destroy(trial->world);
     free(trial->balls);
+    free(trial->obstacles);
     free(trial->samples);
 }
 
@@ -26,6 +27,13 @@ static BallDef *grow(Trial *trial, uint32_t more) {
 }
 
 void trial_add(Trial *trial, BallDef ball) { *grow(trial, 1) = ball; }
+
+void trial_add_obstacle(Trial *trial, Obstacle obstacle) {
+    ExperimentDef *experiment = &trial->def.experiment;
+    experiment->obstacles = trial->obstacles =
+        memory_resize(trial->obstacles, experiment->obstacle_count + 1, sizeof(Obstacle));
+    trial->obstacles[experiment->obstacle_count++] = obstacle;
+}
 
 void trial_scatter(Trial *trial, uint32_t count, double radius, double mass, double speed) {
     BallDef *balls = grow(trial, count);

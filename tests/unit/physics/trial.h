@@ -7,6 +7,7 @@
 typedef struct {
     WorldDef def;
     BallDef *balls;
+    Obstacle *obstacles;
     BallSample *samples; /* As of the last trial_run(). */
     Random random;
     World *world; /* Made by the first trial_run(), or by trial_start(). */
@@ -22,6 +23,7 @@ Trial trial_varied(uint64_t seed);
 void trial_free(Trial *trial);
 
 void trial_add(Trial *trial, BallDef ball);
+void trial_add_obstacle(Trial *trial, Obstacle obstacle);
 /* Adds balls at random places, with Gaussian velocity components of deviation `speed`. */
 void trial_scatter(Trial *trial, uint32_t count, double radius, double mass, double speed);
 
