@@ -164,6 +164,7 @@ static void sum_over_balls(State *state) {
     const SpinSample *spins = state_spins(state);
     BallDef def = {0};
     double min_radius = state->setup->min_radius, excess = 0;
+    double gravity = setup_world_def(state->setup, NULL).experiment.gravity;
     for (uint32_t id = 0; id < state->status.count; id++) {
         /* All random balls are alike, so the first of them stands for the rest. */
         if (id <= state->setup->listed) def = setup_ball(state->setup, id).def;
@@ -172,6 +173,7 @@ static void sum_over_balls(State *state) {
         totals.energy += mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
         totals.momentum_x += mass * ball->vx;
         totals.momentum_y += mass * ball->vy;
+        totals.potential += mass * gravity * ball->y;
         excess += def.radius - min_radius;
         if (!spins) continue;
         Spin spin = spins[id].spin;
@@ -188,6 +190,7 @@ State *table_state(const Table *table) {
                      .journaled_seq = table->status.seq,
                      .fast_forwarding = table->fast_forward.active,
                      .stats = world_stats(table->world),
+                     .piston = world_piston(table->world, table->status.t),
                      .setup = setup_retain(table->setup),
                      .drops_at_start = table->drops_at_start};
     assert(state->status.count == state->setup->count);

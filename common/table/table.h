@@ -74,6 +74,7 @@ void table_end_fast_forward(Table *table);
 typedef struct {
     double energy; /* The kinetic energy, including that of spin. */
     double momentum_x, momentum_y;
+    double potential; /* The sum of mass times gravity times height. */
 } Totals;
 
 /* A sample of a table at one seq. A state never changes once it is shared, and it may outlive its
@@ -91,6 +92,7 @@ typedef struct {
     bool only_ticked; /* No command has come since the state that was shown before it. */
 
     WorldStats stats;
+    PistonSample piston; /* Its width is the box's present one, under any law. */
     /* These are summed when the state is made, so that no reader has to visit every ball. */
     Totals totals;
     double mean_radius;
