@@ -14,6 +14,12 @@ const LawKey DISKS2_KEYS[] = {{"width", 500},
                               {"dt", 0.3},
                               {"tick_hz", 60},
                               {"jitter", 0},
+                              {"restart_after", 0},
+                              {"groups", 0},
+                              {"obstacles", 0},
+                              {"gravity", 0},
+                              {"periodic", 0},
+                              {"wall_temperature", 0},
                               {0}};
 
 bool disks2_check_def(const WorldDef *def, Error *error) {

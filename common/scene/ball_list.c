@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "scene/list_item.h"
+
 typedef struct {
     const char *name;
     size_t offset; /* The offset of its value in ListedBall. */
@@ -48,10 +50,8 @@ void ball_list_release(BallList *list) {
     free(list);
 }
 
-static bool is_given(const cJSON *member) { return member && !cJSON_IsNull(member); }
-
 static bool check_id(const cJSON *id, uint32_t index, Error *error) {
-    if (!is_given(id) || (cJSON_IsNumber(id) && id->valuedouble == index)) return true;
+    if (!item_has(id) || (cJSON_IsNumber(id) && id->valuedouble == index)) return true;
     char expected[64];
     snprintf(expected, sizeof expected, "%u, as balls count from 0 in order", index);
     return json_unexpected(id, "id", expected, error);
@@ -62,14 +62,14 @@ static bool add_ball(BallList *list, const cJSON *json, Error *error) {
     if (!json_members(json, "a ball", NAMES(KEYS), members, error)) return false;
     ListedBall ball = {.color = NO_COLOR};
     for (size_t i = 0; i < NUMERIC_KEYS; i++) {
-        if (!is_given(members[i]) && !KEYS[i].required) continue;
+        if (!item_has(members[i]) && !KEYS[i].required) continue;
         double *value = (double *)((char *)&ball + KEYS[i].offset);
         if (!json_number(members[i], KEYS[i].name, KEYS[i].range, value, error)) return false;
     }
-    if (is_given(members[COLOR_KEY]) && !color_read(members[COLOR_KEY], &ball.color, error)) {
+    if (item_has(members[COLOR_KEY]) && !color_read(members[COLOR_KEY], &ball.color, error)) {
         return false;
     }
-    if (is_given(members[POCKETED_KEY]) &&
+    if (item_has(members[POCKETED_KEY]) &&
         !json_bool(members[POCKETED_KEY], "pocketed", &ball.spin.pocketed, error))
         return false;
     if (!check_id(members[ID_KEY], list->count, error)) return false;
@@ -94,13 +94,7 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
 }
 
 bool ball_list_add(BallList *list, const cJSON *ball, Error *error) {
-    uint32_t id = list->count;
-    if (add_ball(list, ball, error)) return true;
-    bool keyed = cJSON_IsObject(ball);
-    char field[sizeof error->field];
-    snprintf(field, sizeof field, "balls[%u]%s%.40s", id, keyed ? "." : "",
-             keyed ? error->field : "");
-    return error_invalid(error, field, "balls[%u]: %s", id, error->message);
+    return add_ball(list, ball, error) || item_blame("balls", list->count, ball, "", error);
 }
 
 BallList *ball_list_read(const cJSON *balls, Error *error) {

@@ -7,6 +7,7 @@
 #include "base/warnings.h"
 #include "physics/ball.h"
 #include "scene/color.h"
+#include "scene/ranges.h"
 
 typedef struct {
     BallDef def; /* A radius or mass of 0 stands for the scene's. */
@@ -37,17 +38,3 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
 BallList *ball_list_read(const cJSON *balls, Error *error);
 
 bool ball_list_equal(const BallList *a, const BallList *b);
-
-/* The ranges that a scene's numbers must lie in. Within them no product in the physics can
- * overflow. Each RANGE_ macro is the initializer of a Range. */
-// clang-format off
-#define RANGE_LENGTH {.min = 1e-9, .max = 1e12}
-#define RANGE_SIGNED {.min = -1e12, .max = 1e12}
-#define RANGE_MASS {.min = 1e-30, .max = 1e30}
-#define RANGE_FRACTION {.min = 0, .max = 1}
-#define RANGE_TIME {.min = 0, .max = 1e18}
-// clang-format on
-
-/* A program's own limit on the number of balls can be raised to this, and no further. */
-#define MAX_BALLS 50000000
-#define DEFAULT_MAX_BALLS 1000000

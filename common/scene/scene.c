@@ -1,11 +1,12 @@
 #include "scene/scene.h"
 
 #include <assert.h>
+#include <float.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "laws/laws.h"
-#include "scene/ball_list.h"
+#include "scene/list_item.h"
 
 typedef struct {
     const char *name;
@@ -26,7 +27,7 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_MASS] = {"mass", .range = RANGE_MASS},
     [KEY_COLOR] = {"color", .for_every_law = true},
     [KEY_LEFT_COLOR] = {"left_color", .for_every_law = true},
-    [KEY_TEMPERATURE] = {"temperature", .range = {.max = 1e30}},
+    [KEY_TEMPERATURE] = {"temperature", .range = RANGE_TEMPERATURE},
     [KEY_RESTITUTION] = {"restitution", .range = RANGE_FRACTION},
     [KEY_WALL_RESTITUTION] = {"wall_restitution", .range = RANGE_FRACTION},
     [KEY_SEED] = {"seed", .range = {.max = UINT32_MAX, .whole = true}},
@@ -41,7 +42,15 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_SPIN_DECAY] = {"spin_decay", {.max = 1e12}, .is_law_constant = true},
     [KEY_POCKETS] = {"pockets", .is_law_constant = true},
     [KEY_RESTART_AFTER] = {"restart_after", .range = {.max = 1e6}},
+    [KEY_GROUPS] = {.name = "groups"},
+    [KEY_OBSTACLES] = {.name = "obstacles"},
+    [KEY_GRAVITY] = {"gravity", .range = {.max = 1e12}},
+    [KEY_PERIODIC] = {.name = "periodic"},
+    [KEY_WALL_TEMPERATURE] = {"wall_temperature", .range = {.max = 1e30, .above = true}},
 };
+
+static const char *const PERIODIC_NAMES[] = {"", [PERIODIC_X] = "x", [PERIODIC_Y] = "y",
+                                             [PERIODIC_X | PERIODIC_Y] = "xy"};
 
 /* These are the defaults with which a new run begins. Whatever is not listed here is the law's own.
  * Changing one affects no stored run, since a checkpoint is read with the frozen defaults of its
@@ -119,6 +128,18 @@ static bool read_switch(const cJSON *item, const char *name, double *value, Erro
     return ok;
 }
 
+static bool read_periodic(const cJSON *item, double *sides, Error *error) {
+    *sides = cJSON_IsString(item) ? names_find(NAMES(PERIODIC_NAMES), item->valuestring) : 0;
+    return *sides > 0 ||
+           json_unexpected(item, "periodic", "\"x\", \"y\" or \"xy\", or null for none", error);
+}
+
+static bool read_gravity(const cJSON *item, double *gravity, Error *error) {
+    if (json_number(item, "gravity", KEYS[KEY_GRAVITY].range, gravity, error)) return true;
+    if (!cJSON_IsNumber(item) || item->valuedouble >= 0) return false;
+    return error_append(error, "; a positive gravity pulls downwards");
+}
+
 static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error) {
     const char *name = KEYS[key].name;
     double *number = &scene->numbers[key];
@@ -128,6 +149,12 @@ static bool read_key(Scene *scene, SceneKey key, const cJSON *item, Error *error
         return json_string(item, name, scene->description, sizeof scene->description, error);
     case KEY_MODEL: return read_model(item, number, error);
     case KEY_BALLS: scene->balls = ball_list_read(item, error); return scene->balls != NULL;
+    case KEY_GROUPS: scene->groups = group_list_read(item, error); return scene->groups != NULL;
+    case KEY_OBSTACLES:
+        scene->obstacles = obstacle_list_read(item, error);
+        return scene->obstacles != NULL;
+    case KEY_GRAVITY: return read_gravity(item, number, error);
+    case KEY_PERIODIC: return read_periodic(item, number, error);
     case KEY_N: /* setup_create() checks the range, since each program has its own limit. */
         *number = item->valuedouble;
         return cJSON_IsNumber(item) ||
@@ -164,16 +191,21 @@ bool scene_read(const cJSON *json, Scene *scene, Error *error) {
 
 void scene_clear(Scene *scene) {
     ball_list_release(scene->balls);
+    group_list_release(scene->groups);
+    obstacle_list_release(scene->obstacles);
     *scene = (Scene){0};
 }
 
 Scene scene_copy(const Scene *scene) {
     ball_list_retain(scene->balls);
+    group_list_retain(scene->groups);
+    obstacle_list_retain(scene->obstacles);
     return *scene;
 }
 
 void scene_merge(Scene *scene, const Scene *patch) {
     KeySet named = patch->given | patch->nulled;
+    if (group_list_count(patch->groups) > 0) scene->given &= ~KEY_BIT(KEY_N);
     scene->given = (scene->given & ~named) | patch->given;
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
         if (named & KEY_BIT(key)) scene->numbers[key] = patch->numbers[key];
@@ -187,20 +219,33 @@ void scene_merge(Scene *scene, const Scene *patch) {
         scene->balls = ball_list_retain(patch->balls);
         ball_list_release(replaced);
     }
+    if (named & KEY_BIT(KEY_GROUPS)) {
+        GroupList *replaced = scene->groups;
+        scene->groups = group_list_retain(patch->groups);
+        group_list_release(replaced);
+    }
+    if (named & KEY_BIT(KEY_OBSTACLES)) {
+        ObstacleList *replaced = scene->obstacles;
+        scene->obstacles = obstacle_list_retain(patch->obstacles);
+        obstacle_list_release(replaced);
+    }
 }
 
 static bool same_value(const Scene *a, const Scene *b, SceneKey key) {
+    /* A key that the law does not take is a change even at 0, so that it is refused or brings in
+     * another law. */
+    if (scene_has(a, key) && b->law && !(keys_of(b->law) & KEY_BIT(key))) return false;
     switch (key) {
     case KEY_NAME: return strcmp(a->name, b->name) == 0;
     case KEY_DESCRIPTION: return strcmp(a->description, b->description) == 0;
     case KEY_BALLS: return ball_list_equal(a->balls, b->balls);
+    case KEY_GROUPS: return group_list_equal(a->groups, b->groups);
+    case KEY_OBSTACLES: return obstacle_list_equal(a->obstacles, b->obstacles);
     case KEY_WIDTH:
     case KEY_HEIGHT: /* A side that is left out differs from a given one, since it may grow. */
         return scene_has(a, key) == scene_has(b, key) &&
                scene_number(a, key) == scene_number(b, key);
-    default: /* A key that the law does not take is a change even at 0, so that it is refused. */
-        if (scene_has(a, key) && b->law && !(keys_of(b->law) & KEY_BIT(key))) return false;
-        return scene_number(a, key) == scene_number(b, key);
+    default: return scene_number(a, key) == scene_number(b, key);
     }
 }
 
@@ -216,7 +261,8 @@ bool scene_has(const Scene *scene, SceneKey key) { return scene->given & KEY_BIT
 
 double scene_number(const Scene *scene, SceneKey key) {
     if (scene_has(scene, key)) return scene->numbers[key];
-    if (key == KEY_N && scene->balls) return scene->balls->count;
+    if (key == KEY_N && (scene->balls || group_list_count(scene->groups) > 0))
+        return (scene->balls ? scene->balls->count : 0) + (double)group_list_total(scene->groups);
     if (scene->law) return scene->defaults[key];
     Scene bound = *scene;
     scene_bind(&bound);
@@ -239,11 +285,17 @@ const char *scene_model_name(const Scene *scene) {
     return LAWS[scene_has(scene, KEY_MODEL) ? (size_t)scene->numbers[KEY_MODEL] : 0]->model;
 }
 
+const char *scene_periodic_name(const Scene *scene) {
+    return PERIODIC_NAMES[(size_t)scene_number(scene, KEY_PERIODIC)];
+}
+
 const Law *scene_choose_law(const Scene *scene) {
+    /* Balls that nothing slows never come to rest, so restart_after is no reason for a law. */
+    KeySet needed = scene->given & ~KEY_BIT(KEY_RESTART_AFTER);
     const Law *first = NULL;
     for (const Law *const *law = LAWS; *law; law++) {
         if (strcmp((*law)->model, scene_model_name(scene)) != 0) continue;
-        if (!(scene->given & ~keys_of(*law))) return *law;
+        if (!(needed & ~keys_of(*law))) return *law;
         if (!first) first = *law;
     }
     assert(first);
@@ -268,6 +320,13 @@ void scene_bind(Scene *scene) {
     }
 }
 
+void scene_bind_to_experiment(Scene *scene) {
+    for (const Law *const *law = LAWS; *law && !scene->law->takes_experiment; law++) {
+        if ((*law)->takes_experiment && strcmp((*law)->model, scene->law->model) == 0)
+            scene->law = *law;
+    }
+}
+
 /* The first model that takes those keys and, if `with_spin` is set, has spin. */
 static const char *model_with(KeySet keys, bool with_spin) {
     for (const Law *const *law = LAWS; *law; law++) {
@@ -280,6 +339,12 @@ bool scene_check_law(const Scene *scene, Error *error) {
     KeySet unused = scene->given & ~keys_of(scene->law);
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
         if (!(unused & KEY_BIT(key))) continue;
+        if (key == KEY_RESTART_AFTER) {
+            return error_invalid(error, KEYS[key].name,
+                                 "restart_after needs \"model\": \"%s\" or gravity, so that the "
+                                 "balls can come to rest",
+                                 model_with(KEY_BIT(key), true));
+        }
         return error_invalid(error, KEYS[key].name, "%s needs \"model\": \"%s\"", KEYS[key].name,
                              model_with(KEY_BIT(key), false));
     }
@@ -325,6 +390,12 @@ static void write_member(Buffer *out, const char *before, const Scene *scene, Sc
         buffer_add_string(out, ":", key == KEY_NAME ? scene->name : scene->description);
     } else if (key == KEY_MODEL) {
         buffer_add_string(out, ":", scene_model_name(scene));
+    } else if (key == KEY_GROUPS) {
+        group_list_write(out, ":", scene->groups);
+    } else if (key == KEY_OBSTACLES) {
+        obstacle_list_write(out, ":", scene->obstacles);
+    } else if (key == KEY_PERIODIC) {
+        buffer_add_string(out, ":", scene_periodic_name(scene));
     } else if (key == KEY_POCKETS || key == KEY_RANDOM_VELOCITIES) {
         buffer_add_bool(out, ":", number != 0);
     } else if (key == KEY_COLOR || key == KEY_LEFT_COLOR) {
@@ -346,6 +417,11 @@ void scene_write_settings(Buffer *out, const Scene *scene) {
     }
 }
 
+uint64_t scene_lists_text_size(const Scene *scene) {
+    return (uint64_t)group_list_count(scene->groups) * GROUP_TEXT_SIZE +
+           (uint64_t)obstacle_list_count(scene->obstacles) * OBSTACLE_TEXT_SIZE;
+}
+
 void scene_write_law_constants(Buffer *out, const Scene *scene) {
     KeySet taken = keys_of(scene->law);
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
@@ -355,8 +431,35 @@ void scene_write_law_constants(Buffer *out, const Scene *scene) {
     }
 }
 
+static const char *comma_after(const Buffer *out) {
+    return out->data[out->size - 1] == '{' ? "" : ",";
+}
+
+static void write_edits(Buffer *out, const RunEdits *edits) {
+    const double numbers[] = {edits->first_count, edits->width,        edits->height,
+                              edits->widest,      edits->stroke.start, edits->stroke.width,
+                              edits->stroke.speed};
+    buffer_add_text(out, comma_after(out));
+    item_write_numbers(out, "\"edits\":", numbers, COUNT_OF(numbers));
+}
+
+static bool read_edits(const cJSON *json, RunEdits *edits, Error *error) {
+    const Range length = RANGE_LENGTH, time = {.max = DBL_MAX}, size = {.max = length.max};
+    const Range ranges[] = {
+        {.max = MAX_BALLS, .whole = true}, length, length, length, time, size, size};
+    double numbers[COUNT_OF(ranges)];
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        if (!json_number(cJSON_GetArrayItem(json, (int)i), "edits", ranges[i], &numbers[i], error))
+            return false;
+    }
+    *edits =
+        (RunEdits){true,       (uint32_t)numbers[0], numbers[1],
+                   numbers[2], numbers[3],           (Stroke){numbers[4], numbers[5], numbers[6]}};
+    return true;
+}
+
 /* The stored object has the given keys. If any of the run's defaults differ from its law's, they
- * are in a further member, "defaults". */
+ * are in a further member, "defaults". The numbers of a run that was edited are in "edits". */
 void scene_write_stored(Buffer *out, const Scene *scene) {
     Scene frozen = {0}, differing = {0};
     bind_to_law(&frozen, scene->law);
@@ -367,10 +470,11 @@ void scene_write_stored(Buffer *out, const Scene *scene) {
     buffer_add_text(out, "{");
     scene_write_settings(out, scene);
     if (differing.given) {
-        buffer_printf(out, "%s\"defaults\":{", out->data[out->size - 1] == '{' ? "" : ",");
+        buffer_printf(out, "%s\"defaults\":{", comma_after(out));
         scene_write_settings(out, &differing);
         buffer_add_text(out, "}");
     }
+    if (scene->edits.is_edited) write_edits(out, &scene->edits);
     buffer_add_text(out, "}");
 }
 
@@ -388,16 +492,20 @@ bool scene_read_stored(const char *text, size_t size, uint32_t version, Scene *s
     cJSON *json = json_parse(text, size, error);
     if (!json) return false;
     cJSON *defaults = cJSON_DetachItemFromObjectCaseSensitive(json, "defaults");
+    cJSON *edits = cJSON_DetachItemFromObjectCaseSensitive(json, "edits");
     const Law *law = find_law(json_get_string(json, "model", LAWS[0]->model), version, error);
     Scene differing = {0};
+    RunEdits run_edits = {0};
     bool ok = law && (!defaults || scene_read(defaults, &differing, error)) &&
-              scene_read(json, scene, error);
+              (!edits || read_edits(edits, &run_edits, error)) && scene_read(json, scene, error);
     if (ok) bind_to_law(scene, law);
+    if (ok) scene->edits = run_edits;
     for (SceneKey key = 0; ok && key < SCENE_KEYS; key++) {
         if (scene_has(&differing, key)) scene->defaults[key] = differing.numbers[key];
     }
     scene_clear(&differing);
     cJSON_Delete(defaults);
+    cJSON_Delete(edits);
     cJSON_Delete(json);
     return ok;
 }

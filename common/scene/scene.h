@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "physics/law.h"
 #include "scene/ball_list.h"
+#include "scene/group_list.h"
+#include "scene/obstacle_list.h"
 
 /* A new key needs a row in scene.c, and a place in the `keys` of each law that takes it. */
 typedef enum {
@@ -34,6 +36,11 @@ typedef enum {
     KEY_SPIN_DECAY,
     KEY_POCKETS,
     KEY_RESTART_AFTER,
+    KEY_GROUPS,
+    KEY_OBSTACLES,
+    KEY_GRAVITY,
+    KEY_PERIODIC,
+    KEY_WALL_TEMPERATURE,
     SCENE_KEYS
 } SceneKey;
 
@@ -49,6 +56,18 @@ _Static_assert(SCENE_KEYS <= 64, "each key needs a bit in a KeySet");
 
 /* The value of KEY_SEED that asks for a random seed. */
 enum { SEED_RANDOM = -1 };
+/* The value of KEY_PERIODIC is a set of these. */
+enum { PERIODIC_X = 1, PERIODIC_Y = 2 };
+
+/* What a run must remember, besides its keys, once commands have changed it on its way. */
+typedef struct {
+    bool is_edited; /* Until it is, the rest are 0. */
+    /* The `n` with which the run began. It decides which ids belong to which group or colour. */
+    uint32_t first_count;
+    double width, height; /* The box, as it was when the stroke began if there is one. */
+    double widest;        /* The greatest width up to then. */
+    Stroke stroke;
+} RunEdits;
 
 typedef struct {
     KeySet given;
@@ -56,11 +75,14 @@ typedef struct {
     double numbers[SCENE_KEYS];
     char name[128], description[256];
     BallList *balls;
+    GroupList *groups;
+    ObstacleList *obstacles;
 
     /* A scene that belongs to a run is bound to that run's law, and keeps the defaults with which
      * the run began. `law` is NULL for any other scene. */
     const Law *law;
     double defaults[SCENE_KEYS];
+    RunEdits edits;
 } Scene;
 
 Names scene_keys(void);
@@ -71,7 +93,8 @@ bool scene_read(const cJSON *json, Scene *scene, Error *error);
 void scene_clear(Scene *scene);
 Scene scene_copy(const Scene *scene);
 
-/* Lays the keys of `patch` over `scene`. */
+/* Lays the keys of `patch` over `scene`. New groups bring their own sizes, so they unset an earlier
+ * `n`. */
 void scene_merge(Scene *scene, const Scene *patch);
 /* The keys whose values differ. A key that is left out counts as its default. */
 KeySet scene_difference(const Scene *a, const Scene *b);
@@ -83,12 +106,17 @@ void scene_set_number(Scene *scene, SceneKey key, double value);
 /* Gives the scene that name, unless it has one. */
 void scene_default_name(Scene *scene, const char *name);
 const char *scene_model_name(const Scene *scene);
+/* Returns "x", "y" or "xy", or "" if no sides are joined. */
+const char *scene_periodic_name(const Scene *scene);
 
 /* The law for a new run of this scene, which is the first law of its model that takes all of its
  * keys. If no law does, it is the model's first, and scene_check_law() will say what is wrong. */
 const Law *scene_choose_law(const Scene *scene);
 /* Binds the scene to the law and the defaults of a new run, unless it is bound already. */
 void scene_bind(Scene *scene);
+/* Moves a bound scene, with its defaults, on to the first version of its model that takes an
+ * experiment. It does nothing if the scene's law takes one already, or if no version does. */
+void scene_bind_to_experiment(Scene *scene);
 /* Fails if a bound scene has a key, or a ball with spin, that its law has no use for. */
 bool scene_check_law(const Scene *scene, Error *error);
 
@@ -98,6 +126,8 @@ void scene_warn(const Scene *scene, Warnings *warnings);
 /* Writes the keys that are given or null, apart from a list of `balls`, as the members of a JSON
  * object without its braces. */
 void scene_write_settings(Buffer *out, const Scene *scene);
+/* The most bytes that the groups and obstacles can add to those settings. */
+uint64_t scene_lists_text_size(const Scene *scene);
 /* Writes the values of the constants that a bound scene's law adds to the `scene` message. Each
  * member comes after a comma. */
 void scene_write_law_constants(Buffer *out, const Scene *scene);

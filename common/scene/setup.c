@@ -11,14 +11,39 @@
 /* A higher thermal speed could draw a velocity beyond the range that a listed ball may have. */
 #define MAX_THERMAL_SPEED 1e11
 
+static const Group *group_of(const Setup *setup, uint32_t id) {
+    uint32_t low = 0, high = setup->group_count - 1;
+    while (low < high) {
+        uint32_t middle = (low + high + 1) / 2;
+        if (setup->groups[middle].first <= id) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    return &setup->groups[low];
+}
+
+/* The number of random balls with which the run began. */
+static uint32_t first_random_count(const Setup *setup) {
+    const Scene *scene = &setup->scene;
+    uint32_t count = scene->edits.is_edited ? scene->edits.first_count : setup->count;
+    uint32_t listed = scene->balls ? scene->balls->count : 0;
+    return count > listed ? count - listed : 0;
+}
+
 ListedBall setup_ball(const Setup *setup, uint32_t id) {
     assert(id < setup->count);
+    if (id >= setup->listed && setup->group_count > 0) {
+        const Group *group = group_of(setup, id);
+        return (ListedBall){{.radius = group->radius, .mass = group->mass}, .color = group->color};
+    }
     const Scene *scene = &setup->scene;
     ListedBall ball =
         id < setup->listed ? scene->balls->balls[id] : (ListedBall){.color = NO_COLOR};
     if (ball.def.radius == 0) ball.def.radius = scene_number(scene, KEY_RADIUS);
     if (ball.def.mass == 0) ball.def.mass = scene_number(scene, KEY_MASS);
-    if (id >= setup->listed && id - setup->listed < (setup->count - setup->listed) / 2)
+    if (id >= setup->listed && id - setup->listed < first_random_count(setup) / 2)
         ball.color = (Color)scene_number(scene, KEY_LEFT_COLOR);
     if (ball.color == NO_COLOR) ball.color = (Color)scene_number(scene, KEY_COLOR);
     if (ball.color != NO_COLOR) return ball;
@@ -27,25 +52,61 @@ ListedBall setup_ball(const Setup *setup, uint32_t id) {
     return ball;
 }
 
+/* The groups keep the ranges of ids with which the run began. If `n` has been edited since, they
+ * are cut off there, or the last of them is extended. */
+static void resolve_groups(Setup *setup) {
+    const Scene *scene = &setup->scene;
+    setup->group_count = group_list_count(scene->groups);
+    if (setup->group_count == 0) return;
+    setup->groups = memory_copy(scene->groups->items, setup->group_count * sizeof(Group));
+    uint32_t shares[MAX_GROUPS], next = setup->listed;
+    group_list_share(scene->groups, first_random_count(setup), shares);
+    for (uint32_t i = 0; i < setup->group_count; i++) {
+        Group *group = &setup->groups[i];
+        uint32_t left = setup->count - next;
+        group->first = next;
+        group->count = i + 1 < setup->group_count && shares[i] < left ? shares[i] : left;
+        next += group->count;
+        if (group->radius == 0) group->radius = scene_number(scene, KEY_RADIUS);
+        if (group->mass == 0) group->mass = scene_number(scene, KEY_MASS);
+        if (group->temperature < 0) group->temperature = scene_number(scene, KEY_TEMPERATURE);
+        if (group->color == NO_COLOR) group->color = (Color)scene_number(scene, KEY_COLOR);
+        if (group->color == NO_COLOR) group->color = color_for_ball(i);
+    }
+}
+
+uint32_t setup_count_alike(const Setup *setup, uint32_t id) {
+    if (id < setup->listed) return 1;
+    if (setup->group_count == 0) return setup->count - id;
+    const Group *group = group_of(setup, id);
+    return group->first + group->count - id;
+}
+
 static void size_table(Setup *setup) {
     const Scene *scene = &setup->scene;
     double area = 0;
     setup->min_radius = setup->count > 0 ? INFINITY : scene_number(scene, KEY_RADIUS);
-    for (uint32_t id = 0; id <= setup->listed && id < setup->count; id++) {
+    for (uint32_t id = 0; id < setup->count; id += setup_count_alike(setup, id)) {
         double radius = setup_ball(setup, id).def.radius;
-        area += M_PI * radius * radius * (id < setup->listed ? 1 : setup->count - setup->listed);
+        area += M_PI * radius * radius * setup_count_alike(setup, id);
         setup->min_radius = fmin(setup->min_radius, radius);
     }
     setup->box =
         (Box){scene_number(scene, KEY_WIDTH), scene_number(scene, KEY_HEIGHT),
               scene_number(scene, KEY_RESTITUTION), scene_number(scene, KEY_WALL_RESTITUTION)};
-    if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT))
+    if (scene->edits.is_edited) {
+        setup->box.width = scene->edits.width;
+        setup->box.height = scene->edits.height;
+        setup->stroke = scene->edits.stroke;
+    } else if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT)) {
         setup->law->grow_box(&setup->box, area);
+    }
+    setup->widest = fmax(fmax(setup->box.width, scene->edits.widest), setup->stroke.width);
 }
 
 static bool check_proportions(const Setup *setup, Error *error) {
     const Scene *scene = &setup->scene;
-    double side = fmax(setup->box.width, setup->box.height);
+    double side = fmax(setup->widest, setup->box.height);
     if (!range_check((Range)RANGE_LENGTH, side, "width", error)) {
         return error_prefix(error, "the balls need too large a table: ");
     }
@@ -77,6 +138,7 @@ Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error
     setup->listed = scene->balls ? (uint32_t)fmin(scene->balls->count, count) : 0;
     double given_seed = scene_number(scene, KEY_SEED);
     setup->seed = given_seed == SEED_RANDOM ? seed : (uint32_t)given_seed;
+    resolve_groups(setup);
     size_table(setup);
     WorldDef def = setup_world_def(setup, NULL);
     if (check_proportions(setup, error) && scene_check_law(&setup->scene, error) &&
@@ -87,6 +149,43 @@ Setup *setup_create(const Scene *scene, uint32_t seed, uint32_t max_balls, Error
     return NULL;
 }
 
+Setup *setup_create_for_new_run(const Scene *scene, uint32_t seed, uint32_t max_balls,
+                                Error *error) {
+    Scene unedited = *scene;
+    unedited.edits = (RunEdits){0};
+    return setup_create(&unedited, seed, max_balls, error);
+}
+
+static RunEdits edits_of(const Setup *setup) {
+    if (setup->scene.edits.is_edited) return setup->scene.edits;
+    return (RunEdits){true, setup->count, setup->box.width, setup->box.height,
+                      .widest = setup->box.width};
+}
+
+Setup *setup_edit(const Setup *setup, const Scene *keys, uint32_t max_balls, Error *error) {
+    Scene scene = scene_copy(&setup->scene);
+    scene_merge(&scene, keys);
+    if (scene_number(&scene, KEY_N) != setup->count) scene.edits = edits_of(setup);
+    if (scene_choose_law(&scene)->takes_experiment) scene_bind_to_experiment(&scene);
+    Setup *edited = setup_create(&scene, setup->seed, max_balls, error);
+    scene_clear(&scene);
+    return edited;
+}
+
+Setup *setup_with_stroke(const Setup *setup, double width, Stroke stroke, Error *error) {
+    Scene scene = setup->scene;
+    scene_bind_to_experiment(&scene);
+    if (!scene.law->takes_experiment) {
+        error_invalid(error, "", "the %s model has no piston", scene.law->model);
+        return NULL;
+    }
+    scene.edits = edits_of(setup);
+    scene.edits.width = width;
+    scene.edits.widest = fmax(scene.edits.widest, width);
+    scene.edits.stroke = stroke;
+    return setup_create(&scene, setup->seed, setup->count, error);
+}
+
 Setup *setup_retain(Setup *setup) {
     atomic_fetch_add(&setup->references, 1);
     return setup;
@@ -95,7 +194,22 @@ Setup *setup_retain(Setup *setup) {
 void setup_release(Setup *setup) {
     if (!setup || atomic_fetch_sub(&setup->references, 1) > 1) return;
     scene_clear(&setup->scene);
+    free(setup->groups);
     free(setup);
+}
+
+static ExperimentDef experiment_of(const Setup *setup) {
+    const Scene *scene = &setup->scene;
+    int periodic = (int)scene_number(scene, KEY_PERIODIC);
+    return (ExperimentDef){.gravity = scene_number(scene, KEY_GRAVITY),
+                           .periodic_x = periodic & PERIODIC_X,
+                           .periodic_y = periodic & PERIODIC_Y,
+                           .has_thermal_walls = scene_has(scene, KEY_WALL_TEMPERATURE),
+                           .wall_temperature = scene_number(scene, KEY_WALL_TEMPERATURE),
+                           .seed = setup->seed,
+                           .obstacles = scene->obstacles ? scene->obstacles->items : NULL,
+                           .obstacle_count = obstacle_list_count(scene->obstacles),
+                           .stroke = setup->stroke};
 }
 
 WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
@@ -109,6 +223,7 @@ WorldDef setup_world_def(const Setup *setup, BallDef **balls) {
                               .spin_decay = scene_number(scene, KEY_SPIN_DECAY),
                               .pockets = scene_number(scene, KEY_POCKETS) != 0,
                               .radius = scene_number(scene, KEY_RADIUS)}};
+    if (setup->law->takes_experiment) def.experiment = experiment_of(setup);
     if (!balls) return def;
     def.count = setup->count;
     def.balls = *balls = memory_resize(NULL, setup->count, sizeof **balls);
@@ -148,8 +263,12 @@ static double shrink_radius(double radius, double share) {
 /* Says whether the listed balls would fit with all of their radii multiplied by `factor`, or else,
  * if `radius` is not 0, with that radius. */
 static bool fits_smaller(const Setup *setup, WorldDef def, double factor, double radius) {
-    Setup trial = {
-        .scene = setup->scene, .law = setup->law, .count = setup->count, .listed = setup->listed};
+    Setup trial = {.scene = setup->scene,
+                   .law = setup->law,
+                   .count = setup->count,
+                   .listed = setup->listed,
+                   .groups = setup->groups,
+                   .group_count = setup->group_count};
     /* The scene's own radius may also decide the size of the table. */
     if (radius > 0 && setup->scene.balls->balls[0].def.radius == 0) {
         scene_set_number(&trial.scene, KEY_RADIUS, radius);
@@ -247,12 +366,50 @@ static void draw_listed_velocities(const Setup *setup, BallDef *balls, Random *r
     }
 }
 
+static void remove_drift(BallDef *balls, uint32_t count) {
+    double mass = 0, px = 0, py = 0;
+    for (const BallDef *ball = balls; ball < balls + count; ball++) {
+        mass += ball->mass;
+        px += ball->mass * ball->vx;
+        py += ball->mass * ball->vy;
+    }
+    for (BallDef *ball = balls; ball < balls + count; ball++) {
+        ball->vx -= px / mass;
+        ball->vy -= py / mass;
+    }
+}
+
+void setup_draw_velocities(const Setup *setup, BallDef *balls, uint32_t count, double temperature,
+                           Random *random) {
+    for (BallDef *ball = balls; ball < balls + count; ball++) {
+        double variance = temperature < 0 ? -1 : 1 / ball->mass;
+        ball->vx = setup->law->draw_velocity(random, variance);
+        ball->vy = setup->law->draw_velocity(random, variance);
+    }
+    if (count > 1) remove_drift(balls, count);
+    double energy = 0;
+    for (const BallDef *ball = balls; ball < balls + count; ball++)
+        energy += ball->mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
+    if (temperature < 0 || energy == 0) return;
+    double scale = sqrt(temperature * count / energy);
+    /* Adding zero turns -0 into 0. */
+    for (BallDef *ball = balls; ball < balls + count; ball++) {
+        ball->vx = ball->vx * scale + 0.0;
+        ball->vy = ball->vy * scale + 0.0;
+    }
+}
+
 /* The order of the random draws here decides a scene's bits. */
 static bool place_balls(const Setup *setup, const WorldDef *def, BallDef *balls, Error *error) {
     const Scene *scene = &setup->scene;
     Random random = random_seeded(setup->seed);
-    for (uint32_t id = setup->listed; id < setup->count; id++)
+    for (uint32_t id = setup->listed; setup->group_count == 0 && id < setup->count; id++)
         draw_velocity(setup, &balls[id], &random);
+    for (uint32_t i = 0; i < setup->group_count; i++) {
+        const Group *group = &setup->groups[i];
+        setup_draw_velocities(setup, balls + group->first, group->count, group->temperature,
+                              &random);
+    }
     jitter_listed(setup, balls, &random);
     if (!check_listed(setup, *def, error)) return false;
     if (setup->listed < setup->count &&
@@ -276,4 +433,10 @@ World *setup_create_world(const Setup *setup, Error *error) {
     free(balls);
     free(spins);
     return world;
+}
+
+bool setup_make_room(const Setup *setup, const WorldDef *def, BallDef *balls, uint32_t kept,
+                     Random *random, uint32_t *moved, Error *error) {
+    *moved = 0;
+    return kept >= def->count || setup->law->place_balls(def, balls, kept, random, error);
 }

@@ -10,7 +10,7 @@ enum { WORK_TO_FINISH_INSTANT = 20000 };
 
 Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool running,
                     Error *error) {
-    Setup *setup = setup_create(scene, seed, max_balls, error);
+    Setup *setup = setup_create_for_new_run(scene, seed, max_balls, error);
     World *world = setup ? setup_create_world(setup, error) : NULL;
     if (!world) {
         setup_release(setup);
