@@ -21,6 +21,7 @@ static const char USAGE[] =
     "Examples:\n"
     "  caromd                              The classic scene, at http://127.0.0.1:8642/\n"
     "  caromd --scene gas --set n=5000     A larger gas\n"
+    "  caromd --scenes lessons             Your own scenes, beside the built-in ones\n"
     "  caromd --replay day.jsonl --loop    Play a recording, again and again\n\n"
     "Flags:";
 
@@ -196,6 +197,7 @@ static bool serve_until_signal(Server *server, Error *error) {
     notify_listening(server->services, &access, &listener);
     Watchdog watchdog;
     notify_ready(&watchdog, server->services, &loop);
+    catalog_watch(server->services->catalog, &loop);
     uv_run(&loop, UV_RUN_DEFAULT);
 
     notify_stopping(&watchdog);
@@ -233,12 +235,16 @@ static bool serve_tables(Server *server, Services *services, Startup *startup, E
     return ok;
 }
 
-static bool serve(const Config *config, Log *log, Error *error) {
+static bool serve(const Config *config, Log *log, Catalog *catalog, Error *error) {
     Usage usage = {0};
     Budget budget;
     Mailbox mailbox;
-    Services services = {
-        .config = config, .log = log, .usage = &usage, .budget = &budget, .mailbox = &mailbox};
+    Services services = {.config = config,
+                         .log = log,
+                         .catalog = catalog,
+                         .usage = &usage,
+                         .budget = &budget,
+                         .mailbox = &mailbox};
     Server server = {.services = &services, .tables = {.services = &services}};
     if (!listener_open(&server.listener, config->host, (int)config->port, error)) return false;
     services.journal = journal_open(config->data_dir, error);
@@ -247,6 +253,15 @@ static bool serve(const Config *config, Log *log, Error *error) {
     if (ok) ok = serve_tables(&server, &services, &startup, error);
     startup_clear(&startup);
     journal_close(services.journal);
+    return ok;
+}
+
+static bool check_or_serve(const Config *config, Log *log, Error *error) {
+    Catalog catalog;
+    bool ok = catalog_open(&catalog, config->scenes, log, error) &&
+              (config->check ? check(config, log, error) : serve(config, log, &catalog, error));
+    catalog_close(&catalog);
+    if (ok && config->check) puts("ok: caromd can start with these settings");
     return ok;
 }
 
@@ -264,11 +279,8 @@ static int run(ConfigResult result, const Config *config, Log *log, Error *error
         puts("caromd " CAROM_VERSION);
     } else if (result == CONFIG_BAD_FILE) {
         ok = false;
-    } else if (config->check) {
-        ok = check(config, log, error);
-        if (ok) puts("ok: caromd can start with these settings");
     } else {
-        ok = serve(config, log, error);
+        ok = check_or_serve(config, log, error);
     }
     if (!ok) log_event(log, LOG_ERROR, "failed", "%s", error->message);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -145,11 +145,32 @@ static void write_scene(Buffer *out, const Scene *scene) {
     buffer_add_text(out, "}");
 }
 
-/* Adds "scene" to `arguments`. A built-in scene without --set is sent by name. Any other is read
- * here and its contents are sent, because a server never opens a client's files. */
+/* Whether `source` can only be the name of a scene in the server's own folder. A name with a dot is
+ * more often that of a file that is missing here, so it counts only if the server lists it. */
+static bool is_on_server(const char *source, const Address *address) {
+    if (builtin_exists(source) || strchr(source, '/') || access(source, F_OK) == 0) return false;
+    if (!strchr(source, '.')) return true;
+    Error unused;
+    cJSON *list = http_request(address, "GET", "api/scenes", NULL, NULL, &unused);
+    const cJSON *scene, *scenes = json_get(list, "scenes");
+    bool found = false;
+    cJSON_ArrayForEach(scene, scenes) {
+        found |= strcmp(json_get_string(scene, "name", ""), source) == 0 ||
+                 strcmp(json_get_string(scene, "file", ""), source) == 0;
+    }
+    cJSON_Delete(list);
+    return found;
+}
+
+/* Adds "scene" to `arguments`. A built-in scene without --set is sent by name, and so is one that
+ * only the server has. Any other is read here and its contents are sent, because a server never
+ * opens a client's files. */
 static bool add_scene(cJSON *arguments, const char *source, const CommandLine *args, Error *error) {
-    if (builtin_exists(source) && !args->overrides->child) {
+    bool has_keys = args->overrides->child != NULL;
+    if ((builtin_exists(source) && !has_keys) || is_on_server(source, &args->address)) {
         cJSON_AddStringToObject(arguments, "scene", source);
+        if (has_keys)
+            cJSON_AddItemToObject(arguments, "set", cJSON_Duplicate(args->overrides, true));
         return true;
     }
     Scene scene;

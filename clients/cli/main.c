@@ -33,7 +33,7 @@ static const Verb QUERY_VERBS[] = {
      {"> moment.json", "--at -5m > earlier.json"}},
     {"scenes",
      "",
-     "List the built-in scenes",
+     "List the server's scenes",
      TAKES_SERVER | TAKES(FLAG_JSON),
      verb_scenes,
      {"--json | jq -r '.scenes[].name'"}},

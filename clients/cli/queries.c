@@ -59,6 +59,10 @@ static void print_scenes(const cJSON *list) {
         output_line("%-12s %s", json_get_string(scene, "name", ""),
                     json_get_string(scene, "description", ""));
     }
+    const cJSON *unavailable = json_get(list, "unavailable");
+    cJSON_ArrayForEach(scene, unavailable) {
+        output_warning("a file is not listed: %s", json_get_string(scene, "message", ""));
+    }
 }
 
 static int widen_for_names(int width, const cJSON *tables) {

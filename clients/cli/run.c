@@ -49,7 +49,12 @@ static void on_event(void *user, const CaromEvent *event) {
                                       [CAROM_WALL_HIT] = EVENT_WALL_HIT,
                                       [CAROM_POCKET] = EVENT_DROP};
     Run *run = user;
-    Outcome outcome = {KINDS[event->kind], false, event->impulse, event->wall, event->other};
+    Outcome outcome = {.kind = KINDS[event->kind],
+                       .impulse = event->impulse,
+                       .wall = event->wall,
+                       .pocket = event->other,
+                       .on_obstacle = event->wall && strcmp(event->wall, "obstacle") == 0,
+                       .obstacle = event->other};
     WorldEvent line = {event->t, event->ball, event->other, outcome};
     const TableStatus *status = &run->table->status;
     FramePosition tick_end = {.seq = status->seq + 1, .run = status->run, .tick = status->tick + 1};

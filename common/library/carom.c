@@ -194,7 +194,9 @@ static void tell_event(void *user, const WorldEvent *event) {
     CaromEventKind kind = outcome->kind == EVENT_COLLISION  ? CAROM_COLLISION
                           : outcome->kind == EVENT_WALL_HIT ? CAROM_WALL_HIT
                                                             : CAROM_POCKET;
-    uint32_t other = kind == CAROM_POCKET ? outcome->pocket : event->other;
+    uint32_t other = kind == CAROM_POCKET   ? outcome->pocket
+                     : outcome->on_obstacle ? outcome->obstacle
+                                            : event->other;
     world->on_event(world->event_user, &(CaromEvent){kind, event->t, event->ball, other,
                                                      outcome->wall, outcome->impulse});
 }

@@ -120,8 +120,8 @@ typedef struct CaromEvent {
     CaromEventKind kind;
     double t;
     uint32_t ball;    /* In a collision, this is the lower id. */
-    uint32_t other;   /* The other ball of a collision, or the number of the pocket. */
-    const char *wall; /* For a wall hit, "left", "right", "bottom" or "top". Otherwise NULL. */
+    uint32_t other;   /* The other ball of a collision, or the number of the pocket or obstacle. */
+    const char *wall; /* "left", "right", "bottom", "top" or "obstacle" if it hit one, or NULL. */
     double impulse;
 } CaromEvent;
 

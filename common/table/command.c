@@ -9,6 +9,7 @@
 #include "physics/portable_math.h"
 #include "scene/ball_list.h"
 #include "scene/scene_file.h"
+#include "scene/scene_list.h"
 
 static bool plan_start(const Table *table, const Command *command, Change *change, Error *error) {
     (void)command;
@@ -44,8 +45,6 @@ static void write_keys(Buffer *out, const Command *command) {
 }
 
 static bool read_scene(const cJSON *json, Scene *scene, Error *error) {
-    const char *name = cJSON_GetStringValue(json);
-    if (name) return builtin_read(name, scene, error);
     if (!json || !cJSON_IsObject(json)) {
         return json_unexpected(json, "scene", "a built-in scene's name or an object", error);
     }
@@ -101,6 +100,10 @@ static bool read_load(const cJSON *arguments, Command *command, Error *error) {
     if (set && !cJSON_IsObject(set))
         return json_unexpected(set, "set", "an object of scene keys", error);
     if (file) return read_file(file, set, command, error);
+    const char *name = cJSON_GetStringValue(scene);
+    if (name)
+        return scene_list_read(command->folder, name, set, &command->scene, &command->warnings,
+                               error);
     return read_scene(scene, &command->scene, error) && scene_override(&command->scene, set, error);
 }
 
@@ -320,24 +323,30 @@ static bool read_id(const cJSON *item, char id[COMMAND_ID_SIZE], Error *error) {
                            error);
 }
 
-bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error) {
+bool command_read_with_folder(CommandKind kind, const cJSON *arguments, const char *folder,
+                              Command *command, Error *error) {
     const CommandSpec *spec = &COMMANDS[kind];
-    *command = (Command){.kind = kind, .seed = entropy_u32()};
+    *command = (Command){.kind = kind, .seed = entropy_u32(), .folder = folder};
     return check_keys(spec, arguments, error) &&
            (!spec->read || spec->read(arguments, command, error));
 }
 
-static bool read_named(const cJSON *name, const cJSON *arguments, Command *command, Error *error) {
+bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error) {
+    return command_read_with_folder(kind, arguments, NULL, command, error);
+}
+
+static bool read_named(const cJSON *name, const cJSON *arguments, const char *folder,
+                       Command *command, Error *error) {
     if (!name || !cJSON_IsString(name)) {
         return json_unexpected(name, "cmd", "a command's name, such as \"pause\"", error);
     }
     int kind = names_find(NAMES(COMMANDS), name->valuestring);
     if (kind < 0) return names_unknown(NAMES(COMMANDS), "command", name->valuestring, "cmd", error);
-    return command_read((CommandKind)kind, arguments, command, error);
+    return command_read_with_folder((CommandKind)kind, arguments, folder, command, error);
 }
 
-bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
-                   Error *error) {
+bool command_parse_with_folder(const char *text, size_t size, const char *folder, Command *command,
+                               char id[COMMAND_ID_SIZE], Error *error) {
     *command = (Command){0};
     id[0] = '\0';
     cJSON *json = json_parse_lazy(text, size, "balls", error), *id_item = NULL, *name = NULL;
@@ -345,12 +354,17 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
     bool ok = cJSON_IsObject(json)
                   ? take_member(json, "id", &id_item, error) && read_id(id_item, id, error) &&
                         take_member(json, "cmd", &name, error) &&
-                        read_named(name, json, command, error)
+                        read_named(name, json, folder, command, error)
                   : json_unexpected(json, "cmd", "in an object, as in {\"cmd\":\"pause\"}", error);
     cJSON_Delete(id_item);
     cJSON_Delete(name);
     cJSON_Delete(json);
     return ok;
+}
+
+bool command_parse(const char *text, size_t size, Command *command, char id[COMMAND_ID_SIZE],
+                   Error *error) {
+    return command_parse_with_folder(text, size, NULL, command, id, error);
 }
 
 bool command_plan(const Table *table, const Command *command, Change *change, Error *error) {

@@ -36,17 +36,18 @@ bool past_moment_read(const cJSON *object, PastMoment *moment, Error *error);
 /* A command's arguments. The comment on each member names the commands that use it. */
 typedef struct {
     CommandKind kind;
-    uint32_t seed;     /* It is drawn on arrival, for a scene that asks for a random seed. */
-    Scene scene;       /* load: the scene. set and reset: the keys to merge. */
-    uint64_t ticks;    /* step */
-    double until;      /* advance: a time, or infinity for "rest". */
-    uint32_t ball;     /* shoot, preview and place */
-    Shot shot;         /* shoot and preview */
-    double x, y;       /* place */
-    PastMoment moment; /* rewind */
-    double hz;         /* sync: the new rate, or 0 to keep it. */
-    Token token;       /* auth */
-    Warnings warnings; /* load: the warnings about its file. */
+    uint32_t seed;      /* It is drawn on arrival, for a scene that asks for a random seed. */
+    Scene scene;        /* load: the scene. set and reset: the keys to merge. */
+    uint64_t ticks;     /* step */
+    double until;       /* advance: a time, or infinity for "rest". */
+    uint32_t ball;      /* shoot, preview and place */
+    Shot shot;          /* shoot and preview */
+    double x, y;        /* place */
+    PastMoment moment;  /* rewind */
+    double hz;          /* sync: the new rate, or 0 to keep it. */
+    Token token;        /* auth */
+    const char *folder; /* load: the folder whose scene files it may name, or NULL. */
+    Warnings warnings;  /* load: the warnings about its file. */
 } Command;
 
 enum { COMMAND_ID_SIZE = 259 };
@@ -57,6 +58,11 @@ bool command_parse(const char *text, size_t size, Command *command, char id[COMM
                    Error *error);
 /* Reads a command of a known kind from an object that has neither `cmd` nor `id`. */
 bool command_read(CommandKind kind, const cJSON *arguments, Command *command, Error *error);
+/* These two do the same, but let a `load` name a file of `folder` as well as a built-in scene. */
+bool command_parse_with_folder(const char *text, size_t size, const char *folder, Command *command,
+                               char id[COMMAND_ID_SIZE], Error *error);
+bool command_read_with_folder(CommandKind kind, const cJSON *arguments, const char *folder,
+                              Command *command, Error *error);
 /* Plans the command's effect. On success the caller applies or discards `change`. A plan that is
  * made in the middle of a tick is only a forecast unless it changes the scene, so plan again once
  * the tick is cut. */

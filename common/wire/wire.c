@@ -6,7 +6,6 @@
 
 #include "base/number.h"
 #include "laws/outline.h"
-#include "scene/scene_file.h"
 
 enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
 
@@ -19,10 +18,10 @@ void wire_hello(Buffer *out, const Hello *hello) {
     if (hello->history) buffer_add_string(out, ",\"history\":", hello->history);
     buffer_add_string(out, ",\"role\":", hello->role);
     if (hello->replay) buffer_add_bool(out, ",\"replay\":", true);
-    BuiltinList list;
-    builtin_list(&list);
-    for (size_t i = 0; i < list.count; i++) {
-        buffer_add_string(out, i == 0 ? ",\"scenes\":[" : ",", list.names[i]);
+    for (size_t i = 0; i < hello->scenes->count; i++) {
+        const NamedScene *scene = &hello->scenes->scenes[i];
+        if (scene->fault || (scene->file && !hello->history)) continue;
+        buffer_add_string(out, i == 0 ? ",\"scenes\":[" : ",", scene->name);
     }
     buffer_add_text(out, "]}\n");
 }
@@ -268,18 +267,23 @@ void wire_heartbeat(Buffer *out, size_t watching) {
     buffer_add_text(out, "}\n");
 }
 
-void wire_builtins(Buffer *out) {
-    BuiltinList list;
-    builtin_list(&list);
+void wire_scene_list(Buffer *out, const SceneList *list, bool with_faults) {
     buffer_add_text(out, "{\"scenes\":[");
-    for (size_t i = 0; i < list.count; i++) {
-        Scene scene;
-        Error unused;
-        builtin_read(list.names[i], &scene, &unused);
-        buffer_add_string(out, i == 0 ? "{\"name\":" : ",{\"name\":", list.names[i]);
-        buffer_add_string(out, ",\"description\":", scene.description);
+    for (size_t i = 0; i < list->count; i++) {
+        const NamedScene *scene = &list->scenes[i];
+        if (scene->fault) continue;
+        buffer_add_string(out, i == 0 ? "{\"name\":" : ",{\"name\":", scene->name);
+        buffer_add_string(out, ",\"description\":", scene->description);
+        if (scene->file) buffer_add_string(out, ",\"file\":", scene->file);
         buffer_add_text(out, "}");
-        scene_clear(&scene);
+    }
+    for (size_t i = 0, count = 0; with_faults && i < list->count; i++) {
+        const NamedScene *scene = &list->scenes[i];
+        if (!scene->fault) continue;
+        buffer_add_text(out, count++ == 0 ? "],\"unavailable\":[" : ",");
+        buffer_add_string(out, "{\"name\":", scene->name);
+        buffer_add_string(out, ",\"message\":", scene->fault);
+        buffer_add_text(out, "}");
     }
     buffer_add_text(out, "]}\n");
 }

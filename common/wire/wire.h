@@ -1,12 +1,14 @@
 /* The messages of docs/protocol.md. Each function adds one line of JSON to `out`. */
 #pragma once
 
+#include "scene/scene_list.h"
 #include "table/table.h"
 
 typedef struct {
     const char *table, *role;
     const char *history; /* NULL for a client that may not watch. */
     bool replay;
+    const SceneList *scenes; /* A client that may not watch is told only of the built-in ones. */
 } Hello;
 
 void wire_hello(Buffer *out, const Hello *hello);
@@ -37,8 +39,9 @@ void wire_gap(Buffer *out, uint64_t from, uint64_t to);
 /* `watching` is left out if it is 0. */
 void wire_heartbeat(Buffer *out, size_t watching);
 
-/* Lists the built-in scenes, with their descriptions. */
-void wire_builtins(Buffer *out);
+/* Lists the usable scenes with their descriptions and, if asked to, the others with their faults.
+ */
+void wire_scene_list(Buffer *out, const SceneList *list, bool with_faults);
 
 /* The `type` of the message that tells of such an event. */
 const char *wire_event_type(EventKind kind);

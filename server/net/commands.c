@@ -168,9 +168,11 @@ static void submit(Connection *connection) {
     Request *request = request_create(&connection->inbound.text, connection, on_answer);
     connection->server->services->usage->command_bytes += request->size;
     request->memory = inbound_take_memory(&connection->inbound);
-    /* Longer commands are parsed on the table's worker, so as not to hold up the network. */
-    bool valid = false;
-    if (request->size <= SHORT_MESSAGE_BYTES) valid = request_parse(request);
+    /* Longer commands, and those that need a file, are parsed on the table's worker, so as not to
+     * hold up the network. */
+    bool has_folder = connection->server->services->config->scenes != NULL;
+    bool valid =
+        request->size <= SHORT_MESSAGE_BYTES && request_parse_without_files(request, has_folder);
     if (valid && command_spec(request->command.kind)->for_server) {
         /* The answer is given at once, so that the commands after an `auth` have the new role. */
         run_server_command(connection, request);
@@ -186,7 +188,7 @@ static void submit(Connection *connection) {
 static void refuse_in_turn(Connection *connection, const Error *error) {
     Request *request = request_create(&connection->inbound.text, connection, on_answer);
     request->error = *error;
-    request_parse(request);
+    request_parse(request, NULL);
     dispatch(connection, request);
 }
 

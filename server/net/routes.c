@@ -199,7 +199,10 @@ static bool get_metrics(Connection *connection, Error *error) {
 static bool get_scenes(Connection *connection, Error *error) {
     (void)error;
     Buffer text = message_begin();
-    wire_builtins(&text);
+    Catalog *catalog = connection->server->services->catalog;
+    /* A fault may quote its file, so only a controller is told of it. */
+    wire_scene_list(&text, catalog_lock(catalog), connection->role == ROLE_CONTROL);
+    catalog_unlock(catalog);
     http_respond_json(connection, 200, &text);
     return true;
 }

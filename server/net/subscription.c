@@ -106,9 +106,12 @@ static void start(Connection *connection) {
     }
     if (query_wants(&connection->query, TYPE_HELLO)) {
         Buffer text = message_begin();
-        wire_hello(&text, &(Hello){connection->query.table, role_name(connection->role),
-                                   watches ? connection->channel->record.history : NULL,
-                                   connection->server->services->config->replay != NULL});
+        const Services *services = connection->server->services;
+        wire_hello(&text,
+                   &(Hello){connection->query.table, role_name(connection->role),
+                            watches ? connection->channel->record.history : NULL,
+                            services->config->replay != NULL, catalog_lock(services->catalog)});
+        catalog_unlock(services->catalog);
         connection_send(connection, message_finish(&text), 0);
     }
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CLIENT_TIMEOUT_NS;

@@ -50,7 +50,7 @@ static void store_table(Creation *creation, Table *table) {
     }
 }
 
-/* Takes `json`, which is a scene, a built-in's name or the arguments of a `load`. */
+/* Takes `json`, which is a scene, a scene's name or the arguments of a `load`. */
 static Table *build_table(Creation *creation, cJSON *json, Error *error) {
     if (!json_get(json, "scene") && !json_get(json, "file")) {
         cJSON *arguments = cJSON_CreateObject();
@@ -58,9 +58,9 @@ static Table *build_table(Creation *creation, cJSON *json, Error *error) {
         json = arguments;
     }
     Command load = {0};
-    bool ok = command_read(COMMAND_LOAD, json, &load, error);
-    cJSON_Delete(json);
     const Config *config = creation->search.request.connection->server->services->config;
+    bool ok = command_read_with_folder(COMMAND_LOAD, json, config->scenes, &load, error);
+    cJSON_Delete(json);
     uint32_t max_balls = (uint32_t)config->max_balls;
     Table *table = NULL;
     if (ok && footprint_claim_new_table(&creation->search.memory, &load.scene, max_balls, error))

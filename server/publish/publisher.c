@@ -271,7 +271,9 @@ static void restart_feed(Publication *self, uint64_t now_ns) {
     wire_hello(&hello, &(Hello){.table = channel->record.name,
                                 .role = "watch",
                                 .history = channel->record.history,
-                                .replay = channel->services->config->replay != NULL});
+                                .replay = channel->services->config->replay != NULL,
+                                .scenes = catalog_lock(channel->services->catalog)});
+    catalog_unlock(channel->services->catalog);
     add_line(self, hello.data, hello.size, old != NULL);
     buffer_free(&hello);
     pull(self, now_ns);

@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "scene/ball_list.h"
-#include "scene/scene_file.h"
+#include "scene/scene_list.h"
 #include "table/checkpoint.h"
 
 enum { MAX_FILE_SIZE = 1 << 26 };
@@ -43,6 +43,7 @@ static const Setting SETTINGS[] = {
     {FIELD(host), TEXT, .flag = {"--host", "ADDRESS", "Listen here; 0.0.0.0 is every address"}},
     {FIELD(port), COUNT, {"--port", "PORT", "Listen on this port; 0 picks a free one"}, 0, 65535},
     {FIELD(scene), PATH, .flag = {"--scene", "SCENE", "Start with this built-in scene or file"}},
+    {FIELD(scenes), PATH, .flag = {"--scenes", "DIR", "Offer this folder's scene files by name too"}},
     {FIELD(set), KEYS, .flag = {"--set", "KEY=VALUE", "Change a key of that scene; may be repeated"}},
     {FIELD(paused), SWITCH, .flag = {"--paused", NULL, "Start paused"}},
     {FIELD(replay), PATHS, .flag = {"--replay", "FILE...", "Play these recordings, not a scene"}},
@@ -145,12 +146,20 @@ static bool store(const Setting *setting, const cJSON *item, const char *name, C
 static void resolve_path(cJSON *item, const char *config_path) {
     const char *slash = strrchr(config_path, '/');
     if (!slash || !is_text(item) || item->valuestring[0] == '/') return;
-    if (item->string && strcmp(item->string, "scene") == 0 && builtin_exists(item->valuestring))
-        return;
     Buffer path = {0};
     buffer_printf(&path, "%.*s/%s", (int)(slash - config_path), config_path, item->valuestring);
     cJSON_SetValuestring(item, path.data);
     buffer_free(&path);
+}
+
+static bool is_scene(const Setting *setting) { return setting->offset == offsetof(Config, scene); }
+
+/* The file's `scene` is a path unless it is a listed name, and the flags can change the list. */
+static void resolve_scene(Config *config, const char *config_path) {
+    cJSON *item = cJSON_GetObjectItemCaseSensitive(config->values, "scene");
+    if (!item || scene_list_has(config->scenes, item->valuestring)) return;
+    resolve_path(item, config_path);
+    config->scene = item->valuestring;
 }
 
 static bool store_file(const char *path, Config *config, Error *error) {
@@ -158,7 +167,8 @@ static bool store_file(const char *path, Config *config, Error *error) {
     if (!json_members(config->values, "the file", NAMES(SETTINGS), members, error)) return false;
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
         if (!members[i]) continue;
-        if (SETTINGS[i].kind == PATH) resolve_path((cJSON *)members[i], path);
+        if (SETTINGS[i].kind == PATH && !is_scene(&SETTINGS[i]))
+            resolve_path((cJSON *)members[i], path);
         if (SETTINGS[i].kind == PATHS) {
             for (cJSON *item = members[i]->child; item; item = item->next) resolve_path(item, path);
         }
@@ -209,9 +219,14 @@ static bool store_flag(const Setting *setting, const char *text, Config *config,
     return store(setting, item, setting->flag.name, config, error);
 }
 
+typedef struct {
+    const char *path;   /* It is NULL without --config. */
+    bool scene_is_flag; /* --scene overrides the file's key. */
+} ConfigFile;
+
 /* This runs twice. The first pass, while `config->values` is NULL, finds the config file. The
  * second stores the flags over that file's values. */
-static bool read_flags(char **arguments, Config *config, const char **path, Error *error) {
+static bool read_flags(char **arguments, Config *config, ConfigFile *file, Error *error) {
     Flag flags[FLAG_COUNT];
     list_flags(flags);
     FlagReader reader = {.flags = flags, .count = FLAG_COUNT, .rest = arguments};
@@ -223,7 +238,8 @@ static bool read_flags(char **arguments, Config *config, const char **path, Erro
             flag = last;
         if (flag == FLAG_ERROR) return false;
         if (flag == FLAG_WORD) return error_invalid(error, "", "unexpected \"%s\"", text);
-        if (flag == CONFIG_FLAG) *path = text;
+        if (flag == CONFIG_FLAG) file->path = text;
+        file->scene_is_flag |= flag < CONFIG_FLAG && is_scene(&SETTINGS[flag]);
         config->check |= flag == CHECK_FLAG;
         config->help |= flag == HELP_FLAG;
         config->version |= flag == VERSION_FLAG;
@@ -279,11 +295,12 @@ static bool check_combinations(const Config *config, Error *error) {
 
 ConfigResult config_read(char **arguments, Config *config, Error *error) {
     *config = DEFAULTS;
-    const char *path = NULL;
-    if (!read_flags(arguments, config, &path, error)) return CONFIG_BAD_FLAGS;
-    if (path && !read_file(path, config, error)) return CONFIG_BAD_FILE;
-    if (!path) config->values = cJSON_CreateObject();
-    bool ok = read_flags(arguments, config, &path, error) && check_combinations(config, error);
+    ConfigFile file = {0};
+    if (!read_flags(arguments, config, &file, error)) return CONFIG_BAD_FLAGS;
+    if (file.path && !read_file(file.path, config, error)) return CONFIG_BAD_FILE;
+    if (!file.path) config->values = cJSON_CreateObject();
+    bool ok = read_flags(arguments, config, &file, error) && check_combinations(config, error);
+    if (ok && file.path && !file.scene_is_flag) resolve_scene(config, file.path);
     return ok ? CONFIG_OK : CONFIG_BAD_FLAGS;
 }
 

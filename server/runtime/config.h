@@ -9,7 +9,7 @@ typedef struct {
     const char *host, *scene, *log_format;
     /* Each of these strings is NULL unless it was given. */
     const char *public_url, *token_file, *watch_token_file, *tls_cert, *tls_key;
-    const char *data_dir, *publish, *publish_token_file;
+    const char *scenes, *data_dir, *publish, *publish_token_file;
     const cJSON *set;                       /* An object of scene keys, or NULL. */
     const cJSON *allow_origin, *allow_host; /* Lists of strings, or NULL. */
     uint64_t port, max_balls, max_tables, max_clients, max_message_bytes, max_pending;

@@ -3,6 +3,7 @@
 
 #include "journal/journal.h"
 #include "server/runtime/budget.h"
+#include "server/runtime/catalog.h"
 #include "server/runtime/config.h"
 #include "server/runtime/log.h"
 #include "server/runtime/workers.h"
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     const Config *config;
     Log *log;
+    Catalog *catalog;
     Journal *journal;
     struct CommitThread *commit_thread; /* See server/table/journal_writer.h. */
     Usage *usage;

@@ -29,14 +29,30 @@ void request_destroy(Request *request) {
     free(request);
 }
 
-bool request_parse(Request *request) {
+bool request_parse(Request *request, const char *folder) {
     if (!request->parsed && request->error.code == ERROR_NONE) {
-        command_parse(request->text.data, request->text.size, &request->command, request->id,
-                      &request->error);
+        command_parse_with_folder(request->text.data, request->text.size, folder, &request->command,
+                                  request->id, &request->error);
+        /* The size of the message said nothing of the balls in a file. */
+        const BallList *list = request->command.scene.balls;
+        uint64_t bytes = list ? list->capacity * sizeof(ListedBall) : 0;
+        if (folder && bytes > request->memory.bytes) claim_set(&request->memory, bytes);
     }
     request->parsed = true;
     buffer_free(&request->text);
     return request->error.code == ERROR_NONE;
+}
+
+bool request_parse_without_files(Request *request, bool has_folder) {
+    bool ok = command_parse(request->text.data, request->text.size, &request->command, request->id,
+                            &request->error);
+    if (!ok && has_folder && request->error.code == ERROR_NOT_FOUND) {
+        request->error = (Error){0};
+        return false;
+    }
+    request->parsed = true;
+    buffer_free(&request->text);
+    return ok;
 }
 
 const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS] = {
@@ -265,7 +281,7 @@ static void look_for_cancel(Driver *driver) {
     while (driver->long_command && driver->examined != driver->queue.last) {
         driver->examined = driver->examined ? driver->examined->next : driver->queue.first;
         Request *request = CONTAINER_OF(driver->examined, Request, link);
-        if (!request_parse(request)) continue;
+        if (!request_parse(request, driver->services->config->scenes)) continue;
         const CommandSpec *spec = command_spec(request->command.kind);
         if (!spec->cancels || !source->kind->accepts(source, &request->command)) continue;
         Error reason;
@@ -286,7 +302,8 @@ static void serve_next(Driver *driver, uint64_t began_ns) {
     Request *request = CONTAINER_OF(list_take(&driver->queue), Request, link);
     bool is_long = false;
     meter_begin_command(&driver->meter);
-    if (request_parse(request)) is_long = source->kind->execute(source, request);
+    if (request_parse(request, driver->services->config->scenes))
+        is_long = source->kind->execute(source, request);
     uint64_t now_ns = driver->clock.now_ns();
     meter_end_command(&driver->meter, began_ns, now_ns);
     if (is_long) {
@@ -339,7 +356,7 @@ static void refuse_overdue(Driver *driver) {
             driver_refuse_unrestored(driver->source->record.name, &error);
         }
         list_take(&driver->queue);
-        request_parse(request); /* The refusal repeats the command's id. */
+        request_parse(request, NULL); /* The refusal repeats the command's id. */
         refuse(driver, request, &error);
     }
 }

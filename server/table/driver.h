@@ -35,8 +35,12 @@ typedef struct {
 Request *request_create(Buffer *text, void *sender, void (*on_answer)(Callback *callback));
 void request_destroy(Request *request);
 
-/* Parses the command, unless that has been done. Returns false if the request has been refused. */
-bool request_parse(Request *request);
+/* Parses the command, unless that has been done. Returns false if the request has been refused.
+ * `folder` is that of --scenes, or NULL. */
+bool request_parse(Request *request, const char *folder);
+/* Does the same without opening any file. If `has_folder` is set, a `load` that does not name a
+ * built-in scene is left unparsed, and the result is false. */
+bool request_parse_without_files(Request *request, bool has_folder);
 
 enum { HISTOGRAM_BOUNDS = 13 };
 extern const uint64_t HISTOGRAM_BOUNDS_NS[HISTOGRAM_BOUNDS];

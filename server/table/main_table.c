@@ -1,13 +1,28 @@
 #include "server/table/main_table.h"
 
+#include <string.h>
+#include <unistd.h>
+
 #include "base/entropy.h"
 #include "scene/scene_file.h"
+#include "scene/scene_list.h"
+
+/* A listed name takes precedence over a path. A word that is neither is refused as a name, so that
+ * the error can suggest one from the list. */
+static bool open_scene(const Config *config, Scene *scene, Warnings *warnings, Error *error) {
+    const char *source = config->scene;
+    bool may_be_path = strpbrk(source, "./") || access(source, F_OK) == 0;
+    if (!may_be_path || scene_list_has(config->scenes, source))
+        return scene_list_read(config->scenes, source, config->set, scene, warnings, error);
+    if (!scene_open(source, config->set, scene, error)) return false;
+    scene_file_warn(source, scene, warnings);
+    return true;
+}
 
 Table *main_table_create(const Config *config, Log *log, Claim *claim, Error *error) {
     Scene scene;
-    if (!scene_open(config->scene, config->set, &scene, error)) return NULL;
     Warnings warnings = {0};
-    scene_file_warn(config->scene, &scene, &warnings);
+    if (!open_scene(config, &scene, &warnings, error)) return NULL;
     for (const char *message = NULL; (message = warnings_next(&warnings, message));)
         log_event(log, LOG_WARNING, "scene", "%s", message);
     warnings_free(&warnings);
