@@ -106,14 +106,15 @@ describe('teaching with the page', () => {
 
   test('the plots are drawn only when open, and give what one ball must', async (t) => {
     const { client, page } = await setUp(t);
-    // It meets a wall every 45 units of time, with an impulse of 20, in a table 1800 around.
+    // It meets a wall every 45 units of time, with an impulse of 20, on 1600 of wall that it
+    // can touch.
     await client.must('load', { scene: { dt: 1, balls: [{ x: 250, y: 200, vx: 10 }] } });
     await shows(page, '#energy', '50.0000');
     await client.must('step', { ticks: 90 });
     await shows(page, '#tick', 90);
-    assert.equal(await page.locator('#plots svg *').count(), 0);
+    assert.equal(await page.locator('#plots .chart *').count(), 0);
     await page.keyboard.press('p');
-    await shows(page, '#pressure-figure', Number((20 / 45 / 1800).toPrecision(3)).toExponential());
+    await shows(page, '#pressure-figure', Number((20 / 45 / 1600).toPrecision(3)).toExponential());
     await shows(page, '#energy-figure', '50.0000');
     await shows(page, '#speeds-figure', 'rms 10');
     await client.must('set', { n: 0 });

@@ -1,4 +1,4 @@
-// Rounds the ends of an axis, and formats its labels.
+// Chooses the ends of an axis and its ticks, and formats numbers as labels.
 
 /**
  * Returns the smallest round number that is at least `value`, so that an axis seldom changes.
@@ -13,14 +13,49 @@ export function roundUp(value) {
 }
 
 /**
+ * Returns a round upper end for an axis that starts at 0. The previous end is kept for as long as
+ * the values fit under it and fill over half of the axis, so that noise does not move it.
+ * @param {number} largest The largest value that the axis must hold.
+ * @param {number} [previous]
+ */
+export function steadyEnd(largest, previous = 0) {
+  return largest <= previous && largest > previous / 2 ? previous : roundUp(largest);
+}
+
+/**
+ * Returns the smallest step of 1, 2 or 5 times a power of ten that is at least `length`.
+ * @param {number} length
+ */
+function roundStep(length) {
+  const [mantissa, exponent] = length.toExponential(9).split('e');
+  return Number(`${[1, 2, 5].find((step) => step >= Number(mantissa)) ?? 10}e${exponent}`);
+}
+
+/**
  * Widens a range to round ends. Each end moves by less than a quarter of the range's length.
  * @param {number} from
  * @param {number} to Must be greater than `from`.
  */
 export function roundSpan(from, to) {
-  const [mantissa, exponent] = ((to - from) / 10).toExponential(9).split('e');
-  const step = Number(`${[1, 2, 5].find((step) => step >= Number(mantissa)) ?? 10}e${exponent}`);
+  const step = roundStep((to - from) / 10);
   return { from: Math.floor(from / step) * step, to: Math.ceil(to / step) * step };
+}
+
+/**
+ * Returns the round values within a range, each with a label that tells it from its neighbours.
+ * @param {{from: number, to: number}} range
+ * @param {number} maxSteps The most steps into which the ticks may divide the range.
+ */
+export function ticks({ from, to }, maxSteps) {
+  if (!(to > from)) return [];
+  const step = roundStep((to - from) / maxSteps);
+  // Late in a long run the ticks differ only in their last digits, so more digits are shown.
+  const digits = Math.ceil(Math.log10(Math.max(-from, to) / step)) + 1;
+  const [first, last] = [Math.ceil(from / step - 1e-9), Math.floor(to / step + 1e-9)];
+  return Array.from({ length: last - first + 1 }, (_, i) => {
+    const value = (first + i) * step;
+    return { value, label: formatShort(value, Math.max(1, digits)) };
+  });
 }
 
 /**
@@ -32,4 +67,13 @@ export function formatShort(value, digits = 3) {
   const size = Math.abs(rounded);
   const plain = size === 0 || (size >= 1e-3 && size < 1e6);
   return plain ? String(rounded) : rounded.toExponential().replace('+', '');
+}
+
+/**
+ * Formats six significant digits with trailing zeros, so that a changing figure keeps its width.
+ * @param {number} value
+ */
+export function formatMeasure(value) {
+  if (value === 0) return '0';
+  return value >= 1e-3 && value < 999_999.5 ? value.toPrecision(6) : value.toExponential(3);
 }

@@ -1,17 +1,98 @@
-// Draws a small chart with two axes, in an SVG element whose viewBox is 320 by 132.
-import { formatShort, roundUp } from './axis.js';
+// Draws a plot's data in an SVG element of any size. The type and the marks grow with the size.
+/** @import { Axis, PlotData, Series } from './series.js' */
+import { observeSize } from '../draw/canvas.js';
+import { steadyEnd, ticks } from './axis.js';
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [48, 314, 8, 112];
+/** The size of a chart in the panel, at which its type has its smallest size. All are in pixels. */
+const SMALL = { width: 320, height: 160, fontSize: 12 };
+/** The width of a digit, in ems. It is on the wide side, to suit any font. */
+const DIGIT_WIDTH = 0.64;
+const CURVE_POINTS = 160;
 
 /**
- * @typedef {object} Plot Points are [x, y]. The y axis starts at 0.
- * @property {number} from
- * @property {number} to
- * @property {string} xLabel The label of the x axis.
- * @property {number[][]} [line]
- * @property {number[][]} [theory] Drawn dashed.
- * @property {number[]} [bars] The heights of equally wide bars that span `from` to `to`.
+ * Places the axes and their ticks. Lengths are in pixels, and `em` is the size of the type.
+ * @param {{width: number, height: number}} size
+ * @param {Axis} x
+ * @param {Axis} y
  */
+export function layOut({ width, height }, x, y) {
+  const scale = Math.max(1, Math.min(width / SMALL.width, height / SMALL.height));
+  const em = (SMALL.fontSize * (1 + scale)) / 2;
+  /** @param {{label: string}[]} some */
+  const widest = (some) => Math.max(0, ...some.map(({ label }) => label.length)) * DIGIT_WIDTH * em;
+
+  const [top, bottom] = [0.7 * em, height - 2.8 * em];
+  const yTicks = ticks(y, Math.max(2, (bottom - top) / (1.7 * em)));
+  // Room for four digits keeps the charts in line with each other, and still as their ranges change.
+  const left = 2 * em + Math.max(widest(yTicks), 4 * DIGIT_WIDTH * em);
+  const labelWidth = widest(ticks(x, 10));
+  const right = width - Math.max(labelWidth / 2, 1.3 * em);
+  const xTicks = ticks(x, Math.min(10, Math.max(1, (right - left) / (labelWidth + em))));
+  return {
+    ...{ em, left, right, top, bottom, xTicks, yTicks },
+    xOf: linearScale(x, left, right),
+    yOf: linearScale(y, bottom, top),
+  };
+}
+
+/** @typedef {ReturnType<typeof layOut>} Layout */
+
+/**
+ * Returns the function that gives a value's place on an axis which runs from `start` to `end`.
+ * @type {(axis: Axis, start: number, end: number) => (value: number) => number}
+ */
+const linearScale =
+  ({ from, to }, start, end) =>
+  (value) =>
+    start + ((value - from) / (to - from || 1)) * (end - start);
+
+export class Chart {
+  #svg;
+  #size = { width: 0, height: 0 };
+  /** @type {{data: PlotData, y: Axis} | undefined} */
+  #shown;
+
+  /** @param {HTMLElement} container The chart fills it. */
+  constructor(container) {
+    this.#svg = container.appendChild(svgElement('svg', { class: 'chart' }));
+    observeSize(container, ({ width, height, pixelRatio }) => {
+      this.#size = { width: width / pixelRatio, height: height / pixelRatio };
+      this.#draw();
+    });
+  }
+
+  /** @param {PlotData} data */
+  show(data) {
+    const values = data.series.flatMap(({ values }) => values).filter(Number.isFinite);
+    const largest = values.reduce((a, b) => Math.max(a, b), data.y.atLeast ?? 0);
+    const to = steadyEnd(1.05 * largest, this.#shown?.y.to);
+    this.#shown = { data, y: { label: data.y.label, from: 0, to } };
+    this.#draw();
+  }
+
+  #draw() {
+    if (!this.#shown || this.#size.width === 0) return;
+    const { data, y } = this.#shown;
+    const layout = layOut(this.#size, data.x, y);
+    this.#svg.setAttribute('font-size', String(layout.em));
+    this.#svg.replaceChildren(
+      ...axes(layout, data.x, y),
+      ...data.series.map((series) => mark(series, pathOf(layout, data.x, y, series))),
+    );
+  }
+}
+
+/**
+ * Returns a sample of a series' mark, for a legend.
+ * @param {Pick<Series, 'style' | 'color'>} series
+ */
+export function legendKey(series) {
+  const svg = svgElement('svg', { class: 'chart', viewBox: '0 0 20 12', 'font-size': 12 });
+  const paths = { bars: 'M4 1h12v10H4z', dots: 'M10 6h0' };
+  const { style } = series;
+  svg.append(mark(series, style === 'bars' || style === 'dots' ? paths[style] : 'M1 6H19'));
+  return svg;
+}
 
 /**
  * @param {string} name
@@ -25,46 +106,66 @@ function svgElement(name, attributes, text = '') {
 }
 
 /**
- * @param {Plot} plot
- * @param {number} top
+ * @param {Pick<Series, 'style' | 'color'>} series
+ * @param {string} d
  */
-function axes({ from, to, xLabel }, top) {
-  const middle = (TOP + BOTTOM) / 2;
-  // Late in a long run the two ends differ only in their last digits, so more digits are shown.
-  const digits = Math.min(12, 3 + Math.max(0, Math.ceil(Math.log10(to / (to - from)))));
-  /** @type {(x: number, y: number, anchor: string, text: string) => Element} */
-  const label = (x, y, anchor, text) => svgElement('text', { x, y, 'text-anchor': anchor }, text);
+function mark({ style, color }, d) {
+  return svgElement('path', { class: style, d, ...(color && { color }) });
+}
+
+/**
+ * @param {Layout} layout
+ * @param {Axis} x
+ * @param {Axis} y
+ */
+function axes({ em, left, right, top, bottom, xTicks, yTicks, xOf, yOf }, x, y) {
+  /** @type {(text: string, x: number, y: number, more?: Record<string, string>) => Element} */
+  const label = (text, x, y, more) =>
+    svgElement('text', { x, y, 'text-anchor': 'middle', ...more }, text);
+  const grid = [
+    ...xTicks.map(({ value }) => `M${xOf(value)} ${top}V${bottom}`),
+    ...yTicks.map(({ value }) => `M${left} ${yOf(value)}H${right}`),
+  ];
+  const lines = [
+    `M${left} ${top}V${bottom}H${right}`,
+    ...xTicks.map(({ value }) => `M${xOf(value)} ${bottom}v${0.3 * em}`),
+    ...yTicks.map(({ value }) => `M${left} ${yOf(value)}h${-0.3 * em}`),
+  ];
   return [
-    svgElement('path', { class: 'grid', d: `M${LEFT} ${TOP}H${RIGHT}M${LEFT} ${middle}H${RIGHT}` }),
-    svgElement('path', { class: 'axis', d: `M${LEFT} ${TOP}V${BOTTOM}H${RIGHT}` }),
-    label(LEFT - 5, TOP + 4, 'end', formatShort(top)),
-    label(LEFT - 5, middle + 4, 'end', formatShort(top / 2)),
-    label(LEFT - 5, BOTTOM + 2, 'end', '0'),
-    label(LEFT, BOTTOM + 15, 'start', formatShort(from, digits)),
-    label((LEFT + RIGHT) / 2, BOTTOM + 15, 'middle', xLabel),
-    label(RIGHT, BOTTOM + 15, 'end', formatShort(to, digits)),
+    svgElement('path', { class: 'grid', d: grid.join('') }),
+    svgElement('path', { class: 'axis', d: lines.join('') }),
+    ...xTicks.map((tick) => label(tick.label, xOf(tick.value), bottom + 1.3 * em)),
+    ...yTicks.map((tick) =>
+      label(tick.label, left - 0.5 * em, yOf(tick.value) + 0.35 * em, { 'text-anchor': 'end' }),
+    ),
+    label(x.label, (left + right) / 2, bottom + 2.5 * em),
+    label(y.label, -(top + bottom) / 2, em, { transform: 'rotate(-90)' }),
   ];
 }
 
 /**
- * @param {Element} svg
- * @param {Plot} plot
+ * Returns the SVG path of a series. A line breaks where it has no value or leaves the chart.
+ * @param {Layout} layout
+ * @param {PlotData['x']} x
+ * @param {Axis} y
+ * @param {Series} series
  */
-export function drawChart(svg, plot) {
-  const { from, to, line = [], theory = [], bars = [] } = plot;
-  const top = roundUp(1.05 * Math.max(...bars, ...[...line, ...theory].map(([, y]) => y)));
-  const xOf = (/** @type {number} */ x) => LEFT + ((x - from) / (to - from)) * (RIGHT - LEFT);
-  const yOf = (/** @type {number} */ y) => BOTTOM - (y / top) * (BOTTOM - TOP);
-  const polyline = (/** @type {number[][]} */ points) =>
-    points.map(([x, y], i) => `${i ? 'L' : 'M'}${xOf(x)} ${yOf(y)}${i ? '' : 'h0'}`).join('');
-  const width = (RIGHT - LEFT) / bars.length;
-  const columns = bars.map(
-    (y, i) => `M${LEFT + i * width + 0.5} ${BOTTOM}V${yOf(y)}h${width - 1}V${BOTTOM}z`,
-  );
-  svg.replaceChildren(
-    ...axes(plot, top),
-    svgElement('path', { class: 'bars', d: columns.join('') }),
-    svgElement('path', { class: 'line', d: polyline(line) }),
-    svgElement('path', { class: 'theory', d: polyline(theory) }),
-  );
+function pathOf({ xOf, yOf, bottom }, x, y, { style, values, curve }) {
+  const points = curve
+    ? Array.from({ length: CURVE_POINTS + 1 }, (_, i) => {
+        const at = x.from + ((x.to - x.from) * i) / CURVE_POINTS;
+        return [at, curve(at)];
+      })
+    : x.values.map((at, i) => [at, values[i]]);
+  const visible = (/** @type {number} */ i) => points[i]?.[1] >= y.from && points[i][1] <= y.to;
+  const halfBar = 0.45 * (x.binWidth ?? 0);
+  const parts = points.map(([at, value], i) => {
+    if (!visible(i)) return '';
+    if (style === 'bars')
+      return `M${xOf(at - halfBar)} ${bottom}V${yOf(value)}H${xOf(at + halfBar)}V${bottom}z`;
+    const place = `${xOf(at).toFixed(1)} ${yOf(value).toFixed(1)}`;
+    // A line of no length is drawn as a dot, by its round caps.
+    return style !== 'dots' && visible(i - 1) ? `L${place}` : `M${place}h0`;
+  });
+  return parts.join('');
 }

@@ -40,3 +40,17 @@ export function setAttribute(target, name, value) {
 export function setHidden(id, hidden) {
   element(id, HTMLElement).toggleAttribute('hidden', hidden);
 }
+
+/**
+ * Has the browser save a file that is named after a scene.
+ * @param {Blob} contents
+ * @param {string} sceneName
+ * @param {string} ending
+ */
+export function download(contents, sceneName, ending) {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(contents);
+  link.download = `${sceneName.replace(/\.(json|csv)$/i, '') || 'table'}-${ending}`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}

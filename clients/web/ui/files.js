@@ -1,7 +1,7 @@
 // Loads a dropped or chosen file, and saves the state that is shown. The server parses the file.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
-import { element, setAttribute, setText } from './dom.js';
+import { download, element, setAttribute, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
 /**
@@ -164,9 +164,5 @@ function askSize(name, current, send) {
 async function save({ scene, state }, { snapshot, pastScene }) {
   if (!state) throw new Error('there is no connection to the server');
   const { name = '' } = pastScene() ?? scene ?? {};
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(await snapshot());
-  link.download = `${name.replace(/\.(json|csv)$/i, '') || 'table'}-snapshot.json`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  download(await snapshot(), name, 'snapshot.json');
 }

@@ -1,4 +1,5 @@
 // Parses the numbers that users type, and formats numbers for display.
+import { formatMeasure } from '../plots/axis.js';
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
@@ -22,15 +23,6 @@ export function parseNumber(typed, { whole = false } = {}) {
   const value = Number(pointed);
   // JSON has no infinity, so it would be sent as null, which unsets a key.
   return Number.isFinite(value) ? { value } : { problem: `“${text}” is too large` };
-}
-
-/**
- * Formats six significant digits with trailing zeros, so that a changing figure keeps its width.
- * @param {number} value
- */
-export function formatMeasure(value) {
-  if (value === 0) return '0';
-  return value >= 1e-3 && value < 999_999.5 ? value.toPrecision(6) : value.toExponential(3);
 }
 
 /**

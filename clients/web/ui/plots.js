@@ -1,37 +1,27 @@
-// The live plots. Samples are recorded all the time, but drawn only while the plots are open.
+// The live plots. The run is recorded all the time, but drawn only while the plots are open.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { MassDistribution } from '../plots/statistics.js' */
-import { formatShort, roundSpan, roundUp } from '../plots/axis.js';
-import { drawChart } from '../plots/chart.js';
-import {
-  histogram,
-  massDistribution,
-  maxwellDensity,
-  pressures,
-  rmsSpeed,
-  TimeSeries,
-} from '../plots/statistics.js';
-import { element, setText } from './dom.js';
-import { formatMeasure } from './numbers.js';
+/** @import { Plot } from '../plots/catalog.js' */
+/** @import { PlotData, Series, Source } from '../plots/series.js' */
+import { PLOTS } from '../plots/catalog.js';
+import { Chart, legendKey } from '../plots/chart.js';
+import { RunHistory } from '../plots/run-history.js';
+import { toCsv } from '../plots/series.js';
+import { download, element, setAttribute, setText } from './dom.js';
 
 const REDRAW_MS = 200;
-const CURVE_POINTS = 60;
-
-/** @param {string} name */
-const chart = (name) => element(`${name}-plot`, HTMLElement).children[0];
 
 export class Plots {
-  #series = new TimeSeries();
-  #drawnAt = -Infinity;
-  #drawnSeq = 0;
-  /** @type {{scene: Scene, masses: MassDistribution} | undefined} */
-  #massCache;
+  #figures = PLOTS.map((plot) => new Figure(plot));
+  #history = new RunHistory();
+  /** @type {{at: number, seq: number, scene: Scene} | undefined} */
+  #drawn;
 
-  /** Forgets the samples, so that the plots never join the past to the present. */
+  /** Forgets the run, so that the plots never join the past to the present. */
   clear() {
-    this.#series = new TimeSeries();
-    this.#massCache = undefined;
+    this.#history = new RunHistory();
+    this.#drawn = undefined;
+    for (const figure of this.#figures) figure.data = undefined;
   }
 
   /**
@@ -40,53 +30,89 @@ export class Plots {
    * @param {boolean} open
    */
   show(picture, now, open) {
-    const { state, scene } = picture;
-    this.#series.add(picture.reached, now);
-    const fresh = state.running ? now - this.#drawnAt < REDRAW_MS : state.seq === this.#drawnSeq;
-    if (!open || (fresh && this.#massCache?.scene === scene)) return;
-    [this.#drawnAt, this.#drawnSeq] = [now, state.seq];
-    this.#drawTimeSeries(picture);
-    this.#drawSpeeds(picture);
+    const { scene, state, reached } = picture;
+    if (!this.#history.continuesWith(reached)) this.clear();
+    this.#history.add(scene, reached, now);
+    const drawn = this.#drawn;
+    const fresh =
+      drawn?.scene === scene &&
+      (state.running ? now - drawn.at < REDRAW_MS : state.seq === drawn.seq);
+    if (!open || fresh) return;
+    this.#drawn = { at: now, seq: state.seq, scene };
+    for (const figure of this.#figures) figure.show({ ...picture, history: this.#history });
+  }
+}
+
+/** One plot in the page, with its caption, its legend and the button that saves it. */
+class Figure {
+  /** @type {PlotData | undefined} The data that is shown, which is also what is saved. */
+  data;
+  #plot;
+  #root;
+  #chart;
+  #legend;
+  #legendEntries = '';
+  #sceneName = '';
+
+  /** @param {Plot} plot */
+  constructor(plot) {
+    const { content } = element('plot-template', HTMLTemplateElement);
+    const root = /** @type {HTMLElement} */ (content.children[0].cloneNode(true));
+    /** @param {string} name */
+    const part = (name) => {
+      const found = /** @type {HTMLElement} */ (root.querySelector(`.plot-${name}`));
+      found.id = `${plot.name}-${name}`;
+      return found;
+    };
+    this.#plot = plot;
+    this.#root = element('plots', HTMLElement).appendChild(root);
+    this.#root.id = `${plot.name}-plot`;
+    this.#chart = new Chart(part('chart'));
+    this.#legend = part('legend');
+    part('title').textContent = plot.title;
+    part('figure');
+    const save = part('save');
+    save.setAttribute('aria-label', `Save ${plot.title} as CSV`);
+    save.addEventListener('click', () => this.#save());
   }
 
-  /** @param {Picture} picture */
-  #drawTimeSeries({ scene, state }) {
-    const { samples } = this.#series;
-    const from = samples[0].t;
-    const time = { ...roundSpan(from, state.t > from ? state.t : from + state.dt), xLabel: 'time' };
-    drawChart(chart('energy'), { ...time, line: samples.map(({ t, energy }) => [t, energy]) });
-    setText('energy-figure', formatMeasure(state.stats.energy));
-
-    const { measured, ideal } = pressures(samples, scene);
-    drawChart(chart('pressure'), { ...time, line: measured, theory: ideal });
-    for (const [name, points] of Object.entries({ pressure: measured, ideal })) {
-      const last = points.at(-1);
-      setText(`${name}-figure`, last ? formatShort(last[1]) : '–');
-    }
+  /** @param {Source} source */
+  show(source) {
+    const { name, suits, data: dataOf } = this.#plot;
+    this.#root.hidden = !suits(source);
+    if (this.#root.hidden) return;
+    const data = dataOf(source, this.data);
+    this.data = data;
+    this.#sceneName = source.scene.name;
+    this.#chart.show(data);
+    const description = `A chart of ${data.y.label} against ${data.x.label}`;
+    setAttribute(element(`${name}-chart`, HTMLElement), 'aria-label', description);
+    setText(`${name}-figure`, data.figure ?? '');
+    this.#showLegend(data.series);
   }
 
-  /** @param {Picture} picture */
-  #drawSpeeds({ scene, state, balls: all }) {
-    // Balls on cloth are not a gas, so there is no Maxwell curve, and the fastest ball sets the
-    // range.
-    const cloth = scene.model === 'cloth';
-    const balls = cloth ? all.filter(({ pocketed }) => !pocketed) : all;
-    if (this.#massCache?.scene !== scene)
-      this.#massCache = { scene, masses: massDistribution(scene.balls) };
-    const { masses } = this.#massCache;
-    const kT = state.stats.energy / (scene.n || 1);
-    const rms = rmsSpeed(balls);
-    const to = roundUp(
-      cloth ? balls.reduce((top, b) => Math.max(top, Math.hypot(b.vx, b.vy)), 1) : 2.5 * rms,
-    );
-    const bins = Math.min(32, Math.max(8, Math.round(Math.sqrt(scene.n))));
-    const theory = Array.from({ length: kT > 0 && !cloth ? CURVE_POINTS + 1 : 0 }, (_, i) => {
-      const speed = (to * i) / CURVE_POINTS;
-      return [speed, (100 * maxwellDensity(masses, kT, speed) * to) / bins];
+  /** @param {Series[]} series */
+  #showLegend(series) {
+    const entries = series.flatMap(({ label, style, color, figure }, i) => {
+      const alike = series.filter((other) => other.label === label && other.style === style);
+      if (alike[0] !== series[i]) return [];
+      return [{ label, style, figure, color: alike.length === 1 ? color : undefined }];
     });
-    const bars = histogram(balls, to, bins).map((share) => 100 * share);
-    drawChart(chart('speeds'), { from: 0, to, xLabel: 'speed', bars, theory });
-    setText('speeds-figure', `rms ${formatShort(rms)}${cloth ? ' m/s' : ''}`);
-    setText('maxwell-figure', formatShort(kT));
+    // Rebuilding an unchanged legend would lose a selection of its text.
+    if (JSON.stringify(entries) === this.#legendEntries) return;
+    this.#legendEntries = JSON.stringify(entries);
+    const items = entries.map((entry) => {
+      const item = document.createElement('li');
+      const name = Object.assign(document.createElement('bdi'), { textContent: entry.label });
+      item.append(legendKey(entry), name, entry.figure ? `: ${entry.figure}` : '');
+      return item;
+    });
+    this.#legend.replaceChildren(...items);
+  }
+
+  #save() {
+    if (!this.data) return;
+    const file = new Blob([toCsv(this.data)], { type: 'text/csv' });
+    download(file, this.#sceneName, `${this.#plot.name}.csv`);
   }
 }

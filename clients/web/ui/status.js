@@ -2,8 +2,9 @@
 /** @import { ClientState, Mode } from '../feed/client-state.js' */
 /** @import { LookBack } from '../feed/look-back.js' */
 /** @import { Picture } from '../feed/playback.js' */
+import { formatMeasure } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
-import { formatMeasure, formatTime } from './numbers.js';
+import { formatTime } from './numbers.js';
 
 const NOTICE_MS = 10_000;
 

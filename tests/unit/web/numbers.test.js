@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { formatMeasure, formatTime, parseNumber } from '../../../clients/web/ui/numbers.js';
+import { formatMeasure } from '../../../clients/web/plots/axis.js';
+import { formatTime, parseNumber } from '../../../clients/web/ui/numbers.js';
 
 test('numbers are read with a point, or a comma that can only be decimal', () => {
   const cases = { ' 20 ': 20, '.5': 0.5, '1e-3': 0.001, '0,125': 0.125, '1,5': 1.5, '1.000': 1 };

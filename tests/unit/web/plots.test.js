@@ -1,109 +1,323 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { formatShort, roundSpan, roundUp } from '../../../clients/web/plots/axis.js';
+import { describe, test } from 'node:test';
 import {
-  histogram,
-  massDistribution,
+  formatShort,
+  roundSpan,
+  roundUp,
+  steadyEnd,
+  ticks,
+} from '../../../clients/web/plots/axis.js';
+import { PLOTS } from '../../../clients/web/plots/catalog.js';
+import { layOut } from '../../../clients/web/plots/chart.js';
+import {
+  barometricDensity,
+  gasOf,
+  idealPressure,
   maxwellDensity,
-  pressures,
-  rmsSpeed,
-  TimeSeries,
-} from '../../../clients/web/plots/statistics.js';
+} from '../../../clients/web/plots/gas.js';
+import { namedGroups, PALETTE } from '../../../clients/web/plots/groups.js';
+import { RunHistory } from '../../../clients/web/plots/run-history.js';
+import { toCsv } from '../../../clients/web/plots/series.js';
 
-const state = (t, more) => ({
-  run: 1,
-  t,
-  running: true,
-  stats: { energy: 5, wall_impulse: 60 * t },
-  ...more,
-});
-const times = (series) => series.samples.map(({ t }) => t);
-const near = (value, expected) => assert.ok(Math.abs(value / expected - 1) < 1e-3, `${value}`);
+function near(value, expected, share = 1e-3) {
+  assert.ok(Math.abs(value / expected - 1) < share, `${value} is not ${expected}`);
+}
 
-/** The mean of `weight(speed)` under the curve. */
-function moment(masses, kT, weight) {
+function integral(from, to, f) {
+  const step = (to - from) / 3000;
   let sum = 0;
-  for (let v = 0.005; v < 30; v += 0.01) sum += weight(v) * maxwellDensity(masses, kT, v) * 0.01;
+  for (let i = 0.5; i < 3000; i++) sum += f(from + i * step) * step;
   return sum;
 }
 
-test('an axis ends at a round number, and its labels are short', () => {
-  assert.deepEqual([0, NaN, 0.3, 0.31, 7, 81, 1e-20].map(roundUp), [1, 1, 0.3, 0.4, 8, 100, 1e-20]);
-  const labels = [0, -12.345, 1234, 2e7, 5e-5].map((value) => formatShort(value));
-  assert.deepEqual(labels, ['0', '-12.3', '1230', '2e7', '5e-5']);
-});
+const ballsOf = (masses, radius = 0) => masses.map((mass) => ({ mass, radius }));
 
-test('the Maxwell curve holds every ball, and gives each mass kT of energy', () => {
-  const masses = massDistribution([1, 1, 1, 8].map((mass) => ({ mass })));
-  near(
-    moment(masses, 3, () => 1),
-    1,
-  );
-  near(
-    moment(masses, 3, (v) => v * v),
-    2 * 3 * (0.75 + 0.25 / 8),
-  );
-  near(
-    moment(massDistribution([{ mass: 2 }]), 3, (v) => v),
-    Math.sqrt((Math.PI * 3) / (2 * 2)),
-  );
-});
-
-test('a few masses stand for 100,000 different ones', () => {
-  const masses = massDistribution(Array.from({ length: 1e5 }, (_, i) => ({ mass: 2 - i / 1e5 })));
-  assert.ok(masses.length <= 128);
-  near(
-    moment(masses, 1, (v) => v * v),
-    2 * Math.LN2,
-  );
-});
-
-test('a histogram gives shares of all the balls, also when some are off its end', () => {
-  const balls = [
-    [0, 0],
-    [3, -4],
-    [0, 5.5],
-    [60, 0],
-  ].map(([vx, vy]) => ({ vx, vy }));
-  assert.deepEqual(histogram(balls, 8, 4), [0.25, 0, 0.5, 0]);
-  assert.deepEqual(histogram([], 8, 2), [0, 0]);
-  assert.deepEqual([rmsSpeed([{ vx: 3, vy: 4 }]), rmsSpeed([])], [5, 0]);
-});
-
-test('pressure is impulse per time and length of wall, however uneven the samples', () => {
-  const series = new TimeSeries();
-  [0, 1, 1, 5].forEach((t, i) => series.add(state(t), 1000 * i));
-  assert.deepEqual(pressures(series.samples, { width: 10, height: 5 }).measured, [
-    [1, 2],
-    [5, 2],
-  ]);
-});
-
-test('an ideal gas lies on its line while it cools', () => {
-  // On a table of 4 by 4, the walls take impulse at a rate equal to the energy.
-  const samples = Array.from({ length: 60 }, (_, i) => {
-    const t = i + 0.3 * (i % 2);
-    const energy = Math.exp(-t / 20);
-    return { t, energy, impulse: 20 * (1 - energy) };
+/** A scene of 10 by 5. Its balls are those of its groups, or else four points. */
+function sceneOf({ groups, ...more } = {}) {
+  const balls = groups ? [] : (more.balls ?? ballsOf([1, 1, 1, 1]));
+  const ranges = groups?.map(({ mass = 1, ...group }) => {
+    const first = balls.length;
+    balls.push(...ballsOf(Array(group.n).fill(mass)));
+    return { ...group, mass, first };
   });
-  const { measured, ideal } = pressures(samples, { width: 4, height: 4 });
-  assert.equal(ideal.length, 59);
-  ideal.forEach(([, pressure], i) => near(pressure, measured[i][1]));
+  const box = { width: 10, height: 5, restitution: 1, wall_restitution: 1 };
+  return { ...box, n: balls.length, balls, groups: ranges, ...more };
+}
+
+function stateAt(t, stats, more) {
+  const totals = { energy: 5, wall_hits: 0, wall_impulse: 60 * t, ...stats };
+  return { run: 1, t, dt: 1, running: true, stats: totals, ...more };
+}
+
+function record(scene, states, history = new RunHistory()) {
+  for (const state of states) history.add(scene, state, 1000 * state.t);
+  return history;
+}
+
+function sourceOf(scene, states, balls = []) {
+  const state = states.at(-1);
+  const width = state.width ?? scene.width;
+  return { scene, state, width, balls, history: record(scene, states) };
+}
+
+/** A plot's columns, by their names. */
+function columnsOf(name, source) {
+  const { x, series } = PLOTS.find((plot) => plot.name === name).data(source);
+  return Object.fromEntries([x, ...series].map(({ column, values }) => [column, values]));
+}
+
+describe('axes', () => {
+  const labels = (from, to, steps) => ticks({ from, to }, steps).map(({ label }) => label);
+
+  test('an axis ends at a round number, and its labels are short', () => {
+    const ends = [0, NaN, 0.3, 0.31, 7, 81, 1e-20].map(roundUp);
+    assert.deepEqual(ends, [1, 1, 0.3, 0.4, 8, 100, 1e-20]);
+    const short = [0, -12.345, 1234, 2e7, 5e-5].map((value) => formatShort(value));
+    assert.deepEqual(short, ['0', '-12.3', '1230', '2e7', '5e-5']);
+  });
+
+  test('an end moves only when the values outgrow it or shrink to half', () => {
+    const ends = [7.9, 4.1, 8.1, 3.9].map((largest) => steadyEnd(largest, 8));
+    assert.deepEqual(ends, [8, 8, 10, 4]);
+  });
+
+  test('a span of time starts and ends at round numbers', () => {
+    assert.deepEqual(roundSpan(13.7, 94.2), { from: 10, to: 100 });
+    assert.deepEqual(roundSpan(0, 90), { from: 0, to: 90 });
+    assert.deepEqual(roundSpan(100_003.3, 100_021), { from: 100_002, to: 100_022 });
+  });
+
+  test('ticks are round, and can be told apart late in a long run', () => {
+    assert.deepEqual(labels(0, 0.3, 4), ['0', '0.1', '0.2', '0.3']);
+    assert.deepEqual(labels(0, 160, 4), ['0', '50', '100', '150']);
+    assert.deepEqual(labels(99_998, 100_009, 3), ['100000', '100005']);
+    assert.deepEqual(labels(1e7, 1e7 + 2, 2), ['1e7', '1.0000001e7', '1.0000002e7']);
+    assert.deepEqual(labels(5, 5, 4), []);
+  });
+
+  test('type grows with the chart, and labels never run into each other', () => {
+    const y = { from: 0, to: 0.004 };
+    const sizes = [280, 320, 960, 1900].map((width) => ({ width, height: width / 2 }));
+    for (const size of sizes)
+      for (const x of [y, { from: 0, to: 8000 }, { from: 1e7, to: 1e7 + 600 }]) {
+        const { em, xTicks, yTicks, xOf, yOf } = layOut(size, x, y);
+        assert.ok(em >= (size.width > 900 ? 24 : 12));
+        assert.ok(yOf(yTicks[0].value) - yOf(yTicks[1].value) > em);
+        assert.ok(xTicks.length >= 2);
+        const room = xOf(xTicks[1].value) - xOf(xTicks[0].value);
+        for (const { label } of xTicks) assert.ok(room > 0.64 * em * label.length);
+      }
+  });
 });
 
-test('a span of time starts and ends at round numbers', () => {
-  assert.deepEqual(roundSpan(13.7, 94.2), { from: 10, to: 100 });
-  assert.deepEqual(roundSpan(0, 90), { from: 0, to: 90 });
-  assert.deepEqual(roundSpan(100_003.3, 100_021), { from: 100_002, to: 100_022 });
+describe('theory', () => {
+  test('the Maxwell curve holds every ball, and gives each mass kT of energy', () => {
+    const moment = (masses, power) => {
+      const gas = gasOf(ballsOf(masses));
+      return integral(0, 30, (v) => v ** power * maxwellDensity(gas, 3, v));
+    };
+    near(moment([1, 1, 1, 8], 0), 1);
+    near(moment([1, 1, 1, 8], 2), 2 * 3 * (0.75 + 0.25 / 8));
+    near(moment([2], 1), Math.sqrt((Math.PI * 3) / (2 * 2)));
+    const many = Array.from({ length: 1e5 }, (_, i) => 2 - i / 1e5);
+    assert.ok(gasOf(ballsOf(many)).masses.length <= 128);
+    near(moment(many, 2), 2 * 3 * Math.LN2);
+  });
+
+  test('the barometric curve holds every ball, and gives each mass its own mean height', () => {
+    const conditions = { kT: 1, gravity: 0.1, width: 40, height: 60 };
+    const gas = gasOf(ballsOf([1, 1, 1, 4], 0.05));
+    const moment = (power) =>
+      integral(
+        0.05,
+        59.95,
+        (y) => 40 * (y - 0.05) ** power * barometricDensity(gas, conditions, y),
+      );
+    const meanHeight = (h) => h - 59.9 / Math.expm1(59.9 / h);
+    near(moment(0), 4);
+    near(moment(1), 3 * meanHeight(10) + meanHeight(2.5));
+  });
+
+  test("an ideal gas's pressure under gravity is kT times its mean density at the walls", () => {
+    const scene = sceneOf({ gravity: 0.7, balls: ballsOf([1, 1, 3]) });
+    const density = (y) => barometricDensity(gasOf(scene.balls), { ...scene, kT: 2 }, y);
+    const [ends, sides] = [10 * (density(0) + density(5)), 2 * integral(0, 5, density)];
+    near(idealPressure(scene, 10, 6), (2 * (ends + sides)) / 30);
+    near(idealPressure({ ...scene, periodic: 'x' }, 10, 6), (2 * ends) / 20);
+    near(idealPressure({ ...scene, gravity: 1e-9 }, 10, 6), 6 / 50);
+    near(idealPressure(scene, 10, 0), (5 * 0.7) / 30);
+  });
 });
 
-test('a time series is thinned and bounded, ends where a pause does, and holds one run', () => {
-  const series = new TimeSeries();
-  for (let t = 0; t < 5; t++) series.add(state(t), 50 * t);
-  series.add(state(5, { running: false }), 201);
-  assert.deepEqual(times(series), [0, 2, 4, 5]);
-  series.add(state(6, { run: 2 }), 202);
-  assert.deepEqual(times(series), [6]);
-  for (let t = 0; t < 1000; t++) series.add(state(t, { run: 2 }), 1000 * t);
-  assert.deepEqual([times(series)[0], times(series).at(-1)], [700, 999]);
+describe('the history of a run', () => {
+  const times = (history) => history.samples.map(({ t }) => t);
+  const pressures = (scene, states) =>
+    record(scene, states)
+      .recentMeans(scene)
+      .map(({ pressure }) => pressure);
+
+  test('is thinned and bounded, and always ends with the newest state', () => {
+    const history = new RunHistory();
+    for (let t = 0; t < 6; t++) history.add(sceneOf(), stateAt(t), 50 * t);
+    assert.deepEqual(times(history), [0, 2, 4, 5]);
+    for (let t = 6; t < 1000; t++) record(sceneOf(), [stateAt(t)], history);
+    assert.deepEqual([times(history)[0], times(history).at(-1)], [400, 999]);
+  });
+
+  test('goes on through edits, which show as one step, but not into a new run', () => {
+    const energies = [5, 5, 20, 30].map((energy) => stateAt(1, { energy }));
+    const history = record(sceneOf(), [stateAt(0), ...energies, stateAt(2, { energy: 30 })]);
+    const points = history.samples.map(({ t, stats }) => `${t}: ${stats.energy}`);
+    assert.deepEqual(points, ['0: 5', '1: 5', '1: 30', '2: 30']);
+    near(history.recentMeans(sceneOf()).at(-1).ideal, (5 + 30) / 2 / 50);
+    const next = [stateAt(2), stateAt(3, {}, { run: 2 }), stateAt(1)];
+    assert.deepEqual(
+      next.map((state) => history.continuesWith(state)),
+      [true, false, false],
+    );
+  });
+
+  test('pressure is impulse per time and length of the walls that balls can touch', () => {
+    const states = [0, 1, 1, 5].map((t) => stateAt(t));
+    const balls = [...ballsOf([1], 0.5), ...ballsOf([1], 2)];
+    assert.deepEqual(pressures(sceneOf({ balls }), states), [3, 3]);
+    assert.deepEqual(pressures(sceneOf({ balls, periodic: 'x' }), states), [3, 3]);
+    assert.deepEqual(pressures(sceneOf({ balls, periodic: 'y' }), states), [6, 6]);
+  });
+
+  test('with no walls, pressure comes from the virial', () => {
+    const states = [10, 14].map((t) => stateAt(t, { virial: 6 * t, wall_impulse: 0 }));
+    assert.deepEqual(pressures(sceneOf({ periodic: 'xy' }), states), [(5 + 3) / 50]);
+  });
+
+  test('pressure uses the mean width, also when a stroke ends between two states', () => {
+    const piston = { width: 6, speed: 2 };
+    const start = stateAt(0, {}, { width: 10, piston });
+    near(pressures(sceneOf(), [start, stateAt(1, {}, { width: 8, piston })])[0], 60 / 28);
+    near(pressures(sceneOf(), [start, stateAt(4, {}, { width: 6, piston })])[0], 60 / 24);
+  });
+
+  test('an ideal gas lies on its line while it cools', () => {
+    // On a table of 4 by 4, the walls take impulse at a rate equal to the energy.
+    const states = Array.from({ length: 60 }, (_, i) => {
+      const t = i + 0.3 * (i % 2);
+      const energy = Math.exp(-t / 20);
+      return stateAt(t, { energy, wall_impulse: 20 * (1 - energy) });
+    });
+    const columns = columnsOf('pressure', sourceOf(sceneOf({ width: 4, height: 4 }), states));
+    assert.equal(columns.t.length, 59);
+    columns.pressure.forEach((pressure, i) => near(pressure, columns.ideal_pressure[i]));
+  });
+
+  test('a slow compression traces the adiabat, which stays however long the gas then rests', () => {
+    // The energy of an ideal gas in two dimensions is inversely proportional to its area.
+    const widthAt = (t) => Math.min(10, Math.max(5, 11 - t / 100));
+    const force = (t) => (50 / widthAt(t) / (5 * widthAt(t))) * 2 * (5 + widthAt(t));
+    let wall_impulse = 0;
+    const states = Array.from({ length: 3000 }, (_, t) => {
+      wall_impulse += force(t - 0.5);
+      const stats = { energy: 50 / widthAt(t), wall_impulse, wall_hits: 10 * t };
+      return stateAt(t, stats, { width: widthAt(t) });
+    });
+    const columns = columnsOf('area', sourceOf(sceneOf(), states));
+    const { area } = columns;
+    assert.ok(area.length > 12 && area.length < 20, `${area.length} points`);
+    near(area[0], 50);
+    near(area.at(-1), 25);
+    area.forEach((each, i) => {
+      near(columns.pressure[i], 250 / each ** 2, 0.005);
+      near(columns.ideal_pressure[i], 250 / each ** 2, 0.005);
+      near(columns.isotherm_pressure[i], 10 / each);
+    });
+  });
+});
+
+describe('the plots', () => {
+  const two = [
+    { name: 'light', n: 2 },
+    { name: 'heavy', n: 2, mass: 4 },
+  ];
+
+  test('are shown only for the scenes that they suit', () => {
+    const shown = (scene, state = stateAt(0)) =>
+      PLOTS.filter(({ suits }) => suits(sourceOf(sceneOf(scene), [state])))
+        .map(({ name }) => name)
+        .join(' ');
+    const obstacles = [{ center: [5, 2], radius: 1 }];
+    assert.equal(shown({}), 'speeds energy pressure');
+    assert.equal(shown({ model: 'cloth' }), 'speeds energy');
+    assert.equal(shown({ physics: 2, periodic: 'xy', obstacles }), 'speeds energy pressure');
+    assert.equal(shown({ physics: 2, obstacles }), 'speeds energy');
+    assert.equal(shown({ physics: 2, obstacles }, stateAt(1)), 'speeds energy pressure');
+    assert.equal(shown({ physics: 2, groups: two }), 'temperature speeds energy pressure');
+    assert.equal(shown({ physics: 2, gravity: 1 }), 'density speeds energy pressure');
+    assert.equal(shown({ physics: 2, gravity: 1, restitution: 0.5 }), 'speeds energy');
+    const withPiston = 'area temperature speeds energy pressure';
+    assert.equal(shown({ physics: 2 }), withPiston);
+    assert.equal(shown({ physics: 2, groups: two }, stateAt(0, {}, { width: 7 })), withPiston);
+  });
+
+  test('speeds are shares of the balls on the table, and the axis holds a light minority', () => {
+    const moving = [0, 5, 5.5, 0].map((vx, id) => ({ vx, vy: 0, pocketed: id === 3 }));
+    const cloth = columnsOf('speeds', sourceOf(sceneOf({ model: 'cloth' }), [stateAt(0)], moving));
+    assert.deepEqual(Object.keys(cloth), ['speed', 'percent']);
+    assert.deepEqual(cloth.percent.map(Math.round), [33, 0, 0, 0, 0, 0, 33, 33]);
+
+    const groups = [{ n: 100 }, { n: 900, mass: 25 }];
+    const scene = sceneOf({ groups });
+    const balls = scene.balls.map(({ mass }) => ({ vx: Math.sqrt(2 / mass), vy: 0 }));
+    const mixture = columnsOf('speeds', sourceOf(scene, [stateAt(0, { energy: 1000 })], balls));
+    const total = mixture.maxwell_percent.reduce((sum, percent) => sum + percent);
+    near(total, 100, 0.02);
+    assert.ok(mixture.speed.at(-1) > 2.4 * Math.SQRT2);
+  });
+
+  test('each group of an atmosphere lies on its own barometric curve', () => {
+    const groups = two.map((group) => ({ ...group, n: 20_000 }));
+    const scene = sceneOf({ groups, gravity: 0.25 });
+    // The balls are at the quantiles of their distributions, for kT = 1.
+    const balls = scene.balls.map(({ mass }, id) => {
+      const h = 1 / (mass * 0.25);
+      return { y: -h * Math.log1p((((id % 20_000) + 0.5) / 20_000) * Math.expm1(-5 / h)) };
+    });
+    const states = [stateAt(0, { energy: 40_000 }, { width: 8 })];
+    const columns = columnsOf('density', sourceOf(scene, states, balls));
+    for (const name of ['light', 'heavy']) {
+      const densities = columns[`density_${name}`];
+      near(densities.reduce((sum, each) => sum + each) / densities.length, 20_000 / (8 * 5));
+      densities.forEach((each, i) => near(each, columns[`barometric_density_${name}`][i], 0.03));
+    }
+  });
+
+  test('energy gains the potential and the total under gravity', () => {
+    const states = [stateAt(0), stateAt(1, { energy: 4, potential: 3 })];
+    assert.deepEqual(columnsOf('energy', sourceOf(sceneOf(), states)), {
+      t: [0, 1],
+      energy: [5, 4],
+      potential: [0, 3],
+      total_energy: [5, 7],
+    });
+  });
+
+  test('groups keep their colours unless these are dark or alike', () => {
+    const colors = (...given) =>
+      namedGroups(sceneOf({ groups: given.map((color) => ({ n: 1, color })) })).map(
+        ({ color }) => color,
+      );
+    assert.deepEqual(colors('#ffe9a8', '#000000'), ['#ffe9a8', '#8c8c8c']);
+    assert.deepEqual(colors('#ffe9a8', '#ffe9a8'), PALETTE.slice(0, 2));
+    assert.deepEqual(colors('#ffe9a8', undefined), PALETTE.slice(0, 2));
+  });
+
+  test("a CSV has every digit, leaves gaps empty, and keeps groups' names as text", () => {
+    const csv = (names) => {
+      const scene = sceneOf({ groups: names.map((name) => ({ name, n: 1 })), wall_temperature: 2 });
+      const states = [stateAt(0.5, { temperatures: [0.1 + 0.2, null] })];
+      return toCsv(PLOTS.find(({ name }) => name === 'temperature').data(sourceOf(scene, states)));
+    };
+    const rest = ',wall_temperature\n0.5,0.30000000000000004,,2\n';
+    assert.equal(csv(['hot', '=1+1']), `t,temperature_hot,temperature_=1+1${rest}`);
+    assert.equal(csv(['a,"b"', 'c;=1']), `t,"temperature_a,""b""","temperature_c;'=1"${rest}`);
+    assert.equal(csv(['é', 'b']), `\ufefft,temperature_é,temperature_b${rest}`);
+  });
 });

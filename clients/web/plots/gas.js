@@ -1,0 +1,117 @@
+// What theory expects of a gas of disks in equilibrium: its speeds, its density at each height, and
+// its pressure. In two dimensions kT is the mean kinetic energy of a ball.
+/** @import { Scene, SceneBall } from '../feed/messages.js' */
+/** @import { Picture } from '../feed/playback.js' */
+
+/** If there are more distinct masses than this, evenly spaced quantiles represent them. */
+const MAX_MASS_CLASSES = 128;
+
+/**
+ * @typedef {{mass: number, share: number}[]} MassDistribution In order of mass.
+ * @typedef {{n: number, masses: MassDistribution, radius: number}} Gas `radius` is the mean radius.
+ */
+
+/** @param {Scene} scene */
+export const isCloth = ({ model }) => model === 'cloth';
+/** @param {Scene} scene */
+export const isMixture = ({ groups = [] }) => groups.length > 1;
+/** @param {Scene} scene */
+export const hasObstacles = ({ obstacles = [] }) => obstacles.some(({ open }) => !open);
+/** @param {Picture} picture */
+export const temperatureOf = ({ scene, state }) => state.stats.energy / (scene.n || 1);
+
+/**
+ * @param {{mass: number}[]} balls
+ * @returns {MassDistribution}
+ */
+function massDistribution(balls) {
+  const sorted = Float64Array.from(balls, ({ mass }) => mass).sort();
+  /** @type {Map<number, number>} */
+  const counts = new Map();
+  for (const mass of sorted) counts.set(mass, (counts.get(mass) ?? 0) + 1);
+  if (counts.size <= MAX_MASS_CLASSES)
+    return Array.from(counts, ([mass, count]) => ({ mass, share: count / balls.length }));
+  return Array.from({ length: MAX_MASS_CLASSES }, (_, i) => ({
+    mass: sorted[Math.floor(((i + 0.5) * sorted.length) / MAX_MASS_CLASSES)],
+    share: 1 / MAX_MASS_CLASSES,
+  }));
+}
+
+/** @type {WeakMap<SceneBall[], Gas>} */
+const summaries = new WeakMap();
+
+/**
+ * Summarises a list of balls. The result is cached for as long as the list lives.
+ * @param {SceneBall[]} balls
+ * @returns {Gas}
+ */
+export function gasOf(balls) {
+  const gas = summaries.get(balls) ?? {
+    n: balls.length,
+    masses: massDistribution(balls),
+    radius: balls.reduce((sum, { radius }) => sum + radius, 0) / (balls.length || 1),
+  };
+  summaries.set(balls, gas);
+  return gas;
+}
+
+/**
+ * Returns the Maxwell distribution's probability density at `speed`, averaged over the masses. In
+ * equilibrium all masses have the same temperature.
+ * @param {Gas} gas
+ * @param {number} kT Must be above 0.
+ * @param {number} speed
+ */
+export function maxwellDensity({ masses }, kT, speed) {
+  let density = 0;
+  for (const { mass, share } of masses)
+    density += ((share * mass * speed) / kT) * Math.exp((-mass * speed * speed) / (2 * kT));
+  return density;
+}
+
+/**
+ * Returns the barometric law's number of balls per unit of area at height `y`. Each mass has its own
+ * scale height, kT / mg, and its balls' centres all lie at least a radius from the floor and the top.
+ * @param {Gas} gas
+ * @param {{kT: number, gravity: number, width: number, height: number}} conditions All are above 0.
+ * @param {number} y
+ */
+export function barometricDensity({ n, masses, radius }, { kT, gravity, width, height }, y) {
+  let density = 0;
+  for (const { mass, share } of masses) {
+    const scaleHeight = kT / (mass * gravity);
+    const integral = -scaleHeight * Math.expm1(-(height - 2 * radius) / scaleHeight);
+    density += (share * Math.exp(-Math.max(0, y - radius) / scaleHeight)) / integral;
+  }
+  return (n * density) / width;
+}
+
+/**
+ * Returns the length of wall by which pressure is divided, as common/wire/gas.h does. Joined sides
+ * have no wall, and a ball's centre stays a radius from each wall that there is.
+ * @param {Scene} scene
+ * @param {number} width
+ */
+export function wallLength({ periodic, height, balls }, width) {
+  if (periodic) return { x: 2 * width, y: 2 * height, xy: 0 }[periodic];
+  return 2 * (width + height) - 8 * gasOf(balls).radius;
+}
+
+/**
+ * Returns the mean pressure that an ideal gas would put on the walls of the empty box, which without
+ * gravity is NkT / area. Under gravity the mean over each side wall is still that. The forces on
+ * the floor and the top then differ by the gas's weight, and the barometric law gives their ratio.
+ * @param {Scene} scene
+ * @param {number} width
+ * @param {number} energy The kinetic energy, which is NkT.
+ */
+export function idealPressure({ gravity, periodic, height, balls }, width, energy) {
+  if (!gravity) return energy / (width * height);
+  const { n, masses } = gasOf(balls);
+  let force = periodic ? 0 : (2 * energy) / width;
+  for (const { mass, share } of masses) {
+    const weight = n * mass * gravity;
+    force += (share * weight) / Math.tanh((weight * height) / (2 * energy));
+  }
+  return force / (2 * (periodic ? width : width + height));
+}

@@ -1,0 +1,62 @@
+// The labels and colours by which the plots tell a scene's groups apart.
+/** @import { Scene, SceneBall } from '../feed/messages.js' */
+
+/** The colours of series that have none of their own. They suit the dark panel. */
+export const PALETTE = [
+  '#62d39b',
+  '#e3c07b',
+  '#9cc8ff',
+  '#ff9c8a',
+  '#d5a6f5',
+  '#6fdde0',
+  '#f79ac8',
+  '#c3d86a',
+];
+
+/** A colour whose brightness is below this, out of 255, is mixed with white until it reaches it. */
+const MIN_BRIGHTNESS = 140;
+
+/** @typedef {{label: string, color: string, first: number, balls: SceneBall[]}} NamedGroup */
+
+/** @type {WeakMap<Scene, NamedGroup[]>} */
+const groupCache = new WeakMap();
+
+/**
+ * Returns a scene's groups. The result is cached for as long as the scene lives.
+ * @param {Scene} scene
+ */
+export function namedGroups(scene) {
+  const { groups = [], balls } = scene;
+  const colors = distinctColors(groups.map(({ color }) => color));
+  const named =
+    groupCache.get(scene) ??
+    groups.map(({ name, first, n }, i) => ({
+      label: name || `group ${i}`,
+      color: colors[i],
+      first,
+      balls: balls.slice(first, first + n),
+    }));
+  groupCache.set(scene, named);
+  return named;
+}
+
+/**
+ * Returns a colour for each group. The groups keep their own colours, lightened where they are
+ * dark, unless one has no colour or two have the same.
+ * @param {(string | undefined)[]} colors Each is written as `#rrggbb`.
+ */
+function distinctColors(colors) {
+  const own = colors.flatMap((color) => (color && /^#[\da-f]{6}$/i.test(color) ? [color] : []));
+  if (new Set(own).size === colors.length) return own.map(lighten);
+  return colors.map((_, i) => PALETTE[i % PALETTE.length]);
+}
+
+/** @param {string} color */
+function lighten(color) {
+  const channels = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+  const brightness = 0.3 * channels[0] + 0.59 * channels[1] + 0.11 * channels[2];
+  if (brightness >= MIN_BRIGHTNESS) return color;
+  const white = (MIN_BRIGHTNESS - brightness) / (255 - brightness);
+  const mixed = channels.map((channel) => Math.round(channel + white * (255 - channel)));
+  return `#${mixed.map((channel) => channel.toString(16).padStart(2, '0')).join('')}`;
+}

@@ -1,0 +1,164 @@
+// The data of the plots that look back over the run: temperature, energy and pressure.
+/** @import { Scene } from '../feed/messages.js' */
+/** @import { MakeData, Series, Source } from './series.js' */
+import { formatMeasure, formatShort, roundSpan, steadyEnd } from './axis.js';
+import { hasObstacles, idealPressure, isCloth, isMixture, temperatureOf } from './gas.js';
+import { namedGroups, PALETTE } from './groups.js';
+import { curveSeries } from './series.js';
+
+/**
+ * @param {Source} source
+ * @param {number[]} values
+ */
+function timeAxis({ history, state, scene }, values) {
+  const from = history.samples[0].t;
+  const label = isCloth(scene) ? 'time (s)' : 'time';
+  return { label, column: 't', values, ...roundSpan(from, Math.max(state.t, from + state.dt)) };
+}
+
+/** @param {number[]} values */
+function formatLast(values) {
+  const last = values.at(-1) ?? NaN;
+  return Number.isFinite(last) ? formatShort(last) : '–';
+}
+
+/** @param {Scene} scene */
+function idealGasLabel(scene) {
+  const where = hasObstacles(scene) ? ' in the empty box' : '';
+  return scene.gravity ? `Ideal gas${where}, under gravity` : `Ideal gas${where}, NkT / area`;
+}
+
+/** @type {MakeData} */
+export function pressureByArea({ scene, state, history }, previous) {
+  const means = history.stageMeans(scene);
+  const values = means.map(({ area }) => area);
+  const to = steadyEnd(1.05 * Math.max(scene.width * scene.height, ...values), previous?.x.to);
+  const { wall_temperature } = scene;
+  const energy = wall_temperature === undefined ? state.stats.energy : scene.n * wall_temperature;
+  const isotherm = (/** @type {number} */ area) =>
+    idealPressure(scene, area / scene.height, energy);
+  const area = (state.width ?? scene.width) * scene.height;
+  return {
+    figure: `area ${formatShort(area)}`,
+    x: { label: 'area', column: 'area', from: 0, to, values },
+    y: { label: 'pressure', atLeast: 2 * isotherm(scene.width * scene.height) },
+    series: [
+      {
+        label: 'Measured',
+        column: 'pressure',
+        style: 'dots',
+        color: PALETTE[0],
+        values: means.map(({ pressure }) => pressure),
+      },
+      {
+        label: idealGasLabel(scene),
+        column: 'ideal_pressure',
+        style: 'dashed',
+        values: means.map(({ ideal }) => ideal),
+      },
+      {
+        label: `Its isotherm at kT = ${formatShort(energy / (scene.n || 1))}`,
+        column: 'isotherm_pressure',
+        style: 'dotted',
+        color: PALETTE[1],
+        ...curveSeries(isotherm, values),
+      },
+    ],
+  };
+}
+
+/** @type {MakeData} */
+export function temperatures(source) {
+  const { scene, history } = source;
+  const { samples } = history;
+  /** @type {Series[]} */
+  const series = isMixture(scene)
+    ? namedGroups(scene).map(({ label, color }, i) => {
+        const values = samples.map(({ stats }) => stats.temperatures?.[i] ?? NaN);
+        const column = `temperature_${label}`;
+        return { label, column, style: 'line', color, values, figure: formatLast(values) };
+      })
+    : [
+        {
+          label: 'Balls',
+          column: 'temperature',
+          style: 'line',
+          color: PALETTE[0],
+          values: samples.map(({ stats, n }) => stats.energy / n),
+        },
+      ];
+  const walls = samples.map(({ wallTemperature }) => wallTemperature);
+  if (walls.some(Number.isFinite))
+    series.push({
+      label: 'Walls',
+      column: 'wall_temperature',
+      style: 'dashed',
+      values: walls,
+      figure: formatLast(walls),
+    });
+  const times = samples.map(({ t }) => t);
+  return {
+    figure: `kT ${formatShort(temperatureOf(source))}`,
+    x: timeAxis(source, times),
+    y: { label: 'kT' },
+    series,
+  };
+}
+
+/** @type {MakeData} */
+export function energies(source) {
+  const { scene, state, history } = source;
+  const kinetic = history.samples.map(({ stats }) => stats.energy);
+  const potential = history.samples.map(({ stats }) => stats.potential ?? 0);
+  const total = kinetic.map((energy, i) => energy + potential[i]);
+  const lines = potential.some(Boolean)
+    ? [
+        { label: 'Kinetic', column: 'energy', values: kinetic },
+        { label: 'Potential', column: 'potential', values: potential },
+        { label: 'Total', column: 'total_energy', values: total },
+      ].map((line) => ({ ...line, figure: formatLast(line.values) }))
+    : [
+        {
+          label: isCloth(scene) ? 'Kinetic, spin included' : 'Kinetic',
+          column: 'energy',
+          values: kinetic,
+        },
+      ];
+  const times = history.samples.map(({ t }) => t);
+  return {
+    figure: formatMeasure(state.stats.energy + (state.stats.potential ?? 0)),
+    x: timeAxis(source, times),
+    y: { label: isCloth(scene) ? 'energy (J)' : 'energy' },
+    series: lines.map((line, i) => ({ ...line, style: 'line', color: PALETTE[i] })),
+  };
+}
+
+/** @type {MakeData} */
+export function pressureByTime(source) {
+  const { scene, history } = source;
+  const means = history.recentMeans(scene);
+  const measured = means.map(({ pressure }) => pressure);
+  const ideal = means.map(({ ideal }) => ideal);
+  const times = means.map(({ t }) => t);
+  return {
+    figure: formatLast(measured),
+    x: timeAxis(source, times),
+    y: { label: 'mean pressure' },
+    series: [
+      {
+        label: scene.periodic === 'xy' ? 'From the virial' : 'On the walls',
+        column: 'pressure',
+        style: 'line',
+        color: PALETTE[0],
+        values: measured,
+      },
+      {
+        label: idealGasLabel(scene),
+        column: 'ideal_pressure',
+        style: 'dashed',
+        values: ideal,
+        figure: formatLast(ideal),
+      },
+    ],
+  };
+}

@@ -1,0 +1,62 @@
+// A plot's data, which is a table: one column of x, and one column for each series.
+/** @import { Picture } from '../feed/playback.js' */
+/** @import { RunHistory } from './run-history.js' */
+
+/**
+ * @typedef {object} Series
+ * @property {string} label Its name in the legend. Series with one label and style share an entry.
+ * @property {string} column Its name in the CSV. It starts with our own word, never a user's.
+ * @property {'line' | 'dots' | 'bars' | 'dashed' | 'dotted'} style Theory is dashed or dotted.
+ * @property {number[]} values One for each x. NaN means that there is none.
+ * @property {(x: number) => number} [curve] The formula of the values. The chart draws it across the
+ *   whole axis.
+ * @property {string} [color] The default is the colour of text.
+ * @property {string} [figure] A present value, for the legend.
+ *
+ * @typedef {{label: string, from: number, to: number}} Axis
+ *
+ * @typedef {object} PlotData
+ * @property {Axis & {column: string, values: number[], binWidth?: number}} x In a histogram the
+ *   values are the centres of the bins.
+ * @property {{label: string, atLeast?: number}} y It runs from 0 to above all values and `atLeast`.
+ * @property {Series[]} series
+ * @property {string} [figure] A present value, for the caption.
+ *
+ * @typedef {Picture & {history: RunHistory}} Source The history includes the picture's state.
+ * @typedef {(source: Source, previous?: PlotData) => PlotData} MakeData `previous` is the data last
+ *   shown in this run, from which an axis may keep its range.
+ */
+
+/**
+ * Returns the members of a series that follows a formula.
+ * @param {(x: number) => number} curve
+ * @param {number[]} xs
+ */
+export function curveSeries(curve, xs) {
+  return { curve, values: xs.map((x) => curve(x)) };
+}
+
+/**
+ * Returns a plot's data as CSV, with every digit of each number.
+ * @param {PlotData} data
+ */
+export function toCsv({ x, series }) {
+  const columns = [x, ...series];
+  const header = columns.map(({ column }) => headerCell(column)).join(',');
+  const rows = x.values.map((_, row) =>
+    columns.map(({ values }) => (Number.isFinite(values[row]) ? values[row] : '')).join(','),
+  );
+  // Excel reads a file as UTF-8 only if it starts with a byte order mark.
+  const mark = /[^ -~]/.test(header) ? '\ufeff' : '';
+  return `${mark}${[header, ...rows].join('\n')}\n`;
+}
+
+/**
+ * A header may end in a group's name. A spreadsheet that splits rows at semicolons or tabs would
+ * start a cell in the middle of that name, so an apostrophe keeps that cell from being a formula.
+ * @param {string} text
+ */
+function headerCell(text) {
+  const safe = text.replace(/([;\t\r\n][\s"]*)(?=[=+\-@])/g, "$1'");
+  return /[",;\s]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
