@@ -6,10 +6,13 @@
 #include "base/json.h"
 #include "base/text.h"
 
+/* The limit is above any value that a table gives, but low enough that playback cannot overflow. */
+static bool is_sane(double value) { return fabs(value) <= 1e90; }
+
 static bool read_numbers(const cJSON *row, double *cells, size_t count) {
     const cJSON *cell = cJSON_IsArray(row) ? row->child : NULL;
     for (size_t i = 0; i < count; i++, cell = cell->next) {
-        if (!cell || !cJSON_IsNumber(cell) || !isfinite(cell->valuedouble)) return false;
+        if (!cell || !cJSON_IsNumber(cell) || !is_sane(cell->valuedouble)) return false;
         cells[i] = cell->valuedouble;
     }
     return true;
@@ -67,9 +70,6 @@ static void copy_printable(char *out, size_t capacity, const char *text) {
     text_copy(out, capacity, text);
     text_make_printable(out);
 }
-
-/* The limit is above any value that a table gives, but low enough that playback cannot overflow. */
-static bool is_sane(double value) { return fabs(value) <= 1e90; }
 
 static double get_finite(const cJSON *object, const char *key, double fallback) {
     double value = json_get_number(object, key, fallback);
@@ -131,6 +131,39 @@ static bool read_hello(const cJSON *json, Message *message) {
     return true;
 }
 
+static bool read_obstacle(const cJSON *json, ObstacleShape *shape) {
+    double from[2], to[2], angles[2];
+    bool is_segment = json_get(json, "from") != NULL;
+    if (!read_numbers(json_get(json, is_segment ? "from" : "center"), from, 2) ||
+        !read_numbers(json_get(json, is_segment ? "to" : "center"), to, 2))
+        return false;
+    *shape = (ObstacleShape){.x0 = from[0], .y0 = from[1], .x1 = to[0], .y1 = to[1]};
+    shape->open = cJSON_IsTrue(json_get(json, "open"));
+    if (is_segment) return true;
+    shape->radius = get_finite(json, "radius", 0);
+    if (json_get(json, "angles")) {
+        if (!read_numbers(json_get(json, "angles"), angles, 2)) return false;
+        double sweep = fmod(angles[1] - angles[0], 360);
+        shape->start = angles[0] * M_PI / 180;
+        shape->sweep = (sweep > 0 ? sweep : sweep + 360) * M_PI / 180;
+    }
+    return shape->radius > 0;
+}
+
+static bool read_experiment(const cJSON *json, SceneMessage *scene) {
+    const char *periodic = json_get_string(json, "periodic", "");
+    scene->periodic_x = strchr(periodic, 'x') != NULL;
+    scene->periodic_y = strchr(periodic, 'y') != NULL;
+    scene->thermal_walls = cJSON_IsNumber(json_get(json, "wall_temperature"));
+    const cJSON *list = json_get(json, "obstacles");
+    if (!cJSON_IsArray(list)) return !list;
+    scene->obstacles = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(ObstacleShape));
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (!read_obstacle(item, &scene->obstacles[scene->obstacle_count++])) return false;
+    }
+    return true;
+}
+
 static bool read_scene(const cJSON *json, Message *message) {
     SceneMessage *scene = &message->scene;
     scene->run = get_finite(json, "run", 0);
@@ -147,7 +180,7 @@ static bool read_scene(const cJSON *json, Message *message) {
     /* The cue ball has no number. Nor do the balls of carom billiards, which has no pockets. */
     if (scene->cloth)
         scene->first_numbered = cJSON_IsFalse(json_get(json, "pockets")) ? scene->n : 1;
-    return scene->balls && scene->width > 0 && scene->height > 0;
+    return scene->balls && scene->width > 0 && scene->height > 0 && read_experiment(json, scene);
 }
 
 static void read_frame_header(const cJSON *json, Frame *frame) {
@@ -157,6 +190,8 @@ static void read_frame_header(const cJSON *json, Frame *frame) {
     frame->dt = get_finite(json, "dt", 0);
     frame->at_ms = get_finite(json, "at", 0);
     frame->delay_ms = get_finite(json, "delay", STATE_DELAY_MS);
+    frame->width = fmax(get_finite(json, "width", 0), 0);
+    frame->piston_speed = fmax(get_finite(json_get(json, "piston"), "speed", 0), 0);
     const cJSON *stats = json_get(json, "stats");
     frame->energy = get_finite(stats, "energy", 0);
     frame->hits = get_finite(stats, "collisions", 0) + get_finite(stats, "wall_hits", 0);
@@ -274,7 +309,10 @@ Message *message_lost(const char *reason) {
 
 void message_destroy(Message *message) {
     if (!message) return;
-    if (message->type == MESSAGE_SCENE) free(message->scene.balls);
+    if (message->type == MESSAGE_SCENE) {
+        free(message->scene.balls);
+        free(message->scene.obstacles);
+    }
     if (message->type == MESSAGE_TABLES) free(message->tables.names);
     if (message->type == MESSAGE_FRAME) {
         free(message->frame.changes);

@@ -51,6 +51,14 @@ typedef struct {
     bool striped;
 } BallAppearance;
 
+/* A segment from (x0, y0) to (x1, y1) if `radius` is 0. Otherwise both points are the centre of a
+ * peg, or of an arc if `sweep` is above 0. */
+typedef struct {
+    double x0, y0, x1, y1, radius;
+    double start, sweep; /* In radians, anticlockwise. */
+    bool open;
+} ObstacleShape;
+
 typedef struct {
     double run;
     char name[NAME_SIZE], description[TEXT_CAPACITY];
@@ -62,6 +70,9 @@ typedef struct {
     size_t first_numbered; /* Balls with a lower id carry no number. */
     bool seeded;           /* Another seed would place some ball elsewhere. */
     BallAppearance *balls; /* Indexed by id. */
+    bool periodic_x, periodic_y, thermal_walls;
+    ObstacleShape *obstacles;
+    size_t obstacle_count;
 } SceneMessage;
 
 /* How a ball moves from time `t` on. */
@@ -74,7 +85,9 @@ typedef struct {
 /* A `motion` message or a `state` message. A state is always a key frame. */
 typedef struct {
     double run, tick, t, dt, at_ms, delay_ms, energy;
-    double hits; /* Collisions and wall hits. */
+    double hits;         /* Collisions and wall hits. */
+    double width;        /* Where the right wall is, or 0 if it is at the scene's width. */
+    double piston_speed; /* It is 0 unless the piston is moving or has stalled. */
     bool running;
     bool motion;                /* The frame comes from the motion feed. */
     bool key;                   /* There is one change for each ball, in order of id. */

@@ -46,6 +46,7 @@ static void play_first(Playback *playback) {
     playback->reached.at_ms = frame->at_ms;
     playback->reached.t = frame->t;
     playback->reached.tick = frame->tick;
+    playback->reached.width = frame->width;
     playback->instant_ms = fmax(playback->instant_ms, frame->at_ms);
     playback->applied = 0;
     message_destroy(message_of(list_take(&playback->queue)));
@@ -56,6 +57,13 @@ static bool overfull(const List *queue) {
            frame_of(queue->last)->at_ms - frame_of(queue->first)->at_ms > MAX_QUEUE_MS;
 }
 
+/* Returns whether a frame replaces the balls of a running table while no time passes, as after an
+ * edit. To wait for its own `at` would stop the picture for a part of a tick. */
+static bool is_edit(const Frame *frame, const Frame *last) {
+    return frame->motion && frame->key && frame->running && last->running &&
+           frame->run == last->run && frame->t == last->t;
+}
+
 void playback_add(Playback *playback, Message *message) {
     assert(message->type == MESSAGE_FRAME);
     const Frame *newest = playback_newest(playback);
@@ -64,7 +72,8 @@ void playback_add(Playback *playback, Message *message) {
         message_destroy(message);
         return;
     }
-    if (newest) frame->at_ms = fmax(frame->at_ms, newest->at_ms);
+    if (newest && (frame->at_ms < newest->at_ms || is_edit(frame, newest)))
+        frame->at_ms = newest->at_ms;
     list_append(&playback->queue, &message->link);
     if (!newest) play_first(playback);
     while (playback->queue.first && overfull(&playback->queue)) play_first(playback);
@@ -76,6 +85,9 @@ static void interpolate_towards(Playback *playback, const Frame *next) {
     double t = playback->reached.t, tick = playback->reached.tick;
     playback->shown.t = t + (next->t - t) * elapsed_ms / span_ms;
     playback->shown.tick = tick + floor((next->tick - tick) * elapsed_ms / span_ms);
+    double width = playback->reached.width;
+    double travel = playback->shown.piston_speed * (playback->shown.t - t);
+    playback->shown.width = width + fmin(fmax(next->width - width, -travel), travel);
     apply_changes(playback, playback->shown.t);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 
     double instant_ms;
     struct {
-        double at_ms, t, tick;
+        double at_ms, t, tick, width;
     } reached;      /* The last frame at or before the instant. */
     List queue;     /* The messages of later frames. */
     size_t applied; /* How many changes of the queue's first frame have taken effect. */

@@ -36,6 +36,8 @@ void canvas_clip(Canvas *canvas, const Box *box) {
     float density = canvas->density;
     SDL_Rect pixels = {(int)(area.x * density), (int)(area.y * density),
                        (int)ceilf(area.w * density), (int)ceilf(area.h * density)};
+    /* Some versions of SDL take an empty rectangle to mean that nothing is clipped. */
+    if (SDL_RectEmpty(&pixels)) pixels = (SDL_Rect){-1, -1, 1, 1};
     SDL_RenderSetClipRect(canvas->renderer, box ? &pixels : NULL);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "viewer/draw_experiment.h"
 #include "viewer/input.h"
 
 /* The sizes and colours match the page's, so that a video wall can mix the two clients. */
@@ -17,8 +18,6 @@ enum {
     PEARL = 0xe9dcbc,
 };
 enum { GRAINS = 14, FELT_PATCHES = 16 };
-
-static const float CUSHION_FRACTION = 0.3F; /* The cushion's part of the rail's width. */
 
 typedef struct {
     float at;
@@ -199,6 +198,21 @@ static void draw_pocketless_table(Canvas *canvas, const TableTransform *transfor
     draw_felt(canvas, transform, 0);
 }
 
+/* A joined side has no rail, so the table is drawn longer and is cut off at the seam. Returns the
+ * part of `clip` that is between the seams. */
+static Box extend_past_seams(const SceneMessage *scene, TableTransform *transform, Box clip) {
+    Box *cloth = &transform->cloth, between = clip;
+    if (scene->periodic_x) {
+        between = (Box){cloth->x, between.y, cloth->w, between.h};
+        *cloth = box_around(box_centre(*cloth), cloth->w + 2 * transform->rail, cloth->h);
+    }
+    if (scene->periodic_y) {
+        between = (Box){between.x, cloth->y, between.w, cloth->h};
+        *cloth = box_around(box_centre(*cloth), cloth->w, cloth->h + 2 * transform->rail);
+    }
+    return box_overlap(between, clip);
+}
+
 static void draw_tray(Canvas *canvas, const TableTransform *transform, const Tray *tray) {
     if (tray->height == 0) return;
     Point first = layout_project(transform, tray->left, tray->y);
@@ -262,8 +276,8 @@ static void draw_number(const SpriteAtlas *sprites, size_t id, Point centre, flo
     }
 }
 
-/* Shadows go first, so that none falls on a ball. */
-static void draw_shadows(const SpriteAtlas *sprites, const BallView *view, float pixel) {
+static void draw_shadows(const Canvas *canvas, const SpriteAtlas *sprites, const BallView *view) {
+    float pixel = 1 / canvas->density;
     for (size_t id = 0; id < view->scene->n; id++) {
         float radius = radius_of(view, id);
         if (radius < MIN_SHADED * pixel) continue;
@@ -282,7 +296,6 @@ static void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const B
     float spacing = sqrtf(cloth.w * cloth.h / fmaxf((float)scene->n, 1));
     float min_radius = fminf(MIN_RADIUS * pixel, spacing / 5);
 
-    draw_shadows(sprites, view, pixel);
     for (size_t id = 0; id < scene->n; id++) {
         Point centre;
         float radius = fmaxf(radius_of(view, id), min_radius);
@@ -296,6 +309,16 @@ static void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const B
         if (shaded && id >= scene->first_numbered) draw_number(sprites, id, centre, radius, pixel);
         if (shaded)
             sprite_atlas_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
+    }
+}
+
+/* Shadows go first, so that none falls on a ball. */
+static void draw_balls_and_images(const Canvas *canvas, const SpriteAtlas *sprites, BallView view) {
+    TableTransform images[MAX_IMAGES];
+    int count = layout_images(&view.transform, view.scene, images);
+    for (int i = 0; i < 2 * count; i++) {
+        view.transform = images[i % count];
+        (i < count ? draw_shadows : draw_balls)(canvas, sprites, &view);
     }
 }
 
@@ -347,20 +370,38 @@ static void draw_velocity_arrows(Canvas *canvas, const BallView *view) {
     }
 }
 
+/* Draws all that lies on the table. `between` is the visible part of it between any seams. */
+static void draw_contents(Canvas *canvas, const SpriteAtlas *sprites, const BallView *view,
+                          Box between) {
+    Box cloth = box_overlap(view->transform.cloth, view->clip);
+    canvas_clip(canvas, &cloth);
+    draw_obstacles(canvas, sprites, &view->transform, view->scene, cloth);
+    canvas_clip(canvas, &view->clip);
+    draw_sides(canvas, &view->transform, view->scene);
+    canvas_clip(canvas, &between);
+    BallView inside = *view;
+    inside.clip = between;
+    draw_balls_and_images(canvas, sprites, inside);
+    canvas_clip(canvas, &view->clip);
+    draw_piston(canvas, &view->transform, view->scene, &view->playback->shown);
+}
+
 void draw_table(Window *window, const App *app, Box clip) {
     Canvas *canvas = &window->canvas;
     const SceneMessage *scene = client_state_scene(&app->state);
     BallView view = {scene, &app->state.playback, app_table_transform(app), clip,
                      table_bounds(scene).tray};
-    canvas_clip(canvas, &clip);
+    TableTransform table = view.transform;
+    Box between = scene ? extend_past_seams(scene, &table, clip) : clip;
+    canvas_clip(canvas, &between);
     canvas->greyscale = !app->state.live && !app->wall.columns;
-    draw_wood(canvas, &view.transform);
+    draw_wood(canvas, &table);
     if (scene && scene->outline.pocket_count > 0)
-        draw_pool_table(canvas, &view.transform, &scene->outline);
+        draw_pool_table(canvas, &table, &scene->outline);
     else
-        draw_pocketless_table(canvas, &view.transform, scene && scene->outline.edge_count > 0);
+        draw_pocketless_table(canvas, &table, scene && scene->outline.edge_count > 0);
     draw_tray(canvas, &view.transform, &view.tray);
-    if (scene) draw_balls(canvas, window->sprites, &view);
+    if (scene) draw_contents(canvas, window->sprites, &view, between);
     if (scene && app->arrows) draw_velocity_arrows(canvas, &view);
     Point ball;
     if (input_is_aiming(app, &ball)) draw_aim_arrow(canvas, ball, app->drag.to);

@@ -202,3 +202,17 @@ Point layout_project(const TableTransform *transform, double x, double y) {
     return (Point){transform->cloth.x + (float)(x * transform->scale),
                    transform->cloth.y + transform->cloth.h - (float)(y * transform->scale)};
 }
+
+int layout_images(const TableTransform *transform, const SceneMessage *scene,
+                  TableTransform images[MAX_IMAGES]) {
+    Box cloth = transform->cloth;
+    int count = 0;
+    for (int across = -scene->periodic_x; across <= scene->periodic_x; across++) {
+        for (int down = -scene->periodic_y; down <= scene->periodic_y; down++) {
+            images[count] = *transform;
+            images[count++].cloth =
+                box_moved(cloth, (float)across * cloth.w, (float)down * cloth.h);
+        }
+    }
+    return count;
+}

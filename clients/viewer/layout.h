@@ -2,6 +2,8 @@
  * of a video wall this screen shows, and the camera's zoom and pan. */
 #pragma once
 
+#include <math.h>
+
 #include "lib/message.h"
 
 /* Points and rectangles in the window. They are measured from its top-left corner in points, and a
@@ -37,6 +39,13 @@ static inline Box box_grown(Box box, float by) {
 
 static inline Box box_moved(Box box, float right, float down) {
     return (Box){box.x + right, box.y + down, box.w, box.h};
+}
+
+/* Returns the part that two boxes share, or a zeroed box if there is none. */
+static inline Box box_overlap(Box a, Box b) {
+    float x = fmaxf(a.x, b.x), y = fmaxf(a.y, b.y);
+    Box both = {x, y, fminf(a.x + a.w, b.x + b.w) - x, fminf(a.y + a.h, b.y + b.h) - y};
+    return both.w > 0 && both.h > 0 ? both : (Box){0};
 }
 
 /* The controls, in the order in which they appear. */
@@ -104,6 +113,8 @@ typedef struct {
 /* If `scene` is NULL, returns the bounds of an empty table to show until one arrives. */
 TableBounds table_bounds(const SceneMessage *scene);
 
+static const float CUSHION_FRACTION = 0.3F; /* The cushion's part of the rail's width. */
+
 /* Maps the scene's coordinates to the window's. */
 typedef struct {
     Box cloth;    /* The playing surface. */
@@ -115,6 +126,13 @@ typedef struct {
 TableTransform layout_table(Box viewport, TableBounds bounds);
 /* Converts a position in the scene, where y points up, to a point in the window. */
 Point layout_project(const TableTransform *transform, double x, double y);
+
+enum { MAX_IMAGES = 9 };
+
+/* What crosses a seam shows on both sides of it. This fills `images` with `transform` and with its
+ * copies beyond each joined side and corner, and returns how many there are. */
+int layout_images(const TableTransform *transform, const SceneMessage *scene,
+                  TableTransform images[MAX_IMAGES]);
 
 /* A video wall is a grid of screens that show one large picture between them. */
 typedef struct {

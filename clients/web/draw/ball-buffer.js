@@ -2,9 +2,10 @@
 // array that WebGL can upload without conversion.
 /** @import { Scene, StateBall, Status } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
-/** @import { Tray, View } from './geometry.js' */
+/** @import { Box, Tray, View } from './geometry.js' */
+import { joinedSides } from '../feed/messages.js';
 import { rampMaxSpeed, sampleRamp } from './color-ramp.js';
-import { trayLayout } from './geometry.js';
+import { playingArea, trayLayout } from './geometry.js';
 
 /**
  * Each ball is stored as x, y and radius in device pixels, and its colour as 0xrrggbb. Every bit of
@@ -19,9 +20,19 @@ export const SHADED_RADIUS = 4;
 export const STRIPE_HALF_WIDTH = 0.58;
 /** Balls are enlarged to at least this radius, in CSS pixels, unless the table is crowded. */
 const MIN_DRAWN_RADIUS = 1.5;
+/** A ball and its shadow lie within this many radii of its centre. */
+const SHADOW_REACH = 1.6;
 const SPEED_COLORS = sampleRamp(256);
 
+/**
+ * The array has a slot for each ball, in order of id. A ball that straddles a seam also shows on the
+ * other side, so a slot follows for each such image, and then one more that holds the image's id.
+ */
 export class BallBuffer {
+  imageCount = 0;
+  /** @type {Box | undefined} The area to which the balls are clipped, if the table has seams. */
+  clip;
+  #joined;
   #radii;
   #colors;
   #tray;
@@ -32,9 +43,8 @@ export class BallBuffer {
     this.firstNumbered = firstNumbered(scene);
     this.#tray = trayLayout(scene);
     this.count = balls.length;
-    this.data = new Float32Array(
-      FLOATS_PER_BALL * TEXTURE_WIDTH * Math.ceil(this.count / TEXTURE_WIDTH),
-    );
+    this.data = allocateSlots(this.count);
+    this.#joined = joinedSides(scene);
     /** The largest radius drawn. */
     this.maxRadius = 0;
     this.#radii = balls.map(({ radius }) => radius);
@@ -75,30 +85,63 @@ export class BallBuffer {
       );
     }
     this.maxRadius = maxRadius;
+    if (this.#joined.x || this.#joined.y) this.#addImages(view);
   }
 
-  /** @param {number} id */
-  at(id) {
+  /** @param {View} view */
+  #addImages(view) {
+    const { data, count } = this;
+    const { left, top, right, bottom } = (this.clip = playingArea(view));
+    /** @type {{id: number, x: number, y: number}[]} */
+    const images = [];
+    for (let id = 0, at = 0; id < count; id++, at += FLOATS_PER_BALL) {
+      const x = data[at];
+      const y = data[at + 1];
+      const reach = SHADOW_REACH * data[at + 2];
+      const firstColumn = this.#joined.x && x + reach > right ? -1 : 0;
+      const lastColumn = this.#joined.x && x - reach < left ? 1 : 0;
+      const firstRow = this.#joined.y && y + reach > bottom ? -1 : 0;
+      const lastRow = this.#joined.y && y - reach < top ? 1 : 0;
+      for (let column = firstColumn; column <= lastColumn; column++) {
+        for (let row = firstRow; row <= lastRow; row++)
+          if (column || row)
+            images.push({ id, x: x + column * view.width, y: y + row * view.height });
+      }
+    }
+    this.imageCount = images.length;
+    const slots = count + 2 * images.length;
+    if (FLOATS_PER_BALL * slots > data.length) (this.data = allocateSlots(slots)).set(data);
+    for (const [i, { id, x, y }] of images.entries()) {
+      const from = FLOATS_PER_BALL * id;
+      this.data.set([x, y, data[from + 2], data[from + 3]], FLOATS_PER_BALL * (count + i));
+      this.data[FLOATS_PER_BALL * (count + images.length + i)] = id;
+    }
+  }
+
+  /** @param {number} slot A ball's id, or the slot of an image. */
+  at(slot) {
     const { data } = this;
-    const at = FLOATS_PER_BALL * id;
+    const at = FLOATS_PER_BALL * slot;
+    const id = slot < this.count ? slot : data[at + FLOATS_PER_BALL * this.imageCount];
     const [color, striped] = [unpackColor(data[at + 3]), data[at + 3] < 0];
     return { id, x: data[at], y: data[at + 1], r: data[at + 2], color, striped };
   }
 
   /**
-   * Returns the ids of the balls that are visible on a canvas, or whose shadow is.
+   * Returns the slots of the balls and images that are visible on a canvas, or whose shadow is.
    * @param {{width: number, height: number}} canvas
    */
-  visibleIds({ width, height }) {
+  visibleSlots({ width, height }) {
     const { data } = this;
-    const ids = [];
-    for (let id = 0, at = 0; id < this.count; id++, at += FLOATS_PER_BALL) {
+    const end = this.count + this.imageCount;
+    const slots = [];
+    for (let slot = 0, at = 0; slot < end; slot++, at += FLOATS_PER_BALL) {
       const x = data[at];
       const y = data[at + 1];
-      const reach = 1.6 * data[at + 2];
-      if (x > -reach && y > -reach && x < width + reach && y < height + reach) ids.push(id);
+      const reach = SHADOW_REACH * data[at + 2];
+      if (x > -reach && y > -reach && x < width + reach && y < height + reach) slots.push(slot);
     }
-    return ids;
+    return slots;
   }
 
   /**
@@ -109,13 +152,19 @@ export class BallBuffer {
    */
   nearest({ x, y }, reach) {
     const { data } = this;
+    const end = this.count + this.imageCount;
     let found = -1;
-    for (let id = 0, at = 0, minGap = reach; id < this.count; id++, at += FLOATS_PER_BALL) {
+    for (let slot = 0, at = 0, minGap = reach; slot < end; slot++, at += FLOATS_PER_BALL) {
       const gap = Math.hypot(data[at] - x, data[at + 1] - y) - data[at + 2];
-      if (gap <= minGap) [found, minGap] = [id, gap];
+      if (gap <= minGap) [found, minGap] = [slot, gap];
     }
-    return found < 0 ? undefined : this.at(found);
+    return found < 0 ? undefined : this.at(this.at(found).id);
   }
+}
+
+/** @param {number} slots */
+function allocateSlots(slots) {
+  return new Float32Array(FLOATS_PER_BALL * TEXTURE_WIDTH * Math.ceil(slots / TEXTURE_WIDTH));
 }
 
 /** @param {number} color As 0xrrggbb. */

@@ -31,14 +31,14 @@ export class CanvasBallRenderer {
    */
   paint(ctx, ballBuffer, pixelRatio) {
     const { data } = ballBuffer;
-    let ids = ballBuffer.visibleIds(ctx.canvas);
-    if (ids.length > RASTERIZE_ABOVE_COUNT) {
-      const isSmall = (/** @type {number} */ id) =>
-        data[FLOATS_PER_BALL * id + 2] <= MAX_RASTERIZED_RADIUS * pixelRatio;
-      this.#rasterizer.paint(ctx, data, ids.filter(isSmall));
-      ids = ids.filter((id) => !isSmall(id));
+    let slots = ballBuffer.visibleSlots(ctx.canvas);
+    if (slots.length > RASTERIZE_ABOVE_COUNT) {
+      const isSmall = (/** @type {number} */ slot) =>
+        data[FLOATS_PER_BALL * slot + 2] <= MAX_RASTERIZED_RADIUS * pixelRatio;
+      this.#rasterizer.paint(ctx, data, slots.filter(isSmall));
+      slots = slots.filter((slot) => !isSmall(slot));
     }
-    const balls = ids.map((id) => ballBuffer.at(id));
+    const balls = slots.map((slot) => ballBuffer.at(slot));
     const shadedFrom = SHADED_RADIUS * pixelRatio;
     for (const { x, y, r } of balls)
       if (r > shadedFrom) ctx.drawImage(this.#shadow, x - 1.15 * r, y - 1.05 * r, 2.6 * r, 2.6 * r);
@@ -53,7 +53,21 @@ export class CanvasBallRenderer {
       if (ball.id >= ballBuffer.firstNumbered) paintNumber(ctx, ball, pixelRatio);
       ctx.drawImage(r > 48 ? this.#gloss : this.#smallGloss, x - r, y - r, 2 * r, 2 * r);
     }
+    if (ballBuffer.clip) clearOutside(ctx, ballBuffer.clip);
   }
+}
+
+/**
+ * Erases all but a box. A clipping path would not do, because the rasterizer's pixels ignore it.
+ * @param {Context2D} ctx
+ * @param {import('./geometry.js').Box} box
+ */
+function clearOutside(ctx, { left, top, right, bottom }) {
+  const { width, height } = ctx.canvas;
+  ctx.clearRect(0, 0, Math.max(left, 0), height);
+  ctx.clearRect(0, 0, width, Math.max(top, 0));
+  ctx.clearRect(right, 0, Math.max(width - right, 0), height);
+  ctx.clearRect(0, bottom, width, Math.max(height - bottom, 0));
 }
 
 /**
@@ -134,14 +148,14 @@ class CircleRasterizer {
    * Replaces the whole content of the canvas.
    * @param {Context2D} ctx
    * @param {Float32Array} data The array of a `BallBuffer`.
-   * @param {number[]} ids
+   * @param {number[]} slots
    */
-  paint(ctx, data, ids) {
+  paint(ctx, data, slots) {
     const { width, height } = ctx.canvas;
     if (this.#image.width !== width || this.#image.height !== height)
       this.#image = new ImageData(width, height);
     const pixels = new Int32Array(this.#image.data.buffer).fill(0);
-    for (const id of ids) rasterizeCircle(pixels, width, height, data, FLOATS_PER_BALL * id);
+    for (const slot of slots) rasterizeCircle(pixels, width, height, data, FLOATS_PER_BALL * slot);
     ctx.putImageData(this.#image, 0, 0);
   }
 }

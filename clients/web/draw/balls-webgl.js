@@ -3,6 +3,7 @@
 /** @import { BallBuffer } from './ball-buffer.js' */
 import { FLOATS_PER_BALL, SHADED_RADIUS, STRIPE_HALF_WIDTH, TEXTURE_WIDTH } from './ball-buffer.js';
 import { getContext2D } from './canvas.js';
+import { clamp } from './geometry.js';
 
 /** @typedef {WebGL2RenderingContext} Gl */
 
@@ -45,12 +46,14 @@ export class WebGlBallRenderer {
    * @param {number} pixelRatio
    * @returns {boolean} False if WebGL is not available at present, and so nothing was drawn.
    */
-  paint({ data, count, maxRadius, firstNumbered }, pixelRatio) {
+  paint({ data, count, imageCount, clip, maxRadius, firstNumbered }, pixelRatio) {
     const [gl, uniforms] = [this.#gl, this.#uniforms];
     if (!gl || !uniforms || gl.isContextLost()) return false;
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.disable(gl.SCISSOR_TEST);
     gl.clear(gl.COLOR_BUFFER_BIT);
     if (count === 0) return true;
+    if (clip) scissorTo(gl, clip);
 
     const rows = data.length / (FLOATS_PER_BALL * TEXTURE_WIDTH);
     if (rows === this.#rows)
@@ -59,14 +62,29 @@ export class WebGlBallRenderer {
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, TEXTURE_WIDTH, rows, 0, gl.RGBA, gl.FLOAT, data);
     this.#rows = rows;
 
-    const shadows = maxRadius > SHADED_RADIUS * pixelRatio ? count : 0;
-    gl.uniform1i(uniforms.count, shadows);
+    const slots = count + imageCount;
+    const shadows = maxRadius > SHADED_RADIUS * pixelRatio ? slots : 0;
+    gl.uniform1i(uniforms.shadowCount, shadows);
+    gl.uniform1i(uniforms.ballCount, count);
+    gl.uniform1i(uniforms.imageCount, imageCount);
     gl.uniform1i(uniforms.firstNumbered, firstNumbered);
     gl.uniform2f(uniforms.canvas, gl.canvas.width, gl.canvas.height);
     gl.uniform1f(uniforms.pixelRatio, pixelRatio);
-    gl.drawArrays(gl.TRIANGLES, 0, 6 * (shadows + count));
+    gl.drawArrays(gl.TRIANGLES, 0, 6 * (shadows + slots));
     return true;
   }
+}
+
+/**
+ * @param {Gl} gl
+ * @param {import('./geometry.js').Box} box
+ */
+function scissorTo(gl, box) {
+  const { width, height } = gl.canvas;
+  const [left, right] = [box.left, box.right].map((x) => Math.round(clamp(x, 0, width)));
+  const [top, bottom] = [box.top, box.bottom].map((y) => Math.round(clamp(y, 0, height)));
+  gl.enable(gl.SCISSOR_TEST);
+  gl.scissor(left, height - bottom, right - left, bottom - top);
 }
 
 /**
@@ -104,7 +122,9 @@ function createPipeline(gl) {
   gl.uniform1i(uniform('digitAtlas'), 1);
   addTexture(gl, 0, gl.NEAREST, gl.NEAREST);
   return {
-    count: uniform('count'),
+    shadowCount: uniform('shadowCount'),
+    ballCount: uniform('ballCount'),
+    imageCount: uniform('imageCount'),
     firstNumbered: uniform('firstNumbered'),
     canvas: uniform('canvas'),
     pixelRatio: uniform('pixelRatio'),
@@ -157,10 +177,12 @@ const DIGIT_CELL = { width: 160, height: 256 };
 /** The values of `kind`, which tells the fragment shader what a quad shows. */
 const QUAD_KINDS = 'const int SHADOW = 0, FLAT = 1, SHADED = 2;';
 
-/** Every six vertices make a quad. The first `count` quads are shadows, and the rest are balls. */
+/** Every six vertices make a quad. The shadows' quads come first, and then the balls'. */
 const VERTEX_SHADER = `#version 300 es
 uniform highp sampler2D balls;
-uniform int count;
+uniform int shadowCount;
+uniform int ballCount;
+uniform int imageCount;
 uniform int firstNumbered;
 uniform vec2 canvas;
 uniform float pixelRatio;
@@ -177,11 +199,16 @@ ${QUAD_KINDS}
 const vec2 CORNERS[6] = vec2[6](
   vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(-1, 1), vec2(1, -1), vec2(1, 1));
 
+vec4 readSlot(int slot) {
+  return texelFetch(balls, ivec2(slot % ${TEXTURE_WIDTH}, slot / ${TEXTURE_WIDTH}), 0);
+}
+
 void main() {
   int quad = gl_VertexID / 6;
-  bool shadow = quad < count;
-  id = shadow ? quad : quad - count;
-  vec4 ball = texelFetch(balls, ivec2(id % ${TEXTURE_WIDTH}, id / ${TEXTURE_WIDTH}), 0);
+  bool shadow = quad < shadowCount;
+  int slot = shadow ? quad : quad - shadowCount;
+  id = slot < ballCount ? slot : int(readSlot(slot + imageCount).x);
+  vec4 ball = readSlot(slot);
   striped = int(ball.w < 0.0);
   int rgb = striped == 1 ? ~int(ball.w) : int(ball.w);
   color = vec3(rgb >> 16, (rgb >> 8) & 255, rgb & 255) / 255.0;

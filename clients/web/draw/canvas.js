@@ -43,6 +43,17 @@ export function fillCircle(ctx, x, y, radius) {
 }
 
 /**
+ * Limits later painting to a box, until the context is restored.
+ * @param {Context2D} ctx
+ * @param {import('./geometry.js').Box} box
+ */
+export function clipToBox(ctx, { left, top, right, bottom }) {
+  ctx.beginPath();
+  ctx.rect(left, top, right - left, bottom - top);
+  ctx.clip();
+}
+
+/**
  * Calls `onChange` with an element's size in device pixels, once at the start and then whenever the
  * size changes.
  * @param {HTMLElement} target

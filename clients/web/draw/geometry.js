@@ -4,6 +4,7 @@
 
 /**
  * @typedef {{x: number, y: number}} Point
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  * @typedef {{width: number, height: number, pixelRatio: number}} Size The size of a canvas.
  * @typedef {{width: number, height: number, outline?: Outline, balls?: SceneBall[]}} Table
  * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray The tray
@@ -104,6 +105,14 @@ export function trayLayout(table) {
  */
 function distanceOutside({ width, height }, x, y) {
   return Math.max(-x, -y, x - width, y - height);
+}
+
+/**
+ * @param {View} view
+ * @returns {Box}
+ */
+export function playingArea({ left, bottom, width, height }) {
+  return { left, top: bottom - height, right: left + width, bottom };
 }
 
 /**

@@ -1,6 +1,6 @@
 // Draws each frame on a stack of canvases at the screen's resolution. From the bottom up, they hold
-// the table, the trails, the balls drawn by WebGL, and the overlays. Without WebGL the balls are
-// drawn on the overlay canvas.
+// the table, its obstacles and sides, the trails, the balls drawn by WebGL, and the overlays with the
+// piston. Without WebGL the balls are drawn on the overlay canvas.
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Context2D } from './canvas.js' */
@@ -12,7 +12,9 @@ import { WebGlBallRenderer } from './balls-webgl.js';
 import { applyCamera } from './camera.js';
 import { getContext2D, Layer, observeSize } from './canvas.js';
 import { fitTable } from './geometry.js';
+import { paintObstacles } from './obstacles.js';
 import { paintSelectionRing, paintVelocityArrows } from './overlays.js';
+import { paintPiston, paintSides, showsPiston } from './sides.js';
 import { paintPoolTable, paintTable } from './table.js';
 import { Trails } from './trails.js';
 
@@ -22,7 +24,6 @@ import { Trails } from './trails.js';
  * @property {View} baseView The view without zoom or pan.
  * @property {View} view
  * @property {BallBuffer} ballBuffer
- * @property {Trails} trails
  */
 
 export class Renderer {
@@ -40,6 +41,8 @@ export class Renderer {
   #options;
   #canvases;
   #table;
+  #obstacleLayer;
+  #trails = new Trails();
   #trailLayer;
   #overlayLayer;
   #webGl;
@@ -52,18 +55,20 @@ export class Renderer {
 
   /**
    * @param {HTMLCanvasElement} table
-   * @param {HTMLCanvasElement} balls The top canvas. The renderer inserts two more between it and
+   * @param {HTMLCanvasElement} balls The top canvas. The renderer inserts three more between it and
    *   `table`.
    * @param {ViewOptions} options
    * @param {() => void} redraw Requests another call of `draw`.
    */
   constructor(table, balls, options, redraw) {
+    const obstacles = document.createElement('canvas');
     const trails = document.createElement('canvas');
     this.#webGlCanvas.id = 'batch';
-    table.after(trails, this.#webGlCanvas);
+    table.after(obstacles, trails, this.#webGlCanvas);
     this.#options = options;
-    this.#canvases = [table, trails, this.#webGlCanvas, balls];
+    this.#canvases = [table, obstacles, trails, this.#webGlCanvas, balls];
     this.#table = getContext2D(table);
+    this.#obstacleLayer = new Layer(obstacles);
     this.#trailLayer = new Layer(trails);
     this.#overlayLayer = new Layer(balls);
     const drawMode = new URLSearchParams(location.search).get('draw');
@@ -78,11 +83,13 @@ export class Renderer {
   /** @param {Picture} picture */
   draw(picture) {
     if (this.#size.width === 0 || this.#size.height === 0) return;
+    const newScene = picture.scene !== this.lastFrame?.picture.scene;
     const frame = this.#prepareFrame(picture);
     this.lastFrame = frame;
     const { view, ballBuffer } = frame;
     const { arrows, trails, colorBySpeed, selected } = this.#options.values;
-    this.#updateTable(view, picture.scene);
+    if (this.#updateTable(view, picture.scene) || newScene)
+      this.#updateObstacles(view, picture.scene);
     ballBuffer.update(picture, view, colorBySpeed);
     this.#updateTrails(frame);
 
@@ -94,7 +101,8 @@ export class Renderer {
       const fallback = (this.#fallback ??= new CanvasBallRenderer());
       painters.push((ctx) => fallback.paint(ctx, ballBuffer, view.pixelRatio));
     }
-    if (trails) painters.push((ctx) => frame.trails.paintOver(ctx, view));
+    if (trails) painters.push((ctx) => this.#trails.paintOver(ctx, view));
+    if (showsPiston(picture)) painters.push((ctx) => paintPiston(ctx, view, picture));
     if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture));
     if (selected !== null)
       painters.push((ctx) => paintSelectionRing(ctx, ballBuffer.at(selected), view.pixelRatio));
@@ -109,31 +117,29 @@ export class Renderer {
   #prepareFrame(picture) {
     const { scene } = picture;
     const last = this.lastFrame?.picture.scene ?? scene;
-    if (last.width !== scene.width || last.height !== scene.height) this.#options.resetView();
-    if (last.name !== scene.name || (this.#options.values.selected ?? -1) >= scene.balls.length)
+    // Within a run, a piston may widen the scene and an edit may rename it.
+    const newRun = last.run !== scene.run;
+    if ((newRun && last.width !== scene.width) || last.height !== scene.height)
+      this.#options.resetView();
+    const selected = this.#options.values.selected ?? -1;
+    if ((newRun && last.name !== scene.name) || selected >= scene.balls.length)
       this.#options.set({ selected: null });
-    const { ballBuffer, trails } =
-      this.lastFrame && last === scene
-        ? this.lastFrame
-        : { ballBuffer: new BallBuffer(scene), trails: new Trails(scene) };
+    const ballBuffer =
+      this.lastFrame && last === scene ? this.lastFrame.ballBuffer : new BallBuffer(scene);
     const baseView = this.fitTable(scene, this.#size);
-    return {
-      picture,
-      baseView,
-      view: applyCamera(baseView, this.#options.values),
-      ballBuffer,
-      trails,
-    };
+    return { picture, baseView, view: applyCamera(baseView, this.#options.values), ballBuffer };
   }
 
   /**
    * @param {View} view
    * @param {Scene} scene
+   * @returns {boolean} Whether the table was painted again.
    */
   #updateTable(view, scene) {
     const { width, height } = this.#size;
-    const wanted = JSON.stringify([width, height, view, scene.model, scene.outline && scene.run]);
-    if (wanted === this.#tableCacheKey) return;
+    const shape = [scene.model, scene.periodic, scene.outline && scene.run];
+    const wanted = JSON.stringify([width, height, view, shape]);
+    if (wanted === this.#tableCacheKey) return false;
     this.#tableCacheKey = wanted;
     for (const canvas of this.#canvases)
       if (canvas.width !== width || canvas.height !== height)
@@ -141,10 +147,23 @@ export class Renderer {
     this.#table.clearRect(0, 0, width, height);
     if (scene.outline?.pockets.length) paintPoolTable(this.#table, view, scene, scene.outline);
     else paintTable(this.#table, view, scene);
+    return true;
+  }
+
+  /**
+   * @param {View} view
+   * @param {Scene} scene
+   */
+  #updateObstacles(view, scene) {
+    const plain =
+      !scene.obstacles?.length && !scene.periodic && scene.wall_temperature === undefined;
+    const painters = plain ? [] : [paintObstacles, paintSides];
+    this.#obstacleLayer.show(painters.map((paint) => (ctx) => paint(ctx, view, scene)));
   }
 
   /** @param {RenderedFrame} frame */
-  #updateTrails({ picture, view, ballBuffer, trails }) {
+  #updateTrails({ picture, view, ballBuffer }) {
+    const trails = this.#trails;
     const { trails: wanted, selected } = this.#options.values;
     if (wanted) trails.record(picture, selected);
     else trails.clear();

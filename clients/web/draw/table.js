@@ -3,24 +3,32 @@
 /** @import { Outline, Scene } from '../feed/messages.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
-import { fillCircle, sprite, withStops } from './canvas.js';
+import { joinedSides } from '../feed/messages.js';
+import { clipToBox, fillCircle, sprite, withStops } from './canvas.js';
 import { cushionDepth, railWidth, trayLayout } from './geometry.js';
 
 /** The fraction of a rail's width that is cushion. */
-const CUSHION_FRACTION = 0.3;
+export const CUSHION_FRACTION = 0.3;
 
 /**
  * @param {Context2D} ctx
  * @param {View} view
  * @param {Scene} scene Its table must have no pockets; see `paintPoolTable`.
  */
-export function paintTable(ctx, view, { model }) {
+export function paintTable(ctx, view, scene) {
+  // A joined side has no rail, so the table is painted longer and is cut off at the seam.
+  const joined = joinedSides(scene);
+  const [extraX, extraY] = [joined.x ? view.rail : 0, joined.y ? view.rail : 0];
+  const [outX, outY] = [joined.x ? 0 : 2 * view.rail, joined.y ? 0 : 2 * view.rail];
+  const table = { ...view, width: view.width + 2 * extraX, height: view.height + 2 * extraY };
   ctx.save();
   ctx.translate(view.left, view.bottom - view.height);
-  paintWood(ctx, view);
-  paintSights(ctx, view, view.rail * CUSHION_FRACTION, model === 'cloth');
-  paintCushions(ctx, view);
-  paintFelt(ctx, view, 0);
+  clipToBox(ctx, { left: -outX, top: -outY, right: view.width + outX, bottom: view.height + outY });
+  ctx.translate(-extraX, -extraY);
+  paintWood(ctx, table);
+  paintSights(ctx, table, view.rail * CUSHION_FRACTION, scene.model === 'cloth');
+  paintCushions(ctx, table);
+  paintFelt(ctx, table, 0);
   ctx.restore();
 }
 

@@ -5,6 +5,7 @@
 /** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
+import { joinedSides } from '../feed/messages.js';
 import { cssColor } from './ball-buffer.js';
 import { clamp } from './geometry.js';
 
@@ -12,24 +13,31 @@ import { clamp } from './geometry.js';
 const MAX_TRAILS = 200;
 /** The length of an ordinary trail, in frames. */
 const SHORT_LENGTH = 45;
-/** The length of the trail of the selected ball, and of any that is much larger than the rest. */
+/** The length of the trail of a lone ball, the selected one, and any much larger than the rest. */
 const LONG_LENGTH = 900;
 /** The trails are cleared when a frame is more than this many ticks after the one before. */
 const MAX_TICK_GAP = 60;
 const FADE_STEPS = 6;
 const LARGE_BALL_COLOR = '#ffb000';
 
-/** @typedef {{x: number, y: number, joined: boolean}[]} Path The oldest point comes first. */
+/**
+ * @typedef {{x: number, y: number, speed: number, joined: boolean}[]} Path The oldest point comes
+ *   first.
+ */
 
 export class Trails {
   /** @type {Map<number, Path>} Each ball's trail, by its id. */
   #paths = new Map();
-  #last = { run: 0, tick: 0 };
-  #sampledIds;
-  #largeIds;
+  #last = { run: 0, tick: 0, t: 0 };
+  /** @type {Scene | undefined} */
+  #scene;
+  /** @type {number[]} */
+  #sampledIds = [];
+  /** @type {number[]} */
+  #largeIds = [];
 
   /** @param {Scene} scene */
-  constructor({ balls }) {
+  #chooseBalls({ balls }) {
     const stride = Math.ceil(balls.length / MAX_TRAILS);
     const mean = balls.reduce((sum, { radius }) => sum + radius, 0) / balls.length;
     this.#largeIds = balls.flatMap(({ id, radius }) => (radius > 2.5 * mean ? id : [])).slice(0, 3);
@@ -46,20 +54,35 @@ export class Trails {
    * @param {Picture} picture
    * @param {number | null} selected
    */
-  record({ state: { run, tick }, balls }, selected) {
+  record({ scene, state: { run, tick, t }, balls }, selected) {
+    const edited = scene !== this.#scene;
+    if (edited) this.#chooseBalls(scene);
+    this.#scene = scene;
+    const elapsed = t - this.#last.t;
     const ticks = tick - this.#last.tick;
     if (run !== this.#last.run || ticks < 0 || ticks > MAX_TICK_GAP) this.clear();
-    this.#last = { run, tick };
+    this.#last = { run, tick, t };
 
     const long = selected === null ? this.#largeIds : [...this.#largeIds, selected];
+    const seams = joinedSides(scene);
     const ids = new Set([...this.#sampledIds, ...long]);
     this.#paths = new Map([...ids].map((id) => [id, this.#paths.get(id) ?? []]));
     for (const [id, path] of this.#paths) {
       const { x, y, vx, vy } = balls[id];
+      const speed = Math.hypot(vx, vy);
       const end = path[path.length - 1];
-      // A ball that has moved but is at rest may have been placed, so no line is drawn to it.
-      if (end?.x !== x || end.y !== y) path.push({ x, y, joined: vx !== 0 || vy !== 0 });
-      path.splice(0, path.length - (long.includes(id) ? LONG_LENGTH : SHORT_LENGTH));
+      if (!end) path.push({ x, y, speed, joined: false });
+      else if (end.x !== x || end.y !== y) {
+        const [dx, dy] = [Math.abs(x - end.x), Math.abs(y - end.y)];
+        const crossed = (seams.x && dx > scene.width / 2) || (seams.y && dy > scene.height / 2);
+        // A ball that has moved but is at rest may have been placed. An edit may also move a ball,
+        // which shows as a step that is too long for its speed.
+        const placed =
+          speed === 0 || (edited && Math.hypot(dx, dy) > 2 * Math.max(speed, end.speed) * elapsed);
+        path.push({ x, y, speed, joined: !crossed && !placed });
+      }
+      const isLong = balls.length === 1 || long.includes(id);
+      path.splice(0, path.length - (isLong ? LONG_LENGTH : SHORT_LENGTH));
     }
   }
 

@@ -1,9 +1,10 @@
 // Shows a table's past on this screen alone: one moment, or playing on from it. The caller supplies
 // the requests and the time.
 /** @import { ClientState } from './client-state.js' */
-/** @import { Change, Message, Motion, Scene, State } from './messages.js' */
+/** @import { Change, Message, Motion, Scene, State, StateBall } from './messages.js' */
 /** @import { Picture } from './playback.js' */
 /** @import { Timers } from './playback-controller.js' */
+import { joinedSides } from './messages.js';
 import { DEFAULT_DELAY_MS, Playback } from './playback.js';
 
 /** A request that was refused as `busy` is made again after this long. */
@@ -155,6 +156,7 @@ export class LookBack {
       this.returnToLive();
       return undefined;
     }
+    wrapBalls(picture);
     return { ...picture, state: { ...picture.state, at: state.at, running: this.playing } };
   }
 
@@ -163,8 +165,7 @@ export class LookBack {
     const { signal } = this.#abort;
     try {
       const state = await this.#source.state(seq, signal);
-      // What is drawn of a scene does not change within a run.
-      const known = [this.moment?.scene, this.#clientState.scene].find((s) => s?.run === state.run);
+      const known = [this.moment?.scene, this.#clientState.scene].find((s) => s && fits(s, state));
       const scene = known ?? (await this.#source.scene(seq, signal));
       if (signal.aborted) return;
       if (this.wanted === seq) this.wanted = undefined;
@@ -194,7 +195,7 @@ export class LookBack {
     // Playback moves the balls between two messages only if the first is running.
     this.#newest = { ...state, at, running: true, recorded: moment };
     if (last?.run === state.run && state.t > last.t)
-      this.#playback.push(motionBetween(last, this.#newest), this.#position);
+      this.#playback.push(motionBetween(last.recorded.scene, last, this.#newest), this.#position);
     this.#playback.setScene(scene);
     this.#playback.push(this.#newest, this.#position);
   }
@@ -254,6 +255,30 @@ export class LookBack {
 }
 
 /**
+ * Returns whether a scene that is at hand can be used to draw a state. In a plain box, only the
+ * number of balls can change within a run. An experiment's scene must be fetched for each moment.
+ * @param {Scene} scene
+ * @param {State} state
+ */
+function fits(scene, state) {
+  const plain = scene.physics === undefined && state.width === undefined;
+  return plain && scene.run === state.run && scene.n === state.balls.length;
+}
+
+/**
+ * Brings back the balls that an estimated path has taken across a seam.
+ * @param {Picture} picture
+ */
+function wrapBalls({ scene, width, balls }) {
+  if (!scene.periodic) return;
+  const joined = joinedSides(scene);
+  for (const ball of balls) {
+    if (joined.x) ball.x -= width * Math.floor(ball.x / width);
+    if (joined.y) ball.y -= scene.height * Math.floor(ball.y / scene.height);
+  }
+}
+
+/**
  * Returns the log feed's `every` for a scene. At least one state is read for each second of play.
  * @param {Scene} scene
  */
@@ -276,25 +301,81 @@ function playingTime({ scene, state }, to) {
 }
 
 /**
- * Estimates the motion between two states of a run. Each ball keeps its first velocity, and changes
- * to its second at the time when the two paths are nearest. That is exact for a disk with one hit.
+ * Estimates the motion between two states of a run. The paths are not wrapped at seams.
+ * @param {Scene} scene The scene of `from`.
  * @param {State} from
- * @param {State} to
+ * @param {State} to An edit may have given it another number of balls.
  * @returns {Motion}
  */
-export function motionBetween(from, to) {
+export function motionBetween(scene, from, to) {
   const duration = to.t - from.t;
   /** @type {Change[]} */
   const changes = [];
-  for (const { id, x, y, vx, vy, pocketed } of to.balls) {
-    const before = from.balls[id];
-    const [dvx, dvy] = [before.vx - vx, before.vy - vy];
-    if (pocketed) changes.push([id, duration, x, y, 0, 0, 0, 0, 1]);
-    if (pocketed || before.pocketed || (dvx === 0 && dvy === 0)) continue;
-    const [dx, dy] = [x - vx * duration - before.x, y - vy * duration - before.y];
-    const s = Math.min(Math.max((dx * dvx + dy * dvy) / (dvx * dvx + dvy * dvy) || 0, 0), duration);
-    changes.push([id, s, x - vx * (duration - s), y - vy * (duration - s), vx, vy]);
+  for (const before of from.balls) {
+    const after = to.balls[before.id];
+    if (after?.pocketed) changes.push([after.id, duration, after.x, after.y, 0, 0, 0, 0, 1]);
+    else if (after && !before.pocketed)
+      changes.push(
+        ...estimatePath(scene, before, nearestImage(scene, before, after, duration), duration),
+      );
   }
   changes.sort((a, b) => a[1] - b[1]);
   return { ...to, type: 'motion', t0: from.t, delay: DEFAULT_DELAY_MS, watching: 0, changes };
+}
+
+/**
+ * Returns the ball `after`, moved across any seams to where its velocities say that it went.
+ * @param {Scene} scene
+ * @param {StateBall} before
+ * @param {StateBall} after
+ * @param {number} duration
+ */
+function nearestImage(scene, before, after, duration) {
+  if (!scene.periodic) return after;
+  const joined = joinedSides(scene);
+  const missX = before.x + ((before.vx + after.vx) / 2) * duration - after.x;
+  const missY = before.y + ((before.vy + after.vy) / 2) * duration - after.y;
+  return {
+    ...after,
+    x: after.x + (joined.x ? scene.width * Math.round(missX / scene.width) : 0),
+    y: after.y + (joined.y ? scene.height * Math.round(missY / scene.height) : 0),
+  };
+}
+
+/**
+ * Returns a ball's changes of motion between two states. It follows its first path, and changes to
+ * its second at the time when the two are nearest. That is exact for a disk with one hit.
+ * @param {Scene} scene
+ * @param {StateBall} before
+ * @param {StateBall} after
+ * @param {number} duration
+ * @returns {Change[]}
+ */
+function estimatePath({ gravity = 0 }, before, after, duration) {
+  const { id, x, y, vx, vy } = before;
+  const fall = gravity * duration;
+  // A ball that gravity has not sped up is resting on something, and a parabola would sink into it.
+  if (Math.max(Math.abs(vy), Math.abs(after.vy)) < Math.abs(fall) / 4)
+    return [[id, 0, x, y, (after.x - x) / duration, (after.y - y) / duration]];
+  /** @param {number} s @returns {Change} */
+  const secondPathAt = (s) => {
+    const early = duration - s;
+    const height = after.y - (after.vy + (gravity * early) / 2) * early;
+    return [
+      id,
+      s,
+      after.x - after.vx * early,
+      height,
+      after.vx,
+      after.vy + gravity * early,
+      0,
+      -gravity,
+    ];
+  };
+  const firstPath = gravity ? [[id, 0, x, y, vx, vy, 0, -gravity]] : [];
+  const [, , x2, y2, vx2, vy2] = secondPathAt(0);
+  const [dvx, dvy] = [vx - vx2, vy - vy2];
+  if (dvx === 0 && dvy === 0) return firstPath;
+  const nearest = ((x2 - x) * dvx + (y2 - y) * dvy) / (dvx * dvx + dvy * dvy) || 0;
+  return [...firstPath, secondPathAt(Math.min(Math.max(nearest, 0), duration))];
 }

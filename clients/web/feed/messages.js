@@ -139,6 +139,14 @@ const VALIDATORS = {
     isArrayOf(warnings, (warning) => typeof warning === 'string'),
 };
 
+/**
+ * Returns whether a scene's left and right sides are joined, as `x`, and its top and bottom, as `y`.
+ * @param {Experiment} scene
+ */
+export function joinedSides({ periodic }) {
+  return { x: periodic === 'x' || periodic === 'xy', y: periodic === 'y' || periodic === 'xy' };
+}
+
 /** @param {string} text */
 function parseJson(text) {
   try {

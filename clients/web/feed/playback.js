@@ -75,7 +75,8 @@ export class Playback {
     // balls.
     if (asDelta(frame) && scene.n !== newest.scene.n) return;
     // A command can be stamped later than the tick that follows it.
-    this.#entries.push({ scene, frame, at: Math.max(frame.at, newest.at), applied: 0 });
+    const at = isEdit(frame, newest.frame) ? newest.at : Math.max(frame.at, newest.at);
+    this.#entries.push({ scene, frame, at, applied: 0 });
     if (frame.at < newest.at - CLOCK_SET_BACK_MS) {
       this.#advance(Infinity);
       this.#instant = this.#entries[0].at = frame.at;
@@ -100,8 +101,10 @@ export class Playback {
       state.t += (motion.t - reached.t) * fraction;
       state.tick += Math.floor((motion.tick - reached.tick) * fraction);
       this.#apply(next, state.t);
-      const travel = (reached.piston?.speed ?? 0) * (state.t - reached.t);
-      width += Math.min(Math.max((motion.width ?? width) - width, -travel), travel);
+      if (reached.piston) {
+        const travel = reached.piston.speed * (state.t - reached.t);
+        width += Math.min(Math.max((motion.width ?? width) - width, -travel), travel);
+      }
     }
     return { scene, state, reached, width, balls: this.#trajectories.at(state.t) };
   }
@@ -135,6 +138,17 @@ export class Playback {
     while (entry.applied < changes.length && t0 + changes[entry.applied][1] <= t)
       this.#trajectories.change(t0, changes[entry.applied++]);
   }
+}
+
+/**
+ * Returns whether a frame replaces the balls of a running table while no time passes, as after an
+ * edit. To wait for its own `at` would stop the picture for a part of a tick.
+ * @param {Frame} frame
+ * @param {Frame} last
+ */
+function isEdit(frame, last) {
+  const isKey = frame.type === 'motion' && frame.key;
+  return isKey && frame.running && last.running && frame.run === last.run && frame.t === last.t;
 }
 
 /**

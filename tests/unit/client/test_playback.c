@@ -39,6 +39,7 @@ static void check_picture(const Playback *playback, const cJSON *expected) {
     assert_exactly(shown->run, number(expected, "run"));
     assert_exactly(shown->tick, number(expected, "tick"));
     assert_near(shown->t, number(expected, "t"), TOLERANCE);
+    assert_near(shown->width, json_get_number(expected, "width", 0), TOLERANCE);
     assert_int_equal(shown->running, cJSON_IsTrue(json_get(expected, "running")));
     const cJSON *balls = json_get(expected, "balls");
     assert_int_equal(shown->count, cJSON_GetArraySize(balls));

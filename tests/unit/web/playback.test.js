@@ -19,10 +19,11 @@ for (const { name, steps } of CASES.playback) {
         playback.push(message, now);
         continue;
       }
-      const { scene, state, balls } = playback.sample(now);
+      const { scene, state, width, balls } = playback.sample(now);
       const { tick, t, running } = state;
       const rows = balls.map(({ x, y, vx, vy }) => [x, y, vx, vy]);
-      const shown = JSON.stringify({ run: scene.run, tick, t, running, balls: rows }, rounded);
+      const picture = { run: scene.run, tick, t, running, width, balls: rows };
+      const shown = JSON.stringify(picture, rounded);
       assert.deepEqual(JSON.parse(shown), expect, `at ${now}: ${shown}`);
     }
   });
