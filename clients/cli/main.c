@@ -102,6 +102,8 @@ static const char *const COMMAND_EXAMPLES[COMMAND_KINDS][2] = {
     [COMMAND_START] = {"--table lab"},
     [COMMAND_PAUSE] = {"--json | jq .t"},
     [COMMAND_SET] = {"n=20 dt=0.1", "temperature=null"},
+    [COMMAND_EDIT] = {"temperature=2", "n=500 gravity=0.1"},
+    [COMMAND_PISTON] = {"50 0.1"},
     [COMMAND_RESET] = {"7", "random"},
     [COMMAND_LOAD] = {"gas --set n=500", "./mine.json"},
     [COMMAND_STEP] = {"1000"},

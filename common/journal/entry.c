@@ -157,7 +157,29 @@ static const char *const ENTRY_KEYS[] = {"type",   "seq",     "at",    "sender",
 /* In a command, the keys of a scene come between these two lists. */
 static const char *const FIRST_COMMAND_KEYS[] = {"cmd", "scene", "ticks",  "until", "seq", "ball",
                                                  "vx",  "vy",    "follow", "side",  "x",   "y"};
-static const char *const LAST_COMMAND_KEYS[] = {"listed", "reason"};
+static const char *const LAST_COMMAND_KEYS[] = {"speed", "listed", "reason"};
+
+static int write_in_order(Buffer *out, const cJSON *object, Names keys);
+
+/* Writes an object whose keys are those of `orders`, one list after another. */
+/* NOLINTNEXTLINE(misc-no-recursion): json_parse() bounds the depth. */
+static void write_object(Buffer *out, const cJSON *object, const Names *orders, size_t count) {
+    buffer_add_text(out, "{");
+    int written = 0;
+    for (size_t i = 0; i < count; i++) written += write_in_order(out, object, orders[i]);
+    /* An object with any further key is left open, so that it cannot match. */
+    if (cJSON_IsObject(object) && written == cJSON_GetArraySize(object)) buffer_add_text(out, "}");
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): json_parse() bounds the depth. */
+static void write_list(Buffer *out, const cJSON *list, Names keys) {
+    buffer_add_text(out, "[");
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (item != list->child) buffer_add_text(out, ",");
+        write_object(out, item, &keys, 1);
+    }
+    buffer_add_text(out, "]");
+}
 
 /* Writes those members of `object` that `keys` names, in that order, and returns how many. */
 /* NOLINTNEXTLINE(misc-no-recursion): json_parse() bounds the depth. */
@@ -169,16 +191,17 @@ static int write_in_order(Buffer *out, const cJSON *object, Names keys) {
         count++;
         buffer_add_string(out, out->data[out->size - 1] == '{' ? "" : ",", member->string);
         buffer_add_text(out, ":");
-        if (!cJSON_IsObject(member)) {
+        if (cJSON_IsObject(member)) {
+            const Names orders[] = {NAMES(FIRST_COMMAND_KEYS), scene_keys(),
+                                    NAMES(LAST_COMMAND_KEYS)};
+            write_object(out, member, orders, COUNT_OF(orders));
+        } else if (cJSON_IsArray(member) && strcmp(member->string, "obstacles") == 0) {
+            write_list(out, member, obstacle_keys());
+        } else if (cJSON_IsArray(member) && strcmp(member->string, "groups") == 0) {
+            write_list(out, member, group_keys());
+        } else {
             json_write(out, member);
-            continue;
         }
-        buffer_add_text(out, "{");
-        int written = write_in_order(out, member, NAMES(FIRST_COMMAND_KEYS));
-        written += write_in_order(out, member, scene_keys());
-        written += write_in_order(out, member, NAMES(LAST_COMMAND_KEYS));
-        /* A command with any further key is left open, so that it cannot match. */
-        if (written == cJSON_GetArraySize(member)) buffer_add_text(out, "}");
     }
     return count;
 }

@@ -42,7 +42,17 @@ void replay_clear(Replay *replay) {
     *replay = (Replay){.check = replay->check, .observer = replay->observer};
 }
 
-static bool apply_command(Table *table, cJSON *json, Error *error) {
+/* An edit can make the table larger within its run. */
+static bool check_admits_command(const Replay *replay, const Command *command, Error *error) {
+    Scene scene;
+    if (!replay->check.admit || !command_next_scene(replay->table, command, &scene)) return true;
+    bool ok = replay->check.admit(replay->check.owner, &scene, error);
+    scene_clear(&scene);
+    return ok;
+}
+
+static bool apply_command(Replay *replay, cJSON *json, Error *error) {
+    Table *table = replay->table;
     int kind = names_find(command_names(), json_get_string(json, "cmd", ""));
     if (kind < 0)
         return error_invalid(error, "cmd", "a command is not one that this release knows");
@@ -52,6 +62,7 @@ static bool apply_command(Table *table, cJSON *json, Error *error) {
     Command command;
     Change change;
     bool ok = command_read((CommandKind)kind, json, &command, error) &&
+              check_admits_command(replay, &command, error) &&
               command_plan(table, &command, &change, error);
     if (ok && (change.run || change_is_empty(table, &change))) {
         change_discard(&change);
@@ -83,7 +94,7 @@ static bool begin_step(Replay *replay, Error *error) {
     if (run) return load_checkpoint(replay, run, error);
     if (!command) return true;
     cJSON *json = json_parse(command->body.data, command->body.size, error);
-    bool ok = json && apply_command(replay->table, json, error);
+    bool ok = json && apply_command(replay, json, error);
     cJSON_Delete(json);
     return ok;
 }

@@ -264,7 +264,7 @@ bool carom_totals(const CaromWorld *world, CaromTotals *totals, CaromError *erro
     *totals = (CaromTotals){.t = state->status.t,
                             .tick = state->status.tick,
                             .ball_count = state->status.count,
-                            .width = state->setup->box.width,
+                            .width = state->piston.width,
                             .height = state->setup->box.height,
                             .collisions = state->stats.collisions,
                             .wall_hits = state->stats.wall_hits,
@@ -279,17 +279,55 @@ bool carom_totals(const CaromWorld *world, CaromTotals *totals, CaromError *erro
     return true;
 }
 
+bool carom_experiment_totals(const CaromWorld *world, CaromExperimentTotals *totals,
+                             CaromError *error_out) {
+    static const CaromPistonMode MODES[] = {[PISTON_STILL] = CAROM_PISTON_STILL,
+                                            [PISTON_MOVING] = CAROM_PISTON_MOVING,
+                                            [PISTON_STALLED] = CAROM_PISTON_STALLED};
+    if (!check_world(world, TO_READ, error_out) || !check_given(totals, "totals", error_out))
+        return false;
+    State *state = table_state(world->table);
+    *totals = (CaromExperimentTotals){.potential = state->totals.potential,
+                                      .wall_heat = state->stats.wall_heat,
+                                      .piston_work = state->stats.piston_work,
+                                      .dissipated = state->stats.dissipated,
+                                      .command_energy = state->stats.command_energy,
+                                      .virial = state->stats.virial,
+                                      .obstacle_impulse = state->stats.obstacle_impulse,
+                                      .piston = MODES[state->piston.mode],
+                                      .group_count = state->setup->group_count};
+    state_release(state);
+    return true;
+}
+
+/* Checks an array that is to receive one item for each of the world's `count` things. */
+static bool check_array(const void *array, const char *name, size_t capacity, uint32_t count,
+                        const char *things, CaromError *error_out) {
+    if (count > 0 && !check_given(array, name, error_out)) return false;
+    if (capacity >= count) return true;
+    Error error;
+    error_invalid(&error, "capacity", "capacity is %zu, but the world has %u %s", capacity, count,
+                  things);
+    return report(error_out, &error);
+}
+
+bool carom_group_temperatures(const CaromWorld *world, double *temperatures, size_t capacity,
+                              CaromError *error_out) {
+    if (!check_world(world, TO_READ, error_out)) return false;
+    uint32_t count = world->table->setup->group_count;
+    if (!check_array(temperatures, "temperatures", capacity, count, "groups", error_out))
+        return false;
+    State *state = table_state(world->table);
+    for (uint32_t i = 0; i < count; i++) temperatures[i] = state->temperatures[i];
+    state_release(state);
+    return true;
+}
+
 bool carom_balls(const CaromWorld *world, CaromBall *balls, size_t capacity,
                  CaromError *error_out) {
     if (!check_world(world, TO_READ, error_out)) return false;
     uint32_t count = world->table->status.count;
-    if (count > 0 && !check_given(balls, "balls", error_out)) return false;
-    if (capacity < count) {
-        Error error;
-        error_invalid(&error, "capacity", "capacity is %zu, but the world has %u balls", capacity,
-                      count);
-        return report(error_out, &error);
-    }
+    if (!check_array(balls, "balls", capacity, count, "balls", error_out)) return false;
     State *state = table_state(world->table);
     for (uint32_t id = 0; id < count; id++) {
         BallSample at = state->balls[id];

@@ -87,7 +87,8 @@ void carom_destroy(CaromWorld *world);
  * at rest. */
 bool carom_advance(CaromWorld *world, double until, CaromError *error_out);
 /* Carries out a command of the protocol, such as {"cmd":"shoot","ball":0,"aim":0,"speed":3}. The
- * commands are set, reset, load, step, advance, shoot and place. The others need a server. */
+ * commands are set, edit, piston, reset, load, step, advance, shoot and place. The others need a
+ * server. An edit can change the number of balls. */
 bool carom_command(CaromWorld *world, const char *json, CaromError *error_out);
 
 /* Reading it */
@@ -96,7 +97,7 @@ typedef struct CaromTotals {
     double t;
     uint64_t tick;
     size_t ball_count;
-    double width, height;
+    double width, height; /* The box as it is now, wherever a piston has moved its right wall. */
     uint64_t collisions, wall_hits;
     uint64_t pocketed;   /* How many times a ball has dropped into a pocket. */
     uint64_t safeguards; /* Impacts that were made elastic to prevent endless collisions. */
@@ -108,6 +109,36 @@ typedef struct CaromTotals {
 
 /* Its cost is in proportion to the number of balls. */
 bool carom_totals(const CaromWorld *world, CaromTotals *totals, CaromError *error_out);
+
+typedef enum CaromPistonMode {
+    CAROM_PISTON_STILL,
+    CAROM_PISTON_MOVING,
+    CAROM_PISTON_STALLED
+} CaromPistonMode;
+
+/* What an experiment adds to the totals. They are 0 until a run needs the physics of experiments.
+ * From then on, the change in kinetic energy plus `potential` over any interval is the change in
+ * wall_heat + piston_work + command_energy - dissipated. */
+typedef struct CaromExperimentTotals {
+    double potential;      /* The sum of mass times gravity times height. */
+    double wall_heat;      /* The energy that thermal walls have given to the balls. */
+    double piston_work;    /* The work that the piston has done on the balls. */
+    double dissipated;     /* The energy that inelastic hits have taken. */
+    double command_energy; /* The energy that edit, shoot and place have added. */
+    double virial;         /* The sum over collisions of impulse times distance between centres. */
+    double obstacle_impulse; /* The sum of the sizes of all impulses on obstacles. */
+    CaromPistonMode piston;
+    size_t group_count;
+} CaromExperimentTotals;
+
+/* The cost of each of these two is in proportion to the number of balls. */
+bool carom_experiment_totals(const CaromWorld *world, CaromExperimentTotals *totals,
+                             CaromError *error_out);
+/* Copies each group's mean kinetic energy to `temperatures`, in the scene's order, with NaN for an
+ * empty group. It fails if `capacity` is below the group count. */
+bool carom_group_temperatures(const CaromWorld *world, double *temperatures, size_t capacity,
+                              CaromError *error_out);
+
 /* Copies every ball to `balls`, in order of id. It fails if `capacity` is below the ball count. */
 bool carom_balls(const CaromWorld *world, CaromBall *balls, size_t capacity, CaromError *error_out);
 

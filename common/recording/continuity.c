@@ -69,6 +69,8 @@ static void take_command(Continuity *continuity, const cJSON *command, uint64_t 
         continuity->running = false;
         continuity->advances++;
         break;
+    case COMMAND_EDIT:
+    case COMMAND_PISTON:
     case COMMAND_SHOOT:
     case COMMAND_PLACE:
         /* These free a wedged table, which may have stopped in a tick whose state was not kept. */

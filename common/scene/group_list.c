@@ -46,6 +46,8 @@ static bool read_group(const cJSON *json, Group *group, Error *error) {
            (!group->has_region || read_region(members[REGION], group->region, error));
 }
 
+Names group_keys(void) { return NAMES(KEYS); }
+
 GroupList *group_list_read(const cJSON *json, Error *error) {
     uint32_t count = 0;
     if (!list_count_items(json, "groups", "a list of objects with n", MAX_GROUPS, &count, error))

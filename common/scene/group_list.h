@@ -30,6 +30,8 @@ typedef struct {
 /* One group is never written as more bytes than this. */
 enum { GROUP_TEXT_SIZE = 6 * GROUP_NAME_SIZE + 280 };
 
+/* The keys of a group, in the order in which they are written. */
+Names group_keys(void);
 /* Reads a JSON list of groups; NULL on failure. */
 GroupList *group_list_read(const cJSON *json, Error *error);
 

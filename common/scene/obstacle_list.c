@@ -74,6 +74,8 @@ static bool read_obstacle(const cJSON *json, Obstacle *obstacle, Error *error) {
     return error_invalid(error, "", "an obstacle needs from and to, or center and radius");
 }
 
+Names obstacle_keys(void) { return NAMES(KEYS); }
+
 ObstacleList *obstacle_list_read(const cJSON *json, Error *error) {
     uint32_t count = 0;
     if (!list_count_items(json, "obstacles", "a list of segments, pegs and arcs", MAX_OBSTACLES,

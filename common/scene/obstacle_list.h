@@ -15,6 +15,8 @@ typedef struct {
 /* One obstacle is never written as more bytes than this. */
 enum { OBSTACLE_TEXT_SIZE = 6 * OBSTACLE_NAME_SIZE + 200 };
 
+/* The keys of an obstacle, in the order in which they are written. */
+Names obstacle_keys(void);
 /* Reads a JSON list of obstacles; NULL on failure. */
 ObstacleList *obstacle_list_read(const cJSON *json, Error *error);
 

@@ -13,11 +13,16 @@ bool change_plan_run(const Table *table, const Scene *scene, uint32_t seed, Chan
     return change->run != NULL;
 }
 
+static bool has_scene_width(const Setup *setup) {
+    return setup->stroke.speed == 0 && setup->box.width == scene_number(&setup->scene, KEY_WIDTH);
+}
+
 bool change_plan_merge(const Table *table, const Scene *keys, uint32_t seed, bool restart,
                        Change *change, Error *error) {
     Scene scene = scene_copy(&table->setup->scene);
     scene_merge(&scene, keys);
     KeySet changed = scene_difference(&scene, &table->setup->scene);
+    if (scene_has(keys, KEY_WIDTH) && !has_scene_width(table->setup)) restart = true;
     bool ok = true;
     if (restart || (changed & ~LIVE_KEYS)) {
         /* The new run keeps this run's defaults, unless it needs another law. */
@@ -58,15 +63,12 @@ static Spin spin_in(const State *state, uint32_t id) {
     return state_spins(state) ? state_spins(state)[id].spin : (Spin){0};
 }
 
-/* A tick that is cut ends at a `t` that is rounded up, perhaps past hits that are still to come. If
- * that has carried a ball off the table, no run can go on from the state. The ball `exempt` is
- * about to be placed, so it is not checked. */
-static bool check_all_on_table(const State *state, uint32_t exempt, Error *error) {
+bool change_check_on_table(const State *state, uint32_t exempt, Error *error) {
     WorldDef def = setup_world_def(state->setup, NULL);
     double margin = world_def_margin(&def);
     for (uint32_t id = 0; id < state->status.count; id++) {
         BallSample at = state->balls[id];
-        bool on = fmin(at.x, at.y) >= -margin && at.x <= def.box.width + margin &&
+        bool on = fmin(at.x, at.y) >= -margin && at.x <= state->piston.width + margin &&
                   at.y <= def.box.height + margin;
         if (on || id == exempt) continue;
         return error_set(error, ERROR_CONFLICT,
@@ -83,6 +85,7 @@ static bool check_room(const State *state, const Change *change, Error *error) {
     WorldDef def = setup_world_def(state->setup, &balls);
     Spin *spins = state_spins(state) ? memory_resize(NULL, def.count, sizeof *spins) : NULL;
     def.spins = spins;
+    def.box.width = state->piston.width;
     for (uint32_t id = 0; id < def.count; id++) {
         BallSample at = id == change->ball ? change->start : state->balls[id];
         balls[id] = (BallDef){.x = at.x, .y = at.y, .radius = balls[id].radius};
@@ -124,7 +127,7 @@ bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *chan
     if (law->spin_from_shot)
         change->spin = law->spin_from_shot(shot, setup_ball(table->setup, ball).def.radius);
     change->launches = alters_ball(state, change);
-    bool ok = check_all_on_table(state, NO_CONTACT, error);
+    bool ok = change_check_on_table(state, NO_CONTACT, error);
     if (ok && spin_in(state, ball).pocketed)
         ok = error_set(error, ERROR_CONFLICT, "ball %u is in a pocket; place brings it back", ball);
     state_release(state);
@@ -138,7 +141,7 @@ bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Ch
     State *state = table_state(table);
     change->start = (BallSample){x, y, 0, 0};
     change->launches = alters_ball(state, change);
-    bool ok = check_all_on_table(state, ball, error) && check_room(state, change, error);
+    bool ok = change_check_on_table(state, ball, error) && check_room(state, change, error);
     state_release(state);
     return ok;
 }
@@ -171,21 +174,25 @@ static Table with_run(const Table *table, const Table *run) {
     return next;
 }
 
-static void take_setup(Table *table, Setup *setup) {
+/* `world` is NULL unless the setup needs a new one. */
+static void take_setup(Table *table, Setup *setup, World *world) {
     KeySet changed = scene_difference(&setup->scene, &table->setup->scene);
-    if (changed & ~KEY_BIT(KEY_DT)) table->status.scene_revision++;
+    if (world || (changed & ~KEY_BIT(KEY_DT))) table->status.scene_revision++;
     if (changed & KEY_BIT(KEY_DT)) {
         table->t0 = table->status.t;
         table->k = 0;
     }
     table->status.dt = scene_number(&setup->scene, KEY_DT);
+    table->status.count = setup->count;
     table->setup = setup;
+    if (world) table->world = world;
 }
 
 Table change_preview(const Table *table, const Change *change) {
+    assert(!change->is_forecast);
     Table next = change->run ? with_run(table, change->run) : *table;
-    if (change->setup) take_setup(&next, change->setup);
-    if (change->launches) next.stuck = false;
+    if (change->setup) take_setup(&next, change->setup, change->world);
+    if (change->launches || change->world) next.stuck = false;
     next.status.running = change->running && !next.stuck;
     if (!next.stuck) {
         text_copy(next.status.reason, sizeof next.status.reason,
@@ -199,6 +206,8 @@ Table change_preview(const Table *table, const Change *change) {
     } else {
         next.status.seq++;
     }
+    if (next.status.scene_revision != table->status.scene_revision)
+        next.scene_seq = next.status.seq;
     return next;
 }
 
@@ -215,11 +224,14 @@ void change_apply(Table *table, Change *change) {
     world_set_restitution(table->world, box->restitution, box->wall_restitution);
     if (change->launches)
         world_launch(table->world, table->status.t, change->ball, change->start, change->spin);
+    warnings_free(&change->warnings);
     *change = (Change){0};
 }
 
 void change_discard(Change *change) {
+    world_destroy(change->world);
     setup_release(change->setup);
+    warnings_free(&change->warnings);
     table_destroy(change->run);
     *change = (Change){0};
 }
@@ -256,7 +268,10 @@ bool preview_shot(const Table *table, uint32_t ball, Shot shot, Preview *preview
         uint64_t hits = world_hits(world_stats(copy->world)) + PREVIEW_MAX_EVENTS;
         world_advance(copy->world,
                       (WorldGoal){copy->status.t + LOOK_AHEAD, hits, 100 * PREVIEW_MAX_EVENTS});
-        preview->at_rest = world_is_at_rest(copy->world, NULL);
+        /* Crossing a seam is a change of motion too, and there may be more than the log holds. */
+        preview->at_rest =
+            motion_log_is_whole(&preview->log) && world_is_at_rest(copy->world, NULL);
+        if (!motion_log_is_whole(&preview->log)) preview->log.count = room;
     }
     table_destroy(copy);
     return ok;

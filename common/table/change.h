@@ -9,6 +9,9 @@ typedef struct {
     const char *reason; /* Why the server itself pauses the table, or NULL. It is borrowed. */
     Table *run;         /* The start of a new run, or NULL if the run goes on. */
     Setup *setup;       /* The new setup if the scene changes within the run, or NULL. */
+    World *world;       /* The world with which the run goes on under `setup`, or NULL. */
+    bool is_forecast;   /* It needs a world, which cannot be made until the tick has ended. */
+    Warnings warnings;  /* They are for the sender of the command. */
     uint64_t ticks;     /* The length of a step that begins, or 0. */
     double until;       /* The end of an advance that begins, or 0. */
     bool launches;      /* Whether `ball` is to go on from `start` with `spin`. */
@@ -23,7 +26,7 @@ typedef struct {
 bool change_plan_run(const Table *table, const Scene *scene, uint32_t seed, Change *change,
                      Error *error);
 /* Lays `keys` over the table's scene. A new run begins if `restart` is set, or if a key changes
- * that is not one of LIVE_KEYS. */
+ * that is not one of LIVE_KEYS. Any `width` is such a change once the piston has moved. */
 bool change_plan_merge(const Table *table, const Scene *keys, uint32_t seed, bool restart,
                        Change *change, Error *error);
 /* An infinite `until` means until every ball is at rest. */
@@ -31,6 +34,11 @@ bool change_plan_advance(const Table *table, double until, Change *change, Error
 bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *change, Error *error);
 bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Change *change,
                        Error *error);
+
+/* A tick that is cut ends at a `t` that is rounded up, perhaps past hits that are still to come.
+ * This fails if that has carried a ball off the table, so that no run can go on from the state. The
+ * ball `exempt`, which may be NO_CONTACT, is not checked. */
+bool change_check_on_table(const State *state, uint32_t exempt, Error *error);
 
 /* Plans a whole `rewind`: a new run that goes on from `past`, which it takes. */
 bool change_plan_rewind(const Table *table, Table *past, Change *change, Error *error);

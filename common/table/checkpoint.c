@@ -10,7 +10,7 @@
 enum { RUNNING = 1, STUCK = 2 };
 enum { CHECKSUM_SIZE = 8, LISTED_BALL_SIZE = 52 };
 /* These are the sizes of one ball in world_save(), and of what spin adds to a listed ball. */
-enum { DISK_SIZE = 44, CLOTH_BALL_SIZE = 88, LISTED_SPIN_SIZE = 28 };
+enum { DISK_SIZE = 44, EXPERIMENT_DISK_SIZE = 52, CLOTH_BALL_SIZE = 88, LISTED_SPIN_SIZE = 28 };
 #define NO_LIST UINT32_MAX
 
 _Static_assert(CHECKPOINT_MAX_STORED_BALLS ==
@@ -18,10 +18,16 @@ _Static_assert(CHECKPOINT_MAX_STORED_BALLS ==
                "the limit on balls follows from the limit on bytes");
 
 uint64_t checkpoint_max_size(const Scene *scene) {
-    bool with_spin = law_has_spin(scene_choose_law(scene));
+    const Law *law = scene_choose_law(scene);
+    bool with_spin = law_has_spin(law);
+    /* A piston moves a run on to the law of experiments, though its keys do not need that. */
+    bool is_experiment = law->takes_experiment || (scene->law && scene->law->takes_experiment);
+    uint64_t ball_size = with_spin       ? CLOTH_BALL_SIZE
+                         : is_experiment ? EXPERIMENT_DISK_SIZE
+                                         : DISK_SIZE;
     uint64_t listed = scene->balls ? scene->balls->count : 0;
-    return CHECKPOINT_OVERHEAD +
-           (uint64_t)scene_number(scene, KEY_N) * (with_spin ? CLOTH_BALL_SIZE : DISK_SIZE) +
+    return CHECKPOINT_OVERHEAD + scene_lists_text_size(scene) +
+           (uint64_t)scene_number(scene, KEY_N) * ball_size +
            listed * (LISTED_BALL_SIZE + (with_spin ? LISTED_SPIN_SIZE : 0));
 }
 
@@ -152,6 +158,7 @@ static void read_status(Table *table, Unpacker *in) {
     text_make_printable(status->reason);
     status->dt = scene_number(&table->setup->scene, KEY_DT);
     status->count = table->setup->count;
+    table->scene_seq = status->seq;
     in->broken |= status->t != table->t0 + (double)table->k * status->dt;
 }
 

@@ -5,7 +5,8 @@
 
 enum { CHECKPOINT_FORMAT = 1 };
 
-/* A checkpoint takes at most this many bytes beside those that it takes for each ball. */
+/* A checkpoint takes at most this many bytes beside those that it takes for each ball, group and
+ * obstacle. */
 enum { CHECKPOINT_OVERHEAD = 12000 };
 /* SQLite stores no row of more bytes than this. */
 enum { CHECKPOINT_MAX_STORED_SIZE = 1000000000 };

@@ -1,6 +1,7 @@
 #include "table/command.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,6 +11,7 @@
 #include "scene/ball_list.h"
 #include "scene/scene_file.h"
 #include "scene/scene_list.h"
+#include "table/edit.h"
 
 static bool plan_start(const Table *table, const Command *command, Change *change, Error *error) {
     (void)command;
@@ -42,6 +44,60 @@ static void write_keys(Buffer *out, const Command *command) {
     if (keys.data) buffer_printf(out, ",%s", keys.data);
     buffer_free(&keys);
     write_listed(out, &command->scene);
+}
+
+static bool check_editable(const cJSON *member, Error *error) {
+    const char *name = member->string;
+    int key = names_find(scene_keys(), name);
+    if (key == KEY_TEMPERATURE && cJSON_IsNull(member))
+        return json_unexpected(member, name, "a number in an edit (set can unset it)", error);
+    if (key < 0 || (EDIT_KEYS & KEY_BIT(key))) return true;
+    return error_invalid(error, name,
+                         "%s cannot change while the run goes on; set changes it and starts a new "
+                         "run%s",
+                         name, key == KEY_WIDTH ? ", and piston moves the right wall" : "");
+}
+
+static bool read_edit(const cJSON *arguments, Command *command, Error *error) {
+    const cJSON *based_on = json_get(arguments, "based_on");
+    bool ok =
+        !based_on || json_count(based_on, "based_on", 1, JSON_MAX_COUNT, &command->based_on, error);
+    cJSON *keys = cJSON_CreateObject();
+    for (cJSON *member = arguments->child; ok && member; member = member->next) {
+        if (member == based_on) continue;
+        ok = check_editable(member, error) &&
+             (cJSON_AddItemReferenceToObject(keys, member->string, member) ||
+              error_set(error, ERROR_UNAVAILABLE, "out of memory while reading an edit"));
+    }
+    ok = ok && scene_read(keys, &command->scene, error);
+    cJSON_Delete(keys);
+    return ok;
+}
+
+static bool plan_edit(const Table *table, const Command *command, Change *change, Error *error) {
+    if (command->based_on == 0 || command->based_on >= table->scene_seq)
+        return edit_plan(table, &command->scene, change, error);
+    error_invalid(error, "based_on",
+                  "the scene has changed since seq %" PRIu64 "; read it again, and edit that",
+                  command->based_on);
+    error->code = ERROR_CONFLICT;
+    return false;
+}
+
+static bool read_piston(const cJSON *arguments, Command *command, Error *error) {
+    Stroke *stroke = &command->stroke;
+    Range widths = RANGE_LENGTH, speeds = {.min = 1e-12, .max = 1e12};
+    return json_number(json_get(arguments, "width"), "width", widths, &stroke->width, error) &&
+           json_number(json_get(arguments, "speed"), "speed", speeds, &stroke->speed, error);
+}
+
+static bool plan_piston(const Table *table, const Command *command, Change *change, Error *error) {
+    return edit_plan_piston(table, command->stroke.width, command->stroke.speed, change, error);
+}
+
+static void write_piston(Buffer *out, const Command *command) {
+    buffer_add_number(out, ",\"width\":", command->stroke.width);
+    buffer_add_number(out, ",\"speed\":", command->stroke.speed);
 }
 
 static bool read_scene(const cJSON *json, Scene *scene, Error *error) {
@@ -271,6 +327,10 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_PAUSE] = {"pause", "Stop it where it is", .plan = plan_pause, .cancels = true},
     [COMMAND_SET] = {"set", "Change keys of its scene",
                      .read = read_keys, .plan = plan_keys, .write = write_keys, .scene_keys = true},
+    [COMMAND_EDIT] = {"edit", "Heat it, or change balls or obstacles, while the run goes on",
+                      .read = read_edit, .plan = plan_edit, .write = write_keys, .scene_keys = true},
+    [COMMAND_PISTON] = {"piston", "Move the right wall to a width, at a speed", {"width", "speed"},
+                        .read = read_piston, .plan = plan_piston, .write = write_piston},
     [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"},
                        .read = read_keys, .plan = plan_keys, .write = write_keys, .cancels = true},
     [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"},
@@ -376,6 +436,16 @@ bool command_plan(const Table *table, const Command *command, Change *change, Er
     return false;
 }
 
+bool command_next_scene(const Table *table, const Command *command, Scene *scene) {
+    const Scene *keys = &command->scene;
+    if (!keys->given && !keys->nulled && command->kind != COMMAND_PISTON) return false;
+    bool replaces = command->kind == COMMAND_LOAD;
+    *scene = scene_copy(replaces ? keys : &table->setup->scene);
+    if (!replaces) scene_merge(scene, keys);
+    if (command->kind == COMMAND_PISTON) scene_bind_to_experiment(scene);
+    return true;
+}
+
 void command_write(Buffer *out, const Command *command) {
     const CommandSpec *spec = command_spec(command->kind);
     assert(spec->write || !spec->read);
@@ -384,9 +454,11 @@ void command_write(Buffer *out, const Command *command) {
     buffer_add_text(out, "}");
 }
 
-void command_write_warnings(Buffer *out, Command *command, const Table *run) {
+void command_write_warnings(Buffer *out, Command *command, const Change *change) {
     bool gives_scene = command->kind == COMMAND_LOAD || command->kind == COMMAND_SET;
-    if (run && gives_scene) scene_warn(&run->setup->scene, &command->warnings);
+    if (change->run && gives_scene) scene_warn(&change->run->setup->scene, &command->warnings);
+    for (const char *text = NULL; (text = warnings_next(&change->warnings, text));)
+        warnings_add(&command->warnings, "%s", text);
     warnings_write(out, &command->warnings);
 }
 

@@ -9,6 +9,8 @@ typedef enum {
     COMMAND_START,
     COMMAND_PAUSE,
     COMMAND_SET,
+    COMMAND_EDIT,
+    COMMAND_PISTON,
     COMMAND_RESET,
     COMMAND_LOAD,
     COMMAND_STEP,
@@ -37,7 +39,9 @@ bool past_moment_read(const cJSON *object, PastMoment *moment, Error *error);
 typedef struct {
     CommandKind kind;
     uint32_t seed;      /* It is drawn on arrival, for a scene that asks for a random seed. */
-    Scene scene;        /* load: the scene. set and reset: the keys to merge. */
+    Scene scene;        /* load: the scene. set, edit and reset: the keys to merge. */
+    uint64_t based_on;  /* edit: the seq whose scene it was made from, or 0. */
+    Stroke stroke;      /* piston: the width and the speed. */
     uint64_t ticks;     /* step */
     double until;       /* advance: a time, or infinity for "rest". */
     uint32_t ball;      /* shoot, preview and place */
@@ -64,14 +68,17 @@ bool command_parse_with_folder(const char *text, size_t size, const char *folder
 bool command_read_with_folder(CommandKind kind, const cJSON *arguments, const char *folder,
                               Command *command, Error *error);
 /* Plans the command's effect. On success the caller applies or discards `change`. A plan that is
- * made in the middle of a tick is only a forecast unless it changes the scene, so plan again once
- * the tick is cut. */
+ * made in the middle of a tick is only a forecast unless it changes the scene and nothing of the
+ * balls, so plan again once the tick is cut. */
 bool command_plan(const Table *table, const Command *command, Change *change, Error *error);
+/* Gives the scene that the command would leave, before any check of it, for the caller to clear.
+ * Returns false, and gives none, if the command has no keys and keeps the law. */
+bool command_next_scene(const Table *table, const Command *command, Scene *scene);
 /* Writes the command as JSON for the journal. A list of balls is given only as its length. */
 void command_write(Buffer *out, const Command *command);
-/* Adds to the command's warnings those about `run`, the new run that it begins, which may be NULL.
- * Then it writes them all as warnings_write() does. */
-void command_write_warnings(Buffer *out, Command *command, const Table *run);
+/* Adds to the command's warnings those about its change and any new run in that. Then it writes
+ * them all as warnings_write() does. */
+void command_write_warnings(Buffer *out, Command *command, const Change *change);
 void command_clear(Command *command);
 
 enum { MAX_ARGUMENTS = 8 };

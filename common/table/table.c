@@ -17,8 +17,11 @@ Table *table_create(const Scene *scene, uint32_t seed, uint32_t max_balls, bool 
         return NULL;
     }
     Table *table = NEW(Table);
-    *table = (Table){
-        .setup = setup, .world = world, .max_balls = max_balls, .hit_limit = WORLD_NO_LIMIT};
+    *table = (Table){.setup = setup,
+                     .world = world,
+                     .max_balls = max_balls,
+                     .hit_limit = WORLD_NO_LIMIT,
+                     .scene_seq = 1};
     table->status = (TableStatus){.seq = 1,
                                   .run = 1,
                                   .scene_revision = 1,
@@ -37,7 +40,7 @@ bool table_fork(Table *table, uint32_t max_balls, Error *error) {
     }
     table->max_balls = max_balls;
     table->drops_at_start = world_stats(table->world).drops;
-    status->seq = status->run = status->scene_revision = 1;
+    status->seq = status->run = status->scene_revision = table->scene_seq = 1;
     status->running = false;
     if (!table->stuck) status->reason[0] = '\0';
     return true;
@@ -165,9 +168,11 @@ static void sum_over_balls(State *state) {
     BallDef def = {0};
     double min_radius = state->setup->min_radius, excess = 0;
     double gravity = setup_world_def(state->setup, NULL).experiment.gravity;
-    for (uint32_t id = 0; id < state->status.count; id++) {
-        /* All random balls are alike, so the first of them stands for the rest. */
-        if (id <= state->setup->listed) def = setup_ball(state->setup, id).def;
+    for (uint32_t id = 0, next_kind = 0; id < state->status.count; id++) {
+        if (id == next_kind) {
+            def = setup_ball(state->setup, id).def;
+            next_kind += setup_count_alike(state->setup, id);
+        }
         double mass = def.mass;
         const BallSample *ball = &state->balls[id];
         totals.energy += mass * (ball->vx * ball->vx + ball->vy * ball->vy) / 2;
@@ -182,6 +187,17 @@ static void sum_over_balls(State *state) {
     }
     state->totals = totals;
     state->mean_radius = min_radius + (excess > 0 ? excess / state->status.count : 0);
+}
+
+static void sum_over_groups(State *state) {
+    for (uint32_t i = 0; i < state->setup->group_count; i++) {
+        const Group *group = &state->setup->groups[i];
+        const BallSample *balls = state->balls + group->first;
+        double squares = 0;
+        for (const BallSample *ball = balls; ball < balls + group->count; ball++)
+            squares += ball->vx * ball->vx + ball->vy * ball->vy;
+        state->temperatures[i] = group->count > 0 ? group->mass * squares / 2 / group->count : NAN;
+    }
 }
 
 State *table_state(const Table *table) {
@@ -199,6 +215,7 @@ State *table_state(const Table *table) {
     if (law_has_spin(table->setup->law))
         world_sample_spins(table->world, table->status.t, (SpinSample *)state_spins(state));
     sum_over_balls(state);
+    sum_over_groups(state);
     return state;
 }
 

@@ -42,6 +42,9 @@ typedef struct {
     uint64_t hit_limit; /* A tick neither goes on nor ends once the world has this many hits. */
     FastForward fast_forward;
     uint64_t drops_at_start; /* As in State. */
+    /* The scene has not changed since this state. It is not stored, so a checkpoint's own seq
+     * stands in for it. */
+    uint64_t scene_seq;
 } Table;
 
 /* Makes a table at the first state of its first run. `seed` is used if the scene asks for a random
@@ -96,6 +99,8 @@ typedef struct {
     /* These are summed when the state is made, so that no reader has to visit every ball. */
     Totals totals;
     double mean_radius;
+    /* The mean kinetic energy in each of the setup's groups, or NaN for one that is empty. */
+    double temperatures[MAX_GROUPS];
     Setup *setup;
     uint64_t drops_at_start; /* The drops before its run began, which a rewind inherits. */
     BallSample balls[];      /* Under a law with spin, as many SpinSamples follow these. */

@@ -108,8 +108,11 @@ static bool check_socket(const Connection *connection, Request *request) {
 static bool claim_memory(const Channel *channel, Request *request) {
     /* A long command claimed its memory while it was being received. */
     if (request->memory.bytes > 0) return true;
-    const BallList *list = request->command.scene.balls;
-    uint64_t bytes = sizeof *request + (list ? list->capacity * sizeof(ListedBall) : 0);
+    const Scene *scene = &request->command.scene;
+    uint64_t bytes = sizeof *request +
+                     (scene->balls ? scene->balls->capacity * sizeof(ListedBall) : 0) +
+                     obstacle_list_count(scene->obstacles) * sizeof(Obstacle) +
+                     group_list_count(scene->groups) * sizeof(Group);
     request->memory.share = &channel->services->budget->commands;
     if (may_cancel(request) && channel->pending_cancels < CANCEL_RESERVE)
         claim_set(&request->memory, bytes);

@@ -65,7 +65,7 @@ static Table *build_table(Creation *creation, cJSON *json, Error *error) {
     Table *table = NULL;
     if (ok && footprint_claim_new_table(&creation->search.memory, &load.scene, max_balls, error))
         table = table_create(&load.scene, load.seed, max_balls, false, error);
-    command_write_warnings(&creation->warnings, &load, table);
+    command_write_warnings(&creation->warnings, &load, &(Change){.run = table});
     command_clear(&load);
     return table;
 }

@@ -107,9 +107,11 @@ void claim_set(Claim *claim, uint64_t bytes) {
 typedef struct {
     uint64_t fixed, disk, cloth_ball;
     uint64_t listed_ball; /* The extra cost of a ball that the scene lists. */
+    uint64_t obstacle;
 } Cost;
 
-static const Cost TABLE_COST = {256000, 1500, 2500, 400}, COPY_COST = {1000000, 600, 1000, 200};
+static const Cost TABLE_COST = {256000, 1500, 2500, 400, 8000};
+static const Cost COPY_COST = {1000000, 600, 1000, 200, 4000};
 
 /* At worst, every two bytes of a message ("0,0,0") become a cJSON value, or every four bytes of a
  * CSV file become a listed ball. */
@@ -119,7 +121,8 @@ static uint64_t footprint(const Cost *cost, const Scene *scene) {
     bool on_cloth = law_has_spin(scene_choose_law(scene));
     return cost->fixed +
            (uint64_t)scene_number(scene, KEY_N) * (on_cloth ? cost->cloth_ball : cost->disk) +
-           (scene->balls ? scene->balls->count * cost->listed_ball : 0);
+           (scene->balls ? scene->balls->count * cost->listed_ball : 0) +
+           obstacle_list_count(scene->obstacles) * cost->obstacle;
 }
 
 uint64_t footprint_of_table(const Scene *scene) { return footprint(&TABLE_COST, scene); }
@@ -148,16 +151,15 @@ bool footprint_claim_copy(void *claim, const Scene *scene, Error *error) {
 }
 
 bool footprint_claim_new_table(Claim *claim, const Scene *scene, uint64_t max_balls, Error *error) {
-    return scene_number(scene, KEY_N) > (double)max_balls ||
+    double count = scene_number(scene, KEY_N);
+    return count < 0 || count > (double)max_balls ||
            (checkpoint_check_size(scene, error) && footprint_claim_table(claim, scene, error));
 }
 
 bool footprint_claim_command(Claim *claim, const Table *table, const Command *command,
                              Error *error) {
-    if (!command->scene.given && !command->scene.nulled) return true;
-    bool replaces = command->kind == COMMAND_LOAD;
-    Scene scene = scene_copy(replaces ? &command->scene : &table->setup->scene);
-    if (!replaces) scene_merge(&scene, &command->scene);
+    Scene scene;
+    if (!command_next_scene(table, command, &scene)) return true;
     bool ok = footprint_claim_new_table(claim, &scene, table->max_balls, error);
     scene_clear(&scene);
     return ok;

@@ -283,12 +283,15 @@ bool journal_writer_commit(JournalWriter *writer, const Table *table, const Comm
     List entries = {0};
     entry_add_command(&entries, table, command, change, sender, at_ms);
     Table next = change_preview(table, change);
+    /* A restart claims memory by the latest checkpoint, which must therefore have as many balls. */
+    bool resizes = !change->run && next.status.count != table->status.count;
+    if (resizes) entry_add_checkpoint(&entries, ENTRY_CHECKPOINT, &next, at_ms);
     bool ok = write_now(writer, &entries, lease_for(&next), error);
     entries_clear(&entries);
     if (!ok) return false;
     writer->anchor = (TimeAnchor){table->status.seq + 1, at_ms};
     writer->checkpoint.commands++;
-    if (change->run) mark_checkpoint(writer, &next, at_ms);
+    if (change->run || resizes) mark_checkpoint(writer, &next, at_ms);
     return true;
 }
 

@@ -186,7 +186,10 @@ static bool plan_between_ticks(LiveSource *live, const Command *command, Change 
     if (!plan(live, command, change, error)) return false;
     if (!live->table->in_tick || change_is_empty(live->table, change)) return true;
     cut_tick(live);
-    if (!change->run && !change->setup) return plan(live, command, change, error);
+    if (change->is_forecast || (!change->run && !change->setup)) {
+        change_discard(change);
+        return plan(live, command, change, error);
+    }
     /* A plan for a new scene does not depend on the time, and is costly to repeat. */
     change->running = live->table->status.running;
     return true;
@@ -227,7 +230,7 @@ static void execute_command(LiveSource *live, Request *request) {
         change_discard(&change);
         return;
     }
-    command_write_warnings(&request->more, &request->command, change.run);
+    command_write_warnings(&request->more, &request->command, &change);
     change_apply(table, &change);
     driver->meter.counted = world_stats(table->world);
     Buffer text = {0};

@@ -11,7 +11,9 @@ enum { MAX_STATES = 4096, MAX_BYTES = 32 << 20 };
 enum { MAX_LAG_MS = 1000 };
 
 static size_t size_of(const State *state) {
-    return state_size(state) + state->changes.count * sizeof(Motion);
+    /* After a command, the state may be the only one that holds its list of obstacles. */
+    size_t obstacles = state->only_ticked ? 0 : obstacle_list_count(state->setup->scene.obstacles);
+    return state_size(state) + state->changes.count * sizeof(Motion) + obstacles * sizeof(Obstacle);
 }
 
 void state_window_add(StateWindow *window, State *state, bool keep_earlier) {
