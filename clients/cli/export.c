@@ -166,7 +166,8 @@ static void add_computed_scene(Export *export, const Table *table) {
     export->scene_revision = table->status.scene_revision;
     /* A scene needs no sample of the balls, and none can be taken during a tick. */
     State state = {.status = table->status, .setup = table->setup};
-    state_output_heading(&export->output, &export->text, &state);
+    Error unused; /* Only the heading of a CSV can fail. */
+    state_output_heading(&export->output, &export->text, &state, &unused);
 }
 
 static void on_event(void *user, const Replay *replay, const WorldEvent *event, int64_t at_ms) {
@@ -190,10 +191,8 @@ static bool add_computed_state(Export *export, const Replay *replay, Error *erro
     StateOutput *output = &export->output;
     const TableStatus *status = &replay->table->status;
     export->has_result |= output->events;
-    if (output->events && output->format == FORMAT_CSV) {
-        state_output_heading(output, &export->text, NULL);
-        return true;
-    }
+    if (output->events && output->format == FORMAT_CSV)
+        return state_output_heading(output, &export->text, NULL, error);
     /* Unless a flag chooses the states, they are those that the recording has. */
     uint64_t every = export->every || export->every_ticks ? export->every : export->source.every;
     if (!is_multiple(status->seq, every) || !take_tick(export, status->run, status->tick))

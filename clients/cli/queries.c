@@ -27,6 +27,59 @@ static bool is_of_one_run(const cJSON *status) {
            json_get_number(json_get(status, "scene"), "run", 0);
 }
 
+static void print_piston(const cJSON *piston) {
+    if (!piston) return;
+    output_line("piston   %s %g, at speed %g",
+                json_get(piston, "stalled") ? "stalled on its way to" : "moving to",
+                json_get_number(piston, "width", 0), json_get_number(piston, "speed", 0));
+}
+
+static void print_obstacles(const cJSON *obstacles) {
+    const cJSON *obstacle;
+    int count = 0, open = 0;
+    cJSON_ArrayForEach(obstacle, obstacles) {
+        count++;
+        open += cJSON_IsTrue(json_get(obstacle, "open"));
+    }
+    if (count > 0)
+        output_line("fixed    %d obstacle%s, %d open", count, count == 1 ? "" : "s", open);
+}
+
+static void print_groups(const cJSON *groups, const cJSON *temperatures) {
+    const cJSON *group;
+    int index = 0;
+    cJSON_ArrayForEach(group, groups) {
+        const char *name = json_get_string(group, "name", "");
+        const cJSON *temperature = cJSON_GetArrayItem(temperatures, index);
+        Buffer line = {0};
+        buffer_printf(&line, "group %-2d %s%s%.0f balls", index++, name, name[0] ? ": " : "",
+                      json_get_number(group, "n", 0));
+        if (cJSON_IsNumber(temperature))
+            buffer_printf(&line, " at temperature %.6g", temperature->valuedouble);
+        output_line("%s", line.data);
+        buffer_free(&line);
+    }
+}
+
+static void print_experiment(const cJSON *status) {
+    const cJSON *scene = json_get(status, "scene"), *stats = json_get(status, "stats");
+    output_line("gained   %.6g from walls, %.6g from the piston, %.6g from commands",
+                json_get_number(stats, "wall_heat", 0), json_get_number(stats, "piston_work", 0),
+                json_get_number(stats, "command_energy", 0));
+    output_line("lost     %.6g in hits", json_get_number(stats, "dissipated", 0));
+    if (json_get_number(scene, "gravity", 0) > 0) {
+        output_line("gravity  %g, potential energy %.10g", json_get_number(scene, "gravity", 0),
+                    json_get_number(stats, "potential", 0));
+    }
+    if (json_get(scene, "periodic"))
+        output_line("periodic %s", json_get_string(scene, "periodic", ""));
+    if (json_get(scene, "wall_temperature"))
+        output_line("walls    at temperature %g", json_get_number(scene, "wall_temperature", 0));
+    print_piston(json_get(status, "piston"));
+    print_obstacles(json_get(scene, "obstacles"));
+    print_groups(json_get(scene, "groups"), json_get(stats, "temperatures"));
+}
+
 static void print_status(const cJSON *status) {
     const cJSON *scene = json_get(status, "scene"), *stats = json_get(status, "stats");
     output_line("table    %s", json_get_string(status, "table", ""));
@@ -34,7 +87,8 @@ static void print_status(const cJSON *status) {
     output_line("scene    %s (%s), seed %.0f", json_get_string(scene, "name", ""),
                 json_get_string(scene, "model", ""), json_get_number(scene, "seed", 0));
     output_line("balls    %.0f on %g x %g", json_get_number(scene, "n", 0),
-                json_get_number(scene, "width", 0), json_get_number(scene, "height", 0));
+                json_get_number(status, "width", json_get_number(scene, "width", 0)),
+                json_get_number(scene, "height", 0));
     output_line("pace     dt = %g, %g ticks a second", json_get_number(status, "dt", 0),
                 json_get_number(scene, "tick_hz", 0));
     output_line("events   %.0f collisions, %.0f wall hits, %.0f safeguards",
@@ -43,6 +97,7 @@ static void print_status(const cJSON *status) {
     if (json_get(stats, "pocketed"))
         output_line("drops    %.0f into pockets", json_get_number(stats, "pocketed", 0));
     output_line("energy   %.10g", json_get_number(stats, "energy", 0));
+    if (json_get(stats, "potential")) print_experiment(status);
     output_line("hash     %s", json_get_string(status, "hash", ""));
 }
 

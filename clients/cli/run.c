@@ -31,15 +31,16 @@ static void write_text(Run *run, bool flush) {
     buffer_clear(text);
 }
 
-static void add_heading(Run *run) {
+static bool add_heading(Run *run, Error *error) {
     State *state = table_state(run->table);
-    state_output_heading(&run->output, &run->text, state);
+    bool ok = state_output_heading(&run->output, &run->text, state, error);
     state_release(state);
+    return ok;
 }
 
 static void add_state(Run *run) {
     State *state = table_state(run->table);
-    Error unused; /* Only a change of model is refused, and a run has one model. */
+    Error unused; /* Only a change of model or of groups is refused, and this run has none. */
     state_output_state(&run->output, &run->text, state, &unused);
     state_release(state);
 }
@@ -85,7 +86,7 @@ static bool run_world(CaromWorld *world, Run *run, Error *error) {
     run->table = library_table(world);
     if (may_show_progress(run)) run->progress = progress_begin(run->command, 0, 0);
     /* These lines are only written once the command has been accepted. */
-    add_heading(run);
+    if (!add_heading(run, error)) return false;
     if (run->every) add_state(run);
 
     carom_on_progress(world, on_progress, run, NULL);
@@ -100,7 +101,6 @@ static bool run_world(CaromWorld *world, Run *run, Error *error) {
         write_text(run, true);
     }
     buffer_free(&command);
-    buffer_free(&run->text);
 
     /* The reader has all that it wants. A socket reports that with either of these errors. */
     if (run->failure == EPIPE || run->failure == ECONNRESET) return true;
@@ -165,6 +165,7 @@ bool verb_run(CommandLine *args, Error *error) {
         read_options(args, &run, error) ? run_scene(args, &run, error) : command_line_misused(args);
     clearerr(stdout); /* run_scene() has already dealt with any failure to write. */
     state_output_clear(&run.output);
+    buffer_free(&run.text);
     cJSON_Delete(run.command);
     return ok;
 }

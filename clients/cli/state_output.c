@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "output.h"
 #include "wire/wire.h"
 #include "wire/xyz.h"
 
@@ -61,14 +62,28 @@ static WireStyle json_style(const StateOutput *output) {
     return (WireStyle){.exact = true, .without_balls = output->without_balls};
 }
 
-static void add_csv_header(StateOutput *output, Buffer *out, bool on_cloth) {
-    if (!output->has_heading) csv_add_header(&output->csv, out, on_cloth);
+/* The columns are those for the output's frame. A served table may be given another scene later, so
+ * a group that it lacks at first draws only a warning. */
+static bool add_csv_header(StateOutput *output, Buffer *out, Error *error) {
+    if (output->has_heading) return true;
     output->has_heading = true;
+    if (!csv_add_header(&output->csv, out, &output->frame, error)) return false;
+    if (csv_check_groups(&output->csv, &output->frame, error)) return true;
+    if (output->csv.from_history) output_warning("WARNING: in the first state, %s", error->message);
+    return output->csv.from_history;
 }
 
-void state_output_heading(StateOutput *output, Buffer *out, const State *state) {
+/* Events have no columns that depend on the scene, so this cannot fail. */
+static void add_events_header(StateOutput *output, Buffer *out) {
+    Error unused;
+    if (!output->has_heading) add_csv_header(output, out, &unused);
+}
+
+bool state_output_heading(StateOutput *output, Buffer *out, const State *state, Error *error) {
     if (output->format == FORMAT_NDJSON) wire_scene(out, state, json_style(output));
-    if (output->format == FORMAT_CSV) add_csv_header(output, out, state && state_spins(state));
+    if (output->format != FORMAT_CSV) return true;
+    if (!output->events) frame_from_state(&output->frame, state, !output->without_balls);
+    return add_csv_header(output, out, error);
 }
 
 static bool add_frame(StateOutput *output, Buffer *out, Error *error) {
@@ -78,7 +93,12 @@ static bool add_frame(StateOutput *output, Buffer *out, Error *error) {
         return true;
     }
     assert(output->format == FORMAT_CSV);
-    add_csv_header(output, out, frame->on_cloth);
+    if (!add_csv_header(output, out, error)) return false;
+    if (csv_lacks_group(&output->csv, frame))
+        return error_invalid(error, "",
+                             "the table changes to other groups, which need other columns: export "
+                             "the rest with --from %" PRIu64,
+                             frame->position.seq);
     if (frame->on_cloth && csv_lacks_spin(&output->csv))
         return error_invalid(error, "",
                              "the table changes to cloth, whose rows have more columns: export the "
@@ -92,7 +112,7 @@ bool state_output_state(StateOutput *output, Buffer *out, const State *state, Er
     if (output->format == FORMAT_NDJSON) {
         wire_state(out, state, json_style(output));
     } else if (output->events) {
-        add_csv_header(output, out, false);
+        add_events_header(output, out);
     } else {
         frame_from_state(&output->frame, state, !output->without_balls);
         return add_frame(output, out, error);
@@ -103,7 +123,7 @@ bool state_output_state(StateOutput *output, Buffer *out, const State *state, Er
 void state_output_event(StateOutput *output, Buffer *out, FramePosition position,
                         const WorldEvent *event) {
     if (output->format == FORMAT_CSV) {
-        add_csv_header(output, out, false);
+        add_events_header(output, out);
         csv_add_event(&output->csv, out, position, event);
     } else {
         wire_event(out, position.run, event);
@@ -117,7 +137,7 @@ bool state_output_read_scene(StateOutput *output, const cJSON *scene, Error *err
 bool state_output_recorded_state(StateOutput *output, Buffer *out, const cJSON *state,
                                  Error *error) {
     if (output->events) {
-        add_csv_header(output, out, false);
+        add_events_header(output, out);
         return true;
     }
     return frame_read_state(&output->frame, state, !output->without_balls, error) &&

@@ -26,9 +26,9 @@ bool state_output_init(StateOutput *output, const CommandLine *args, OutputVerb 
 void state_output_clear(StateOutput *output);
 
 /* Adds the `scene` message of `state`, or the header if a CSV has none yet. `state` may be NULL for
- * a CSV of events. */
-void state_output_heading(StateOutput *output, Buffer *out, const State *state);
-/* Fails if the state is on cloth and a CSV has begun with the default columns of disks. */
+ * a CSV of events. Fails if a CSV of statistics has a column for a group that the scene lacks. */
+bool state_output_heading(StateOutput *output, Buffer *out, const State *state, Error *error);
+/* Fails if a CSV has begun without the columns that the state needs, for its spin or its groups. */
 bool state_output_state(StateOutput *output, Buffer *out, const State *state, Error *error);
 /* `position` is that of the state which ends the event's tick. JSON uses only its `run`. */
 void state_output_event(StateOutput *output, Buffer *out, FramePosition position,

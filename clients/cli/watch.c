@@ -161,7 +161,7 @@ static bool read_id(const cJSON *item, const char *key, uint32_t *id, Error *err
 
 static bool read_event(const cJSON *message, const LineHead *head, WorldEvent *event,
                        Error *error) {
-    static const char *const WALLS[] = {"left", "right", "bottom", "top"};
+    static const char *const WALLS[] = {"left", "right", "bottom", "top", "obstacle"};
     *event = (WorldEvent){.t = json_get_number(message, "t", 0),
                           .outcome.impulse = json_get_number(message, "impulse", 0)};
     if (line_is(head, "pocket")) {
@@ -183,7 +183,9 @@ static bool read_event(const cJSON *message, const LineHead *head, WorldEvent *e
     if (wall < 0) return names_unknown(NAMES(WALLS), "wall", name, "wall", error);
     event->outcome.kind = EVENT_WALL_HIT;
     event->outcome.wall = WALLS[wall];
-    return true;
+    event->outcome.on_obstacle = strcmp(name, "obstacle") == 0;
+    return !event->outcome.on_obstacle ||
+           read_id(json_get(message, "obstacle"), "obstacle", &event->outcome.obstacle, error);
 }
 
 static bool hold_event(Watch *watch, const RecordedLine *line, const LineHead *head, Error *error) {

@@ -8,7 +8,7 @@
 
 enum { DIGITS_ALWAYS_KEPT = 15, MAX_DIGITS = 40 };
 
-/* The fields that each model has had since its first release, which neither line may lack. Do not
+/* The fields that each law has had since its first release, which neither line may lack. Do not
  * list a field that is added later, because older recordings do not have it. */
 // clang-format off
 static const char *const FIRST_FIELDS[] = {
@@ -17,7 +17,12 @@ static const char *const FIRST_FIELDS[] = {
     "vy", "name", "model", "description", "width", "height", "n", "listed", "seed", "restitution",
     "tick_hz", "radius", "mass", "wall_restitution", "color", "wx", "wy", "wz", "pocketed",
     "striped", "ball", "pocket", "pockets", "outline", "cushions", "slide_friction",
-    "roll_friction", "wall_friction", "ball_friction", "spin_decay", "wall", "impulse"};
+    "roll_friction", "wall_friction", "ball_friction", "spin_decay", "wall", "impulse",
+    /* These belong to version 2 of the disks' law, which has always had them. */
+    "physics", "gravity", "periodic", "wall_temperature", "obstacles", "from", "to", "center",
+    "angles", "open", "groups", "first", "piston", "speed", "stalled", "potential", "wall_heat",
+    "piston_work", "dissipated", "command_energy", "virial", "obstacle_impulse", "temperatures",
+    "obstacle"};
 // clang-format on
 
 static bool is_required(const char *key) { return names_find(NAMES(FIRST_FIELDS), key) >= 0; }

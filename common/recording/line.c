@@ -3,9 +3,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "physics/experiment.h"
 
-/* No message has nearly this many values outside its list of balls, and no ball has either. */
+/* No message has nearly this many values outside its lists of balls and obstacles, and no ball has
+ * either. */
 enum { MAX_VALUES = 10000 };
+/* An arc with a name has the most values of any obstacle. */
+enum { MAX_OBSTACLE_VALUES = 7 * MAX_OBSTACLES };
 
 /* Returns the closing quote of the string that opens at `at`, or `end` if it has none. */
 static const char *skip_string(const char *at, const char *end) {
@@ -16,7 +20,10 @@ static const char *skip_string(const char *at, const char *end) {
 /* Counts values by their commas. Whether the text is well formed is left to the parser. */
 static bool has_few_values(const char *text, size_t size) {
     static const char BALLS[] = "\"balls\"";
+    static const char OBSTACLES[] = "\"obstacles\"";
     size_t outside = 0, in_ball = 0;
+    size_t limit =
+        MAX_VALUES + (memmem(text, size, OBSTACLES, strlen(OBSTACLES)) ? MAX_OBSTACLE_VALUES : 0);
     int depth = 0;
     bool after_balls_key = false, in_balls = false;
     for (const char *at = text, *end = text + size; at < end; at++) {
@@ -35,7 +42,7 @@ static bool has_few_values(const char *text, size_t size) {
             in_ball = 0;
         } else if (*at == ',') {
             size_t *count = in_balls && depth > 2 ? &in_ball : &outside;
-            if (++*count > MAX_VALUES) return false;
+            if (++*count > limit) return false;
         }
     }
     return true;

@@ -233,5 +233,6 @@ void state_release(State *state) {
 
 Motion state_motion(const State *state, uint32_t id) {
     SpinSample more = state_spins(state) ? state_spins(state)[id] : (SpinSample){0};
+    more.ay -= scene_number(&state->setup->scene, KEY_GRAVITY);
     return (Motion){state->status.t, state->balls[id], more.ax, more.ay, id, more.spin.pocketed};
 }

@@ -1,9 +1,10 @@
 #include "wire/csv.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "wire/gas.h"
+#include "base/text.h"
 #include "wire/wire.h"
 
 /* The default columns come in this order. */
@@ -40,9 +41,24 @@ typedef enum {
     COLUMN_OTHER,
     COLUMN_WALL,
     COLUMN_IMPULSE,
+    /* The rest are never default columns. */
+    COLUMN_GROUP,
+    COLUMN_WIDTH,
+    COLUMN_HEIGHT,
+    COLUMN_AREA,
+    COLUMN_POTENTIAL,
+    COLUMN_WALL_HEAT,
+    COLUMN_PISTON_WORK,
+    COLUMN_DISSIPATED,
+    COLUMN_COMMAND_ENERGY,
+    COLUMN_VIRIAL,
+    COLUMN_OBSTACLE_IMPULSE,
+    COLUMN_TEMPERATURES, /* Each group that is asked for has one of these. */
     COLUMN_COUNT
 } Column;
-static_assert((int)COLUMN_COUNT <= (int)CSV_MAX_COLUMNS, "a CSV may have each column once");
+static_assert(COLUMN_COUNT + MAX_GROUPS <= CSV_MAX_COLUMNS, "a CSV may have each column once");
+
+#define GROUP_PREFIX "temperature_"
 
 enum {
     BALLS = 1 << CSV_BALLS,
@@ -87,6 +103,18 @@ static const struct {
     [COLUMN_OTHER] = {"other", EVENTS},
     [COLUMN_WALL] = {"wall", EVENTS},
     [COLUMN_IMPULSE] = {"impulse", EVENTS},
+    [COLUMN_GROUP] = {"group", BALLS},
+    [COLUMN_WIDTH] = {"width", STATISTICS},
+    [COLUMN_HEIGHT] = {"height", STATISTICS},
+    [COLUMN_AREA] = {"area", STATISTICS},
+    [COLUMN_POTENTIAL] = {"potential", STATISTICS},
+    [COLUMN_WALL_HEAT] = {"wall_heat", STATISTICS},
+    [COLUMN_PISTON_WORK] = {"piston_work", STATISTICS},
+    [COLUMN_DISSIPATED] = {"dissipated", STATISTICS},
+    [COLUMN_COMMAND_ENERGY] = {"command_energy", STATISTICS},
+    [COLUMN_VIRIAL] = {"virial", STATISTICS},
+    [COLUMN_OBSTACLE_IMPULSE] = {"obstacle_impulse", STATISTICS},
+    [COLUMN_TEMPERATURES] = {"temperatures", STATISTICS},
 };
 
 static bool rows_can_have(const Csv *csv, Column column) {
@@ -95,6 +123,50 @@ static bool rows_can_have(const Csv *csv, Column column) {
 
 static bool has_column(const Csv *csv, Column column) {
     return memchr(csv->columns, (int)column, csv->count) != NULL;
+}
+
+/* Spreadsheets split a line at a comma, a semicolon or a tab, depending on the locale. */
+static char safe_character(char c) {
+    return (unsigned char)c < ' ' || strchr(",;\"\x7f", c) ? '_' : c;
+}
+
+static bool is_same_name(const char *a, const char *b) {
+    for (; *a && *b && safe_character(*a) == safe_character(*b); a++) b++;
+    return !*a && !*b;
+}
+
+/* A name is used unless it is empty, is a number, or is that of another group too. */
+static GroupLabel label_of(const Frame *frame, uint32_t index) {
+    GroupLabel label;
+    const char *name = frame->groups[index].name;
+    text_copy(label.text, sizeof label.text, name);
+    bool is_usable = strspn(name, "0123456789 ") < strlen(name);
+    for (uint32_t other = 0; is_usable && other < frame->group_count; other++)
+        is_usable = other == index || !is_same_name(name, frame->groups[other].name);
+    for (char *c = label.text; *c; c++) *c = safe_character(*c);
+    if (!is_usable) snprintf(label.text, sizeof label.text, "%u", index);
+    return label;
+}
+
+/* Returns the group that has this label or this place in the list, or NULL. */
+static const FrameGroup *find_group(const Frame *frame, const GroupLabel *label) {
+    const char *text = label->text;
+    if (!text[strspn(text, "0123456789")]) {
+        unsigned long index = strtoul(text, NULL, 10);
+        return index < frame->group_count ? &frame->groups[index] : NULL;
+    }
+    for (uint32_t i = 0; i < frame->group_count; i++) {
+        if (is_same_name(text, frame->groups[i].name)) return &frame->groups[i];
+    }
+    return NULL;
+}
+
+static bool has_group_column(const Csv *csv, const char *label) {
+    for (size_t i = 0; i < csv->count; i++) {
+        if (csv->columns[i] == COLUMN_TEMPERATURES && strcmp(csv->groups[i].text, label) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Suggests only the columns that these rows can have. */
@@ -111,16 +183,22 @@ static bool refuse_unknown(const Csv *csv, const char *name, Error *error) {
 
 static bool choose_column(Csv *csv, const char *name, Error *error) {
     if (!*name) return error_invalid(error, "--columns", "--columns has an empty name in its list");
-    int found = names_find(NAMES(COLUMNS), name);
+    const char *group = text_starts_with(name, GROUP_PREFIX) ? name + strlen(GROUP_PREFIX) : "";
+    int found = *group ? COLUMN_TEMPERATURES : names_find(NAMES(COLUMNS), name);
     if (found < 0) return refuse_unknown(csv, name, error);
     Column column = (Column)found;
     unsigned rows = COLUMNS[column].rows;
     const char *fault = NULL;
-    if (has_column(csv, column)) {
+    if (*group ? csv->has_all_groups || has_group_column(csv, group) : has_column(csv, column)) {
         fault = "is given twice";
+    } else if (strlen(group) >= GROUP_NAME_SIZE || csv->count == CSV_MAX_COLUMNS) {
+        fault = "names no group that a scene could have";
     } else if (column == COLUMN_AT && !csv->from_history) {
         fault = "is a served table's clock time, which a run lacks; simulated time is \"t\"";
     } else if (rows_can_have(csv, column)) {
+        csv->has_all_groups |= column == COLUMN_TEMPERATURES && !*group;
+        for (size_t i = 0; group[i]; i++)
+            csv->groups[csv->count].text[i] = safe_character(group[i]);
         csv->columns[csv->count++] = (uint8_t)column;
         return true;
     } else if (csv->rows == CSV_EVENTS) {
@@ -160,18 +238,74 @@ static bool is_default(const Csv *csv, Column column, bool on_cloth) {
     case COLUMN_WY:
     case COLUMN_WZ:
     case COLUMN_POCKETED: return on_cloth || csv->rows == CSV_STATISTICS;
-    default: return true;
+    default: return column < COLUMN_GROUP;
     }
 }
 
-void csv_add_header(Csv *csv, Buffer *out, bool on_cloth) {
+/* Replaces the one column `temperatures` with a column for each of the frame's groups. */
+static bool expand_groups(Csv *csv, const Frame *frame, Error *error) {
+    if (frame->group_count == 0) {
+        return error_invalid(
+            error, "--columns", "the column \"temperatures\" needs a scene with groups%s",
+            csv->from_history
+                ? " from the first state on; begin later, or name each group, as in " GROUP_PREFIX
+                  "0"
+                : "");
+    }
+    size_t at = 0;
+    while (csv->columns[at] != COLUMN_TEMPERATURES) at++;
+    memmove(&csv->columns[at + frame->group_count], &csv->columns[at + 1], csv->count - at - 1);
+    for (uint32_t i = 0; i < frame->group_count; i++) {
+        csv->columns[at + i] = COLUMN_TEMPERATURES;
+        csv->groups[at + i] = label_of(frame, i);
+    }
+    csv->count += frame->group_count - 1;
+    return true;
+}
+
+bool csv_add_header(Csv *csv, Buffer *out, const Frame *first, Error *error) {
+    if (csv->has_all_groups && !expand_groups(csv, first, error)) return false;
     for (Column column = 0; !csv->chosen && column < COLUMN_COUNT; column++) {
-        if (rows_can_have(csv, column) && is_default(csv, column, on_cloth))
+        if (rows_can_have(csv, column) && is_default(csv, column, first->on_cloth))
             csv->columns[csv->count++] = (uint8_t)column;
     }
-    for (size_t i = 0; i < csv->count; i++)
-        buffer_printf(out, "%s%s", i > 0 ? "," : "", COLUMNS[csv->columns[i]].name);
+    for (size_t i = 0; i < csv->count; i++) {
+        const char *group = csv->groups[i].text;
+        buffer_printf(out, "%s%s%s", i > 0 ? "," : "",
+                      *group ? GROUP_PREFIX : COLUMNS[csv->columns[i]].name, group);
+    }
     buffer_add_text(out, "\n");
+    /* The start of a run need not have a row, but the first row's pressure is measured from it. */
+    if (first->is_experiment && first->t == 0) {
+        csv->previous_run = first->position.run;
+        csv->previous = frame_gas(first);
+    }
+    return true;
+}
+
+bool csv_check_groups(const Csv *csv, const Frame *frame, Error *error) {
+    for (size_t i = 0; i < csv->count; i++) {
+        if (csv->columns[i] != COLUMN_TEMPERATURES || find_group(frame, &csv->groups[i])) continue;
+        error_invalid(error, "--columns",
+                      "the scene has no group for the column \"" GROUP_PREFIX "%s\"",
+                      csv->groups[i].text);
+        for (uint32_t k = 0; k < frame->group_count; k++)
+            error_append(error, "%s" GROUP_PREFIX "%s", k == 0 ? "; it has " : ", ",
+                         label_of(frame, k).text);
+        return false;
+    }
+    return true;
+}
+
+bool csv_lacks_group(const Csv *csv, const Frame *frame) {
+    if (!csv->has_all_groups) return false;
+    bool has_own_column[MAX_GROUPS] = {false};
+    for (size_t i = 0; i < csv->count; i++) {
+        const FrameGroup *group =
+            csv->columns[i] == COLUMN_TEMPERATURES ? find_group(frame, &csv->groups[i]) : NULL;
+        if (group) has_own_column[group - frame->groups] = true;
+    }
+    return memchr(has_own_column, false, frame->group_count) != NULL;
 }
 
 bool csv_lacks_spin(const Csv *csv) {
@@ -195,6 +329,13 @@ static void add_float(Buffer *out, double value) {
 
 static void add_count(Buffer *out, uint64_t value) { buffer_add_count(out, "", value); }
 
+static void add_group_of(Buffer *out, const Frame *frame, uint32_t id) {
+    for (uint32_t i = 0; i < frame->group_count; i++) {
+        const FrameGroup *group = &frame->groups[i];
+        if (id >= group->first && id - group->first < group->count) add_count(out, i);
+    }
+}
+
 static void add_ball_cell(Buffer *out, Column column, const Row *row) {
     const FrameBall *ball = &row->frame->balls[row->id];
     switch (column) {
@@ -210,7 +351,21 @@ static void add_ball_cell(Buffer *out, Column column, const Row *row) {
     case COLUMN_WY: add_float(out, ball->spin.wy); break;
     case COLUMN_WZ: add_float(out, ball->spin.wz); break;
     case COLUMN_POCKETED: add_count(out, ball->spin.pocketed); break;
+    case COLUMN_GROUP: add_group_of(out, row->frame, row->id); break;
     default: assert(!"a ball has no such column");
+    }
+}
+
+static double experiment_value(Column column, const Frame *frame) {
+    switch (column) {
+    case COLUMN_POTENTIAL: return frame->totals.potential;
+    case COLUMN_WALL_HEAT: return frame->stats.wall_heat;
+    case COLUMN_PISTON_WORK: return frame->stats.piston_work;
+    case COLUMN_DISSIPATED: return frame->stats.dissipated;
+    case COLUMN_COMMAND_ENERGY: return frame->stats.command_energy;
+    case COLUMN_VIRIAL: return frame->stats.virial;
+    case COLUMN_OBSTACLE_IMPULSE: return frame->stats.obstacle_impulse;
+    default: assert(!"a state has no such column"); return NAN;
     }
 }
 
@@ -232,7 +387,11 @@ static void add_statistics_cell(Buffer *out, Column column, const Row *row) {
     case COLUMN_WALL_IMPULSE: add_float(out, frame->stats.wall_impulse); break;
     case COLUMN_SAFEGUARDS: add_count(out, frame->stats.safeguards); break;
     case COLUMN_POCKETED: add_count(out, frame->stats.drops); break;
-    default: assert(!"a state has no such column");
+    case COLUMN_WIDTH: add_float(out, frame->width); break;
+    case COLUMN_HEIGHT: add_float(out, frame->height); break;
+    case COLUMN_AREA: add_float(out, frame->width * frame->height); break;
+    default:
+        if (frame->is_experiment) add_float(out, experiment_value(column, frame));
     }
 }
 
@@ -244,6 +403,7 @@ static void add_event_cell(Buffer *out, Column column, const Row *row) {
     case COLUMN_OTHER:
         if (outcome->kind == EVENT_COLLISION) add_count(out, row->event->other);
         if (outcome->kind == EVENT_DROP) add_count(out, outcome->pocket);
+        if (outcome->on_obstacle) add_count(out, outcome->obstacle);
         break;
     case COLUMN_WALL:
         if (outcome->wall) buffer_add_text(out, outcome->wall);
@@ -253,6 +413,11 @@ static void add_event_cell(Buffer *out, Column column, const Row *row) {
         break;
     default: assert(!"an event has no such column");
     }
+}
+
+static void add_group_temperature(Buffer *out, const Frame *frame, const GroupLabel *label) {
+    const FrameGroup *group = find_group(frame, label);
+    if (group) add_float(out, group->temperature);
 }
 
 typedef void AddCell(Buffer *out, Column column, const Row *row);
@@ -275,6 +440,7 @@ static void add_row(const Csv *csv, Buffer *out, const Row *row, AddCell *add_ow
         case COLUMN_AT:
             if (row->position.at_ms > 0) add_count(out, (uint64_t)row->position.at_ms);
             break;
+        case COLUMN_TEMPERATURES: add_group_temperature(out, row->frame, &csv->groups[i]); break;
         default: add_own_cell(out, csv->columns[i], row);
         }
     }
@@ -283,19 +449,20 @@ static void add_row(const Csv *csv, Buffer *out, const Row *row, AddCell *add_ow
 }
 
 /* Returns the mean pressure since the previous row. A new run, which a rewind also starts, has no
- * previous row, and is measured from time 0, where the wall impulse was 0. */
+ * previous row. A plain box is then measured from time 0, where the wall impulse was 0. An
+ * experiment cannot be, since its width and energy at that time are not known. */
 static double measure_pressure(Csv *csv, const Frame *frame) {
-    if (frame->position.run != csv->previous.run || frame->t < csv->previous.t) {
-        csv->previous.run = frame->position.run;
-        csv->previous.t = csv->previous.wall_impulse = 0;
+    GasSample now = frame_gas(frame);
+    if (frame->position.run != csv->previous_run || frame->t < csv->previous.t) {
+        csv->previous_run = frame->position.run;
+        csv->previous = now;
+        if (!frame->is_experiment) csv->previous.t = csv->previous.wall_impulse = 0;
     }
-    double impulse = frame->stats.wall_impulse - csv->previous.wall_impulse;
-    double duration = frame->t - csv->previous.t;
-    if (duration > 0) {
-        csv->previous.t = frame->t;
-        csv->previous.wall_impulse = frame->stats.wall_impulse;
-    }
-    return gas_pressure(impulse, duration, gas_wall_length(frame->box, frame->mean_radius));
+    double pressure = gas_pressure(&csv->previous, &now);
+    /* A command takes no time, but may change the energy. */
+    if (now.t > csv->previous.t) csv->previous = now;
+    csv->previous.energy = now.energy;
+    return pressure;
 }
 
 void csv_add_frame(Csv *csv, Buffer *out, const Frame *frame) {

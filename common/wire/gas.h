@@ -3,19 +3,38 @@
 
 #include <math.h>
 
-#include "physics/world.h"
+#include "table/table.h"
 
 /* In two dimensions kT is the mean kinetic energy of a ball. Returns NaN if there are no balls. */
 static inline double gas_temperature(double energy, uint32_t count) {
     return count > 0 ? energy / count : NAN;
 }
 
-/* The length of wall on which the gas presses. A ball's centre stays a radius from each wall. */
-static inline double gas_wall_length(Box box, double mean_radius) {
-    return 2 * (box.width + box.height) - 8 * mean_radius;
-}
+/* What pressure is worked out from, at one moment. */
+typedef struct {
+    double t, width, height, mean_radius;
+    bool periodic_x, periodic_y;
+    double energy, wall_impulse, virial;
+} GasSample;
 
-/* The mean pressure while the walls received `impulse`. Returns NaN if no time passed. */
-static inline double gas_pressure(double impulse, double duration, double wall_length) {
-    return duration > 0 && wall_length > 0 ? impulse / (duration * wall_length) : NAN;
-}
+GasSample gas_sample(const State *state);
+
+/* The length of wall on which the gas presses. Joined sides have none. */
+double gas_wall_length(const GasSample *gas);
+
+/* The mean pressure between two moments of one run. Returns NaN if no time passed. */
+double gas_pressure(const GasSample *before, const GasSample *after);
+
+/* The mean pressure of an experiment since its scene last changed, or its piston last stopped.
+ * A gauge of zeros is a new one. */
+typedef struct {
+    uint64_t scene_revision;
+    PistonMode mode;
+    GasSample latest;
+    double duration, integral; /* The integral is that of pressure over time. */
+} PressureGauge;
+
+/* States may be skipped, but the fewer that are, the better the gauge follows a change. */
+void pressure_gauge_add(PressureGauge *gauge, const State *state);
+/* Returns NaN if no time has passed. */
+double pressure_gauge_read(const PressureGauge *gauge);

@@ -6,8 +6,9 @@
 
 #include "base/number.h"
 #include "laws/outline.h"
+#include "wire/status.h"
 
-enum { PROTOCOL_VERSION = 1, VELOCITY_DIGITS = 7, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
+enum { PROTOCOL_VERSION = 1, BALL_TEXT_SIZE = 64 + 5 * NUMBER_SIZE };
 
 #define PUT(out, literal) ((char *)mempcpy(out, literal, sizeof(literal) - 1))
 
@@ -63,6 +64,31 @@ static void add_scene_balls(Buffer *out, const Setup *setup) {
     buffer_add_text(out, "]");
 }
 
+static void add_groups(Buffer *out, const Setup *setup) {
+    for (uint32_t i = 0; i < setup->group_count; i++) {
+        const Group *group = &setup->groups[i];
+        buffer_add_string(out, i == 0 ? ",\"groups\":[{\"name\":" : ",{\"name\":", group->name);
+        buffer_add_count(out, ",\"first\":", group->first);
+        buffer_add_count(out, ",\"n\":", group->count);
+        buffer_add_number(out, ",\"radius\":", group->radius);
+        buffer_add_number(out, ",\"mass\":", group->mass);
+        color_write(out, ",\"color\":", group->color);
+        buffer_add_text(out, i + 1 < setup->group_count ? "}" : "}]");
+    }
+}
+
+static void add_experiment(Buffer *out, const Setup *setup) {
+    const Scene *scene = &setup->scene;
+    const char *periodic = scene_periodic_name(scene);
+    buffer_add_count(out, ",\"physics\":", setup->law->version);
+    buffer_add_number(out, ",\"gravity\":", scene_number(scene, KEY_GRAVITY));
+    if (periodic[0]) buffer_add_string(out, ",\"periodic\":", periodic);
+    if (scene_has(scene, KEY_WALL_TEMPERATURE))
+        buffer_add_number(out, ",\"wall_temperature\":", scene_number(scene, KEY_WALL_TEMPERATURE));
+    obstacle_list_write(out, ",\"obstacles\":", scene->obstacles);
+    add_groups(out, setup);
+}
+
 void wire_scene(Buffer *out, const State *state, WireStyle style) {
     const Setup *setup = state->setup;
     const Scene *scene = &setup->scene;
@@ -70,7 +96,7 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_string(out, ",\"name\":", scene->name);
     buffer_add_string(out, ",\"description\":", scene->description);
     buffer_add_string(out, ",\"model\":", scene_model_name(scene));
-    buffer_add_number(out, ",\"width\":", setup->box.width);
+    buffer_add_number(out, ",\"width\":", setup->widest);
     buffer_add_number(out, ",\"height\":", setup->box.height);
     buffer_add_count(out, ",\"n\":", setup->count);
     buffer_add_count(out, ",\"listed\":", setup->listed);
@@ -83,6 +109,7 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
     scene_write_law_constants(out, scene);
+    if (setup->law->takes_experiment) add_experiment(out, setup);
     if (setup->law->outline) add_outline(out, setup);
     if (!style.without_balls) add_scene_balls(out, setup);
     buffer_add_text(out, "}\n");
@@ -137,40 +164,14 @@ static void add_state_balls(Buffer *out, const State *state, bool exact) {
     buffer_add_text(out, "]");
 }
 
-static void add_status(Buffer *out, const TableStatus *status) {
-    buffer_add_count(out, ",\"seq\":", status->seq);
-    if (status->recorded_seq) buffer_add_count(out, ",\"recorded_seq\":", status->recorded_seq);
-    buffer_add_count(out, ",\"run\":", status->run);
-    buffer_add_count(out, ",\"tick\":", status->tick);
-    buffer_add_number(out, ",\"t\":", status->t);
-    buffer_add_number(out, ",\"dt\":", status->dt);
-    buffer_add_bool(out, ",\"running\":", status->running);
-    if (status->reason[0]) buffer_add_string(out, ",\"reason\":", status->reason);
-}
-
-/* `digits` is as for add_spin(). The wall impulse has more, as readers take its differences. */
-static void add_stats(Buffer *out, const State *state, int digits) {
-    Totals totals = state_totals(state);
-    buffer_add_count(out, ",\"stats\":{\"collisions\":", state->stats.collisions);
-    buffer_add_count(out, ",\"wall_hits\":", state->stats.wall_hits);
-    buffer_add_rounded(out, ",\"energy\":", totals.energy, digits);
-    buffer_add_rounded(out, ",\"momentum\":[", totals.momentum_x, digits);
-    buffer_add_rounded(out, ",", totals.momentum_y, digits);
-    buffer_add_rounded(out, "],\"wall_impulse\":", state->stats.wall_impulse,
-                       digits ? digits + 5 : 0);
-    buffer_add_count(out, ",\"safeguards\":", state->stats.safeguards);
-    if (state_spins(state)) buffer_add_count(out, ",\"pocketed\":", state->stats.drops);
-    buffer_add_text(out, "}");
-}
-
 void wire_state(Buffer *out, const State *state, WireStyle style) {
     buffer_add_text(out, "{\"type\":\"state\"");
-    add_status(out, &state->status);
+    status_write(out, &state->status);
     if (state->at_ms > 0) buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
     if (style.exact) {
         buffer_printf(out, ",\"hash\":\"%016" PRIx64 "\"", state_hash(state));
     }
-    add_stats(out, state, 0);
+    status_write_physics(out, state, 0);
     if (!style.without_balls) add_state_balls(out, state, style.exact);
     buffer_add_text(out, "}\n");
 }
@@ -194,8 +195,9 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
 void wire_snapshot(Buffer *out, const State *state) {
     Scene scene = state->setup->scene;
     /* These keys have done their work, and would alter the balls if they were applied again. */
-    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER) | KEY_BIT(KEY_RANDOM_VELOCITIES));
-    scene_set_number(&scene, KEY_WIDTH, state->setup->box.width);
+    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER) | KEY_BIT(KEY_RANDOM_VELOCITIES) |
+                     KEY_BIT(KEY_GROUPS));
+    scene_set_number(&scene, KEY_WIDTH, state->piston.width);
     scene_set_number(&scene, KEY_HEIGHT, state->setup->box.height);
     scene_set_number(&scene, KEY_DT, state->status.dt);
     buffer_add_text(out, "{");
@@ -212,7 +214,7 @@ static void begin_reply(Buffer *out, const char *id, bool ok) {
 
 void wire_reply(Buffer *out, const char *id, const TableStatus *status, const char *more) {
     begin_reply(out, id, true);
-    if (status) add_status(out, status);
+    if (status) status_write(out, status);
     if (status) buffer_add_count(out, ",\"n\":", status->count);
     if (more) buffer_add_text(out, more);
     buffer_add_text(out, "}\n");
@@ -229,7 +231,7 @@ void wire_refusal(Buffer *out, const char *id, const Error *error) {
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers) {
     buffer_add_string(out, "{\"name\":", name);
     buffer_add_string(out, ",\"scene\":", state->setup->scene.name);
-    add_status(out, &state->status);
+    status_write(out, &state->status);
     buffer_add_count(out, ",\"n\":", state->status.count);
     buffer_add_number(out, ",\"tick_hz\":", scene_number(&state->setup->scene, KEY_TICK_HZ));
     buffer_add_count(out, ",\"subscribers\":", subscribers);
@@ -312,6 +314,7 @@ void wire_event(Buffer *out, uint64_t run, const WorldEvent *event) {
     if (!outcome->wall) buffer_add_count(out, ",", event->other);
     buffer_add_text(out, "]");
     if (outcome->wall) buffer_add_string(out, ",\"wall\":", outcome->wall);
+    if (outcome->on_obstacle) buffer_add_count(out, ",\"obstacle\":", outcome->obstacle);
     buffer_add_number(out, ",\"impulse\":", outcome->impulse);
     buffer_add_text(out, "}\n");
 }
@@ -324,118 +327,4 @@ bool wire_drop(Buffer *out, const State *state, uint64_t drop) {
         return true;
     }
     return false;
-}
-
-/* The motion feed. */
-
-/* Rounding a position, a velocity or a time each moves a ball by at most this share of the smallest
- * radius. */
-#define TOLERANCE 2e-4
-enum { ROW_SIZE = 10 * NUMBER_SIZE, MIN_TIME_DIGITS = 6, MAX_DIGITS = 15 };
-
-typedef struct {
-    double t0, tolerance;
-    int decimals, digits;
-} Rounding;
-
-/* The significant digits that keep a quantity which amounts to `distance` within the tolerance. */
-static int digits_for(double distance, double tolerance, int min_digits) {
-    int digits = 1;
-    for (double error = distance / 2; error > tolerance && digits < MAX_DIGITS; digits++)
-        error /= 10;
-    return digits < min_digits ? min_digits : digits;
-}
-
-static Rounding rounding_for(const Setup *setup, double t0) {
-    Rounding rounding = {.t0 = t0, .tolerance = TOLERANCE * setup->min_radius};
-    for (double error = 0.5; error > rounding.tolerance; rounding.decimals++) error /= 10;
-    /* No ball goes further than the table's length along an axis without a change. On a curved
-     * path, the two terms of its formula may each be larger. */
-    rounding.digits = digits_for(fmax(setup->box.width, setup->box.height) *
-                                     (setup->law->has_curved_paths ? 8 : 1),
-                                 rounding.tolerance, 4);
-    return rounding;
-}
-
-static char *put_significant(char *out, double value, int digits) {
-    *out++ = ',';
-    return number_write_significant(out, value, digits);
-}
-
-static void add_motion(Buffer *out, const Motion *motion, const Rounding *rounding,
-                       int time_digits) {
-    const BallSample *start = &motion->start;
-    char *at = buffer_reserve(out, ROW_SIZE);
-    if (at[-1] != '[') *at++ = ',';
-    *at++ = '[';
-    at = number_write_count(at, motion->id);
-    at = put_significant(at, motion->t - rounding->t0, time_digits);
-    *at++ = ',';
-    at = number_write_fixed(at, start->x, rounding->decimals);
-    *at++ = ',';
-    at = number_write_fixed(at, start->y, rounding->decimals);
-    at = put_significant(at, start->vx, rounding->digits);
-    at = put_significant(at, start->vy, rounding->digits);
-    if (motion->ax != 0 || motion->ay != 0 || motion->pocketed) {
-        at = put_significant(at, motion->ax, rounding->digits);
-        at = put_significant(at, motion->ay, rounding->digits);
-    }
-    if (motion->pocketed) at = put_significant(at, 1, 1);
-    *at++ = ']';
-    buffer_commit(out, at);
-}
-
-static void begin_motion(Buffer *out, const State *state, double t0, MotionStyle style) {
-    buffer_add_text(out, "{\"type\":\"motion\"");
-    add_status(out, &state->status);
-    buffer_add_count(out, ",\"at\":", (uint64_t)state->at_ms);
-    add_stats(out, state, VELOCITY_DIGITS);
-    buffer_add_number(out, ",\"delay\":", round(style.delay_ms));
-    buffer_add_count(out, ",\"watching\":", style.watching);
-    buffer_add_number(out, ",\"t0\":", t0);
-}
-
-void wire_key_frame(Buffer *out, const State *state, MotionStyle style) {
-    Rounding rounding = rounding_for(state->setup, state->status.t);
-    begin_motion(out, state, rounding.t0, style);
-    buffer_add_text(out, ",\"key\":true,\"changes\":[");
-    for (uint32_t id = 0; !style.without_balls && id < state->status.count; id++) {
-        Motion motion = state_motion(state, id);
-        add_motion(out, &motion, &rounding, 1);
-    }
-    buffer_add_text(out, "]}\n");
-}
-
-static double top_speed(State *const *states, size_t count) {
-    double speed = 0;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; k < states[i]->changes.count; k++) {
-            const BallSample *start = &states[i]->changes.motions[k].start;
-            speed = fmax(speed, fabs(start->vx) + fabs(start->vy));
-        }
-    }
-    return speed;
-}
-
-void wire_motion(Buffer *out, State *const *states, size_t count, MotionStyle style) {
-    const State *last = states[count - 1];
-    Rounding rounding = rounding_for(last->setup, states[0]->since_t);
-    double travel = 2 * top_speed(states, count) * (last->status.t - rounding.t0);
-    int time_digits = digits_for(travel, rounding.tolerance, MIN_TIME_DIGITS);
-    begin_motion(out, last, rounding.t0, style);
-    buffer_add_text(out, ",\"changes\":[");
-    for (size_t i = 0; !style.without_balls && i < count; i++) {
-        const MotionLog *log = &states[i]->changes;
-        for (size_t k = 0; k < log->count; k++)
-            add_motion(out, &log->motions[k], &rounding, time_digits);
-    }
-    buffer_add_text(out, "]}\n");
-}
-
-void wire_add_changes(Buffer *out, const Setup *setup, double t0, const MotionLog *log) {
-    Rounding rounding = rounding_for(setup, t0);
-    buffer_add_number(out, ",\"t0\":", t0);
-    buffer_add_text(out, ",\"changes\":[");
-    for (size_t i = 0; i < log->count; i++) add_motion(out, &log->motions[i], &rounding, 9);
-    buffer_add_text(out, "]");
 }

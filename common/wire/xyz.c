@@ -7,12 +7,14 @@
 /* The format has three dimensions, so the box is given the depth of an average ball. */
 static void add_comment_line(Buffer *out, const Frame *frame) {
     const FramePosition *position = &frame->position;
-    frame_add_float(out, "Lattice=\"", frame->box.width);
-    frame_add_float(out, " 0.0 0.0 0.0 ", frame->box.height);
+    frame_add_float(out, "Lattice=\"", frame->width);
+    frame_add_float(out, " 0.0 0.0 0.0 ", frame->height);
     frame_add_float(out, " 0.0 0.0 0.0 ", frame->count > 0 ? 2 * frame->mean_radius : 1);
     buffer_add_text(out, "\" Properties=" PROPERTIES);
     if (frame->on_cloth) buffer_add_text(out, CLOTH_PROPERTIES);
-    frame_add_float(out, " pbc=\"F F F\" Time=", frame->t);
+    buffer_printf(out, " pbc=\"%c %c F\"", frame->periodic_x ? 'T' : 'F',
+                  frame->periodic_y ? 'T' : 'F');
+    frame_add_float(out, " Time=", frame->t);
     buffer_add_count(out, " tick=", position->tick);
     if (position->at_ms > 0) {
         buffer_add_count(out, " seq=", position->seq);

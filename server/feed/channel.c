@@ -21,6 +21,8 @@ static void add_states(Channel *channel, StateWindow *states) {
     state_window_move(window, states, keep_earlier);
     claim_set(&channel->window_memory, window->count > 1 ? window->bytes : 0);
     channel->state = window->states[window->count - 1];
+    if (channel->state->setup->law->takes_experiment)
+        pressure_gauge_add(&channel->pressure, channel->state);
 }
 
 static void take_updates(Callback *callback) {

@@ -4,6 +4,7 @@
 
 #include "server/feed/encode_cache.h"
 #include "server/table/driver.h"
+#include "wire/gas.h"
 
 /* Someone who is woken when a channel has a new state, has finished encoding one, turns out to be
  * damaged, or closes. */
@@ -28,6 +29,7 @@ typedef struct {
     State *state; /* The newest state of the window, or NULL if the table has not been restored. */
     StateWindow window; /* It has earlier states only while anyone follows the motion feed. */
     Claim window_memory;
+    PressureGauge pressure; /* It is kept up only for an experiment. */
     EncodeCache cache;
     Pace pace;             /* The latest report. */
     uint64_t pace_reports; /* How many reports there have been. */

@@ -1,2 +1,2 @@
-add_library(carom_server_monitor STATIC monitor.c)
+add_library(carom_server_monitor STATIC monitor.c physics_metrics.c)
 target_link_libraries(carom_server_monitor PUBLIC carom_server_feed)

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "wire/gas.h"
+#include "server/monitor/physics_metrics.h"
 
 typedef enum { CAUSE_JOURNAL, CAUSE_HELD, CAUSE_STALLED, CAUSE_DAMAGED, CAUSE_COUNT } Cause;
 
@@ -123,55 +123,6 @@ static const struct {
     {"balls", balls, "Balls on the table."},
 };
 
-static double run_number(const State *state) { return (double)state->status.run; }
-static double simulated_time(const State *state) { return state->status.t; }
-static double energy(const State *state) { return state->totals.energy; }
-static double run_collisions(const State *state) { return (double)state->stats.collisions; }
-static double run_wall_hits(const State *state) { return (double)state->stats.wall_hits; }
-static double run_wall_impulse(const State *state) { return state->stats.wall_impulse; }
-
-static double temperature(const State *state) {
-    return state_spins(state) ? NAN : gas_temperature(energy(state), state->status.count);
-}
-
-static double wall_length(const State *state) {
-    return state_spins(state) ? NAN : gas_wall_length(state->setup->box, state->mean_radius);
-}
-
-static double pressure(const State *state) {
-    return gas_pressure(state->stats.wall_impulse, state->status.t, wall_length(state));
-}
-
-/* These run on the network thread, so none may visit the balls. NaN leaves a table's line out. */
-static const struct {
-    const char *name;
-    double (*read)(const State *state);
-    const char *help;
-} PHYSICS[] = {
-    {"run", run_number, "The number of the present run."},
-    {"simulated_time", simulated_time, "Simulated time since the run began, in the scene's units."},
-    {"energy", energy, "The kinetic energy of all balls."},
-    {"temperature", temperature, "The mean kinetic energy of a disk."},
-    {"pressure", pressure, "The mean pressure on the walls since the run began."},
-    {"wall_length", wall_length, "The length of wall that the centres of disks can reach."},
-    {"run_wall_impulse", run_wall_impulse, "The impulse on the walls since the run began."},
-    {"run_collisions", run_collisions, "Hits between balls since the run began."},
-    {"run_wall_hits", run_wall_hits, "Hits on walls since the run began."},
-};
-
-static void add_physics(Buffer *out, const Tables *tables) {
-    for (size_t i = 0; i < COUNT_OF(PHYSICS); i++) {
-        describe_scalar(out, PHYSICS[i].name, PHYSICS[i].help);
-        for (size_t j = 0; j < tables->count; j++) {
-            const Channel *channel = tables->channels[j];
-            double value = channel->state ? PHYSICS[i].read(channel->state) : NAN;
-            if (!isfinite(value)) continue;
-            buffer_printf(out, "carom_%s{table=\"%s\"} %s\n", PHYSICS[i].name, channel->record.name,
-                          number_text(value).text);
-        }
-    }
-}
-
 /* A table's name has no character that a label would have to escape. */
 static void add_tables(Buffer *out, const Tables *tables) {
     size_t restoring = 0, damaged = 0;
@@ -219,7 +170,7 @@ void metrics_write(Buffer *out, const Tables *tables, const ServerMetrics *metri
     const Usage *usage = tables->services->usage;
     add_timings(out, tables);
     add_tables(out, tables);
-    add_physics(out, tables);
+    physics_metrics_write(out, tables);
     add_scalar(out, "connections", metrics->connections, "Open connections of any kind.");
     add_scalar(out, "clients", metrics->clients, "WebSockets and HTTP feeds.");
     add_scalar(out, "loggers", usage->loggers, "Clients that read the log feed.");
