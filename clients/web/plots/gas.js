@@ -87,7 +87,7 @@ export function barometricDensity({ n, masses, radius }, { kT, gravity, width, h
 }
 
 /**
- * Returns the length of wall by which pressure is divided, as common/wire/gas.h does. Joined sides
+ * Returns the length of wall by which pressure is divided, as common/wire/gas.c does. Joined sides
  * have no wall, and a ball's centre stays a radius from each wall that there is.
  * @param {Scene} scene
  * @param {number} width

@@ -16,26 +16,38 @@ export const PALETTE = [
 /** A colour whose brightness is below this, out of 255, is mixed with white until it reaches it. */
 const MIN_BRIGHTNESS = 140;
 
-/** @typedef {{label: string, color: string, first: number, balls: SceneBall[]}} NamedGroup */
+/**
+ * @typedef {{label: string, suffix: string, color: string, first: number, balls: SceneBall[]}}
+ *   NamedGroup `suffix` ends the names of its CSV columns.
+ */
 
 /** @type {WeakMap<Scene, NamedGroup[]>} */
 const groupCache = new WeakMap();
 
 /**
- * Returns a scene's groups. The result is cached for as long as the scene lives.
+ * Returns a scene's groups. The result is cached for as long as the scene lives. As in the CSV of
+ * common/wire/csv.c, a group goes by its index if its name is empty, a number or another's too.
  * @param {Scene} scene
  */
 export function namedGroups(scene) {
+  const cached = groupCache.get(scene);
+  if (cached) return cached;
   const { groups = [], balls } = scene;
   const colors = distinctColors(groups.map(({ color }) => color));
-  const named =
-    groupCache.get(scene) ??
-    groups.map(({ name, first, n }, i) => ({
-      label: name || `group ${i}`,
+  // Spreadsheets split a line at a comma, a semicolon or a tab, depending on the locale.
+  const keys = groups.map(({ name }) =>
+    String(name ?? '').replace(/[,;"]|[^ -~\x80-\uffff]/g, '_'),
+  );
+  const named = groups.map(({ name, first, n }, i) => {
+    const usable = /[^\d ]/.test(keys[i]) && keys.indexOf(keys[i]) === keys.lastIndexOf(keys[i]);
+    return {
+      label: usable ? String(name) : `Group ${i}${name ? ` (${name})` : ''}`,
+      suffix: `_${usable ? keys[i] : i}`,
       color: colors[i],
       first,
       balls: balls.slice(first, first + n),
-    }));
+    };
+  });
   groupCache.set(scene, named);
   return named;
 }

@@ -108,8 +108,8 @@ export function densityByHeight(source) {
   const range = { from: margin, to: height - margin, bins: binCount(scene.n, 24) };
   const { centers, binWidth } = histogram([], range);
 
-  /** @type {(group: NamedGroup, suffix: string, style: Series['style']) => Series[]} */
-  const seriesOf = ({ label, color, first, balls: members }, suffix, style) => {
+  /** @type {(group: NamedGroup, style: Series['style']) => Series[]} */
+  const seriesOf = ({ label, suffix, color, first, balls: members }, style) => {
     // A ball that is smaller than the mean can go a little beyond the bins.
     const heights = members.map((_, i) =>
       Math.min(Math.max(balls[first + i].y, range.from), range.to),
@@ -127,12 +127,12 @@ export function densityByHeight(source) {
     };
     return [measured, { ...theory, style: 'dashed' }];
   };
-  const all = { label: 'Measured', color: PALETTE[0], first: 0, balls: scene.balls };
+  const all = { label: 'Measured', suffix: '', color: PALETTE[0], first: 0, balls: scene.balls };
   return {
     x: { label: 'height', column: 'y', from: 0, to: height, values: centers, binWidth },
     y: { label: 'balls per area' },
     series: isMixture(scene)
-      ? namedGroups(scene).flatMap((group) => seriesOf(group, `_${group.label}`, 'dots'))
-      : seriesOf(all, '', 'bars'),
+      ? namedGroups(scene).flatMap((group) => seriesOf(group, 'dots'))
+      : seriesOf(all, 'bars'),
   };
 }

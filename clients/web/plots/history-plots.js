@@ -73,9 +73,9 @@ export function temperatures(source) {
   const { samples } = history;
   /** @type {Series[]} */
   const series = isMixture(scene)
-    ? namedGroups(scene).map(({ label, color }, i) => {
+    ? namedGroups(scene).map(({ label, suffix, color }, i) => {
         const values = samples.map(({ stats }) => stats.temperatures?.[i] ?? NaN);
-        const column = `temperature_${label}`;
+        const column = `temperature${suffix}`;
         return { label, column, style: 'line', color, values, figure: formatLast(values) };
       })
     : [

@@ -5,7 +5,8 @@
 /**
  * @typedef {object} Series
  * @property {string} label Its name in the legend. Series with one label and style share an entry.
- * @property {string} column Its name in the CSV. It starts with our own word, never a user's.
+ * @property {string} column Its name in the CSV. It starts with our own word, so that a spreadsheet
+ *   never takes it for a formula, and it needs no quotes.
  * @property {'line' | 'dots' | 'bars' | 'dashed' | 'dotted'} style Theory is dashed or dotted.
  * @property {number[]} values One for each x. NaN means that there is none.
  * @property {(x: number) => number} [curve] The formula of the values. The chart draws it across the
@@ -42,21 +43,11 @@ export function curveSeries(curve, xs) {
  */
 export function toCsv({ x, series }) {
   const columns = [x, ...series];
-  const header = columns.map(({ column }) => headerCell(column)).join(',');
+  const header = columns.map(({ column }) => column).join(',');
   const rows = x.values.map((_, row) =>
     columns.map(({ values }) => (Number.isFinite(values[row]) ? values[row] : '')).join(','),
   );
   // Excel reads a file as UTF-8 only if it starts with a byte order mark.
   const mark = /[^ -~]/.test(header) ? '\ufeff' : '';
   return `${mark}${[header, ...rows].join('\n')}\n`;
-}
-
-/**
- * A header may end in a group's name. A spreadsheet that splits rows at semicolons or tabs would
- * start a cell in the middle of that name, so an apostrophe keeps that cell from being a formula.
- * @param {string} text
- */
-function headerCell(text) {
-  const safe = text.replace(/([;\t\r\n][\s"]*)(?=[=+\-@])/g, "$1'");
-  return /[",;\s]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

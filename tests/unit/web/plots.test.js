@@ -317,7 +317,12 @@ describe('the plots', () => {
     };
     const rest = ',wall_temperature\n0.5,0.30000000000000004,,2\n';
     assert.equal(csv(['hot', '=1+1']), `t,temperature_hot,temperature_=1+1${rest}`);
-    assert.equal(csv(['a,"b"', 'c;=1']), `t,"temperature_a,""b""","temperature_c;'=1"${rest}`);
+    assert.equal(csv(['a,"b"', 'c;=1']), `t,temperature_a__b_,temperature_c_=1${rest}`);
+    for (const names of [
+      ['a\t', 'a;'],
+      [undefined, '0'],
+    ])
+      assert.equal(csv(names), `t,temperature_0,temperature_1${rest}`);
     assert.equal(csv(['é', 'b']), `\ufefft,temperature_é,temperature_b${rest}`);
   });
 });
