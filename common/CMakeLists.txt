@@ -8,9 +8,12 @@ add_subdirectory(base)
 # The inner loop runs through the files of LOOP, and is a fifth faster when they are compiled as one.
 # That is why the world and its laws share a target.
 set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c physics/world.c
-         laws/disks.c)
+         laws/disks.c laws/disks2.c laws/disks2_events.c laws/disks2_impact.c
+         laws/disks2_predict.c)
 add_library(carom_physics STATIC ${LOOP}
   physics/placement.c physics/portable_math.c physics/random.c
+  physics/balls.c physics/piston.c physics/world_storage.c
+  laws/disks2_jam.c laws/obstacle_contact.c laws/obstacle_index.c laws/obstacle_parts.c
   laws/cloth.c laws/cloth_dynamics.c laws/contact.c laws/disks2_setup.c laws/laws.c
   laws/outline.c)
 target_link_libraries(carom_physics PUBLIC carom_base m)

@@ -268,7 +268,7 @@ static void predict(Schedule *schedule, uint32_t id, double now) {
 
 static Predictor choose_predictor(const Schedule *schedule) {
     (void)schedule;
-    return (Predictor){predict, NULL};
+    return (Predictor){.one = predict};
 }
 
 /* It needs no rule for jams, since cloth_dynamics.c stops a ball that has no room to move. */

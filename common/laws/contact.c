@@ -5,12 +5,9 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdbool.h>
 
 #include "physics/scalar.h"
 
-/* An overlap below this fraction of the radius counts as rounding. */
-#define OVERLAP_TOLERANCE 0x1p-36
 enum { MAX_ITERATIONS = 200 };
 
 typedef struct {
@@ -101,6 +98,43 @@ double contact_with_circle(const Path *path, double radius, double span, double 
         fall_began = turn;
     }
     return falling ? contact_within(path, radius_squared, fall_began, span) : INFINITY;
+}
+
+/* Does what contact_within() does, for a point that meets the circle from within. */
+static double contact_from_inside(const Path *path, double radius_squared, double low,
+                                  double high) {
+    if (evaluate_gap(path, radius_squared, 0, high).value <= OVERLAP_TOLERANCE * radius_squared)
+        return INFINITY;
+    return evaluate_gap(path, radius_squared, 0, low).value >= 0
+               ? low
+               : find_root(path, radius_squared, 0, low, high);
+}
+
+static bool is_closing(const Path *path, bool from_inside, double s) {
+    double rate = evaluate_gap(path, 0, 1, s).value;
+    return from_inside ? rate > 0 : rate < 0;
+}
+
+int contact_approaches(const Path *path, double radius, bool from_inside, double span,
+                       double horizon, Approach found[2]) {
+    double ends[3], low = 0, began = 0;
+    int intervals = split_at_inflections(path, span, ends), count = 0;
+    bool closing = is_closing(path, from_inside, 0);
+    /* The extra turn of the loop ends an approach that lasts for the rest of the span. */
+    for (int i = 0; i <= intervals && (closing ? began : low) <= horizon; i++) {
+        bool closes_at_end = i < intervals && is_closing(path, from_inside, ends[i]);
+        if (closes_at_end != closing) {
+            double turn = i < intervals ? find_root(path, 0, 1, low, ends[i]) : span;
+            double touch = !closing      ? INFINITY
+                           : from_inside ? contact_from_inside(path, square(radius), began, turn)
+                                         : contact_within(path, square(radius), began, turn);
+            if (touch < INFINITY) found[count++] = (Approach){touch, turn};
+            closing = closes_at_end;
+            began = turn;
+        }
+        if (i < intervals) low = ends[i];
+    }
+    return count;
 }
 
 double contact_with_line(double gap, double speed, double acceleration, double radius,

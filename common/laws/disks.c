@@ -3,7 +3,6 @@
 #include <assert.h>
 
 #include "base/memory.h"
-#include "laws/disks2_setup.h"
 #include "laws/disks_pair_time.h"
 #include "physics/placement.h"
 #include "physics/schedule.h"
@@ -45,8 +44,7 @@ static bool place_disks(const WorldDef *def, BallDef *balls, uint32_t fixed, Ran
     return placement_fill(def->box.width, def->box.height, balls, fixed, def->count, random, error);
 }
 
-/* Moves a ball's stored state to a hit at `t`. `speed` is the sum over the balls of the hit. */
-static void move_to_hit(Disk *disk, double t, double normal_speed, double speed, const Box *box) {
+void disks_count_hit(Disk *disk, double t, double normal_speed, double speed, const Box *box) {
     double elapsed = t - disk->t;
     if (elapsed * normal_speed >= RAPID_TRAVEL * disk->radius) {
         disk->rapid_hits = 0;
@@ -55,12 +53,27 @@ static void move_to_hit(Disk *disk, double t, double normal_speed, double speed,
     }
     double rounding = touch_tolerance(disk->radius, max_d(box->width, box->height));
     disk->zero_gap_hits = elapsed * speed <= rounding ? disk->zero_gap_hits + 1 : 0;
+}
 
+bool disks_has_rapid_hits(const Disk *disk) { return disk->rapid_hits > RAPID_HITS; }
+
+/* Moves a ball's stored state to a hit at `t`. */
+static void move_to_hit(Disk *disk, double t, double normal_speed, double speed, const Box *box) {
+    disks_count_hit(disk, t, normal_speed, speed, box);
     BallSample place = disk_sample(disk, t);
     disk->x = place.x;
     disk->y = place.y;
     disk->t = t;
     disk->generation++;
+}
+
+void disks_push_apart(Disk *a, Disk *b, double dx, double dy, double change) {
+    double change_a = change * (b->mass / (a->mass + b->mass));
+    double change_b = change * (a->mass / (a->mass + b->mass));
+    a->vx -= change_a * dx;
+    a->vy -= change_a * dy;
+    b->vx += change_b * dx;
+    b->vy += change_b * dy;
 }
 
 Impact disks_hit_pair(Disk *a, Disk *b, double t, const Box *box) {
@@ -74,17 +87,11 @@ Impact disks_hit_pair(Disk *a, Disk *b, double t, const Box *box) {
     double speed = disk_speed(a) + disk_speed(b);
     move_to_hit(a, t, closing / distance, speed, box);
     move_to_hit(b, t, closing / distance, speed, box);
-    bool safeguard =
-        box->restitution < 1 && (a->rapid_hits > RAPID_HITS || b->rapid_hits > RAPID_HITS);
+    bool safeguard = box->restitution < 1 && (disks_has_rapid_hits(a) || disks_has_rapid_hits(b));
 
     /* Dividing by the true distance, and not by the sum of the radii, conserves energy. */
     double change = (1 + (safeguard ? 1 : box->restitution)) * closing / distance_squared;
-    double change_a = change * (b->mass / (a->mass + b->mass));
-    double change_b = change * (a->mass / (a->mass + b->mass));
-    a->vx -= change_a * dx;
-    a->vy -= change_a * dy;
-    b->vx += change_b * dx;
-    b->vy += change_b * dy;
+    disks_push_apart(a, b, dx, dy, change);
     return (Impact){change * distance * (a->mass * b->mass / (a->mass + b->mass)), safeguard};
 }
 
@@ -92,7 +99,7 @@ Impact disks_hit_wall(Disk *disk, uint32_t wall, double t, const Box *box) {
     double *velocity = wall == WALL_LEFT || wall == WALL_RIGHT ? &disk->vx : &disk->vy;
     double normal_speed = fabs(*velocity);
     move_to_hit(disk, t, normal_speed, disk_speed(disk), box);
-    bool safeguard = box->wall_restitution < 1 && disk->rapid_hits > RAPID_HITS;
+    bool safeguard = box->wall_restitution < 1 && disks_has_rapid_hits(disk);
     double restitution = safeguard ? 1 : box->wall_restitution;
     *velocity *= -restitution;
     return (Impact){(1 + restitution) * normal_speed * disk->mass, safeguard};
@@ -119,30 +126,12 @@ static bool is_disk_still(const Balls *balls, uint32_t id) {
     return disk_speed(&balls->disks[id]) == 0;
 }
 
-/* How long a point takes to reach the end of [low, high] that it is heading for. */
-static double time_to_end(double position, double velocity, double low, double high) {
-    if (velocity == 0) return INFINITY;
-    return max_d(((velocity > 0 ? high : low) - position) / velocity, 0);
-}
-
 Event disks_wall_event(const Disk *disk, uint32_t id, const Box *box) {
     double r = disk->radius;
     double tx = max_d(disk->t + time_to_end(disk->x, disk->vx, r, box->width - r), 0);
     double ty = max_d(disk->t + time_to_end(disk->y, disk->vy, r, box->height - r), 0);
     if (tx <= ty) return (Event){tx, id, disk->vx > 0 ? WALL_RIGHT : WALL_LEFT};
     return (Event){ty, id, disk->vy > 0 ? WALL_TOP : WALL_BOTTOM};
-}
-
-/* This is time_to_end() without its branch on the direction, which a processor cannot predict. At
- * rest it gives infinity, since grid_place() leaves the position strictly between the bounds. */
-static double time_in_cell(double position, double velocity, double low, double high) {
-    double inverse = 1 / velocity;
-    return max_d((low - position) * inverse, (high - position) * inverse);
-}
-
-static bool is_near_wall(Rect bounds, const Box *box, double reach) {
-    return min_d(min_d(bounds.left, box->width - bounds.right),
-                 min_d(bounds.bottom, box->height - bounds.top)) < reach;
 }
 
 /* Lists a disk in its cell, and returns the event that it will have if it meets no other disk. */
@@ -180,7 +169,7 @@ FLATTEN static void predict_scalar(Schedule *schedule, uint32_t id, double now) 
     NeighbourBuffer block;
     Event alone = predict_alone(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
-    schedule_add(schedule, first_event_scalar(schedule->disks, near, alone));
+    schedule_add(schedule, first_event_scalar(schedule->disks, NULL, near, alone));
 }
 
 #ifdef HAS_VECTORS
@@ -188,7 +177,7 @@ AVX2 FLATTEN static void predict_simd(Schedule *schedule, uint32_t id, double no
     NeighbourBuffer block;
     Event alone = predict_alone(schedule, id, now);
     Neighbours near = find_neighbours(schedule, alone, now, &block);
-    schedule_add(schedule, first_event_simd(schedule->disks, near, alone));
+    schedule_add(schedule, first_event_simd(schedule->disks, NULL, near, alone));
 }
 
 /* A prediction is a long chain of dependent arithmetic, so two that are interleaved take little
@@ -206,7 +195,7 @@ AVX2 FLATTEN static void predict_both_simd(Schedule *schedule, Event collision) 
         return;
     }
     schedule->work += 2;
-    first_events_after_collision(schedule->disks, near, first);
+    first_events_after_collision(schedule->disks, NULL, near, first);
     schedule_add(schedule, first[0]);
     schedule_add(schedule, first[1]);
 }
@@ -214,12 +203,12 @@ AVX2 FLATTEN static void predict_both_simd(Schedule *schedule, Event collision) 
 
 static Predictor choose_disks_predictor(const Schedule *schedule) {
 #ifdef HAS_VECTORS
-    if (__builtin_cpu_supports("avx2") && !getenv("CAROM_NO_VECTORS"))
+    if (can_use_vectors())
         return (Predictor){predict_simd,
-                           grid_has_blocks(schedule->grid) ? predict_both_simd : NULL};
+                           .both = grid_has_blocks(schedule->grid) ? predict_both_simd : NULL};
 #endif
     (void)schedule;
-    return (Predictor){predict_scalar, NULL};
+    return (Predictor){.one = predict_scalar};
 }
 
 static bool are_touching(const Disk *a, const Disk *b, double t, double longer_side) {
@@ -295,21 +284,4 @@ const Law DISKS_LAW_1 = {
                             .burst_hits_per_ball = 2,
                             .max_zero_gap_hits = 1 << 24,
                             .is_jammed = is_in_jammed_chain},
-};
-
-const Law DISKS_LAW_2 = {
-    .model = "disks",
-    .version = 2,
-    .keys = DISKS2_KEYS,
-    .takes_experiment = true,
-    .grow_box = disks_grow_box,
-    .check_def = disks2_check_def,
-    .check_balls = disks2_check_balls,
-    .check_ball = disks2_check_ball,
-    .draw_velocity = disks_draw_velocity,
-    .place_balls = disks2_place_balls,
-    .choose_predictor = choose_disks_predictor,
-    .resolve = resolve_disks,
-    .sample = sample_disks,
-    .is_still = is_disk_still,
 };

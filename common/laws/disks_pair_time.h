@@ -3,18 +3,34 @@
  * header defines HAS_VECTORS. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "physics/grid.h"
 
-/* When `a` and `b` meet, or infinity. The result has the same bits whichever is given first. */
-static inline double disks_pair_time(const Disk *a, const Disk *b) {
+/* What version 2 adds to a pair. Both balls fall alike, so they still approach in a straight line.
+ * Across a seam, the second ball is taken at its place plus the shift.
+ *
+ * A null pointer in place of one of these gives the same bits as zeros, with less arithmetic. */
+typedef struct {
+    double gravity, shift_x, shift_y;
+} PairFrame;
+
+/* When `a` and `b` meet, or infinity. The result has the same bits if the balls are exchanged and
+ * the shift is reversed. */
+static inline double pair_time_in(const PairFrame *frame, const Disk *a, const Disk *b) {
     double start = max_d(max_d(a->t, b->t), 0);
-    BallSample p = disk_sample(a, start), q = disk_sample(b, start);
+    BallSample p = frame ? disk_sample_falling(a, frame->gravity, start) : disk_sample(a, start);
+    BallSample q = frame ? disk_sample_falling(b, frame->gravity, start) : disk_sample(b, start);
     double dx = q.x - p.x, dy = q.y - p.y, dvx = q.vx - p.vx, dvy = q.vy - p.vy;
+    if (frame) {
+        dx += frame->shift_x;
+        dy += frame->shift_y;
+    }
 
     /* An approach does not count if it is within rounding, or so slow that its square underflows.
      * A collision could not undo it, and so would repeat for ever. */
     double closing = -(dx * dvx + dy * dvy);
-    double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (disk_speed(a) + disk_speed(b));
+    double noise = 0x1p-48 * (fabs(dx) + fabs(dy)) * (sample_speed(p) + sample_speed(q));
     if (closing <= max_d(noise, 0x1p-500)) return INFINITY;
 
     double contact = square(a->radius + b->radius);
@@ -26,12 +42,17 @@ static inline double disks_pair_time(const Disk *a, const Disk *b) {
     return start + apart / (closing + sqrt(discriminant));
 }
 
+static inline double disks_pair_time(const Disk *a, const Disk *b) {
+    return pair_time_in(NULL, a, b);
+}
+
 /* Returns `first`, an event of `first.ball`, unless a collision with one of `near` comes earlier.
  */
-static inline Event first_event_scalar(const Disk *disks, Neighbours near, Event first) {
+static inline Event first_event_scalar(const Disk *disks, const PairFrame *frame, Neighbours near,
+                                       Event first) {
     for (uint32_t i = 0; i < near.count; i++) {
         /* A ball does not approach itself, so it needs no skipping. */
-        Event pair = {disks_pair_time(&disks[first.ball], &disks[near.ids[i]]), first.ball,
+        Event pair = {pair_time_in(frame, &disks[first.ball], &disks[near.ids[i]]), first.ball,
                       near.ids[i]};
         if (pair.t < INFINITY && event_before(pair, first)) first = pair;
     }
@@ -45,6 +66,10 @@ static inline Event first_event_scalar(const Disk *disks, Neighbours near, Event
 
 #define AVX2 __attribute__((target("avx2")))
 typedef __m256d f64x4;
+
+static inline bool can_use_vectors(void) {
+    return __builtin_cpu_supports("avx2") && !getenv("CAROM_NO_VECTORS");
+}
 
 /* Four disks, one in each lane. */
 typedef struct {
@@ -66,23 +91,44 @@ AVX2 static inline Disks4 load_disks(const Disk *disks, const uint32_t *ids) {
                     _mm256_unpacklo_pd(rest_ac, rest_bd),   _mm256_unpackhi_pd(rest_ac, rest_bd)};
 }
 
-/* This repeats disks_pair_time() operation for operation, with masks in place of its branches. If
- * `a` has just been hit, no ball's time is later than its own, so it need not be moved. */
-AVX2 static inline f64x4 pair_times(const Disk *a, Disks4 b, bool just_hit) {
-    f64x4 zero = splat(0), start = splat(a->t), x = splat(a->x), y = splat(a->y);
-    if (!just_hit) {
-        start = _mm256_max_pd(splat(max_d(a->t, 0)), b.t);
-        x += a->vx * (start - a->t);
-        y += a->vy * (start - a->t);
+/* Does what disk_sample() or disk_sample_falling() does, in each lane. */
+AVX2 static inline Disks4 sample_disks4(const PairFrame *frame, Disks4 disks, f64x4 t) {
+    f64x4 elapsed = t - disks.t;
+    disks.x += disks.vx * elapsed;
+    if (frame) {
+        f64x4 gain = frame->gravity * elapsed;
+        disks.y += (disks.vy - gain / 2) * elapsed;
+        disks.vy -= gain;
+    } else {
+        disks.y += disks.vy * elapsed;
     }
-    f64x4 dx = (b.x + b.vx * (start - b.t)) - x, dy = (b.y + b.vy * (start - b.t)) - y;
-    f64x4 dvx = b.vx - a->vx, dvy = b.vy - a->vy;
+    return disks;
+}
+
+/* This repeats pair_time_in() operation for operation, with masks in place of its branches. If
+ * `disk` has just been hit, no ball's time is later than its own, so it need not be moved. */
+AVX2 static inline f64x4 pair_times(const PairFrame *frame, const Disk *disk, Disks4 b,
+                                    bool just_hit) {
+    Disks4 a = {splat(disk->x),  splat(disk->y), splat(disk->vx),
+                splat(disk->vy), splat(disk->t), splat(disk->radius)};
+    f64x4 zero = splat(0), start = a.t;
+    if (!just_hit) {
+        start = _mm256_max_pd(splat(max_d(disk->t, 0)), b.t);
+        a = sample_disks4(frame, a, start);
+    }
+    b = sample_disks4(frame, b, start);
+    f64x4 dx = b.x - a.x, dy = b.y - a.y, dvx = b.vx - a.vx, dvy = b.vy - a.vy;
+    if (frame) {
+        dx += frame->shift_x;
+        dy += frame->shift_y;
+    }
 
     f64x4 closing = -(dx * dvx + dy * dvy);
-    f64x4 noise = 0x1p-48 * (abs4(dx) + abs4(dy)) * (disk_speed(a) + (abs4(b.vx) + abs4(b.vy)));
+    f64x4 noise =
+        0x1p-48 * (abs4(dx) + abs4(dy)) * ((abs4(a.vx) + abs4(a.vy)) + (abs4(b.vx) + abs4(b.vy)));
     f64x4 approaches = _mm256_cmp_pd(closing, _mm256_max_pd(noise, splat(0x1p-500)), _CMP_GT_OQ);
 
-    f64x4 reach = a->radius + b.radius, contact = reach * reach, across = dx * dvy - dy * dvx;
+    f64x4 reach = a.radius + b.radius, contact = reach * reach, across = dx * dvy - dy * dvx;
     f64x4 apart = dx * dx + dy * dy - contact;
     f64x4 discriminant = (dvx * dvx + dvy * dvy) * contact - across * across;
     f64x4 touches = _mm256_cmp_pd(apart, zero, _CMP_LE_OQ);
@@ -104,24 +150,24 @@ typedef struct {
     f64x4 times, ids, ties;
 } MinLanes;
 
-AVX2 static inline void update_lanes(MinLanes *lanes, const Disk *disks, const Disk *disk,
-                                     const uint32_t *ids, bool just_hit) {
-    f64x4 t = pair_times(disk, load_disks(disks, ids), just_hit);
+AVX2 static inline void update_lanes(MinLanes *lanes, const Disk *disks, const PairFrame *frame,
+                                     const Disk *disk, const uint32_t *ids, bool just_hit) {
+    f64x4 t = pair_times(frame, disk, load_disks(disks, ids), just_hit);
     f64x4 wide = _mm256_castsi256_pd(_mm256_cvtepu32_epi64(_mm_loadu_si128((const void *)ids)));
     lanes->ties = _mm256_or_pd(lanes->ties, _mm256_cmp_pd(t, lanes->times, _CMP_EQ_OQ));
     lanes->ids = _mm256_blendv_pd(lanes->ids, wide, _mm256_cmp_pd(t, lanes->times, _CMP_LT_OQ));
     lanes->times = _mm256_min_pd(lanes->times, t);
 }
 
-AVX2 static inline Event reduce_lanes(MinLanes lanes, const Disk *disks, Neighbours near,
-                                      Event first) {
+AVX2 static inline Event reduce_lanes(MinLanes lanes, const Disk *disks, const PairFrame *frame,
+                                      Neighbours near, Event first) {
     f64x4 earliest = min_of_lanes(lanes.times);
     unsigned lowest =
         (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(lanes.times, earliest, _CMP_EQ_OQ));
     uint32_t wins = -(uint32_t)(earliest[0] < first.t);
     if (__builtin_expect((_mm256_movemask_pd(lanes.ties) | (lowest & (lowest - 1) & wins)) != 0,
                          false))
-        return first_event_scalar(disks, near, first);
+        return first_event_scalar(disks, frame, near, first);
     return (Event){earliest[0], first.ball,
                    (uint32_t)_mm256_castpd_si256(lanes.ids)[__builtin_ctz(lowest)]};
 }
@@ -131,11 +177,12 @@ AVX2 static inline MinLanes start_lanes(Event first) {
                       splat(0)};
 }
 
-AVX2 static inline Event first_event_simd(const Disk *disks, Neighbours near, Event first) {
+AVX2 static inline Event first_event_simd(const Disk *disks, const PairFrame *frame,
+                                          Neighbours near, Event first) {
     MinLanes lanes = start_lanes(first);
     for (uint32_t i = 0; i < near.count; i += 4)
-        update_lanes(&lanes, disks, &disks[first.ball], near.ids + i, false);
-    return reduce_lanes(lanes, disks, near, first);
+        update_lanes(&lanes, disks, frame, &disks[first.ball], near.ids + i, false);
+    return reduce_lanes(lanes, disks, frame, near, first);
 }
 
 /* Four ids from `index` on. Past the end of the list, these are the list's padding. */
@@ -144,15 +191,15 @@ static inline const uint32_t *four_from(Neighbours near, uint32_t index) {
 }
 
 /* Does the same for both balls of the latest collision at once. */
-AVX2 static inline void first_events_after_collision(const Disk *disks, const Neighbours near[2],
-                                                     Event first[2]) {
+AVX2 static inline void first_events_after_collision(const Disk *disks, const PairFrame *frame,
+                                                     const Neighbours near[2], Event first[2]) {
     MinLanes a = start_lanes(first[0]), b = start_lanes(first[1]);
     uint32_t longest = near[0].count > near[1].count ? near[0].count : near[1].count;
     for (uint32_t i = 0; i < longest; i += 4) {
-        update_lanes(&a, disks, &disks[first[0].ball], four_from(near[0], i), true);
-        update_lanes(&b, disks, &disks[first[1].ball], four_from(near[1], i), true);
+        update_lanes(&a, disks, frame, &disks[first[0].ball], four_from(near[0], i), true);
+        update_lanes(&b, disks, frame, &disks[first[1].ball], four_from(near[1], i), true);
     }
-    first[0] = reduce_lanes(a, disks, near[0], first[0]);
-    first[1] = reduce_lanes(b, disks, near[1], first[1]);
+    first[0] = reduce_lanes(a, disks, frame, near[0], first[0]);
+    first[1] = reduce_lanes(b, disks, frame, near[1], first[1]);
 }
 #endif

@@ -52,6 +52,15 @@ static inline BallSample disk_sample(const Disk *disk, double t) {
                         disk->vy};
 }
 
+/* Where the ball is at `t` if `gravity` pulls it towards -y. */
+static inline BallSample disk_sample_falling(const Disk *disk, double gravity, double t) {
+    double elapsed = t - disk->t, gain = gravity * elapsed;
+    return (BallSample){disk->x + disk->vx * elapsed, disk->y + (disk->vy - gain / 2) * elapsed,
+                        disk->vx, disk->vy - gain};
+}
+
+static inline double sample_speed(BallSample sample) { return fabs(sample.vx) + fabs(sample.vy); }
+
 /* What a ball also has under a law with spin. Spin is in radians per unit of time. */
 typedef struct {
     double wx, wy, wz;

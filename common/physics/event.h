@@ -39,7 +39,14 @@ static inline bool event_before(Event a, Event b) {
     return a.t < b.t || (a.t == b.t && event_rank(a) < event_rank(b));
 }
 
-typedef enum { EVENT_COLLISION, EVENT_WALL_HIT, EVENT_DROP, EVENT_PHASE_END } EventKind;
+typedef enum {
+    EVENT_COLLISION,
+    EVENT_WALL_HIT,
+    EVENT_DROP,
+    /* Observers are not told of the rest. */
+    EVENT_PHASE_END,
+    EVENT_CROSSING, /* A ball crosses the seam between two joined sides. */
+} EventKind;
 
 /* What an event did. A law returns this, and the world keeps the totals. */
 typedef struct {
@@ -51,4 +58,9 @@ typedef struct {
     uint32_t pocket;   /* For a drop. */
     bool on_obstacle;  /* The wall that was hit is an obstacle. */
     uint32_t obstacle; /* If so, this is its index in the definition. */
+
+    /* The rest are set only in an experiment. */
+    bool on_piston; /* The wall that was hit is moving. */
+    double speed;   /* The faster ball's sample_speed() just before the event. */
+    double heat, work, dissipated, virial; /* The event's share of those totals. */
 } Outcome;

@@ -24,6 +24,10 @@ static const double SPARSE_AREA = 120;
  * the two or three cells that are near its path. */
 static const double SPARSE_BALLS_PER_CELL = 2;
 
+/* However concentrated the balls are, cells are sized for no more than this many times as many
+ * balls, plus the spare ones. That bounds the grid's memory. */
+enum { MAX_CONCENTRATION = 4, SPARE_BALLS = 8192 };
+
 /* A cell fills half a cache line. Balls that do not fit in `ids` are chained through their entries.
  * Unused slots hold 0, so that prefetching their balls reads no new memory. */
 typedef struct {
@@ -46,7 +50,7 @@ typedef struct {
 
 typedef struct {
     GridAxis x, y;
-    uint32_t first_cell, end_cell;
+    uint32_t first_cell, end_cell, members;
     double radius; /* The radius of the level's largest ball. */
     /* How far the level's balls may go on one search. The limit keeps them from crossing many cells
      * of a finer level. */
@@ -101,15 +105,26 @@ static void cell_remove(Grid *grid, uint32_t id) {
     *link = grid->entries[id].next;
 }
 
+/* The number of evenly spread balls for which a level with that many members is sized. */
+static uint32_t level_load(const GridDef *def, uint32_t members, int levels) {
+    double most = (double)MAX_CONCENTRATION * members + (double)SPARE_BALLS / levels;
+    return (uint32_t)max_d(min_d(members * def->concentration, most),
+                           (double)def->obstacles / levels);
+}
+
 /* Makes a level for each size class that has balls, and returns the total number of cells. */
-static uint32_t build_levels(Grid *grid, const Disk *disks, uint32_t count, const Box *box) {
+static uint32_t build_levels(Grid *grid, const GridDef *def) {
+    const Disk *disks = def->disks;
+    const Box *box = def->box;
+    uint32_t count = def->count;
     double smallest = INFINITY;
     for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, disks[id].radius);
     uint32_t members[SIZE_CLASSES] = {0};
     double largest[SIZE_CLASSES] = {0};
+    int levels = 0;
     for (uint32_t id = 0; id < count; id++) {
         int k = size_class(disks[id].radius, 1.5 * smallest);
-        members[k]++;
+        levels += members[k]++ == 0;
         largest[k] = max_d(largest[k], disks[id].radius);
     }
 
@@ -118,15 +133,17 @@ static uint32_t build_levels(Grid *grid, const Disk *disks, uint32_t count, cons
     bool sparse = false;
     for (int k = 0; k < SIZE_CLASSES; k++) {
         if (members[k] == 0) continue;
-        double area_per_ball = box->width * box->height / members[k];
+        uint32_t load = level_load(def, members[k], levels);
+        double area_per_ball = box->width * box->height / load;
         sparse = area_per_ball > SPARSE_AREA * square(largest[k]);
         double size =
             max_d(2 * largest[k] + 4 * grid->slack,
                   sqrt(area_per_ball * (sparse ? SPARSE_BALLS_PER_CELL : BALLS_PER_CELL)));
-        GridLevel level = {axis_make(box->width, size, members[k]),
-                           axis_make(box->height, size, members[k]),
+        GridLevel level = {axis_make(box->width, size, load),
+                           axis_make(box->height, size, load),
                            cells,
                            0,
+                           members[k],
                            largest[k],
                            max_travel};
         /* Empty cells before and after the level give every cell eight neighbours to read. A
@@ -161,17 +178,19 @@ static uint32_t cell_at(const GridLevel *level, double x, double y) {
     return cell_index(level, axis_index(&level->x, x), axis_index(&level->y, y));
 }
 
-Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack) {
+Grid *grid_create(const GridDef *def, double t) {
+    const Disk *disks = def->disks;
+    uint32_t count = def->count;
     Grid *grid = NEW(Grid);
-    grid->slack = slack;
-    uint32_t cells = build_levels(grid, disks, count, box);
+    grid->slack = def->slack;
+    uint32_t cells = build_levels(grid, def);
     grid->cells = aligned_array(cells, sizeof(Cell), &grid->cells_allocation);
     for (uint32_t i = 0; i < cells; i++) grid->cells[i] = (Cell){.chain = END_OF_CHAIN};
     grid->entries = aligned_array(count, sizeof(BallEntry), &grid->entries_allocation);
     grid->found = memory_zeroed((size_t)count + PADDING_IDS, sizeof(uint32_t));
 
     for (uint32_t id = 0; id < count; id++) {
-        BallSample at = disk_sample(&disks[id], t);
+        BallSample at = disk_sample_falling(&disks[id], def->gravity, t);
         cell_add(grid, cell_at(level_for(grid, disks[id].radius), at.x, at.y), id);
     }
     return grid;
@@ -183,6 +202,29 @@ void grid_destroy(Grid *grid) {
     free(grid->entries_allocation);
     free(grid->found);
     free(grid);
+}
+
+int grid_layouts(const Grid *grid, GridLayout layouts[SIZE_CLASSES]) {
+    for (int k = 0; k < grid->level_count; k++) {
+        const GridLevel *level = &grid->levels[k];
+        layouts[k] = (GridLayout){level->first_cell, level->x.count, level->y.count,
+                                  level->x.size,     level->y.size,  level->radius};
+    }
+    return grid->level_count;
+}
+
+uint32_t grid_cell_of(const Grid *grid, uint32_t id) { return grid->entries[id].cell; }
+
+double grid_concentration_at(const Grid *grid, uint32_t id) {
+    const GridLevel *level = level_of(grid, grid->entries[id].cell);
+    const Cell *centre = &grid->cells[grid->entries[id].cell];
+    double others = -1;
+    for (ptrdiff_t i = 0; i < 9; i++) {
+        const Cell *cell = centre + (i / 3 - 1) * level->x.count + (i % 3 - 1);
+        others += cell->count;
+        for (uint32_t k = cell->chain; k != END_OF_CHAIN; k = grid->entries[k].next) others++;
+    }
+    return others / 9 * level->x.count * level->y.count / level->members;
 }
 
 Rect grid_place(Grid *grid, uint32_t id, double x, double y) {

@@ -13,6 +13,19 @@ typedef struct {
     double left, bottom, right, top;
 } Rect;
 
+static inline Rect rect_between(double x0, double y0, double x1, double y1) {
+    return (Rect){min_d(x0, x1), min_d(y0, y1), max_d(x0, x1), max_d(y0, y1)};
+}
+
+static inline Rect rect_grow(Rect rect, double margin) {
+    return (Rect){rect.left - margin, rect.bottom - margin, rect.right + margin, rect.top + margin};
+}
+
+static inline bool rects_overlap(Rect a, Rect b) {
+    return max_d(max_d(a.left - b.right, b.left - a.right),
+                 max_d(a.bottom - b.top, b.bottom - a.top)) <= 0;
+}
+
 /* The result of a search. `ids` points into the grid, until its next search, or into the caller's
  * buffer. A ball may be listed twice. Four copies of the searching ball's id follow the list, so
  * that it can be read four ids at a time. */
@@ -27,10 +40,36 @@ typedef struct {
     uint32_t ids[64];
 } NeighbourBuffer;
 
-/* Lists each ball where it is at time `t`. Searches allow for a centre being as much as `slack`
- * outside its cell. */
-Grid *grid_create(const Disk *disks, uint32_t count, const Box *box, double t, double slack);
+typedef struct {
+    const Disk *disks;
+    uint32_t count;
+    const Box *box;
+    double gravity;
+    double slack; /* Searches allow for a centre being this far outside its cell. */
+    /* Cells are sized for balls that are this many times as dense as they would be if they were
+     * spread over the whole box. It is at least 1. */
+    double concentration;
+    uint32_t obstacles; /* There are also enough cells for this many obstacles. */
+} GridDef;
+
+/* Lists each ball where it is at time `t`. */
+Grid *grid_create(const GridDef *def, double t);
 void grid_destroy(Grid *grid);
+
+/* The cells of one level. The cell in a column and a row is number
+ * `first_cell` + row * `columns` + column. */
+typedef struct {
+    uint32_t first_cell, columns, rows;
+    double cell_width, cell_height;
+    double radius; /* The radius of the level's largest ball. */
+} GridLayout;
+
+/* Describes each level, and returns how many there are. */
+int grid_layouts(const Grid *grid, GridLayout layouts[SIZE_CLASSES]);
+/* The number of the cell that lists ball `id`. */
+uint32_t grid_cell_of(const Grid *grid, uint32_t id);
+/* Measures the concentration, as in GridDef, of the other balls round ball `id`. */
+double grid_concentration_at(const Grid *grid, uint32_t id);
 
 /* Lists ball `id` at (x, y). Returns the bounds within which its centre may go before it must be
  * listed again; they are at least half the slack away on every side. */

@@ -10,6 +10,7 @@
 #include "physics/ball.h"
 #include "physics/event.h"
 #include "physics/experiment.h"
+#include "physics/piston.h"
 #include "physics/random.h"
 
 typedef struct Law Law;
@@ -37,10 +38,17 @@ typedef struct {
 
 /* The stored state of a world's balls, which is all that a law works on. */
 typedef struct {
-    Box box;
+    Box box; /* During a stroke, its width is the greater of the stroke's two. */
     Disk *disks;
     uint32_t count;
-    void *law_state; /* Whatever the law's create() returned. */
+    void *law_state;   /* Whatever the law's create() returned. */
+    void *disks_block; /* The allocation that holds `disks`. */
+    Piston piston;     /* A law only reads this. */
+
+    /* The rest are 0 or NULL unless the law takes an experiment. */
+    double gravity;
+    uint32_t closed_obstacles;
+    uint64_t *draws; /* For each ball, how often a thermal wall has drawn its velocity. */
 } Balls;
 
 /* A scene key that a law takes, and the value that it has when a stored run does not give it. For a
@@ -61,6 +69,9 @@ typedef struct {
     void (*one)(Schedule *schedule, uint32_t id, double now);
     /* Predicts for both balls of a collision at once. If it is NULL, `one` is called twice. */
     void (*both)(Schedule *schedule, Event collision);
+    /* Optional. What the functions derive from the schedule's grid, and how to free that. */
+    void *state;
+    void (*destroy)(void *state);
 } Predictor;
 
 /* When the world gives up on balls that collide without end while no time passes. */

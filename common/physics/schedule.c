@@ -19,6 +19,14 @@ enum { PREDICTIONS_PER_CALL = 16 };
 /* From this many balls on, they no longer fit in the caches, and prefetching pays. */
 enum { MIN_BALLS_TO_PREFETCH = 12000 };
 
+/* The concentration is measured at one in this many events. */
+enum { EVENTS_PER_MEASUREMENT = 64 };
+/* The grid is judged after this many events, plus these for each ball and each obstacle, which
+ * makes the cost of a new grid small beside theirs. */
+enum { FIT_EVENTS = 16384, FIT_EVENTS_PER_BALL = 8, FIT_EVENTS_PER_OBSTACLE = 64 };
+/* A grid is replaced if it was made for a concentration that is wrong by this factor. */
+static const double MAX_MISFIT = 1.6;
+
 /* Prefetching changes no result. It has three stages, since each needs the memory that the one
  * before asked for. First, an event's own balls are fetched this many events ahead. */
 enum { AHEAD_BALLS = 9 };
@@ -36,7 +44,7 @@ static void prefetch_ball(const Schedule *schedule, uint32_t id) {
 
 static void prefetch_cells(Schedule *schedule, const Disk *disk, double t) {
     Prefetcher *prefetcher = &schedule->prefetcher;
-    BallSample at = disk_sample(disk, t);
+    BallSample at = disk_sample_falling(disk, schedule->balls->gravity, t);
     prefetcher->blocks[prefetcher->added++ % PREFETCH_BLOCKS] =
         grid_prefetch_cells(schedule->grid, at.x, at.y, disk->radius);
 }
@@ -75,21 +83,36 @@ static void predict_in_turn(Schedule *schedule, Event collision) {
     schedule->predictor.one(schedule, collision.other, collision.t);
 }
 
+static void create_grid(Schedule *schedule, double concentration, double t) {
+    const Balls *balls = schedule->balls;
+    GridDef def = {balls->disks,           balls->count,    &balls->box,
+                   balls->gravity,         schedule->slack, concentration,
+                   balls->closed_obstacles};
+    schedule->grid = grid_create(&def, t);
+    schedule->concentration = (Concentration){.assumed = concentration};
+    schedule->prefetcher = (Prefetcher){0};
+    schedule->predictor = schedule->law->choose_predictor(schedule);
+    if (!schedule->predictor.both) schedule->predictor.both = predict_in_turn;
+}
+
+static void destroy_grid(Schedule *schedule) {
+    if (schedule->predictor.destroy) schedule->predictor.destroy(schedule->predictor.state);
+    grid_destroy(schedule->grid);
+}
+
 Schedule *schedule_create(const Law *law, const Balls *balls, double t, double range) {
     Schedule *schedule = NEW(Schedule);
     *schedule = (Schedule){.law = law, .balls = balls, .disks = balls->disks, .start = t};
     /* This is thousands of times the rounding of a position, and more than touch_tolerance(). */
     schedule->slack = 0x1p-39 * range;
-    schedule->grid = grid_create(balls->disks, balls->count, &balls->box, t, schedule->slack);
+    create_grid(schedule, 1, t);
     schedule->queue = queue_create(balls->disks, balls->count);
-    schedule->predictor = law->choose_predictor(schedule);
-    if (!schedule->predictor.both) schedule->predictor.both = predict_in_turn;
     return schedule;
 }
 
 void schedule_destroy(Schedule *schedule) {
     if (!schedule) return;
-    grid_destroy(schedule->grid);
+    destroy_grid(schedule);
     queue_destroy(schedule->queue);
     free(schedule);
 }
@@ -138,6 +161,29 @@ void schedule_restart(Schedule *schedule) {
     schedule->started = 0;
     schedule->start = 0;
     schedule->work += 1 + schedule->balls->count / VISITS_PER_WORK;
+}
+
+NOINLINE static void measure_concentration(Schedule *schedule, Event event) {
+    Concentration *concentration = &schedule->concentration;
+    const Balls *balls = schedule->balls;
+    concentration->sum += grid_concentration_at(schedule->grid, event.ball);
+    if (concentration->events < FIT_EVENTS + (uint64_t)FIT_EVENTS_PER_BALL * balls->count +
+                                    (uint64_t)FIT_EVENTS_PER_OBSTACLE * balls->closed_obstacles)
+        return;
+    double assumed = concentration->assumed;
+    double mean =
+        max_d(concentration->sum * EVENTS_PER_MEASUREMENT / (double)concentration->events, 1);
+    *concentration = (Concentration){.assumed = assumed};
+    if (mean < assumed * MAX_MISFIT && assumed < mean * MAX_MISFIT) return;
+    destroy_grid(schedule);
+    create_grid(schedule, mean, event.t);
+    schedule_restart(schedule);
+    schedule->start = event.t;
+}
+
+void schedule_fit_grid(Schedule *schedule, Event event) {
+    if (++schedule->concentration.events % EVENTS_PER_MEASUREMENT == 0)
+        measure_concentration(schedule, event);
 }
 
 Neighbours schedule_search(Schedule *schedule, uint32_t id, Rect path, double radius) {

@@ -18,16 +18,24 @@ typedef struct {
     uint32_t added, taken;
 } Prefetcher;
 
+/* How concentrated the balls are where the events happen, as GridDef defines it. */
+typedef struct {
+    double assumed; /* What the grid was made for. */
+    double sum;     /* The sum of the measurements since the grid was last judged. */
+    uint64_t events;
+} Concentration;
+
 /* A law's predictor uses the members up to `work`. The rest are private to schedule.c. */
 struct Schedule {
     const Balls *balls;
     const Disk *disks; /* The same as balls->disks, which the inner loop reaches sooner here. */
     Grid *grid;
+    Predictor predictor;
     double slack;  /* How far rounding may put a centre outside the cell that lists it. */
     uint64_t work; /* The work done so far, in units of one ordinary event. */
 
     const Law *law;
-    Predictor predictor;
+    Concentration concentration;
     Queue *queue;
     Prefetcher prefetcher;
     uint32_t started; /* The balls from this id on have not had their first prediction. */
@@ -50,12 +58,11 @@ ScheduleStatus schedule_next(Schedule *schedule, double until, Event *event);
 void schedule_renew(Schedule *schedule, Event event);
 /* Predicts again for every ball, after the time origin has moved to the present. */
 void schedule_restart(Schedule *schedule);
+/* May follow each schedule_renew(). Now and then it makes a new grid, if the balls have gathered in
+ * a part of the box or have spread out again. */
+void schedule_fit_grid(Schedule *schedule, Event event);
 
 /* For predictors: grid_search(), with its cost added to the work. */
 Neighbours schedule_search(Schedule *schedule, uint32_t id, Rect path, double radius);
 /* For predictors: queues a ball's next event, unless its time is infinite. */
 void schedule_add(Schedule *schedule, Event event);
-
-static inline Rect rect_between(double x0, double y0, double x1, double y1) {
-    return (Rect){min_d(x0, x1), min_d(y0, y1), max_d(x0, x1), max_d(y0, y1)};
-}

@@ -29,6 +29,11 @@ Origin origin_start(const Disk *disks, uint32_t count, const Box *box) {
     return origin;
 }
 
+void origin_allow_for_gain(Origin *origin, double gain, const Disk *disks, uint32_t count) {
+    origin->gain = gain;
+    origin->due = origin_interval(origin, max_disk_speed(disks, count) + gain);
+}
+
 void origin_move(Origin *origin, Disk *disks, uint32_t count) {
     assert(isfinite(origin->due));
     double shift = origin->due;
@@ -40,11 +45,11 @@ void origin_move(Origin *origin, Disk *disks, uint32_t count) {
     double low = origin->low + ((origin->high - (sum - taken)) + (shift - taken));
     origin->high = sum + low;
     origin->low = low - (origin->high - sum);
-    origin->due = origin_interval(origin, max_disk_speed(disks, count));
+    origin->due = origin_interval(origin, max_disk_speed(disks, count) + origin->gain);
 }
 
 void origin_limit_for(Origin *origin, const Disk *disk) {
-    double speed = disk_speed(disk);
+    double speed = disk_speed(disk) + origin->gain;
     if (speed > 0 && speed * origin->due > origin->range) {
         origin->due = min_d(origin->due, max_d(disk->t, origin_interval(origin, speed)));
     }

@@ -13,9 +13,12 @@ typedef struct {
     double due;       /* The time of the next move, counted from the origin. */
     /* How far the fastest ball may go between moves. It depends only on the scene. */
     double range;
+    double gain; /* The most speed that a ball can gain between two of its events, by falling. */
 } Origin;
 
 Origin origin_start(const Disk *disks, uint32_t count, const Box *box);
+/* Sets `gain` in an origin that has just been started. */
+void origin_allow_for_gain(Origin *origin, double gain, const Disk *disks, uint32_t count);
 /* Moves the origin forward by `due`, and shifts every ball's time to match. */
 void origin_move(Origin *origin, Disk *disks, uint32_t count);
 /* Brings the next move forward if `disk`, which has just been hit, would go too far before it. */

@@ -1,57 +1,100 @@
 #include "physics/world.h"
 
 #include <assert.h>
-#include <float.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "physics/cache.h"
+#include "physics/balls.h"
 #include "physics/schedule.h"
 #include "physics/world_internal.h"
 
 /* The fastest ball has an event every few moves of the time origin. Only a forged checkpoint has
  * this many moves without one, and even then world_advance() must yield. */
 enum { MAX_LATE_MOVES = 64 };
-/* A checkpoint packs a disk's two counts of hits into one number, `rapid_hits` in its low bits. */
-enum { RAPID_BITS = 4 };
-/* A stored time above this is damage. */
-#define MAX_STORED_TIME 1e32
 
-/* Makes a world that has its balls, but no time origin or schedule yet. */
-static World *allocate_world(const WorldDef *def) {
-    assert(def->law && def->count < FIRST_FIXTURE && def->box.width > 0 && def->box.height > 0);
+/* Under gravity, a ball is fast if its speed could lift it by this many of the largest radius. */
+static const double FAST_HEIGHT = 1;
+/* Balls have settled once none has been fast for as long as a fall of this many radii takes. */
+static const double SETTLING_FALL = 200;
+
+static void start_settling(World *world, double t) {
+    const Balls *balls = &world->balls;
+    world->settling = (Settling){.last_fast = t};
+    if (balls->gravity == 0) return;
+    double radius = 0;
+    for (uint32_t id = 0; id < balls->count; id++) radius = max_d(radius, balls->disks[id].radius);
+    world->settling.fast_speed = sqrt(2 * balls->gravity * FAST_HEIGHT * radius);
+    world->settling.wait = sqrt(2 * SETTLING_FALL * radius / balls->gravity);
+}
+
+World *world_allocate(const WorldDef *def, double t) {
     World *world = NEW(World);
-    Disk *disks = aligned_array(def->count, sizeof(Disk), &world->disks_block);
-    for (uint32_t id = 0; id < def->count; id++) disks[id] = disk_from_def(&def->balls[id]);
     world->law = def->law;
-    world->balls = (Balls){def->box, disks, def->count,
-                           def->law->create ? def->law->create(def, disks) : NULL};
+    world->balls = balls_create(def, t);
+    world->origin = balls_start_origin(&world->balls, t);
     if (law_has_spin(def->law)) world->drops = memory_zeroed(def->count, sizeof(Drop));
+    world->stuck_ball = NO_CONTACT;
+    world->passed = t;
+    world->last_hit = -1;
+    start_settling(world, t);
     return world;
 }
 
 World *world_create(const WorldDef *def) {
-    World *world = allocate_world(def);
-    world->origin = origin_start(world->balls.disks, def->count, &def->box);
-    world->stuck_ball = NO_CONTACT;
-    world->last_hit = -1;
+    World *world = world_allocate(def, 0);
     world_rebuild(world);
     return world;
 }
 
+/* The time at which to sample for `t`, counted from the origin. */
+static double sample_time(const World *world, double t) {
+    double local = origin_local(&world->origin, t);
+    /* world_time() is rounded up, to a moment that a stuck world never reaches. */
+    return world->stuck_ball == NO_CONTACT ? local : min_d(local, world->last_hit);
+}
+
+/* The kinetic plus potential energy of a ball that has no spin. */
+static double ball_energy(const Balls *balls, uint32_t id, double t) {
+    const Disk *disk = &balls->disks[id];
+    BallSample at = disk_sample_falling(disk, balls->gravity, t);
+    return disk->mass * ((at.vx * at.vx + at.vy * at.vy) / 2 + balls->gravity * at.y);
+}
+
+/* The differences are taken ball by ball, so that a ball that is as it was adds exactly 0. */
+static double energy_added(const World *old, double t, const World *world) {
+    double added = 0, local = sample_time(old, t);
+    for (uint32_t id = 0; id < old->balls.count || id < world->balls.count; id++) {
+        added += (id < world->balls.count ? ball_energy(&world->balls, id, 0) : 0) -
+                 (id < old->balls.count ? ball_energy(&old->balls, id, local) : 0);
+    }
+    return added;
+}
+
 World *world_continue(const World *old, double t, const WorldDef *def) {
-    World *world = world_create(def);
-    world->origin.high = world->passed = t;
-    world->stats = old->stats;
+    assert(law_has_spin(old->law) == law_has_spin(def->law));
+    World *world = world_allocate(def, t);
+    WorldStats stats = old->stats;
+    if (def->law->takes_experiment) {
+        world->stats = stats;
+        world->stats.command_energy += energy_added(old, t, world);
+    } else {
+        world->stats =
+            (WorldStats){stats.collisions,   stats.wall_hits, stats.safeguards,
+                         stats.wall_impulse, stats.drops,     .phase_ends = stats.phase_ends};
+    }
+    for (uint32_t id = 0; id < old->balls.count && id < def->count; id++) {
+        if (world->drops && old->drops) world->drops[id] = old->drops[id];
+        if (world->balls.draws && old->balls.draws) world->balls.draws[id] = old->balls.draws[id];
+    }
+    world_rebuild(world);
     return world;
 }
 
 void world_destroy(World *world) {
     if (!world) return;
     schedule_destroy(world->schedule);
-    if (world->law->destroy) world->law->destroy(world->balls.law_state);
+    balls_destroy(&world->balls, world->law);
     free(world->drops);
-    free(world->disks_block);
     free(world);
 }
 
@@ -73,6 +116,7 @@ static void log_motion(World *world, uint32_t id) {
     Motion *motion = &log->motions[log->count - 1];
     *motion =
         (Motion){.t = run_time(world, disk->t), .start = disk_sample(disk, disk->t), .id = id};
+    motion->ay -= world->balls.gravity;
     if (!law_has_spin(world->law)) return;
     SpinSample rest = world->law->sample_spin(&world->balls, id, disk->t);
     motion->ax = rest.ax;
@@ -86,8 +130,8 @@ static void note_change(World *world, uint32_t id) {
     if (world->log) log_motion(world, id);
 }
 
-/* Everything that depends on the order of events across the whole table is kept here or in
- * watch_for_jam(), and none of it in a law. */
+/* Everything that depends on the order of events across the whole table is kept here, in
+ * watch_for_jam() or in follow_experiment(), and none of it in a law. */
 static void count_event(World *world, Event event, const Outcome *outcome) {
     WorldStats *stats = &world->stats;
     stats->safeguards += outcome->safeguard;
@@ -95,12 +139,15 @@ static void count_event(World *world, Event event, const Outcome *outcome) {
         stats->collisions++;
     } else if (outcome->kind == EVENT_WALL_HIT) {
         stats->wall_hits++;
-        stats->wall_impulse += outcome->impulse;
+        *(outcome->on_obstacle ? &stats->obstacle_impulse : &stats->wall_impulse) +=
+            outcome->impulse;
     } else if (outcome->kind == EVENT_DROP) {
         assert(world->drops);
         stats->drops++;
         world->drops[event.ball] =
             (Drop){run_time(world, event.t), outcome->pocket, (uint32_t)stats->drops};
+    } else if (outcome->kind == EVENT_CROSSING) {
+        stats->crossings++;
     } else {
         stats->phase_ends++;
     }
@@ -132,23 +179,47 @@ static void watch_for_jam(World *world, const JamRule *rule, Event event) {
     if (rule->is_jammed(world->schedule, id)) world->stuck_ball = id;
 }
 
+static void move_origin(World *world) {
+    world->passed = max_d(world->passed, origin_absolute(&world->origin, world->origin.due));
+    world->last_hit = -1;
+    balls_move_origin(&world->balls, &world->origin);
+    schedule_restart(world->schedule);
+}
+
+/* A stall changes the future of every ball, so the origin moves to it at once. */
+NOINLINE static void watch_for_stall(World *world, Event event, double impulse) {
+    Balls *balls = &world->balls;
+    if (world->stuck_ball != NO_CONTACT ||
+        !piston_count_hit(&balls->piston, event.t, impulse, balls->disks, balls->count,
+                          balls->gravity, balls->box.height))
+        return;
+    world->origin.due = event.t;
+    move_origin(world);
+}
+
+static void follow_experiment(World *world, Event event, const Outcome *outcome) {
+    WorldStats *stats = &world->stats;
+    stats->wall_heat += outcome->heat;
+    stats->piston_work += outcome->work;
+    stats->dissipated += outcome->dissipated;
+    stats->virial += outcome->virial;
+    if (outcome->speed > world->settling.fast_speed)
+        world->settling.last_fast = run_time(world, event.t);
+    schedule_fit_grid(world->schedule, event);
+    if (outcome->on_piston) watch_for_stall(world, event, outcome->impulse);
+}
+
 static void process_event(World *world, Event event) {
     Outcome outcome = world->law->resolve(&world->balls, event);
     assert(world->balls.disks[event.ball].t == event.t);
     count_event(world, event, &outcome);
     if (event_is_pair(event)) note_change(world, event.other);
     note_change(world, event.ball);
-    if (world->observe && outcome.kind != EVENT_PHASE_END) report_event(world, event, &outcome);
+    if (world->observe && outcome.kind < EVENT_PHASE_END) report_event(world, event, &outcome);
     world->last_hit = event.t;
     schedule_renew(world->schedule, event);
     if (world->law->jam) watch_for_jam(world, world->law->jam, event);
-}
-
-static void move_origin(World *world) {
-    world->passed = max_d(world->passed, origin_absolute(&world->origin, world->origin.due));
-    world->last_hit = -1;
-    origin_move(&world->origin, world->balls.disks, world->balls.count);
-    schedule_restart(world->schedule);
+    if (world->law->takes_experiment) follow_experiment(world, event, &outcome);
 }
 
 /* Whether world_time() takes in the origin's next move. Yielding just before such a move would
@@ -196,13 +267,6 @@ double world_time(const World *world) {
 
 uint32_t world_stuck_ball(const World *world) { return world->stuck_ball; }
 
-/* The time at which to sample for `t`, counted from the origin. */
-static double sample_time(const World *world, double t) {
-    double local = origin_local(&world->origin, t);
-    /* world_time() is rounded up, to a moment that a stuck world never reaches. */
-    return world->stuck_ball == NO_CONTACT ? local : min_d(local, world->last_hit);
-}
-
 void world_sample(const World *world, double t, BallSample *samples) {
     world->law->sample(&world->balls, sample_time(world, t), samples);
 }
@@ -216,7 +280,23 @@ void world_sample_spins(const World *world, double t, SpinSample *samples) {
     }
 }
 
+/* A ball in flight is fastest at one end of its path, so its last event and the present suffice. */
+static bool has_settled(const World *world, double *since) {
+    const Balls *balls = &world->balls;
+    const Settling *settling = &world->settling;
+    double t = world_time(world), local = sample_time(world, t);
+    if (settling->wait > max_d(t - settling->last_fast, 0)) return false;
+    if (balls->piston.velocity != 0 && local < balls->piston.stop) return false;
+    for (const Disk *disk = balls->disks; disk < balls->disks + balls->count; disk++) {
+        BallSample at = disk_sample_falling(disk, balls->gravity, local);
+        if (max_d(disk_speed(disk), sample_speed(at)) > settling->fast_speed) return false;
+    }
+    if (since) *since = settling->last_fast;
+    return true;
+}
+
 bool world_is_at_rest(const World *world, double *since) {
+    if (world->law->takes_experiment) return has_settled(world, since);
     if (!world->law->check_can_rest) return false;
     double latest = -INFINITY;
     for (uint32_t id = 0; id < world->balls.count; id++) {
@@ -230,8 +310,12 @@ bool world_is_at_rest(const World *world, double *since) {
 WorldStats world_stats(const World *world) { return world->stats; }
 
 PistonSample world_piston(const World *world, double t) {
-    (void)t;
-    return (PistonSample){world->balls.box.width, PISTON_STILL};
+    const Piston *piston = &world->balls.piston;
+    double local = sample_time(world, t);
+    PistonMode mode = piston->stalled                   ? PISTON_STALLED
+                      : piston_is_moving(piston, local) ? PISTON_MOVING
+                                                        : PISTON_STILL;
+    return (PistonSample){piston_width(piston, local), mode};
 }
 
 void world_set_restitution(World *world, double restitution, double wall_restitution) {
@@ -242,9 +326,14 @@ void world_set_restitution(World *world, double restitution, double wall_restitu
 void world_launch(World *world, double t, uint32_t id, BallSample start, Spin spin) {
     assert(id < world->balls.count);
     Disk *disk = &world->balls.disks[id];
+    double local = max_d(sample_time(world, t), 0), before = ball_energy(&world->balls, id, local);
     *disk =
         disk_from_def(&(BallDef){start.x, start.y, start.vx, start.vy, disk->radius, disk->mass});
-    disk->t = world->last_hit = max_d(sample_time(world, t), 0);
+    disk->t = world->last_hit = local;
+    if (world->law->takes_experiment) {
+        world->stats.command_energy += ball_energy(&world->balls, id, local) - before;
+        world->settling.last_fast = t;
+    }
     if (world->law->launch) world->law->launch(&world->balls, id, spin);
     if (world->drops) world->drops[id] = (Drop){0};
     note_change(world, id);
@@ -262,104 +351,6 @@ MotionLog *world_track(World *world, MotionLog *log) {
     MotionLog *old = world->log;
     world->log = log;
     return old;
-}
-
-void world_save(const World *world, Buffer *out) {
-    const Balls *balls = &world->balls;
-    const double numbers[] = {world->origin.high,  world->origin.low, world->origin.due,
-                              world->origin.range, world->last_hit,   world->stats.wall_impulse};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) pack_double(out, numbers[i]);
-    pack_u64(out, world->stats.collisions);
-    pack_u64(out, world->stats.wall_hits);
-    pack_u64(out, world->stats.safeguards);
-    pack_u64(out, world->burst);
-    pack_u32(out, world->stuck_ball);
-    for (const Disk *disk = balls->disks; disk < balls->disks + balls->count; disk++) {
-        pack_double(out, disk->x);
-        pack_double(out, disk->y);
-        pack_double(out, disk->vx);
-        pack_double(out, disk->vy);
-        pack_double(out, disk->t);
-        pack_u32(out, (uint32_t)disk->zero_gap_hits << RAPID_BITS | disk->rapid_hits);
-    }
-    if (world->drops) {
-        pack_u64(out, world->stats.drops);
-        pack_u64(out, world->stats.phase_ends);
-    }
-    for (uint32_t id = 0; id < balls->count; id++) {
-        if (world->law->save) world->law->save(balls, id, out);
-        if (!world->drops) continue;
-        pack_double(out, world->drops[id].t);
-        pack_u32(out, world->drops[id].pocket);
-        pack_u32(out, world->drops[id].number);
-    }
-}
-
-static double rounding_of(double t) { return 4 * DBL_EPSILON * t; }
-
-/* The latest time that any event so far can have, counted from the origin. */
-static double latest_time(const World *world) {
-    return max_d(origin_local(&world->origin, world->passed), 0) + rounding_of(world->passed);
-}
-
-/* A checksum can be made to fit anything, so the times must agree with `t` and with the scene. */
-static void restore_times(World *world, double t, Unpacker *in) {
-    Origin *origin = &world->origin;
-    double range = origin_start(world->balls.disks, world->balls.count, &world->balls.box).range;
-    double rounding = rounding_of(t);
-    world->passed = t;
-    origin->high = unpack_double(in, 0, t + rounding);
-    origin->low = unpack_double(in, -rounding, rounding);
-    origin->due = unpack_double(in, DBL_MIN, INFINITY);
-    origin->range = unpack_double(in, range, range);
-    world->last_hit = unpack_double(in, -1, latest_time(world));
-    in->broken |= t > MAX_STORED_TIME;
-}
-
-static void restore_disk(const World *world, double margin, Disk *disk, Unpacker *in) {
-    disk->x = unpack_double(in, -margin, world->balls.box.width + margin);
-    disk->y = unpack_double(in, -margin, world->balls.box.height + margin);
-    disk->vx = unpack_double(in, -MAX_STORED_SPEED, MAX_STORED_SPEED);
-    disk->vy = unpack_double(in, -MAX_STORED_SPEED, MAX_STORED_SPEED);
-    disk->t = unpack_double(in, -2 * world->origin.high, latest_time(world));
-    uint32_t counts = unpack_u32(in);
-    disk->rapid_hits = counts & ((1U << RAPID_BITS) - 1);
-    disk->zero_gap_hits = counts >> RAPID_BITS;
-}
-
-static void restore_drop(const Law *law, Drop *drop, Unpacker *in) {
-    drop->t = unpack_double(in, -MAX_STORED_TIME, MAX_STORED_TIME);
-    drop->pocket = unpack_u32(in);
-    drop->number = unpack_u32(in);
-    in->broken |= drop->pocket >= law->max_pockets;
-}
-
-World *world_restore(const WorldDef *def, double t, Unpacker *in) {
-    World *world = allocate_world(def);
-    restore_times(world, t, in);
-    world->stats.wall_impulse = unpack_double(in, 0, DBL_MAX);
-    world->stats.collisions = unpack_u64(in);
-    world->stats.wall_hits = unpack_u64(in);
-    world->stats.safeguards = unpack_u64(in);
-    world->burst = unpack_u64(in);
-    world->stuck_ball = unpack_u32(in);
-    in->broken |= world->stuck_ball != NO_CONTACT && world->stuck_ball >= def->count;
-    for (uint32_t id = 0; id < def->count; id++)
-        restore_disk(world, world_def_margin(def), &world->balls.disks[id], in);
-    if (world->drops) {
-        world->stats.drops = unpack_u64(in);
-        world->stats.phase_ends = unpack_u64(in);
-    }
-    for (uint32_t id = 0; id < def->count; id++) {
-        if (def->law->restore) def->law->restore(&world->balls, id, in);
-        if (world->drops) restore_drop(def->law, &world->drops[id], in);
-    }
-    if (in->broken) {
-        world_destroy(world);
-        return NULL;
-    }
-    world_rebuild(world);
-    return world;
 }
 
 static uint64_t hash_double(uint64_t hash, double value) {

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t drops, phase_ends; /* Only a law with spin has these events. */
 
     /* The rest are counted only in an experiment. */
+    uint64_t crossings;      /* Crossings of a seam. */
     double obstacle_impulse; /* Hits on obstacles add to this, and not to `wall_impulse`. */
     double wall_heat;        /* The energy that thermal walls have given to the balls. */
     double piston_work;      /* The work that the piston has done on the balls. */
@@ -29,7 +30,7 @@ typedef struct {
 
 /* The number of events that have changed a ball. */
 static inline uint64_t world_hits(WorldStats stats) {
-    return stats.collisions + stats.wall_hits + stats.drops + stats.phase_ends;
+    return stats.collisions + stats.wall_hits + stats.drops + stats.phase_ends + stats.crossings;
 }
 
 #define WORLD_NO_LIMIT UINT64_MAX
@@ -50,11 +51,11 @@ typedef enum {
 /* Copies `def`, whose balls must pass the law's check_balls(). The world starts at time 0. */
 World *world_create(const WorldDef *def);
 /* Makes a world that goes on from `old` at `t`, which is the time that world_sample() takes, but
- * with the definition and the balls of `def`. Neither law may have spin. It keeps the totals, and
- * each surviving id's count of thermal draws. The change in kinetic plus potential energy goes into
- * `command_energy`, though a law that takes no experiment has none of an experiment's totals. If
- * the stroke and the box's width are as they were, a piston that has stalled stays so. The new
- * world has no observer and no log. */
+ * with the definition and the balls of `def`. It keeps the totals, and each surviving id's drop and
+ * count of thermal draws. It forgets a stall and a jam, and has no observer and no log.
+ *
+ * If the new law takes an experiment, the change in kinetic plus potential energy is added to
+ * `command_energy`. If not, the totals of an experiment return to 0. */
 World *world_continue(const World *old, double t, const WorldDef *def);
 void world_destroy(World *world);
 
@@ -71,7 +72,10 @@ void world_sample(const World *world, double t, BallSample *samples);
 /* Samples the spins in the same way. The law must have spin. */
 void world_sample_spins(const World *world, double t, SpinSample *samples);
 /* Whether every ball is still. If so, `since`, which may be NULL, receives the time of the last
- * event. It is always false under a law that never slows a ball. */
+ * event. It is always false under a law that never slows a ball.
+ *
+ * Under gravity balls never stop hopping, so there it says whether they have settled: no ball has
+ * been fast for a while. `since` is then the time of the last fast event. */
 bool world_is_at_rest(const World *world, double *since);
 WorldStats world_stats(const World *world);
 /* Where the right wall is at `t`, which is the time that world_sample() takes. */

@@ -1,18 +1,26 @@
-/* The inside of a world. Only world.c, and tests that forge a checkpoint, include this. */
+/* The inside of a world. Only world.c, world_storage.c and tests that forge a checkpoint include
+ * this. */
 #pragma once
 
 #include "physics/time_origin.h"
 #include "physics/world.h"
 
+/* Whether the balls of an experiment have come to rest. This affects no trajectory. */
+typedef struct {
+    double fast_speed; /* A ball is fast above this sample_speed(). Without gravity it is 0. */
+    double wait;       /* How long no ball must have been fast. */
+    double last_fast;  /* The time of the run of the last fast event or command. */
+} Settling;
+
 struct World {
     const Law *law;
     Balls balls;
-    void *disks_block; /* The allocation that holds balls.disks. */
     Origin origin;
     WorldStats stats;
     Drop *drops;         /* One for each ball if the law has spin, and otherwise NULL. */
     uint64_t burst;      /* Zero-gap hits in a row since the law was last asked about a jam. */
     uint32_t stuck_ball; /* NO_CONTACT unless the world is stuck. */
+    Settling settling;
 
     /* These two say how far the run has come, and affect no trajectory. */
     double passed;   /* The later of the last goal reached and the origin's last move. */
@@ -23,3 +31,6 @@ struct World {
     void *observer;
     MotionLog *log;
 };
+
+/* Makes a world that starts at `t`, but has no schedule yet. */
+World *world_allocate(const WorldDef *def, double t);

@@ -74,10 +74,12 @@ Pool pool_mixed(uint64_t seed) {
 }
 
 WorldDef pool_def(const Pool *pool) {
-    return (WorldDef){
-        &CLOTH_LAW_1, {pool->width, pool->height, pool->restitution, pool->wall_restitution},
-        pool->cloth,  pool->count,
-        pool->balls,  pool->spins};
+    return (WorldDef){&CLOTH_LAW_1,
+                      {pool->width, pool->height, pool->restitution, pool->wall_restitution},
+                      pool->cloth,
+                      .count = pool->count,
+                      .balls = pool->balls,
+                      .spins = pool->spins};
 }
 
 World *pool_start(const Pool *pool) {

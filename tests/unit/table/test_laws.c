@@ -27,7 +27,7 @@ static void toy_predict(Schedule *schedule, uint32_t id, double now) {
 
 static Predictor toy_choose_predictor(const Schedule *schedule) {
     (void)schedule;
-    return (Predictor){toy_predict, NULL};
+    return (Predictor){.one = toy_predict};
 }
 
 static Outcome toy_resolve(Balls *balls, Event event) {

@@ -1,0 +1,222 @@
+/* This follows the predictor of version 1. Each cell also has a list of the parts of obstacles that
+ * are near it, and a ball near a seam searches the far side of the box as well. The grid only
+ * chooses what is tested, so it changes no time. */
+#include "laws/disks2_predict.h"
+
+#include "laws/disks_pair_time.h"
+
+/* This many parts can be passed over for the cost of one ordinary event. */
+enum { PARTS_PER_WORK = 16 };
+
+/* A prediction that is being made. */
+typedef struct {
+    BallSample at;
+    double now;
+    bool is_near_side;
+    Event first;
+} Forecast;
+
+NearParts disks2_near_parts(const Schedule *schedule, uint32_t id) {
+    const PartIndex *index = schedule->predictor.state;
+    if (!index) return (NearParts){0};
+    PartList list = index->lists[grid_cell_of(schedule->grid, id)];
+    return (NearParts){index->parts + list.first, list.count};
+}
+
+static double reach_across_seam(const Schedule *schedule, double radius) {
+    return radius + apparatus_of(schedule->balls)->largest_radius + 4 * schedule->slack;
+}
+
+int disks2_near_images(const Schedule *schedule, Rect path, double radius,
+                       Vec2 shifts[MAX_IMAGES]) {
+    const Apparatus *apparatus = apparatus_of(schedule->balls);
+    const Box *box = &schedule->balls->box;
+    Rect reach = rect_grow(path, reach_across_seam(schedule, radius));
+    int first_column = -(apparatus->periodic_x && reach.left < 0);
+    int last_column = apparatus->periodic_x && reach.right > box->width;
+    int first_row = -(apparatus->periodic_y && reach.bottom < 0);
+    int last_row = apparatus->periodic_y && reach.top > box->height;
+    int count = 0;
+    for (int row = first_row; row <= last_row; row++) {
+        for (int column = first_column; column <= last_column; column++) {
+            if (row || column) shifts[count++] = (Vec2){column * box->width, row * box->height};
+        }
+    }
+    return count;
+}
+
+Neighbours disks2_search_image(Schedule *schedule, uint32_t id, Rect path, Vec2 shift) {
+    Rect shifted = {path.left - shift.x, path.bottom - shift.y, path.right - shift.x,
+                    path.top - shift.y};
+    return schedule_search(schedule, id, shifted, schedule->disks[id].radius);
+}
+
+/* How long a falling point takes to leave [low, high]. */
+static double time_falling_in_cell(double y, double vy, double gravity, double low, double high) {
+    bool rises = vy > 0, leaves_at_top = rises & (vy * vy > 2 * gravity * (high - y));
+    double distance = (leaves_at_top ? high : low) - y;
+    double speeds = fabs(vy) + sqrt(max_d(vy * vy - 2 * gravity * distance, 0));
+    bool turns = rises & !leaves_at_top;
+    return (turns ? speeds : 2 * fabs(distance)) / (turns ? gravity : speeds);
+}
+
+/* Lists a ball in its cell, and finds the event that it will have if it meets no ball or obstacle.
+ * `frame` is NULL without gravity. */
+static Forecast start_forecast(Schedule *schedule, const PairFrame *frame, uint32_t id,
+                               double now) {
+    const Balls *balls = schedule->balls;
+    const Disk *disk = &schedule->disks[id];
+    BallSample at = frame ? disk_sample_falling(disk, frame->gravity, now) : disk_sample(disk, now);
+    Rect bounds = grid_place(schedule->grid, id, at.x, at.y);
+    double stay =
+        min_d(time_in_cell(at.x, at.vx, bounds.left, bounds.right),
+              frame ? time_falling_in_cell(at.y, at.vy, frame->gravity, bounds.bottom, bounds.top)
+                    : time_in_cell(at.y, at.vy, bounds.bottom, bounds.top));
+    Box narrowest = {min_d(balls->piston.from, balls->piston.to), .height = balls->box.height};
+    Forecast forecast = {
+        at,
+        now,
+        is_near_wall(bounds, &narrowest, reach_across_seam(schedule, disk->radius)),
+        {now + max_d(stay, 0), id, NO_CONTACT}};
+    if (forecast.is_near_side) {
+        Event side = disks2_side_event(balls, id);
+        if (side.t <= forecast.first.t) forecast.first = side;
+    }
+    return forecast;
+}
+
+/* The rectangle that holds the ball's centre until the first event that has been found. */
+static Rect path_so_far(const Schedule *schedule, const Forecast *forecast) {
+    BallSample at = forecast->at;
+    if (forecast->first.t == INFINITY) return (Rect){at.x, at.y, at.x, at.y};
+    double gravity = schedule->balls->gravity;
+    BallSample end =
+        disk_sample_falling(&schedule->disks[forecast->first.ball], gravity, forecast->first.t);
+    Rect path = rect_between(at.x, at.y, end.x, end.y);
+    if (gravity > 0 && at.vy > 0 && end.vy < 0) path.top = at.y + at.vy * at.vy / (2 * gravity);
+    return path;
+}
+
+static Neighbours find_near_balls(Schedule *schedule, const Forecast *forecast,
+                                  NeighbourBuffer *block) {
+    uint32_t id = forecast->first.ball;
+    Neighbours near;
+    if (grid_search_block(schedule->grid, id, block, &near)) {
+        schedule->work++;
+        return near;
+    }
+    return schedule_search(schedule, id, path_so_far(schedule, forecast),
+                           schedule->disks[id].radius);
+}
+
+NOINLINE static void meet_images(Schedule *schedule, Forecast *forecast) {
+    uint32_t id = forecast->first.ball;
+    Rect path = path_so_far(schedule, forecast);
+    Vec2 shifts[MAX_IMAGES];
+    int count = disks2_near_images(schedule, path, schedule->disks[id].radius, shifts);
+    for (int i = 0; i < count; i++) {
+        PairFrame frame = {schedule->balls->gravity, shifts[i].x, shifts[i].y};
+        Neighbours near = disks2_search_image(schedule, id, path, shifts[i]);
+        forecast->first = first_event_scalar(schedule->disks, &frame, near, forecast->first);
+    }
+}
+
+static void meet_parts(Schedule *schedule, NearParts near, Forecast *forecast) {
+    const Balls *balls = schedule->balls;
+    uint32_t id = forecast->first.ball;
+    Rect reach = rect_grow(path_so_far(schedule, forecast),
+                           part_reach(schedule->disks[id].radius, schedule->slack));
+    schedule->work += near.count / PARTS_PER_WORK;
+    for (uint32_t i = 0; i < near.count; i++) {
+        if (!rects_overlap(reach, apparatus_of(balls)->parts.items[near.indices[i]].bounds))
+            continue;
+        schedule->work++;
+        Event hit = disks2_part_event(balls, id, near.indices[i], forecast->first.t);
+        if (hit.t < INFINITY && event_before(hit, forecast->first)) forecast->first = hit;
+    }
+}
+
+/* Images and obstacles come last, since an early event lets most of them be passed over. */
+static void finish_forecast(Schedule *schedule, Forecast *forecast) {
+    const Apparatus *apparatus = apparatus_of(schedule->balls);
+    if (forecast->is_near_side && (apparatus->periodic_x || apparatus->periodic_y))
+        meet_images(schedule, forecast);
+    NearParts near = disks2_near_parts(schedule, forecast->first.ball);
+    if (near.count > 0) meet_parts(schedule, near, forecast);
+    schedule_add(schedule, forecast->first);
+}
+
+FLATTEN static void forecast_scalar(Schedule *schedule, uint32_t id, double now) {
+    PairFrame falling = {.gravity = schedule->balls->gravity};
+    const PairFrame *frame = falling.gravity > 0 ? &falling : NULL;
+    NeighbourBuffer block;
+    Forecast forecast = start_forecast(schedule, frame, id, now);
+    Neighbours near = find_near_balls(schedule, &forecast, &block);
+    forecast.first = first_event_scalar(schedule->disks, frame, near, forecast.first);
+    finish_forecast(schedule, &forecast);
+}
+
+#ifdef HAS_VECTORS
+AVX2 static void forecast_one(Schedule *schedule, const PairFrame *frame, uint32_t id, double now) {
+    NeighbourBuffer block;
+    Forecast forecast = start_forecast(schedule, frame, id, now);
+    Neighbours near = find_near_balls(schedule, &forecast, &block);
+    forecast.first = first_event_simd(schedule->disks, frame, near, forecast.first);
+    finish_forecast(schedule, &forecast);
+}
+
+AVX2 static void forecast_both(Schedule *schedule, const PairFrame *frame, Event collision) {
+    NeighbourBuffer blocks[2];
+    Forecast a = start_forecast(schedule, frame, collision.ball, collision.t);
+    Forecast b = start_forecast(schedule, frame, collision.other, collision.t);
+    Neighbours near[2];
+    if (!grid_search_block(schedule->grid, collision.ball, &blocks[0], &near[0]) ||
+        !grid_search_block(schedule->grid, collision.other, &blocks[1], &near[1])) {
+        schedule->predictor.one(schedule, collision.ball, collision.t);
+        schedule->predictor.one(schedule, collision.other, collision.t);
+        return;
+    }
+    schedule->work += 2;
+    Event first[2] = {a.first, b.first};
+    first_events_after_collision(schedule->disks, frame, near, first);
+    a.first = first[0];
+    b.first = first[1];
+    finish_forecast(schedule, &a);
+    finish_forecast(schedule, &b);
+}
+
+/* Each function is compiled twice, so that balls that do not fall pay nothing for gravity. */
+
+AVX2 FLATTEN static void forecast_one_straight(Schedule *schedule, uint32_t id, double now) {
+    forecast_one(schedule, NULL, id, now);
+}
+
+AVX2 FLATTEN static void forecast_both_straight(Schedule *schedule, Event collision) {
+    forecast_both(schedule, NULL, collision);
+}
+
+AVX2 FLATTEN static void forecast_one_falling(Schedule *schedule, uint32_t id, double now) {
+    forecast_one(schedule, &(PairFrame){.gravity = schedule->balls->gravity}, id, now);
+}
+
+AVX2 FLATTEN static void forecast_both_falling(Schedule *schedule, Event collision) {
+    forecast_both(schedule, &(PairFrame){.gravity = schedule->balls->gravity}, collision);
+}
+#endif
+
+static void destroy_index(void *index) { part_index_destroy(index); }
+
+Predictor disks2_choose_predictor(const Schedule *schedule) {
+    const Parts *parts = &apparatus_of(schedule->balls)->parts;
+    Predictor predictor = {forecast_scalar, .destroy = destroy_index};
+    if (parts->count > 0)
+        predictor.state = part_index_create(parts, schedule->grid, schedule->slack);
+#ifdef HAS_VECTORS
+    if (!can_use_vectors()) return predictor;
+    bool falls = schedule->balls->gravity > 0;
+    predictor.one = falls ? forecast_one_falling : forecast_one_straight;
+    if (grid_has_blocks(schedule->grid))
+        predictor.both = falls ? forecast_both_falling : forecast_both_straight;
+#endif
+    return predictor;
+}
