@@ -1,8 +1,11 @@
 // Connects the parts of the page.
 /** @import { Command, Hello, Message, Reply } from './feed/messages.js' */
+/** @import { Picture } from './feed/playback.js' */
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
 import { ViewOptions } from './draw/view-options.js';
+import { features } from './experiment/amounts.js';
+import { ExperimentEditor } from './experiment/editor.js';
 import { Access } from './feed/access.js';
 import {
   fetchEdgeTime,
@@ -20,10 +23,13 @@ import { LookBack } from './feed/look-back.js';
 import { PlaybackController, TIMERS } from './feed/playback-controller.js';
 import { feedUrl, tokenFromFragment } from './feed/urls.js';
 import { bindTableInput } from './touch/input.js';
+import { Interaction } from './touch/interaction.js';
+import { Toolbox } from './touch/tools.js';
 import { AccessPrompt, tokenStore, watchUrlToken } from './ui/access-prompt.js';
 import { BallCard } from './ui/ball-card.js';
 import { Controls } from './ui/controls.js';
 import { element, setAttribute } from './ui/dom.js';
+import { ExperimentControls } from './ui/experiment-controls.js';
 import { bindFiles } from './ui/files.js';
 import { bindJoin, showAudience } from './ui/join.js';
 import { Panel } from './ui/panel.js';
@@ -33,6 +39,7 @@ import { Plots } from './ui/plots.js';
 import { bindSpinControl } from './ui/spin-control.js';
 import { createNotifier, createWarningList, showFigures, showStatus } from './ui/status.js';
 import { Timeline } from './ui/timeline.js';
+import { ToolBar } from './ui/tool-bar.js';
 import { bindViewControls, showLegend } from './ui/view-controls.js';
 import { setUpWall } from './wall/wall.js';
 
@@ -54,6 +61,10 @@ const renderer = new Renderer(
 );
 const controls = new Controls(clientState, { send, notify });
 const physicsControls = new PhysicsControls(clientState, { send, notify });
+const editor = new ExperimentEditor(clientState, { send: sendAndWarn, report, timers: TIMERS });
+const experimentControls = new ExperimentControls(editor, { notify, redraw });
+const toolbox = new Toolbox(options, { send, request, editor, redraw });
+const toolBar = new ToolBar(toolbox);
 const ballCard = new BallCard(options, { send, notify });
 const panel = new Panel(redraw);
 const plots = new Plots();
@@ -100,16 +111,11 @@ document.addEventListener('visibilitychange', () => {
   playbackController.wake();
 });
 watchUrlToken(submitToken);
-if (!setUpWall(renderer)) {
-  const mayControl = () =>
-    access.role === 'control' && !clientState.hello?.replay && !lookBack.active;
-  bindTableInput(element('stage', HTMLElement), renderer, options, {
-    send,
-    request,
-    mayControl,
-    redraw,
-  });
-}
+/** A wall's tile takes no input. */
+const interaction = setUpWall(renderer)
+  ? undefined
+  : new Interaction(renderer, options, toolbox, redraw);
+if (interaction) bindTableInput(element('stage', HTMLElement), interaction, options, redraw);
 bindViewControls(options);
 bindSpinControl(options);
 bindJoin(() => fetchInvitation(access.token));
@@ -205,8 +211,7 @@ async function sendAndWarn(command) {
   if (lookBack.justCaughtUp(performance.now()))
     return refuse('this screen has just caught up. Try again to change the live table');
   const reply = await request(command);
-  // Start and Pause often come straight after a load, before its warnings have been read.
-  if (reply.warnings || (reply.ok && command.cmd === 'load')) showWarnings(reply.warnings ?? []);
+  showWarnings(command, reply);
   return reply;
 }
 
@@ -217,9 +222,32 @@ async function sendAndWarn(command) {
 async function send(command) {
   notify('');
   const reply = await sendAndWarn(command);
-  const { error } = reply;
-  if (error) notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
+  if (!reply.ok) report(reply);
   return reply;
+}
+
+/**
+ * Shows why a command was refused, or removes the last notice if it was not.
+ * @param {Reply} reply
+ */
+function report({ error }) {
+  if (!error) notify('');
+  else notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
+}
+
+/**
+ * Offers the tools and the Experiment page if they suit the scene and this user can use them.
+ * @param {Picture} picture
+ */
+function offerControls(picture) {
+  const controller = !!interaction && access.role === 'control' && !clientState.hello?.replay;
+  // The layout does not depend on looking back, so that the timeline holds still under the pointer.
+  setAttribute(document.body, 'data-tools', controller);
+  panel.offer('experiment', controller && features(clientState.scene ?? picture.scene).disks);
+  toolbox.update(picture.scene, controller && !lookBack.active);
+  toolBar.show(picture);
+  interaction?.updateOverlay();
+  if (panel.page === 'experiment') experimentControls.show();
 }
 
 /** @param {number} now */
@@ -230,6 +258,7 @@ function draw(now) {
   const picture = lookBack.active ? past : live;
   if (picture) {
     setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
+    offerControls(picture);
     renderer.draw(picture);
     showFigures(picture);
     showLegend(options, picture);

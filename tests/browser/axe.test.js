@@ -35,6 +35,15 @@ describe('axe-core finds nothing serious', () => {
         await shows(page, '#join-link', /^http/);
         await check(page, 'the code');
         await page.keyboard.press('Escape');
+        if (link) {
+          const obstacles = [{ from: [250, 0], to: [250, 400], name: 'divider' }];
+          const edit = { cmd: 'edit', obstacles, wall_temperature: 1 };
+          await call(server, 'POST', '/api/command', edit, bearer(TOKENS.control));
+          await page.click('#tool-piston');
+          await page.click('#show-experiment');
+          await page.getByLabel('Open “divider”').waitFor();
+          await check(page, 'the experiment');
+        }
         await page.click('#show-more');
         await page.check('#by-speed');
         await page.fill('#ball', '3');

@@ -76,6 +76,30 @@ export async function press(page, selector) {
   await page.click('#panel-close');
 }
 
+/** Puts fingers down at the first list of [x, y], moves them through the rest, and lifts them. */
+export async function touch(page, ...steps) {
+  const session = await page.context().newCDPSession(page);
+  for (const [i, points] of [...steps, []].entries()) {
+    await session.send('Input.dispatchTouchEvent', {
+      type: i === 0 ? 'touchStart' : points.length ? 'touchMove' : 'touchEnd',
+      touchPoints: points.map(([x, y], id) => ({ x, y, id })),
+    });
+  }
+}
+
+/** Returns a function that gives all the commands that the page has sent from now on. */
+export async function recordCommands(page) {
+  const commands = await page.evaluateHandle(() => {
+    const [all, { send }] = [[], WebSocket.prototype];
+    WebSocket.prototype.send = function (text) {
+      all.push(JSON.parse(text));
+      send.call(this, text);
+    };
+    return all;
+  });
+  return () => commands.jsonValue();
+}
+
 /** The picture of the balls, as text to compare. */
 export function drawing(page) {
   return page.$$eval('#batch, #balls', (all) => all.map((canvas) => canvas.toDataURL()).join());

@@ -5,7 +5,7 @@ import { guardedServer, TOKENS } from '../support/access.js';
 import { must, read } from '../support/api.js';
 import { LONG, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { findPixels, launchBrowser, openPage } from './browser.js';
+import { findPixels, launchBrowser, openPage, touch } from './browser.js';
 
 const RADIUS = 6;
 const BALL = { x: 45, y: 32, radius: RADIUS, color: 'magenta' };
@@ -34,17 +34,6 @@ async function drag({ mouse }, { x, y }, dx, dy) {
   await mouse.move(x, y);
   await mouse.down();
   await mouse.move(x + dx, y + dy, { steps: 2 });
-}
-
-/** Puts fingers down at the first list of [x, y], moves them through the rest, and lifts them. */
-async function touch(page, ...steps) {
-  const session = await page.context().newCDPSession(page);
-  for (const [i, points] of [...steps, []].entries()) {
-    await session.send('Input.dispatchTouchEvent', {
-      type: i === 0 ? 'touchStart' : points.length ? 'touchMove' : 'touchEnd',
-      touchPoints: points.map(([x, y], id) => ({ x, y, id })),
-    });
-  }
 }
 
 /** Waits until a ring or an arrow is drawn over the balls, or until none is. Needs `WEBGL`. */
@@ -102,12 +91,13 @@ describe('the table in the page', () => {
     }
   });
 
-  test('a click selects, a drag shoots along its arrow, and Escape thinks better of it', async (t) => {
+  test('a click selects, the shoot tool shoots along its arrow, and Escape thinks better of it', async (t) => {
     const { page, ball, served } = await setUp(t, WEBGL);
     await page.mouse.click(ball.x, ball.y);
     await marked(page, true);
     await page.mouse.click(ball.x + 3 * ball.r, ball.y);
     await marked(page, false);
+    await page.click('#tool-shoot');
     await drag(page, ball, -100, 0);
     await marked(page, true);
     await page.keyboard.press('Escape');
@@ -125,11 +115,12 @@ describe('the table in the page', () => {
   });
 
   test('fingers tap, shoot and pinch on a phone', async (t) => {
-    const phone = { viewport: { width: 390, height: 560 }, hasTouch: true, isMobile: true };
+    const phone = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
     const { page, ball, served } = await setUp(t, { ...WEBGL, ...phone });
     const { x, y, r } = ball;
     await page.touchscreen.tap(x, y);
     await marked(page, true);
+    await page.tap('#tool-shoot');
     await touch(page, [[x, y]], [[x - 40, y]], [[x - 4 * r, y]]);
     near((await served(({ vx }) => vx !== 0)).vx * 30 * SCENE.dt, -4 * RADIUS, 2);
     const apart = (d) => [-d, d].map((dx) => [x + dx, y]);
@@ -139,7 +130,7 @@ describe('the table in the page', () => {
 
   test('the move tool puts a ball down, no further than the cushion', async (t) => {
     const { page, ball, served } = await setUp(t);
-    await page.dispatchEvent('#tool-move', 'click');
+    await page.click('#tool-move');
     await drag(page, ball, -9 * ball.r, ball.r);
     await page.mouse.up();
     const { x, y } = await served(({ x }) => x !== BALL.x);

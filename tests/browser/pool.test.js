@@ -4,7 +4,15 @@ import { guardedServer, TOKENS } from '../support/access.js';
 import { must } from '../support/api.js';
 import { startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { findPixels, isFelt, launchBrowser, openPage, PHONE, shows } from './browser.js';
+import {
+  findPixels,
+  isFelt,
+  launchBrowser,
+  openPage,
+  PHONE,
+  recordCommands,
+  shows,
+} from './browser.js';
 
 /** The purple stripe of a pool set. The balls before it are grey, and out of the way. */
 const STRIPE = 12;
@@ -35,16 +43,8 @@ describe('a pool table in the page', () => {
     const server = await startServer(t, ['--paused']);
     await must(server, 'load', { scene: SCENE });
     const page = await openPage(t, browser, server, { link, ...options });
-    const commands = await page.evaluateHandle(() => {
-      const [all, { send }] = [[], WebSocket.prototype];
-      WebSocket.prototype.send = function (text) {
-        all.push(JSON.parse(text));
-        send.call(this, text);
-      };
-      return all;
-    });
-    const sent = (cmd) =>
-      until(async () => (await commands.jsonValue()).findLast((c) => c.cmd === cmd), cmd);
+    const commands = await recordCommands(page);
+    const sent = (cmd) => until(async () => (await commands()).findLast((c) => c.cmd === cmd), cmd);
     return { server, page, sent };
   }
 

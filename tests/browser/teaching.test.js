@@ -25,7 +25,12 @@ describe('teaching with the page', () => {
     const ids = await page.$$eval(':is(button, input, select):visible', (all) =>
       all.map((e) => e.id),
     );
-    assert.deepEqual(ids, ['scene', 'show-join', 'toggle', 'n', 'dt', 'show-plots', 'show-more']);
+    const tools = ['look', 'shoot', 'move', 'wall', 'peg', 'delete', 'piston'];
+    assert.deepEqual(ids, [
+      ...['scene', 'show-join'],
+      ...tools.map((name) => `tool-${name}`),
+      ...['toggle', 'n', 'dt', 'show-experiment', 'show-plots', 'show-more'],
+    ]);
     await page.tap('#show-plots');
     const [stage, panel] = await Promise.all(
       ['#stage', '#panel'].map((id) => page.locator(id).boundingBox()),

@@ -172,7 +172,7 @@ describe('the timeline', () => {
     const [page, other] = [await openPage(t, browser, server), await openPage(t, browser, server)];
     await shows(page, '#seek-place', 'State 1 of 101');
     await page.click('#show-more');
-    for (const id of ['#shuffle', '#n', '#dt', '#open', '#slow'])
+    for (const id of ['#shuffle', '#n', '#dt', '#open', '#slow', '#tools', '#show-experiment'])
       assert.ok(await page.isHidden(id), id);
     await page.click('#panel-close');
     assert.ok(await page.isDisabled('#scene'));

@@ -62,16 +62,16 @@ export function paintGhostBall(ctx, { r }, to, pixelRatio) {
 }
 
 /**
- * Strokes the current path in white with a dark outline, so that it shows on any colour.
+ * Strokes the current path with a dark outline, so that it shows on any colour.
  * @param {Context2D} ctx
  * @param {number} width
  */
-function strokeOutlined(ctx, width) {
+export function strokeOutlined(ctx, width, color = '#fff') {
   ctx.lineCap = ctx.lineJoin = 'round';
   ctx.strokeStyle = '#000a';
   ctx.lineWidth = 2 * width;
   ctx.stroke();
-  ctx.strokeStyle = '#fff';
+  ctx.strokeStyle = color;
   ctx.lineWidth = width;
   ctx.stroke();
 }

@@ -6,7 +6,6 @@
  * @property {boolean} arrows
  * @property {boolean} trails
  * @property {boolean} colorBySpeed
- * @property {'shoot' | 'move'} tool What dragging a ball does, for a user with the control role.
  * @property {number} follow Where the cue's tip strikes, in radii above the ball's centre.
  * @property {number} side Where the cue's tip strikes, in radii to the right of the centre.
  * @property {number | null} selected The id of the selected ball.
@@ -22,7 +21,6 @@ export class ViewOptions {
     arrows: false,
     trails: false,
     colorBySpeed: false,
-    tool: 'shoot',
     follow: 0,
     side: 0,
     selected: null,

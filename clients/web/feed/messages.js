@@ -43,7 +43,7 @@
  * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number}} Pace
  * @typedef {{code: string, message: string, field?: string}} Refusal
  * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[],
- *   now?: number, running?: boolean, changes?: Change[], warnings?: string[]}} Reply
+ *   now?: number, seq?: number, running?: boolean, changes?: Change[], warnings?: string[]}} Reply
  * @typedef {Hello | Scene | Frame | Pace | Reply | {type: 'gap'}
  *   | {type: 'heartbeat', watching?: number}} Message
  * @typedef {{name: string, cause: 'restoring' | 'damaged', message?: string}} Unavailable

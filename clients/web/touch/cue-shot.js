@@ -1,13 +1,17 @@
-// A cue shot that the user is lining up on cloth. Nothing changes on the table until `strike`.
+// The cue, and a shot that the user is lining up with it on cloth. Nothing changes on the table
+// until `strike`.
 /** @import { Context2D } from '../draw/canvas.js' */
 /** @import { Point } from '../draw/geometry.js' */
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Scene } from '../feed/messages.js' */
-/** @import { InteractionDependencies } from './interaction.js' */
+/** @import { Press, Tool } from './tool.js' */
+/** @import { ToolDependencies } from './tools.js' */
+import { SHADED_RADIUS } from '../draw/ball-buffer.js';
 import { clamp } from '../draw/geometry.js';
 import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/overlays.js';
 import { ShotPreview } from '../feed/shot-preview.js';
+import { beginPlacing } from './ball-tools.js';
 
 /**
  * A shot's speed, in m/s. It grows with the square of the pull, which gives fine control of gentle
@@ -24,8 +28,53 @@ const PULL = { min: 1.5, max: 26 };
  * finger set the speed accurately on a small screen.
  */
 const MIN_RADIUS = 8;
+const CUE_BALL = 0;
 
-export class CueShot {
+/**
+ * @param {ViewOptions} options
+ * @param {ToolDependencies} dependencies
+ * @returns {Tool}
+ */
+export function createCueTool(options, dependencies) {
+  const shot = new CueShot(options, dependencies);
+  return {
+    suits: ({ model }) => model === 'cloth',
+    begin(press) {
+      const { balls } = press.frame.picture;
+      const ball = ballToPlay(press, options);
+      if (ball === undefined || !balls[ball]) return undefined;
+      const onBareCloth = press.ball === null ? press.point : undefined;
+      if (balls[ball].pocketed)
+        return onBareCloth ? undefined : beginPlacing({ ...press, ball }, dependencies.send);
+      const origin = onBareCloth ?? { ...balls[ball] };
+      return {
+        ball,
+        origin,
+        move: ({ x, y }, { picture }) =>
+          shot.pull({ x: x - origin.x, y: y - origin.y }, picture.scene, ball),
+        adjust: (degrees, factor) => shot.adjust(degrees, factor),
+        paint: (ctx, _pointer, frame) => shot.paint(ctx, frame, ball),
+        finish: () => shot.strike(ball),
+        release: () => shot.clearPreview(),
+      };
+    },
+  };
+}
+
+/**
+ * Returns the ball that a press is meant for. Without zoom there is nothing to pan, so a drag on
+ * bare cloth aims the cue ball, and the finger need not cover it. Among many tiny balls every point
+ * is near one, so only the selected one can be played.
+ * @param {Press} press
+ * @param {ViewOptions} options
+ */
+function ballToPlay({ frame: { ballBuffer, view }, point, ball }, { values }) {
+  if (ball === null) return point && values.zoom > 1 ? undefined : CUE_BALL;
+  const tiny = ballBuffer.at(ball).r <= SHADED_RADIUS * view.pixelRatio && ballBuffer.count > 100;
+  return tiny && ball !== values.selected ? undefined : ball;
+}
+
+class CueShot {
   #options;
   #dependencies;
   #preview;
@@ -35,7 +84,7 @@ export class CueShot {
 
   /**
    * @param {ViewOptions} options
-   * @param {InteractionDependencies} dependencies
+   * @param {ToolDependencies} dependencies
    */
   constructor(options, dependencies) {
     this.#options = options;

@@ -1,10 +1,8 @@
 // Translates pointer and keyboard events on the table into calls of `Interaction`. The keys work
 // while the table has the focus.
 /** @import { Point } from '../draw/geometry.js' */
-/** @import { Renderer } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
-/** @import { InteractionDependencies } from './interaction.js' */
-import { Interaction } from './interaction.js';
+/** @import { Interaction } from './interaction.js' */
 
 /** @type {Record<string, [number, number] | undefined>} */
 export const ARROW_DIRECTIONS = {
@@ -28,12 +26,11 @@ const FINE = { turn: 0.2, factor: 1.03 };
 
 /**
  * @param {HTMLElement} surface The element that holds the canvases.
- * @param {Renderer} renderer
+ * @param {Interaction} interaction
  * @param {ViewOptions} options
- * @param {InteractionDependencies} dependencies
+ * @param {() => void} redraw
  */
-export function bindTableInput(surface, renderer, options, dependencies) {
-  const interaction = new Interaction(renderer, options, dependencies);
+export function bindTableInput(surface, interaction, options, redraw) {
   new PointerInput(surface, interaction);
   surface.tabIndex = 0;
   surface.setAttribute('role', 'application');
@@ -48,15 +45,23 @@ export function bindTableInput(surface, renderer, options, dependencies) {
     const centre = { x: surface.clientWidth * half, y: surface.clientHeight * half };
     if (!handleArrow(event, interaction) && !handleKey(event.key, interaction, options, centre))
       return;
-    dependencies.redraw();
+    redraw();
     event.preventDefault();
     event.stopPropagation();
   });
+  // A touch does not give the table the focus, so Escape cancels a drag wherever the focus is.
+  /** @param {KeyboardEvent} event */
+  const cancelOnEscape = (event) => {
+    if (event.key !== 'Escape' || !interaction.gesture) return;
+    interaction.cancelDrag();
+    event.stopPropagation();
+  };
+  addEventListener('keydown', cancelOnEscape, { capture: true });
 }
 
 /**
- * Handles an arrow key, and returns whether it was used. Shift and an arrow start a drag of the
- * selected ball, which further arrows adjust. Otherwise an arrow pans a zoomed view.
+ * Handles an arrow key, and returns whether it was used. Shift and an arrow start a gesture with the
+ * tool that is held, which further arrows adjust. Otherwise an arrow pans a zoomed view.
  * @param {KeyboardEvent} event
  * @param {Interaction} interaction
  */
@@ -64,13 +69,14 @@ function handleArrow({ key, shiftKey, altKey }, interaction) {
   const direction = ARROW_DIRECTIONS[key];
   if (!direction || altKey) return false;
   const [dx, dy] = direction.map((sign) => sign * devicePixelRatio);
-  if (shiftKey && !interaction.dragging) interaction.startDrag();
+  if (shiftKey && !interaction.gesture) interaction.startDrag(interaction.press().drag);
+  const { gesture } = interaction;
   const { turn, factor } = shiftKey ? COARSE : FINE;
-  if (interaction.cue) interaction.cue.adjust(-direction[0] * turn, factor ** -direction[1]);
-  else if (interaction.dragging)
-    interaction.drag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
+  if (gesture?.adjust) gesture.adjust(-direction[0] * turn, factor ** -direction[1]);
+  else if (gesture)
+    interaction.moveDrag(({ x, y }) => ({ x: x + dx * AIM_STEP, y: y + dy * AIM_STEP }));
   else interaction.panAndZoom({ x: dx * PAN_STEP, y: dy * PAN_STEP }, { x: 0, y: 0 });
-  return shiftKey || interaction.dragging || interaction.zoomed;
+  return shiftKey || gesture !== undefined || interaction.zoomed;
 }
 
 /**
@@ -87,7 +93,6 @@ function handleKey(key, interaction, options, centre) {
   else if (key === '0') options.resetView();
   else if (key === '[' || key === ']') interaction.selectNext(key === ']' ? 1 : -1, centre);
   else if (key === 'Enter') interaction.finishDrag();
-  else if (key === 'Escape' && interaction.dragging) interaction.cancelDrag();
   else if (key === 'Escape' && options.values.selected !== null) interaction.select(null);
   else return false;
   return true;
@@ -109,8 +114,8 @@ class PointerInput {
   /** @type {Map<number, Point>} The positions of the pointers that are down, by pointer id. */
   #points = new Map();
   /**
-   * @type {ReturnType<Interaction['hitTest']> | undefined} What is under a press that has not yet
-   *   moved far enough to be a drag.
+   * @type {Point & ReturnType<Interaction['press']> & {moved: boolean} | undefined} The press of a
+   *   single pointer: where it was, what was under it, and whether it has become a drag.
    */
   #pressed;
 
@@ -127,6 +132,12 @@ class PointerInput {
     surface.addEventListener('pointerup', (event) => this.#onPointerUp(event));
     surface.addEventListener('pointercancel', (event) => this.#onPointerUp(event));
     surface.addEventListener('wheel', (event) => this.#onWheel(event), { passive: false });
+    // Otherwise Chromium takes a quick drag for a fling, and ignores the next tap on a button.
+    surface.addEventListener('touchmove', (event) => event.preventDefault(), { passive: false });
+    // A second finger means a pinch even if it lands beside the table.
+    addEventListener('pointerdown', ({ pointerId }) => {
+      if (this.#points.size > 0 && !this.#points.has(pointerId)) this.#abandonPress();
+    });
   }
 
   /** @param {PointerEvent} event */
@@ -135,11 +146,11 @@ class PointerInput {
     const point = this.#canvasPoint(event);
     this.#surface.setPointerCapture(event.pointerId);
     this.#points.set(event.pointerId, point);
-    this.#interaction.cancelDrag();
-    const cameraOnly = this.#points.size > 1 || event.button === 1 || event.shiftKey;
-    this.#pressed = cameraOnly
-      ? undefined
-      : this.#interaction.hitTest(point, tolerances(event).hitRadius);
+    this.#abandonPress();
+    if (this.#points.size > 1 || event.button === 1 || event.shiftKey) return;
+    const { ball, drag } = this.#interaction.press(point, tolerances(event).hitRadius);
+    this.#pressed = { ...point, ball, drag, moved: false };
+    if (drag?.gesture.startsOnPress) this.#interaction.startDrag(drag);
   }
 
   /** @param {PointerEvent} event */
@@ -147,14 +158,15 @@ class PointerInput {
     const from = this.#points.get(event.pointerId);
     if (!from) return;
     const to = this.#canvasPoint(event);
-    if (this.#pressed) {
-      if (distance(from, to) < tolerances(event).dragThreshold) return;
-      if (this.#pressed.draggable) this.#interaction.startDrag(this.#pressed.ball, from);
-      this.#pressed = undefined;
+    const pressed = this.#pressed;
+    if (pressed && !pressed.moved) {
+      if (distance(pressed, to) < tolerances(event).dragThreshold) return;
+      pressed.moved = true;
+      if (!pressed.drag?.gesture.startsOnPress) this.#interaction.startDrag(pressed.drag);
     }
     const other = [...this.#points.values()].find((point) => point !== from);
     this.#points.set(event.pointerId, to);
-    if (this.#interaction.dragging) this.#interaction.drag(() => to);
+    if (pressed?.drag) this.#interaction.moveDrag(() => to);
     else if (!other) this.#interaction.panAndZoom(from, to);
     else {
       const factor = Math.max(1, distance(to, other)) / Math.max(1, distance(from, other));
@@ -164,12 +176,22 @@ class PointerInput {
 
   /** @param {PointerEvent} event */
   #onPointerUp(event) {
-    if (!this.#points.has(event.pointerId)) return;
-    this.#points.delete(event.pointerId);
-    if (event.type === 'pointercancel') this.#interaction.cancelDrag();
-    else if (this.#pressed) this.#interaction.select(this.#pressed.ball);
-    else this.#interaction.finishDrag();
+    if (!this.#points.delete(event.pointerId)) return;
+    const pressed = this.#pressed;
+    if (pressed && event.type === 'pointerup') {
+      // A drag that ends where it began is cancelled, since a phone has no Escape key.
+      const away = distance(pressed, this.#canvasPoint(event)) >= tolerances(event).dragThreshold;
+      const clicks = pressed.drag?.gesture.startsOnPress;
+      if (!pressed.moved && !clicks) this.#interaction.select(pressed.ball);
+      else if (pressed.drag && (away || !pressed.moved)) this.#interaction.finishDrag();
+    }
+    this.#abandonPress();
+  }
+
+  /** Leaves the pointers that are down to move only the camera. */
+  #abandonPress() {
     this.#pressed = undefined;
+    this.#interaction.cancelDrag();
   }
 
   /** @param {WheelEvent} event */

@@ -1,7 +1,7 @@
 // The panel beside the table, or under it on a phone. It shows one of its pages at a time.
 import { element, setAttribute, setHidden, setText } from './dom.js';
 
-const TITLES = { more: 'More', plots: 'Plots' };
+const TITLES = { experiment: 'Experiment', more: 'More', plots: 'Plots' };
 /** @typedef {keyof typeof TITLES} Page */
 const PAGES = /** @type {Page[]} */ (Object.keys(TITLES));
 
@@ -27,6 +27,16 @@ export class Panel {
         target instanceof HTMLInputElement || document.querySelector('dialog[open]');
       if (key === 'Escape' && !escapeHandledElsewhere) this.#showPage(undefined);
     });
+  }
+
+  /**
+   * Shows or hides the button that opens a page. A page that is not offered is closed.
+   * @param {Page} page
+   * @param {boolean} offered
+   */
+  offer(page, offered) {
+    setHidden(`show-${page}`, !offered);
+    if (!offered && this.page === page) this.#showPage(undefined);
   }
 
   /** @param {Page | undefined} page */

@@ -15,10 +15,7 @@ export function bindShortcuts(repeatable, help) {
     if (!(button instanceof HTMLElement)) continue;
     for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
       buttons.push([key === 'Space' ? ' ' : key.toLowerCase(), button]);
-    // If a button kept the focus after a mouse click, the next Space would press it again.
-    button.addEventListener('click', (event) => {
-      if (event.detail > 0) button.blur();
-    });
+    blurAfterClick(button);
   }
 
   document.addEventListener('keydown', (event) => {
@@ -29,6 +26,16 @@ export function bindShortcuts(repeatable, help) {
     if (!button || isForFocusedControl(event) || covered) return;
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
+  });
+}
+
+/**
+ * If a button kept the focus after a mouse click, the next Space would press it again.
+ * @param {HTMLElement} button
+ */
+export function blurAfterClick(button) {
+  button.addEventListener('click', (event) => {
+    if (event.detail > 0) button.blur();
   });
 }
 

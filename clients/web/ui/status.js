@@ -1,6 +1,7 @@
 // Shows the table's mode, its figures, temporary notices and warnings.
 /** @import { ClientState, Mode } from '../feed/client-state.js' */
 /** @import { LookBack } from '../feed/look-back.js' */
+/** @import { Command, Reply } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 import { formatMeasure } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
@@ -62,8 +63,13 @@ export function showFigures({ scene, state }) {
   setAttribute(element('stage', HTMLElement), 'aria-label', label);
 }
 
-/** Returns a function that shows a reply's warnings until they are dismissed or replaced. */
+/**
+ * Returns a function that shows a reply's warnings until they are dismissed or replaced. A load
+ * ends them all, and an edit ends those of an earlier edit. Other commands do not, because Start
+ * and Pause often come straight after a load, before its warnings have been read.
+ */
 export function createWarningList() {
+  let source = '';
   /** @param {string[]} warnings */
   const show = (warnings) => {
     const item = (/** @type {string} */ textContent) =>
@@ -72,7 +78,16 @@ export function createWarningList() {
     setHidden('warnings', warnings.length === 0);
   };
   element('warnings-close', HTMLElement).addEventListener('click', () => show([]));
-  return show;
+  /**
+   * @param {Command} command
+   * @param {Reply} reply
+   */
+  return ({ cmd }, { ok, warnings }) => {
+    const outdated = ok && (cmd === 'load' || (cmd === source && ['edit', 'piston'].includes(cmd)));
+    if (!warnings && !outdated) return;
+    source = cmd;
+    show(warnings ?? []);
+  };
 }
 
 /** Returns a function that shows a notice until it is clicked, is replaced or times out. */

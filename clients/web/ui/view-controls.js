@@ -10,21 +10,17 @@ const SWITCHES = /** @type {const} */ ([
   ['trails', 'trails'],
   ['by-speed', 'colorBySpeed'],
 ]);
-const TOOLS = /** @type {const} */ (['shoot', 'move']);
 
 /** @param {ViewOptions} options */
 export function bindViewControls(options) {
   const input = (/** @type {string} */ id) => element(id, HTMLInputElement);
   for (const [id, key] of SWITCHES)
     input(id).addEventListener('change', () => options.set({ [key]: input(id).checked }));
-  for (const tool of TOOLS)
-    input(`tool-${tool}`).addEventListener('change', () => options.set({ tool }));
   element('whole', HTMLElement).addEventListener('click', () => options.resetView());
   element('ramp', HTMLElement).style.background = `linear-gradient(90deg, ${SPEED_RAMP.join()})`;
   const update = () => {
     const { values } = options;
     for (const [id, key] of SWITCHES) input(id).checked = values[key];
-    input(`tool-${values.tool}`).checked = true;
     setAttribute(document.body, 'data-by-speed', values.colorBySpeed);
     setHidden('legend', !values.colorBySpeed);
     setHidden('whole', values.zoom === 1);

@@ -3,7 +3,6 @@ import { test } from 'node:test';
 import { applyCamera, moveCamera } from '../../../clients/web/draw/camera.js';
 import { rampMaxSpeed, sampleRamp } from '../../../clients/web/draw/color-ramp.js';
 import { fitTable, toCanvas, toTable } from '../../../clients/web/draw/geometry.js';
-import { TOOLS } from '../../../clients/web/touch/interaction.js';
 
 const baseView = fitTable({ width: 500, height: 400 }, { width: 900, height: 600, pixelRatio: 1 });
 const HOME = { zoom: 1, panX: 0, panY: 0 };
@@ -32,20 +31,6 @@ test('the table cannot be lost from sight', () => {
   assert.deepEqual(moveCamera(baseView, far, { ...fling, factor: 1e-9 }, 20), HOME);
 });
 
-test('a shot covers its arrow in 30 ticks at any size and dt, and none starts within the ball', () => {
-  for (const [size, dt] of [
-    [1e-6, 10],
-    [500, 0.001],
-  ]) {
-    const scene = { balls: [{ radius: size / 10 }] };
-    const picture = { scene, state: { dt }, balls: [{ x: size, y: size }] };
-    const { vx, vy } = TOOLS.shoot.command(picture, 0, { x: 2 * size, y: size });
-    near((30 * dt * vx) / size, 1);
-    assert.equal(vy, 0);
-    assert.equal(TOOLS.shoot.command(picture, 0, { x: 1.05 * size, y: size }), undefined);
-  }
-});
-
 test('faster is always lighter, on a scale that ends at a round number', () => {
   const lightness = sampleRamp(32).map(
     (rgb) => 0.21 * (rgb >> 16) + 0.72 * ((rgb >> 8) & 255) + 0.07 * (rgb & 255),
@@ -53,10 +38,4 @@ test('faster is always lighter, on a scale that ends at a round number', () => {
   assert.ok(lightness.every((value, i) => i === 0 || value > lightness[i - 1]));
   assert.equal(rampMaxSpeed([{ vx: 0.05, vy: 0.12 }]), 0.3);
   assert.equal(rampMaxSpeed([]), 1);
-});
-
-test('a moved ball goes to short numbers, and may still touch a cushion', () => {
-  const scene = { width: 2, height: 1, balls: [{ radius: 0.028575 }] };
-  const target = TOOLS.move.target({ scene }, 0, { x: 1 / 3, y: -1 });
-  assert.deepEqual(target, { x: 0.3333, y: 0.028575 });
 });
