@@ -11,9 +11,10 @@ set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c
          laws/disks.c laws/disks2.c laws/disks2_events.c laws/disks2_impact.c
          laws/disks2_predict.c)
 add_library(carom_physics STATIC ${LOOP}
-  physics/placement.c physics/portable_math.c physics/random.c
   physics/balls.c physics/piston.c physics/world_storage.c
   laws/disks2_jam.c laws/obstacle_contact.c laws/obstacle_index.c laws/obstacle_parts.c
+  physics/arrangement.c physics/clearance.c physics/placement.c physics/portable_math.c
+  physics/random.c physics/relaxation.c physics/spatial_hash.c
   laws/cloth.c laws/cloth_dynamics.c laws/contact.c laws/disks2_setup.c laws/laws.c
   laws/outline.c)
 target_link_libraries(carom_physics PUBLIC carom_base m)

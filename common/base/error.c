@@ -79,6 +79,20 @@ bool error_blame_items(Error *error, uint32_t first, uint32_t second) {
     return false;
 }
 
+ItemLabel item_label(const char *key, uint32_t index, const char *name) {
+    ItemLabel label;
+    snprintf(label.text, sizeof label.text, "%.24s[%u]%s%.63s%s", key, index, name[0] ? " (\"" : "",
+             name, name[0] ? "\")" : "");
+    return label;
+}
+
+bool error_blame_item(Error *error, const char *key, uint32_t index, const char *name) {
+    char field[sizeof error->field];
+    snprintf(field, sizeof field, "%.10s[%u]%s%.40s", key, index, error->field[0] ? "." : "",
+             error->field);
+    return error_invalid(error, field, "%s: %s", item_label(key, index, name).text, error->message);
+}
+
 const char *error_code_name(ErrorCode code) { return CODES[code].name; }
 
 int error_http_status(ErrorCode code) { return CODES[code].http_status; }

@@ -39,6 +39,15 @@ PRINTF_LIKE(2) bool error_append(Error *error, const char *format, ...);
 /* Records which items of a list are at fault, keeping the code and the message. */
 bool error_blame_items(Error *error, uint32_t first, uint32_t second);
 
+/* This is for messages: it names an item of the list `key`, as in groups[2] ("hot"), or without its
+ * name if that is empty. The text is valid to the end of the statement. */
+typedef struct {
+    char text[112];
+} ItemLabel;
+ItemLabel item_label(const char *key, uint32_t index, const char *name);
+/* Puts that label before the message, and the item before the field, as in groups[2].radius. */
+bool error_blame_item(Error *error, const char *key, uint32_t index, const char *name);
+
 /* Returns the code as the protocol spells it, such as "not_found". */
 const char *error_code_name(ErrorCode code);
 int error_http_status(ErrorCode code);

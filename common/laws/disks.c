@@ -32,11 +32,11 @@ double disks_draw_velocity(Random *random, double variance) {
 }
 
 static bool check_disks(const WorldDef *def, Error *error) {
-    return placement_check(def->box.width, def->box.height, def->balls, def->count, error);
+    return placement_check(space_of(def), def->balls, def->count, error);
 }
 
 static bool check_disk(const WorldDef *def, uint32_t id, Error *error) {
-    return placement_check_one(def->box.width, def->box.height, def->balls, def->count, id, error);
+    return placement_check_one(space_of(def), def->balls, def->count, id, error);
 }
 
 static bool place_disks(const WorldDef *def, BallDef *balls, uint32_t fixed, Random *random,

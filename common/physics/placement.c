@@ -9,129 +9,20 @@
 #include "base/number.h"
 #include "physics/scalar.h"
 
-/* A growing set of stationary balls, which finds the members that a new ball would overlap. Its
- * cells are hashed, so its cost depends on neither the table's size nor how the balls cluster. */
-typedef struct {
-    const BallDef *balls;
-    double base_radius, longer_side;
-    uint32_t classes; /* It has a bit set for each size class that has members. */
-    /* Each slot has a linked list. A link is an id plus one, and zero ends the list. */
-    uint32_t *heads, *next;
-    uint64_t mask;
-} SpatialHash;
-
-typedef struct {
-    int64_t column, row;
-    int level;
-} Cell;
-
-/* The hash borrows `balls`, and starts with none of them as members. Size classes count up from
- * `base_radius`. */
-static SpatialHash spatial_hash_make(const BallDef *balls, uint32_t count, double base_radius,
-                                     double longer_side) {
-    uint64_t slots = 16;
-    while (slots < 4 * (uint64_t)count) slots *= 2;
-    return (SpatialHash){.balls = balls,
-                         .base_radius = base_radius,
-                         .longer_side = longer_side,
-                         .heads = memory_zeroed(slots, sizeof(uint32_t)),
-                         .next = memory_zeroed(count, sizeof(uint32_t)),
-                         .mask = slots - 1};
-}
-
-static void spatial_hash_free(SpatialHash *hash) {
-    free(hash->heads);
-    free(hash->next);
-}
-
-static double level_radius(const SpatialHash *hash, int level) {
-    return hash->base_radius * (double)(UINT64_C(1) << level);
-}
-
-static Cell cell_at(const SpatialHash *hash, int level, double x, double y) {
-    double size = 2 * level_radius(hash, level);
-    return (Cell){(int64_t)(x / size), (int64_t)(y / size), level};
-}
-
-static Cell cell_of(const SpatialHash *hash, const BallDef *ball) {
-    return cell_at(hash, size_class(ball->radius, hash->base_radius), ball->x, ball->y);
-}
-
-/* Returns the list for a cell. Runs of 16 cells in a row hash to adjacent slots, so that a search
- * touches little memory. */
-static uint32_t *head_of(const SpatialHash *hash, Cell cell) {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t key = ((uint64_t)cell.row * SIZE_CLASSES + (uint64_t)cell.level) * odd;
-    key = ((key ^ key >> 32) + (uint64_t)(cell.column / 16)) * odd;
-    return &hash->heads[((key >> 32) + (uint64_t)(cell.column % 16)) & hash->mask];
-}
-
-static void spatial_hash_add(SpatialHash *hash, uint32_t id) {
-    Cell cell = cell_of(hash, &hash->balls[id]);
-    uint32_t *head = head_of(hash, cell);
-    hash->next[id] = *head;
-    *head = id + 1;
-    hash->classes |= UINT32_C(1) << cell.level;
-}
-
-static bool overlap(const BallDef *a, const BallDef *b, double longer_side) {
-    double contact = a->radius + b->radius;
-    contact -= touch_tolerance(contact / 2, longer_side);
-    return square(a->x - b->x) + square(a->y - b->y) < square(contact);
-}
-
-static uint32_t overlaps_in_cell(const SpatialHash *hash, Cell cell, const BallDef *ball,
-                                 uint32_t max_count, uint32_t *example) {
-    uint32_t found = 0;
-    for (uint32_t link = *head_of(hash, cell); link && found < max_count;
-         link = hash->next[link - 1]) {
-        const BallDef *member = &hash->balls[link - 1];
-        if (!overlap(ball, member, hash->longer_side)) continue;
-        /* Several cells may share a list, so a member is counted only in its own cell. */
-        Cell member_cell = cell_of(hash, member);
-        if (member_cell.column != cell.column || member_cell.row != cell.row ||
-            member_cell.level != cell.level)
-            continue;
-        *example = link - 1;
-        found++;
-    }
-    return found;
-}
-
-/* Counts the members that overlap `ball` by more than rounding, up to `max_count`, and puts one of
- * them in `example`. It is quick unless some member is of a smaller size class than `ball`. */
-static uint32_t spatial_hash_overlaps(const SpatialHash *hash, const BallDef *ball,
-                                      uint32_t max_count, uint32_t *example) {
-    uint32_t found = 0;
-    for (uint32_t classes = hash->classes; classes; classes &= classes - 1) {
-        int level = __builtin_ctz(classes);
-        double reach = ball->radius + level_radius(hash, level);
-        Cell first = cell_at(hash, level, ball->x - reach, ball->y - reach);
-        Cell last = cell_at(hash, level, ball->x + reach, ball->y + reach);
-        for (Cell cell = first; cell.row <= last.row; cell.row++) {
-            for (cell.column = first.column; cell.column <= last.column; cell.column++) {
-                found += overlaps_in_cell(hash, cell, ball, max_count - found, example);
-                if (found == max_count) return found;
-            }
-        }
-    }
-    return found;
-}
-
 /* Overlapping pairs are counted only up to this number, because n balls in one place make n^2 / 2
  * pairs. */
 enum { MAX_PAIRS = 10000 };
 
-static bool is_within(double position, double radius, double length, double longer_side) {
-    double margin = radius - touch_tolerance(radius, longer_side);
+static bool is_within(double position, double radius, double length, bool periodic,
+                      double longer_side) {
+    double margin = (periodic ? 0 : radius) - touch_tolerance(radius, longer_side);
     return position >= margin && position <= length - margin;
 }
 
-static bool check_inside(double width, double height, const BallDef *ball, uint32_t id,
-                         Error *error) {
-    double longer_side = max_d(width, height);
-    if (is_within(ball->x, ball->radius, width, longer_side) &&
-        is_within(ball->y, ball->radius, height, longer_side)) {
+static bool check_inside(Space space, const BallDef *ball, uint32_t id, Error *error) {
+    double width = space.width, height = space.height, longer_side = max_d(width, height);
+    if (is_within(ball->x, ball->radius, width, space.periodic_x, longer_side) &&
+        is_within(ball->y, ball->radius, height, space.periodic_y, longer_side)) {
         return true;
     }
     error_invalid(error, "balls",
@@ -146,7 +37,7 @@ typedef struct {
     uint32_t a, b; /* The first pair that was found. */
 } Overlaps;
 
-static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longer_side) {
+static Overlaps find_overlaps(Space space, const BallDef *balls, uint32_t count) {
     double smallest = INFINITY;
     for (uint32_t id = 0; id < count; id++) smallest = min_d(smallest, balls[id].radius);
     uint32_t classes = 0;
@@ -156,15 +47,16 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
 
     /* The largest balls are added first, so that no ball has to search cells finer than itself. */
     Overlaps overlaps = {0};
-    SpatialHash hash = spatial_hash_make(balls, count, smallest, longer_side);
+    SpatialHash hash = spatial_hash_make(balls, count, smallest, space);
+    uint32_t *others = memory_resize(NULL, MAX_PAIRS, sizeof *others);
     for (int k = SIZE_CLASSES - 1; k >= 0; k--) {
         if (!(classes >> k & 1)) continue;
         for (uint32_t id = 0; id < count && overlaps.pairs < MAX_PAIRS; id++) {
             if (size_class(balls[id].radius, smallest) != k) continue;
-            uint32_t other = 0;
             uint32_t pairs =
-                spatial_hash_overlaps(&hash, &balls[id], MAX_PAIRS - overlaps.pairs, &other);
-            if (overlaps.pairs == 0) {
+                spatial_hash_overlaps(&hash, &balls[id], others, MAX_PAIRS - overlaps.pairs);
+            if (pairs > 0 && overlaps.pairs == 0) {
+                uint32_t other = others[pairs - 1];
                 overlaps.a = other < id ? other : id;
                 overlaps.b = other < id ? id : other;
             }
@@ -172,52 +64,69 @@ static Overlaps find_overlaps(const BallDef *balls, uint32_t count, double longe
             spatial_hash_add(&hash, id);
         }
     }
+    free(others);
     spatial_hash_free(&hash);
     return overlaps;
 }
 
-bool placement_check(double width, double height, const BallDef *balls, uint32_t count,
-                     Error *error) {
-    for (uint32_t id = 0; id < count; id++) {
-        if (!check_inside(width, height, &balls[id], id, error)) return false;
-    }
-    return placement_check_apart(balls, NULL, count, max_d(width, height), error);
+static double squared_distance(Space space, const BallDef *a, const BallDef *b) {
+    return square(nearest_image(a->x - b->x, space.width, space.periodic_x)) +
+           square(nearest_image(a->y - b->y, space.height, space.periodic_y));
 }
 
-bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t count,
-                           double longer_side, Error *error) {
-    Overlaps overlaps = find_overlaps(balls, count, longer_side);
+static bool check_apart(Space space, const BallDef *balls, const uint32_t *ids, uint32_t count,
+                        Error *error) {
+    Overlaps overlaps = find_overlaps(space, balls, count);
     if (overlaps.pairs == 0) return true;
     const BallDef *a = &balls[overlaps.a], *b = &balls[overlaps.b];
-    double depth = a->radius + b->radius - sqrt(square(a->x - b->x) + square(a->y - b->y));
+    double depth = a->radius + b->radius - sqrt(squared_distance(space, a, b));
+    bool across = squared_distance(space, a, b) < square(a->x - b->x) + square(a->y - b->y);
     uint32_t a_id = ids ? ids[overlaps.a] : overlaps.a, b_id = ids ? ids[overlaps.b] : overlaps.b;
-    error_invalid(error, "balls", "balls %u and %u overlap by %.3g (%s%u %s in all)", a_id, b_id,
-                  depth, overlaps.pairs == MAX_PAIRS ? "at least " : "", overlaps.pairs,
+    error_invalid(error, "balls", "balls %u and %u overlap by %.3g%s (%s%u %s in all)", a_id, b_id,
+                  depth, across ? " across the joined sides" : "",
+                  overlaps.pairs == MAX_PAIRS ? "at least " : "", overlaps.pairs,
                   overlaps.pairs == 1 ? "pair" : "pairs");
     return error_blame_items(error, a_id, b_id);
 }
 
-bool placement_check_one(double width, double height, const BallDef *balls, uint32_t count,
-                         uint32_t id, Error *error) {
-    return check_inside(width, height, &balls[id], id, error) &&
-           placement_check_clear(balls, count, id, max_d(width, height), error);
+bool placement_check(Space space, const BallDef *balls, uint32_t count, Error *error) {
+    for (uint32_t id = 0; id < count; id++) {
+        if (!check_inside(space, &balls[id], id, error)) return false;
+    }
+    return check_apart(space, balls, NULL, count, error);
 }
 
-bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
-                           Error *error) {
+bool placement_check_apart(const BallDef *balls, const uint32_t *ids, uint32_t count,
+                           double longer_side, Error *error) {
+    return check_apart((Space){.width = longer_side}, balls, ids, count, error);
+}
+
+static bool check_clear(Space space, const BallDef *balls, uint32_t count, uint32_t id,
+                        Error *error) {
+    double longer_side = max_d(space.width, space.height);
     assert(id < count);
     const BallDef *ball = &balls[id];
     for (uint32_t other = 0; other < count; other++) {
         double min_distance =
             ball->radius + balls[other].radius -
             touch_tolerance(min_d(ball->radius, balls[other].radius), longer_side);
-        if (other != id && square(ball->x - balls[other].x) + square(ball->y - balls[other].y) <
-                               square(min_distance)) {
+        if (other != id && squared_distance(space, ball, &balls[other]) < square(min_distance)) {
             return error_set(error, ERROR_CONFLICT, "ball %u at (%s, %s) would overlap ball %u", id,
                              number_text(ball->x).text, number_text(ball->y).text, other);
         }
     }
     return true;
+}
+
+bool placement_check_one(Space space, const BallDef *balls, uint32_t count, uint32_t id,
+                         Error *error) {
+    return check_inside(space, &balls[id], id, error) &&
+           check_clear(space, balls, count, id, error);
+}
+
+bool placement_check_clear(const BallDef *balls, uint32_t count, uint32_t id, double longer_side,
+                           Error *error) {
+    return check_clear((Space){.width = longer_side}, balls, count, id, error);
 }
 
 /* A regular arrangement of equal balls that reaches from wall to wall. Its sites are the points of
@@ -340,33 +249,63 @@ static const double MAX_RANDOM_PACKING = 0.33;
  * when the fixed balls cover nearly all of the table. */
 enum { BASE_SITES = 1000000, SITES_PER_BALL = 16 };
 
-/* The arguments of placement_fill(). */
-typedef struct {
-    double width, height, radius;
-    BallDef *balls;
-    uint32_t fixed, count;
-    Random *random;
-} FillRequest;
-
 static SpatialHash hash_fixed_balls(const FillRequest *fill) {
-    SpatialHash hash =
-        spatial_hash_make(fill->balls, fill->count, fill->radius, max_d(fill->width, fill->height));
+    SpatialHash hash = spatial_hash_make(fill->balls, fill->count, fill->radius, fill->space);
     for (uint32_t id = 0; id < fill->fixed; id++) spatial_hash_add(&hash, id);
     return hash;
 }
 
-static bool is_free(const SpatialHash *hash, const BallDef *ball) {
-    uint32_t other;
-    return spatial_hash_overlaps(hash, ball, 1, &other) == 0;
+static bool is_free(const FillRequest *fill, const SpatialHash *hash, const BallDef *ball) {
+    return spatial_hash_has_room(hash, ball) && !clearance_is_blocked(fill->clearance, ball);
+}
+
+Rect placement_limits(Space space, Rect centres, double radius) {
+    double beside = space.periodic_x ? 0 : radius, above = space.periodic_y ? 0 : radius;
+    return (Rect){max_d(centres.left, beside), max_d(centres.bottom, above),
+                  min_d(centres.right, space.width - beside),
+                  min_d(centres.top, space.height - above)};
+}
+
+/* A stretch of one axis that whole balls must lie in. */
+typedef struct {
+    double start, length;
+} Span;
+
+/* The span of balls whose centres lie from `low` to `high`, on a side of length `side`. */
+static Span span_of(double low, double high, double radius, double side, bool has_walls) {
+    double margin = has_walls ? radius : 0;
+    if (low <= margin && high >= side - margin)
+        return (Span){margin - radius, side + 2 * (radius - margin)};
+    low = max_d(low, margin);
+    high = min_d(high, side - margin);
+    return (Span){low - radius, high - low + 2 * radius};
+}
+
+static Span span_across(const FillRequest *fill, bool has_walls) {
+    return span_of(fill->centres.left, fill->centres.right, fill->radius, fill->space.width,
+                   has_walls);
+}
+
+static Span span_up(const FillRequest *fill, bool has_walls) {
+    return span_of(fill->centres.bottom, fill->centres.top, fill->radius, fill->space.height,
+                   has_walls);
+}
+
+/* Rounding must not take a centre out of its rectangle. */
+static void put_at(const FillRequest *fill, BallDef *ball, double x, double y) {
+    ball->x = max_d(min_d(x, fill->centres.right), fill->centres.left);
+    ball->y = max_d(min_d(y, fill->centres.top), fill->centres.bottom);
 }
 
 /* Places the balls one by one at random free positions. Returns how many balls then have a place,
  * counting the fixed ones. */
 static uint32_t place_at_random(const FillRequest *fill) {
     double radius = fill->radius, diameter = 2 * radius;
-    if (diameter > min_d(fill->width, fill->height)) return fill->fixed;
+    Span across = span_across(fill, !fill->space.periodic_x);
+    Span up = span_up(fill, !fill->space.periodic_y);
+    if (diameter > min_d(across.length, up.length)) return fill->fixed;
     double packing_fraction =
-        fill->count * 3.141592653589793 * square(radius) / (fill->width * fill->height);
+        fill->count * 3.141592653589793 * square(radius) / (across.length * up.length);
     if (fill->fixed == 0 && fill->count > LARGE_COUNT && packing_fraction > MAX_RANDOM_PACKING)
         return 0;
 
@@ -381,10 +320,11 @@ static uint32_t place_at_random(const FillRequest *fill) {
             strips = fill->count - placed > LARGE_COUNT / 2 ? fill->count - placed : 1;
         }
         BallDef *ball = &fill->balls[placed];
-        ball->x = radius + (fill->width - diameter) * random_uniform(fill->random);
-        ball->y =
-            radius + (fill->height - diameter) * (strip++ + random_uniform(fill->random)) / strips;
-        if (!is_free(&hash, ball)) continue;
+        double x = radius + (across.length - diameter) * random_uniform(fill->random);
+        double y =
+            radius + (up.length - diameter) * (strip++ + random_uniform(fill->random)) / strips;
+        put_at(fill, ball, across.start + x, up.start + y);
+        if (!is_free(fill, &hash, ball)) continue;
         spatial_hash_add(&hash, placed++);
         tries += TRIES_PER_BALL;
     }
@@ -400,12 +340,14 @@ static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
     uint32_t wanted = fill->count - fill->fixed, free_sites = 0;
     /* A square of this side fits in the circle within which a centre may move. */
     double jitter = 1.4 * (lattice->radius - fill->radius);
+    double left = span_across(fill, true).start, bottom = span_up(fill, true).start;
     for (uint64_t index = 0; index < lattice_sites(lattice); index++) {
         BallDef site = {.radius = fill->radius};
         lattice_site(lattice, index, &site.x, &site.y);
         site.x += jitter * (random_uniform(fill->random) - 0.5);
         site.y += jitter * (random_uniform(fill->random) - 0.5);
-        if (!is_free(hash, &site)) continue;
+        put_at(fill, &site, left + site.x, bottom + site.y);
+        if (!is_free(fill, hash, &site)) continue;
 
         /* A Fisher-Yates shuffle of all the free sites, of which only the front is kept. */
         uint32_t last = free_sites++, slot = random_below(fill->random, free_sites);
@@ -421,13 +363,14 @@ static uint64_t assign_sites(const FillRequest *fill, const Lattice *lattice,
 }
 
 /* Tries ever finer lattices until the fixed balls leave enough sites free. Returns how many balls
- * the last lattice has room for, counting the fixed ones. */
+ * the last lattice has room for, counting the fixed ones. A lattice treats a seam as a wall. */
 static uint64_t place_on_lattice(const FillRequest *fill) {
     SpatialHash hash = hash_fixed_balls(fill);
     uint64_t max_sites = BASE_SITES + (uint64_t)SITES_PER_BALL * fill->count;
     uint64_t wanted = fill->count - fill->fixed, sites = wanted, free_sites;
+    double width = span_across(fill, true).length, height = span_up(fill, true).length;
     for (;;) {
-        Lattice lattice = lattice_sparsest(fill->width, fill->height, fill->radius, sites);
+        Lattice lattice = lattice_sparsest(width, height, fill->radius, sites);
         free_sites = assign_sites(fill, &lattice, &hash);
         if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
         double shortfall = (double)wanted / max_d((double)free_sites, 1);
@@ -438,16 +381,31 @@ static uint64_t place_on_lattice(const FillRequest *fill) {
     return fill->fixed + free_sites;
 }
 
+uint32_t placement_try_fill(const FillRequest *fill) {
+    uint32_t at_random = place_at_random(fill);
+    if (at_random == fill->count) return at_random;
+    uint64_t on_lattice = place_on_lattice(fill);
+    if (on_lattice >= fill->count) return fill->count;
+    return on_lattice > at_random ? (uint32_t)on_lattice : at_random;
+}
+
+bool placement_refuse(Space space, uint32_t count, uint32_t placed, double radius, Error *error) {
+    return error_invalid(
+        error, "n", "n is %u, but only %u balls can be placed on the %s by %s table at radius %s",
+        count, placed, number_text(space.width).text, number_text(space.height).text,
+        number_text(radius).text);
+}
+
 bool placement_fill(double width, double height, BallDef *balls, uint32_t fixed, uint32_t count,
                     Random *random, Error *error) {
     if (fixed >= count) return true;
-    FillRequest fill = {width, height, balls[fixed].radius, balls, fixed, count, random};
-    uint32_t at_random = place_at_random(&fill);
-    if (at_random == count) return true;
-    uint64_t on_lattice = place_on_lattice(&fill);
-    if (on_lattice >= count) return true;
-    return error_invalid(
-        error, "n", "n is %u, but only %u balls can be placed on the %s by %s table at radius %s",
-        count, on_lattice > at_random ? (uint32_t)on_lattice : at_random, number_text(width).text,
-        number_text(height).text, number_text(fill.radius).text);
+    FillRequest fill = {.space = {.width = width, .height = height},
+                        .centres = EVERYWHERE,
+                        .radius = balls[fixed].radius,
+                        .balls = balls,
+                        .fixed = fixed,
+                        .count = count,
+                        .random = random};
+    uint32_t placed = placement_try_fill(&fill);
+    return placed == count || placement_refuse(fill.space, count, placed, fill.radius, error);
 }

@@ -94,7 +94,7 @@ bool ball_list_add_line(BallList *list, const cJSON *ball, size_t line, Error *e
 }
 
 bool ball_list_add(BallList *list, const cJSON *ball, Error *error) {
-    return add_ball(list, ball, error) || item_blame("balls", list->count, ball, "", error);
+    return add_ball(list, ball, error) || item_blame("balls", list->count, ball, error);
 }
 
 BallList *ball_list_read(const cJSON *balls, Error *error) {

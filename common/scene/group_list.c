@@ -56,7 +56,7 @@ GroupList *group_list_read(const cJSON *json, Error *error) {
     atomic_init(&list->references, 1);
     for (const cJSON *item = json->child; item; item = item->next, list->count++) {
         if (read_group(item, &list->items[list->count], error)) continue;
-        item_blame("groups", list->count, item, json_get_string(item, "name", ""), error);
+        item_blame("groups", list->count, item, error);
         free(list);
         return NULL;
     }

@@ -1,7 +1,5 @@
 #include "scene/list_item.h"
 
-#include <stdio.h>
-
 bool list_count_items(const cJSON *json, const char *key, const char *expected, uint32_t max_count,
                       uint32_t *count, Error *error) {
     if (!cJSON_IsArray(json)) return json_unexpected(json, key, expected, error);
@@ -11,14 +9,9 @@ bool list_count_items(const cJSON *json, const char *key, const char *expected, 
                          *count);
 }
 
-bool item_blame(const char *key, uint32_t index, const cJSON *item, const char *name,
-                Error *error) {
-    bool keyed = cJSON_IsObject(item) && error->field[0];
-    char field[sizeof error->field];
-    snprintf(field, sizeof field, "%s[%u]%s%.40s", key, index, keyed ? "." : "",
-             keyed ? error->field : "");
-    if (!name[0]) return error_invalid(error, field, "%s[%u]: %s", key, index, error->message);
-    return error_invalid(error, field, "%s[%u] (\"%.63s\"): %s", key, index, name, error->message);
+bool item_blame(const char *key, uint32_t index, const cJSON *item, Error *error) {
+    if (!cJSON_IsObject(item)) error->field[0] = '\0';
+    return error_blame_item(error, key, index, json_get_string(item, "name", ""));
 }
 
 bool item_read_numbers(const cJSON *member, const char *field, const char *expected, size_t count,

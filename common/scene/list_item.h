@@ -12,9 +12,8 @@ static inline bool item_has(const cJSON *member) { return member && !cJSON_IsNul
 bool list_count_items(const cJSON *json, const char *key, const char *expected, uint32_t max_count,
                       uint32_t *count, Error *error);
 
-/* Puts the item's place in the list `key` into the error's field, and before its message. The
- * message also gets `name`, unless that is empty. It returns false. */
-bool item_blame(const char *key, uint32_t index, const cJSON *item, const char *name, Error *error);
+/* This is error_blame_item() for an item that could not be read. */
+bool item_blame(const char *key, uint32_t index, const cJSON *item, Error *error);
 
 /* Reads a list of exactly `count` coordinates or angles, whose form is described as `expected`. */
 bool item_read_numbers(const cJSON *member, const char *field, const char *expected, size_t count,

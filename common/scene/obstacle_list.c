@@ -85,7 +85,7 @@ ObstacleList *obstacle_list_read(const cJSON *json, Error *error) {
     atomic_init(&list->references, 1);
     for (const cJSON *item = json->child; item; item = item->next, list->count++) {
         if (read_obstacle(item, &list->items[list->count], error)) continue;
-        item_blame("obstacles", list->count, item, json_get_string(item, "name", ""), error);
+        item_blame("obstacles", list->count, item, error);
         free(list);
         return NULL;
     }

@@ -12,6 +12,9 @@
 #define RANGE_TIME {.min = 0, .max = 1e18}
 // clang-format on
 
+/* A higher thermal speed could draw a velocity beyond the range that a listed ball may have. */
+#define MAX_THERMAL_SPEED 1e11
+
 /* A program's own limit on the number of balls can be raised to this, and no further. */
 #define MAX_BALLS 50000000
 #define DEFAULT_MAX_BALLS 1000000

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "laws/laws.h"
+#include "physics/clearance.h"
 #include "scene/list_item.h"
 
 typedef struct {
@@ -371,14 +372,55 @@ static bool lists_only_still_balls(const Scene *scene) {
     return true;
 }
 
-void scene_warn(const Scene *scene, Warnings *warnings) {
-    if (scene_has(scene, KEY_RANDOM_VELOCITIES) || !lists_only_still_balls(scene)) return;
+static void warn_of_stillness(const Scene *scene, Warnings *warnings) {
+    if (scene_has(scene, KEY_RANDOM_VELOCITIES) || scene_number(scene, KEY_GRAVITY) > 0 ||
+        !lists_only_still_balls(scene))
+        return;
     /* A scene that is written with its balls at rest normally waits for a shot. A temperature shows
      * another intent, and a CSV is more likely to lack its velocities by accident. */
     if (!scene->balls->from_csv && !scene_has(scene, KEY_TEMPERATURE)) return;
     warnings_add(warnings,
                  "no ball has a velocity, so nothing will move; give the balls vx and vy, "
                  "or set random_velocities=true to draw them at the scene's temperature");
+}
+
+static void warn_of_unused_temperatures(const Scene *scene, Warnings *warnings) {
+    if (scene_has(scene, KEY_WALL_TEMPERATURE) &&
+        scene_number(scene, KEY_PERIODIC) == (PERIODIC_X | PERIODIC_Y)) {
+        warnings_add(
+            warnings,
+            "wall_temperature has no effect, since with periodic \"xy\" the box has no walls");
+    }
+    uint32_t count = group_list_count(scene->groups), own = 0;
+    for (uint32_t i = 0; i < count; i++) own += scene->groups->items[i].temperature >= 0;
+    if (count == 0 || own < count || !scene_has(scene, KEY_TEMPERATURE) ||
+        scene_number(scene, KEY_RANDOM_VELOCITIES) != 0)
+        return;
+    warnings_add(warnings,
+                 "temperature has no effect on how the balls start, since every group has its own");
+}
+
+static void warn_of_stray_obstacle(const Scene *scene, Warnings *warnings) {
+    /* A table with neither side given may grow to hold the obstacle. */
+    if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT)) return;
+    double width = scene_number(scene, KEY_WIDTH), height = scene_number(scene, KEY_HEIGHT);
+    int periodic = (int)scene_number(scene, KEY_PERIODIC);
+    for (uint32_t i = 0; i < obstacle_list_count(scene->obstacles); i++) {
+        const Obstacle *obstacle = &scene->obstacles->items[i];
+        Rect bounds = clearance_bounds(obstacle);
+        bool beside = !(periodic & PERIODIC_X) && (bounds.right < 0 || bounds.left > width);
+        bool above = !(periodic & PERIODIC_Y) && (bounds.top < 0 || bounds.bottom > height);
+        if (obstacle->open || (!beside && !above)) continue;
+        warnings_add(warnings, "%s is outside the %g by %g table, so no ball can reach it",
+                     item_label("obstacles", i, obstacle->name).text, width, height);
+        return;
+    }
+}
+
+void scene_warn(const Scene *scene, Warnings *warnings) {
+    warn_of_stillness(scene, warnings);
+    warn_of_unused_temperatures(scene, warnings);
+    warn_of_stray_obstacle(scene, warnings);
 }
 
 static void write_member(Buffer *out, const char *before, const Scene *scene, SceneKey key) {

@@ -288,8 +288,8 @@ static void warn_of_size(const char *name, const Scene *scene, Warnings *warning
 }
 
 void scene_file_warn(const char *name, const Scene *scene, Warnings *warnings) {
-    if (!scene->balls) return;
-    for (const char *message = NULL; (message = warnings_next(&scene->balls->warnings, message));)
+    for (const char *message = NULL;
+         scene->balls && (message = warnings_next(&scene->balls->warnings, message));)
         warnings_add(warnings, "%s: %s", name, message);
     warn_of_size(name, scene, warnings);
     scene_warn(scene, warnings);

@@ -43,6 +43,10 @@ void setup_release(Setup *setup);
 ListedBall setup_ball(const Setup *setup, uint32_t id);
 /* How many balls in a row, from `id` on, are known to have its radius and mass. */
 uint32_t setup_count_alike(const Setup *setup, uint32_t id);
+/* The group of a random ball, in a setup that has groups. */
+const Group *setup_group_of(const Setup *setup, uint32_t id);
+/* The box that the setup would have if that were its scene's `radius`. */
+Box setup_box_at_radius(const Setup *setup, double radius);
 
 /* The definition of the setup's world, with no spins. If `balls` is NULL it has no balls either.
  * Otherwise `*balls` receives them, with the random ones not yet placed; the caller frees it. */

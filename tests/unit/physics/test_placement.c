@@ -7,7 +7,7 @@
 static void check_apart(Trial *trial) {
     Error error;
     const WorldDef *def = &trial->def;
-    assert_true(placement_check(def->box.width, def->box.height, def->balls, def->count, &error));
+    assert_true(placement_check(space_of(def), def->balls, def->count, &error));
     trial_start(trial);
     world_sample(trial->world, 0, trial->samples);
     assert_true(trial_overlap(trial) < 1e-9);
@@ -16,7 +16,7 @@ static void check_apart(Trial *trial) {
 static Error refusal(Trial *trial) {
     Error error;
     const WorldDef *def = &trial->def;
-    assert_false(placement_check(def->box.width, def->box.height, def->balls, def->count, &error));
+    assert_false(placement_check(space_of(def), def->balls, def->count, &error));
     assert_string_equal(error.field, "balls");
     trial_free(trial);
     return error;

@@ -1,3 +1,5 @@
 carom_test(scene carom_table)
 carom_test(particle_file carom_table)
 carom_test(csv_file carom_table)
+carom_test(experiment_keys carom_table)
+carom_test(arrangement carom_table)
