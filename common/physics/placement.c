@@ -375,6 +375,8 @@ static uint64_t place_on_lattice(const FillRequest *fill) {
         if (free_sites >= wanted || lattice.radius == fill->radius || sites == max_sites) break;
         double shortfall = (double)wanted / max_d((double)free_sites, 1);
         double more = (double)lattice_sites(&lattice) * max_d(shortfall, 1.05) + 1;
+        /* A site costs more among obstacles, so a large search ends once it is hopeless. */
+        if (fill->clearance && sites >= BASE_SITES / 10 && more > 4.0 * (double)max_sites) break;
         sites = (uint64_t)min_d(more, (double)max_sites);
     }
     spatial_hash_free(&hash);

@@ -16,6 +16,8 @@ static const double MAX_STEP = 0.4;
 enum { MAX_NEIGHBOURS = 32 };
 /* A ball gets this many tries at a first position that is clear of the obstacles. */
 enum { SCATTER_TRIES = 50 };
+/* Scattering gives up after this many tries in a row have met an obstacle. */
+enum { MAX_BLOCKED_TRIES = 5000 };
 
 typedef struct {
     Space space;
@@ -35,7 +37,8 @@ static Rect limits_of(const Relaxation *relaxation, uint32_t id) {
 
 /* Each run of balls that are alike is scattered from the bottom up. That spreads them evenly, and
  * keeps the part of the hash that a sweep is using in the cache. */
-static void scatter(Relaxation *relaxation, Random *random) {
+static bool scatter(Relaxation *relaxation, Random *random) {
+    int blocked_tries = 0;
     BallDef *balls = relaxation->balls;
     for (uint32_t id = relaxation->fixed, first = id, end = id; id < relaxation->count; id++) {
         if (id == end) first = id;
@@ -48,9 +51,13 @@ static void scatter(Relaxation *relaxation, Random *random) {
             if (tries == 0) up = (id - first + up) / (end - first);
             balls[id].x = limits.left + (limits.right - limits.left) * random_uniform(random);
             balls[id].y = limits.bottom + (limits.top - limits.bottom) * up;
-            if (!clearance_is_blocked(relaxation->clearance, &balls[id])) break;
+            bool blocked = clearance_is_blocked(relaxation->clearance, &balls[id]);
+            blocked_tries = blocked ? blocked_tries + 1 : 0;
+            if (blocked_tries == MAX_BLOCKED_TRIES) return false;
+            if (!blocked) break;
         }
     }
+    return true;
 }
 
 static void push(Relaxation *relaxation, uint32_t id, Vec2 way, double distance) {
@@ -126,6 +133,17 @@ static void take_steps(Relaxation *relaxation) {
     }
 }
 
+static bool push_apart(Relaxation *relaxation) {
+    uint32_t sweeps = BASE_VISITS / relaxation->count + VISITS_PER_BALL;
+    double swelling = FIRST_SWELLING;
+    for (uint32_t sweep = 1; sweep <= sweeps && sweep <= ROUNDS * SWEEPS_PER_ROUND; sweep++) {
+        if (!add_pushes(relaxation, swelling)) return true;
+        take_steps(relaxation);
+        if (sweep % SWEEPS_PER_ROUND == 0) swelling /= 2;
+    }
+    return false;
+}
+
 /* In this order no ball has to search cells that are finer than itself. */
 static uint32_t *order_by_size(const BallDef *balls, uint32_t count, double base_radius) {
     uint32_t next[SIZE_CLASSES] = {0}, *order = memory_resize(NULL, count, sizeof *order);
@@ -150,18 +168,9 @@ bool relax_balls(Space space, const Clearance *clearance, BallDef *balls,
                              .order = order_by_size(balls, count, smallest),
                              .steps = memory_zeroed(count, sizeof(Vec2)),
                              .hash = spatial_hash_make(balls, count, smallest, space)};
-    scatter(&relaxation, random);
-    uint32_t sweeps = BASE_VISITS / count + VISITS_PER_BALL;
-    double swelling = FIRST_SWELLING;
-    bool overlaps = add_pushes(&relaxation, swelling);
-    for (uint32_t sweep = 1; overlaps && sweep < sweeps && sweep < ROUNDS * SWEEPS_PER_ROUND;
-         sweep++) {
-        take_steps(&relaxation);
-        if (sweep % SWEEPS_PER_ROUND == 0) swelling /= 2;
-        overlaps = add_pushes(&relaxation, swelling);
-    }
+    bool ok = scatter(&relaxation, random) && push_apart(&relaxation);
     spatial_hash_free(&relaxation.hash);
     free(relaxation.order);
     free(relaxation.steps);
-    return !overlaps;
+    return ok;
 }

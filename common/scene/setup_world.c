@@ -205,17 +205,24 @@ static bool check_region(const WorldDef *def, const Group *group, Error *error) 
                          number_text(def->box.height).text);
 }
 
-static bool refuse_group(const Setup *setup, uint32_t stranded, Error *error) {
+static bool refuse_group(const Setup *setup, const WorldDef *def, uint32_t stranded, Error *error) {
     const Group *group = setup_group_of(setup, stranded);
     error_invalid(error, "n",
-                  "only %u of its %u balls of radius %s can be placed %s the %s by %s table",
-                  stranded - group->first, group->count, number_text(group->radius).text,
-                  group->has_region ? "in its region of" : "on", number_text(setup->box.width).text,
-                  number_text(setup->box.height).text);
-    bool has_others = group->count < setup->count;
-    bool has_obstacles = obstacle_list_count(setup->scene.obstacles) > 0;
-    if (has_others) error_append(error, ", among the other balls");
-    if (has_obstacles) error_append(error, "%s the obstacles", has_others ? " and" : ", among");
+                  "its %u balls of radius %s cannot all be placed %s the %s by %s table%s",
+                  group->count, number_text(group->radius).text,
+                  group->has_region ? "in its region of" : "on", number_text(def->box.width).text,
+                  number_text(def->box.height).text,
+                  def->experiment.obstacle_count > 0 ? ", among the obstacles" : "");
+    /* Where there are other balls, the number that found a place says little about what would fit.
+     */
+    if (group->count == setup->count) {
+        error_append(error, "; there is room for %u", stranded);
+    } else {
+        double area = 0;
+        for (uint32_t id = 0; id < def->count; id++) area += M_PI * square(def->balls[id].radius);
+        error_append(error, "; with the other balls they would cover %.3g%% of the table",
+                     100 * area / (def->box.width * def->box.height));
+    }
     return error_blame_item(error, "groups", (uint32_t)(group - setup->groups), group->name);
 }
 
@@ -230,7 +237,7 @@ static bool place_random_balls(const Setup *setup, const WorldDef *def, BallDef 
     }
     uint32_t stranded = 0;
     return fill_regions(setup, def, balls, setup->listed, random, &stranded) ||
-           refuse_group(setup, stranded, error);
+           refuse_group(setup, def, stranded, error);
 }
 
 /* The order of the random draws here decides a scene's bits. */

@@ -239,7 +239,8 @@ TEST(a_scene_that_cannot_work_is_refused_with_its_cause) {
         {"{'groups':[{'n':1,'radius':1e-8}]}", "groups[0].radius", "at least 5e-07"},
         {"{'groups':[{'n':1,'mass':1e-20,'temperature':1e3}]}", "groups[0].temperature", "100"},
         {"{'groups':[{'n':2},{'n':3,'name':'b','region':[99,99,99,99]}]}", "groups[1].n",
-         "groups[1] (\"b\"): only 1 of its 3 balls"},
+         "groups[1] (\"b\"): its 3 balls of radius 25 cannot all be placed in its region"},
+        {"{'width':100,'height':100,'groups':[{'n':5}]}", "groups[0].n", "there is room for 4"},
         {"{'groups':[{'n':1}],'left_color':'red'}", "left_color", "cannot go with groups"},
         {"{'groups':[{'n':600000},{'n':600000}]}", "n", "got 1200000"},
     };
