@@ -1,8 +1,7 @@
 // The plots: what each is called, which scenes it suits, and its data. The chart and the CSV are
 // both made from that data.
-/** @import { Scene } from '../feed/messages.js' */
 /** @import { MakeData, Source } from './series.js' */
-import { hasObstacles, isCloth, isMixture } from './gas.js';
+import { hasObstacles, isGas, isMixture } from './gas.js';
 import { densityByHeight, speeds } from './histograms.js';
 import { energies, pressureByArea, pressureByTime, temperatures } from './history-plots.js';
 
@@ -25,7 +24,7 @@ export const PLOTS = [
   {
     name: 'density',
     title: 'Density against height',
-    suits: ({ scene }) => Boolean(scene.gravity) && !settles(scene),
+    suits: ({ scene }) => Boolean(scene.gravity) && isGas(scene),
     data: densityByHeight,
   },
   {
@@ -41,19 +40,11 @@ export const PLOTS = [
 ];
 
 /**
- * Returns whether the balls fall into a heap, which is no gas.
- * @param {Scene} scene
- */
-function settles({ gravity, restitution, wall_restitution, wall_temperature }) {
-  return Boolean(gravity) && Math.min(restitution, wall_restitution) < 1 && !wall_temperature;
-}
-
-/**
- * Obstacles may keep the balls from the walls altogether, as a stadium does.
+ * Obstacles may keep the balls from the walls altogether.
  * @param {Source} source
  */
 function hasPressure({ scene, state }) {
-  if (isCloth(scene) || settles(scene)) return false;
+  if (!isGas(scene)) return false;
   return scene.periodic === 'xy' || !hasObstacles(scene) || state.stats.wall_impulse > 0;
 }
 

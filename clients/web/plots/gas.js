@@ -5,6 +5,8 @@
 
 /** If there are more distinct masses than this, evenly spaced quantiles represent them. */
 const MAX_MASS_CLASSES = 128;
+/** Up to this many balls among obstacles are a billiard, such as Sinai's, and not a gas. */
+const MAX_BILLIARD_BALLS = 30;
 
 /**
  * @typedef {{mass: number, share: number}[]} MassDistribution In order of mass.
@@ -19,6 +21,17 @@ export const isMixture = ({ groups = [] }) => groups.length > 1;
 export const hasObstacles = ({ obstacles = [] }) => obstacles.some(({ open }) => !open);
 /** @param {Picture} picture */
 export const temperatureOf = ({ scene, state }) => state.stats.energy / (scene.n || 1);
+
+/**
+ * Returns whether the theory of gases bears on a scene. It does not on cloth, for a few balls among
+ * obstacles, or where inelastic balls settle under gravity.
+ * @param {Scene} scene
+ */
+export function isGas(scene) {
+  const { n, gravity, restitution, wall_restitution, wall_temperature } = scene;
+  const settles = gravity && Math.min(restitution, wall_restitution) < 1 && !wall_temperature;
+  return !isCloth(scene) && !settles && !(hasObstacles(scene) && n <= MAX_BILLIARD_BALLS);
+}
 
 /**
  * @param {{mass: number}[]} balls

@@ -6,6 +6,7 @@ import {
   barometricDensity,
   gasOf,
   isCloth,
+  isGas,
   isMixture,
   maxwellDensity,
   temperatureOf,
@@ -64,7 +65,7 @@ export function speeds(source, previous) {
     .filter(({ pocketed }) => !pocketed)
     .map(({ vx, vy }) => Math.sqrt(vx * vx + vy * vy));
   const rms = Math.sqrt(all.reduce((sum, speed) => sum + speed * speed, 0) / (all.length || 1));
-  // Balls on cloth are not a gas, so there is no Maxwell curve, and the fastest ball sets the range.
+  // On cloth the fastest ball sets the range.
   const cloth = isCloth(scene);
   const largest = cloth
     ? all.reduce((top, speed) => Math.max(top, speed), 1)
@@ -81,7 +82,7 @@ export function speeds(source, previous) {
     { label: 'Measured', column: 'percent', style: 'bars', color: PALETTE[0], values },
   ];
   const kT = temperatureOf(source);
-  if (kT > 0 && !cloth) {
+  if (kT > 0 && isGas(scene)) {
     const gas = gasOf(scene.balls);
     series.push({
       label: `Maxwell curve at kT = ${formatShort(kT)}`,
@@ -128,11 +129,12 @@ export function densityByHeight(source) {
     return [measured, { ...theory, style: 'dashed' }];
   };
   const all = { label: 'Measured', suffix: '', color: PALETTE[0], first: 0, balls: scene.balls };
+  const pairs = isMixture(scene)
+    ? namedGroups(scene).map((group) => seriesOf(group, 'dots'))
+    : [seriesOf(all, 'bars')];
   return {
     x: { label: 'height', column: 'y', from: 0, to: height, values: centers, binWidth },
     y: { label: 'balls per area' },
-    series: isMixture(scene)
-      ? namedGroups(scene).flatMap((group) => seriesOf(group, 'dots'))
-      : seriesOf(all, 'bars'),
+    series: [...pairs.map(([measured]) => measured), ...pairs.flatMap((pair) => pair.slice(1))],
   };
 }

@@ -37,9 +37,7 @@ export function pressureByArea({ scene, state, history }, previous) {
   const energy = wall_temperature === undefined ? state.stats.energy : scene.n * wall_temperature;
   const isotherm = (/** @type {number} */ area) =>
     idealPressure(scene, area / scene.height, energy);
-  const area = (state.width ?? scene.width) * scene.height;
   return {
-    figure: `area ${formatShort(area)}`,
     x: { label: 'area', column: 'area', from: 0, to, values },
     y: { label: 'pressure', atLeast: 2 * isotherm(scene.width * scene.height) },
     series: [
@@ -57,7 +55,7 @@ export function pressureByArea({ scene, state, history }, previous) {
         values: means.map(({ ideal }) => ideal),
       },
       {
-        label: `Its isotherm at kT = ${formatShort(energy / (scene.n || 1))}`,
+        label: `Ideal isotherm at kT = ${formatShort(energy / (scene.n || 1))}`,
         column: 'isotherm_pressure',
         style: 'dotted',
         color: PALETTE[1],
@@ -107,26 +105,21 @@ export function temperatures(source) {
 
 /** @type {MakeData} */
 export function energies(source) {
-  const { scene, state, history } = source;
+  const { scene, history } = source;
   const kinetic = history.samples.map(({ stats }) => stats.energy);
   const potential = history.samples.map(({ stats }) => stats.potential ?? 0);
   const total = kinetic.map((energy, i) => energy + potential[i]);
-  const lines = potential.some(Boolean)
-    ? [
-        { label: 'Kinetic', column: 'energy', values: kinetic },
-        { label: 'Potential', column: 'potential', values: potential },
-        { label: 'Total', column: 'total_energy', values: total },
-      ].map((line) => ({ ...line, figure: formatLast(line.values) }))
-    : [
-        {
-          label: isCloth(scene) ? 'Kinetic, spin included' : 'Kinetic',
-          column: 'energy',
-          values: kinetic,
-        },
-      ];
+  const hasGravity = potential.some(Boolean);
+  const label = isCloth(scene) ? 'Kinetic, spin included' : 'Kinetic';
+  const lines = [{ label, column: 'energy', values: kinetic }];
+  if (hasGravity)
+    lines.push(
+      { label: 'Potential', column: 'potential', values: potential },
+      { label: 'Total', column: 'total_energy', values: total },
+    );
   const times = history.samples.map(({ t }) => t);
   return {
-    figure: formatMeasure(state.stats.energy + (state.stats.potential ?? 0)),
+    figure: `${hasGravity ? 'total ' : ''}${formatMeasure(total[total.length - 1])}`,
     x: timeAxis(source, times),
     y: { label: isCloth(scene) ? 'energy (J)' : 'energy' },
     series: lines.map((line, i) => ({ ...line, style: 'line', color: PALETTE[i] })),

@@ -246,9 +246,11 @@ describe('the plots', () => {
     const obstacles = [{ center: [5, 2], radius: 1 }];
     assert.equal(shown({}), 'speeds energy pressure');
     assert.equal(shown({ model: 'cloth' }), 'speeds energy');
-    assert.equal(shown({ physics: 2, periodic: 'xy', obstacles }), 'speeds energy pressure');
-    assert.equal(shown({ physics: 2, obstacles }), 'speeds energy');
-    assert.equal(shown({ physics: 2, obstacles }, stateAt(1)), 'speeds energy pressure');
+    assert.equal(shown({ physics: 2, obstacles }, stateAt(1)), 'speeds energy');
+    const crowd = { physics: 2, obstacles, groups: [{ n: 100 }] };
+    assert.equal(shown({ ...crowd, periodic: 'xy' }), 'speeds energy pressure');
+    assert.equal(shown(crowd), 'speeds energy');
+    assert.equal(shown(crowd, stateAt(1)), 'speeds energy pressure');
     assert.equal(shown({ physics: 2, groups: two }), 'temperature speeds energy pressure');
     assert.equal(shown({ physics: 2, gravity: 1 }), 'density speeds energy pressure');
     assert.equal(shown({ physics: 2, gravity: 1, restitution: 0.5 }), 'speeds energy');
