@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 /* Messages are written in fragments of this size. libwebsockets copies whatever the socket will not
@@ -267,9 +268,9 @@ void connection_count_sync(Connection *connection) {
 }
 
 void connection_take_pong(Connection *connection, const void *payload, size_t size) {
-    uint32_t serial;
-    if (size != sizeof serial) return;
-    memcpy(&serial, payload, sizeof serial);
+    uint32_t serial = connection->flow.serial;
+    NumberText expected = number_text(serial);
+    if (size != strlen(expected.text) || memcmp(payload, expected.text, size) != 0) return;
     flow_control_pong(&connection->flow, serial, clock_now_ns());
     request_writable(connection);
 }
@@ -407,12 +408,14 @@ static void write_outbox_now(Connection *connection) {
 }
 
 /* A ping with a serial number is for flow control. An empty one only keeps a proxy from closing the
- * connection as idle. */
+ * connection as idle. The number is written as text, because once a client has sent a text message,
+ * libwebsockets closes its connection for a pong that is not UTF-8. */
 static bool write_ping(Connection *connection) {
     FlowControl *flow = &connection->flow;
-    unsigned char frame[LWS_PRE + sizeof flow->serial];
-    memcpy(frame + LWS_PRE, &flow->serial, sizeof flow->serial);
-    size_t size = flow->ping_due ? sizeof flow->serial : 0;
+    NumberText serial = number_text(flow->serial);
+    size_t size = flow->ping_due ? strlen(serial.text) : 0;
+    unsigned char frame[LWS_PRE + sizeof serial.text];
+    memcpy(frame + LWS_PRE, serial.text, size);
     connection->ping_due = false;
     connection->last_sent_ns = clock_now_ns();
     if (flow->ping_due) flow_control_pinged(flow, connection->last_sent_ns);

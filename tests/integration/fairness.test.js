@@ -100,6 +100,17 @@ test('a late pong holds back states, but not the effect of a command', async (t)
   client.socket.pong(pings.at(-1));
   await until(() => client.all('state').length > received + 100, 'the states to resume');
   assert.equal(logPings, 0);
+  assert.deepEqual(pings.slice(0, 2).map(String), ['1', '2']);
+});
+
+test('a client that has sent a command can answer hundreds of pings', LONG, async (t) => {
+  const server = await startServer(t, ['--paused', ...setFlags({ tick_hz: 1000 })]);
+  const client = await connect(t, server);
+  let pings = 0;
+  client.socket.on('ping', () => pings++);
+  await client.must('start');
+  await until(() => pings > 200 || client.closed, '200 pings');
+  assert.equal(client.closed, undefined);
 });
 
 test('a viewer gets its turn beside 300 watchers at different rates', LONG, async (t) => {
