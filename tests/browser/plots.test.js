@@ -60,9 +60,10 @@ test('the plots of an experiment', async (t) => {
   });
 
   await t.test('a slow compression of a thin gas follows the adiabat', async () => {
-    await load({ width: 100, height: 50, groups: [{ n: 400, radius: 0.05, temperature: 1 }] });
+    const groups = [{ n: 400, radius: 0.05, temperature: 1 }];
+    await load({ width: 100, height: 50, dt: 400, groups });
     await client.must('piston', { width: 50, speed: 0.025 });
-    for (let i = 0; i < 5; i++) await step(400);
+    for (let i = 0; i < 5; i++) await step(1);
     assert.deepEqual(await shown(), ['area', 'temperature', 'speeds', 'energy', 'pressure']);
     const { area, pressure, ideal_pressure } = await save('area');
     assert.deepEqual(area.map(Math.round), [4750, 4250, 3750, 3250, 2750]);
@@ -73,12 +74,13 @@ test('the plots of an experiment', async (t) => {
   });
 
   await t.test('each gas of an atmosphere has the height that its curve gives', async () => {
-    const groups = Object.entries({ light: 1, heavy: 3 }).map(([name, mass]) => ({
-      ...{ name, mass },
-      ...{ n: 1000, radius: 0.05, temperature: 1 },
-    }));
-    await load({ width: 60, height: 40, gravity: 0.1, groups });
-    await step(300);
+    const gas = { n: 1000, radius: 0.05, temperature: 1 };
+    const groups = [
+      { ...gas, name: 'light' },
+      { ...gas, name: 'heavy', mass: 3 },
+    ];
+    await load({ width: 60, height: 40, gravity: 0.1, dt: 300, groups });
+    await step(1);
     assert.deepEqual(await shown(), ['density', 'temperature', 'speeds', 'energy', 'pressure']);
     const columns = await save('density');
     const meanHeight = (name) =>

@@ -28,11 +28,8 @@ export function layOut({ width, height }, x, y) {
   const labelWidth = widest(ticks(x, 10));
   const right = width - Math.max(labelWidth / 2, 1.3 * em);
   const xTicks = ticks(x, Math.min(10, Math.max(1, (right - left) / (labelWidth + em))));
-  return {
-    ...{ em, left, right, top, bottom, xTicks, yTicks },
-    xOf: linearScale(x, left, right),
-    yOf: linearScale(y, bottom, top),
-  };
+  const [xOf, yOf] = [linearScale(x, left, right), linearScale(y, bottom, top)];
+  return { em, left, right, top, bottom, xTicks, yTicks, xOf, yOf };
 }
 
 /** @typedef {ReturnType<typeof layOut>} Layout */
