@@ -3,6 +3,8 @@
  * chooses what is tested, so it changes no time. */
 #include "laws/disks2_predict.h"
 
+#include <float.h>
+
 #include "laws/disks_pair_time.h"
 
 /* This many parts can be passed over for the cost of one ordinary event. */
@@ -12,7 +14,7 @@ enum { PARTS_PER_WORK = 16 };
 typedef struct {
     BallSample at;
     double now;
-    bool is_near_side;
+    bool is_near_side, is_near_part;
     Event first;
 } Forecast;
 
@@ -77,7 +79,7 @@ static Forecast start_forecast(Schedule *schedule, const PairFrame *frame, uint3
         at,
         now,
         is_near_wall(bounds, &narrowest, reach_across_seam(schedule, disk->radius)),
-        {now + max_d(stay, 0), id, NO_CONTACT}};
+        .first = {now + max_d(stay, 0), id, NO_CONTACT}};
     if (forecast.is_near_side) {
         Event side = disks2_side_event(balls, id);
         if (side.t <= forecast.first.t) forecast.first = side;
@@ -121,9 +123,10 @@ NOINLINE static void meet_images(Schedule *schedule, Forecast *forecast) {
     }
 }
 
-static void meet_parts(Schedule *schedule, NearParts near, Forecast *forecast) {
+NOINLINE FLATTEN static void meet_parts(Schedule *schedule, Forecast *forecast) {
     const Balls *balls = schedule->balls;
     uint32_t id = forecast->first.ball;
+    NearParts near = disks2_near_parts(schedule, id);
     Rect reach = rect_grow(path_so_far(schedule, forecast),
                            part_reach(schedule->disks[id].radius, schedule->slack));
     schedule->work += near.count / PARTS_PER_WORK;
@@ -141,8 +144,7 @@ static void finish_forecast(Schedule *schedule, Forecast *forecast) {
     const Apparatus *apparatus = apparatus_of(schedule->balls);
     if (forecast->is_near_side && (apparatus->periodic_x || apparatus->periodic_y))
         meet_images(schedule, forecast);
-    NearParts near = disks2_near_parts(schedule, forecast->first.ball);
-    if (near.count > 0) meet_parts(schedule, near, forecast);
+    if (forecast->is_near_part) meet_parts(schedule, forecast);
     schedule_add(schedule, forecast->first);
 }
 
@@ -153,14 +155,53 @@ FLATTEN static void forecast_scalar(Schedule *schedule, uint32_t id, double now)
     Forecast forecast = start_forecast(schedule, frame, id, now);
     Neighbours near = find_near_balls(schedule, &forecast, &block);
     forecast.first = first_event_scalar(schedule->disks, frame, near, forecast.first);
+    forecast.is_near_part = disks2_near_parts(schedule, id).count > 0;
     finish_forecast(schedule, &forecast);
 }
 
 #ifdef HAS_VECTORS
+/* Whether the ball comes within reach of the bounding circle of any part of its cell. Half of all
+ * cells may have a part, so this tests four at once, with no branch on whether there are any. The
+ * path is taken as its chord, and a parabola's bulge is added to the reach. */
+AVX2 static bool may_reach_part(const Schedule *schedule, const PairFrame *frame,
+                                const Forecast *forecast) {
+    const PartIndex *index = schedule->predictor.state;
+    if (!index) return false;
+    NearParts near = disks2_near_parts(schedule, forecast->first.ball);
+    BallSample at = forecast->at;
+    double span = min_d(forecast->first.t - forecast->now, DBL_MAX);
+    double reach = part_reach(schedule->disks[forecast->first.ball].radius, schedule->slack);
+    if (frame) {
+        at.vy -= frame->gravity * span / 2;
+        reach += frame->gravity * span * span / 8;
+    }
+    double inverse = 1 / max_d(at.vx * at.vx + at.vy * at.vy, DBL_MIN);
+    unsigned found = 0;
+    uint32_t i = 0;
+    do {
+        const BoundingCircle *a = &index->circles[near.indices[i]],
+                             *b = &index->circles[near.indices[i + 1]],
+                             *c = &index->circles[near.indices[i + 2]],
+                             *d = &index->circles[near.indices[i + 3]];
+        f64x4 ac = _mm256_loadu2_m128d(&c->x, &a->x), bd = _mm256_loadu2_m128d(&d->x, &b->x);
+        f64x4 x = _mm256_unpacklo_pd(ac, bd) - at.x, y = _mm256_unpackhi_pd(ac, bd) - at.y;
+        f64x4 radius = (f64x4){a->radius, b->radius, c->radius, d->radius} + reach;
+        f64x4 nearest = _mm256_min_pd(_mm256_max_pd((x * at.vx + y * at.vy) * inverse, splat(0)),
+                                      splat(span));
+        x -= at.vx * nearest;
+        y -= at.vy * nearest;
+        found |= (unsigned)_mm256_movemask_pd(
+            _mm256_cmp_pd(x * x + y * y, radius * radius, _CMP_LE_OQ));
+        i += 4;
+    } while (i < near.count);
+    return found != 0;
+}
+
 AVX2 static void forecast_one(Schedule *schedule, const PairFrame *frame, uint32_t id, double now) {
     NeighbourBuffer block;
     Forecast forecast = start_forecast(schedule, frame, id, now);
     Neighbours near = find_near_balls(schedule, &forecast, &block);
+    forecast.is_near_part = may_reach_part(schedule, frame, &forecast);
     forecast.first = first_event_simd(schedule->disks, frame, near, forecast.first);
     finish_forecast(schedule, &forecast);
 }
@@ -177,6 +218,8 @@ AVX2 static void forecast_both(Schedule *schedule, const PairFrame *frame, Event
         return;
     }
     schedule->work += 2;
+    a.is_near_part = may_reach_part(schedule, frame, &a);
+    b.is_near_part = may_reach_part(schedule, frame, &b);
     Event first[2] = {a.first, b.first};
     first_events_after_collision(schedule->disks, frame, near, first);
     a.first = first[0];

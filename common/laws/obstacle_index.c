@@ -1,11 +1,14 @@
 #include "laws/obstacle_index.h"
 
+#include <string.h>
+
 #include "base/buffer.h"
 #include "base/memory.h"
 
 /* A level's lists may hold this many entries, plus these for each cell and each part. If they would
  * need more, as when many long segments cross, square blocks of cells share their lists. */
 enum { SPARE_ENTRIES = 65536, ENTRIES_PER_CELL = 4, ENTRIES_PER_PART = 16 };
+enum { PADDING = 4 };
 
 typedef struct {
     uint32_t block, part;
@@ -74,7 +77,8 @@ static bool try_listing(Listing *listing, const Parts *parts, uint32_t cells_per
 static uint32_t store_listing(PartIndex *index, uint32_t stored, const Listing *listing) {
     const Entry *entries = (const void *)listing->entries.data;
     size_t count = listing->entries.size / sizeof(Entry);
-    index->parts = memory_resize(index->parts, stored + count, sizeof *index->parts);
+    index->parts = memory_resize(index->parts, stored + count + PADDING, sizeof *index->parts);
+    memset(index->parts + stored + count, 0, PADDING * sizeof *index->parts);
     uint32_t blocks = listing->columns * listing->rows;
     PartList *lists = memory_zeroed(blocks, sizeof *lists);
     for (size_t i = 0; i < count; i++) lists[entries[i].block].count++;
@@ -100,6 +104,14 @@ static uint32_t store_listing(PartIndex *index, uint32_t stored, const Listing *
     return stored;
 }
 
+static BoundingCircle bounding_circle(const Part *part) {
+    if (part->kind != PART_FLAT)
+        return (BoundingCircle){part->center.x, part->center.y, part->radius};
+    double half = part->length / 2;
+    return (BoundingCircle){part->center.x + half * part->first.x,
+                            part->center.y + half * part->first.y, half};
+}
+
 PartIndex *part_index_create(const Parts *parts, const Grid *grid, double slack) {
     GridLayout layouts[SIZE_CLASSES];
     int levels = grid_layouts(grid, layouts);
@@ -107,6 +119,9 @@ PartIndex *part_index_create(const Parts *parts, const Grid *grid, double slack)
     if (levels == 0) return index;
     const GridLayout *last = &layouts[levels - 1];
     index->lists = memory_zeroed(last->first_cell + last->columns * last->rows, sizeof(PartList));
+    index->circles = memory_zeroed(parts->count, sizeof(BoundingCircle));
+    for (uint32_t i = 0; i < parts->count; i++)
+        index->circles[i] = bounding_circle(&parts->items[i]);
     uint32_t stored = 0;
     for (const GridLayout *layout = layouts; layout <= last; layout++) {
         Listing listing = {*layout, .reach = part_reach(layout->radius, slack)};
@@ -122,5 +137,6 @@ void part_index_destroy(PartIndex *index) {
     if (!index) return;
     free(index->lists);
     free(index->parts);
+    free(index->circles);
     free(index);
 }

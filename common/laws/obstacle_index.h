@@ -8,9 +8,17 @@ typedef struct {
     uint32_t first, count;
 } PartList;
 
+/* A circle that holds a part. */
+typedef struct {
+    double x, y, radius;
+} BoundingCircle;
+
 typedef struct {
     PartList *lists; /* One for each cell, by its number. */
-    uint32_t *parts; /* Indices of parts, which rise within each list. */
+    /* Indices of parts, which rise within each list. Four zeros follow the last list, so that any
+     * list can be read four indices at a time. */
+    uint32_t *parts;
+    BoundingCircle *circles; /* One for each part. */
 } PartIndex;
 
 /* Allows for a centre being as much as `slack` outside its cell. */
