@@ -26,7 +26,7 @@ NearParts disks2_near_parts(const Schedule *schedule, uint32_t id) {
 }
 
 static double reach_across_seam(const Schedule *schedule, double radius) {
-    return radius + apparatus_of(schedule->balls)->largest_radius + 4 * schedule->slack;
+    return part_reach(radius + apparatus_of(schedule->balls)->largest_radius, schedule->slack);
 }
 
 int disks2_near_images(const Schedule *schedule, Rect path, double radius,

@@ -92,17 +92,20 @@ static void restore_drop(const Law *law, Drop *drop, Unpacker *in) {
     in->broken |= drop->pocket >= law->max_pockets;
 }
 
-/* In an experiment, rounding may put a centre just beyond a seam. */
-static double seam_margin(const World *world) { return 0x1p-42 * world->origin.range; }
+/* In an experiment, a centre may be just beyond a seam, by rounding or as it was placed. */
+static double seam_margin(const World *world, const Disk *disk) {
+    return 4 * touch_tolerance(disk->radius, world->origin.range);
+}
 
 /* A falling ball's speed and depth grow with the age of its stored state, so that state must still
  * put it in the box when the schedule starts. */
 static bool are_balls_in_box(const World *world) {
     const Balls *balls = &world->balls;
-    double t = max_d(world->last_hit, 0), margin = seam_margin(world);
+    double t = max_d(world->last_hit, 0);
     double width = piston_width(&balls->piston, t), height = balls->box.height;
     for (uint32_t id = 0; id < balls->count; id++) {
         BallSample at = disk_sample_falling(&balls->disks[id], balls->gravity, t);
+        double margin = seam_margin(world, &balls->disks[id]);
         if (!(at.x >= -margin && at.x <= width + margin && at.y >= -margin &&
               at.y <= height + margin))
             return false;
@@ -135,9 +138,10 @@ World *world_restore(const WorldDef *def, double t, Unpacker *in) {
     world->burst = unpack_u64(in);
     world->stuck_ball = unpack_u32(in);
     in->broken |= world->stuck_ball != NO_CONTACT && world->stuck_ball >= def->count;
-    double margin = def->law->takes_experiment ? seam_margin(world) : world_def_margin(def);
-    for (uint32_t id = 0; id < def->count; id++)
-        restore_disk(world, margin, &world->balls.disks[id], in);
+    for (Disk *disk = world->balls.disks; disk < world->balls.disks + def->count; disk++) {
+        bool has_seams = def->law->takes_experiment;
+        restore_disk(world, has_seams ? seam_margin(world, disk) : world_def_margin(def), disk, in);
+    }
     if (world->drops) {
         world->stats.drops = unpack_u64(in);
         world->stats.phase_ends = unpack_u64(in);
