@@ -76,9 +76,7 @@ static Forecast start_forecast(Schedule *schedule, const PairFrame *frame, uint3
                     : time_in_cell(at.y, at.vy, bounds.bottom, bounds.top));
     Box narrowest = {min_d(balls->piston.from, balls->piston.to), .height = balls->box.height};
     Forecast forecast = {
-        at,
-        now,
-        is_near_wall(bounds, &narrowest, reach_across_seam(schedule, disk->radius)),
+        at, now, is_near_wall(bounds, &narrowest, reach_across_seam(schedule, disk->radius)),
         .first = {now + max_d(stay, 0), id, NO_CONTACT}};
     if (forecast.is_near_side) {
         Event side = disks2_side_event(balls, id);
@@ -186,12 +184,12 @@ AVX2 static bool may_reach_part(const Schedule *schedule, const PairFrame *frame
         f64x4 ac = _mm256_loadu2_m128d(&c->x, &a->x), bd = _mm256_loadu2_m128d(&d->x, &b->x);
         f64x4 x = _mm256_unpacklo_pd(ac, bd) - at.x, y = _mm256_unpackhi_pd(ac, bd) - at.y;
         f64x4 radius = (f64x4){a->radius, b->radius, c->radius, d->radius} + reach;
-        f64x4 nearest = _mm256_min_pd(_mm256_max_pd((x * at.vx + y * at.vy) * inverse, splat(0)),
-                                      splat(span));
+        f64x4 nearest =
+            _mm256_min_pd(_mm256_max_pd((x * at.vx + y * at.vy) * inverse, splat(0)), splat(span));
         x -= at.vx * nearest;
         y -= at.vy * nearest;
-        found |= (unsigned)_mm256_movemask_pd(
-            _mm256_cmp_pd(x * x + y * y, radius * radius, _CMP_LE_OQ));
+        found |=
+            (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(x * x + y * y, radius * radius, _CMP_LE_OQ));
         i += 4;
     } while (i < near.count);
     return found != 0;

@@ -5,6 +5,9 @@ foreach(name cloth_exact cloth_law cloth_shots contact exact launch limits pinne
   carom_test(${name} physics_fixtures)
 endforeach()
 
+carom_test(experiment_rules physics_fixtures)
+carom_test(experiment_world physics_fixtures)
+
 carom_test(year physics_fixtures carom_scene)
 target_sources(test_physics_year PRIVATE classic.c)
 set_tests_properties(physics.year PROPERTIES TIMEOUT 3600) # A whole year, under a sanitizer.
