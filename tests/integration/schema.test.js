@@ -142,6 +142,17 @@ const BEYOND_THE_EDGE = {
   spin_decay: [-0.1],
   pockets: [1],
   restart_after: [-1, 1.1e6],
+  gravity: [-0.1, 1.1e12],
+  periodic: ['', 'z'],
+  wall_temperature: [0],
+  groups: [[{}], [{ n: 0.5 }], [{ n: 1, region: [0, 0, 99] }], Array(65).fill({ n: 0 })],
+  obstacles: [
+    [{ from: [0, 0] }],
+    [{ from: [0, 0], to: [1, 1], radius: 1 }],
+    [{ center: [0, 0], radius: 0 }],
+    [{ center: [0, 0], radius: 1, angles: [700, 721] }],
+    [{ center: [0, 0], radius: 1, name: 'x'.repeat(64) }],
+  ],
   balls: [[{ x: 100 }], [{ ...BALL, x: null }], [{ ...BALL, z: 1 }], [{ ...BALL, radius: 0 }]],
 };
 
@@ -200,6 +211,8 @@ const AT_THE_EDGE = [
   { restitution: 0, wall_restitution: 0, temperature: 0, seed: 0, color: '#AbC' },
   { restitution: 1, wall_restitution: 1, seed: 2 ** 32 - 1, color: 'Teal' },
   { model: 'cloth', n: 0, slide_friction: 10, spin_decay: 0, pockets: false, restart_after: 1e6 },
+  { gravity: 0, periodic: 'xy', wall_temperature: 1e-300, groups: Array(64).fill({ n: 0 }) },
+  { obstacles: [{ center: [0, 0], radius: 1e-9, angles: [360, 720], name: 'x'.repeat(63) }] },
   { seed: 'random', balls: [{ ...BALL, id: 0, vx: -1e12, vy: null, color: '#123456' }] },
   Object.fromEntries(Object.keys(readApiFile(SCENE).properties).map((key) => [key, null])),
 ];
