@@ -1,20 +1,36 @@
 #include "oracle.h"
 
-#include "base/memory.h"
-#include "laws/disks.h"
+#include "laws/disks2.h"
 #include "laws/disks_pair_time.h"
-#include "physics/time_origin.h"
+#include "physics/balls.h"
 
-static Event first_event(const Disk *disks, uint32_t count, const Box *box) {
-    Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
-    for (uint32_t a = 0; a < count; a++) {
-        Event wall = disks_wall_event(&disks[a], a, box);
-        if (event_before(wall, first)) first = wall;
-        for (uint32_t b = a + 1; b < count; b++) {
-            Event pair = {disks_pair_time(&disks[a], &disks[b]), a, b};
-            if (event_before(pair, first)) first = pair;
-        }
+static Event earlier(Event a, Event b) { return event_before(b, a) ? b : a; }
+
+/* The first event of ball `a` with the box or with a ball of a higher id. */
+static Event first_in_box(const Balls *balls, uint32_t a) {
+    const Disk *disks = balls->disks;
+    Event first = disks_wall_event(&disks[a], a, &balls->box);
+    for (uint32_t b = a + 1; b < balls->count; b++)
+        first = earlier(first, (Event){disks_pair_time(&disks[a], &disks[b]), a, b});
+    return first;
+}
+
+/* The same under version 2, where the ball is also tested against every part of every obstacle. */
+static Event first_in_experiment(const Balls *balls, uint32_t a) {
+    Event first = disks2_side_event(balls, a);
+    for (uint32_t part = 0; part < apparatus_of(balls)->parts.count; part++)
+        first = earlier(first, disks2_part_event(balls, a, part, INFINITY));
+    for (uint32_t b = a + 1; b < balls->count; b++) {
+        Vec2 shift;
+        first = earlier(first, (Event){disks2_pair_time(balls, a, b, &shift), a, b});
     }
+    return first;
+}
+
+static Event first_event(const Law *law, const Balls *balls) {
+    Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
+    for (uint32_t a = 0; a < balls->count; a++)
+        first = earlier(first, (law->takes_experiment ? first_in_experiment : first_in_box)(balls, a));
     return first;
 }
 
@@ -23,46 +39,53 @@ static double contact_error(const Disk *a, const Disk *b) {
     return fabs(gap) / min_d(a->radius, b->radius);
 }
 
-static void hit(Disk *disks, Event event, const Box *box, Origin *origin, OracleResult *result) {
-    WorldStats *stats = &result->stats;
-    Impact impact;
-    if (event_is_pair(event)) {
-        impact = disks_hit_pair(&disks[event.ball], &disks[event.other], event.t, box);
-        origin_limit_for(origin, &disks[event.ball]);
-        origin_limit_for(origin, &disks[event.other]);
-        stats->collisions++;
-        double error = contact_error(&disks[event.ball], &disks[event.other]);
-        result->contact_error = max_d(result->contact_error, error);
-    } else {
-        impact = disks_hit_wall(&disks[event.ball], event.other, event.t, box);
-        stats->wall_impulse += impact.impulse;
+static void add_to_totals(WorldStats *stats, Outcome outcome) {
+    stats->collisions += outcome.kind == EVENT_COLLISION;
+    stats->crossings += outcome.kind == EVENT_CROSSING;
+    stats->safeguards += outcome.safeguard;
+    if (outcome.kind == EVENT_WALL_HIT) {
         stats->wall_hits++;
+        *(outcome.on_obstacle ? &stats->obstacle_impulse : &stats->wall_impulse) += outcome.impulse;
     }
-    stats->safeguards += impact.safeguard;
+    stats->wall_heat += outcome.heat;
+    stats->piston_work += outcome.work;
+    stats->dissipated += outcome.dissipated;
+    stats->virial += outcome.virial;
+}
+
+static void hit(const Law *law, Balls *balls, Event event, Origin *origin, OracleResult *result) {
+    Outcome outcome = law->resolve(balls, event);
+    add_to_totals(&result->stats, outcome);
+    const Disk *a = &balls->disks[event.ball], *b = &balls->disks[event_partner(event)];
+    origin_limit_for(origin, a);
+    origin_limit_for(origin, b);
+    if (event_is_pair(event) && !law->takes_experiment)
+        result->contact_error = max_d(result->contact_error, contact_error(a, b));
+    if (outcome.on_piston && piston_count_hit(&balls->piston, event.t, outcome.impulse, balls->disks,
+                                              balls->count, balls->gravity, balls->box.height)) {
+        origin->due = event.t;
+        balls_move_origin(balls, origin);
+    }
 }
 
 OracleResult oracle_run(const WorldDef *def, double t, uint64_t max_hits, BallSample *samples) {
-    Box box = def->box;
-    Disk *disks = memory_zeroed(def->count, sizeof(Disk));
-    for (uint32_t id = 0; id < def->count; id++) disks[id] = disk_from_def(&def->balls[id]);
-    Origin origin = origin_start(disks, def->count, &box);
-
+    Balls balls = balls_create(def, 0);
+    Origin origin = balls_start_origin(&balls, 0);
     OracleResult result = {0};
     for (;;) {
-        Event event = first_event(disks, def->count, &box);
+        Event event = first_event(def->law, &balls);
         if (min_d(event.t, origin.due) > origin_local(&origin, t)) break;
         if (origin.due <= event.t) {
-            origin_move(&origin, disks, def->count);
+            balls_move_origin(&balls, &origin);
             result.origin_moves++;
-        } else if (result.stats.collisions + result.stats.wall_hits < max_hits) {
-            hit(disks, event, &box, &origin, &result);
+        } else if (world_hits(result.stats) < max_hits) {
+            hit(def->law, &balls, event, &origin, &result);
         } else {
             break;
         }
     }
-    for (uint32_t id = 0; id < def->count; id++) {
-        samples[id] = disk_sample(&disks[id], origin_local(&origin, t));
-    }
-    free(disks);
+    def->law->sample(&balls, origin_local(&origin, t), samples);
+    result.has_stalled = balls.piston.stalled;
+    balls_destroy(&balls, def->law);
     return result;
 }

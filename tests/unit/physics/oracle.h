@@ -1,4 +1,5 @@
-/* The law of disks under the plainest scheduling there is: all pairs, before every event. */
+/* Either version of the law of disks under the plainest scheduling there is: before every event,
+ * all pairs of balls, and every ball against every obstacle. */
 #pragma once
 
 #include "physics/world.h"
@@ -6,7 +7,9 @@
 typedef struct {
     WorldStats stats;
     uint64_t origin_moves;
-    double contact_error; /* The worst gap or overlap at a collision, in the smaller radius. */
+    bool has_stalled;
+    /* The worst gap or overlap at a collision, in the smaller radius. Only version 1 has it. */
+    double contact_error;
 } OracleResult;
 
 /* Runs from time 0 to `t`, or to just before the hit after `max_hits`, and samples at `t`. */
