@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { test } from 'node:test';
 import { read } from '../support/api.js';
 import { envFor } from '../support/cli.js';
+import { assertAllNear, columns, numbers } from '../support/csv.js';
 import { codeBlocks } from '../support/manual.js';
 import { readMetrics } from '../support/metrics.js';
 import { BIN, jsonLines, LONG, outputOf, ROOT, run, scratch } from '../support/programs.js';
@@ -30,23 +31,6 @@ const BOUNCE = setFlags({
 });
 
 const carom = (...args) => outputOf('carom', ['run', ...args]);
-
-/** The cells of a CSV as text, by column. */
-function columns(text) {
-  const [names, ...rows] = text
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => line.split(','));
-  return Object.fromEntries(names.map((name, i) => [name, rows.map((row) => row[i])]));
-}
-
-const numbers = (cells) => cells.map((cell) => (cell === '' ? null : Number(cell)));
-
-function assertAllNear(actual, expected) {
-  assert.equal(actual.length, expected.length);
-  for (const [i, value] of expected.entries())
-    assert.ok(Math.abs(actual[i] - value) <= 1e-9 * value, `${actual} is not near ${expected}`);
-}
 
 test('a row of statistics has the temperature, and the pressure since the row before', async () => {
   const statistics = (...args) => carom('classic', ...BOUNCE, '--ticks', 3, ...STATISTICS, ...args);

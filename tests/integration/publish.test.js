@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { must } from '../support/api.js';
 import { request } from '../support/http.js';
 import { defer, run, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
@@ -45,6 +46,20 @@ describe('publishing', { concurrency: true }, () => {
       assert.equal(hello.post.headers.authorization, 'Bearer secret');
     });
   }
+
+  test('an edit brings its scene and a key frame, neither of them a repeat', async (t) => {
+    const { hub, server } = await publishing(t, 202, ['--paused']);
+    await until(() => hub.posts.some(({ type }) => type === 'motion'));
+    const { seq } = await must(server, 'edit', { n: 12, gravity: 2 });
+    const at = await until(() => hub.posts.findIndex((m) => m.seq === seq) + 1, 'the edit');
+    const [scene, key] = hub.posts.slice(at - 2);
+    assert.deepEqual([scene.run, scene.n, scene.gravity, scene.repeat], [1, 12, 2, undefined]);
+    assert.deepEqual([key.key, key.repeat], [true, undefined]);
+    assert.deepEqual(
+      key.changes.map((row) => row[7]),
+      Array(12).fill(-2),
+    );
+  });
 
   test('a failure is logged once, and the feed then starts afresh', async (t) => {
     const { hub, server } = await publishing(t, 503);
