@@ -5,11 +5,11 @@
 #include "base/number.h"
 #include "scene/list_item.h"
 
-enum { COUNT, NAME, RADIUS, MASS, COLOR, TEMPERATURE, REGION };
+enum { COUNT, NAME, RADIUS, MASS, COLOR, TEMPERATURE, REGION, LISTED };
 
 static const char *const KEYS[] = {
-    [COUNT] = "n",     [NAME] = "name",     [RADIUS] = "radius",          [MASS] = "mass",
-    [COLOR] = "color", [REGION] = "region", [TEMPERATURE] = "temperature"};
+    [COUNT] = "n",     [NAME] = "name",     [RADIUS] = "radius",           [MASS] = "mass",
+    [COLOR] = "color", [REGION] = "region", [TEMPERATURE] = "temperature", [LISTED] = "listed"};
 
 static bool read_optional(const cJSON **members, int key, Range range, double *value,
                           Error *error) {
@@ -43,20 +43,35 @@ static bool read_group(const cJSON *json, Group *group, Error *error) {
            read_optional(members, TEMPERATURE, (Range)RANGE_TEMPERATURE, &group->temperature,
                          error) &&
            (!item_has(members[COLOR]) || color_read(members[COLOR], &group->color, error)) &&
+           (!item_has(members[LISTED]) ||
+            json_bool(members[LISTED], "listed", &group->is_listed, error)) &&
            (!group->has_region || read_region(members[REGION], group->region, error));
 }
 
 Names group_keys(void) { return NAMES(KEYS); }
 
+GroupList *group_list_create(uint32_t count) {
+    GroupList *list = memory_zeroed(1, sizeof *list + count * sizeof(Group));
+    atomic_init(&list->references, 1);
+    list->count = count;
+    return list;
+}
+
+static bool check_listed_alike(const GroupList *list, uint32_t index, Error *error) {
+    return list->items[index].is_listed == list->items[0].is_listed ||
+           error_invalid(error, "listed", "listed must be true for all groups or for none");
+}
+
 GroupList *group_list_read(const cJSON *json, Error *error) {
     uint32_t count = 0;
     if (!list_count_items(json, "groups", "a list of objects with n", MAX_GROUPS, &count, error))
         return NULL;
-    GroupList *list = memory_zeroed(1, sizeof *list + count * sizeof(Group));
-    atomic_init(&list->references, 1);
-    for (const cJSON *item = json->child; item; item = item->next, list->count++) {
-        if (read_group(item, &list->items[list->count], error)) continue;
-        item_blame("groups", list->count, item, error);
+    GroupList *list = group_list_create(count);
+    uint32_t index = 0;
+    for (const cJSON *item = json->child; item; item = item->next, index++) {
+        if (read_group(item, &list->items[index], error) && check_listed_alike(list, index, error))
+            continue;
+        item_blame("groups", index, item, error);
         free(list);
         return NULL;
     }
@@ -105,7 +120,8 @@ static bool same_group(const Group *a, const Group *b) {
     }
     return a->count == b->count && a->radius == b->radius && a->mass == b->mass &&
            a->temperature == b->temperature && a->color == b->color &&
-           a->has_region == b->has_region && strcmp(a->name, b->name) == 0;
+           a->is_listed == b->is_listed && a->has_region == b->has_region &&
+           strcmp(a->name, b->name) == 0;
 }
 
 bool group_list_equal(const GroupList *a, const GroupList *b) {
@@ -124,6 +140,7 @@ static void write_group(Buffer *out, const Group *group) {
     if (group->mass > 0) buffer_add_number(out, ",\"mass\":", group->mass);
     if (group->color != NO_COLOR) color_write(out, ",\"color\":", group->color);
     if (group->temperature >= 0) buffer_add_number(out, ",\"temperature\":", group->temperature);
+    if (group->is_listed) buffer_add_bool(out, ",\"listed\":", true);
     if (group->has_region) item_write_numbers(out, ",\"region\":", group->region, 4);
     buffer_add_text(out, "}");
 }

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t count;
     double radius, mass, temperature;
     Color color;
+    bool is_listed; /* Its balls are in the scene's list of balls, as in a snapshot. */
     bool has_region;
     double region[4];           /* The rectangle x0, y0, x1, y1 in which the centres start. */
     char name[GROUP_NAME_SIZE]; /* It may be empty. */
@@ -28,10 +29,12 @@ typedef struct {
 } GroupList;
 
 /* One group is never written as more bytes than this. */
-enum { GROUP_TEXT_SIZE = 6 * GROUP_NAME_SIZE + 280 };
+enum { GROUP_TEXT_SIZE = 6 * GROUP_NAME_SIZE + 300 };
 
 /* The keys of a group, in the order in which they are written. */
 Names group_keys(void);
+/* Returns a list of `count` groups of zeros, for the caller to fill. */
+GroupList *group_list_create(uint32_t count);
 /* Reads a JSON list of groups; NULL on failure. */
 GroupList *group_list_read(const cJSON *json, Error *error);
 
@@ -40,6 +43,11 @@ GroupList *group_list_read(const cJSON *json, Error *error);
 GroupList *group_list_retain(GroupList *list);
 void group_list_release(GroupList *list);
 static inline uint32_t group_list_count(const GroupList *list) { return list ? list->count : 0; }
+/* Whether the groups share out the last of the scene's listed balls, and so add no random ones.
+ * Either all groups are listed or none is. */
+static inline bool group_list_is_listed(const GroupList *list) {
+    return group_list_count(list) > 0 && list->items[0].is_listed;
+}
 /* The number of balls in all of the groups, as they were written. */
 uint64_t group_list_total(const GroupList *list);
 /* Shares `total` balls among the groups in proportion, by the largest remainders. If the groups

@@ -262,6 +262,8 @@ bool scene_has(const Scene *scene, SceneKey key) { return scene->given & KEY_BIT
 
 double scene_number(const Scene *scene, SceneKey key) {
     if (scene_has(scene, key)) return scene->numbers[key];
+    if (key == KEY_N && scene->balls && group_list_is_listed(scene->groups))
+        return scene->balls->count;
     if (key == KEY_N && (scene->balls || group_list_count(scene->groups) > 0))
         return (scene->balls ? scene->balls->count : 0) + (double)group_list_total(scene->groups);
     if (scene->law) return scene->defaults[key];

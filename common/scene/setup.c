@@ -58,7 +58,14 @@ static void resolve_groups(Setup *setup) {
     if (setup->group_count == 0) return;
     setup->groups = memory_copy(scene->groups->items, setup->group_count * sizeof(Group));
     uint32_t shares[MAX_GROUPS], next = setup->listed;
-    group_list_share(scene->groups, first_random_count(setup), shares);
+    if (group_list_is_listed(scene->groups)) {
+        double before =
+            (scene->balls ? scene->balls->count : 0) - (double)group_list_total(scene->groups);
+        next = (uint32_t)fmin(fmax(before, 0), setup->count);
+        for (uint32_t i = 0; i < setup->group_count; i++) shares[i] = setup->groups[i].count;
+    } else {
+        group_list_share(scene->groups, first_random_count(setup), shares);
+    }
     for (uint32_t i = 0; i < setup->group_count; i++) {
         Group *group = &setup->groups[i];
         uint32_t left = setup->count - next;
@@ -143,6 +150,25 @@ static bool check_ball_in_experiment(const WorldDef *def, BallDef ball, Error *e
            check_temperature("wall_temperature", experiment->wall_temperature, ball.mass, error);
 }
 
+static bool check_listed_groups(const Setup *setup, Error *error) {
+    const Scene *scene = &setup->scene;
+    uint32_t listed = scene->balls ? scene->balls->count : 0;
+    if (group_list_total(scene->groups) > listed) {
+        return error_invalid(error, "groups",
+                             "groups are listed and have %.0f balls, but balls has only %u",
+                             (double)group_list_total(scene->groups), listed);
+    }
+    for (uint32_t id = setup->groups[0].first; id < setup->listed; id++) {
+        const Group *group = setup_group_of(setup, id);
+        BallDef ball = setup_ball(setup, id).def;
+        if (ball.radius == group->radius && ball.mass == group->mass) continue;
+        error_invalid(error, "listed", "ball %u must have the group's radius and mass, %s and %s",
+                      id, number_text(group->radius).text, number_text(group->mass).text);
+        return error_blame_item(error, "groups", (uint32_t)(group - setup->groups), group->name);
+    }
+    return true;
+}
+
 static bool check_groups(const Setup *setup, const WorldDef *def, Error *error) {
     if (setup->group_count > 0 && scene_has(&setup->scene, KEY_LEFT_COLOR)) {
         return error_invalid(error, "left_color",
@@ -158,7 +184,7 @@ static bool check_groups(const Setup *setup, const WorldDef *def, Error *error) 
               check_ball_in_experiment(def, ball, error)))
             return error_blame_item(error, "groups", i, group->name);
     }
-    return true;
+    return !group_list_is_listed(setup->scene.groups) || check_listed_groups(setup, error);
 }
 
 static bool check_obstacle_scale(const Setup *setup, const Obstacle *obstacle, Error *error) {

@@ -16,8 +16,9 @@ typedef struct {
     uint32_t count;
     uint32_t listed; /* This many balls come from the scene's list, and the rest are random. */
     uint32_t seed;
-    /* If there are groups, they hold all of the random balls, in order of id. One may be empty. A
-     * temperature is below 0 only if neither the group nor the scene gives one. */
+    /* If there are groups, they hold all of the random balls, in order of id, after any listed
+     * balls that they share out. One may be empty. A temperature is below 0 only if neither the
+     * group nor the scene gives one. */
     Group *groups;
     uint32_t group_count;
 } Setup;

@@ -248,8 +248,10 @@ static bool place_balls(const Setup *setup, const WorldDef *def, BallDef *balls,
         draw_velocity(setup, &balls[id], &random);
     for (uint32_t i = 0; i < setup->group_count; i++) {
         const Group *group = &setup->groups[i];
-        setup_draw_velocities(setup, balls + group->first, group->count, group->temperature,
-                              &random);
+        uint32_t first = group->first > setup->listed ? group->first : setup->listed;
+        uint32_t end = group->first + group->count;
+        if (first < end)
+            setup_draw_velocities(setup, balls + first, end - first, group->temperature, &random);
     }
     jitter_listed(setup, balls, &random);
     if (!check_listed(setup, *def, balls, error) ||

@@ -192,16 +192,30 @@ static void add_snapshot_balls(Buffer *out, const State *state) {
     buffer_add_text(out, "]");
 }
 
+/* The groups as they are now. Their regions and temperatures described only the start. */
+static GroupList *listed_groups(const Setup *setup) {
+    GroupList *list = group_list_create(setup->group_count);
+    for (uint32_t i = 0; i < setup->group_count; i++) {
+        Group *group = &list->items[i];
+        *group = setup->groups[i];
+        group->is_listed = true;
+        group->has_region = false;
+        group->temperature = -1;
+    }
+    return list;
+}
+
 void wire_snapshot(Buffer *out, const State *state) {
     Scene scene = state->setup->scene;
     /* These keys have done their work, and would alter the balls if they were applied again. */
-    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER) | KEY_BIT(KEY_RANDOM_VELOCITIES) |
-                     KEY_BIT(KEY_GROUPS));
+    scene.given &= ~(KEY_BIT(KEY_N) | KEY_BIT(KEY_JITTER) | KEY_BIT(KEY_RANDOM_VELOCITIES));
     scene_set_number(&scene, KEY_WIDTH, state->piston.width);
     scene_set_number(&scene, KEY_HEIGHT, state->setup->box.height);
     scene_set_number(&scene, KEY_DT, state->status.dt);
     buffer_add_text(out, "{");
+    scene.groups = listed_groups(state->setup);
     scene_write_settings(out, &scene);
+    group_list_release(scene.groups);
     add_snapshot_balls(out, state);
     buffer_add_text(out, "}\n");
 }

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { follow, must, read } from '../support/api.js';
 import { cliFor } from '../support/cli.js';
 import { connect } from '../support/client.js';
-import { jsonLines, scratch, startServer } from '../support/programs.js';
+import { jsonLines, LONG, scratch, startServer } from '../support/programs.js';
 import { statesOf, textOf } from '../support/recordings.js';
 import { assertValid, MESSAGE, SCENE } from '../support/schema.js';
 import { assertHas, setFlags } from '../support/table.js';
@@ -274,4 +274,18 @@ test('a snapshot of an experiment loads as the same state, and goes on', async (
     await must(server, 'load', { scene: { ...MIXTURE, ...losses, n: 60, gravity: 10 } });
     for (let i = 0; i < 6; i++) await reload();
   });
+});
+
+test('every built-in experiment can be saved and loaded at any moment', LONG, async (t) => {
+  const server = await startServer(t, ['--paused']);
+  for (const { name } of (await read(server, '/api/scenes')).scenes) {
+    await must(server, 'load', { scene: name });
+    if ((await read(server, '/api/scene?balls=none')).physics !== 2) continue;
+    for (let i = 0; i < 100; i++) {
+      await must(server, 'step', { ticks: 17 });
+      const { hash } = await read(server, '/api/state?balls=none');
+      await must(server, 'load', { scene: await read(server, '/api/snapshot') });
+      assert.equal((await read(server, '/api/state?balls=none')).hash, hash, name);
+    }
+  }
 });

@@ -129,6 +129,33 @@ TEST(n_scales_the_groups_and_new_groups_replace_n) {
     table_destroy(table);
 }
 
+#define THREE_BALLS                                                                                \
+    "'radius':1,'balls':[{'x':5,'y':5},{'x':10,'y':5,'vx':2},{'x':15,'y':5,'vx':4,'mass':3}]"
+
+TEST(listed_groups_share_out_the_last_listed_balls) {
+    Table *table = make_table("{" THREE_BALLS ",'n':5,'groups':[{'n':1,'listed':true},"
+                              "{'n':1,'mass':3,'listed':true}]}");
+    const Group *groups = table->setup->groups;
+    assert_true(groups[0].first == 1 && groups[0].count == 1);
+    assert_true(groups[1].first == 2 && groups[1].count == 3);
+    State *sample = table_state(table);
+    assert_true(sample->temperatures[0] == 2 && sample->balls[2].vx == 4);
+    assert_true(setup_ball(table->setup, 4).def.mass == 3);
+    state_release(sample);
+    table_destroy(table);
+
+    static const char *const REFUSED[][2] = {
+        {"{" THREE_BALLS ",'groups':[{'n':4,'listed':true}]}", "but balls has only 3"},
+        {"{'groups':[{'n':4,'listed':true}]}", "but balls has only 0"},
+        {"{" THREE_BALLS ",'groups':[{'n':2,'listed':true}]}", "ball 2 must have the group's"},
+        {"{" THREE_BALLS ",'groups':[{'n':1,'listed':true},{'n':1}]}", "all groups or for none"}};
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++) {
+        Error error;
+        assert_null(try_table(REFUSED[i][0], &error));
+        assert_contains(error.message, REFUSED[i][1]);
+    }
+}
+
 TEST(an_edit_of_n_keeps_the_box_and_every_ball_that_stays) {
     static const char *const SCENES[] = {"{'groups':[{'n':60},{'n':40,'radius':9,'mass':2}]}",
                                          "{'n':100,'left_color':'red','color':'blue'}"};
@@ -296,6 +323,7 @@ int main(void) {
         cmocka_unit_test(the_keys_are_written_as_they_were_read),
         cmocka_unit_test(a_group_starts_at_exactly_its_temperature_without_momentum),
         cmocka_unit_test(n_scales_the_groups_and_new_groups_replace_n),
+        cmocka_unit_test(listed_groups_share_out_the_last_listed_balls),
         cmocka_unit_test(an_edit_of_n_keeps_the_box_and_every_ball_that_stays),
         cmocka_unit_test(edits_are_stored_with_their_run_and_left_out_of_a_new_one),
         cmocka_unit_test(a_scene_that_cannot_work_is_refused_with_its_cause),
