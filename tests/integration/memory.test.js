@@ -63,6 +63,7 @@ test('with the budget full, nothing grows, and all else works', async (t) => {
   const { hash, seq } = await stateOf(server);
 
   assertRefused(await client.command('set', { n: 3000 }), 'busy', NO_MEMORY);
+  assertRefused(await client.command('edit', { n: 3000 }), 'busy', NO_MEMORY);
   assertRefused(await client.command('load', { scene: { n: 3000 } }), 'busy', NO_MEMORY);
   assertRefused(await client.command('rewind', { seq: large.seq }), 'busy', NO_MEMORY);
   assertRefused(await client.ask('{"cmd":"step"}'.padEnd(100_000)), 'busy', NO_MEMORY);

@@ -20,6 +20,8 @@ const COMMANDS = [
   ['shoot', { ball: 0, vx: 2, vy: 3 }],
   ['place', { ball: 0, x: 200, y: 200 }],
   ['set', { restitution: 0.5 }],
+  ['edit', { n: 2, temperature: 3 }],
+  ['piston', { width: 400, speed: 1 }],
   ['reset', {}],
   ['start', {}],
   ['pause', {}],

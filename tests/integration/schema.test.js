@@ -194,6 +194,8 @@ const WRONG_COMMANDS = [
     { vx: 1, vy: 1, side: 1.1 },
   ].flatMap((shot) => ['shoot', 'preview'].map((cmd) => ({ cmd, ball: 0, ...shot }))),
   ...[undefined, 2e12, null].map((y) => ({ cmd: 'place', ball: 0, x: 100, y })),
+  ...[{ radius: 1 }, { temperature: null }, { based_on: 0 }].map((keys) => ({ cmd: 'edit', ...keys })),
+  ...[{ width: 9 }, { width: 0, speed: 1 }, { width: 9, speed: 0 }].map((stroke) => ({ cmd: 'piston', ...stroke })),
   ...[undefined, 0, 1.5, '1'].map((seq) => ({ cmd: 'rewind', seq })),
   ...[undefined, '', 'two words', 7].map((token) => ({ cmd: 'auth', token })),
   ...[0.09, 10_001, '5'].map((hz) => ({ cmd: 'sync', hz })),

@@ -11,6 +11,7 @@ const SCENES = [
   { scene: 'nine-ball' },
   { scene: 'carom' },
   { scene: { n: 20, seed: 'random', restitution: 0.9 } },
+  { scene: { radius: 10, periodic: 'y', groups: [{ n: 6 }, { n: 6, mass: 3, temperature: 50 }] } },
   { scene: POT },
   { scene: { ...POT, jitter: 1e-4, restart_after: 0.02 } },
   // Each reader of the log must compute half a million hits to find it stuck.
@@ -24,6 +25,8 @@ const BAD = [
   { command: { cmd: 'shot' } },
   { command: { cmd: 'set', n: 3, dt: -1 } },
   { command: { cmd: 'set', dt: 0.4, n: 5, width: 1, height: 1, radius: 2 } },
+  { command: { cmd: 'edit', n: 3, radius: 2 } },
+  { command: { cmd: 'piston', width: 300, speed: 0 } },
   { command: { cmd: 'reset', seed: 0.5 } },
   { command: { cmd: 'step', ticks: 0 } },
   { command: { cmd: 'advance', until: 'later' } },
@@ -47,6 +50,13 @@ function makers(random) {
     speed: speed(scene),
     ...(scene.model === 'cloth' && { follow: share() - 0.5, side: share() - 0.5 }),
   });
+  const point = (scene) => [share() * scene.width, share() * scene.height];
+  const surroundings = (scene) => [
+    { gravity: share() },
+    { wall_temperature: 1 + 50 * share() },
+    { obstacles: [{ center: point(scene), radius: scene.height / 10 }] },
+    { obstacles: [{ from: point(scene), to: point(scene) }] },
+  ];
   const load = () => ({ cmd: 'load', ...nextScene(), set: PACE });
   const start = () => ({ cmd: 'start' });
   return [
@@ -62,6 +72,14 @@ function makers(random) {
     () => ({ cmd: 'set', dt: 0.05 + share() / 2 }),
     () => ({ cmd: 'set', [pick(random, ['restitution', 'wall_restitution'])]: 1 - share() / 4 }),
     () => ({ cmd: 'set', ...pick(random, [{ n: random(12) }, { tick_hz: 150 + random(200) }]) }),
+    (scene) => ({ cmd: 'edit', n: random(scene.n + 5) }),
+    () => ({ cmd: 'edit', temperature: 100 * share() }),
+    (scene) => ({ cmd: 'edit', ...pick(random, surroundings(scene)) }),
+    (scene) => ({
+      cmd: 'piston',
+      width: (0.7 + share() / 2) * scene.width,
+      speed: 1 + speed(scene) / 5,
+    }),
     () => ({ cmd: 'reset', seed: pick(random, [undefined, random(1000)]) }),
     (scene) => ({ cmd: 'shoot', ball: ball(scene), vx: speed(scene), vy: 0 - speed(scene) }),
     (scene) => ({ cmd: 'shoot', ...aimed(scene) }),

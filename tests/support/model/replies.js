@@ -27,6 +27,12 @@ const EFFECTS = {
   start: (command, { state }) => assert.equal(state.running, true),
   pause: (command, { state }) => assert.equal(state.running, false),
   set: (command, { state, scene }) => assertHas({ ...scene, dt: state.dt, cmd: 'set' }, command),
+  edit({ temperature, ...keys }, { state, scene }) {
+    assertHas({ gravity: 0, ...scene, cmd: 'edit' }, keys);
+    if (temperature === undefined) return;
+    assert.ok(Math.abs(state.stats.energy - temperature * scene.n) <= 1e-12 * state.stats.energy);
+  },
+  piston: ({ width, speed }, { state }) => assert.deepEqual(state.piston, { width, speed }),
   reset({ seed }, { state, scene }) {
     assertHas({ ...state, seed: scene.seed }, { tick: 0, t: 0, seed: seed ?? scene.seed });
   },

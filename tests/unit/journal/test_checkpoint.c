@@ -145,7 +145,7 @@ TEST(any_changed_bit_or_lost_end_is_refused) {
 TEST(a_newer_format_or_physics_is_refused) {
     for (size_t at = 0; at <= sizeof(uint32_t); at += sizeof(uint32_t)) {
         Buffer bytes = small_checkpoint();
-        bytes.data[at]++;
+        bytes.data[at] = 100;
         bytes.size -= CHECKSUM_SIZE;
         pack_u64(&bytes, pack_checksum(bytes.data, bytes.size));
         assert_refused(bytes.data, bytes.size, "from a newer release");
@@ -203,6 +203,7 @@ static uint64_t spare_bytes(const char *scene) {
 
 TEST(the_size_of_each_ball_is_known_exactly) {
     assert_int_equal(spare_bytes("{'n':2}"), spare_bytes("{'n':9}"));
+    assert_int_equal(spare_bytes("{'gravity':1,'n':2}"), spare_bytes("{'gravity':1,'n':9}"));
     assert_int_equal(spare_bytes("{'model':'cloth','n':2}"),
                      spare_bytes("{'model':'cloth','n':9}"));
     assert_int_equal(spare_bytes("{'n':2,'balls':[{'x':50,'y':50}]}"),

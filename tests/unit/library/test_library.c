@@ -213,6 +213,35 @@ TEST(progress_can_end_an_advance_at_an_exact_state) {
     }
 }
 
+TEST(an_experiment_is_edited_and_its_totals_close_the_first_law) {
+    CaromWorld *world = carom_create_from_text(
+        "{\"radius\":5,\"groups\":[{\"n\":30,\"temperature\":4},{\"n\":10,\"temperature\":9}]}",
+        NULL, &error);
+    double temperatures[2], energy = totals_of(world).energy;
+    assert_refused(carom_group_temperatures(world, temperatures, 1, &error), "has 2 groups");
+    assert_true(carom_group_temperatures(world, temperatures, 2, &error));
+    assert_near(temperatures[0], 4, 1e-13);
+    assert_near(temperatures[1], 9, 1e-13);
+    assert_true(carom_command(world,
+                              "{\"cmd\":\"edit\",\"n\":50,\"gravity\":0.1,\"wall_temperature\":20,"
+                              "\"restitution\":0.9}",
+                              &error));
+    assert_true(carom_command(world, "{\"cmd\":\"piston\",\"width\":200,\"speed\":1}", &error));
+    assert_true(carom_advance(world, 200, &error));
+    CaromTotals totals = totals_of(world);
+    CaromExperimentTotals more;
+    assert_refused(carom_experiment_totals(world, NULL, &error), "totals must not be NULL");
+    assert_true(carom_experiment_totals(world, &more, &error));
+    assert_int_equal(totals.ball_count, 50);
+    assert_exactly(totals.width, 300);
+    assert_int_equal(more.piston, CAROM_PISTON_MOVING);
+    assert_int_equal(more.group_count, 2);
+    assert_true(more.potential > 1 && more.dissipated > 1 && more.virial > 1);
+    assert_near(totals.energy + more.potential - energy,
+                more.wall_heat + more.piston_work + more.command_energy - more.dissipated, 1e-9);
+    carom_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_definition_gives_the_same_world_as_its_scene),
@@ -223,6 +252,7 @@ int main(void) {
         cmocka_unit_test(bad_arguments_are_refused_and_change_nothing),
         cmocka_unit_test(a_callback_cannot_corrupt_its_world),
         cmocka_unit_test(progress_can_end_an_advance_at_an_exact_state),
+        cmocka_unit_test(an_experiment_is_edited_and_its_totals_close_the_first_law),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,6 +13,8 @@ TEST(a_command_is_written_as_it_is_read) {
         "{'cmd':'start'}",
         "{'cmd':'pause'}",
         "{'cmd':'set','n':4,'dt':null}",
+        "{'cmd':'edit','n':4,'obstacles':[{'center':[1,2],'radius':3}],'gravity':null}",
+        "{'cmd':'piston','width':4,'speed':0.5}",
         "{'cmd':'reset','seed':'random'}",
         "{'cmd':'load','scene':{'name':'a','model':'cloth','pockets':false}}",
         "{'cmd':'step','ticks':3}",
