@@ -135,8 +135,14 @@ test("the manual's experiments give what it says", async (t) => {
   const server = await startServer(t, ['--paused']);
   const env = envFor(server, { PATH: `${BIN}:${process.env.PATH}` });
   const cwd = scratch(t);
-  const outputs = [];
-  for (const script of codeBlocks('docs/experiments.md', 'sh'))
-    outputs.push(await outputOf('/bin/sh', ['-ec', script], { cwd, env }));
-  console.log(outputs);
+  const results = [];
+  for (const script of codeBlocks('docs/experiments.md', 'sh')) {
+    const output = await outputOf('/bin/sh', ['-ec', script], { cwd, env });
+    results.push(JSON.parse(output.trimEnd().split('\n').at(-1)));
+  }
+  const [squeezed, spread, temperatures] = results;
+  assert.ok(Math.abs(squeezed - 4.3) < 0.1, `${squeezed}`);
+  assert.ok(spread < 1e-9, `${spread}`);
+  assert.equal(temperatures.length, 2);
+  for (const mixed of temperatures) assert.ok(Math.abs(mixed - 2.1) < 0.3, `${mixed}`);
 });

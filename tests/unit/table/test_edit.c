@@ -89,7 +89,7 @@ TEST(adding_and_removing_balls_leaves_the_others_as_they_are) {
     for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
         Table *table = make_table(SCENES[i]);
         execute(table, "{'cmd':'step','ticks':20}");
-        const uint32_t counts[] = {50, 15, 44, 0, 3};
+        const uint32_t counts[] = {45, 15, 43, 0, 3};
         for (size_t k = 0; k < COUNT_OF(counts); k++) {
             char edit[64];
             snprintf(edit, sizeof edit, "{'cmd':'edit','n':%u}", counts[k]);
