@@ -199,7 +199,7 @@ TEST(a_refusal_names_its_cause_and_changes_nothing) {
     assert_refused(table, "{'cmd':'edit','n':-1}", "n must be");
     assert_refused(table, "{'cmd':'edit','temperature':2,'n':5000}", "n is 5000");
     assert_refused(table, "{'cmd':'edit','gravity':1}", "periodic");
-    assert_refused(table, "{'cmd':'edit','obstacles':[{'center':[20,10],'radius':21}]}", "ball");
+    assert_refused(table, "{'cmd':'edit','obstacles':[{'center':[20,10],'radius':20}]}", "ball");
     assert_int_equal(assert_refused(table, "{'cmd':'edit','n':2e6}", "n must be").code,
                      ERROR_TOO_LARGE);
     table_destroy(table);

@@ -37,12 +37,12 @@ TEST(the_wall_moves_from_where_it_is_through_edits_and_further_strokes) {
 }
 
 TEST(a_piston_that_cannot_get_there_warns_and_stalls_until_it_is_moved_again) {
-    Table *table = make_table("{" GAS "}");
+    Table *table = make_table("{'width':10,'height':7.3,'n':20,'radius':0.5,'dt':0.01}");
     execute_warned(table, "{'cmd':'piston','width':0.5,'speed':1}", "will probably stall");
-    execute(table, "{'cmd':'advance','until':38}");
+    while (summary_of(table).piston.mode == PISTON_MOVING) execute(table, "{'cmd':'step'}");
     PistonSample piston = summary_of(table).piston;
     assert_int_equal(piston.mode, PISTON_STALLED);
-    assert_near(piston.width, 3.2, 0.5);
+    assert_near(piston.width, 2.9, 0.3);
     assert_all_clear(table);
     Table *twin = restored(table);
     assert_piston(twin, piston.width, PISTON_STALLED);
@@ -200,6 +200,76 @@ TEST(the_first_law_closes_across_edits_and_strokes) {
     table_destroy(table);
 }
 
+static double between(Random *random, double low, double high) {
+    return low + (high - low) * random_uniform(random);
+}
+
+static void write_random_command(Buffer *out, Random *random) {
+    double x = between(random, 0, 12), y = between(random, 0, 8), size = between(random, 0.1, 3);
+    double other_x = between(random, 0, 12), other_y = between(random, 0, 8);
+    switch (random_below(random, 12)) {
+    case 0: buffer_printf(out, "{'cmd':'edit','n':%d}", (int)(2 * x)); break;
+    case 1: buffer_printf(out, "{'cmd':'edit','temperature':%d}", (int)size); break;
+    case 2: buffer_printf(out, "{'cmd':'edit','gravity':%d}", (int)size); break;
+    case 3: buffer_printf(out, "{'cmd':'edit','wall_temperature':%g}", size); break;
+    case 4:
+        buffer_printf(out, "{'cmd':'edit','wall_temperature':null,'restitution':%g,"
+                           "'wall_restitution':%g}", (int)size / 2.0, (int)(y / 3) / 2.0);
+        break;
+    case 5:
+        buffer_printf(out, "{'cmd':'edit','obstacles':[{'from':[%g,%g],'to':[%g,%g]}]}", x, y,
+                      other_x, other_y);
+        break;
+    case 6:
+        buffer_printf(out, "{'cmd':'edit','obstacles':[{'center':[%g,%g],'radius':%g},"
+                           "{'center':[%g,%g],'radius':2,'angles':[100,300]}]}",
+                      x, y, size / 2, other_x, other_y);
+        break;
+    case 7: buffer_printf(out, "{'cmd':'place','ball':0,'x':%g,'y':%g}", x, y); break;
+    case 8: buffer_printf(out, "{'cmd':'shoot','ball':1,'vx':%g,'vy':%g}", x - 6, y - 4); break;
+    default: buffer_printf(out, "{'cmd':'piston','width':%g,'speed':%g}", 1.5 * x + 0.1, 2 * size);
+    }
+}
+
+/* A tick is cut if it takes long, as one does that crushes the gas. */
+static void tick_briefly(Table *table) {
+    if (table->stuck || table_tick(table, testing_long() ? 20000 : 2000)) return;
+    table_cut_tick(table);
+}
+
+TEST(random_edits_and_strokes_leave_a_sound_table) {
+    static const char *const SIDES[] = {"null", "null", "'x'", "'y'"};
+    int accepted = 0, seeds = testing_long() ? 400 : 8;
+    for (int seed = 1; seed <= seeds; seed++) {
+        Buffer text = {0};
+        buffer_printf(&text,
+                      "{'width':12,'height':8,'dt':1,'temperature':1,'seed':%d,'periodic':%s,"
+                      "'groups':[{'n':4,'radius':0.7,'mass':3},{'n':8,'radius':0.31}]}",
+                      seed, SIDES[seed % 4]);
+        Table *table = make_table(text.data);
+        Random random = random_seeded((uint64_t)seed);
+        double first = unexplained_energy(table), largest = 1;
+        for (int i = 0; i < 25; i++) {
+            buffer_clear(&text);
+            write_random_command(&text, &random);
+            accepted += try_begin(table, text.data, &(Error){0});
+            Table *twin = restored(table);
+            tick_briefly(table);
+            while (twin->status.seq < table->status.seq)
+                table_repeat_cut(twin, table_last_cut(table), WORLD_NO_LIMIT);
+            assert_same(table, twin);
+            table_destroy(twin);
+            assert_all_clear(table);
+            State state = summary_of(table);
+            largest = fmax(largest, state.totals.energy + fabs(state.stats.piston_work));
+            assert_near(unexplained_energy(table), first, 1e-9 * largest);
+        }
+        buffer_free(&text);
+        table_destroy(table);
+    }
+    assert_true(accepted > 15 * seeds);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_wall_moves_from_where_it_is_through_edits_and_further_strokes),
@@ -211,6 +281,7 @@ int main(void) {
         cmocka_unit_test(place_and_preview_look_across_a_seam),
         cmocka_unit_test(an_experiment_has_one_hash_for_any_dt_and_through_checkpoints),
         cmocka_unit_test(the_first_law_closes_across_edits_and_strokes),
+        cmocka_unit_test(random_edits_and_strokes_leave_a_sound_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
