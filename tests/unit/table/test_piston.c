@@ -260,8 +260,8 @@ TEST(random_edits_and_strokes_leave_a_sound_table) {
             assert_same(table, twin);
             table_destroy(twin);
             assert_all_clear(table);
-            State state = summary_of(table);
-            largest = fmax(largest, state.totals.energy + fabs(state.stats.piston_work));
+            State now = summary_of(table);
+            largest = fmax(largest, now.totals.energy + fabs(now.stats.piston_work));
             assert_near(unexplained_energy(table), first, 1e-9 * largest);
         }
         buffer_free(&text);
