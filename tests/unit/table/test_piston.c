@@ -155,6 +155,14 @@ static const char *const EXPERIMENT[] = {
     "{'cmd':'advance','until':22}",
 };
 
+static void assert_agree(const Table *one, const Table *other) {
+    assert_int_equal(table_hash(one), table_hash(other));
+    State ours = summary_of(one), theirs = summary_of(other);
+    assert_memory_equal(&ours.stats, &theirs.stats, sizeof ours.stats);
+    assert_exactly(ours.piston.width, theirs.piston.width);
+    assert_int_equal(ours.piston.mode, theirs.piston.mode);
+}
+
 TEST(an_experiment_has_one_hash_for_any_dt_and_through_checkpoints) {
     Table *table = make_table("{" GAS ",'dt':0.3}"), *fine = make_table("{" GAS ",'dt':0.0137}");
     Table *twin = make_table("{" GAS ",'dt':1e6}");
@@ -168,10 +176,8 @@ TEST(an_experiment_has_one_hash_for_any_dt_and_through_checkpoints) {
         Table *next = restored(twin);
         table_destroy(twin);
         twin = next;
-        assert_int_equal(table_hash(fine), table_hash(table));
-        assert_int_equal(table_hash(twin), table_hash(table));
-        State ours = summary_of(table), theirs = summary_of(twin);
-        assert_memory_equal(&ours.stats, &theirs.stats, sizeof ours.stats);
+        assert_agree(table, fine);
+        assert_agree(table, twin);
     }
     assert_int_equal(summary_of(table).piston.mode, PISTON_MOVING);
     table_destroy(table);
@@ -257,7 +263,7 @@ TEST(random_edits_and_strokes_leave_a_sound_table) {
             tick_briefly(table);
             while (twin->status.seq < table->status.seq)
                 table_repeat_cut(twin, table_last_cut(table), WORLD_NO_LIMIT);
-            assert_same(table, twin);
+            assert_agree(table, twin);
             table_destroy(twin);
             assert_all_clear(table);
             State now = summary_of(table);
