@@ -1,5 +1,5 @@
 // Connects the parts of the page.
-/** @import { Command, Hello, Message, Reply } from './feed/messages.js' */
+/** @import { Command, Hello, Message, Refusal, Reply } from './feed/messages.js' */
 /** @import { Picture } from './feed/playback.js' */
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
@@ -61,7 +61,7 @@ const renderer = new Renderer(
 );
 const controls = new Controls(clientState, { send, notify });
 const physicsControls = new PhysicsControls(clientState, { send, notify });
-const editor = new ExperimentEditor(clientState, { send: sendAndWarn, report, timers: TIMERS });
+const editor = new ExperimentEditor(clientState, { send: sendAndWarn, showRefusal, timers: TIMERS });
 const experimentControls = new ExperimentControls(editor, { notify, redraw });
 const toolbox = new Toolbox(options, { send, request, editor, redraw });
 const toolBar = new ToolBar(toolbox);
@@ -222,15 +222,12 @@ async function sendAndWarn(command) {
 async function send(command) {
   notify('');
   const reply = await sendAndWarn(command);
-  if (!reply.ok) report(reply);
+  if (reply.error) showRefusal(reply.error);
   return reply;
 }
 
-/**
- * Shows why a command was refused, or removes the last notice if it was not.
- * @param {Reply} reply
- */
-function report({ error }) {
+/** @param {Refusal} [error] Without one, the last notice is removed. */
+function showRefusal(error) {
   if (!error) notify('');
   else notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
 }

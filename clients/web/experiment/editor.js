@@ -5,7 +5,7 @@
 // result of the one before. The server refuses an edit if someone else has changed the scene since
 // the state that it is `based_on`, and the edit is then worked out again.
 /** @import { ClientState } from '../feed/client-state.js' */
-/** @import { Command, Obstacle, Reply } from '../feed/messages.js' */
+/** @import { Command, Obstacle, Refusal, Reply } from '../feed/messages.js' */
 /** @import { Timers } from '../feed/playback-controller.js' */
 /** @import { Direction, PISTON_SPEEDS, Present } from './amounts.js' */
 import * as amounts from './amounts.js';
@@ -22,7 +22,7 @@ const OBSTACLE_GONE = 'someone has just moved or deleted that obstacle';
  * @typedef {object} EditorDependencies
  * @property {(command: Command) => Promise<Reply>} send Sends a command, and shows no notice if it
  *   is refused.
- * @property {(reply: Reply) => void} report Tells the user the outcome of a change.
+ * @property {(refusal?: Refusal) => void} showRefusal Without one, it removes the last.
  * @property {Timers} timers
  */
 
@@ -182,11 +182,12 @@ export class ExperimentEditor {
    * @returns {Promise<Reply>}
    */
   async #enqueue(plan) {
+    this.#dependencies.showRefusal();
     const run = this.present?.scene.run;
     const done = this.#queue.then(() => this.#apply(plan, run));
     this.#queue = done.catch(() => {});
     const reply = await done;
-    this.#dependencies.report(reply);
+    if (reply.error) this.#dependencies.showRefusal(reply.error);
     return reply;
   }
 

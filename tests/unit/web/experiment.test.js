@@ -126,7 +126,7 @@ function table(keys) {
   self.join = () => {
     const client = { scene: self.scene, state: { seq: self.seq } };
     self.clients.push(client);
-    return new ExperimentEditor(client, { send, report() {}, timers });
+    return new ExperimentEditor(client, { send, showRefusal() {}, timers });
   };
   return self;
 }
