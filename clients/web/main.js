@@ -61,7 +61,11 @@ const renderer = new Renderer(
 );
 const controls = new Controls(clientState, { send, notify });
 const physicsControls = new PhysicsControls(clientState, { send, notify });
-const editor = new ExperimentEditor(clientState, { send: sendAndWarn, showRefusal, timers: TIMERS });
+const editor = new ExperimentEditor(clientState, {
+  send: sendAndWarn,
+  showRefusal,
+  timers: TIMERS,
+});
 const experimentControls = new ExperimentControls(editor, { notify, redraw });
 const toolbox = new Toolbox(options, { send, request, editor, redraw });
 const toolBar = new ToolBar(toolbox);

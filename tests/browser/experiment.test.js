@@ -122,7 +122,8 @@ test('a controller changes a running experiment', async (t) => {
     await served(({ obstacles }) => obstacles.length === 1 && obstacles[0].name === 'wall 1');
     await page.click('#tool-peg');
     await page.mouse.click(...at([20, 30]));
-    await page.locator('#warnings').waitFor();
+    await shows(page, '#warning-list', /ball 0 was in the way/);
+    await page.click('#warnings-close');
     assert.equal((await served(() => true)).run, run);
   });
 

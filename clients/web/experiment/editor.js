@@ -12,7 +12,7 @@ import * as amounts from './amounts.js';
 import { obstacleKey, openByName } from './obstacles.js';
 
 /** An edit is given up after other controllers have come first this many times. */
-const MAX_ATTEMPTS = 20;
+const MAX_ATTEMPTS = 100;
 /** A change waits at most this long for the state that follows the last change. */
 const STATE_WAIT_MS = 2000;
 const POLL_MS = 10;
@@ -102,7 +102,7 @@ export class ExperimentEditor {
 
   stopPiston() {
     return this.#stroke(({ state: { piston, width = 0 } }) =>
-      piston && !piston.stalled ? width : 'the piston is not moving',
+      piston && !piston.stalled ? amounts.toDigits(width, 6) : 'the piston is not moving',
     );
   }
 

@@ -64,18 +64,21 @@ export function showFigures({ scene, state }) {
 }
 
 /**
- * Returns a function that shows a reply's warnings until they are dismissed or replaced. A load
- * ends them all, and an edit ends those of an earlier edit. Other commands do not, because Start
- * and Pause often come straight after a load, before its warnings have been read.
+ * Returns a function that shows a reply's warnings until they are dismissed or replaced. Only a load
+ * clears them, because Start and Pause often come straight after a load, before its warnings have
+ * been read. Nearly every wall that is drawn in a gas brings a warning, so the warnings of a change
+ * within the run time out like a notice.
  */
 export function createWarningList() {
-  let source = '';
+  let timer = 0;
   /** @param {string[]} warnings */
   const show = (warnings) => {
+    clearTimeout(timer);
     const item = (/** @type {string} */ textContent) =>
       Object.assign(document.createElement('li'), { textContent });
     element('warning-list', HTMLElement).replaceChildren(...warnings.map(item));
     setHidden('warnings', warnings.length === 0);
+    setAttribute(document.body, 'data-warnings', warnings.length > 0);
   };
   element('warnings-close', HTMLElement).addEventListener('click', () => show([]));
   /**
@@ -83,10 +86,9 @@ export function createWarningList() {
    * @param {Reply} reply
    */
   return ({ cmd }, { ok, warnings }) => {
-    const outdated = ok && (cmd === 'load' || (cmd === source && ['edit', 'piston'].includes(cmd)));
-    if (!warnings && !outdated) return;
-    source = cmd;
-    show(warnings ?? []);
+    if (warnings || (ok && cmd === 'load')) show(warnings ?? []);
+    if (warnings && (cmd === 'edit' || cmd === 'piston'))
+      timer = window.setTimeout(() => show([]), NOTICE_MS);
   };
 }
 
