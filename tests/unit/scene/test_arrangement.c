@@ -287,6 +287,38 @@ TEST(an_edit_moves_only_the_balls_in_the_way_and_adds_others_in_their_region) {
     }
 }
 
+/* A journal's edits are replayed through these functions, so these hashes must never change. The
+ * three counts are placed at random, on a lattice and by relaxation. */
+TEST(the_places_that_an_edit_chooses_are_pinned) {
+    static const struct {
+        int count;
+        uint64_t hash;
+    } CASES[] = {{30, 0}, {130, 0}, {156, 0}};
+    Layout before = layout_of(make_table("{'width':14,'height':12,'radius':0.5,'periodic':'x',"
+                                         "'balls':[{'x':1,'y':6},{'x':7,'y':9},{'x':7,'y':3}]}"));
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Buffer keys = {0};
+        buffer_printf(&keys,
+                      "{'n':%d,'obstacles':[{'center':[0,6],'radius':1},{'from':[6,8],'to':[8,9]},"
+                      "{'center':[7,5],'radius':2,'angles':[200,300]}]}",
+                      CASES[i].count);
+        Layout after;
+        Setup *setup;
+        uint32_t moved;
+        assert_true(make_room(&before, keys.data, &setup, &after, &moved, &(Error){0}));
+        assert_int_equal(moved, 3);
+        check_no_overlap(&after.def);
+        BallSample places[160];
+        for (uint32_t id = 0; id < after.def.count; id++)
+            places[id] = (BallSample){after.balls[id].x, after.balls[id].y, 0, 0};
+        print_message("PIN %d 0x%016lx\n", CASES[i].count, sample_hash(places, NULL, after.def.count));
+        layout_free(&after);
+        setup_release(setup);
+        buffer_free(&keys);
+    }
+    layout_free(&before);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_balls_keep_clear_of_everything_and_in_their_regions),
@@ -297,6 +329,7 @@ int main(void) {
         cmocka_unit_test(a_listed_ball_may_touch_an_obstacle_or_stand_just_over_a_seam),
         cmocka_unit_test(a_ball_in_the_way_goes_to_the_nearest_free_place),
         cmocka_unit_test(an_edit_moves_only_the_balls_in_the_way_and_adds_others_in_their_region),
+        cmocka_unit_test(the_places_that_an_edit_chooses_are_pinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -294,7 +294,7 @@ TEST(the_lists_have_stated_limits_and_fit_in_a_checkpoint) {
         int limit;
     } LISTS[] = {{"groups", "{'n':1,'name':'a group','region':[0.1234567890123456,0,500,400]}",
                   "at most 64 groups, got 65", MAX_GROUPS},
-                 {"obstacles", "{'center':[1,1],'radius':0.1234567890123456}",
+                 {"obstacles", "{'from':[0,0.1234567890123456],'to':[1,2],'open':true}",
                   "at most 10000 obstacles, got 10001", MAX_OBSTACLES}};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
         Buffer full = repeated(LISTS[i].key, LISTS[i].item, LISTS[i].limit), bytes = {0};
