@@ -1,5 +1,7 @@
 #include "lib/client_state.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 
 static void replace(Message **slot, Message *message) {
@@ -11,6 +13,8 @@ void client_state_free(ClientState *state) {
     playback_clear(&state->playback);
     replace(&state->next_scene, NULL);
     replace(&state->tables, NULL);
+    free(state->hello.scenes);
+    state->hello = (Hello){0};
 }
 
 static bool fits(const Frame *frame, double run, size_t n) {
@@ -45,8 +49,10 @@ static void mark_disconnected(ClientState *state, const char *reason) {
     text_copy(state->fault, sizeof state->fault, reason);
 }
 
-static void apply_hello(ClientState *state, const Hello *hello) {
+static void apply_hello(ClientState *state, Hello *hello) {
+    free(state->hello.scenes);
     state->hello = *hello;
+    hello->scenes = NULL;
     state->locked = hello->permission == MAY_NOTHING;
     if (state->locked)
         mark_disconnected(state,

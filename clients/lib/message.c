@@ -117,17 +117,23 @@ static void *read_balls(const cJSON *json, size_t element_size, bool (*read)(con
     return balls;
 }
 
+/* Returns the strings of a list, and adds their number to `*count`. */
+static Name *read_names(const cJSON *list, int *count) {
+    if (!cJSON_IsArray(list)) return NULL;
+    Name *names = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(Name));
+    for (const cJSON *name = list->child; name; name = name->next) {
+        if (cJSON_IsString(name)) copy_printable(names[(*count)++], NAME_SIZE, name->valuestring);
+    }
+    return names;
+}
+
 static bool read_hello(const cJSON *json, Message *message) {
     Hello *hello = &message->hello;
     const char *role = json_get_string(json, "role", "control");
     if (strcmp(role, "control") != 0)
         hello->permission = strcmp(role, "none") == 0 ? MAY_NOTHING : MAY_WATCH;
     hello->replay = cJSON_IsTrue(json_get(json, "replay"));
-    const cJSON *list = json_get(json, "scenes");
-    for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next) {
-        if (!cJSON_IsString(name) || hello->scene_count == HELLO_MAX_SCENES) continue;
-        copy_printable(hello->scenes[hello->scene_count++], NAME_SIZE, name->valuestring);
-    }
+    hello->scenes = read_names(json_get(json, "scenes"), &hello->scene_count);
     return true;
 }
 
@@ -157,6 +163,7 @@ static bool read_experiment(const cJSON *json, SceneMessage *scene) {
     scene->thermal_walls = cJSON_IsNumber(json_get(json, "wall_temperature"));
     const cJSON *list = json_get(json, "obstacles");
     if (!cJSON_IsArray(list)) return !list;
+    scene->shows_piston = !list->child && !*periodic && get_finite(json, "gravity", 0) == 0;
     scene->obstacles = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(ObstacleShape));
     for (const cJSON *item = list->child; item; item = item->next) {
         if (!read_obstacle(item, &scene->obstacles[scene->obstacle_count++])) return false;
@@ -254,11 +261,7 @@ static int compare_names(const void *a, const void *b) { return strcmp(a, b); }
 static bool read_tables(const cJSON *list, Message *message) {
     TableList *tables = &message->tables;
     message->type = MESSAGE_TABLES;
-    tables->names = memory_zeroed((size_t)cJSON_GetArraySize(list), sizeof(Name));
-    for (const cJSON *name = list->child; name; name = name->next) {
-        if (cJSON_IsString(name))
-            copy_printable(tables->names[tables->count++], NAME_SIZE, name->valuestring);
-    }
+    tables->names = read_names(list, &tables->count);
     qsort(tables->names, (size_t)tables->count, sizeof(Name), compare_names);
     return tables->count > 0;
 }
@@ -313,6 +316,7 @@ void message_destroy(Message *message) {
         free(message->scene.balls);
         free(message->scene.obstacles);
     }
+    if (message->type == MESSAGE_HELLO) free(message->hello.scenes);
     if (message->type == MESSAGE_TABLES) free(message->tables.names);
     if (message->type == MESSAGE_FRAME) {
         free(message->frame.changes);

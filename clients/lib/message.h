@@ -7,7 +7,7 @@
 
 #include "base/list.h"
 
-enum { HELLO_MAX_SCENES = 32, NAME_SIZE = 80, TEXT_CAPACITY = 512 };
+enum { NAME_SIZE = 80, TEXT_CAPACITY = 512 };
 
 typedef char Name[NAME_SIZE];
 typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
@@ -15,7 +15,7 @@ typedef enum { MAY_CONTROL, MAY_WATCH, MAY_NOTHING } Permission;
 typedef struct {
     Permission permission;
     bool replay; /* The server plays a recording. */
-    Name scenes[HELLO_MAX_SCENES];
+    Name *scenes;
     int scene_count;
 } Hello;
 
@@ -71,6 +71,7 @@ typedef struct {
     bool seeded;           /* Another seed would place some ball elsewhere. */
     BallAppearance *balls; /* Indexed by id. */
     bool periodic_x, periodic_y, thermal_walls;
+    bool shows_piston; /* It is an experiment that has no obstacles, gravity or seams. */
     ObstacleShape *obstacles;
     size_t obstacle_count;
 } SceneMessage;

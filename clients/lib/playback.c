@@ -5,6 +5,10 @@
 #include <stdlib.h>
 
 static const double MAX_DELAY_MS = 2100, PAUSED_DELAY_MS = 150;
+/* Balls under gravity are moved towards a key frame that is at most this far ahead. */
+static const double MAX_BLEND_MS = 250;
+/* In less simulated time than this, their speeds could overflow. */
+static const double MIN_BLEND_TIME = 1e-30;
 /* When the queue exceeds either limit, frames are played early, so that memory stays bounded. */
 static const double MAX_QUEUE_MS = 3000;
 enum { MAX_WAITING = 4096 };
@@ -79,6 +83,29 @@ void playback_add(Playback *playback, Message *message) {
     while (playback->queue.first && overfull(&playback->queue)) play_first(playback);
 }
 
+/* A pile under gravity has more hits than the feed can list, so it comes as key frames alone.
+ * Returns whether `next` is such a frame, which the balls should be moved towards. */
+static bool can_blend(const Playback *playback, const Frame *next) {
+    const Frame *shown = &playback->shown;
+    return next->motion && next->running && next->width > 0 && next->run == shown->run &&
+           next->count == shown->count && next->count > 0 && next->changes[0].ay != 0 &&
+           next->at_ms - playback->reached.at_ms <= MAX_BLEND_MS &&
+           next->t - playback->reached.t >= MIN_BLEND_TIME;
+}
+
+/* Sends each ball in a straight line to its place in `next`, unless that is across a seam. */
+static void aim_at(Playback *playback, const Frame *next) {
+    double t = playback->shown.t, duration = next->t - t;
+    for (size_t id = 0; id < next->count; id++) {
+        BallMotion from = playback_ball(playback, id);
+        double dx = next->changes[id].x - from.x, dy = next->changes[id].y - from.y;
+        double vx = fabs(dx) > next->width / 2 ? from.vx : dx / duration;
+        playback->shown.changes[id] =
+            (BallChange){.id = id, .t = t, .x = from.x, .y = from.y, .vx = vx, .vy = dy / duration};
+    }
+    playback->applied = next->count;
+}
+
 static void interpolate_towards(Playback *playback, const Frame *next) {
     double elapsed_ms = playback->instant_ms - playback->reached.at_ms;
     double span_ms = next->at_ms - playback->reached.at_ms;
@@ -99,11 +126,13 @@ void playback_advance(Playback *playback, double now_ms) {
     while (playback->queue.first && frame_of(playback->queue.first)->at_ms <= playback->instant_ms)
         play_first(playback);
 
-    /* There is nothing to interpolate before a key frame, which does not say what led up to it, or
-     * before the frame of a command, which takes no simulated time. */
+    /* There is nothing to interpolate before the frame of a command, which takes no simulated time,
+     * or before most key frames, which do not say what led up to them. */
     const Frame *next = playback->queue.first ? frame_of(playback->queue.first) : NULL;
-    if (next && !next->key && playback->shown.running && next->t > playback->reached.t)
-        interpolate_towards(playback, next);
+    if (!next || !playback->shown.running || next->t <= playback->reached.t) return;
+    if (next->key && !can_blend(playback, next)) return;
+    if (next->key && playback->applied == 0) aim_at(playback, next);
+    interpolate_towards(playback, next);
 }
 
 const Frame *playback_newest(const Playback *playback) {

@@ -126,7 +126,7 @@ Menu app_menu(const App *app) {
     const ClientState *state = &app->state;
     Menu menu = {0};
     if (app->focus == CONTROL_SCENE)
-        menu = (Menu){.names = state->hello.scenes, .count = state->hello.scene_count};
+        menu = (Menu){.names = (const Name *)state->hello.scenes, .count = state->hello.scene_count};
     else if (app->focus == CONTROL_TABLE && state->tables)
         menu = (Menu){.names = (const Name *)state->tables->tables.names,
                       .count = state->tables->tables.count};
@@ -188,6 +188,7 @@ static void go_to_table(App *app, const char *name) {
     /* The `hello` and the list of tables describe the server, so they are kept. */
     ClientState kept = {.hello = app->state.hello, .tables = app->state.tables};
     app->state.tables = NULL;
+    app->state.hello.scenes = NULL;
     app_close(app);
     app->state = kept;
     app->address = address;

@@ -14,7 +14,7 @@ enum {
 enum { SEAM_DASHES = 48 };    /* On the table's longer side. */
 enum { MAX_ARC_PIECES = 96 }; /* An arc is drawn as at most this many straight pieces. */
 
-static const float OPEN_OPACITY = 0.22F, SHADOW_OPACITY = 0.33F;
+static const float OPEN_OPACITY = 0.3F, SHADOW_OPACITY = 0.33F;
 /* These widths are fractions of a rail's. */
 static const float LINE_WIDTH = 0.11F, SEAM_WIDTH = 0.1F, PLATE_WIDTH = 0.45F, ROD_WIDTH = 0.5F;
 /* A peg whose radius is more than this many line widths is wooden, with a brass rim. */
@@ -120,7 +120,8 @@ void draw_sides(Canvas *canvas, const TableTransform *transform, const SceneMess
 
 void draw_piston(Canvas *canvas, const TableTransform *transform, const SceneMessage *scene,
                  const Frame *shown) {
-    if (shown->width == 0 || (shown->width >= scene->width && shown->piston_speed == 0)) return;
+    bool moved = shown->width < scene->width || shown->piston_speed > 0;
+    if (shown->width == 0 || !(moved || scene->shows_piston)) return;
     Box cloth = transform->cloth;
     float rail = transform->rail, face = layout_project(transform, shown->width, 0).x;
     float behind = cloth.x + cloth.w - face, rod = ROD_WIDTH * rail;

@@ -18,7 +18,7 @@ static void require_drawable(const ClientState *state) {
     fuzz_require_printable(scene->description);
     fuzz_require_printable(shown->reason);
     REQUIRE(shown->count == scene->n, "%zu balls in a scene of %zu", shown->count, scene->n);
-    REQUIRE(isfinite(shown->t + shown->tick + shown->hits), "t = %g", shown->t);
+    REQUIRE(isfinite(shown->t + shown->tick + shown->hits + shown->width), "t = %g", shown->t);
     for (size_t id = 0; id < scene->n; id++) {
         BallMotion ball = playback_ball(&state->playback, id);
         REQUIRE(isfinite(ball.x + ball.y + ball.vx + ball.vy), "ball %zu is at %g", id, ball.x);

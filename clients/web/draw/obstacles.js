@@ -10,7 +10,7 @@ import { playingArea, toCanvas } from './geometry.js';
 const BRASS = '#e8c97d';
 const WOOD = '#5d341c';
 const SHADOW = '#0005';
-const OPEN_OPACITY = 0.22;
+const OPEN_OPACITY = 0.3;
 /** Segments and arcs have no thickness, and are drawn with this fraction of a rail's width. */
 const LINE_PER_RAIL = 0.11;
 /** A peg whose radius is more than this many line widths is wooden, with a brass rim. */

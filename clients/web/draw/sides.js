@@ -50,11 +50,13 @@ export function paintSides(ctx, view, scene) {
 }
 
 /**
- * Returns whether the right wall is drawn as a piston.
+ * Returns whether the right wall is drawn as a piston. It is once it has moved, and from the start
+ * in an experiment that has no obstacles, gravity or seams.
  * @param {Picture} picture
  */
 export function showsPiston({ scene, state, width }) {
-  return width < scene.width || state.piston !== undefined;
+  const bare = scene.obstacles?.length === 0 && !scene.gravity && !scene.periodic;
+  return bare || width < scene.width || state.piston !== undefined;
 }
 
 /**

@@ -16,6 +16,10 @@ const CLOCK_SET_BACK_MS = 1000;
  */
 const AUTO_ADVANCE_MS = 250;
 const MAX_QUEUED = 4096;
+/** Balls under gravity are moved towards a key frame that is at most this far ahead. */
+const MAX_BLEND_MS = 250;
+/** In less simulated time than this, their speeds could overflow. */
+const MIN_BLEND_TIME = 1e-30;
 
 /**
  * @typedef {object} Picture One instant to draw. The next sample overwrites its `balls`.
@@ -95,12 +99,13 @@ export class Playback {
     const [{ scene, frame: reached, at }, next] = this.#entries;
     const state = { ...reached, at: this.#instant };
     let width = reached.width ?? scene.width;
-    const motion = next && asDelta(next.frame);
+    const motion = next && (asDelta(next.frame) ?? asBlendable(next, this.#entries[0]));
     if (motion && reached.running && motion.t > reached.t) {
       const fraction = (this.#instant - at) / (next.at - at);
       state.t += (motion.t - reached.t) * fraction;
       state.tick += Math.floor((motion.tick - reached.tick) * fraction);
-      this.#apply(next, state.t);
+      if (!motion.key) this.#apply(next, state.t);
+      else if (next.applied++ === 0) this.#trajectories.aimAt(motion, reached.t);
       if (reached.piston) {
         const travel = reached.piston.speed * (state.t - reached.t);
         width += Math.min(Math.max((motion.width ?? width) - width, -travel), travel);
@@ -149,6 +154,21 @@ export class Playback {
 function isEdit(frame, last) {
   const isKey = frame.type === 'motion' && frame.key;
   return isKey && frame.running && last.running && frame.run === last.run && frame.t === last.t;
+}
+
+/**
+ * A pile under gravity has more hits than the feed can list, so it comes as key frames alone.
+ * @param {Entry} next
+ * @param {Entry} last
+ * @returns {Motion | undefined} The next frame if it is one of those, which the balls should be
+ *   moved towards.
+ */
+function asBlendable({ scene, frame, at }, last) {
+  if (frame.type !== 'motion' || !frame.running || !frame.width) return undefined;
+  const falling = Boolean(frame.changes[0]?.[7]);
+  const sameBalls = frame.run === last.frame.run && scene.n === last.scene.n;
+  const near = at - last.at <= MAX_BLEND_MS && frame.t - last.frame.t >= MIN_BLEND_TIME;
+  return falling && sameBalls && near ? frame : undefined;
 }
 
 /**

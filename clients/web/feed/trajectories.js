@@ -1,5 +1,5 @@
 // Stores each ball's latest change of motion, and extrapolates its position and velocity from that.
-/** @import { Change, Frame, StateBall } from './messages.js' */
+/** @import { Change, Frame, Motion, StateBall } from './messages.js' */
 
 /**
  * Each ball has seven numbers: the time of its change, then x, y, vx, vy, ax and ay at that time.
@@ -47,6 +47,18 @@ export class Trajectories {
       ball.drop = { t, x: ball.x, y: ball.y };
     }
     this.#set(t0, change);
+  }
+
+  /**
+   * Sends each ball in a straight line to its place in a key frame, unless that is across a seam.
+   * @param {Motion} frame
+   * @param {number} t When the balls set off.
+   */
+  aimAt({ t: end, width = Infinity, changes }, t) {
+    for (const { id, x, y, vx } of this.at(t)) {
+      const [dx, dy] = [changes[id][2] - x, changes[id][3] - y];
+      this.#set(t, [id, 0, x, y, Math.abs(dx) > width / 2 ? vx : dx / (end - t), dy / (end - t)]);
+    }
   }
 
   /**

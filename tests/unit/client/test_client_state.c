@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/buffer.h"
 #include "lib/client_state.h"
 #include "support/check.h"
 
@@ -88,6 +89,19 @@ TEST(names_pace_and_refusals_are_kept) {
     assert_true(client.pace.late);
     assert_string_equal(client.refusal, "no");
     client_state_free(&client);
+}
+
+TEST(any_number_of_scenes_is_kept) {
+    Buffer text = {0};
+    buffer_add_text(&text, "{\"type\":\"hello\",\"scenes\":[");
+    for (int i = 0; i < 300; i++) buffer_add_text(&text, "\"gas\",");
+    buffer_add_text(&text, "\"last\"]}");
+    ClientState client = {0};
+    for (int i = 0; i < 2; i++) client_state_apply(&client, message_decode(text.data, text.size));
+    assert_int_equal(client.hello.scene_count, 301);
+    assert_string_equal(client.hello.scenes[300], "last");
+    client_state_free(&client);
+    buffer_free(&text);
 }
 
 TEST(rubbish_and_news_of_no_use_are_dropped) {
@@ -215,6 +229,7 @@ int main(void) {
         cmocka_unit_test(a_scene_says_whether_its_seed_matters_and_which_balls_have_numbers),
         cmocka_unit_test(a_table_may_be_empty),
         cmocka_unit_test(names_pace_and_refusals_are_kept),
+        cmocka_unit_test(any_number_of_scenes_is_kept),
         cmocka_unit_test(rubbish_and_news_of_no_use_are_dropped),
         cmocka_unit_test(a_pool_table_and_its_pocketed_balls_are_read),
         cmocka_unit_test(a_rubbish_outline_leaves_a_plain_table),

@@ -1,3 +1,6 @@
+#include <regex.h>
+#include <stdio.h>
+
 #include "scene/scene_file.h"
 #include "support/tables.h"
 
@@ -23,6 +26,37 @@ TEST(every_built_in_scene_runs_without_safeguards) {
         execute(table, "{'cmd':'step','ticks':100}");
         assert_int_equal(world_stats(table->world).safeguards, 0);
         table_destroy(table);
+        scene_clear(&scene);
+    }
+}
+
+static bool has_word(const char *text, const char *words) {
+    char pattern[400];
+    snprintf(pattern, sizeof pattern, "(^|[^a-z-])(%s)($|[^a-z-])", words);
+    regex_t regex;
+    assert_int_equal(regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB), 0);
+    bool found = regexec(&regex, text, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
+/* A description is still shown after any `set` or `edit`, and at any time. So it is one sentence
+ * that says what to try, with no count, value or moment that could stop being true. */
+TEST(every_built_in_description_says_what_to_try_and_states_no_value) {
+    BuiltinList list;
+    builtin_list(&list);
+    for (size_t i = 0; i < list.count; i++) {
+        Scene scene;
+        Error error;
+        assert_true(builtin_read(list.names[i], &scene, &error));
+        const char *text = scene.description;
+        print_message("%s\n", text);
+        assert_true(has_word(text, "^(change|drag|follow|guess|move|open|play|reset|shoot|try|turn|watch)"));
+        assert_ptr_equal(strchr(text, '.'), text + strlen(text) - 1);
+        assert_null(strpbrk(text, "0123456789"));
+        assert_false(has_word(text, "one|two|three|four|five|six|seven|eight|nine|ten|[a-z]+teen|"
+                                    "dozen|hundred|thousand|million|half|twice"));
+        assert_false(has_word(text, "about to|now|still|yet|already|soon|is|are|has|have"));
         scene_clear(&scene);
     }
 }
@@ -107,6 +141,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_empty_scene_is_classic),
         cmocka_unit_test(every_built_in_scene_runs_without_safeguards),
+        cmocka_unit_test(every_built_in_description_says_what_to_try_and_states_no_value),
         cmocka_unit_test(the_pi_scene_counts_3141),
         cmocka_unit_test(a_table_without_a_size_grows_to_keep_cover_at_40_percent),
         cmocka_unit_test(n_takes_the_first_listed_balls_and_then_random_ones),

@@ -12,11 +12,11 @@ function state(seq, fields = {}, ball = {}) {
 }
 
 /** The test answers each request in `asked`. The live table is at seq `present`. */
-function setUp({ log = [], present = 1000 } = {}) {
+function setUp({ log = [], present = 1000, sceneAt = () => scene(1) } = {}) {
   const world = { asked: [], problems: [], timers: [], read: 0 };
   const source = {
     state: (seq) => new Promise((resolve, reject) => world.asked.push({ seq, resolve, reject })),
-    scene: async () => scene(1),
+    scene: async (seq) => sceneAt(seq),
     async *log() {
       for (const message of log) {
         world.read++;
@@ -37,11 +37,11 @@ function setUp({ log = [], present = 1000 } = {}) {
   return world;
 }
 
-async function playing(options) {
+async function playing(options, first = state(1)) {
   const world = setUp(options);
   world.lookBack.seek(1);
   world.lookBack.play();
-  await world.answer(state(1));
+  await world.answer(first);
   world.lookBack.sample(0);
   return world;
 }
@@ -91,6 +91,51 @@ test('playing draws a bounce between two states, and a pause stops on an exact o
   );
   lookBack.pause();
   assert.equal(lookBack.sample(500).state.t, 1);
+});
+
+test('each moment of an experiment, or with another number of balls, gets its own scene', async () => {
+  const sceneAt = (seq) => ({ ...scene(1), n: seq === 2 ? 0 : 1, physics: seq > 3 ? 2 : undefined, seq });
+  const { lookBack, answer } = setUp({ sceneAt });
+  const fetched = [];
+  for (const past of [state(0), state(1), { ...state(2), balls: [] }, state(3), state(4, { width: 9 }), state(5, { width: 9 })]) {
+    lookBack.seek(past.seq);
+    await answer(past);
+    fetched.push(lookBack.sample(0).scene.seq);
+  }
+  assert.deepEqual(fetched, [0, 0, 2, 3, 4, 5]);
+});
+
+test('playing goes on through an edit that adds a ball', async () => {
+  const grown = state(2);
+  grown.balls.push({ id: 1, x: 7, y: 7, vx: 0, vy: 0 });
+  const { lookBack } = await playing({ log: [{ ...scene(1), n: 2 }, grown, scene(1), state(3)] });
+  const xs = (now) => lookBack.sample(now).balls.map(({ x }) => x);
+  assert.deepEqual([50, 150, 200].map(xs), [[1.5], [2.5, 7], [3]]);
+});
+
+test('playing follows a parabola, its bounce, and the piston', async () => {
+  const stroke = { piston: { width: 5, speed: 2 } };
+  const { lookBack } = await playing(
+    { sceneAt: () => ({ ...scene(1), gravity: 8 }), log: [state(2, { width: 8, ...stroke }, { y: 2, vy: 0 })] },
+    state(1, { width: 10, ...stroke }, { y: 2, vy: 0, vx: 1 }),
+  );
+  assert.equal(lookBack.sample(25).width, 9.5);
+  assert.equal(lookBack.sample(50).balls[0].y, 2, 'a resting ball does not sink');
+
+  const bouncing = await playing(
+    { sceneAt: () => ({ ...scene(1), gravity: 8 }), log: [state(2, {}, { y: 3, vy: 4 })] },
+    state(1, {}, { y: 3, vy: -4 }),
+  );
+  const heights = [25, 50, 75].map((now) => bouncing.lookBack.sample(now).balls[0].y);
+  assert.deepEqual(heights, [1.75, 0, 1.75]);
+});
+
+test('playing takes a ball through a seam, and not back across the table', async () => {
+  const sceneAt = () => ({ ...scene(1), width: 10, height: 10, periodic: 'xy' });
+  const log = [state(2, {}, { x: 2, y: 8, vx: 2, vy: -4 })];
+  const { lookBack } = await playing({ sceneAt, log }, state(1, {}, { x: 9, y: 2, vx: 4, vy: -4 }));
+  const place = (now) => lookBack.sample(now).balls.flatMap(({ x, y }) => [x, y]);
+  assert.deepEqual([12.5, 37.5, 75].map(place), [[9.5, 1.5], [0.5, 0.5], [1.5, 9]]);
 });
 
 test('playing keeps the recorded pace, leaves out a pause, and catches up', async () => {

@@ -9,7 +9,7 @@ import { pick, seeded } from '../../support/random.js';
 
 const ROUNDS = process.env.CAROM_LONG ? 50_000 : 1500;
 const MS_PER_MESSAGE = 70;
-const FEEDS = ['motion', 'published', 'states'].map((name) =>
+const FEEDS = ['motion', 'published', 'states', 'experiment'].map((name) =>
   readFileSync(new URL(`../../fuzz/seeds/message/${name}`, import.meta.url), 'utf8')
     .split('\n')
     .filter(Boolean),
@@ -63,9 +63,10 @@ function page() {
   };
 }
 
-function assertDrawable({ scene, state, balls }) {
+function assertDrawable({ scene, state, width, balls }) {
   assert.equal(balls.length, scene.balls.length);
   const numbers = [scene.width, scene.height, state.t, state.tick, state.at, state.stats.energy];
+  numbers.push(width);
   for (const { x, y, vx, vy } of balls) numbers.push(x, y, vx, vy);
   assert.ok(numbers.every(Number.isFinite), `${numbers}`);
 }
@@ -74,7 +75,7 @@ const HEARTBEATS = Array(5).fill('{"type":"heartbeat"}');
 
 test('the feeds are played to their ends when they are whole', () => {
   const ends = FEEDS.map((lines) => [...lines, ...HEARTBEATS].map(page()).at(-1).state.t);
-  assert.deepEqual(ends, [3, 3, 3]);
+  assert.deepEqual(ends, [3, 3, 3, 3]);
 });
 
 test('no damaged message throws, or leaves a picture that cannot be drawn', () => {
