@@ -1,4 +1,4 @@
-add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c laws.c mutate.c)
+add_library(fuzz_support STATIC EXCLUDE_FROM_ALL fuzz.c laws.c mutate.c ../unit/physics/geometry.c)
 target_include_directories(fuzz_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_support PUBLIC carom_wire)
 add_custom_target(fuzzers)

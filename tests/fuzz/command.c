@@ -20,12 +20,14 @@ static bool execute(Table *table, const Command *command, Error *error) {
     if (command->kind == COMMAND_PREVIEW) return preview(table, command, error);
     Change change;
     if (!command_plan(table, command, &change, error)) return false;
+    EnergyBalance before = laws_energy_balance(table);
     tainted = !change.run && (tainted || ((change.launches || change.world) && laws_is_blurred(table)));
     change_apply(table, &change);
     for (int i = 0; i < MAX_TICKS && (table->fast_forward.active || table->status.running); i++)
         laws_tick(table, WORK_PER_TICK);
     table_end_fast_forward(table);
     if (!tainted) laws_require_sound(table);
+    laws_require_first_law(table, before);
     return true;
 }
 

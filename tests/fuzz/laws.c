@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "laws/outline.h"
-#include "physics/scalar.h"
 #include "table/checkpoint.h"
+#include "unit/physics/geometry.h"
 #include "wire/wire.h"
 
 bool laws_tick(Table *table, uint64_t work) {
@@ -33,26 +33,39 @@ bool laws_is_blurred(const Table *table) {
 static double slack_of(const State *state, uint32_t id) {
     const Setup *setup = state->setup;
     return (setup->law->has_curved_paths ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
-           1e-12 * fmax(setup->box.width, setup->box.height) + blur_of(state, id);
+           1e-12 * fmax(fmax(setup->box.width, state->piston.width), setup->box.height) + blur_of(state, id);
 }
 
-static void require_inside(const State *state, uint32_t id) {
-    const Setup *setup = state->setup;
+static void require_inside(const State *state, const WorldDef *def, uint32_t id) {
+    const Law *law = def->law;
     BallSample at = state->balls[id];
-    double radius = setup_ball(setup, id).def.radius, slack = slack_of(state, id);
-    double room = fmin(fmin(at.x, setup->box.width - at.x), fmin(at.y, setup->box.height - at.y));
-    if (room >= radius - slack) return;
-    WorldDef def = setup_world_def(setup, NULL);
-    Outline outline = setup->law->outline ? setup->law->outline(&def) : (Outline){0};
-    REQUIRE(setup->law->outline && outline_holds(&outline, (Vec2){at.x, at.y}, radius, slack),
+    double radius = setup_ball(state->setup, id).def.radius, slack = slack_of(state, id);
+    double piston_blur = 4 * DBL_EPSILON * state->status.t * def->experiment.stroke.speed;
+    if (geometry_to_walls(def, state->piston.width, at) >= radius - slack - piston_blur &&
+        geometry_beyond_seams(def, at) <= slack)
+        return;
+    Outline outline = law->outline ? law->outline(def) : (Outline){0};
+    REQUIRE(law->outline && outline_holds(&outline, (Vec2){at.x, at.y}, radius, slack),
             "at t = %.17g ball %u, of radius %g, is at (%.17g, %.17g)", state->status.t, id, radius,
             at.x, at.y);
 }
 
-static void require_apart(const State *state, uint32_t a, uint32_t b) {
+static void require_clear_of_obstacles(const State *state, const WorldDef *def, uint32_t id) {
+    double radius = setup_ball(state->setup, id).def.radius;
+    for (uint32_t i = 0; i < def->experiment.obstacle_count; i++) {
+        const Obstacle *obstacle = &def->experiment.obstacles[i];
+        if (obstacle->open) continue;
+        double depth = radius - geometry_to_obstacle(def, obstacle, state->balls[id]);
+        double slack = slack_of(state, id) + 1e-12 * obstacle->radius;
+        REQUIRE(depth <= slack + geometry_allowed_overlap(obstacle, radius),
+                "at t = %.17g ball %u, of radius %g, is %g into obstacle %u", state->status.t, id,
+                radius, depth, i);
+    }
+}
+
+static void require_apart(const State *state, const WorldDef *def, uint32_t a, uint32_t b) {
     double reach = setup_ball(state->setup, a).def.radius + setup_ball(state->setup, b).def.radius;
-    BallSample p = state->balls[a], q = state->balls[b];
-    double depth = reach - sqrt(square(p.x - q.x) + square(p.y - q.y));
+    double depth = reach - geometry_between(def, state->balls[a], state->balls[b]);
     REQUIRE(depth <= 0 || depth <= slack_of(state, a) + slack_of(state, b),
             "at t = %.17g balls %u and %u overlap by %g of %g", state->status.t, a, b, depth,
             reach);
@@ -61,18 +74,44 @@ static void require_apart(const State *state, uint32_t a, uint32_t b) {
 double laws_require_sound(const Table *table) {
     State *state = table_state(table);
     const SpinSample *spins = state_spins(state);
+    WorldDef def = setup_world_def(state->setup, NULL);
     double energy = state_totals(state).energy;
     REQUIRE(isfinite(energy + state->status.t + state->stats.wall_impulse), "energy %g", energy);
     for (uint32_t a = 0; a < state->status.count; a++) {
         REQUIRE(isfinite(state->balls[a].x + state->balls[a].y), "ball %u", a);
         if (spins && spins[a].spin.pocketed) continue;
-        require_inside(state, a);
+        require_inside(state, &def, a);
+        require_clear_of_obstacles(state, &def, a);
         for (uint32_t b = 0; b < a; b++) {
-            if (!spins || !spins[b].spin.pocketed) require_apart(state, a, b);
+            if (!spins || !spins[b].spin.pocketed) require_apart(state, &def, a, b);
         }
     }
     state_release(state);
     return energy;
+}
+
+EnergyBalance laws_energy_balance(const Table *table) {
+    State *state = table_state(table);
+    WorldStats stats = state->stats;
+    const double terms[] = {state->totals.energy, state->totals.potential, stats.dissipated,
+                            -stats.wall_heat,     -stats.piston_work,      -stats.command_energy};
+    EnergyBalance balance = {.applies = state->setup->law->takes_experiment, .run = state->status.run};
+    for (size_t i = 0; i < COUNT_OF(terms); i++) {
+        balance.sum += terms[i];
+        balance.size += fabs(terms[i]);
+    }
+    /* A thermal wall can give a ball this much and take it away again between two states. */
+    balance.size += setup_world_def(state->setup, NULL).experiment.wall_temperature;
+    state_release(state);
+    return balance;
+}
+
+void laws_require_first_law(const Table *table, EnergyBalance before) {
+    EnergyBalance after = laws_energy_balance(table);
+    if (!before.applies || !after.applies || before.run != after.run) return;
+    REQUIRE(fabs(after.sum - before.sum) <= 1e-10 * (before.size + after.size) + DBL_MIN,
+            "by t = %.17g the totals are out by %g of %g", table->status.t, after.sum - before.sum,
+            after.size);
 }
 
 void laws_require_messages(const Table *table) {

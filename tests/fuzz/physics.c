@@ -1,9 +1,11 @@
 /* Runs a scene of either model for a while, and holds the engine to its promises. The input is the
- * scene if it starts with "{", and else a recipe. With CAROM_SHOW_SCENE set, it is printed. */
+ * scene if it starts with "{", and else a recipe. One command may follow the scene, to start the piston. With CAROM_SHOW_SCENE set, both are printed. */
 #include <stdio.h>
+#include <string.h>
 
 #include "laws.h"
 #include "recipe.h"
+#include "table/command.h"
 #include "unit/physics/oracle.h"
 
 enum { FUZZ_MAX_BALLS = 48, TICKS = 8, WORK_PER_TICK = 150, SLICE_OF_WORK = 7 };
@@ -36,6 +38,22 @@ static void require_repeated(Table *twin, const Table *table, const char *what) 
     table_destroy(twin);
 }
 
+static bool can_gain_energy(const Table *table) {
+    ExperimentDef experiment = setup_world_def(table->setup, NULL).experiment;
+    return experiment.gravity != 0 || experiment.has_thermal_walls || experiment.stroke.speed > 0;
+}
+
+static void start_piston(Table *table, const char *text) {
+    Command command;
+    Change change;
+    Error error;
+    char id[COMMAND_ID_SIZE];
+    if (command_parse(text, strlen(text), &command, id, &error) && command.kind == COMMAND_PISTON &&
+        command_plan(table, &command, &change, &error))
+        change_apply(table, &change);
+    command_clear(&command);
+}
+
 static void run(Table *table) {
     State *first = table_state(table);
     Table *from_start = laws_restored(table), *from_middle = NULL;
@@ -43,10 +61,12 @@ static void run(Table *table) {
     bool whole = true;
     for (int tick = 0; tick < TICKS && whole; tick++) {
         if (tick == TICKS / 2) from_middle = laws_restored(table);
+        EnergyBalance balance = laws_energy_balance(table);
         whole = laws_tick(table, WORK_PER_TICK);
         double before = energy;
         energy = laws_require_sound(table);
-        REQUIRE(energy <= before + ENERGY_ROUNDING * first_energy,
+        laws_require_first_law(table, balance);
+        REQUIRE(can_gain_energy(table) || energy <= before + ENERGY_ROUNDING * first_energy,
                 "energy rose from %.17g to %.17g by t = %.17g", before, energy, table->status.t);
     }
     require_repeated(from_start, table, "a run in one tick");
@@ -64,13 +84,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (getenv("CAROM_SHOW_SCENE")) fprintf(stderr, "%s\n", text.data);
     Error error;
     Scene scene = {0};
-    cJSON *json = json_parse(text.data, text.size, &error);
+    char *command = strstr(text.data, "{\"cmd\"");
+    char *scene_text = memory_copy(text.data, command ? (size_t)(command - text.data) : text.size);
+    cJSON *json = json_parse(scene_text, strlen(scene_text), &error);
     bool read = json && scene_read(json, &scene, &error);
     Table *table = read ? table_create(&scene, 1, FUZZ_MAX_BALLS, false, &error) : NULL;
+    if (table && command) start_piston(table, command);
     if (table) run(table);
     table_destroy(table);
     scene_clear(&scene);
     cJSON_Delete(json);
+    free(scene_text);
     buffer_free(&text);
     return 0;
 }

@@ -4,5 +4,5 @@
 
 #include "fuzz.h"
 
-/* Adds the scene to `out`, as JSON. */
+/* Adds the scene to `out`, as JSON. A `piston` command may follow it, on a line of its own. */
 void recipe_write(Input input, Buffer *out);
