@@ -38,7 +38,8 @@ static uint64_t hash_by_all_pairs(const Pool *pool, int *moves_in_motion) {
     WorldDef def = pool_def(pool);
     Disk disks[POOL_MAX_BALLS] = {0};
     for (uint32_t id = 0; id < def.count; id++) disks[id] = disk_from_def(&def.balls[id]);
-    Balls balls = {def.box, disks, def.count, def.law->create(&def, disks)};
+    Balls balls = {.box = def.box, .disks = disks, .count = def.count};
+    balls.law_state = def.law->create(&def, disks);
     Origin origin = origin_start(disks, def.count, &def.box);
     for (;;) {
         Event event = first_of_all_pairs(&balls);
