@@ -48,7 +48,8 @@ static double to_one_image(const Obstacle *obstacle, double x, double y) {
     if (obstacle->kind == OBSTACLE_SEGMENT) return to_segment(obstacle, x, y);
     x -= obstacle->center[0];
     y -= obstacle->center[1];
-    return obstacle->kind == OBSTACLE_ARC ? to_arc(obstacle, x, y) : length(x, y) - obstacle->radius;
+    return obstacle->kind == OBSTACLE_ARC ? to_arc(obstacle, x, y)
+                                          : length(x, y) - obstacle->radius;
 }
 
 typedef struct {
@@ -66,7 +67,8 @@ static Shifts shifts_along(const Obstacle *obstacle, int axis, double position, 
 
 double geometry_to_obstacle(const WorldDef *def, const Obstacle *obstacle, BallSample at) {
     double width = def->box.width, height = def->box.height, nearest = INFINITY;
-    Shifts across = def->experiment.periodic_x ? shifts_along(obstacle, 0, at.x, width) : (Shifts){0};
+    Shifts across =
+        def->experiment.periodic_x ? shifts_along(obstacle, 0, at.x, width) : (Shifts){0};
     Shifts up = def->experiment.periodic_y ? shifts_along(obstacle, 1, at.y, height) : (Shifts){0};
     for (long i = across.first; i <= across.last; i++) {
         for (long j = up.first; j <= up.last; j++) {

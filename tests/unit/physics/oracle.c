@@ -30,7 +30,8 @@ static Event first_in_experiment(const Balls *balls, uint32_t a) {
 static Event first_event(const Law *law, const Balls *balls) {
     Event first = {INFINITY, NO_CONTACT, NO_CONTACT};
     for (uint32_t a = 0; a < balls->count; a++)
-        first = earlier(first, (law->takes_experiment ? first_in_experiment : first_in_box)(balls, a));
+        first =
+            earlier(first, (law->takes_experiment ? first_in_experiment : first_in_box)(balls, a));
     return first;
 }
 
@@ -61,8 +62,9 @@ static void hit(const Law *law, Balls *balls, Event event, Origin *origin, Oracl
     origin_limit_for(origin, b);
     if (event_is_pair(event) && !law->takes_experiment)
         result->contact_error = max_d(result->contact_error, contact_error(a, b));
-    if (outcome.on_piston && piston_count_hit(&balls->piston, event.t, outcome.impulse, balls->disks,
-                                              balls->count, balls->gravity, balls->box.height)) {
+    if (outcome.on_piston &&
+        piston_count_hit(&balls->piston, event.t, outcome.impulse, balls->disks, balls->count,
+                         balls->gravity, balls->box.height)) {
         origin->due = event.t;
         balls_move_origin(balls, origin);
     }

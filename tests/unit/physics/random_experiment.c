@@ -44,7 +44,8 @@ static void draw_stroke(Trial *trial) {
     double widest_ball = 0;
     for (uint32_t id = 0; id < trial->def.count; id++)
         widest_ball = fmax(widest_ball, 2 * trial->balls[id].radius);
-    stroke->width = fmax(trial->def.box.width * PICK(trial, 0.1, 0.5, 0.75, 1.25, 3), 1.1 * widest_ball);
+    stroke->width =
+        fmax(trial->def.box.width * PICK(trial, 0.1, 0.5, 0.75, 1.25, 3), 1.1 * widest_ball);
     stroke->speed = PICK(trial, 0.05, 0.5, 1, 4, 100);
 }
 

@@ -93,7 +93,8 @@ TEST(random_experiments_agree_with_all_pairs) {
                   (uintmax_t)hits, (uintmax_t)crossings, (uintmax_t)safeguards, (uintmax_t)moves,
                   (uintmax_t)stalls);
     assert_int_equal(differences, 0);
-    if (seeds.first == 0) assert_true(crossings > 100 && safeguards > 100 && moves > 100 && stalls > 0);
+    if (seeds.first == 0)
+        assert_true(crossings > 100 && safeguards > 100 && moves > 100 && stalls > 0);
 }
 
 /* These runs are longer than the all-pairs engine could afford. */
@@ -105,7 +106,8 @@ TEST(any_dt_rebuilding_or_restoring_gives_one_hash) {
         WorldGoal goal = run_within(&trial, 200, testing_long() ? 5000 : 1500);
         Ending whole = ending_of(&trial, goal.t);
         run_in_pieces(&trial, goal);
-        differences += count_difference(&trial, seed, "in pieces", ending_of(&trial, goal.t), whole);
+        differences +=
+            count_difference(&trial, seed, "in pieces", ending_of(&trial, goal.t), whole);
         trial_free(&trial);
     }
     assert_int_equal(differences, 0);

@@ -42,7 +42,8 @@ typedef struct {
          ? (void)0                                                                                 \
          : (void)snprintf((watch)->fault, sizeof(watch)->fault, __VA_ARGS__))
 
-static void note_overlap(Watch *watch, double depth, const char *with, uint32_t id, uint32_t other) {
+static void note_overlap(Watch *watch, double depth, const char *with, uint32_t id,
+                         uint32_t other) {
     watch->summary->overlap = fmax(watch->summary->overlap, depth);
     EXPECT(watch, depth < MAX_ERROR, "ball %u is %g R into %s %u", id, depth, with, other);
 }
@@ -118,8 +119,10 @@ static void look(Watch *watch) {
     watch->summary->looks++;
 }
 
-/* The distance from a point to what the event's ball hit. For a collision, `other` is the second ball's place. */
-static double distance_to_hit(const Watch *watch, const WorldEvent *event, BallSample at, BallSample other) {
+/* The distance from a point to what the event's ball hit. For a collision, `other` is the second
+ * ball's place. */
+static double distance_to_hit(const Watch *watch, const WorldEvent *event, BallSample at,
+                              BallSample other) {
     const WorldDef *def = &watch->trial.def;
     if (event->outcome.kind == EVENT_COLLISION)
         return geometry_between(def, at, other) - def->balls[event->other].radius;
@@ -132,13 +135,16 @@ static Vec2 velocity_at(const Motion *motion, double t) {
     return (Vec2){motion->start.vx, motion->start.vy + motion->ay * (t - motion->t)};
 }
 
-/* A plain hit pushes the ball straight away from the point of contact, and the two sides part at the
- * restitution times the speed at which they closed. */
-static void look_at_rebound(Watch *watch, const WorldEvent *event, const Motion before[2], const Motion after[2]) {
+/* A plain hit pushes the ball straight away from the point of contact, and the two sides part at
+ * the restitution times the speed at which they closed. */
+static void look_at_rebound(Watch *watch, const WorldEvent *event, const Motion before[2],
+                            const Motion after[2]) {
     const WorldDef *def = &watch->trial.def;
     const Outcome *outcome = &event->outcome;
     bool is_pair = outcome->kind == EVENT_COLLISION;
-    if (outcome->safeguard || (!is_pair && !outcome->on_obstacle && def->experiment.has_thermal_walls)) return;
+    if (outcome->safeguard ||
+        (!is_pair && !outcome->on_obstacle && def->experiment.has_thermal_walls))
+        return;
     Vec2 in = velocity_at(&before[0], event->t), out = velocity_at(&after[0], event->t);
     Vec2 other_in = {0}, other_out = {0};
     if (is_pair) {
@@ -154,21 +160,29 @@ static void look_at_rebound(Watch *watch, const WorldEvent *event, const Motion 
     if (change <= 1e-4 * speed) return;
     Vec2 normal = {(out.x - in.x) / change, (out.y - in.y) / change};
     double radius = def->balls[event->ball].radius;
-    BallSample rim = {.x = after[0].start.x - radius * normal.x, .y = after[0].start.y - radius * normal.y};
+    BallSample rim = {.x = after[0].start.x - radius * normal.x,
+                      .y = after[0].start.y - radius * normal.y};
     double miss = distance_to_hit(watch, event, rim, after[1].start) / radius;
-    double allowed = outcome->on_obstacle ? geometry_allowed_overlap(&def->experiment.obstacles[outcome->obstacle], radius) / radius : 0;
-    EXPECT(watch, fabs(miss) < MAX_ERROR + allowed, "ball %u was pushed at a point %g R from what it hit", event->ball, miss);
+    double allowed =
+        outcome->on_obstacle
+            ? geometry_allowed_overlap(&def->experiment.obstacles[outcome->obstacle], radius) /
+                  radius
+            : 0;
+    EXPECT(watch, fabs(miss) < MAX_ERROR + allowed,
+           "ball %u was pushed at a point %g R from what it hit", event->ball, miss);
     double closing = (other_in.x - in.x) * normal.x + (other_in.y - in.y) * normal.y;
     double parting = (out.x - other_out.x) * normal.x + (out.y - other_out.y) * normal.y;
     double restitution = is_pair ? def->box.restitution : def->box.wall_restitution;
-    EXPECT(watch, fabs(parting - restitution * closing) < 1e-7 * speed, "ball %u closed at %g and parted at %g", event->ball, closing, parting);
+    EXPECT(watch, fabs(parting - restitution * closing) < 1e-7 * speed,
+           "ball %u closed at %g and parted at %g", event->ball, closing, parting);
     watch->summary->rebounds++;
 }
 
 /* Makes each motion in the log its ball's present one, and empties the log. */
 static void take_motions(Watch *watch) {
     assert_true(motion_log_is_whole(&watch->log));
-    for (size_t i = 0; i < watch->log.count; i++) watch->present[watch->motions[i].id] = watch->motions[i];
+    for (size_t i = 0; i < watch->log.count; i++)
+        watch->present[watch->motions[i].id] = watch->motions[i];
     watch->log.count = 0;
 }
 
@@ -183,10 +197,12 @@ static void look_at_hit(void *user, const WorldEvent *event) {
     Motion after[2] = {watch->present[event->ball], watch->present[other]};
 
     double radius = def->balls[event->ball].radius;
-    double gap = (distance_to_hit(watch, event, after[0].start, after[1].start) - radius) / fmin(radius, def->balls[other].radius);
+    double gap = (distance_to_hit(watch, event, after[0].start, after[1].start) - radius) /
+                 fmin(radius, def->balls[other].radius);
     watch->summary->gap = fmax(watch->summary->gap, gap);
     EXPECT(watch, gap < MAX_ERROR, "ball %u was hit from %g R away", event->ball, gap);
-    EXPECT(watch, !event->outcome.on_obstacle || !def->experiment.obstacles[event->outcome.obstacle].open,
+    EXPECT(watch,
+           !event->outcome.on_obstacle || !def->experiment.obstacles[event->outcome.obstacle].open,
            "ball %u hit an open obstacle", event->ball);
     look_at_rebound(watch, event, before, after);
 }
@@ -204,7 +220,8 @@ static WorldStatus watch_until(Watch *watch, double end) {
     World *world = watch->trial.world;
     WorldStatus status = WORLD_REACHED;
     look(watch);
-    while (status != WORLD_STUCK && (watch->t < end || status == WORLD_YIELDED) && !watch->fault[0]) {
+    while (status != WORLD_STUCK && (watch->t < end || status == WORLD_YIELDED) &&
+           !watch->fault[0]) {
         uint64_t hits = trial_hits(&watch->trial);
         WorldGoal goal = {fmin(watch->t + time_to_next_look(watch), end), WORLD_NO_LIMIT,
                           hits < CLOSELY_WATCHED_HITS ? 1 : WORK_PER_LATER_LOOK};
@@ -228,7 +245,8 @@ static void watch_seed(uint64_t seed, Summary *summary) {
     watch.log = (MotionLog){watch.motions, .capacity = MAX_MOTIONS};
     for (uint32_t id = 0; id < trial->def.count; id++) {
         const BallDef *ball = &trial->balls[id];
-        watch.present[id] = (Motion){0, {ball->x, ball->y, ball->vx, ball->vy}, .ay = -trial->def.experiment.gravity};
+        watch.present[id] = (Motion){
+            0, {ball->x, ball->y, ball->vx, ball->vy}, .ay = -trial->def.experiment.gravity};
     }
     world_track(trial->world, &watch.log);
     world_observe(trial->world, look_at_hit, &watch);
@@ -258,8 +276,9 @@ TEST(random_experiments_stay_sound) {
     print_message("%ju scenes, %ju hits (at most %ju in one), %ju looks, %ju stuck, %ju stalled\n",
                   (uintmax_t)summary.scenes, (uintmax_t)summary.hits, (uintmax_t)summary.most_hits,
                   (uintmax_t)summary.looks, (uintmax_t)summary.stuck, (uintmax_t)summary.stalled);
-    print_message("%ju rebounds checked, overlap %.2g R, gap at a hit %.2g R, energy balanced to %.2g\n", (uintmax_t)summary.rebounds, summary.overlap,
-                  summary.gap, summary.imbalance);
+    print_message(
+        "%ju rebounds checked, overlap %.2g R, gap at a hit %.2g R, energy balanced to %.2g\n",
+        (uintmax_t)summary.rebounds, summary.overlap, summary.gap, summary.imbalance);
     assert_int_equal(summary.faults, 0);
 }
 

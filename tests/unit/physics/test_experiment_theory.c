@@ -188,7 +188,8 @@ static void run_slow_stroke(const void *settings, uint32_t seed, double values[M
     table_destroy(table);
 }
 
-/* Along an adiabat d ln T = Z d ln(density), with Z from the second and third virial coefficients. */
+/* Along an adiabat d ln T = Z d ln(density), with Z from the second and third virial coefficients.
+ */
 static double adiabatic_ratio(Widths widths) {
     double area = BALLS * M_PI * square(0.25);
     double from = area / (50 * widths.from), to = area / (50 * widths.to);
@@ -208,8 +209,8 @@ TEST(slow_expansion_is_adiabatic) {
 
 static void run_free_expansion(const void *settings, uint32_t seed, double values[MAX_FIGURES]) {
     (void)settings;
-    Table *table = start("'width':50,'height':50,'radius':0.25,'groups':[{'n':400,'temperature':1}]",
-                         seed, 1000);
+    Table *table = start(
+        "'width':50,'height':50,'radius':0.25,'groups':[{'n':400,'temperature':1}]", seed, 1000);
     execute(table, "{'cmd':'piston','width':100,'speed':1000}");
     values[0] = average(table, SAMPLES / 2).share_beyond_50;
     check_balance("temperature", present_means(table).temperature, 1);
@@ -230,7 +231,8 @@ static void run_thermostat(const void *settings, uint32_t seed, double values[MA
     Table *table = start(run->keys, seed, run->duration);
     double before = present_means(table).temperature;
     values[0] = average(table, SAMPLES / 4).temperature;
-    check_balance("energy against heat", before * table->status.count + world_stats(table->world).wall_heat,
+    check_balance("energy against heat",
+                  before * table->status.count + world_stats(table->world).wall_heat,
                   present_means(table).temperature * table->status.count);
     table_destroy(table);
 }
@@ -298,7 +300,8 @@ static void run_bulk(const void *settings, uint32_t seed, double values[MAX_FIGU
     t = table->status.t - t;
     assert_int_equal(after.wall_hits, 0);
     values[0] = 1 + (after.virial - before.virial) / (2 * BALLS * t);
-    values[1] = 1 + radius * sqrt(M_PI) * (double)(after.collisions - before.collisions) / (BALLS * t);
+    values[1] =
+        1 + radius * sqrt(M_PI) * (double)(after.collisions - before.collisions) / (BALLS * t);
     table_destroy(table);
 }
 
@@ -316,7 +319,8 @@ TEST(a_periodic_box_has_the_pressure_of_the_bulk) {
 /* The ball has speed 1, and starts at (0.7, 0.8) in a direction that depends on the seed. */
 static void run_billiard(const void *settings, uint32_t seed, double values[MAX_FIGURES]) {
     char keys[640];
-    snprintf(keys, sizeof keys, "%s,'radius':0.05,'balls':[{'x':0.7,'y':0.8,'vx':%.17g,'vy':%.17g}]",
+    snprintf(keys, sizeof keys,
+             "%s,'radius':0.05,'balls':[{'x':0.7,'y':0.8,'vx':%.17g,'vy':%.17g}]",
              (const char *)settings, cos(seed), sin(seed));
     Table *table = start(keys, seed, 100000);
     run_to(table, SAMPLES);
@@ -325,8 +329,8 @@ static void run_billiard(const void *settings, uint32_t seed, double values[MAX_
     table_destroy(table);
 }
 
-/* In any ergodic billiard the mean free path is pi times the area over the perimeter. Both are those
- * of the region that the ball's centre can reach. */
+/* In any ergodic billiard the mean free path is pi times the area over the perimeter. Both are
+ * those of the region that the ball's centre can reach. */
 static void check_free_path(const char *keys, double area, double perimeter, double tolerance) {
     check_figure(run_billiard, keys, (Figure){"path a hit", M_PI * area / perimeter, tolerance});
 }
@@ -363,12 +367,14 @@ static void add_segment(Buffer *text, double x0, double y0, double x1, double y1
     buffer_add_text(text, "]},");
 }
 
-/* A shallow hopper above 100 pegs in staggered rows, above the bins. The balls start at rest in the hopper.
+/* A shallow hopper above 100 pegs in staggered rows, above the bins. The balls start at rest in the
+ * hopper.
  */
 static Table *make_galton_board(uint32_t count) {
     const double width = BINS * BIN_WIDTH, middle = width / 2, neck = 1.06, rim = 1.21;
     Buffer text = {0};
-    buffer_add_number(&text, "{'height':2,'dt':0.1,'restitution':0.5,'wall_restitution':0.5,'width':", width);
+    buffer_add_number(
+        &text, "{'height':2,'dt':0.1,'restitution':0.5,'wall_restitution':0.5,'width':", width);
     buffer_add_number(&text, ",'radius':", BOARD_RADIUS);
     buffer_add_number(&text, ",'gravity':", BOARD_GRAVITY);
     buffer_add_count(&text, ",'groups':[{'temperature':0,'n':", count);

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "experiment.h"
 #include "pool.h"
-#include "trial.h"
 
 static void check_hash(Trial trial, double t, const char *expected) {
     assert_int_equal(trial_run(&trial, t), WORLD_REACHED);
@@ -37,6 +37,59 @@ TEST(mixed_sizes_that_lose_energy) {
     check_hash(trial, 20, "b45f9c7d2d9d5825");
 }
 
+/* Returns the run's totals, from which a test can show that it reached the rules that it pins. */
+static WorldStats check_experiment(Trial trial, double t, PistonMode mode, const char *expected) {
+    WorldStats stats = experiment_run(&trial, t, 1000000);
+    assert_int_equal(world_piston(trial.world, t).mode, mode);
+    check_hash(trial, t, expected);
+    return stats;
+}
+
+TEST(a_stroke_among_obstacles_with_gravity_and_thermal_walls) {
+    Trial trial = experiment_with_everything(true);
+    trial.def.experiment.stroke = (Stroke){.start = 5, .width = 8, .speed = 0.05};
+    WorldStats stats = check_experiment(trial, 60, PISTON_MOVING, "b26a33d414473fae");
+    assert_true(stats.piston_work > 0 && stats.wall_heat > 0 && stats.obstacle_impulse > 0);
+}
+
+TEST(a_seam_among_obstacles_with_gravity_and_thermal_walls) {
+    Trial trial = experiment_with_everything(true);
+    trial.def.experiment.periodic_x = true;
+    WorldStats stats = check_experiment(trial, 200, PISTON_STILL, "5b895b56ca13b94d");
+    assert_true(stats.crossings > 0 && stats.wall_heat > 0 && stats.obstacle_impulse > 0);
+}
+
+TEST(obstacles_in_a_box_with_all_sides_joined) {
+    Trial trial = experiment_with_everything(false);
+    trial.def.experiment.gravity = 0;
+    trial.def.experiment.periodic_x = trial.def.experiment.periodic_y = true;
+    WorldStats stats = check_experiment(trial, 500, PISTON_STILL, "51cfe0f7a17f31f1");
+    assert_true(stats.crossings > 0 && stats.wall_impulse == 0 && stats.obstacle_impulse > 0);
+}
+
+TEST(balls_that_settle_on_the_floor_and_in_a_bowl) {
+    Trial trial = experiment_with_everything(false);
+    trial.def.box.restitution = trial.def.box.wall_restitution = 0.3;
+    assert_true(check_experiment(trial, 25, PISTON_STILL, "88f78dafc81c44e8").safeguards > 0);
+}
+
+TEST(balls_that_start_at_rest_on_a_peg_and_slide_round_a_ring) {
+    Trial trial = experiment_box(10, 10, 1);
+    trial.def.box.wall_restitution = 0.5;
+    experiment_add_peg(&trial, 1, 1, 0.5);
+    experiment_add_arc(&trial, 6, 6, 3, 0, 360);
+    trial_add(&trial, (BallDef){1, 1.75, 0, 0, 0.25, 1});
+    trial_add(&trial, (BallDef){6, 3.25, 5, 0, 0.25, 1});
+    assert_true(check_experiment(trial, 20, PISTON_STILL, "6306e868442f267b").safeguards > 0);
+}
+
+TEST(a_piston_that_stalls) {
+    Trial trial = trial_gas(30, 0.3, 5);
+    trial.def.law = &DISKS_LAW_2;
+    trial.def.experiment.stroke = (Stroke){.width = 1, .speed = 1};
+    assert_true(check_experiment(trial, 6, PISTON_STALLED, "b0deba83250f76d7").piston_work > 0);
+}
+
 static void check_shot(Pool pool, double t, const char *expected) {
     World *world = pool_start(&pool);
     char hash[17];
@@ -65,6 +118,12 @@ int main(void) {
         cmocka_unit_test(a_gas_from_a_lattice),
         cmocka_unit_test(many_moves_of_the_origin),
         cmocka_unit_test(mixed_sizes_that_lose_energy),
+        cmocka_unit_test(a_stroke_among_obstacles_with_gravity_and_thermal_walls),
+        cmocka_unit_test(a_seam_among_obstacles_with_gravity_and_thermal_walls),
+        cmocka_unit_test(obstacles_in_a_box_with_all_sides_joined),
+        cmocka_unit_test(balls_that_settle_on_the_floor_and_in_a_bowl),
+        cmocka_unit_test(balls_that_start_at_rest_on_a_peg_and_slide_round_a_ring),
+        cmocka_unit_test(a_piston_that_stalls),
         cmocka_unit_test(a_break_in_motion),
         cmocka_unit_test(a_frozen_break_at_rest),
         cmocka_unit_test(mixed_sizes_on_cloth),
