@@ -7,6 +7,10 @@ enum { FORCE_HITS = 64, FORCE_HITS_PER_BALL = 4 };
 /* For an ideal gas, force times width equals the kinetic energy. The piston stalls at this many
  * times that. Without a stall, the energy and the rate of hits grow without bound at a jam. */
 static const double STALL_FACTOR = 100;
+/* A piston that stalls gives way by this many of the largest radius. A ball that it has trapped,
+ * and that loses energy at each hit, can be squeezed to no gap at all before the force is next
+ * taken. Left like that, the ball would rattle so fast that time would hardly pass. */
+static const double STALL_CLEARANCE = 0.1;
 
 static void set_times(Piston *piston, const Origin *origin) {
     if (piston->velocity == 0) return;
@@ -52,6 +56,14 @@ static double width_within_stroke(const Piston *piston, double t) {
     return max_d(piston_width(piston, t), piston->to);
 }
 
+/* The piston never gives way beyond the start of its stroke. */
+static double width_after_stall(const Piston *piston, double width, const Disk *disks,
+                                uint32_t count) {
+    double radius = 0;
+    for (uint32_t id = 0; id < count; id++) radius = max_d(radius, disks[id].radius);
+    return min_d(width + STALL_CLEARANCE * radius, piston->from);
+}
+
 bool piston_count_hit(Piston *piston, double t, double impulse, const Disk *disks, uint32_t count,
                       double gravity, double height) {
     /* A piston that draws back is pushed along, so it never stalls. */
@@ -61,7 +73,7 @@ bool piston_count_hit(Piston *piston, double t, double impulse, const Disk *disk
     double width = width_within_stroke(piston, t);
     double limit = STALL_FACTOR * reference_energy(piston, t, disks, count, gravity, height);
     if (piston->impulse * width > limit * (t - piston->since)) {
-        *piston = stalled_at(width);
+        *piston = stalled_at(width_after_stall(piston, width, disks, count));
         return true;
     }
     piston->hits = 0;

@@ -379,6 +379,24 @@ TEST(the_piston_stalls_before_a_jam_and_can_draw_back) {
     trial_free(&trial);
 }
 
+/* Such a ball gains too little speed to stop the piston before its gap has closed. */
+TEST(time_passes_after_a_piston_traps_a_ball_that_loses_energy) {
+    for (int is_thermal = 0; is_thermal <= 1; is_thermal++) {
+        Trial trial = experiment_box(10, 10, 0);
+        trial.def.box.wall_restitution = 0.5;
+        trial.def.experiment.has_thermal_walls = is_thermal;
+        trial.def.experiment.wall_temperature = is_thermal ? 0.01 : 0;
+        trial.def.experiment.stroke = (Stroke){.width = 2, .speed = 1};
+        experiment_add_segment(&trial, 5, 0, 5, 10);
+        trial_add(&trial, (BallDef){8, 5, 0, 0, 0.5, 1});
+        experiment_run(&trial, 10, 1000);
+        PistonSample piston = world_piston(trial.world, 10);
+        assert_int_equal(piston.mode, PISTON_STALLED);
+        assert_near(piston.width, 5 + 2 * 0.5 + 0.1 * 0.5, 1e-4);
+        trial_free(&trial);
+    }
+}
+
 TEST(thermal_walls_bring_a_lone_ball_to_their_temperature) {
     Trial trial = experiment_box(1, 1, 0);
     trial.def.experiment.has_thermal_walls = true;
@@ -442,6 +460,7 @@ int main(void) {
         cmocka_unit_test(the_piston_hits_a_ball_in_its_own_frame),
         cmocka_unit_test(a_ball_that_follows_a_retreating_piston_meets_it_where_it_stops),
         cmocka_unit_test(the_piston_stalls_before_a_jam_and_can_draw_back),
+        cmocka_unit_test(time_passes_after_a_piston_traps_a_ball_that_loses_energy),
         cmocka_unit_test(thermal_walls_bring_a_lone_ball_to_their_temperature),
         cmocka_unit_test(a_thermal_draw_depends_on_the_seed_but_not_on_other_balls),
     };

@@ -87,7 +87,7 @@ TEST(a_piston_that_stalls) {
     Trial trial = trial_gas(30, 0.3, 5);
     trial.def.law = &DISKS_LAW_2;
     trial.def.experiment.stroke = (Stroke){.width = 1, .speed = 1};
-    assert_true(check_experiment(trial, 6, PISTON_STALLED, "b0deba83250f76d7").piston_work > 0);
+    assert_true(check_experiment(trial, 6, PISTON_STALLED, "f003c840609ae78a").piston_work > 0);
 }
 
 static void check_shot(Pool pool, double t, const char *expected) {
