@@ -386,13 +386,16 @@ static void warn_of_stillness(const Scene *scene, Warnings *warnings) {
                  "or set random_velocities=true to draw them at the scene's temperature");
 }
 
-static void warn_of_unused_temperatures(const Scene *scene, Warnings *warnings) {
+void scene_warn_of_missing_walls(const Scene *scene, Warnings *warnings) {
     if (scene_has(scene, KEY_WALL_TEMPERATURE) &&
         scene_number(scene, KEY_PERIODIC) == (PERIODIC_X | PERIODIC_Y)) {
         warnings_add(
             warnings,
             "wall_temperature has no effect, since with periodic \"xy\" the box has no walls");
     }
+}
+
+static void warn_of_unused_temperature(const Scene *scene, Warnings *warnings) {
     uint32_t count = group_list_count(scene->groups), own = 0;
     for (uint32_t i = 0; i < count; i++) own += scene->groups->items[i].temperature >= 0;
     if (count == 0 || own < count || !scene_has(scene, KEY_TEMPERATURE) ||
@@ -402,10 +405,8 @@ static void warn_of_unused_temperatures(const Scene *scene, Warnings *warnings) 
                  "temperature has no effect on how the balls start, since every group has its own");
 }
 
-static void warn_of_stray_obstacle(const Scene *scene, Warnings *warnings) {
-    /* A table with neither side given may grow to hold the obstacle. */
-    if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT)) return;
-    double width = scene_number(scene, KEY_WIDTH), height = scene_number(scene, KEY_HEIGHT);
+void scene_warn_of_stray_obstacle(const Scene *scene, double width, double height,
+                                  Warnings *warnings) {
     int periodic = (int)scene_number(scene, KEY_PERIODIC);
     for (uint32_t i = 0; i < obstacle_list_count(scene->obstacles); i++) {
         const Obstacle *obstacle = &scene->obstacles->items[i];
@@ -421,8 +422,12 @@ static void warn_of_stray_obstacle(const Scene *scene, Warnings *warnings) {
 
 void scene_warn(const Scene *scene, Warnings *warnings) {
     warn_of_stillness(scene, warnings);
-    warn_of_unused_temperatures(scene, warnings);
-    warn_of_stray_obstacle(scene, warnings);
+    scene_warn_of_missing_walls(scene, warnings);
+    warn_of_unused_temperature(scene, warnings);
+    /* A table with neither side given may grow to hold an obstacle. */
+    if (!scene_has(scene, KEY_WIDTH) && !scene_has(scene, KEY_HEIGHT)) return;
+    scene_warn_of_stray_obstacle(scene, scene_number(scene, KEY_WIDTH),
+                                 scene_number(scene, KEY_HEIGHT), warnings);
 }
 
 static void write_member(Buffer *out, const char *before, const Scene *scene, SceneKey key) {

@@ -122,6 +122,11 @@ bool scene_check_law(const Scene *scene, Error *error);
 
 /* Adds a warning if a run of the scene would probably not be what its author meant. */
 void scene_warn(const Scene *scene, Warnings *warnings);
+/* These two give the part of those warnings that an edit can bring about within a run: a
+ * wall_temperature with no walls, and a closed obstacle outside a table of that size. */
+void scene_warn_of_missing_walls(const Scene *scene, Warnings *warnings);
+void scene_warn_of_stray_obstacle(const Scene *scene, double width, double height,
+                                  Warnings *warnings);
 
 /* Writes the keys that are given or null, apart from a list of `balls`, as the members of a JSON
  * object without its braces. */

@@ -278,6 +278,11 @@ Setup *setup_with_stroke(const Setup *setup, double width, Stroke stroke, Error 
         error_invalid(error, "", "the %s model has no piston", scene.law->model);
         return NULL;
     }
+    if (setup->count > 0 && setup->min_radius < MIN_RELATIVE_RADIUS * stroke.width) {
+        error_invalid(error, "width", "width must be at most %g for balls of radius %g, got %g",
+                      setup->min_radius / MIN_RELATIVE_RADIUS, setup->min_radius, stroke.width);
+        return NULL;
+    }
     scene.edits = edits_of(setup);
     scene.edits.width = width;
     scene.edits.widest = fmax(scene.edits.widest, width);

@@ -205,13 +205,38 @@ static bool check_region(const WorldDef *def, const Group *group, Error *error) 
                          number_text(def->box.height).text);
 }
 
+/* A circle that was meant as a container is a solid peg unless it has angles. If one peg leaves no
+ * place within `centres` for a ball of that radius, this makes that the error, and
+ * returns true. */
+static bool advise_on_peg(const WorldDef *def, Rect centres, double radius, Error *error) {
+    Rect limits = placement_limits(space_of(def), centres, radius);
+    if (limits.left > limits.right || limits.bottom > limits.top) return false;
+    for (uint32_t i = 0; i < def->experiment.obstacle_count; i++) {
+        const Obstacle *peg = &def->experiment.obstacles[i];
+        if (peg->kind != OBSTACLE_PEG || peg->open) continue;
+        double x = fmax(peg->center[0] - limits.left, limits.right - peg->center[0]);
+        double y = fmax(peg->center[1] - limits.bottom, limits.top - peg->center[1]);
+        if (hypot(x, y) >= peg->radius + radius) continue;
+        error_invalid(error, "obstacles",
+                      "%s is a solid peg, and leaves no place for the balls; for a hollow ring, "
+                      "give it \"angles\": [0, 360]",
+                      item_label("obstacles", i, peg->name).text);
+        return true;
+    }
+    return false;
+}
+
 static bool refuse_group(const Setup *setup, const WorldDef *def, uint32_t stranded, Error *error) {
     const Group *group = setup_group_of(setup, stranded);
+    uint32_t index = (uint32_t)(group - setup->groups);
+    if (advise_on_peg(def, centres_of(group), group->radius, error))
+        return error_prefix(error, "%s: ", item_label("groups", index, group->name).text);
+    bool is_one = group->count == 1;
     error_invalid(error, "n",
-                  "its %u balls of radius %s cannot all be placed %s the %s by %s table%s",
-                  group->count, number_text(group->radius).text,
-                  group->has_region ? "in its region of" : "on", number_text(def->box.width).text,
-                  number_text(def->box.height).text,
+                  "its %u ball%s of radius %s cannot %sbe placed %s the %s by %s table%s",
+                  group->count, is_one ? "" : "s", number_text(group->radius).text,
+                  is_one ? "" : "all ", group->has_region ? "in its region of" : "on",
+                  number_text(def->box.width).text, number_text(def->box.height).text,
                   def->experiment.obstacle_count > 0 ? ", among the obstacles" : "");
     /* Where there are other balls, the number that found a place says little about what would fit.
      */
@@ -223,14 +248,17 @@ static bool refuse_group(const Setup *setup, const WorldDef *def, uint32_t stran
         error_append(error, "; with the other balls they would cover %.3g%% of the table",
                      100 * area / (def->box.width * def->box.height));
     }
-    return error_blame_item(error, "groups", (uint32_t)(group - setup->groups), group->name);
+    return error_blame_item(error, "groups", index, group->name);
 }
 
 static bool place_random_balls(const Setup *setup, const WorldDef *def, BallDef *balls,
                                Random *random, Error *error) {
     if (setup->listed == setup->count) return true;
-    if (setup->group_count == 0)
-        return setup->law->place_balls(def, balls, setup->listed, random, error);
+    if (setup->group_count == 0) {
+        if (setup->law->place_balls(def, balls, setup->listed, random, error)) return true;
+        advise_on_peg(def, EVERYWHERE, balls[setup->listed].radius, error);
+        return false;
+    }
     for (uint32_t i = 0; i < setup->group_count; i++) {
         if (!check_region(def, &setup->groups[i], error))
             return error_blame_item(error, "groups", i, setup->groups[i].name);
@@ -277,6 +305,21 @@ World *setup_create_world(const Setup *setup, Error *error) {
     return world;
 }
 
+/* The number that would fit is not given, since it depends on where the present balls lie. */
+static bool refuse_new_balls(const Setup *setup, const WorldDef *def, uint32_t kept,
+                             uint32_t stranded, Error *error) {
+    error_invalid(error, "n",
+                  "n is %u, but the %s by %s table has no room for so many balls of radius %s "
+                  "beside the %u that it has%s",
+                  def->count, number_text(def->box.width).text, number_text(def->box.height).text,
+                  number_text(def->balls[stranded].radius).text, kept,
+                  def->experiment.obstacle_count > 0 ? ", and its obstacles" : "");
+    if (setup->group_count == 0 || stranded < setup->groups[0].first) return false;
+    const Group *group = setup_group_of(setup, stranded);
+    ItemLabel label = item_label("groups", (uint32_t)(group - setup->groups), group->name);
+    return error_append(error, "; they would join %s", label.text);
+}
+
 bool setup_make_room(const Setup *setup, const WorldDef *def, BallDef *balls, uint32_t kept,
                      Random *random, uint32_t *moved, Error *error) {
     if (kept > def->count) kept = def->count;
@@ -286,5 +329,5 @@ bool setup_make_room(const Setup *setup, const WorldDef *def, BallDef *balls, ui
     uint32_t stranded = 0;
     return (has_regions && fill_regions(setup, def, balls, kept, random, &stranded)) ||
            arrangement_fill(def, balls, kept, NULL, 0, random, &stranded) ||
-           arrangement_refuse(def, stranded, error);
+           refuse_new_balls(setup, def, kept, stranded, error);
 }

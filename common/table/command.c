@@ -49,7 +49,7 @@ static void write_keys(Buffer *out, const Command *command) {
 static bool check_editable(const cJSON *member, Error *error) {
     const char *name = member->string;
     int key = names_find(scene_keys(), name);
-    if (key == KEY_TEMPERATURE && cJSON_IsNull(member))
+    if ((key == KEY_TEMPERATURE || key == KEY_N) && cJSON_IsNull(member))
         return json_unexpected(member, name, "a number in an edit (set can unset it)", error);
     if (key < 0 || (EDIT_KEYS & KEY_BIT(key))) return true;
     return error_invalid(error, name,

@@ -179,6 +179,14 @@ static void warn_if_reset_fails(const Setup *setup, Warnings *warnings) {
     setup_release(fresh);
 }
 
+static void warn_of_keys(const Setup *setup, KeySet changed, Warnings *warnings) {
+    if (changed & KEY_BIT(KEY_WALL_TEMPERATURE))
+        scene_warn_of_missing_walls(&setup->scene, warnings);
+    if (!(changed & KEY_BIT(KEY_OBSTACLES))) return;
+    scene_warn_of_stray_obstacle(&setup->scene, setup->widest, setup->box.height, warnings);
+    warn_if_reset_fails(setup, warnings);
+}
+
 bool edit_plan(const Table *table, const Scene *keys, Change *change, Error *error) {
     assert(!((keys->given | keys->nulled) & ~EDIT_KEYS));
     const Setup *old = table->setup;
@@ -199,7 +207,7 @@ bool edit_plan(const Table *table, const Scene *keys, Change *change, Error *err
     if (change->is_forecast) return true;
     if (!carry_stroke_over(table, change, error) || !continue_world(table, changed, change, error))
         return false;
-    if (changed & KEY_BIT(KEY_OBSTACLES)) warn_if_reset_fails(change->setup, &change->warnings);
+    warn_of_keys(change->setup, changed, &change->warnings);
     return true;
 }
 
@@ -219,11 +227,10 @@ static void warn_of_obstacles(const Setup *setup, Warnings *warnings) {
         const Obstacle *obstacle = &list->items[i];
         if (obstacle->open || !lies_between(obstacle, setup->stroke.width, setup->box.width))
             continue;
-        const char *name = obstacle->name;
         warnings_add(warnings,
-                     "obstacle %u%s%s%s is in the piston's path; the piston will stall if it traps "
+                     "%s is in the piston's path; the piston will stall if it traps "
                      "balls against it",
-                     i, name[0] ? " (\"" : "", name, name[0] ? "\")" : "");
+                     item_label("obstacles", i, obstacle->name).text);
         return;
     }
 }

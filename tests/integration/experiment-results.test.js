@@ -88,6 +88,18 @@ test('results of experiments', async (t) => {
     assert.equal(columns(await cli.ok('export', '--from', to, ...flags)).pressure[0], '');
   });
 
+  await t.test('each state has its own number of rows as n is edited', async () => {
+    const from = await load({ n: 2 });
+    for (const n of [4, 0, 1]) await must(server, 'edit', { n });
+    const exported = (...flags) => cli.ok('export', '--from', from, ...flags);
+    const rows = columns(await exported('--format', 'csv'));
+    assert.equal(rows.id.join(''), '0101230');
+    assert.equal(rows.seq.map((seq) => seq - from).join(''), '0011113');
+    assert.equal(columns(await exported(...statistics('n'))).n.join(''), '2401');
+    const frames = (await exported('--format', 'xyz')).replaceAll(/^([LX]).*/gm, '$1');
+    assert.equal(frames.replaceAll('\n', ''), '2LXX4LXXXX0L1LX');
+  });
+
   await t.test('the columns add up to the first law, from run and export alike', async () => {
     const scene = {
       ...GROUPS,

@@ -64,6 +64,8 @@ test('with the budget full, nothing grows, and all else works', async (t) => {
 
   assertRefused(await client.command('set', { n: 3000 }), 'busy', NO_MEMORY);
   assertRefused(await client.command('edit', { n: 3000 }), 'busy', NO_MEMORY);
+  const obstacles = Array(100).fill({ center: [1, 1], radius: 1 });
+  assertRefused(await client.command('edit', { obstacles }), 'busy', NO_MEMORY);
   assertRefused(await client.command('load', { scene: { n: 3000 } }), 'busy', NO_MEMORY);
   assertRefused(await client.command('rewind', { seq: large.seq }), 'busy', NO_MEMORY);
   assertRefused(await client.ask('{"cmd":"step"}'.padEnd(100_000)), 'busy', NO_MEMORY);

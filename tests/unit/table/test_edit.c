@@ -13,7 +13,8 @@ static Table *gas_at_5(void) {
     return table;
 }
 
-/* The edit must leave each surviving ball's motion, size, mass and colour alone, and the box too. */
+/* The edit must leave each surviving ball's motion, size, mass and colour alone, and the box too.
+ */
 static void assert_edit_keeps_balls(Table *table, const char *edit) {
     State *before = table_state(table);
     execute(table, edit);
@@ -196,12 +197,38 @@ TEST(a_refusal_names_its_cause_and_changes_nothing) {
     assert_refused(table, "{'cmd':'edit','width':30}", "piston moves the right wall");
     assert_refused(table, "{'cmd':'edit','temprature':2}", "temperature");
     assert_refused(table, "{'cmd':'edit','temperature':null}", "set can unset it");
+    assert_refused(table, "{'cmd':'edit','n':null}", "set can unset it");
     assert_refused(table, "{'cmd':'edit','n':-1}", "n must be");
     assert_refused(table, "{'cmd':'edit','temperature':2,'n':5000}", "n is 5000");
     assert_refused(table, "{'cmd':'edit','gravity':1}", "periodic");
     assert_refused(table, "{'cmd':'edit','obstacles':[{'center':[20,10],'radius':20}]}", "ball");
     assert_int_equal(assert_refused(table, "{'cmd':'edit','n':2e6}", "n must be").code,
                      ERROR_TOO_LARGE);
+    table_destroy(table);
+}
+
+TEST(a_refusal_of_more_balls_names_their_group_and_promises_no_number) {
+    Table *table = make_table("{'width':20,'height':10,'radius':0.5,'groups':"
+                              "[{'n':5},{'n':5,'name':'cold'}]}");
+    Error error = assert_refused(table, "{'cmd':'edit','n':900}", "n is 900");
+    assert_string_equal(error.message,
+                        "n is 900, but the 20 by 10 table has no room for so many balls of radius "
+                        "0.5 beside the 10 that it has; they would join groups[1] (\"cold\")");
+    assert_string_equal(error.field, "n");
+    table_destroy(table);
+}
+
+TEST(an_edit_that_can_have_no_effect_draws_a_warning) {
+    Table *table = make_table("{" GAS ",'periodic':'xy'}");
+    execute_warned(table, "{'cmd':'edit','wall_temperature':2}", "the box has no walls");
+    execute_warned(table, "{'cmd':'edit','n':61}", NULL);
+    table_destroy(table);
+
+    table = make_table("{" GAS "}");
+    execute_warned(table, "{'cmd':'edit','obstacles':[{'center':[50,5],'radius':1,'name':'far'}]}",
+                   "obstacles[0] (\"far\") is outside the 40 by 20 table");
+    execute(table, "{'cmd':'piston','width':60,'speed':1}");
+    execute_warned(table, "{'cmd':'edit','obstacles':[{'center':[51,5],'radius':1}]}", NULL);
     table_destroy(table);
 }
 
@@ -258,7 +285,8 @@ TEST(an_edit_of_the_balls_frees_a_wedged_table) {
 TEST(in_the_middle_of_a_tick_a_plan_is_only_a_forecast) {
     Table *table = make_table("{" GAS ",'dt':1e6}"), *twin = make_table("{" GAS "}");
     assert_false(table_tick(table, 500));
-    const char *const commands[] = {"{'cmd':'edit','n':70}", "{'cmd':'piston','width':9,'speed':1}"};
+    const char *const commands[] = {"{'cmd':'edit','n':70}",
+                                    "{'cmd':'piston','width':9,'speed':1}"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         Change change = planned(table, commands[i]);
         assert_true(change.is_forecast && !change_is_empty(table, &change));
@@ -287,8 +315,11 @@ int main(void) {
         cmocka_unit_test(a_new_name_or_dt_changes_no_bits),
         cmocka_unit_test(reset_starts_from_the_edited_keys),
         cmocka_unit_test(a_refusal_names_its_cause_and_changes_nothing),
+        cmocka_unit_test(a_refusal_of_more_balls_names_their_group_and_promises_no_number),
+        cmocka_unit_test(an_edit_that_can_have_no_effect_draws_a_warning),
         cmocka_unit_test(an_edit_that_is_based_on_an_older_scene_is_a_conflict),
-        cmocka_unit_test(on_cloth_balls_are_added_at_rest_and_the_others_keep_their_spin_and_pockets),
+        cmocka_unit_test(
+            on_cloth_balls_are_added_at_rest_and_the_others_keep_their_spin_and_pockets),
         cmocka_unit_test(an_edit_of_the_balls_frees_a_wedged_table),
         cmocka_unit_test(in_the_middle_of_a_tick_a_plan_is_only_a_forecast),
     };

@@ -61,7 +61,7 @@ TEST(a_piston_passes_an_open_obstacle_and_stalls_on_balls_that_a_closed_one_hold
                               "'balls':[{'x':30,'y':10,'vx':0.5,'vy':0.3}],"
                               "'obstacles':[{'name':'door','from':[20,0],'to':[20,20]}]}");
     Table *opened = restored(table);
-    execute_warned(table, "{'cmd':'piston','width':10,'speed':1}", "obstacle 0 (\"door\")");
+    execute_warned(table, "{'cmd':'piston','width':10,'speed':1}", "obstacles[0] (\"door\")");
     execute(table, "{'cmd':'advance','until':18.1}");
     assert_int_equal(summary_of(table).piston.mode, PISTON_STALLED);
     assert_true(summary_of(table).piston.width > 22);
@@ -83,7 +83,7 @@ TEST(a_stroke_that_cannot_work_is_refused) {
     assert_refused(table, "{'cmd':'piston','width':30}", "speed");
     assert_refused(table, "{'cmd':'piston','width':30,'speed':0}", "speed");
     assert_refused(table, "{'cmd':'piston','width':0,'speed':1}", "width");
-    assert_refused(table, "{'cmd':'piston','width':1e12,'speed':1}", "radius must be at least");
+    assert_refused(table, "{'cmd':'piston','width':1e12,'speed':1}", "width must be at most 5e+08");
     table_destroy(table);
 }
 
@@ -219,16 +219,19 @@ static void write_random_command(Buffer *out, Random *random) {
     case 2: buffer_printf(out, "{'cmd':'edit','gravity':%d}", (int)size); break;
     case 3: buffer_printf(out, "{'cmd':'edit','wall_temperature':%g}", size); break;
     case 4:
-        buffer_printf(out, "{'cmd':'edit','wall_temperature':null,'restitution':%g,"
-                           "'wall_restitution':%g}", (int)size / 2.0, (int)(y / 3) / 2.0);
+        buffer_printf(out,
+                      "{'cmd':'edit','wall_temperature':null,'restitution':%g,"
+                      "'wall_restitution':%g}",
+                      (int)size / 2.0, (int)(y / 3) / 2.0);
         break;
     case 5:
         buffer_printf(out, "{'cmd':'edit','obstacles':[{'from':[%g,%g],'to':[%g,%g]}]}", x, y,
                       other_x, other_y);
         break;
     case 6:
-        buffer_printf(out, "{'cmd':'edit','obstacles':[{'center':[%g,%g],'radius':%g},"
-                           "{'center':[%g,%g],'radius':2,'angles':[100,300]}]}",
+        buffer_printf(out,
+                      "{'cmd':'edit','obstacles':[{'center':[%g,%g],'radius':%g},"
+                      "{'center':[%g,%g],'radius':2,'angles':[100,300]}]}",
                       x, y, size / 2, other_x, other_y);
         break;
     case 7: buffer_printf(out, "{'cmd':'place','ball':0,'x':%g,'y':%g}", x, y); break;
@@ -280,7 +283,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_wall_moves_from_where_it_is_through_edits_and_further_strokes),
         cmocka_unit_test(a_piston_that_cannot_get_there_warns_and_stalls_until_it_is_moved_again),
-        cmocka_unit_test(a_piston_passes_an_open_obstacle_and_stalls_on_balls_that_a_closed_one_holds),
+        cmocka_unit_test(
+            a_piston_passes_an_open_obstacle_and_stalls_on_balls_that_a_closed_one_holds),
         cmocka_unit_test(a_stroke_that_cannot_work_is_refused),
         cmocka_unit_test(reset_and_set_go_back_to_the_width_of_the_scene),
         cmocka_unit_test(place_shoot_and_preview_know_where_the_wall_is),
