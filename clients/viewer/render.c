@@ -29,6 +29,18 @@ static Badge badge_for(const App *app) {
     return badge;
 }
 
+/* The description may take a second line, in the gap under the header. One that needs more is cut
+ * off at the end of its first line. */
+static void draw_description(Font *font, const char *text, Box box) {
+    TextStyle line = {.size = 12, .color = TEXT_MUTED}, wrapped = line;
+    wrapped.wrap = true;
+    float line_height = font_measure(font, text, line, 0).y;
+    float height = font_measure(font, text, wrapped, box.w).y;
+    bool two_lines = height > 1.5F * line_height && height < 2.5F * line_height;
+    box.h = two_lines ? height + 2 : line_height + 6;
+    font_draw(font, text, two_lines ? wrapped : line, box);
+}
+
 static void draw_heading(Window *window, const App *app) {
     const SceneMessage *scene = client_state_scene(&app->state);
     Box box = app->layout.heading;
@@ -45,9 +57,7 @@ static void draw_heading(Window *window, const App *app) {
                 color_of(badge.color, 1));
     font_draw(window->font, badge.text, status, box_moved(pill, 20, 0));
 
-    font_draw(window->font, scene ? scene->description : "",
-              (TextStyle){.size = 12, .color = TEXT_MUTED},
-              (Box){box.x, box.y + NAME_HEIGHT + 2, box.w, box.h - NAME_HEIGHT - 2});
+    if (scene) draw_description(window->font, scene->description, box_moved(box, 0, NAME_HEIGHT));
 }
 
 /* A fixed number of decimals keeps the digits from jumping about; `dt` says how many matter. */
