@@ -232,6 +232,9 @@ static const float MIN_RADIUS = 1.5F;
 static const float MIN_SHADED = 4;
 /* A ball's number is left out if its em would be fewer pixels than this. */
 static const float MIN_LEGIBLE = 5;
+/* Above this many balls, none has a number until the longest can be read. Otherwise the few with
+ * short ids would look like another kind of ball. */
+static const size_t MAX_PARTLY_NUMBERED = 100;
 static const float DIGIT_ADVANCE = 0.64F; /* In ems. */
 static const float AIM_WIDTH = 4;         /* In points. */
 static const double MAX_ARROW = 4;        /* As a multiple of the typical arrow's length. */
@@ -262,6 +265,17 @@ static float radius_of(const BallView *view, size_t id) {
 
 /* Returns the font size at which that many digits fill the spot on a ball of radius 1. */
 static float em_for(size_t digits) { return fminf(0.7F, 1.3F / ((float)digits + 0.3F)); }
+
+static bool shows_numbers(const BallView *view, float pixel) {
+    size_t n = view->scene->n;
+    if (n <= MAX_PARTLY_NUMBERED) return true;
+    char digits[NUMBER_SIZE];
+    float em = em_for((size_t)(number_write_count(digits, n - 1) - digits));
+    for (size_t id = 0; id < n; id++) {
+        if (radius_of(view, id) * em >= MIN_LEGIBLE * pixel) return true;
+    }
+    return false;
+}
 
 static void draw_number(const SpriteAtlas *sprites, size_t id, Point centre, float radius,
                         float pixel) {
@@ -295,6 +309,7 @@ static void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const B
     Box cloth = view->transform.cloth;
     float spacing = sqrtf(cloth.w * cloth.h / fmaxf((float)scene->n, 1));
     float min_radius = fminf(MIN_RADIUS * pixel, spacing / 5);
+    size_t first_numbered = shows_numbers(view, pixel) ? scene->first_numbered : scene->n;
 
     for (size_t id = 0; id < scene->n; id++) {
         Point centre;
@@ -306,7 +321,7 @@ static void draw_balls(const Canvas *canvas, const SpriteAtlas *sprites, const B
                           color_of(look.striped ? IVORY : look.color, 1));
         if (look.striped)
             sprite_atlas_draw(sprites, SPRITE_STRIPE, centre, 2 * radius, color_of(look.color, 1));
-        if (shaded && id >= scene->first_numbered) draw_number(sprites, id, centre, radius, pixel);
+        if (shaded && id >= first_numbered) draw_number(sprites, id, centre, radius, pixel);
         if (shaded)
             sprite_atlas_draw(sprites, SPRITE_GLOSS, centre, 2 * radius, color_of(WHITE, 1));
     }

@@ -5,7 +5,7 @@
 /** @import { Box, Tray, View } from './geometry.js' */
 import { joinedSides } from '../feed/messages.js';
 import { rampMaxSpeed, sampleRamp } from './color-ramp.js';
-import { playingArea, trayLayout } from './geometry.js';
+import { numberFontSize, playingArea, trayLayout } from './geometry.js';
 
 /**
  * Each ball is stored as x, y and radius in device pixels, and its colour as 0xrrggbb. Every bit of
@@ -22,6 +22,11 @@ export const STRIPE_HALF_WIDTH = 0.58;
 const MIN_DRAWN_RADIUS = 1.5;
 /** A ball and its shadow lie within this many radii of its centre. */
 const SHADOW_REACH = 1.6;
+/**
+ * Above this many balls, none has a number until the longest can be read. Otherwise the few with
+ * short ids would look like another kind of ball.
+ */
+const MAX_PARTLY_NUMBERED = 100;
 const SPEED_COLORS = sampleRamp(256);
 
 /**
@@ -36,11 +41,14 @@ export class BallBuffer {
   #radii;
   #colors;
   #tray;
+  #firstWithNumber;
 
   /** @param {Scene} scene */
   constructor(scene) {
     const { balls } = scene;
-    this.firstNumbered = firstNumbered(scene);
+    this.#firstWithNumber = firstNumbered(scene);
+    /** The first ball whose number is drawn in this frame. */
+    this.firstNumbered = this.#firstWithNumber;
     this.#tray = trayLayout(scene);
     this.count = balls.length;
     this.data = allocateSlots(this.count);
@@ -85,6 +93,9 @@ export class BallBuffer {
       );
     }
     this.maxRadius = maxRadius;
+    const numbered =
+      count <= MAX_PARTLY_NUMBERED || numberFontSize(count - 1, maxRadius, view.pixelRatio) > 0;
+    this.firstNumbered = numbered ? this.#firstWithNumber : count;
     if (this.#joined.x || this.#joined.y) this.#addImages(view);
   }
 

@@ -88,3 +88,16 @@ test('neither a cue ball nor any ball on a table without pockets has a number', 
   assert.equal(first({ model: 'cloth', pockets: true }), 1);
   assert.equal(first({ model: 'cloth', pockets: false }), 3);
 });
+
+test('a crowd of like balls has numbers on all or on none', () => {
+  const firstNumbered = (n, pixels) => {
+    const balls = Array(n).fill({ x: 50, y: 50, radius: 1, color: '#ffffff' });
+    const ballBuffer = new BallBuffer({ width: 100, height: 100, balls });
+    const view = { left: 0, bottom: 0, width: 900, height: 900, scale: pixels, pixelRatio: 1 };
+    ballBuffer.update({ balls }, view, false);
+    return ballBuffer.firstNumbered;
+  };
+  assert.equal(firstNumbered(300, 10), 300);
+  assert.equal(firstNumbered(300, 13), 0);
+  assert.equal(firstNumbered(16, 8), 0);
+});
