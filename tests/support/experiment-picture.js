@@ -11,7 +11,7 @@ const COLORS = {
   copper: (r, g, b) => r > 220 && g > 105 && g < 140 && b < 80,
   seam: (r, g, b) => r > 120 && r < 160 && g > 190 && b > 230,
   steel: (r, g, b) => r > 140 && b > r && b < r + 25 && g > r,
-  dark: (r, g, b) => r + g + b < 110 && b >= g && g >= r,
+  dark: (r, g, b) => r + g + b < 110 && g >= r && g < r + 16,
 };
 
 /** These two balls show where the table is on the screen. */
@@ -32,7 +32,7 @@ export const PICTURES = {
       obstacles: [
         { from: [20, 20], to: [30, 40] },
         { from: [35, 20], to: [35, 40], open: true },
-        { center: [45, 30], radius: 1 },
+        { center: [45, 30], radius: 0.5 },
         { center: [70, 25], radius: 10, angles: [300, 60] },
         { center: [99.5, 40], radius: 3 },
       ],
@@ -66,7 +66,7 @@ export const PICTURES = {
     commands: [],
     probes: [
       ['red', 2.5, 2.5],
-      ['red', 97, 2.5],
+      ['red', 99, 3.5],
       ['red', 2.5, 47],
       ['red', 96, 48],
       ['dark', 30, 52],
