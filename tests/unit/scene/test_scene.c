@@ -13,7 +13,8 @@ TEST(the_empty_scene_is_classic) {
     table_destroy(classic);
 }
 
-TEST(every_built_in_scene_runs_without_safeguards) {
+/* The rules that let balls come to rest under gravity count as safeguards. */
+TEST(a_built_in_scene_needs_safeguards_only_if_its_balls_settle) {
     BuiltinList list;
     builtin_list(&list);
     assert_true(list.count >= 5);
@@ -24,7 +25,9 @@ TEST(every_built_in_scene_runs_without_safeguards) {
         Table *table = table_create(&scene, 0, DEFAULT_MAX_BALLS, false, &error);
         assert_non_null(table);
         execute(table, "{'cmd':'step','ticks':100}");
-        assert_int_equal(world_stats(table->world).safeguards, 0);
+        assert_false(table->stuck);
+        bool settles = scene_has(&scene, KEY_GRAVITY) && scene_has(&scene, KEY_RESTITUTION);
+        assert_int_equal(world_stats(table->world).safeguards > 0, settles);
         table_destroy(table);
         scene_clear(&scene);
     }
@@ -51,7 +54,8 @@ TEST(every_built_in_description_says_what_to_try_and_states_no_value) {
         assert_true(builtin_read(list.names[i], &scene, &error));
         const char *text = scene.description;
         print_message("%s\n", text);
-        assert_true(has_word(text, "^(change|drag|follow|guess|move|open|play|reset|shoot|try|turn|watch)"));
+        assert_true(has_word(
+            text, "^(change|drag|follow|guess|move|open|play|reset|shoot|try|turn|watch)"));
         assert_ptr_equal(strchr(text, '.'), text + strlen(text) - 1);
         assert_null(strpbrk(text, "0123456789"));
         assert_false(has_word(text, "one|two|three|four|five|six|seven|eight|nine|ten|[a-z]+teen|"
@@ -140,7 +144,7 @@ TEST(a_bad_scene_names_its_field_and_the_cause) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_empty_scene_is_classic),
-        cmocka_unit_test(every_built_in_scene_runs_without_safeguards),
+        cmocka_unit_test(a_built_in_scene_needs_safeguards_only_if_its_balls_settle),
         cmocka_unit_test(every_built_in_description_says_what_to_try_and_states_no_value),
         cmocka_unit_test(the_pi_scene_counts_3141),
         cmocka_unit_test(a_table_without_a_size_grows_to_keep_cover_at_40_percent),
