@@ -4,7 +4,7 @@
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
 import { ViewOptions } from './draw/view-options.js';
-import { features } from './experiment/amounts.js';
+import { features } from './experiment/features.js';
 import { ExperimentEditor } from './experiment/editor.js';
 import { Access } from './feed/access.js';
 import {

@@ -190,6 +190,10 @@ test('a controller changes a running experiment', async (t) => {
     await offers(page, 'tools tool-wall count gravity thermal');
     await load({ periodic: 'y' });
     await offers(page, 'tools tool-wall tool-piston count piston thermal');
+    await load({ obstacles: [{ from: [100, 50], to: [60, 40] }] });
+    await offers(page, 'tools tool-wall count gravity thermal');
+    await command('piston', { width: 90, speed: 1 });
+    await offers(page, 'tools tool-wall count piston gravity thermal');
     await load({ periodic: 'xy' });
     await offers(page, 'tools tool-wall count');
     await page.click('#tool-wall');

@@ -1,7 +1,6 @@
 // How much one press of a control changes an experiment. A scene has no fixed units, so every amount
 // is worked out from the scene and its state.
 /** @import { Scene, Status } from '../feed/messages.js' */
-import { joinedSides } from '../feed/messages.js';
 
 /**
  * @typedef {{scene: Scene, state: Status}} Present The table as it is now.
@@ -113,19 +112,4 @@ export function stepWidth(direction, present) {
 export function pistonSpeed(choice, present) {
   const rmsSpeed = Math.sqrt((2 * typicalTemperature(present)) / meanMass(present.scene));
   return toDigits(PISTON_SPEEDS[choice] * rmsSpeed, 2);
-}
-
-/**
- * Returns which parts of an experiment a scene can have.
- * @param {Scene} scene
- */
-export function features(scene) {
-  const disks = scene.model !== 'cloth';
-  const joined = joinedSides(scene);
-  return {
-    disks,
-    piston: disks && !joined.x,
-    gravity: disks && !joined.y,
-    thermalWalls: disks && !(joined.x && joined.y),
-  };
 }

@@ -5,7 +5,7 @@
 /** @import { ToolDependencies } from './tools.js' */
 import { clamp, toCanvas } from '../draw/geometry.js';
 import { paintGhostBall, paintShotArrow } from '../draw/overlays.js';
-import { features } from '../experiment/amounts.js';
+import { features } from '../experiment/features.js';
 import { roundTo } from '../experiment/obstacles.js';
 import { boxOf } from './tool.js';
 

@@ -8,7 +8,7 @@
 import { clamp, toCanvas } from '../draw/geometry.js';
 import { traceObstacle } from '../draw/obstacles.js';
 import { strokeOutlined } from '../draw/overlays.js';
-import { features } from '../experiment/amounts.js';
+import { features } from '../experiment/features.js';
 import {
   distanceToObstacle,
   distanceToPair,

@@ -7,7 +7,8 @@
 /** @import { Tool } from './tool.js' */
 import { clamp, toCanvas } from '../draw/geometry.js';
 import { paintShotLabel, strokeOutlined } from '../draw/overlays.js';
-import { features, pistonSpeed } from '../experiment/amounts.js';
+import { pistonSpeed } from '../experiment/amounts.js';
+import { features } from '../experiment/features.js';
 import { roundTo } from '../experiment/obstacles.js';
 import { formatShort } from '../plots/axis.js';
 import { pixelSize } from './tool.js';

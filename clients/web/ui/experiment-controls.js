@@ -2,13 +2,8 @@
 /** @import { Direction, PISTON_SPEEDS, Present } from '../experiment/amounts.js' */
 /** @import { ExperimentEditor } from '../experiment/editor.js' */
 /** @import { Reply, Scene } from '../feed/messages.js' */
-import {
-  features,
-  pistonSpeed,
-  targetWidth,
-  temperature,
-  toDigits,
-} from '../experiment/amounts.js';
+import { pistonSpeed, targetWidth, temperature, toDigits } from '../experiment/amounts.js';
+import { features } from '../experiment/features.js';
 import { openByName } from '../experiment/obstacles.js';
 import { formatShort } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
@@ -116,7 +111,11 @@ export class ExperimentControls {
 
   /** @param {Present} present */
   #showPiston(present) {
-    const { piston, running, width = 0 } = present.state;
+    const { scene, state } = present;
+    const { piston, running, width = scene.width } = state;
+    // A piston that is in use keeps its controls, so that it can be stopped and brought back.
+    const inUse = piston !== undefined || width < scene.width;
+    setHidden('piston-controls', !inUse && !features(scene).piston);
     const moving = piston !== undefined && !piston.stalled;
     setAttribute(element('piston-stop', HTMLElement), 'aria-disabled', !moving);
     let status = `It will move at a speed of ${formatShort(pistonSpeed(this.#editor.pistonSpeed, present))}.`;
@@ -130,8 +129,7 @@ export class ExperimentControls {
   /** @param {Scene} scene */
   #showScene(scene) {
     this.#scene = scene;
-    const { piston, gravity, thermalWalls } = features(scene);
-    setHidden('piston-controls', !piston);
+    const { gravity, thermalWalls } = features(scene);
     setHidden('gravity-controls', !gravity);
     setHidden('thermal-controls', !thermalWalls);
     this.#thermal.checked = scene.wall_temperature !== undefined;

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as amounts from '../../../clients/web/experiment/amounts.js';
 import { ExperimentEditor } from '../../../clients/web/experiment/editor.js';
+import { features } from '../../../clients/web/experiment/features.js';
 import {
   distanceToObstacle,
   moveObstacle,
@@ -57,12 +58,29 @@ test('the number of balls goes up by round steps, and comes down by the same one
 
 test('joined sides and cloth rule out the parts that cannot work with them', () => {
   const offered = (scene) =>
-    Object.entries(amounts.features(scene)).flatMap(([name, on]) => (on ? [name] : []));
+    Object.entries(features(scene)).flatMap(([name, on]) => (on ? [name] : []));
   assert.deepEqual(offered({}), ['disks', 'piston', 'gravity', 'thermalWalls']);
   assert.deepEqual(offered({ periodic: 'x' }), ['disks', 'gravity', 'thermalWalls']);
   assert.deepEqual(offered({ periodic: 'y' }), ['disks', 'piston', 'thermalWalls']);
   assert.deepEqual(offered({ periodic: 'xy' }), ['disks']);
   assert.deepEqual(offered({ model: 'cloth' }), []);
+});
+
+test('there is no piston where it would only wedge balls against an obstacle', () => {
+  const hasPiston = (obstacle) => features({ width: 100, obstacles: [obstacle] }).piston;
+  const circle = { center: [80, 30], radius: 20 };
+  const slope = { from: [100, 50], to: [60, 40] };
+  for (const obstacle of [slope, circle, { ...circle, angles: [-90, 90] }]) {
+    assert.equal(hasPiston(obstacle), false);
+    assert.equal(hasPiston({ ...obstacle, open: true }), true);
+  }
+  for (const obstacle of [
+    { ...slope, from: [90, 50] },
+    { from: [0, 30], to: [100, 30] },
+    { ...circle, radius: 10 },
+    { ...circle, angles: [90, 270] },
+  ])
+    assert.equal(hasPiston(obstacle), true);
 });
 
 test('the distance to a wall, a peg and an arc is to its nearest point', () => {
