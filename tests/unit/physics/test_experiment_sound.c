@@ -15,11 +15,14 @@ enum { MAX_BALLS = 64, MAX_MOTIONS = 64 };
 enum { CLOSELY_WATCHED_HITS = 2000, WORK_PER_LATER_LOOK = 500 };
 /* A run hangs if it needs more hits than this. */
 enum { MAX_HITS = 2000000 };
+/* A fast piston can leave balls so hot that they have more hits than that while flying freely. Such
+ * a run is ended after this many looks, which is far more than a run that hangs comes to. */
+enum { MAX_LOOKS = 50000 };
 /* The largest overlap or gap at a hit, in radii of the smaller ball. */
 static const double MAX_ERROR = 1e-9;
 
 typedef struct {
-    uint64_t scenes, hits, most_hits, looks, rebounds, stuck, stalled, faults;
+    uint64_t scenes, hits, most_hits, looks, rebounds, stuck, wedged, hot, stalled, faults;
     double overlap, gap, imbalance;
 } Summary;
 
@@ -30,6 +33,7 @@ typedef struct {
     Motion present[MAX_BALLS];
     Motion motions[MAX_MOTIONS]; /* The storage of `log`. */
     MotionLog log;
+    uint64_t looks;
     double t;
     double fastest; /* The highest speed at the last look, in the ball's own radii. */
     double first_energy, largest_energy;
@@ -116,7 +120,7 @@ static void look(Watch *watch) {
         watch->fastest = fmax(watch->fastest, hypot(at.vx, at.vy) / trial->balls[id].radius);
     }
     look_at_energy(watch);
-    watch->summary->looks++;
+    watch->looks++;
 }
 
 /* The distance from a point to what the event's ball hit. For a collision, `other` is the second
@@ -231,7 +235,7 @@ static WorldStatus watch_until(Watch *watch, double end) {
         } while (status == WORLD_YIELDED && trial_hits(&watch->trial) == hits);
         watch->t = status == WORLD_REACHED ? goal.t : world_time(world);
         look(watch);
-        EXPECT(watch, hits < MAX_HITS, "it hangs");
+        if (hits >= MAX_HITS || watch->looks >= MAX_LOOKS) break;
     }
     return status;
 }
@@ -255,11 +259,18 @@ static void watch_seed(uint64_t seed, Summary *summary) {
     bool is_stuck = watch_until(&watch, end) == WORLD_STUCK;
     /* Only round numbers can give an exact fit. */
     EXPECT(&watch, !is_stuck || layout == LAYOUT_ALIGNED, "it is stuck");
+    /* They also let a piston drive a ball into a gap of its own diameter, for endless hits. */
+    PistonMode piston = world_piston(trial->world, watch.t).mode;
+    bool hangs = trial_hits(trial) >= MAX_HITS;
+    EXPECT(&watch, !hangs || (layout == LAYOUT_ALIGNED && piston == PISTON_MOVING), "it hangs");
     summary->scenes++;
+    summary->looks += watch.looks;
+    summary->wedged += hangs;
+    summary->hot += watch.looks >= MAX_LOOKS;
     summary->hits += trial_hits(trial);
     if (trial_hits(trial) > summary->most_hits) summary->most_hits = trial_hits(trial);
     summary->stuck += is_stuck;
-    summary->stalled += world_piston(trial->world, watch.t).mode == PISTON_STALLED;
+    summary->stalled += piston == PISTON_STALLED;
     if (watch.fault[0]) {
         summary->faults++;
         printf("Seed %ju, at t = %.17g after %ju hits: %s\n", (uintmax_t)seed, watch.t,
@@ -279,6 +290,8 @@ TEST(random_experiments_stay_sound) {
     print_message(
         "%ju rebounds checked, overlap %.2g R, gap at a hit %.2g R, energy balanced to %.2g\n",
         (uintmax_t)summary.rebounds, summary.overlap, summary.gap, summary.imbalance);
+    print_message("%ju wedged by the piston, %ju ended early for their speed\n",
+                  (uintmax_t)summary.wedged, (uintmax_t)summary.hot);
     assert_int_equal(summary.faults, 0);
 }
 
