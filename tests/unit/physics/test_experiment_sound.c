@@ -240,6 +240,20 @@ static WorldStatus watch_until(Watch *watch, double end) {
     return status;
 }
 
+/* Whether a ball lies in an arc of its own radius, where it rattles within a thousandth of that. */
+static bool has_ball_in_tight_cup(const Trial *trial) {
+    for (uint32_t i = 0; i < trial->def.experiment.obstacle_count; i++) {
+        const Obstacle *arc = &trial->obstacles[i];
+        if (arc->kind != OBSTACLE_ARC || arc->open) continue;
+        for (uint32_t id = 0; id < trial->def.count; id++) {
+            BallSample at = trial->samples[id];
+            double offset = hypot(at.x - arc->center[0], at.y - arc->center[1]);
+            if (trial->balls[id].radius == arc->radius && offset < 0.002 * arc->radius) return true;
+        }
+    }
+    return false;
+}
+
 static void watch_seed(uint64_t seed, Summary *summary) {
     Layout layout = layout_of(seed);
     Watch watch = {random_experiment(seed), summary, .has_enclosure = layout == LAYOUT_ENCLOSED};
@@ -259,10 +273,13 @@ static void watch_seed(uint64_t seed, Summary *summary) {
     bool is_stuck = watch_until(&watch, end) == WORLD_STUCK;
     /* Only round numbers can give an exact fit. */
     EXPECT(&watch, !is_stuck || layout == LAYOUT_ALIGNED, "it is stuck");
-    /* They also let a piston drive a ball into a gap of its own diameter, for endless hits. */
+    /* Two exact fits only slow the clock: a tight cup, and a gap of one diameter into which the
+     * piston drives a ball. */
     PistonMode piston = world_piston(trial->world, watch.t).mode;
     bool hangs = trial_hits(trial) >= MAX_HITS;
-    EXPECT(&watch, !hangs || (layout == LAYOUT_ALIGNED && piston == PISTON_MOVING), "it hangs");
+    bool may_be_wedged =
+        layout == LAYOUT_ALIGNED && (piston == PISTON_MOVING || has_ball_in_tight_cup(trial));
+    EXPECT(&watch, !hangs || may_be_wedged, "it hangs");
     summary->scenes++;
     summary->looks += watch.looks;
     summary->wedged += hangs;
@@ -290,7 +307,7 @@ TEST(random_experiments_stay_sound) {
     print_message(
         "%ju rebounds checked, overlap %.2g R, gap at a hit %.2g R, energy balanced to %.2g\n",
         (uintmax_t)summary.rebounds, summary.overlap, summary.gap, summary.imbalance);
-    print_message("%ju wedged by the piston, %ju ended early for their speed\n",
+    print_message("%ju slowed by an exact fit, %ju ended early for their speed\n",
                   (uintmax_t)summary.wedged, (uintmax_t)summary.hot);
     assert_int_equal(summary.faults, 0);
 }
