@@ -59,6 +59,11 @@ const EVERY_COMMAND = [
   ],
   [{ cmd: 'place', ball: 1, x: 300, y: 300 }, { tick: 6 }],
   [
+    { cmd: 'edit', n: 3 },
+    { n: 3, tick: 6 },
+  ],
+  [{ cmd: 'piston', width: 500, speed: 1 }, { tick: 6 }],
+  [
     { cmd: 'reset', seed: 2 },
     { tick: 0, t: 0 },
   ],

@@ -20,17 +20,22 @@ async function logTo(t, server, seq) {
 
 /**
  * Plays `messages`, and checks each state that they tell of against `exact(seq)`. Each message is
- * stamped with its seq, so that every tick has an instant of its own. Returns the seqs checked.
+ * stamped by its seq, so that every tick has an instant of its own. As in playback, a key frame in
+ * which no time has passed takes none. Returns the seqs checked.
  */
 function checkPlayback(messages, exact) {
   const playback = new Playback();
   const checked = [];
+  let [last, skipped] = [undefined, 0];
   for (const message of messages) {
     if (message.type === 'scene') playback.setScene(message);
     if (message.type !== 'motion') continue;
-    playback.push({ ...message, at: message.seq, delay: 0, running: true }, -Infinity);
+    if (message.key && message.run === last?.run && message.t === last.t)
+      skipped += message.seq - last.seq;
+    last = message;
+    playback.push({ ...message, at: message.seq - skipped, delay: 0, running: true }, -Infinity);
     for (let seq = message.key ? message.seq : checked.at(-1) + 1; seq <= message.seq; seq++) {
-      const { scene, balls } = playback.sample(seq);
+      const { scene, balls } = playback.sample(seq - skipped);
       const state = exact(seq, message);
       const tolerance = 1e-3 * Math.min(...scene.balls.map(({ radius }) => radius));
       assert.equal(balls.length, state.balls.length);
