@@ -67,7 +67,8 @@ static void find_kinds(Filling *filling, const Region *regions, uint32_t region_
     for (uint32_t id = filling->fixed, end; id < def->count; id = end) {
         Rect centres = EVERYWHERE;
         uint32_t limit = def->count;
-        for (const Region *region = regions; region != regions + region_count; region++) {
+        for (uint32_t i = 0; i < region_count; i++) {
+            const Region *region = &regions[i];
             uint32_t edge = region->first > id ? region->first : region->first + region->count;
             if (edge <= id) continue;
             if (region->first <= id) centres = region->centres;
