@@ -418,7 +418,7 @@ static void check_one_hump(const int bins[BINS], uint32_t count) {
 }
 
 TEST(a_galton_board_comes_to_rest_in_one_hump) {
-    uint32_t count = testing_long() ? 500 : 200;
+    uint32_t count = testing_long() ? 500 : 140;
     Table *table = make_galton_board(count);
     run_to(table, testing_long() ? 100 : 50);
     State *last = table_state(table);

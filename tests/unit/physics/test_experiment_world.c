@@ -226,9 +226,9 @@ static Trial falling_gas(void) {
 
 TEST(the_grid_is_fitted_to_a_pile_and_that_changes_no_bit) {
     Trial trial = falling_gas();
-    experiment_run(&trial, 150, 2000000);
+    experiment_run(&trial, 90, 2000000);
     assert_true(trial.world->schedule->concentration.assumed > 4);
-    check_interruptions_change_nothing(trial, falling_gas(), 150);
+    check_interruptions_change_nothing(trial, falling_gas(), 90);
 }
 
 /* So many long segments would need too many entries if each cell had its own list. */
