@@ -8,7 +8,7 @@ add_subdirectory(base)
 # The inner loop runs through the files of LOOP, and is a fifth faster when they are compiled as one.
 # That is why the world and its laws share a target.
 set(LOOP physics/grid.c physics/queue.c physics/schedule.c physics/time_origin.c physics/world.c
-         laws/disks.c laws/disks2.c laws/disks2_events.c laws/disks2_impact.c
+         laws/disks.c laws/disks2_law.c laws/disks2_events.c laws/disks2_impact.c
          laws/disks2_predict.c)
 add_library(carom_physics STATIC ${LOOP}
   physics/balls.c physics/piston.c physics/world_storage.c

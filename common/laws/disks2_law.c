@@ -1,3 +1,4 @@
+/* Version 2 of the law of disks, as the table of functions that a world calls. */
 #include "laws/disks2.h"
 
 #include "base/memory.h"
