@@ -5,7 +5,7 @@
 /** @import { Box, Tray, View } from './geometry.js' */
 import { joinedSides } from '../feed/messages.js';
 import { rampMaxSpeed, sampleRamp } from './color-ramp.js';
-import { numberFontSize, playingArea, trayLayout } from './geometry.js';
+import { numberFontSize, playingArea, tableTransform, toCanvas, trayLayout } from './geometry.js';
 
 /**
  * Each ball is stored as x, y and radius in device pixels, and its colour as 0xrrggbb. Every bit of
@@ -68,7 +68,8 @@ export class BallBuffer {
    */
   update({ state, balls }, view, colorBySpeed) {
     const { data, count } = this;
-    const { left, bottom, scale } = view;
+    const { scale } = view;
+    const [xx, xy, yx, yy, originX, originY] = tableTransform(view);
     const spacing = Math.sqrt((view.width * view.height) / count);
     const minRadius = Math.min(MIN_DRAWN_RADIUS * view.pixelRatio, spacing / 5);
     const last = SPEED_COLORS.length - 1;
@@ -78,8 +79,8 @@ export class BallBuffer {
       const { x, y, vx, vy } = balls[id];
       const radius = Math.max(this.#radii[id] * scale, minRadius);
       if (radius > maxRadius) maxRadius = radius;
-      data[at] = left + x * scale;
-      data[at + 1] = bottom - y * scale;
+      data[at] = originX + x * xx + y * yx;
+      data[at + 1] = originY + x * xy + y * yy;
       data[at + 2] = radius;
       data[at + 3] = colorBySpeed
         ? SPEED_COLORS[Math.min(last, Math.round(Math.sqrt(vx * vx + vy * vy) * stepsPerSpeed))]
@@ -87,10 +88,8 @@ export class BallBuffer {
       if (!balls[id].pocketed) continue;
       const position = pocketedPosition(this.#tray, balls[id], state);
       const color = dimmed(data[at + 3], position.size ** 2);
-      data.set(
-        [left + position.x * scale, bottom - position.y * scale, radius * position.size, color],
-        at,
-      );
+      const centre = toCanvas(view, position);
+      data.set([centre.x, centre.y, radius * position.size, color], at);
     }
     this.maxRadius = maxRadius;
     const numbered =

@@ -18,10 +18,12 @@ const MAX_RAIL_ZOOM = 1.4;
  */
 export function applyCamera(baseView, { zoom, panX, panY }) {
   const [width, height] = [baseView.width * zoom, baseView.height * zoom];
+  const [right, up] = baseView.upright ? [-panY, panX] : [panX, panY];
   return {
+    upright: baseView.upright,
     scale: baseView.scale * zoom,
-    left: baseView.left + baseView.width / 2 - (0.5 + panX) * width,
-    bottom: baseView.bottom - baseView.height / 2 + (0.5 + panY) * height,
+    left: baseView.left + baseView.width / 2 - (0.5 + right) * width,
+    bottom: baseView.bottom - baseView.height / 2 + (0.5 + up) * height,
     width,
     height,
     rail: baseView.rail * Math.min(zoom, MAX_RAIL_ZOOM),
@@ -44,10 +46,11 @@ export function moveCamera(baseView, camera, { from, to, factor }, zoomLimit) {
   if (zoom === 1) return { zoom, panX: 0, panY: 0 };
   const limit = (1 - 1 / zoom) / 2;
   /** @param {Point} point */
-  const normalize = ({ x, y }) => [
-    (x - baseView.left) / baseView.width - 0.5,
-    (baseView.bottom - y) / baseView.height - 0.5,
-  ];
+  const normalize = ({ x, y }) => {
+    const right = (x - baseView.left) / baseView.width - 0.5;
+    const up = (baseView.bottom - y) / baseView.height - 0.5;
+    return baseView.upright ? [up, -right] : [right, up];
+  };
   const [panX, panY] = [camera.panX, camera.panY].map((pan, axis) =>
     clamp(pan + normalize(from)[axis] / camera.zoom - normalize(to)[axis] / zoom, -limit, limit),
   );

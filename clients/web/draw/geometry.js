@@ -6,15 +6,18 @@
  * @typedef {{x: number, y: number}} Point
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  * @typedef {{width: number, height: number, pixelRatio: number}} Size The size of a canvas.
- * @typedef {{width: number, height: number, outline?: Outline, balls?: SceneBall[]}} Table
+ * @typedef {{width: number, height: number, model?: string, outline?: Outline,
+ *   balls?: SceneBall[]}} Table
  * @typedef {{left: number, right: number, y: number, pitch: number, radius: number}} Tray The tray
  *   for pocketed balls, in the scene's units. Ball i lies at (left + i·pitch, y), and no ball is
  *   larger than `radius`.
  */
 
 /**
- * @typedef {object} View Maps the table's point (x, y) to the canvas point (left + x·scale, bottom
- *   − y·scale).
+ * @typedef {object} View Where the playing area lies on the canvas. `toCanvas` and `toTable`
+ *   convert points.
+ * @property {boolean} upright Whether the table is turned a quarter turn anticlockwise, so that its
+ *   x axis points up. The other fields describe the canvas either way.
  * @property {number} scale Pixels per unit of the scene, on both axes.
  * @property {number} left
  * @property {number} bottom
@@ -28,6 +31,8 @@
  * A rail's width is this multiple of the furthest that any pocket extends outside the playing area.
  */
 const RAIL_PER_REACH = 1.2;
+/** The rail of a table without pockets is at most this wide, in CSS pixels. */
+const MAX_RAIL = 44;
 /**
  * The tray's measures, in ball radii. `middle` and `edge` are the distances from the rail down to
  * the tray's centre line and to its far edge, and `pitch` is the distance from one ball to the
@@ -37,13 +42,31 @@ const TRAY = { middle: 2.3, edge: 3.9, pitch: 2.3 };
 
 /**
  * Returns the largest centred view of a table that leaves room for its rails, their shadow and its
- * tray, if it has one.
+ * tray, if it has one. A long table with cloth stands upright on a tall canvas. Tables of disks never
+ * turn, because they may have gravity.
  * @param {Table} table
  * @param {Size} canvas
- * @param {number} [maxRail] The maximum width of a rail, on a table without pockets.
  * @returns {View}
  */
-export function fitTable(table, canvas, maxRail = 44 * canvas.pixelRatio) {
+export function fitTable(table, canvas) {
+  const maxRail = MAX_RAIL * canvas.pixelRatio;
+  const upright =
+    table.model === 'cloth' && table.width > table.height && canvas.height > canvas.width;
+  if (!upright) return fitUnturned(table, canvas, maxRail);
+  const turned = { ...canvas, width: canvas.height, height: canvas.width };
+  const { left, bottom, width, height, ...rest } = fitUnturned(table, turned, maxRail);
+  const box = { left: bottom - height, bottom: canvas.height - left, width: height, height: width };
+  return { ...rest, ...box, upright };
+}
+
+/**
+ * Does as `fitTable`, but keeps the table's x axis pointing right on any canvas.
+ * @param {Table} table
+ * @param {Size} canvas
+ * @param {number} maxRail The maximum width of a rail, on a table without pockets.
+ * @returns {View}
+ */
+export function fitUnturned(table, canvas, maxRail) {
   const { pixelRatio } = canvas;
   const short = Math.min(canvas.width, canvas.height);
   const pocketRail = railWidth(table);
@@ -58,7 +81,8 @@ export function fitTable(table, canvas, maxRail = 44 * canvas.pixelRatio) {
   const height = table.height * scale;
   const left = (canvas.width - width) / 2;
   const bottom = (canvas.height + height - tray * scale) / 2;
-  return { scale, left, bottom, width, height, rail: plainRail + pocketRail * scale, pixelRatio };
+  const rail = plainRail + pocketRail * scale;
+  return { upright: false, scale, left, bottom, width, height, rail, pixelRatio };
 }
 
 /**
@@ -119,7 +143,8 @@ export function playingArea({ left, bottom, width, height }) {
  * @param {View} view
  * @param {Point} point In table coordinates.
  */
-export function toCanvas({ left, bottom, scale }, { x, y }) {
+export function toCanvas({ upright, left, bottom, width, scale }, { x, y }) {
+  if (upright) return { x: left + width - y * scale, y: bottom - x * scale };
   return { x: left + x * scale, y: bottom - y * scale };
 }
 
@@ -127,8 +152,28 @@ export function toCanvas({ left, bottom, scale }, { x, y }) {
  * @param {View} view
  * @param {Point} point In canvas coordinates.
  */
-export function toTable({ left, bottom, scale }, { x, y }) {
+export function toTable({ upright, left, bottom, width, scale }, { x, y }) {
+  if (upright) return { x: (bottom - y) / scale, y: (left + width - x) / scale };
   return { x: (x - left) / scale, y: (bottom - y) / scale };
+}
+
+/**
+ * Returns the matrix of `toCanvas`, as the arguments of a canvas's `setTransform`.
+ * @param {View} view
+ * @returns {[number, number, number, number, number, number]}
+ */
+export function tableTransform({ upright, left, bottom, width, scale }) {
+  if (upright) return [0, -scale, -scale, 0, left + width, bottom];
+  return [scale, 0, 0, -scale, left, bottom];
+}
+
+/**
+ * Converts a direction on the table to an angle for a canvas's `rotate`.
+ * @param {View} view
+ * @param {number} radians Anticlockwise from the table's x axis.
+ */
+export function toCanvasAngle({ upright }, radians) {
+  return -radians - (upright ? Math.PI / 2 : 0);
 }
 
 /**

@@ -6,7 +6,7 @@
 /** @import { Context2D } from './canvas.js' */
 /** @import { Point, View } from './geometry.js' */
 import { withStops } from './canvas.js';
-import { arrowTime, toCanvas } from './geometry.js';
+import { arrowTime, toCanvas, toCanvasAngle } from './geometry.js';
 
 /** @typedef {Point & {r: number}} Circle */
 
@@ -104,10 +104,12 @@ export function paintVelocityArrows(ctx, view, { scene, balls }) {
     const speed = Math.hypot(vx, vy);
     const length = speed * pixelsPerSpeed;
     if (length < 1) continue;
-    const [cos, sin] = [vx / speed, -vy / speed];
+    const angle = toCanvasAngle(view, Math.atan2(vy, vx));
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    const centre = toCanvas(view, { x, y });
     const rim = scene.balls[id].radius * view.scale;
     const head = Math.min(length / 2, 4.5 * lineWidth);
-    ctx.setTransform(cos, sin, -sin, cos, view.left + x * view.scale, view.bottom - y * view.scale);
+    ctx.setTransform(cos, sin, -sin, cos, centre.x, centre.y);
     ctx.beginPath();
     ctx.moveTo(rim, 0);
     ctx.lineTo(rim + length, 0);

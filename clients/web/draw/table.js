@@ -5,7 +5,7 @@
 /** @import { View } from './geometry.js' */
 import { joinedSides } from '../feed/messages.js';
 import { clipToBox, fillCircle, sprite, withStops } from './canvas.js';
-import { cushionDepth, railWidth, trayLayout } from './geometry.js';
+import { cushionDepth, railWidth, tableTransform, trayLayout } from './geometry.js';
 
 /** The fraction of a rail's width that is cushion. */
 export const CUSHION_FRACTION = 0.3;
@@ -197,7 +197,7 @@ export function paintPoolTable(ctx, view, scene, outline) {
   paintWood(ctx, frame);
   paintSights(ctx, frame, depth * scale, true);
   paintFelt(ctx, frame, depth * scale);
-  ctx.setTransform(scale, 0, 0, -scale, left, bottom);
+  ctx.setTransform(...tableTransform(view));
   for (const pocket of outline.pockets) paintPocket(ctx, scene, pocket, depth);
   paintJawedCushions(ctx, outline.cushions, depth, scale);
   paintTray(ctx, scene);

@@ -7,7 +7,7 @@
 /** @import { View } from './geometry.js' */
 import { joinedSides } from '../feed/messages.js';
 import { cssColor } from './ball-buffer.js';
-import { clamp } from './geometry.js';
+import { clamp, toCanvas } from './geometry.js';
 
 /** More trails than this would hide the table, so only an even sample of the balls gets one. */
 const MAX_TRAILS = 200;
@@ -119,16 +119,17 @@ export class Trails {
  * @param {View} view
  * @param {Path} path
  */
-function strokeFading(ctx, { left, bottom, scale }, path) {
+function strokeFading(ctx, view, path) {
   const pointIndex = (/** @type {number} */ step) =>
     Math.round(((path.length - 1) * step) / FADE_STEPS);
   ctx.lineJoin = 'bevel';
   for (let step = 0; step < FADE_STEPS; step++) {
     ctx.globalAlpha = (0.9 * (step + 1)) / FADE_STEPS;
     ctx.beginPath();
-    for (const { x, y, joined } of path.slice(pointIndex(step), pointIndex(step + 1) + 1)) {
-      if (joined) ctx.lineTo(left + x * scale, bottom - y * scale);
-      else ctx.moveTo(left + x * scale, bottom - y * scale);
+    for (const point of path.slice(pointIndex(step), pointIndex(step + 1) + 1)) {
+      const { x, y } = toCanvas(view, point);
+      if (point.joined) ctx.lineTo(x, y);
+      else ctx.moveTo(x, y);
     }
     ctx.stroke();
   }

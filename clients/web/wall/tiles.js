@@ -1,7 +1,7 @@
 // Parses a video wall's URL parameters, and lays out its tiles. A wall is one large picture that
 // includes the gaps between screens, and each screen shows its own rectangle of it.
 /** @import { Size, Table, View } from '../draw/geometry.js' */
-import { fitTable } from '../draw/geometry.js';
+import { fitUnturned } from '../draw/geometry.js';
 
 /** @typedef {{columns: number, rows: number, tile: number, bezel: number, pattern: boolean}} Wall */
 
@@ -68,6 +68,6 @@ export function tileLayout({ columns, rows, tile, bezel }, { width, height }) {
  */
 export function fitTile(wall, table, screen) {
   const { width, height, x, y } = tileLayout(wall, screen);
-  const view = fitTable(table, { width, height, pixelRatio: screen.pixelRatio }, Infinity);
+  const view = fitUnturned(table, { width, height, pixelRatio: screen.pixelRatio }, Infinity);
   return { ...view, left: view.left - x, bottom: view.bottom - y };
 }

@@ -22,6 +22,24 @@ test('what is under the fingers stays under them', () => {
   }
 });
 
+test('a pool table stands upright on a tall canvas, and is not mirrored', () => {
+  const [table, tall] = [
+    { width: 2, height: 1, model: 'cloth' },
+    { width: 360, height: 640, pixelRatio: 1 },
+  ];
+  const view = fitTable(table, tall);
+  const corner = toCanvas(view, { x: 2, y: 1 });
+  near(corner.x, view.left);
+  near(corner.y, view.bottom - view.height);
+  assert.ok(view.height > 0.8 * tall.height);
+  assert.equal(fitTable({ ...table, model: 'disks' }, tall).upright, false);
+
+  const change = { from: { x: 100, y: 200 }, to: { x: 140, y: 170 }, factor: 3 };
+  const zoomed = applyCamera(view, moveCamera(view, HOME, change, 100));
+  const { x, y } = toCanvas(zoomed, toTable(view, change.from));
+  near(Math.hypot(x - change.to.x, y - change.to.y), 0);
+});
+
 test('the table cannot be lost from sight', () => {
   const fling = { from: { x: 0, y: 0 }, to: { x: 1e6, y: -1e6 } };
   const far = moveCamera(baseView, HOME, { ...fling, factor: 1e9 }, 20);
