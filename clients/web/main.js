@@ -18,6 +18,7 @@ import {
   probeTable,
 } from './feed/api.js';
 import { ClientState } from './feed/client-state.js';
+import { CommandGate } from './feed/command-gate.js';
 import { Connection } from './feed/connection.js';
 import { LookBack } from './feed/look-back.js';
 import { PlaybackController, TIMERS } from './feed/playback-controller.js';
@@ -59,6 +60,17 @@ const renderer = new Renderer(
   options,
   redraw,
 );
+/** A wall's tile has no controls, and takes no input. */
+const onlyShows = setUpWall(renderer);
+const gate = new CommandGate(
+  (command) => connection.send(command),
+  () => ({
+    onlyShows,
+    role: access.role,
+    lookingBack: lookBack.active,
+    justCaughtUp: lookBack.justCaughtUp(performance.now()),
+  }),
+);
 const controls = new Controls(clientState, { send, notify });
 const physicsControls = new PhysicsControls(clientState, { send, notify });
 const editor = new ExperimentEditor(clientState, {
@@ -67,7 +79,7 @@ const editor = new ExperimentEditor(clientState, {
   timers: TIMERS,
 });
 const experimentControls = new ExperimentControls(editor, { notify, redraw });
-const toolbox = new Toolbox(options, { send, request, editor, redraw });
+const toolbox = new Toolbox(options, { send, request, editor, redraw, onAim: () => {} });
 const toolBar = new ToolBar(toolbox);
 const ballCard = new BallCard(options, { send, notify });
 const panel = new Panel(redraw);
@@ -115,10 +127,7 @@ document.addEventListener('visibilitychange', () => {
   playbackController.wake();
 });
 watchUrlToken(submitToken);
-/** A wall's tile takes no input. */
-const interaction = setUpWall(renderer)
-  ? undefined
-  : new Interaction(renderer, options, toolbox, redraw);
+const interaction = onlyShows ? undefined : new Interaction(renderer, options, toolbox, redraw);
 if (interaction) bindTableInput(element('stage', HTMLElement), interaction, options, redraw);
 bindViewControls(options);
 bindSpinControl(options);
@@ -126,7 +135,7 @@ bindJoin(() => fetchInvitation(access.token));
 bindFiles(clientState, {
   send: sendAndWarn,
   notify,
-  mayControl: () => access.role === 'control',
+  mayControl: () => !onlyShows && access.role === 'control',
   pastScene: () => lookBack.moment?.scene,
   snapshot: () => fetchSnapshot(access.token, lookBack.moment?.state.seq),
 });
@@ -198,23 +207,16 @@ async function submitToken(token) {
 
 /** @param {Command} command */
 function request(command) {
-  return connection.send(command);
+  return gate.request(command);
 }
 
 /**
- * Sends a command that the user gave, and shows its warnings. While the user looks back, the live
- * table is out of sight, so only a rewind may change it.
+ * Sends a command that changes the run, and shows its warnings.
  * @param {Command} command
  * @returns {Promise<Reply>}
  */
 async function sendAndWarn(command) {
-  /** @type {(message: string) => Reply} */
-  const refuse = (message) => ({ type: 'reply', ok: false, error: { code: 'conflict', message } });
-  if (lookBack.active && command.cmd !== 'rewind')
-    return refuse('go back to live before you change the table');
-  if (lookBack.justCaughtUp(performance.now()))
-    return refuse('this screen has just caught up. Try again to change the live table');
-  const reply = await request(command);
+  const reply = await gate.send(command);
   showWarnings(command, reply);
   return reply;
 }
@@ -245,7 +247,8 @@ function offerControls(picture) {
   // The layout does not depend on looking back, so that the timeline holds still under the pointer.
   setAttribute(document.body, 'data-tools', controller);
   panel.offer('experiment', controller && features(clientState.scene ?? picture.scene).disks);
-  toolbox.update(picture.scene, controller && !lookBack.active);
+  const mayUseTools = !onlyShows && !clientState.hello?.replay && !lookBack.active;
+  toolbox.update(picture.scene, mayUseTools ? access.role : undefined);
   toolBar.show(picture);
   interaction?.updateOverlay();
   if (panel.page === 'experiment') experimentControls.show();

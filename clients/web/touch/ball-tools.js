@@ -55,15 +55,22 @@ export function beginPlacing({ frame, ball }, send) {
     const { width, height } = boxOf(frame);
     return { x: keepInside(x, width), y: keepInside(y, height) };
   };
+  const { pocketed } = balls[ball];
+  /** @param {Point} pointer A ball from the tray stays there unless it is let go over the cloth. */
+  const lands = ({ x, y }) =>
+    !pocketed || Math.max(-x, -y, x - scene.width, y - scene.height) <= radius;
   return {
     ball,
     // When keys drag a pocketed ball, it starts on the open cloth and not at its pocket.
-    origin: balls[ball].pocketed ? { x: scene.width / 4, y: scene.height / 2 } : { ...balls[ball] },
+    origin: pocketed ? { x: scene.width / 4, y: scene.height / 2 } : { ...balls[ball] },
     paint(ctx, pointer, frame) {
+      if (!lands(pointer)) return;
       const { ballBuffer, view } = frame;
       const to = toCanvas(view, target(pointer, frame));
       paintGhostBall(ctx, ballBuffer.at(ball), to, view.pixelRatio);
     },
-    finish: (pointer, frame) => send({ cmd: 'place', ball, ...target(pointer, frame) }),
+    finish(pointer, frame) {
+      if (lands(pointer)) send({ cmd: 'place', ball, ...target(pointer, frame) });
+    },
   };
 }

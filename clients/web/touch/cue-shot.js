@@ -1,17 +1,17 @@
 // The cue, and a shot that the user is lining up with it on cloth. Nothing changes on the table
 // until `strike`.
 /** @import { Context2D } from '../draw/canvas.js' */
-/** @import { Point } from '../draw/geometry.js' */
+/** @import { Box, Point } from '../draw/geometry.js' */
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
-/** @import { Scene } from '../feed/messages.js' */
 /** @import { Press, Tool } from './tool.js' */
 /** @import { ToolDependencies } from './tools.js' */
-import { SHADED_RADIUS } from '../draw/ball-buffer.js';
-import { clamp } from '../draw/geometry.js';
+import { clamp, toCanvas } from '../draw/geometry.js';
 import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/overlays.js';
 import { ShotPreview } from '../feed/shot-preview.js';
 import { beginPlacing } from './ball-tools.js';
+
+/** @typedef {{ball: number, aim: number, speed: number, follow: number, side: number}} Shot */
 
 /**
  * A shot's speed, in m/s. It grows with the square of the pull, which gives fine control of gentle
@@ -28,6 +28,12 @@ const PULL = { min: 1.5, max: 26 };
  * finger set the speed accurately on a small screen.
  */
 const MIN_RADIUS = 8;
+/** A pull towards a near edge of the screen reaches full speed this many CSS pixels before it. */
+const EDGE_MARGIN = 8;
+/** However near that edge is, full speed takes a pull of at least this many ball radii. */
+const SHORTEST_FULL_PULL = 5;
+/** The ring by which the cue is taken stands this many CSS pixels clear of its ball. */
+const RING_GAP = 12;
 const CUE_BALL = 0;
 
 /**
@@ -39,39 +45,80 @@ export function createCueTool(options, dependencies) {
   const shot = new CueShot(options, dependencies);
   return {
     suits: ({ model }) => model === 'cloth',
+    paintHandles: (ctx, frame) => paintRing(ctx, frame),
     begin(press) {
+      const ball = ballToPlay(press, options.values.selected);
+      if (ball === undefined) return undefined;
       const { balls } = press.frame.picture;
-      const ball = ballToPlay(press, options);
-      if (ball === undefined || !balls[ball]) return undefined;
-      const onBareCloth = press.ball === null ? press.point : undefined;
-      if (balls[ball].pocketed)
-        return onBareCloth ? undefined : beginPlacing({ ...press, ball }, dependencies.send);
-      const origin = onBareCloth ?? { ...balls[ball] };
+      if (balls[ball].pocketed) return beginPlacing({ ...press, ball }, dependencies.send);
+      const origin = { ...balls[ball] };
       return {
         ball,
         origin,
-        move: ({ x, y }, { picture }) =>
-          shot.pull({ x: x - origin.x, y: y - origin.y }, picture.scene, ball),
+        move: (pointer, frame) => shot.pull({ ...press, frame, ball }, origin, pointer),
         adjust: (degrees, factor) => shot.adjust(degrees, factor),
         paint: (ctx, _pointer, frame) => shot.paint(ctx, frame, ball),
         finish: () => shot.strike(ball),
-        release: () => shot.clearPreview(),
+        release: () => shot.putDown(),
       };
     },
   };
 }
 
 /**
- * Returns the ball that a press is meant for. Without zoom there is nothing to pan, so a drag on
- * bare cloth aims the cue ball, and the finger need not cover it. Among many tiny balls every point
- * is near one, so only the selected one can be played.
+ * Returns the ball that a press takes hold of. The cue's handles are the ring around the cue ball,
+ * the selected ball, and the balls in the tray. A press anywhere else only looks.
  * @param {Press} press
- * @param {ViewOptions} options
+ * @param {number | null} selected
  */
-function ballToPlay({ frame: { ballBuffer, view }, point, ball }, { values }) {
-  if (ball === null) return point && values.zoom > 1 ? undefined : CUE_BALL;
-  const tiny = ballBuffer.at(ball).r <= SHADED_RADIUS * view.pixelRatio && ballBuffer.count > 100;
-  return tiny && ball !== values.selected ? undefined : ball;
+function ballToPlay({ frame, point, ball, reach }, selected) {
+  const { picture, view } = frame;
+  if (ball !== null && (ball === selected || picture.balls[ball].pocketed)) return ball;
+  if (!picture.balls[CUE_BALL]) return undefined;
+  if (!point || ball === CUE_BALL) return CUE_BALL;
+  const ring = ringOf(frame);
+  if (!ring) return undefined;
+  const { x, y } = toCanvas(view, point);
+  const onRing = Math.hypot(x - ring.x, y - ring.y) <= ring.r + (reach * view.scale) / 2;
+  return onRing ? CUE_BALL : undefined;
+}
+
+/**
+ * Returns the ring around the cue ball, in canvas coordinates. Only a ball at rest on the cloth has one.
+ * @param {RenderedFrame} frame
+ */
+function ringOf({ picture, ballBuffer, view }) {
+  const ball = picture.balls[CUE_BALL];
+  if (!ball || ball.pocketed || ball.vx || ball.vy) return undefined;
+  const { x, y, r } = ballBuffer.at(CUE_BALL);
+  return { x, y, r: r + RING_GAP * view.pixelRatio };
+}
+
+/**
+ * @param {Context2D} ctx
+ * @param {RenderedFrame} frame
+ */
+function paintRing(ctx, frame) {
+  const ring = ringOf(frame);
+  if (!ring) return;
+  ctx.beginPath();
+  ctx.arc(ring.x, ring.y, ring.r, 0, 2 * Math.PI);
+  ctx.strokeStyle = '#e3c07bcc';
+  ctx.lineWidth = 2 * frame.view.pixelRatio;
+  ctx.stroke();
+}
+
+/**
+ * Returns the distance from `from` to the edge of a box, along the line through `to`.
+ * @param {Point} from
+ * @param {Point} to
+ * @param {Box} box
+ */
+function distanceToEdge(from, to, { left, top, right, bottom }) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const across = dx ? ((dx > 0 ? right : left) - from.x) / dx : Infinity;
+  const down = dy ? ((dy > 0 ? bottom : top) - from.y) / dy : Infinity;
+  return dx || dy ? Math.min(across, down) * Math.hypot(dx, dy) : Infinity;
 }
 
 class CueShot {
@@ -93,16 +140,27 @@ class CueShot {
   }
 
   /**
-   * @param {Point} back The vector from the drag's start to the pointer, in table coordinates.
-   * @param {Scene} scene
-   * @param {number} ball
+   * Aims from the pointer through the ball's centre. The pull is measured from the press or from
+   * that centre, whichever is nearer, so that coming back to either of them cancels the shot.
+   * @param {Press & {ball: number}} press
+   * @param {Point} centre Where the ball was at the press, in table coordinates.
+   * @param {Point} pointer
    */
-  pull({ x, y }, { width, balls }, ball) {
-    const pixel = width / Math.min(innerWidth, innerHeight);
-    const unit =
-      Math.max(balls[ball].radius, width / 100, MIN_RADIUS * pixel) / this.#options.values.zoom;
-    const fraction = (Math.hypot(x, y) / unit - PULL.min) / (PULL.max - PULL.min);
-    this.#aim = (Math.atan2(-y, -x) * 180) / Math.PI;
+  pull({ frame: { picture, view, baseView }, ball, point, screen }, centre, pointer) {
+    const { width, balls } = picture.scene;
+    const unit = Math.max(
+      Math.max(balls[ball].radius, width / 100) * baseView.scale,
+      MIN_RADIUS * view.pixelRatio,
+    );
+    const to = toCanvas(view, pointer);
+    const fractions = [centre, point ?? centre].map((start) => {
+      const from = toCanvas(view, start);
+      const room = screen ? distanceToEdge(from, to, screen) : Infinity;
+      const full = clamp((room - EDGE_MARGIN * view.pixelRatio) / unit, SHORTEST_FULL_PULL, PULL.max);
+      return (Math.hypot(to.x - from.x, to.y - from.y) / unit - PULL.min) / (full - PULL.min);
+    });
+    const fraction = Math.min(...fractions);
+    this.#aim = (Math.atan2(centre.y - pointer.y, centre.x - pointer.x) * 180) / Math.PI;
     this.#speed = fraction > 0 ? clamp(SPEED.max * fraction ** 2, SPEED.min, SPEED.max) : 0;
   }
 
@@ -122,6 +180,7 @@ class CueShot {
    */
   paint(ctx, { picture, view, ballBuffer }, ball) {
     const shot = this.#shot(ball);
+    this.#dependencies.onAim(shot);
     const layout = picture.balls.reduce((sum, { x, y }) => sum + x + Math.PI * y, 0);
     if (shot.speed > 0) this.#preview.update(shot, layout);
     else this.#preview.clear();
@@ -141,11 +200,15 @@ class CueShot {
     if (ok && !running) await this.#dependencies.send({ cmd: 'start' });
   }
 
-  clearPreview() {
+  putDown() {
     this.#preview.clear();
+    this.#dependencies.onAim(undefined);
   }
 
-  /** @param {number} ball */
+  /**
+   * @param {number} ball
+   * @returns {Shot}
+   */
   #shot(ball) {
     const { follow, side } = this.#options.values;
     return { ball, aim: ((this.#aim % 360) + 360) % 360, speed: this.#speed, follow, side };

@@ -1,13 +1,13 @@
 // What a user can do on the table, by pointer or by key: pan, zoom, select a ball, and make a
 // gesture with the tool that they hold. Points are in device pixels on the canvas unless a comment
 // says otherwise.
-/** @import { Point, Size, Table } from '../draw/geometry.js' */
+/** @import { Box, Point } from '../draw/geometry.js' */
 /** @import { Renderer } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { Gesture, Tool } from './tool.js' */
 /** @import { Toolbox } from './tools.js' */
 import { maxZoom, moveCamera } from '../draw/camera.js';
-import { fitTable, toCanvas, toTable } from '../draw/geometry.js';
+import { toCanvas, toTable } from '../draw/geometry.js';
 
 /**
  * @typedef {object} Drag A gesture, and what it depends on.
@@ -15,6 +15,8 @@ import { fitTable, toCanvas, toTable } from '../draw/geometry.js';
  * @property {Tool} tool
  * @property {number} run
  * @property {Point} pointer In table coordinates.
+ * @property {boolean} [withdrawn] Whether the pointer is back where it began, so that letting go
+ *   does nothing.
  */
 
 export class Interaction {
@@ -36,7 +38,6 @@ export class Interaction {
     this.#options = options;
     this.#toolbox = toolbox;
     this.#redraw = redraw;
-    renderer.fitTable = (table, canvas) => fitWithRoom(table, canvas, toolbox.tool.roomOnRight);
   }
 
   /** The gesture that is under way. */
@@ -61,7 +62,8 @@ export class Interaction {
       ? paintHandles
       : (ctx, frame) => {
           const drag = this.#currentDrag();
-          drag?.gesture.paint(ctx, drag.pointer, frame);
+          if (drag && !drag.withdrawn) drag.gesture.paint(ctx, drag.pointer, frame);
+          else paintHandles?.(ctx, frame);
         };
   }
 
@@ -104,9 +106,10 @@ export class Interaction {
    * until that is given to `startDrag`.
    * @param {Point} [at] It is left out for the keys, which act on the selected ball.
    * @param {number} [reach] How far from something the press may land and still be on it.
+   * @param {Box} [screen] How far the pointer can go.
    * @returns {{ball: number | null, drag?: Drag}}
    */
-  press(at = undefined, reach = 0) {
+  press(at = undefined, reach = 0, screen = undefined) {
     const frame = this.#renderer.lastFrame;
     if (!frame) return { ball: null };
     const { tool } = this.#toolbox;
@@ -114,7 +117,7 @@ export class Interaction {
       ? (frame.ballBuffer.nearest(at, reach)?.id ?? null)
       : this.#options.values.selected;
     const point = at && toTable(frame.view, at);
-    const gesture = tool.begin({ frame, point, ball, reach: reach / frame.view.scale });
+    const gesture = tool.begin({ frame, point, ball, reach: reach / frame.view.scale, screen });
     const { run } = frame.picture.scene;
     return { ball, drag: gesture && { gesture, tool, run, pointer: point ?? gesture.origin } };
   }
@@ -127,19 +130,22 @@ export class Interaction {
 
   /**
    * @param {(from: Point) => Point} move Given the drag's current position, returns its new one.
+   * @param {boolean} [withdrawn] Whether that is back where the drag began.
    */
-  moveDrag(move) {
+  moveDrag(move, withdrawn = false) {
     const [drag, frame] = [this.#currentDrag(), this.#renderer.lastFrame];
     if (!drag || !frame) return;
     drag.pointer = toTable(frame.view, move(toCanvas(frame.view, drag.pointer)));
+    drag.withdrawn = withdrawn;
     drag.gesture.move?.(drag.pointer, frame);
+    if (withdrawn) drag.gesture.release?.();
     this.#redraw();
   }
 
   /** This is the only way in which input on the table changes the run. */
   finishDrag() {
     const [drag, frame] = [this.#currentDrag(), this.#renderer.lastFrame];
-    if (drag && frame) drag.gesture.finish(drag.pointer, frame);
+    if (drag && frame && !drag.withdrawn) drag.gesture.finish(drag.pointer, frame);
     this.cancelDrag();
   }
 
@@ -158,17 +164,4 @@ export class Interaction {
     if (drag.tool !== this.#toolbox.tool || drag.run !== scene.run || ballGone) this.cancelDrag();
     return this.#drag;
   }
-}
-
-/**
- * Returns the usual view of a table, or a smaller one further left if that leaves too little room.
- * @param {Table} table
- * @param {Size} canvas
- * @param {number} room The room that is needed on the right, in table widths.
- */
-function fitWithRoom(table, canvas, room = 0) {
-  const view = fitTable(table, canvas);
-  if (view.left >= room * view.width) return view;
-  const wider = fitTable({ ...table, width: table.width * (1 + room) }, canvas);
-  return { ...wider, width: table.width * wider.scale };
 }

@@ -25,7 +25,6 @@ const MIN_WIDTH_SHARE = 0.02;
 export function createPistonTool(editor) {
   return {
     suits: (scene) => features(scene).piston,
-    roomOnRight: 0.3,
     paintHandles(ctx, frame) {
       const { piston } = frame.picture.state;
       if (piston && !piston.stalled) paintTarget(ctx, frame, piston.width);

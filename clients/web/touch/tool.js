@@ -1,8 +1,9 @@
 // What a tool is. The user holds one tool at a time, and it decides what a press on the table
 // begins. Only a gesture's `finish` may change the table, so a tool that begins no gesture only
-// looks. Points and lengths are in the scene's units.
+// looks. A tool begins one only on its own handle, whatever the zoom. Points and lengths are in the
+// scene's units.
 /** @import { Context2D } from '../draw/canvas.js' */
-/** @import { Point } from '../draw/geometry.js' */
+/** @import { Box, Point } from '../draw/geometry.js' */
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { Scene } from '../feed/messages.js' */
 
@@ -13,13 +14,13 @@
  *   gesture. Without one, a drag pans and a click selects.
  * @property {(ctx: Context2D, frame: RenderedFrame) => void} [paintHandles] Paints what can be
  *   dragged, while no gesture is under way.
- * @property {number} [roomOnRight] The room that it needs beside the table, in table widths.
  *
  * @typedef {object} Press Where the user would begin a gesture.
  * @property {RenderedFrame} frame
  * @property {Point} [point] It is left out when the keys begin the gesture.
  * @property {number | null} ball The ball at the point, or for the keys, the selected ball.
  * @property {number} reach How far from something the press may land and still be on it.
+ * @property {Box} [screen] How far the pointer can go, in canvas coordinates.
  *
  * @typedef {object} Gesture One use of a tool, from the press until it is finished or cancelled.
  * @property {Point} origin Where its pointer starts, if the keys move it.
@@ -31,7 +32,8 @@
  *   turn and scale it, and do not move its pointer.
  * @property {(ctx: Context2D, pointer: Point, frame: RenderedFrame) => void} paint Paints a preview.
  * @property {(pointer: Point, frame: RenderedFrame) => void} finish
- * @property {() => void} [release] Called when it ends, whether it was finished or cancelled.
+ * @property {() => void} [release] Called when it ends, whether it was finished or cancelled, and
+ *   when its pointer comes back to where it began.
  */
 
 /**

@@ -3,6 +3,7 @@
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { ExperimentEditor } from '../experiment/editor.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
+/** @import { Shot } from './cue-shot.js' */
 /** @import { Tool } from './tool.js' */
 import { beginPlacing, createShootTool } from './ball-tools.js';
 import { createCueTool } from './cue-shot.js';
@@ -21,22 +22,28 @@ import { createPistonTool } from './piston-tool.js';
  * @property {(command: Command) => Promise<Reply>} request Sends a command, and shows no notice.
  * @property {ExperimentEditor} editor
  * @property {() => void} redraw
+ * @property {(shot: Shot | undefined) => void} onAim Is told the shot whenever the cue is painted,
+ *   and undefined when it is put down.
  *
  * @typedef {keyof ReturnType<typeof createTools>} ToolName
  */
 
+/** @type {ToolName[]} The tools of the role `play`. */
+const PLAYER_TOOLS = ['look', 'cue', 'move'];
+
 /**
  * @param {ViewOptions} options
  * @param {ToolDependencies} dependencies
+ * @param {() => boolean} mayEdit
  */
-function createTools(options, dependencies) {
+function createTools(options, dependencies, mayEdit) {
   const { send, editor } = dependencies;
   /** @type {Tool} */
   const look = { suits: () => true, begin: () => undefined };
   /** @type {Tool} */
   const move = {
     suits: () => true,
-    begin: (press) => beginMovingObstacle(press, editor) ?? beginPlacing(press, send),
+    begin: (press) => (mayEdit() && beginMovingObstacle(press, editor)) || beginPlacing(press, send),
   };
   return {
     look,
@@ -58,13 +65,15 @@ export class Toolbox {
   /** @type {ToolName | undefined} */
   #picked;
   #sceneName = '';
+  /** @type {string | undefined} */
+  #role;
 
   /**
    * @param {ViewOptions} options
    * @param {ToolDependencies} dependencies
    */
   constructor(options, dependencies) {
-    this.#tools = createTools(options, dependencies);
+    this.#tools = createTools(options, dependencies, () => this.#role === 'control');
     this.#redraw = dependencies.redraw;
   }
 
@@ -103,10 +112,12 @@ export class Toolbox {
    * Offers the tools that suit what is shown. A tool is put down when it is no longer offered, and
    * when another scene is loaded.
    * @param {Scene} scene
-   * @param {boolean} mayControl
+   * @param {string | undefined} role It is undefined while this screen may only look.
    */
-  update(scene, mayControl) {
-    this.offered = mayControl ? this.names.filter((name) => this.#tools[name].suits(scene)) : [];
+  update(scene, role) {
+    this.#role = role;
+    const allowed = role === 'control' ? this.names : role === 'play' ? PLAYER_TOOLS : [];
+    this.offered = allowed.filter((name) => this.#tools[name].suits(scene));
     if (scene.name !== this.#sceneName || !this.offered.includes(this.name))
       this.#picked = undefined;
     this.#sceneName = scene.name;

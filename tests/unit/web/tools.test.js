@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fitTable, toCanvas } from '../../../clients/web/draw/geometry.js';
+import { toCanvas } from '../../../clients/web/draw/geometry.js';
 import { ViewOptions } from '../../../clients/web/draw/view-options.js';
 import { Interaction } from '../../../clients/web/touch/interaction.js';
 import { Toolbox } from '../../../clients/web/touch/tools.js';
@@ -36,7 +36,7 @@ function setUp({ size = 1, dt = 0.1, radius = 2, ...keys } = {}) {
   const [options, redraw] = [new ViewOptions(), () => {}];
   const toolbox = new Toolbox(options, { send: (command) => done.push(command), editor, redraw });
   const interaction = new Interaction(renderer, options, toolbox, redraw);
-  toolbox.update(scene, true);
+  toolbox.update(scene, 'control');
   const begin = (tool, ...points) => {
     toolbox.pickUp(tool);
     const [first, ...rest] = points.map(([x, y]) => toCanvas(view, { x: x * size, y: y * size }));
@@ -56,8 +56,8 @@ function setUp({ size = 1, dt = 0.1, radius = 2, ...keys } = {}) {
 
 test('only the tools that suit the scene and the role are offered', () => {
   const { toolbox, scene } = setUp();
-  const offer = (keys, mayControl = true) => {
-    toolbox.update({ ...scene, ...keys }, mayControl);
+  const offer = (keys, role = 'control') => {
+    toolbox.update({ ...scene, ...keys }, role);
     return `${toolbox.name}: ${toolbox.offered.join(' ')}`;
   };
   assert.equal(offer({}), 'look: look shoot move wall peg delete piston');
@@ -67,8 +67,10 @@ test('only the tools that suit the scene and the role are offered', () => {
   toolbox.pickUp('wall');
   assert.match(offer({ name: 'another' }), /^look:/);
   assert.equal(offer({ model: 'cloth' }), 'cue: look cue move');
+  assert.equal(offer({}, 'play'), 'look: look move');
+  assert.equal(offer({ model: 'cloth' }, 'play'), 'cue: look cue move');
   toolbox.pickUp('move');
-  assert.equal(offer({ model: 'cloth' }, false), 'look: ');
+  assert.equal(offer({ model: 'cloth' }, 'watch'), 'look: ');
 });
 
 test('the default tool changes nothing, whatever is dragged', () => {
@@ -127,16 +129,11 @@ test('walls and pegs are drawn, moved and deleted', () => {
   assert.deepEqual(drag('delete', [20, 20]), []);
 });
 
-test('the piston moves as far as its handle is dragged, and has room to move out', () => {
-  const { drag, renderer, scene } = setUp();
+test('the piston moves as far as its handle is dragged', () => {
+  const { drag } = setUp();
   assert.deepEqual(drag('piston', [101, 30], [61, 10]), [['movePiston', 60]]);
   assert.deepEqual(drag('piston', [101, 30], [-50, 30]), [['movePiston', 2]]);
   assert.deepEqual(drag('piston', [60, 30], [40, 30]), []);
-  const phone = { width: 360, height: 400, pixelRatio: 1 };
-  const { left, width } = renderer.fitTable(scene, phone);
-  assert.ok(phone.width - left - width > 0.3 * width);
-  const wide = { ...phone, width: 1600 };
-  assert.deepEqual(renderer.fitTable(scene, wide), fitTable(scene, wide));
 });
 
 test('a gesture is dropped with its run, its ball, its tool or the right to control', () => {
@@ -146,7 +143,7 @@ test('a gesture is dropped with its run, its ball, its tool or the right to cont
     [({ scene }) => scene.run++, 0],
     [({ scene }) => (scene.n = 0), 0],
     [({ toolbox }) => toolbox.putDown(), 0],
-    [({ toolbox, scene }) => toolbox.update(scene, false), 0],
+    [({ toolbox, scene }) => toolbox.update(scene, 'watch'), 0],
   ]) {
     const table = setUp();
     table.begin('shoot', [20, 20], [30, 20]);
