@@ -6,6 +6,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/config/cmake")
 include(GNUInstallDirs)
 include(Compiler)
 include(Embed)
+include(Page)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

@@ -1,10 +1,16 @@
 # carom_embed(TARGET SYMBOL FOLDER PATTERN...) compiles the matching files below FOLDER into TARGET
-# as `const Asset SYMBOL[]` (see base/file.h). The build runs this same file as a script.
+# as `const Asset SYMBOL[]` (see base/file.h). carom_embed_files() takes the files' paths in place of
+# patterns, as suits files that the build makes. The build runs this same file as a script.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(carom_embed target symbol folder)
     list(TRANSFORM ARGN PREPEND "${folder}/" OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+    carom_embed_files(${target} ${symbol} "${folder}" ${files})
+  endfunction()
+
+  function(carom_embed_files target symbol folder)
+    set(files ${ARGN})
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
     add_custom_command(
       OUTPUT "${output}"

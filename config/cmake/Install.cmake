@@ -57,8 +57,7 @@ install(FILES "${sources}/sysusers.conf" RENAME carom.conf DESTINATION lib/sysus
         COMPONENT server)
 
 # The page is compiled into the server. This copy is for an edge's nginx.
-install(DIRECTORY clients/web DESTINATION "${CMAKE_INSTALL_DATADIR}/carom" COMPONENT server
-        PATTERN package.json EXCLUDE)
+install(DIRECTORY "${PAGE_FOLDER}" DESTINATION "${CMAKE_INSTALL_DATADIR}/carom" COMPONENT server)
 
 # Laid out as in the sources, so that the manual's links hold.
 install(FILES README.md TYPE DOC COMPONENT server)

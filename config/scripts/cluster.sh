@@ -117,7 +117,7 @@ prepare() {
     umask 077
     for name in "${NODES[@]}"; do mkdir -p "$folder/$name"; done
     for name in token publish-token redis-password; do make_secret "$name"; done
-    ln -sfn "$ROOT/clients/web" "$folder/web"
+    ln -sfn "$(readlink -m "${CAROM_BIN:-$BUILD/bin}/../web")" "$folder/web"
     for name in edge1 edge2; do prepare_nginx "$name" edge.conf "$workers"; done
     for name in server1 server2; do prepare_server "$name"; done
     prepare_nginx hub hub.conf 1

@@ -15,6 +15,7 @@ typedef struct {
     Listener listener;
     Access access;
     Tables tables;
+    struct StaticFile *files;
     uint64_t started_ns; /* When the tables began to be restored. */
     List connections;
     List write_queue;

@@ -13,6 +13,7 @@ static const char *reason_phrase(int status) {
     switch (status) {
     case 200: return "OK";
     case 201: return "Created";
+    case 304: return "Not Modified";
     case 400: return "Bad Request";
     case 401: return "Unauthorized";
     case 403: return "Forbidden";
@@ -25,24 +26,30 @@ static const char *reason_phrase(int status) {
     }
 }
 
-/* Begins a response's head. The caller adds the headers that frame the body, and the blank line. */
-static Buffer begin_head(const Connection *connection, int status, const char *type) {
+/* Begins a response's head. `policies` has the headers for caching and content security. The caller
+ * adds the headers that frame the body, and the blank line. */
+static Buffer begin_head_with(const Connection *connection, int status, const char *type,
+                              const char *policies) {
     Buffer head = message_begin();
     buffer_printf(&head,
                   "HTTP/1.1 %d %s\r\n"
                   "Content-Type: %s\r\n"
                   "Connection: close\r\n"
-                  "Cache-Control: no-store\r\n"
-                  "X-Content-Type-Options: nosniff\r\n"
-                  "Content-Security-Policy: default-src 'self'; img-src 'self' data:; "
-                  "frame-ancestors 'self'\r\n",
-                  status, reason_phrase(status), type);
+                  "X-Content-Type-Options: nosniff\r\n%s",
+                  status, reason_phrase(status), type, policies);
     if (status == 401) buffer_add_text(&head, "WWW-Authenticate: Bearer\r\n");
     if (connection->origin) {
         buffer_printf(&head, "Access-Control-Allow-Origin: %s\r\nVary: Origin\r\n",
                       connection->origin);
     }
     return head;
+}
+
+static Buffer begin_head(const Connection *connection, int status, const char *type) {
+    return begin_head_with(
+        connection, status, type,
+        "Cache-Control: no-store\r\n"
+        "Content-Security-Policy: default-src 'self'; frame-ancestors 'self'\r\n");
 }
 
 static void finish(Connection *connection, Buffer *head, Message *body) {
@@ -59,6 +66,13 @@ static void finish(Connection *connection, Buffer *head, Message *body) {
 
 void http_respond(Connection *connection, int status, const char *type, Message *body) {
     Buffer head = begin_head(connection, status, type);
+    finish(connection, &head, body);
+}
+
+void http_respond_file(Connection *connection, int status, const char *type, const char *headers,
+                       Message *body) {
+    Buffer head = begin_head_with(connection, status, type, headers);
+    if (status == 304) connection->head_only = true;
     finish(connection, &head, body);
 }
 

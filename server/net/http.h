@@ -19,6 +19,10 @@ void http_receive(Connection *connection, const char *bytes, size_t size);
 void http_respond(Connection *connection, int status, const char *type, Message *body);
 void http_respond_json(Connection *connection, int status, Buffer *body);
 void http_refuse(Connection *connection, const Error *error);
+/* Is like http_respond(), but the lines in `headers` replace the usual ones for caching and content
+ * security. A 304 describes `body` without sending it. */
+void http_respond_file(Connection *connection, int status, const char *type, const char *headers,
+                       Message *body);
 /* These two answer a browser's preflight request and a wrong method. `allowed` lists the methods
  * that the path takes. */
 void http_respond_options(Connection *connection, const char *allowed);

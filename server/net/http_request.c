@@ -207,6 +207,14 @@ static void read_framing(struct lws *wsi, Head *head) {
     }
 }
 
+/* Returns whether an Accept-Encoding names gzip, and does not give it the weight 0. */
+static bool lists_gzip(const char *encodings) {
+    const char *gzip = strstr(encodings, "gzip");
+    if (!gzip) return false;
+    const char *weight = gzip + strcspn(gzip, ",=");
+    return *weight != '=' || strtod(weight + 1, NULL) > 0;
+}
+
 bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head, Error *error) {
     size_t i = 0;
     while (i < COUNT_OF(METHODS) - 1 && !has_header(wsi, METHODS[i].token)) i++;
@@ -214,6 +222,8 @@ bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head,
     char text[HEADER_SIZE];
     snprintf(head->path, sizeof head->path, "%.255s", header(wsi, METHODS[i].token, text));
     header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, head->authorization);
+    header(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH, head->if_none_match);
+    head->accepts_gzip = lists_gzip(header(wsi, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text));
     read_framing(wsi, head);
     if (loopback) read_forwarded_peer(wsi, head);
 
@@ -223,7 +233,7 @@ bool head_read(struct lws *wsi, const Config *config, bool loopback, Head *head,
     if (!has_header(wsi, WSI_TOKEN_HTTP))
         return error_invalid(error, "",
                              "the URL holds a line break, or no HTTP version follows it");
-    const char *host = header(wsi, WSI_TOKEN_HOST, text);
+    const char *host = header(wsi, WSI_TOKEN_HOST, head->host);
     char origin[HEADER_SIZE];
     header(wsi, WSI_TOKEN_ORIGIN, origin);
     if (!origin_check_host(config, loopback, host, error) ||

@@ -42,10 +42,10 @@ typedef struct {
     const char *method;
     char path[256];
     char origin[HEADER_SIZE]; /* "" unless an Origin was sent and has passed its check. */
-    char authorization[HEADER_SIZE];
+    char host[HEADER_SIZE], authorization[HEADER_SIZE], if_none_match[HEADER_SIZE];
     bool forwarded;                 /* A header shows that the request came through a proxy. */
     char forwarded_peer[PEER_SIZE]; /* The client's address according to the proxy, or "". */
-    bool expects_continue, accepts_chunks;
+    bool expects_continue, accepts_chunks, accepts_gzip;
     Body body; /* The reader for the body that the headers announce. */
 } Head;
 

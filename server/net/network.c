@@ -7,6 +7,7 @@
 
 #include "server/net/commands.h"
 #include "server/net/routes.h"
+#include "server/net/static_files.h"
 #include "server/net/subscription.h"
 
 #define SWEEP_US (200 * LWS_US_PER_MS)
@@ -399,6 +400,7 @@ static bool create_context(Network *network) {
 static void destroy(Network *network) {
     mailbox_set_wakeup(network->server->services->mailbox, NULL, NULL);
     if (network->context) lws_context_destroy(network->context);
+    static_files_destroy(network->server->files);
     free(network);
 }
 
@@ -406,6 +408,7 @@ Network *network_start(Server *server, Error *error) {
     if (!tls_check(server->services->config, error)) return NULL;
     Network *network = NEW(Network);
     *network = (Network){.server = server, .stop = {.run = begin_stopping}};
+    server->files = static_files_create();
     fit_descriptors(network);
     if (create_context(network)) {
         mailbox_set_wakeup(server->services->mailbox, wakeup, network->context);

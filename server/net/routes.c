@@ -3,16 +3,14 @@
 #include <qrencode.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "server/monitor/monitor.h"
 #include "server/net/commands.h"
 #include "server/net/http.h"
 #include "server/net/past_routes.h"
+#include "server/net/static_files.h"
 #include "server/net/subscription.h"
 #include "server/net/table_routes.h"
-
-extern const Asset WEB_FILES[], API_FILES[];
 
 enum { URL_SIZE = 1024 };
 #define TABLE_PATH "/api/tables/"
@@ -239,20 +237,6 @@ static const Route ROUTES[] = {
     {"/ws", "GET", ROLE_NONE, false, get_websocket},
 };
 
-static const char *media_type(const char *name) {
-    if (text_ends_with(name, ".js")) return "text/javascript; charset=utf-8";
-    if (text_ends_with(name, ".css")) return "text/css; charset=utf-8";
-    if (text_ends_with(name, ".svg")) return "image/svg+xml";
-    if (text_ends_with(name, ".json")) return JSON_TYPE;
-    return "text/html; charset=utf-8";
-}
-
-/* Finds a file of the page or of the API's description. These need no token. */
-static const Asset *find_file(const char *path) {
-    if (text_starts_with(path, "/api/")) return asset_find(API_FILES, path + strlen("/api/"));
-    return path[0] == '/' ? asset_find(WEB_FILES, path[1] ? path + 1 : "index.html") : NULL;
-}
-
 static bool has_path(const Route *route, const char *path) {
     return text_ends_with(route->path, "/") ? text_starts_with(path, route->path)
                                             : strcmp(path, route->path) == 0;
@@ -276,9 +260,9 @@ static bool read_target(Connection *connection, const Route *route, const char *
 
 static bool serve(Connection *connection, const Head *head, Error *error) {
     const char *method = connection->head_only ? "GET" : head->method;
-    const Asset *file = find_file(head->path);
+    StaticFile *file = static_files_find(connection->server->files, head->path);
     if (file && strcmp(method, "GET") == 0) {
-        http_respond(connection, 200, media_type(file->name), message_copy(file->data, file->size));
+        static_files_serve(connection, head, file);
         return true;
     }
     char allowed[64] = "";
