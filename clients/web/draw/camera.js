@@ -58,6 +58,21 @@ export function moveCamera(baseView, camera, { from, to, factor }, zoomLimit) {
 }
 
 /**
+ * Returns the camera that has a point of the table as near to its centre as the limits of panning
+ * allow. It does not depend on the canvas, so all the screens of a wall agree on it.
+ * @param {{width: number, height: number}} table
+ * @param {Point} point In table coordinates.
+ * @param {number} zoom
+ * @returns {Camera}
+ */
+export function centreCamera({ width, height }, { x, y }, zoom) {
+  if (zoom === 1) return { zoom, panX: 0, panY: 0 };
+  const limit = (1 - 1 / zoom) / 2;
+  const [panX, panY] = [x / width, y / height].map((share) => clamp(share - 0.5, -limit, limit));
+  return { zoom, panX, panY };
+}
+
+/**
  * Returns the largest zoom for a scene, at which a few of its smallest balls fill the view.
  * @param {Scene} scene
  */

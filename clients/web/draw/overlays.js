@@ -5,8 +5,10 @@
 /** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { Point, View } from './geometry.js' */
+/** @import { Region } from './sample.js' */
 import { withStops } from './canvas.js';
 import { arrowTime, toCanvas, toCanvasAngle } from './geometry.js';
+import { sampleBalls } from './sample.js';
 
 /** @typedef {Point & {r: number}} Circle */
 
@@ -84,18 +86,14 @@ const MAX_ARROWS = 2000;
  * @param {Context2D} ctx
  * @param {View} view
  * @param {Picture} picture
+ * @param {Region} inSight
  */
-export function paintVelocityArrows(ctx, view, { scene, balls }) {
-  const { width, height } = ctx.canvas;
-  const visible = balls.filter((ball) => {
-    const { x, y } = toCanvas(view, ball);
-    return x > -width / 4 && x < 1.25 * width && y > -height / 4 && y < 1.25 * height;
-  });
-  // The stride is a power of two, so that the sample does not change whenever a ball comes into
-  // view.
-  const stride = 2 ** Math.ceil(Math.log2(Math.max(1, visible.length / MAX_ARROWS)));
-  const sampled = visible.filter(({ id }) => id % stride === 0);
-  const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * Math.sqrt(stride);
+export function paintVelocityArrows(ctx, view, { scene, balls }, inSight) {
+  const { sampled, share } = sampleBalls(balls, inSight, MAX_ARROWS);
+  // A sparser sample has room for longer arrows. They grow in steps, so that their scale does not
+  // change whenever a ball comes into sight.
+  const stretch = Math.SQRT2 ** Math.round(-Math.log2(share));
+  const pixelsPerSpeed = arrowTime(scene, balls) * view.scale * stretch;
   const lineWidth = (balls.length > 100 ? 1 : 2) * view.pixelRatio;
   ctx.strokeStyle = '#fff6dc';
   ctx.lineWidth = lineWidth;

@@ -5,15 +5,17 @@
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { Size, Table, View } from './geometry.js' */
-/** @import { ViewOptions } from './view-options.js' */
+/** @import { Region } from './sample.js' */
+/** @import { Values, ViewOptions } from './view-options.js' */
 import { BallBuffer } from './ball-buffer.js';
 import { CanvasBallRenderer } from './balls-2d.js';
 import { WebGlBallRenderer } from './balls-webgl.js';
-import { applyCamera } from './camera.js';
+import { applyCamera, centreCamera } from './camera.js';
 import { getContext2D, Layer, observeSize } from './canvas.js';
 import { fitTable } from './geometry.js';
 import { paintObstacles } from './obstacles.js';
 import { paintSelectionRing, paintVelocityArrows } from './overlays.js';
+import { EVERYWHERE, regionInSight } from './sample.js';
 import { paintPiston, paintSides, showsPiston } from './sides.js';
 import { paintPoolTable, paintTable } from './table.js';
 import { Trails } from './trails.js';
@@ -25,6 +27,9 @@ import { Trails } from './trails.js';
  * @property {View} view
  * @property {BallBuffer} ballBuffer
  */
+
+/** A smaller change of the pan than this is a rounding error, and not the user's doing. */
+const MIN_PAN = 1e-5;
 
 export class Renderer {
   /** @type {RenderedFrame | undefined} */
@@ -52,6 +57,8 @@ export class Renderer {
   #size = { width: 0, height: 0, pixelRatio: 1 };
   /** The canvas size, view and table shape that the table's canvas was last painted for. */
   #tableCacheKey = '';
+  /** @type {Readonly<Values> | undefined} The options with which the last frame followed a ball. */
+  #followed;
 
   /**
    * @param {HTMLCanvasElement} table
@@ -91,7 +98,10 @@ export class Renderer {
     if (this.#updateTable(view, picture.scene) || newScene)
       this.#updateObstacles(view, picture.scene);
     ballBuffer.update(picture, view, colorBySpeed);
-    this.#updateTrails(frame);
+    // The screens of a wall sample the whole table alike, so that trails go on from one to the next.
+    const zoomed = this.#options.values.zoom > 1;
+    const inSight = zoomed ? regionInSight(view, this.#size) : EVERYWHERE;
+    this.#updateTrails(frame, inSight);
 
     const usedWebGl = this.#webGl?.paint(ballBuffer, view.pixelRatio) ?? false;
     this.#webGlCanvas.toggleAttribute('hidden', !usedWebGl);
@@ -103,7 +113,7 @@ export class Renderer {
     }
     if (trails) painters.push((ctx) => this.#trails.paintOver(ctx, view));
     if (showsPiston(picture)) painters.push((ctx) => paintPiston(ctx, view, picture));
-    if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture));
+    if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture, inSight));
     if (selected !== null)
       painters.push((ctx) => paintSelectionRing(ctx, ballBuffer.at(selected), view.pixelRatio));
     if (this.overlay) painters.push((ctx) => this.overlay?.(ctx, frame));
@@ -126,8 +136,25 @@ export class Renderer {
       this.#options.set({ selected: null });
     const ballBuffer =
       this.lastFrame && last === scene ? this.lastFrame.ballBuffer : new BallBuffer(scene);
+    this.#followBall(picture);
     const baseView = this.fitTable(scene, this.#size);
     return { picture, baseView, view: applyCamera(baseView, this.#options.values), ballBuffer };
+  }
+
+  /**
+   * Centres the camera on the ball that is followed. Zooming does not end that, but panning does.
+   * @param {Picture} picture
+   */
+  #followBall({ scene, balls }) {
+    const last = this.#followed;
+    const { following, selected, zoom, panX, panY } = this.#options.values;
+    this.#followed = undefined;
+    if (!following || selected === null) return;
+    const sameAim = last?.zoom === zoom && last.selected === selected;
+    if (sameAim && Math.hypot(panX - last.panX, panY - last.panY) > MIN_PAN)
+      return this.#options.set({ following: false });
+    this.#options.set(centreCamera(scene, balls[selected], zoom));
+    this.#followed = this.#options.values;
   }
 
   /**
@@ -161,11 +188,14 @@ export class Renderer {
     this.#obstacleLayer.show(painters.map((paint) => (ctx) => paint(ctx, view, scene)));
   }
 
-  /** @param {RenderedFrame} frame */
-  #updateTrails({ picture, view, ballBuffer }) {
+  /**
+   * @param {RenderedFrame} frame
+   * @param {Region} inSight
+   */
+  #updateTrails({ picture, view, ballBuffer }, inSight) {
     const trails = this.#trails;
     const { trails: wanted, selected } = this.#options.values;
-    if (wanted) trails.record(picture, selected);
+    if (wanted) trails.record(picture, selected, inSight);
     else trails.clear();
     this.#trailLayer.show(wanted ? [(ctx) => trails.paintUnder(ctx, view, ballBuffer)] : []);
   }

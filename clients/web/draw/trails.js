@@ -5,11 +5,13 @@
 /** @import { BallBuffer } from './ball-buffer.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { View } from './geometry.js' */
+/** @import { Region } from './sample.js' */
 import { joinedSides } from '../feed/messages.js';
 import { cssColor } from './ball-buffer.js';
 import { clamp, toCanvas } from './geometry.js';
+import { contains, sampleBalls } from './sample.js';
 
-/** More trails than this would hide the table, so only an even sample of the balls gets one. */
+/** More trails than this would hide the table, so only a sample of the balls in sight gets one. */
 const MAX_TRAILS = 200;
 /** The length of an ordinary trail, in frames. */
 const SHORT_LENGTH = 45;
@@ -32,18 +34,12 @@ export class Trails {
   /** @type {Scene | undefined} */
   #scene;
   /** @type {number[]} */
-  #sampledIds = [];
-  /** @type {number[]} */
   #largeIds = [];
 
   /** @param {Scene} scene */
-  #chooseBalls({ balls }) {
-    const stride = Math.ceil(balls.length / MAX_TRAILS);
+  #findLargeBalls({ balls }) {
     const mean = balls.reduce((sum, { radius }) => sum + radius, 0) / balls.length;
     this.#largeIds = balls.flatMap(({ id, radius }) => (radius > 2.5 * mean ? id : [])).slice(0, 3);
-    // If some balls are much larger than the rest, only those get trails, which others would hide.
-    const sampled = this.#largeIds.length > 0 ? [] : balls.filter(({ id }) => id % stride === 0);
-    this.#sampledIds = sampled.map(({ id }) => id);
   }
 
   clear() {
@@ -53,10 +49,11 @@ export class Trails {
   /**
    * @param {Picture} picture
    * @param {number | null} selected
+   * @param {Region} inSight
    */
-  record({ scene, state: { run, tick, t }, balls }, selected) {
+  record({ scene, state: { run, tick, t }, balls }, selected, inSight) {
     const edited = scene !== this.#scene;
-    if (edited) this.#chooseBalls(scene);
+    if (edited) this.#findLargeBalls(scene);
     this.#scene = scene;
     const elapsed = t - this.#last.t;
     const ticks = tick - this.#last.tick;
@@ -65,7 +62,10 @@ export class Trails {
 
     const long = selected === null ? this.#largeIds : [...this.#largeIds, selected];
     const seams = joinedSides(scene);
-    const ids = new Set([...this.#sampledIds, ...long]);
+    // A ball that is much larger than the rest has the only trail in sight, which others would hide.
+    const seesLarge = this.#largeIds.some((id) => contains(inSight, balls[id]));
+    const sampled = seesLarge ? [] : sampleBalls(balls, inSight, MAX_TRAILS).sampled;
+    const ids = new Set([...sampled.map(({ id }) => id), ...long]);
     this.#paths = new Map([...ids].map((id) => [id, this.#paths.get(id) ?? []]));
     for (const [id, path] of this.#paths) {
       const { x, y, vx, vy } = balls[id];
