@@ -1,5 +1,5 @@
 // Connects the parts of the page.
-/** @import { Command, Hello, Message, Refusal, Reply } from './feed/messages.js' */
+/** @import { Command, Hello, Message, Refusal, Reply, Shot } from './feed/messages.js' */
 /** @import { Picture } from './feed/playback.js' */
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
@@ -20,6 +20,7 @@ import {
 import { ClientState } from './feed/client-state.js';
 import { CommandGate } from './feed/command-gate.js';
 import { Connection } from './feed/connection.js';
+import { Cues } from './feed/cues.js';
 import { LookBack } from './feed/look-back.js';
 import { PlaybackController, TIMERS } from './feed/playback-controller.js';
 import { feedUrl, tokenFromFragment } from './feed/urls.js';
@@ -32,11 +33,12 @@ import { Controls } from './ui/controls.js';
 import { element, setAttribute } from './ui/dom.js';
 import { ExperimentControls } from './ui/experiment-controls.js';
 import { bindFiles } from './ui/files.js';
-import { bindJoin, showAudience } from './ui/join.js';
+import { InviteDialog, showAudience } from './ui/join.js';
 import { Panel } from './ui/panel.js';
 import { PhysicsControls } from './ui/physics-controls.js';
 import { bindTablePicker } from './ui/picker.js';
 import { Plots } from './ui/plots.js';
+import { bindRackAgain, showPoolHint } from './ui/pool-controls.js';
 import { bindSpinControl } from './ui/spin-control.js';
 import { createNotifier, createWarningList, showFigures, showStatus } from './ui/status.js';
 import { Timeline } from './ui/timeline.js';
@@ -49,6 +51,7 @@ const STATE_WAIT_MS = 1000;
 
 const playbackController = new PlaybackController(TIMERS, request);
 const clientState = new ClientState(() => playbackController.serverNow());
+const cues = new Cues(TIMERS, request);
 const notify = createNotifier();
 const showWarnings = createWarningList();
 const redraw = createFrameScheduler(draw);
@@ -79,12 +82,13 @@ const editor = new ExperimentEditor(clientState, {
   timers: TIMERS,
 });
 const experimentControls = new ExperimentControls(editor, { notify, redraw });
-const toolbox = new Toolbox(options, { send, request, editor, redraw, onAim: () => {} });
+const toolbox = new Toolbox(options, { send, request, editor, redraw, onAim });
 const toolBar = new ToolBar(toolbox);
 const ballCard = new BallCard(options, { send, notify });
 const panel = new Panel(redraw);
 const plots = new Plots();
 const access = new Access({ store: tokenStore, send: request, changed: onRoleChange });
+const invite = new InviteDialog((guest) => fetchInvitation(access.token, guest));
 const accessPrompt = new AccessPrompt(access, { submitToken, redraw });
 const lookBack = new LookBack(
   clientState,
@@ -131,7 +135,7 @@ const interaction = onlyShows ? undefined : new Interaction(renderer, options, t
 if (interaction) bindTableInput(element('stage', HTMLElement), interaction, options, redraw);
 bindViewControls(options);
 bindSpinControl(options);
-bindJoin(() => fetchInvitation(access.token));
+bindRackAgain(send);
 bindFiles(clientState, {
   send: sendAndWarn,
   notify,
@@ -160,6 +164,7 @@ function receive(message) {
     if (message.role !== 'none') TIMERS.after(STATE_WAIT_MS, explainMissingState);
   }
   playbackController.receive(message);
+  cues.receive(message);
   controls.show(now, lookBack);
   showAudience(clientState.watching);
   if (message.type !== 'reply') redraw();
@@ -168,6 +173,7 @@ function receive(message) {
 /** @param {'disconnected' | 'locked' | 'missing'} cause */
 function onLost(cause) {
   access.onDisconnect();
+  invite.setRole(cause === 'locked' ? 'none' : undefined);
   stopShowing(cause);
   if (cause === 'disconnected') explainMissingState();
 }
@@ -186,6 +192,7 @@ async function explainMissingState() {
 function stopShowing(cause) {
   clientState.onDisconnect(cause);
   playbackController.interrupt();
+  cues.onDisconnect();
   if (cause === 'disconnected') lookBack.pause();
   else lookBack.returnToLive();
   redraw();
@@ -193,6 +200,7 @@ function stopShowing(cause) {
 
 /** @param {Hello['role']} [role] The role that the server last gave, if there is a connection. */
 function onRoleChange(role) {
+  invite.setRole(role);
   if (role === 'none') stopShowing('locked');
   else if (role) refreshTables();
   redraw();
@@ -205,7 +213,10 @@ async function submitToken(token) {
   connection.retryNow();
 }
 
-/** @param {Command} command */
+/**
+ * @param {Command} command
+ * @returns {Promise<Reply>}
+ */
 function request(command) {
   return gate.request(command);
 }
@@ -232,6 +243,12 @@ async function send(command) {
   return reply;
 }
 
+/** @param {Shot | undefined} shot */
+function onAim(shot) {
+  if (shot && !cues.own) notify(''); // An old notice would cover the table.
+  cues.aim(shot);
+}
+
 /** @param {Refusal} [error] Without one, the last notice is removed. */
 function showRefusal(error) {
   if (!error) notify('');
@@ -245,7 +262,8 @@ function showRefusal(error) {
 function offerControls(picture) {
   const controller = !!interaction && access.role === 'control' && !clientState.hello?.replay;
   // The layout does not depend on looking back, so that the timeline holds still under the pointer.
-  setAttribute(document.body, 'data-tools', controller);
+  const player = !!interaction && access.role === 'play' && !clientState.hello?.replay;
+  setAttribute(document.body, 'data-tools', controller || player);
   panel.offer('experiment', controller && features(clientState.scene ?? picture.scene).disks);
   const mayUseTools = !onlyShows && !clientState.hello?.replay && !lookBack.active;
   toolbox.update(picture.scene, mayUseTools ? access.role : undefined);
@@ -263,7 +281,8 @@ function draw(now) {
   if (picture) {
     setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
     offerControls(picture);
-    renderer.draw(picture);
+    renderer.draw(picture, lookBack.active ? [] : cues.others.values());
+    showPoolHint(picture, cues, toolbox.offered.length > 0 ? toolbox.name : undefined);
     showFigures(picture);
     showLegend(options, picture);
     ballCard.show(picture);

@@ -27,6 +27,11 @@ const SHADOW_REACH = 1.6;
  * short ids would look like another kind of ball.
  */
 const MAX_PARTLY_NUMBERED = 100;
+/**
+ * Between these radii, in CSS pixels, a pool ball's number would be too small to read in its white
+ * spot, but can be read if it is as wide as the ball.
+ */
+const WIDE_NUMBER_RADII = { min: 3.5, max: 11 };
 const SPEED_COLORS = sampleRamp(256);
 
 /**
@@ -35,6 +40,8 @@ const SPEED_COLORS = sampleRamp(256);
  */
 export class BallBuffer {
   imageCount = 0;
+  /** Whether this frame's numbers are left to `paintWideNumbers`. */
+  wideNumbers = false;
   /** @type {Box | undefined} The area to which the balls are clipped, if the table has seams. */
   clip;
   #joined;
@@ -42,6 +49,7 @@ export class BallBuffer {
   #colors;
   #tray;
   #firstWithNumber;
+  #poolSet;
 
   /** @param {Scene} scene */
   constructor(scene) {
@@ -49,6 +57,7 @@ export class BallBuffer {
     this.#firstWithNumber = firstNumbered(scene);
     /** The first ball whose number is drawn in this frame. */
     this.firstNumbered = this.#firstWithNumber;
+    this.#poolSet = this.#firstWithNumber === 1 && balls.length <= MAX_PARTLY_NUMBERED;
     this.#tray = trayLayout(scene);
     this.count = balls.length;
     this.data = allocateSlots(this.count);
@@ -94,7 +103,10 @@ export class BallBuffer {
     this.maxRadius = maxRadius;
     const numbered =
       count <= MAX_PARTLY_NUMBERED || numberFontSize(count - 1, maxRadius, view.pixelRatio) > 0;
-    this.firstNumbered = numbered ? this.#firstWithNumber : count;
+    const cssRadius = maxRadius / view.pixelRatio;
+    const small = cssRadius >= WIDE_NUMBER_RADII.min && cssRadius < WIDE_NUMBER_RADII.max;
+    this.wideNumbers = small && this.#poolSet;
+    this.firstNumbered = numbered && !this.wideNumbers ? this.#firstWithNumber : count;
     if (this.#joined.x || this.#joined.y) this.#addImages(view);
   }
 

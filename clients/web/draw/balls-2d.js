@@ -105,6 +105,31 @@ function paintNumber(ctx, { id, x, y, r }, pixelRatio) {
 }
 
 /**
+ * Paints the numbers of small pool balls right across them, in black or white. This is done over the
+ * balls of either renderer.
+ * @param {Context2D} ctx
+ * @param {BallBuffer} ballBuffer
+ */
+export function paintWideNumbers(ctx, ballBuffer) {
+  ctx.textAlign = 'center';
+  for (let id = 1; id < ballBuffer.count; id++) {
+    const { x, y, r, color } = ballBuffer.at(id);
+    const size = r * (id < 10 ? 1.8 : 1.55);
+    const luma = 0.3 * (color >> 16) + 0.59 * ((color >> 8) & 255) + 0.11 * (color & 255);
+    ctx.font = `700 ${size.toFixed(1)}px system-ui, sans-serif`;
+    ctx.setTransform(1, 0.002, -0.002, 1, x, y); // See paintNumber.
+    // An outline in the ball's colour keeps the digits clear of the highlight and the white caps.
+    ctx.strokeStyle = cssColor(color);
+    ctx.lineJoin = 'round';
+    ctx.lineWidth = 0.25 * r;
+    ctx.strokeText(String(id), 0, size * 0.36, 1.6 * r);
+    ctx.fillStyle = luma > 135 ? '#000' : '#fff';
+    ctx.fillText(String(id), 0, size * 0.36, 1.6 * r);
+  }
+  ctx.resetTransform();
+}
+
+/**
  * Makes a sprite of the shading and highlight that a light at the upper left gives. It is drawn
  * over a flat circle of any colour.
  * @param {number} size

@@ -1,5 +1,6 @@
 // Paints what this page alone shows over the balls: the selection ring, drag feedback, velocity
 // arrows, the cue and the predicted paths of a shot.
+/** @import { Shot } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { ShotPrediction } from '../feed/shot-preview.js' */
 /** @import { BallBuffer } from './ball-buffer.js' */
@@ -135,19 +136,35 @@ const CUE_BANDS = [
   [1, '#7a2f1c'],
 ];
 
+/** The cue is drawn furthest back at this speed, in m/s. */
+const FULL_DRAW_SPEED = 12;
+
+/**
+ * Paints the cue of a shot that is being aimed. The faster the shot, the further back it is drawn.
+ * @param {Context2D} ctx
+ * @param {{view: View, ballBuffer: BallBuffer}} frame
+ * @param {Shot} shot
+ */
+export function paintAimedCue(ctx, { view, ballBuffer }, { ball, aim, speed, side }) {
+  if (ball >= ballBuffer.count) return;
+  const circle = ballBuffer.at(ball);
+  const gap = circle.r * (0.3 + 9 * Math.sqrt(Math.min(1, speed / FULL_DRAW_SPEED)));
+  paintCue(ctx, circle, toCanvasAngle(view, (aim * Math.PI) / 180), gap, side);
+}
+
 /**
  * Paints the cue behind a ball.
  * @param {Context2D} ctx
  * @param {Circle} ball
- * @param {number} aim In degrees, anticlockwise on the table.
+ * @param {number} angle The shot's direction on the canvas, in radians.
  * @param {number} gap The distance from the ball to the tip, in pixels.
  * @param {number} side The tip's offset to the right, in radii.
  */
-export function paintCue(ctx, { x, y, r }, aim, gap, side) {
+function paintCue(ctx, { x, y, r }, angle, gap, side) {
   const length = CUE_SIZE.length * r;
   ctx.save();
   ctx.translate(x, y);
-  ctx.rotate(Math.PI - (aim * Math.PI) / 180);
+  ctx.rotate(Math.PI + angle);
   ctx.translate(r + gap, -side * r);
   ctx.beginPath();
   ctx.arc(CUE_SIZE.tip * r, 0, CUE_SIZE.tip * r, Math.PI / 2, -Math.PI / 2);
@@ -203,13 +220,13 @@ export function paintPredictedPaths(ctx, view, ballBuffer, { paths, contact }) {
 }
 
 /**
- * Paints the text that gives a shot's speed and angle, above its ball.
+ * Paints a line of text above a circle.
  * @param {Context2D} ctx
- * @param {Circle} ball
+ * @param {Circle} circle
  * @param {string} text
  * @param {number} pixelRatio
  */
-export function paintShotLabel(ctx, { x, y, r }, text, pixelRatio) {
+export function paintLabel(ctx, { x, y, r }, text, pixelRatio) {
   ctx.font = `600 ${13 * pixelRatio}px system-ui, sans-serif`;
   ctx.textAlign = 'center';
   ctx.lineJoin = 'round';

@@ -1,20 +1,20 @@
 // Draws each frame on a stack of canvases at the screen's resolution. From the bottom up, they hold
 // the table, its obstacles and sides, the trails, the balls drawn by WebGL, and the overlays with the
 // piston. Without WebGL the balls are drawn on the overlay canvas.
-/** @import { Scene } from '../feed/messages.js' */
+/** @import { Scene, Shot } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Context2D } from './canvas.js' */
 /** @import { Size, Table, View } from './geometry.js' */
 /** @import { Region } from './sample.js' */
 /** @import { Values, ViewOptions } from './view-options.js' */
 import { BallBuffer } from './ball-buffer.js';
-import { CanvasBallRenderer } from './balls-2d.js';
+import { CanvasBallRenderer, paintWideNumbers } from './balls-2d.js';
 import { WebGlBallRenderer } from './balls-webgl.js';
 import { applyCamera, centreCamera } from './camera.js';
 import { getContext2D, Layer, observeSize } from './canvas.js';
 import { fitTable } from './geometry.js';
 import { paintObstacles } from './obstacles.js';
-import { paintSelectionRing, paintVelocityArrows } from './overlays.js';
+import { paintAimedCue, paintSelectionRing, paintVelocityArrows } from './overlays.js';
 import { EVERYWHERE, regionInSight } from './sample.js';
 import { paintPiston, paintSides, showsPiston } from './sides.js';
 import { paintPoolTable, paintTable } from './table.js';
@@ -87,8 +87,11 @@ export class Renderer {
     });
   }
 
-  /** @param {Picture} picture */
-  draw(picture) {
+  /**
+   * @param {Picture} picture
+   * @param {Iterable<Shot>} [cues] The shots that other players are aiming.
+   */
+  draw(picture, cues = []) {
     if (this.#size.width === 0 || this.#size.height === 0) return;
     const newScene = picture.scene !== this.lastFrame?.picture.scene;
     const frame = this.#prepareFrame(picture);
@@ -111,11 +114,13 @@ export class Renderer {
       const fallback = (this.#fallback ??= new CanvasBallRenderer());
       painters.push((ctx) => fallback.paint(ctx, ballBuffer, view.pixelRatio));
     }
+    if (ballBuffer.wideNumbers) painters.push((ctx) => paintWideNumbers(ctx, ballBuffer));
     if (trails) painters.push((ctx) => this.#trails.paintOver(ctx, view));
     if (showsPiston(picture)) painters.push((ctx) => paintPiston(ctx, view, picture));
     if (arrows) painters.push((ctx) => paintVelocityArrows(ctx, view, picture, inSight));
     if (selected !== null)
       painters.push((ctx) => paintSelectionRing(ctx, ballBuffer.at(selected), view.pixelRatio));
+    for (const shot of cues) painters.push((ctx) => paintAimedCue(ctx, frame, shot));
     if (this.overlay) painters.push((ctx) => this.overlay?.(ctx, frame));
     this.#overlayLayer.show(painters);
   }

@@ -88,12 +88,14 @@ export async function fetchSnapshot(token, seq) {
 /** @typedef {{link: string, local: boolean, modules: string[]}} Invitation */
 
 /**
- * Fetches the watch link and its QR code. Rejects with the server's error message.
+ * Fetches the link for a guest, and its QR code. Rejects with the server's error message.
  * @param {string} token
+ * @param {'watch' | 'play'} role
  * @returns {Promise<Invitation>}
  */
-export async function fetchInvitation(token) {
-  return (await requireOk(await get('api/join', token, AbortSignal.timeout(TIMEOUT_MS)))).json();
+export async function fetchInvitation(token, role) {
+  const path = role === 'play' ? 'api/join?role=play' : 'api/join';
+  return (await requireOk(await get(path, token, AbortSignal.timeout(TIMEOUT_MS)))).json();
 }
 
 /** @param {Response} response */

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {{type: 'hello', table: string, history?: string, replay?: boolean, serial?: number,
- *   role: 'control' | 'watch' | 'none', scenes: string[]}} Hello
+ *   role: 'control' | 'play' | 'watch' | 'none', scenes: string[]}} Hello
  * @typedef {{id: number, radius: number, mass: number, color: string, striped?: boolean}} SceneBall
  * @typedef {{cushions: number[][], pockets: number[][]}} Outline
  * @typedef {{type: 'scene', run: number, name: string, description?: string, width: number,
@@ -44,7 +44,10 @@
  * @typedef {{code: string, message: string, field?: string}} Refusal
  * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[],
  *   now?: number, seq?: number, running?: boolean, changes?: Change[], warnings?: string[]}} Reply
- * @typedef {Hello | Scene | Frame | Pace | Reply | {type: 'gap'}
+ * @typedef {{ball: number, aim: number, speed: number, follow: number, side: number}} Shot
+ * @typedef {{type: 'aim', player: number} | {type: 'aim', player: number} & Shot} Aim Without a
+ *   shot, that player's cue is put down.
+ * @typedef {Hello | Scene | Frame | Pace | Reply | Aim | {type: 'gap'}
  *   | {type: 'heartbeat', watching?: number}} Message
  * @typedef {{name: string, cause: 'restoring' | 'damaged', message?: string}} Unavailable
  * @typedef {{cmd: string, [key: string]: unknown}} Command
@@ -133,6 +136,10 @@ const VALIDATORS = {
       motion.changes,
       (row, id) => isRow(row) && row.length >= MIN_CHANGE_LENGTH && (!motion.key || row[0] === id),
     ),
+  aim: ({ player, ball, aim, speed, follow, side }) =>
+    isNumber(player) &&
+    (ball === undefined ||
+      (Number.isInteger(ball) && isRow([aim, speed, follow, side]) && ball >= 0 && speed >= 0)),
   pace: ({ hz, tick_hz }) => isRow([hz, tick_hz]),
   reply: ({ now, warnings = [] }) =>
     (now === undefined || isNumber(now)) &&

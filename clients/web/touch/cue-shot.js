@@ -4,14 +4,13 @@
 /** @import { Box, Point } from '../draw/geometry.js' */
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
+/** @import { Shot } from '../feed/messages.js' */
 /** @import { Press, Tool } from './tool.js' */
 /** @import { ToolDependencies } from './tools.js' */
 import { clamp, toCanvas } from '../draw/geometry.js';
-import { paintCue, paintPredictedPaths, paintShotLabel } from '../draw/overlays.js';
+import { paintAimedCue, paintPredictedPaths } from '../draw/overlays.js';
 import { ShotPreview } from '../feed/shot-preview.js';
 import { beginPlacing } from './ball-tools.js';
-
-/** @typedef {{ball: number, aim: number, speed: number, follow: number, side: number}} Shot */
 
 /**
  * A shot's speed, in m/s. It grows with the square of the pull, which gives fine control of gentle
@@ -84,12 +83,13 @@ function ballToPlay({ frame, point, ball, reach }, selected) {
 }
 
 /**
- * Returns the ring around the cue ball, in canvas coordinates. Only a ball at rest on the cloth has one.
+ * Returns the ring around the cue ball, in canvas coordinates. It has one while it is at rest, on
+ * the cloth or in the tray.
  * @param {RenderedFrame} frame
  */
 function ringOf({ picture, ballBuffer, view }) {
   const ball = picture.balls[CUE_BALL];
-  if (!ball || ball.pocketed || ball.vx || ball.vy) return undefined;
+  if (!ball || ball.vx || ball.vy) return undefined;
   const { x, y, r } = ballBuffer.at(CUE_BALL);
   return { x, y, r: r + RING_GAP * view.pixelRatio };
 }
@@ -156,7 +156,11 @@ class CueShot {
     const fractions = [centre, point ?? centre].map((start) => {
       const from = toCanvas(view, start);
       const room = screen ? distanceToEdge(from, to, screen) : Infinity;
-      const full = clamp((room - EDGE_MARGIN * view.pixelRatio) / unit, SHORTEST_FULL_PULL, PULL.max);
+      const full = clamp(
+        (room - EDGE_MARGIN * view.pixelRatio) / unit,
+        SHORTEST_FULL_PULL,
+        PULL.max,
+      );
       return (Math.hypot(to.x - from.x, to.y - from.y) / unit - PULL.min) / (full - PULL.min);
     });
     const fraction = Math.min(...fractions);
@@ -186,11 +190,7 @@ class CueShot {
     else this.#preview.clear();
     if (this.#preview.prediction)
       paintPredictedPaths(ctx, view, ballBuffer, this.#preview.prediction);
-    const circle = ballBuffer.at(ball);
-    const gap = circle.r * (0.3 + 9 * Math.sqrt(shot.speed / SPEED.max));
-    paintCue(ctx, circle, shot.aim, gap, shot.side);
-    const label = `${shot.speed.toFixed(2)} m/s, ${shot.aim.toFixed(1)}°`;
-    if (shot.speed > 0) paintShotLabel(ctx, circle, label, view.pixelRatio);
+    paintAimedCue(ctx, { view, ballBuffer }, shot);
   }
 
   /** @param {number} ball */

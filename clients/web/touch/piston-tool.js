@@ -6,7 +6,7 @@
 /** @import { ExperimentEditor } from '../experiment/editor.js' */
 /** @import { Tool } from './tool.js' */
 import { clamp, toCanvas } from '../draw/geometry.js';
-import { paintShotLabel, strokeOutlined } from '../draw/overlays.js';
+import { paintLabel, strokeOutlined } from '../draw/overlays.js';
 import { pistonSpeed } from '../experiment/amounts.js';
 import { features } from '../experiment/features.js';
 import { roundTo } from '../experiment/obstacles.js';
@@ -51,7 +51,7 @@ export function createPistonTool(editor) {
           paintTarget(ctx, frame, width);
           const handle = paintHandle(ctx, frame, width);
           const label = describeStroke(editor, frame, width);
-          paintShotLabel(ctx, handle, label, frame.view.pixelRatio);
+          paintLabel(ctx, handle, label, frame.view.pixelRatio);
         },
         finish(pointer, { picture }) {
           if (target(pointer) !== picture.width) editor.movePiston(target(pointer));

@@ -2,8 +2,7 @@
 // in the tool bar.
 /** @import { ViewOptions } from '../draw/view-options.js' */
 /** @import { ExperimentEditor } from '../experiment/editor.js' */
-/** @import { Command, Reply, Scene } from '../feed/messages.js' */
-/** @import { Shot } from './cue-shot.js' */
+/** @import { Command, Reply, Scene, Shot } from '../feed/messages.js' */
 /** @import { Tool } from './tool.js' */
 import { beginPlacing, createShootTool } from './ball-tools.js';
 import { createCueTool } from './cue-shot.js';
@@ -43,7 +42,8 @@ function createTools(options, dependencies, mayEdit) {
   /** @type {Tool} */
   const move = {
     suits: () => true,
-    begin: (press) => (mayEdit() && beginMovingObstacle(press, editor)) || beginPlacing(press, send),
+    begin: (press) =>
+      (mayEdit() && beginMovingObstacle(press, editor)) || beginPlacing(press, send),
   };
   return {
     look,

@@ -2,6 +2,7 @@
 // ball without a pointer.
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
+/** @import { StateBall } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Actions } from './controls.js' */
 import { formatShort } from '../plots/axis.js';
@@ -71,22 +72,35 @@ export class BallCard {
 
   /**
    * Moves the card to the top or the bottom of the table's area if it would hide the selected ball.
+   * On cloth it also disappears while it would hide any moving ball, or the cue ball in the tray.
    * @param {RenderedFrame} frame
    */
-  avoidBall({ ballBuffer, view }) {
+  avoidBall({ ballBuffer, view, picture }) {
     const { selected } = this.#options.values;
     if (selected === null || selected >= ballBuffer.count) return;
     const card = element('ball-card', HTMLElement);
     const stage = element('stage', HTMLElement).getBoundingClientRect();
     const { left, right, top, bottom } = card.getBoundingClientRect();
-    const circle = ballBuffer.at(selected);
-    const [x, y] = [
-      stage.left + circle.x / view.pixelRatio,
-      stage.top + circle.y / view.pixelRatio,
-    ];
-    const reach = circle.r / view.pixelRatio + CLEARANCE;
-    if (x > left - reach && x < right + reach && y > top - reach && y < bottom + reach)
-      setAttribute(card, 'data-low', y < stage.top + stage.height / 2);
+    /** @param {number} id */
+    const covers = (id) => {
+      const circle = ballBuffer.at(id);
+      const x = stage.left + circle.x / view.pixelRatio;
+      const y = stage.top + circle.y / view.pixelRatio;
+      const reach = circle.r / view.pixelRatio + CLEARANCE;
+      return x > left - reach && x < right + reach && y > top - reach && y < bottom + reach;
+    };
+    if (covers(selected))
+      setAttribute(
+        card,
+        'data-low',
+        ballBuffer.at(selected).y / view.pixelRatio < stage.height / 2,
+      );
+    const { scene, state, balls } = picture;
+    /** @param {StateBall} ball */
+    const inPlay = ({ id, vx, vy, pocketed }) =>
+      pocketed ? id === 0 : state.running && (vx !== 0 || vy !== 0);
+    const inTheWay = scene.model === 'cloth' && balls.some((b) => inPlay(b) && covers(b.id));
+    setAttribute(card, 'data-in-the-way', inTheWay);
   }
 
   /**
