@@ -48,6 +48,7 @@ static const KeySpec KEYS[SCENE_KEYS] = {
     [KEY_GRAVITY] = {"gravity", .range = {.max = 1e12}},
     [KEY_PERIODIC] = {.name = "periodic"},
     [KEY_WALL_TEMPERATURE] = {"wall_temperature", .range = {.max = 1e30, .above = true}},
+    [KEY_NORMAL_DT] = {"normal_dt", {.max = 1e12, .above = true}, .for_every_law = true},
 };
 
 static const char *const PERIODIC_NAMES[] = {"", [PERIODIC_X] = "x", [PERIODIC_Y] = "y",
@@ -207,6 +208,7 @@ Scene scene_copy(const Scene *scene) {
 void scene_merge(Scene *scene, const Scene *patch) {
     KeySet named = patch->given | patch->nulled;
     if (group_list_count(patch->groups) > 0) scene->given &= ~KEY_BIT(KEY_N);
+    if (named & KEY_BIT(KEY_DT)) scene->given &= ~KEY_BIT(KEY_NORMAL_DT);
     scene->given = (scene->given & ~named) | patch->given;
     for (SceneKey key = 0; key < SCENE_KEYS; key++) {
         if (named & KEY_BIT(key)) scene->numbers[key] = patch->numbers[key];

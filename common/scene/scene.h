@@ -41,6 +41,7 @@ typedef enum {
     KEY_GRAVITY,
     KEY_PERIODIC,
     KEY_WALL_TEMPERATURE,
+    KEY_NORMAL_DT,
     SCENE_KEYS
 } SceneKey;
 
@@ -52,7 +53,7 @@ _Static_assert(SCENE_KEYS <= 64, "each key needs a bit in a KeySet");
 /* The keys that can change within a run. */
 #define LIVE_KEYS                                                                                  \
     (KEY_BIT(KEY_DT) | KEY_BIT(KEY_TICK_HZ) | KEY_BIT(KEY_RESTITUTION) |                           \
-     KEY_BIT(KEY_WALL_RESTITUTION))
+     KEY_BIT(KEY_WALL_RESTITUTION) | KEY_BIT(KEY_NORMAL_DT))
 
 /* The value of KEY_SEED that asks for a random seed. */
 enum { SEED_RANDOM = -1 };
@@ -94,7 +95,7 @@ void scene_clear(Scene *scene);
 Scene scene_copy(const Scene *scene);
 
 /* Lays the keys of `patch` over `scene`. New groups bring their own sizes, so they unset an earlier
- * `n`. */
+ * `n`. Likewise a new `dt` unsets an earlier `normal_dt`. */
 void scene_merge(Scene *scene, const Scene *patch);
 /* The keys whose values differ. A key that is left out counts as its default. */
 KeySet scene_difference(const Scene *a, const Scene *b);

@@ -203,12 +203,15 @@ static bool read_text(const char *name, const char *text, Scene *scene, Error *e
                          FORMAT_ADVICE);
 }
 
+/* A file must not pass for the built-in scene of the same name. */
 static void name_after_file(Scene *scene, const char *path) {
     const char *slash = strrchr(path, '/');
     char name[sizeof scene->name];
     text_copy(name, sizeof name, slash ? slash + 1 : path);
     char *dot = strrchr(name, '.');
     if (dot && dot != name) *dot = '\0';
+    size_t length = strlen(name);
+    if (builtin_exists(name)) text_copy(name + length, sizeof name - length, " (file)");
     scene_default_name(scene, name);
 }
 

@@ -123,8 +123,10 @@ static bool read_contents(const cJSON *text, const cJSON *base64, Buffer *bytes,
 static bool check_size(const char *name, const cJSON *require, const Scene *scene, Error *error) {
     bool required = false;
     if (require && !json_bool(require, "require_size", &required, error)) return false;
-    return !required || !scene_file_lacks_size(scene) ||
-           error_invalid(error, "require_size", "%s: a CSV needs a width and a height in set",
+    if (!required || !scene_file_lacks_size(scene)) return true;
+    if (scene->balls->count == 0)
+        return error_invalid(error, "file", "%s: the CSV has a header, but no rows of balls", name);
+    return error_invalid(error, "require_size", "%s: a CSV needs a width and a height in set",
                          name);
 }
 

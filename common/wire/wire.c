@@ -108,6 +108,8 @@ void wire_scene(Buffer *out, const State *state, WireStyle style) {
     buffer_add_number(out, ",\"restitution\":", scene_number(scene, KEY_RESTITUTION));
     buffer_add_number(out, ",\"wall_restitution\":", scene_number(scene, KEY_WALL_RESTITUTION));
     buffer_add_number(out, ",\"tick_hz\":", scene_number(scene, KEY_TICK_HZ));
+    if (scene_has(scene, KEY_NORMAL_DT))
+        buffer_add_number(out, ",\"normal_dt\":", scene_number(scene, KEY_NORMAL_DT));
     scene_write_law_constants(out, scene);
     if (setup->law->takes_experiment) add_experiment(out, setup);
     if (setup->law->outline) add_outline(out, setup);
@@ -253,7 +255,8 @@ void wire_table_summary(Buffer *out, const char *name, const State *state, size_
 }
 
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay) {
+                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay,
+                  const Gap *gaps, size_t gap_count) {
     buffer_add_string(out, "{\"table\":", table);
     buffer_add_string(out, ",\"history\":", history);
     buffer_add_count(out, ",\"first\":", first);
@@ -261,13 +264,19 @@ void wire_history(Buffer *out, const char *table, const char *history, uint64_t 
     buffer_add_count(out, ",\"first_at\":", (uint64_t)first_at_ms);
     buffer_add_count(out, ",\"last_at\":", (uint64_t)last_at_ms);
     if (replay) buffer_add_bool(out, ",\"replay\":", true);
+    for (size_t i = 0; i < gap_count; i++) {
+        buffer_add_count(out, i == 0 ? ",\"gaps\":[{\"from\":" : ",{\"from\":", gaps[i].from);
+        buffer_add_count(out, ",\"to\":", gaps[i].to);
+        buffer_add_text(out, i + 1 < gap_count ? "}" : "}]");
+    }
     buffer_add_text(out, "}\n");
 }
 
-void wire_pace(Buffer *out, bool late, double hz, double tick_hz) {
+void wire_pace(Buffer *out, bool late, double hz, double tick_hz, bool stepping) {
     buffer_add_bool(out, "{\"type\":\"pace\",\"late\":", late);
     buffer_add_number(out, ",\"hz\":", round(hz * 100) / 100);
     buffer_add_number(out, ",\"tick_hz\":", tick_hz);
+    if (stepping) buffer_add_bool(out, ",\"stepping\":", true);
     buffer_add_text(out, "}\n");
 }
 

@@ -26,15 +26,21 @@ void wire_snapshot(Buffer *out, const State *state);
 /* Writes one item of the list of tables, with no newline. */
 void wire_table_summary(Buffer *out, const char *name, const State *state, size_t subscribers);
 
+/* The states of a recording from `from` to `to`, both included, are missing. */
+typedef struct {
+    uint64_t from, to;
+} Gap;
+
 void wire_history(Buffer *out, const char *table, const char *history, uint64_t first,
-                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay);
+                  uint64_t last, int64_t first_at_ms, int64_t last_at_ms, bool replay,
+                  const Gap *gaps, size_t gap_count);
 
 /* `id` is JSON text, or "" for none. `more` is further members, each after a comma. It and `status`
  * may be NULL. */
 void wire_reply(Buffer *out, const char *id, const TableStatus *status, const char *more);
 void wire_refusal(Buffer *out, const char *id, const Error *error);
 
-void wire_pace(Buffer *out, bool late, double hz, double tick_hz);
+void wire_pace(Buffer *out, bool late, double hz, double tick_hz, bool stepping);
 void wire_gap(Buffer *out, uint64_t from, uint64_t to);
 /* `watching` is left out if it is 0. */
 void wire_heartbeat(Buffer *out, size_t watching);

@@ -32,12 +32,13 @@ bool feed_check(const FeedKind *kind, const Channel *channel, const Query *query
 Feed *feed_create(const FeedKind *kind, Channel *channel, const Query *query,
                   void (*wake)(void *subscriber), void *subscriber) {
     Feed *feed = memory_zeroed(1, kind->size);
+    /* A new subscriber hears the latest report only if the table is late or stepping. */
+    bool hears_pace = channel->pace.late || channel->pace.stepping;
     *feed = (Feed){.kind = kind,
                    .channel = channel_retain(channel),
                    .query = *query,
                    .listener = {.wake = wake, .owner = subscriber},
-                   /* A new subscriber hears the latest report only if the table is late. */
-                   .pace_reports = channel->pace_reports - channel->pace.late,
+                   .pace_reports = channel->pace_reports - hears_pace,
                    .drops_run = channel->state->status.run,
                    .drops = channel->state->stats.drops};
     list_append(&channel->listeners, &feed->listener.link);
@@ -93,10 +94,10 @@ static Message *pull_drop(Feed *feed) {
 
 Message *feed_pull_notice(Feed *feed) {
     if (!has_pace(feed)) return pull_drop(feed);
-    const Channel *channel = feed->channel;
-    feed->pace_reports = channel->pace_reports;
+    const Pace *pace = &feed->channel->pace;
+    feed->pace_reports = feed->channel->pace_reports;
     Buffer text = message_begin();
-    wire_pace(&text, channel->pace.late, channel->pace.hz, channel->pace.tick_hz);
+    wire_pace(&text, pace->late, pace->hz, pace->tick_hz, pace->stepping);
     return message_finish_as(&text, TYPE_PACE);
 }
 

@@ -36,7 +36,8 @@ struct Feed {
     uint64_t seq, run;         /* These are of the last state that was pulled. */
     uint64_t pace_reports;     /* The channel's count when the last `pace` was pulled. */
     uint64_t drops_run, drops; /* The last drop into a pocket that was reported, and its run. */
-    const char *ended;         /* pull() sets this to the reason once nothing more will come. */
+    size_t watching;   /* The number of subscribers that a motion feed's reader was last told. */
+    const char *ended; /* pull() sets this to the reason once nothing more will come. */
 };
 
 /* Fails if the channel cannot give the feed that `query` asks for. `controls` says whether the

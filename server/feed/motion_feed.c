@@ -154,6 +154,8 @@ static Message *pull(Feed *feed) {
     }
     Message *motion =
         query_wants(&feed->query, TYPE_MOTION) ? message_retain(entry->message) : NULL;
+    /* The first key frame may have been made long before this subscriber came. */
+    if (motion && feed->seq > 0) feed->watching = entry->watching;
     feed->seq = entry->status.seq;
     feed->run = entry->status.run;
     self->entry = NULL;

@@ -21,6 +21,8 @@ enum { READS_PER_SYNC = MAX_WATCHER_READS / 2 };
 enum { MAX_DISCARDED_BYTES = 1 << 20 };
 /* A feed that has been silent for this long is sent a heartbeat. */
 #define HEARTBEAT_NS (2 * NS_PER_S)
+/* A heartbeat that brings a new count of subscribers needs only this much silence. */
+#define NEW_COUNT_NS (250 * NS_PER_MS)
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "a frame's header must fit before a message");
 
@@ -275,6 +277,18 @@ void connection_take_pong(Connection *connection, const void *payload, size_t si
     request_writable(connection);
 }
 
+/* Returns the count for a heartbeat, or 0 if this connection's heartbeats have none. */
+static size_t count_watching(const Connection *connection) {
+    return connection->query.feed == FEED_MOTION ? connection->channel->subscribers : 0;
+}
+
+static bool is_heartbeat_due(const Connection *connection, uint64_t now_ns) {
+    const Feed *feed = connection->feed;
+    bool has_new_count = feed && feed->seq > 0 && feed->watching != count_watching(connection) &&
+                         query_wants(&connection->query, TYPE_HEARTBEAT);
+    return now_ns >= connection->last_sent_ns + (has_new_count ? NEW_COUNT_NS : HEARTBEAT_NS);
+}
+
 static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     bool awaits_feed = connection->wait.channel && connection->framing == FRAMING_WEBSOCKET;
     if (!connection->feed && !awaits_feed) return;
@@ -282,15 +296,15 @@ static void send_heartbeat(Connection *connection, uint64_t now_ns) {
     /* A feed may have waited for the time to pass, after a late pong or a repeated `sync`. */
     request_writable(connection);
     if (connection->flow.awaits_pong && has_output(connection)) return;
-    if (now_ns < connection->last_sent_ns + HEARTBEAT_NS) return;
+    if (!is_heartbeat_due(connection, now_ns)) return;
     if (!query_wants(&connection->query, TYPE_HEARTBEAT)) {
         connection->ping_due = connection->framing == FRAMING_WEBSOCKET;
         request_writable(connection);
         return;
     }
     Buffer text = message_begin();
-    wire_heartbeat(&text,
-                   connection->query.feed == FEED_MOTION ? connection->channel->subscribers : 0);
+    wire_heartbeat(&text, count_watching(connection));
+    if (connection->feed) connection->feed->watching = count_watching(connection);
     connection_send(connection, message_finish(&text), 0);
 }
 

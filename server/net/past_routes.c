@@ -60,8 +60,14 @@ static void write_range(AsyncWork *async) {
     const TableRecord *record = &read->request.connection->channel->record;
     HistoryRange range;
     if (!history_read_range(&read->history, &range, &read->request.error)) return;
+    const Span *spans = read->history.spans;
+    size_t gap_count = spans ? read->history.span_count - 1 : 0;
+    Gap *gaps = memory_resize(NULL, gap_count, sizeof *gaps);
+    for (size_t i = 0; i < gap_count; i++)
+        gaps[i] = (Gap){spans[i].last + 1, spans[i + 1].first - 1};
     wire_history(&read->text, record->name, record->history, range.first, range.last,
-                 range.first_at_ms, range.last_at_ms, read->history.spans != NULL);
+                 range.first_at_ms, range.last_at_ms, spans != NULL, gaps, gap_count);
+    free(gaps);
 }
 
 /* Answers with `text`, or with the request's error if it has one. */

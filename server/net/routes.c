@@ -205,8 +205,9 @@ static bool get_scenes(Connection *connection, Error *error) {
     return true;
 }
 
+/* A browser hides why an upgrade was refused, so a page asks here whether the server is full. */
 static bool get_websocket(Connection *connection, Error *error) {
-    (void)connection;
+    if (!subscription_check_room(connection, error)) return false;
     return error_invalid(error, "", "/ws is a WebSocket; /api/feed gives the same over HTTP");
 }
 

@@ -77,14 +77,19 @@ static void follow(Connection *connection) {
     }
 }
 
+bool subscription_check_room(const Connection *connection, Error *error) {
+    const Server *server = connection->server;
+    bool has_control_token = connection->token && connection->role == ROLE_CONTROL;
+    size_t limit = server->max_subscribers + (has_control_token ? server->reserved_subscribers : 0);
+    return server->subscribers < limit ||
+           error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
+                     server->max_subscribers);
+}
+
 static bool claim_slot(Connection *connection, Error *error) {
     assert(!connection->subscribed);
     Server *server = connection->server;
-    bool has_control_token = connection->token && connection->role == ROLE_CONTROL;
-    if (server->subscribers >=
-        server->max_subscribers + (has_control_token ? server->reserved_subscribers : 0)) {
-        error_set(error, ERROR_UNAVAILABLE, "the limit of %zu clients is reached (max_clients)",
-                  server->max_subscribers);
+    if (!subscription_check_room(connection, error)) {
         log_event(server->services->log, LOG_WARNING, "full", "refused %s: %s", connection->peer,
                   error->message);
         return false;

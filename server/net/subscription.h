@@ -14,6 +14,8 @@ bool subscription_await_table(Connection *connection, bool (*serve)(Connection *
  * hello, and its feed starts or stops. */
 void subscription_update_role(Connection *connection);
 
+/* Fails if the server has no slot left for this client. */
+bool subscription_check_room(const Connection *connection, Error *error);
 /* Decides whether to accept a WebSocket upgrade. If not, it has written the refusal. */
 bool subscription_accept_websocket(Connection *connection);
 /* Starts the subscription once the WebSocket is established. */

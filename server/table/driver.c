@@ -6,6 +6,8 @@
 #define SLICE_NS NS_PER_MS
 /* Viewers are shown the progress of a long command this often. */
 #define PROGRESS_NS (16 * NS_PER_MS)
+/* A long step or advance is reported this often, for those who join a published feed. */
+#define STEPPING_REPORT_NS NS_PER_S
 /* A table has stalled only if it has ended no tick for this long. */
 #define STALL_NS (10 * NS_PER_S)
 /* It must also have missed this many ticks, so that a slow rate is not taken for a stall. */
@@ -212,6 +214,33 @@ bool driver_is_progress_due(const Driver *driver, uint64_t now_ns) {
     return now_ns >= driver->shown_ns + PROGRESS_NS;
 }
 
+static void post_pace(Driver *driver, Pace pace) {
+    uv_mutex_lock(&driver->lock);
+    driver->updates.pace = pace;
+    driver->updates.has_pace = true;
+    post_updates(driver);
+    uv_mutex_unlock(&driver->lock);
+}
+
+static void post_stepping(Driver *driver, bool stepping) {
+    const Source *source = driver->source;
+    post_pace(driver, (Pace){.tick_hz = source->kind->tick_hz(source), .stepping = stepping});
+}
+
+/* Reports a step or an advance once it has taken long enough for a pause to cancel it. Its states
+ * cannot do that, since a single tick may take any time. */
+static void report_stepping(Driver *driver, uint64_t now_ns) {
+    if (!driver->long_command) return;
+    CommandKind kind = driver->long_command->command.kind;
+    if (kind != COMMAND_STEP && kind != COMMAND_ADVANCE) return;
+    uint64_t due_ns = driver->stepping_reported_ns
+                          ? driver->stepping_reported_ns + STEPPING_REPORT_NS
+                          : driver->long_command_began_ns + DRIVER_PATIENCE_NS;
+    if (now_ns < due_ns) return;
+    driver->stepping_reported_ns = now_ns;
+    post_stepping(driver, true);
+}
+
 static void report_pace(Driver *driver, Pace pace, bool was_late) {
     Log *log = driver->services->log;
     const char *name = driver->source->record.name;
@@ -221,11 +250,7 @@ static void report_pace(Driver *driver, Pace pace, bool was_late) {
         log_event(log, LOG_WARNING, "late", "table %s is running late: %.1f of %g ticks a second",
                   name, pace.hz, pace.tick_hz);
     }
-    uv_mutex_lock(&driver->lock);
-    driver->updates.pace = pace;
-    driver->updates.has_pace = true;
-    post_updates(driver);
-    uv_mutex_unlock(&driver->lock);
+    post_pace(driver, pace);
 }
 
 /* Starts, stops or changes the schedule to suit the table, and reports whether it is being kept. */
@@ -238,6 +263,7 @@ static void update_schedule(Driver *driver, uint64_t now_ns) {
     bool was_late = driver->ticker.late;
     Pace pace;
     if (ticker_update(&driver->ticker, tick_hz, now_ns, &pace)) report_pace(driver, pace, was_late);
+    report_stepping(driver, now_ns);
 }
 
 void driver_begin_tick(Driver *driver, uint64_t now_ns) {
@@ -270,6 +296,8 @@ void driver_end_long_command(Driver *driver, const Error *error) {
     Request *request = driver->long_command;
     if (!request) return;
     driver->long_command = NULL;
+    if (driver->stepping_reported_ns) post_stepping(driver, false);
+    driver->stepping_reported_ns = 0;
     if (error) request->error = *error;
     answer(driver, request);
 }

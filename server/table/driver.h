@@ -172,6 +172,7 @@ struct Driver {
     List queue;
     Request *long_command; /* NULL if none is in progress. */
     uint64_t long_command_began_ns;
+    uint64_t stepping_reported_ns; /* When the long command was last reported, or 0. */
     Link *examined; /* No request in the queue up to this one cancels the long command. */
     Ticker ticker;
     bool in_tick;

@@ -50,8 +50,9 @@ static bool measure_pace(Ticker *ticker, uint64_t now_ns, Pace *pace) {
     if (elapsed_ns < NS_PER_S) return false;
     bool was_late = ticker->late;
     ticker->late = ticker->slipped || is_overdue(ticker, now_ns);
-    *pace = (Pace){ticker->late, (double)ticker->window_ticks * NS_PER_S / (double)elapsed_ns,
-                   ticker->tick_hz};
+    *pace = (Pace){.late = ticker->late,
+                   .hz = (double)ticker->window_ticks * NS_PER_S / (double)elapsed_ns,
+                   .tick_hz = ticker->tick_hz};
     ticker->window_ns = now_ns;
     ticker->window_ticks = 0;
     ticker->slipped = false;

@@ -9,6 +9,7 @@ typedef struct {
     bool late;
     double hz;      /* The rate that was reached. */
     double tick_hz; /* The rate that was wanted. */
+    bool stepping;  /* A long step or advance is under way. Only the driver sets this. */
 } Pace;
 
 typedef struct {
