@@ -9,6 +9,7 @@ import { ExperimentEditor } from './experiment/editor.js';
 import { Access } from './feed/access.js';
 import {
   fetchEdgeTime,
+  fetchFull,
   fetchInvitation,
   fetchSnapshot,
   fetchUnavailable,
@@ -39,6 +40,7 @@ import { PhysicsControls } from './ui/physics-controls.js';
 import { bindTablePicker } from './ui/picker.js';
 import { Plots } from './ui/plots.js';
 import { bindRackAgain, showPoolHint } from './ui/pool-controls.js';
+import { ReplayGaps } from './ui/replay.js';
 import { bindSpinControl } from './ui/spin-control.js';
 import { createNotifier, createWarningList, showFigures, showStatus } from './ui/status.js';
 import { Timeline } from './ui/timeline.js';
@@ -111,6 +113,11 @@ const timeline = new Timeline(clientState, lookBack, {
   fork: (name, { seq }) =>
     forkTable(access.token, name, { seq, history: clientState.hello?.history }),
 });
+const replayGaps = new ReplayGaps(
+  clientState,
+  historyRequests(() => access.token),
+  redraw,
+);
 const refreshTables = bindTablePicker(request);
 /** Whether the last socket asked to reach the server itself and not an edge. */
 let directToServer = false;
@@ -155,8 +162,7 @@ function openSocket() {
 
 /** @param {Message} message */
 function receive(message) {
-  const now = performance.now();
-  clientState.receive(message, now);
+  clientState.receive(message);
   if (message.type === 'hello') {
     notify('');
     access.onHello(message);
@@ -165,25 +171,27 @@ function receive(message) {
   }
   playbackController.receive(message);
   cues.receive(message);
-  controls.show(now, lookBack);
-  showAudience(clientState.watching);
+  controls.show(lookBack);
   if (message.type !== 'reply') redraw();
 }
 
 /** @param {'disconnected' | 'locked' | 'missing'} cause */
 function onLost(cause) {
+  const refused = !clientState.state;
   access.onDisconnect();
   invite.setRole(cause === 'locked' ? 'none' : undefined);
   stopShowing(cause);
-  if (cause === 'disconnected') explainMissingState();
+  if (cause === 'disconnected') explainMissingState(refused);
 }
 
-/** Finds out whether the table is damaged or is being restored, which no feed says. */
-async function explainMissingState() {
-  const waiting = () =>
-    ['connecting', 'disconnected'].includes(clientState.mode(performance.now()));
+/**
+ * Finds out whether the table is damaged or is being restored, which no feed says.
+ * @param {boolean} [refused] Whether a socket has failed at once, as it does if the server is full.
+ */
+async function explainMissingState(refused = false) {
+  const waiting = () => ['connecting', 'disconnected'].includes(clientState.mode());
   if (!waiting()) return;
-  const unavailable = await fetchUnavailable(access.token);
+  const unavailable = (refused && (await fetchFull())) || (await fetchUnavailable(access.token));
   if (waiting()) clientState.unavailable = unavailable;
   redraw();
 }
@@ -202,13 +210,19 @@ function stopShowing(cause) {
 function onRoleChange(role) {
   invite.setRole(role);
   if (role === 'none') stopShowing('locked');
-  else if (role) refreshTables();
+  else if (role) {
+    refreshTables();
+    replayGaps.refresh();
+  }
   redraw();
 }
 
-/** @param {string} token */
-async function submitToken(token) {
-  await access.submitToken(token);
+/**
+ * @param {string} token
+ * @param {{typed: boolean}} [how]
+ */
+async function submitToken(token, how) {
+  await access.submitToken(token, how);
   if (access.token && !directToServer) connection.leaveEdge();
   connection.retryNow();
 }
@@ -227,7 +241,9 @@ function request(command) {
  * @returns {Promise<Reply>}
  */
 async function sendAndWarn(command) {
-  const reply = await gate.send(command);
+  redraw();
+  const reply = await clientState.track(command, gate.send(command));
+  redraw();
   showWarnings(command, reply);
   return reply;
 }
@@ -251,7 +267,8 @@ function onAim(shot) {
 
 /** @param {Refusal} [error] Without one, the last notice is removed. */
 function showRefusal(error) {
-  if (!error) notify('');
+  // A step that was cancelled did what it could, and the status shows where it ended.
+  if (!error || error.code === 'cancelled') notify('');
   else notify(error.code === 'offline' ? error.message : `Refused: ${error.message}`);
 }
 
@@ -289,12 +306,12 @@ function draw(now) {
     if (renderer.lastFrame) ballCard.avoidBall(renderer.lastFrame);
     plots.show(picture, now, panel.page === 'plots');
   }
-  showStatus(clientState, lookBack, now);
-  accessPrompt.show(clientState.mode(now));
-  controls.show(now, lookBack);
+  showStatus(clientState, lookBack);
+  showAudience(clientState.watching);
+  accessPrompt.show(clientState.mode());
+  controls.show(lookBack);
   physicsControls.show();
   timeline.show(access.role === 'control');
-  // No message marks the end of stepping, so the page keeps drawing until the mode changes.
-  if (playbackController.moving || lookBack.playing || clientState.mode(now) === 'stepping')
-    redraw();
+  replayGaps.show();
+  if (playbackController.moving || lookBack.playing) redraw();
 }

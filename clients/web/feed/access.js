@@ -3,6 +3,8 @@
 /** @import { Command, Hello, Reply } from './messages.js' */
 
 const TOKEN_PATTERN = /^[!-~]{1,255}$/;
+/** The roles, from the weakest to the strongest. */
+const ROLES = ['none', 'watch', 'play', 'control'];
 
 /**
  * @typedef {object} AccessDependencies
@@ -22,6 +24,10 @@ export class Access {
   /** @type {Hello['role'] | undefined} */
   #helloRole;
   #pendingChecks = 0;
+  /** A token that was given while there was no connection on which to check it, or ''. */
+  #unchecked = '';
+  /** A new token waits for this, since it is compared with what the stored one grants. */
+  #storedCheck = Promise.resolve();
 
   /** @param {AccessDependencies} dependencies */
   constructor(dependencies) {
@@ -35,27 +41,32 @@ export class Access {
    * still valid.
    * @param {Hello} hello
    */
-  async onHello({ role }) {
+  onHello({ role }) {
     this.#helloRole = role;
-    if (this.#pendingChecks > 0) return;
-    const result = this.token ? await this.#authenticate(this.token) : undefined;
-    if (result === 'refused') {
+    if (this.#pendingChecks === 0) this.#storedCheck = this.#checkStoredToken();
+  }
+
+  async #checkStoredToken() {
+    const answer = this.token ? await this.#authenticate(this.token) : undefined;
+    if (answer === 'refused') {
       this.problem = 'The server does not accept this tab’s token. It is wrong, or was changed.';
       this.#saveToken('');
     }
+    if (this.#unchecked) await this.#tryToken(this.#unchecked);
     this.#updateRole();
   }
 
   /**
-   * Tries a token that the user gave. If it is refused, the stored token is kept.
-   * @param {string} typed
+   * Tries a token that the user gave. The stored token is kept if the new one is refused, or grants
+   * less.
+   * @param {string} text
+   * @param {{typed?: boolean}} [how] One who types a token hopes for more than to watch, unlike one
+   *   who opens a link.
    */
-  async submitToken(typed) {
-    const token = typed.trim();
-    const result = TOKEN_PATTERN.test(token) ? await this.#authenticate(token) : 'refused';
-    this.problem = result === 'refused' ? 'That token is wrong.' : '';
-    if (result !== 'refused') this.#saveToken(token);
-    if (result === 'accepted' && this.#helloRole === 'watch' && this.role === 'watch')
+  async submitToken(text, { typed = false } = {}) {
+    await this.#storedCheck;
+    const answer = await this.#tryToken(text.trim());
+    if (typed && answer === 'watch' && this.role === 'watch')
       this.problem = 'That token may watch, but not control.';
     this.#updateRole();
   }
@@ -65,14 +76,31 @@ export class Access {
   }
 
   /** @param {string} token */
+  async #tryToken(token) {
+    const before = this.#helloRole ?? 'none';
+    this.#unchecked = '';
+    const answer = TOKEN_PATTERN.test(token) ? await this.#authenticate(token) : 'refused';
+    this.problem = answer === 'refused' ? 'That token is wrong.' : '';
+    if (answer === 'refused') return answer;
+    if (!this.token) this.#saveToken(token);
+    else if (answer === 'offline') this.#unchecked = token === this.token ? '' : token;
+    else if (ROLES.indexOf(answer) < ROLES.indexOf(before)) await this.#authenticate(this.token);
+    else this.#saveToken(token);
+    return answer;
+  }
+
+  /**
+   * @param {string} token
+   * @returns {Promise<Hello['role'] | 'refused' | 'offline'>}
+   */
   async #authenticate(token) {
     this.#pendingChecks++;
-    const { ok, error } = await this.#dependencies.send({ cmd: 'auth', token });
+    const { ok, role = 'none', error } = await this.#dependencies.send({ cmd: 'auth', token });
     this.#pendingChecks--;
-    if (ok) return 'accepted';
+    if (ok) return role;
     if (error?.code !== 'offline') return 'refused';
     this.onDisconnect();
-    return 'unknown';
+    return 'offline';
   }
 
   /** @param {string} token */

@@ -76,6 +76,19 @@ export async function fetchUnavailable(token) {
 }
 
 /**
+ * Finds out whether a WebSocket was refused because the server is full.
+ * @returns {Promise<Unavailable | undefined>} Undefined unless it is.
+ */
+export async function fetchFull() {
+  try {
+    const { error } = await (await get('ws', '', AbortSignal.timeout(TIMEOUT_MS))).json();
+    return error.message.includes('max_clients') ? { cause: 'full' } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
  * Fetches a state as a scene. Rejects with the server's error message.
  * @param {string} token
  * @param {number} [seq] Defaults to the current state.

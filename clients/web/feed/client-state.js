@@ -1,11 +1,5 @@
 // What the page knows of the table now, gathered from the server's messages.
-/** @import { Hello, Message, Pace, Scene, Status, Unavailable } from './messages.js' */
-
-/**
- * A paused table counts as stepping once its states have kept advancing for this long, with no gap
- * of this length between them.
- */
-const STEPPING_MS = 400;
+/** @import { Command, Hello, Message, Pace, Reply, Scene, Status, Unavailable } from './messages.js' */
 
 /**
  * @typedef {'connecting' | 'disconnected' | 'locked' | 'missing' | 'running' | 'late'
@@ -35,30 +29,36 @@ export class ClientState {
   pace;
   /** @type {Unavailable | undefined} Why the table has no state, if the server has said. */
   unavailable;
+  /** @type {Set<Command>} The user's commands that have not been answered, oldest first. */
+  unanswered = new Set();
   /** @type {Mode} The mode to report while there is no state. */
   #noStateMode = 'connecting';
-  #firstStepAt = -Infinity;
-  #lastStepAt = -Infinity;
 
   /** @param {() => number} serverNow */
   constructor(serverNow = Date.now) {
     this.serverNow = serverNow;
   }
 
-  /**
-   * @param {Message} message
-   * @param {number} now
-   */
-  receive(message, now) {
-    if (message.type === 'hello') this.hello = message;
+  /** @param {Message} message */
+  receive(message) {
+    // The first key frame may have been made long ago, so its count is out of date. Messages with a
+    // `serial` come through an edge, whose viewers the server cannot count.
+    if ('watching' in message && this.state && !('serial' in message))
+      this.watching = message.watching;
+    if (message.type === 'hello') this.#receiveHello(message);
     else if (message.type === 'scene') this.scene = message;
     else if (message.type === 'pace') this.pace = message;
-    else if (message.type === 'state' || message.type === 'motion')
-      this.#receiveState(message, now);
-    // Messages with a `serial` come through an edge, whose viewers the server cannot count. That
-    // feed may also have lost a `pace` message, so each of its hellos clears the pace.
-    if ('watching' in message && !('serial' in message)) this.watching = message.watching;
-    if (message.type === 'hello' && message.serial) this.pace = undefined;
+    else if (message.type === 'state' || message.type === 'motion') this.#receiveState(message);
+  }
+
+  /**
+   * Keeps a command among the unanswered until its reply comes, and passes that on.
+   * @param {Command} command
+   * @param {Promise<Reply>} reply
+   */
+  track(command, reply) {
+    this.unanswered.add(command);
+    return reply.finally(() => this.unanswered.delete(command));
   }
 
   /** @param {'disconnected' | 'locked' | 'missing'} cause */
@@ -69,40 +69,34 @@ export class ClientState {
   }
 
   /**
-   * @param {number} now
+   * A slow table is drawn up to two seconds behind, so a start counts as soon as it is known. A
+   * pause is drawn promptly, and counts once the picture is still.
    * @returns {Mode}
    */
-  mode(now) {
+  mode() {
     if (!this.state) return this.unavailable ? 'disconnected' : this.#noStateMode;
-    if ((this.drawn ?? this.state).running) return this.pace?.late ? 'late' : 'running';
-    return this.#stepping(now) ? 'stepping' : 'paused';
+    if (this.pace?.stepping) return 'stepping';
+    if (!this.state.running && !this.drawn?.running) return 'paused';
+    return this.pace?.late ? 'late' : 'running';
   }
 
-  /**
-   * Returns whether the table is running or stepping, so that a pause would stop it.
-   * @param {number} now
-   */
-  moving(now) {
-    return this.state !== undefined && (this.state.running || this.#stepping(now));
+  /** Returns whether the table is running or stepping, so that a pause would stop it. */
+  moving() {
+    return Boolean(this.state?.running || this.pace?.stepping);
   }
 
-  /** @param {number} now */
-  #stepping(now) {
-    const lasting = this.#lastStepAt - this.#firstStepAt >= STEPPING_MS;
-    return lasting && now - this.#lastStepAt < STEPPING_MS;
+  /** @param {Hello} hello */
+  #receiveHello(hello) {
+    this.hello = hello;
+    if (this.unavailable?.cause === 'full') this.unavailable = undefined;
+    // A feed through an edge may have lost a `pace` message.
+    if (hello.serial) this.pace = undefined;
   }
 
-  /**
-   * @param {Status} state
-   * @param {number} now
-   */
-  #receiveState(state, now) {
-    const last = this.state;
+  /** @param {Status} state */
+  #receiveState(state) {
     this.state = state;
     this.unavailable = undefined;
-    if (!state.running) this.pace = undefined;
-    const stepped = !state.running && !state.reason && last?.run === state.run && state.t > last.t;
-    if (stepped && now - this.#lastStepAt >= STEPPING_MS) this.#firstStepAt = now;
-    this.#lastStepAt = stepped ? now : -Infinity;
+    if (!state.running && this.pace?.late) this.pace = undefined;
   }
 }

@@ -2,7 +2,8 @@
 /** @import { Command } from './messages.js' */
 
 /** @typedef {{first: number, last: number}} Range A range of seqs that includes both ends. */
-/** @typedef {Range & {first_at?: number}} History */
+/** @typedef {{from: number, to: number}} Gap Seqs that a recording lacks, with both ends. */
+/** @typedef {Range & {first_at?: number, gaps?: Gap[]}} History */
 /** @typedef {{seq: number, at: number, command: Command}} GivenCommand */
 /** @typedef {ReturnType<typeof import('./api.js').historyRequests>} HistoryRequests */
 /**

@@ -9,7 +9,7 @@
  * @typedef {{cushions: number[][], pockets: number[][]}} Outline
  * @typedef {{type: 'scene', run: number, name: string, description?: string, width: number,
  *   height: number, n: number, listed: number, seed: number, jitter?: number,
- *   random_velocities?: boolean, tick_hz: number,
+ *   random_velocities?: boolean, tick_hz: number, normal_dt?: number,
  *   restitution: number, wall_restitution: number, model?: string, outline?: Outline,
  *   pockets?: boolean, balls: SceneBall[]} & Experiment} Scene
  * @typedef {{name?: string, open?: boolean}} ObstacleFlags
@@ -40,16 +40,17 @@
  *   watching: number}} MotionHeader
  * @typedef {MotionHeader & {changes: Change[]}} Motion
  * @typedef {State | Motion} Frame
- * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number}} Pace
+ * @typedef {{type: 'pace', late: boolean, hz: number, tick_hz: number, stepping?: boolean}} Pace
  * @typedef {{code: string, message: string, field?: string}} Refusal
  * @typedef {{type: 'reply', id?: number, ok: boolean, error?: Refusal, names?: string[],
+ *   role?: Hello['role'],
  *   now?: number, seq?: number, running?: boolean, changes?: Change[], warnings?: string[]}} Reply
  * @typedef {{ball: number, aim: number, speed: number, follow: number, side: number}} Shot
  * @typedef {{type: 'aim', player: number} | {type: 'aim', player: number} & Shot} Aim Without a
  *   shot, that player's cue is put down.
  * @typedef {Hello | Scene | Frame | Pace | Reply | Aim | {type: 'gap'}
  *   | {type: 'heartbeat', watching?: number}} Message
- * @typedef {{name: string, cause: 'restoring' | 'damaged', message?: string}} Unavailable
+ * @typedef {{name?: string, cause: 'restoring' | 'damaged' | 'full', message?: string}} Unavailable
  * @typedef {{cmd: string, [key: string]: unknown}} Command
  */
 
@@ -115,6 +116,7 @@ const isMotionHeader = (header) => hasStatus(header) && isRow([header.t0, header
 const VALIDATORS = {
   scene: ({ run, width, height, n, outline, balls, ...rest }) =>
     isNumber(run) &&
+    (rest.normal_dt === undefined || isPositive(rest.normal_dt)) &&
     hasExperiment({ ...rest, n }) &&
     isArrayOf([width, height], isPositive) &&
     (outline === undefined ||
@@ -154,8 +156,11 @@ export function joinedSides({ periodic }) {
   return { x: periodic === 'x' || periodic === 'xy', y: periodic === 'y' || periodic === 'xy' };
 }
 
-/** @param {string} text */
-function parseJson(text) {
+/**
+ * @param {string} text
+ * @returns {any} Undefined if the text is not JSON.
+ */
+export function parseJson(text) {
   try {
     return JSON.parse(text);
   } catch {

@@ -14,7 +14,7 @@ export class AccessPrompt {
 
   /**
    * @param {Access} access
-   * @param {{submitToken: (token: string) => void, redraw: () => void}} actions
+   * @param {{submitToken: (token: string, how: {typed: boolean}) => void, redraw: () => void}} actions
    */
   constructor(access, { submitToken, redraw }) {
     this.#access = access;
@@ -31,7 +31,7 @@ export class AccessPrompt {
     });
     element('token-form', HTMLElement).addEventListener('submit', (event) => {
       event.preventDefault();
-      submitToken(this.#input.value);
+      submitToken(this.#input.value, { typed: true });
       this.#input.value = '';
     });
     element('to-main', HTMLAnchorElement).href = resolveUrl(location.href, '', MAIN_TABLE);
@@ -68,6 +68,7 @@ function promptText(mode, role) {
   }
   if (mode === 'locked') return ['This server is private', 'Enter a token to see its tables.'];
   if (role === 'control') return ['You still have control', 'Nothing has changed.'];
+  if (role === 'play') return ['You can still play', 'Enter the control token to do more.'];
   return ['You are watching', 'Enter the control token to take part.'];
 }
 

@@ -19,6 +19,7 @@ const CLEARANCE = 16;
 
 export class BallCard {
   #options;
+  #count = 0;
   #number = element('ball', HTMLInputElement);
 
   /**
@@ -30,6 +31,7 @@ export class BallCard {
     this.#number.addEventListener('input', () => {
       const typed = this.#number.value.trim();
       options.set({ selected: /^\d+$/.test(typed) ? Number(typed) : null });
+      this.#showProblem();
     });
     element('ball-close', HTMLElement).addEventListener('click', () =>
       options.set({ selected: null }),
@@ -50,6 +52,8 @@ export class BallCard {
     setHidden('ball-card', !ball);
     setHidden('ball-forms', !ball);
     setText('ball-range', scene.n ? `Click one, or type 0 to ${scene.n - 1}.` : 'There are none.');
+    this.#count = scene.n;
+    this.#showProblem();
     if (selected === null || !ball) return;
     const { mass, radius } = scene.balls[selected];
     const speed = Math.hypot(ball.vx, ball.vy);
@@ -101,6 +105,14 @@ export class BallCard {
       pocketed ? id === 0 : state.running && (vx !== 0 || vy !== 0);
     const inTheWay = scene.model === 'cloth' && balls.some((b) => inPlay(b) && covers(b.id));
     setAttribute(card, 'data-in-the-way', inTheWay);
+  }
+
+  /** Says so if the field names no ball. */
+  #showProblem() {
+    const typed = this.#number.value.trim();
+    const known = typed === '' || (/^\d+$/.test(typed) && Number(typed) < this.#count);
+    setText('ball-problem', known ? '' : `There is no ball “${typed}”.`);
+    setAttribute(this.#number, 'aria-invalid', !known);
   }
 
   /**

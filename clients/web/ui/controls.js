@@ -49,19 +49,18 @@ export class Controls {
       send: (dt) => send({ cmd: 'set', dt }),
       notify,
     });
-    this.#picker = new Picker(element('scene', HTMLSelectElement), (scene) =>
-      send({ cmd: 'load', scene }),
+    this.#picker = new Picker(
+      element('scene', HTMLSelectElement),
+      (scene) => send({ cmd: 'load', scene }),
+      { reloads: true },
     );
     bindButtons(clientState, actions);
   }
 
-  /**
-   * @param {number} now
-   * @param {LookBack} lookBack
-   */
-  show(now, { active, moment }) {
+  /** @param {LookBack} lookBack */
+  show({ active, moment }) {
     const { hello, scene, state } = this.#clientState;
-    const moving = this.#clientState.moving(now);
+    const moving = this.#clientState.moving();
     setText('toggle-label', moving ? 'Pause' : 'Start');
     setAttribute(button('toggle'), 'data-moving', moving);
     // Unlike `disabled`, `aria-disabled` lets a button keep the focus and explain why it does
@@ -84,7 +83,7 @@ export class Controls {
 function bindButtons(clientState, { send, notify }) {
   const help = element('keys', HTMLDialogElement);
   const handlers = {
-    toggle: () => send({ cmd: clientState.moving(performance.now()) ? 'pause' : 'start' }),
+    toggle: () => send({ cmd: clientState.moving() ? 'pause' : 'start' }),
     step: () => send({ cmd: 'step' }),
     reset: () => send({ cmd: 'reset' }),
     shuffle: () =>

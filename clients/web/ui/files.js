@@ -1,6 +1,7 @@
 // Loads a dropped or chosen file, and saves the state that is shown. The server parses the file.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
+import { parseJson } from '../feed/messages.js';
 import { download, element, setAttribute, setText } from './dom.js';
 import { parseNumber } from './numbers.js';
 
@@ -14,10 +15,13 @@ import { parseNumber } from './numbers.js';
  * @property {() => Promise<Blob>} snapshot
  */
 
-/** A JSON file above this size is sent as a scene, which a server takes at a far greater size. */
+/** A file above this size is sent in the most compact form that the server takes. */
 const LARGE_FILE_BYTES = 2 ** 20;
 /** A name of this many UTF-16 units fits in a scene's 127 bytes. */
 const MAX_NAME_LENGTH = 42;
+/** The size of a table on cloth, and the radius of a ball under each model, unless they are given. */
+const CLOTH_SIZE = { width: 2.54, height: 1.27 };
+const DEFAULT_RADIUS = { disks: 25, cloth: 0.028575 };
 
 /** @param {unknown} error */
 const errorMessage = (error) => (error instanceof Error ? error.message : String(error));
@@ -74,41 +78,67 @@ function bindDrop(open, mayControl) {
  * @param {FileActions} actions
  */
 async function load(file, clientState, { send, notify }) {
-  const command = (await largeSceneCommand(file)) ?? (await fileCommand(file));
+  const command = await loadCommand(file, clientState.hello?.scenes ?? []);
   const { error } = await send(command);
   if (error?.field === 'require_size') {
-    askSize(file.name, clientState.scene, (set) => send({ ...command, set }));
+    askSize(file.name, clientState.scene, (keys) =>
+      send({ ...command, set: { ...command.set, ...keys } }),
+    );
   } else if (error) {
-    notify(`Not loaded: ${error.message}`);
-  }
-}
-
-/**
- * @param {File} file
- * @returns {Promise<Command | undefined>} Undefined unless the file is a large scene in UTF-8 JSON.
- */
-async function largeSceneCommand(file) {
-  if (file.size <= LARGE_FILE_BYTES) return undefined;
-  try {
-    const sceneText = new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer());
-    const { name, balls } = JSON.parse(sceneText);
-    if (!balls) return undefined;
-    const stem = file.name.replace(/(.)\.[^.]*$/, '$1');
-    const set = name == null && stem.length <= MAX_NAME_LENGTH ? { name: stem } : {};
-    return { cmd: 'load', set, sceneText };
-  } catch {
-    return undefined; // The server reads the other formats, and explains what is wrong.
+    const sizes = error.message.includes('max_message_bytes') ? describeSizes(file, command) : '';
+    notify(`Not loaded: ${error.message}${sizes}`);
   }
 }
 
 /**
  * Only the server can tell a file's format, so it is asked to refuse a file that has no table size.
+ * A large JSON file is sent as a scene instead, which a server takes at a far greater size.
  * @param {File} file
- * @returns {Promise<Command>}
+ * @param {string[]} sceneNames The server's scenes, for which the file must not pass.
+ * @returns {Promise<Command & {set: object}>}
  */
-async function fileCommand(file) {
-  const contents = { name: file.name, base64: await base64Of(file), require_size: true };
-  return { cmd: 'load', file: contents };
+async function loadCommand(file, sceneNames) {
+  const text = decodeText(new Uint8Array(await file.arrayBuffer()));
+  const json = parseJson(text ?? '');
+  const name = json?.name ?? file.name.replace(/(.)\.[^.]*$/, '$1');
+  const set = sceneNames.includes(name) ? { name: `${name} (file)` } : {};
+  const large = file.size > LARGE_FILE_BYTES;
+  if (large && json?.balls) {
+    const named = json.name == null && name.length <= MAX_NAME_LENGTH ? { name } : {};
+    return { cmd: 'load', set: { ...named, ...set }, sceneText: text };
+  }
+  // Base64 makes a file a third larger, but leaves every question of its encoding to the server.
+  const contents = large && text ? { text } : { base64: await base64Of(file) };
+  return { cmd: 'load', set, file: { name: file.name, ...contents, require_size: true } };
+}
+
+/**
+ * Decodes a file in one of the encodings that the server reads, and shortens its line ends.
+ * @param {Uint8Array} bytes
+ * @returns {string | undefined} Undefined if the file is not plainly text.
+ */
+function decodeText(bytes) {
+  const marked = { 0xfffe: 'utf-16le', 0xfeff: 'utf-16be' }[(bytes[0] << 8) | bytes[1]];
+  for (const encoding of marked ? [marked] : ['utf-8', 'windows-1252']) {
+    try {
+      const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+      return text.includes('\0') ? undefined : text.replaceAll('\r\n', '\n');
+    } catch {
+      // The file is not in this encoding.
+    }
+  }
+  return undefined;
+}
+
+/**
+ * The server's limits are on the message, so a file below a limit can still be refused.
+ * @param {File} file
+ * @param {Command} command
+ */
+function describeSizes(file, command) {
+  if (!command.file) return '';
+  const { size } = new Blob([JSON.stringify(command)]);
+  return `. This file has ${file.size} bytes, and takes ${size} as a message.`;
 }
 
 /**
@@ -125,32 +155,45 @@ function base64Of(file) {
 }
 
 /**
- * Asks for the table's size, and sends the file with it. The dialog stays open after a refusal,
+ * Asks for the table's model and size, and sends the file with them. The dialog stays open after a refusal,
  * because another size may be accepted.
  * @param {string} name
- * @param {{width: number, height: number} | undefined} current
- * @param {(size: Record<string, number>) => Promise<Reply>} send
+ * @param {Scene | undefined} current
+ * @param {(keys: Record<string, number | string>) => Promise<Reply>} send
  */
 function askSize(name, current, send) {
   const dialog = element('size', HTMLDialogElement);
   const sides = /** @type {const} */ (['width', 'height']);
-  for (const side of sides) element(side, HTMLInputElement).value = String(current?.[side] ?? '');
-  element('radius', HTMLInputElement).value = '';
+  const model = element('model', HTMLSelectElement);
+  const radius = element('radius', HTMLInputElement);
+  let sizeTyped = false;
+  const suggest = () => {
+    const cloth = model.value === 'cloth';
+    const size = cloth && current?.model !== 'cloth' ? CLOTH_SIZE : current;
+    radius.placeholder = String(DEFAULT_RADIUS[cloth ? 'cloth' : 'disks']);
+    if (sizeTyped) return;
+    for (const side of sides) element(side, HTMLInputElement).value = String(size?.[side] ?? '');
+  };
+  for (const side of sides) element(side, HTMLInputElement).oninput = () => (sizeTyped = true);
+  model.onchange = suggest;
+  model.value = current?.model ?? 'disks';
+  radius.value = '';
+  suggest();
   setText('size-file', name);
   setText('size-problem', '');
   element('size-cancel', HTMLElement).onclick = () => dialog.close();
   element('size-form', HTMLElement).onsubmit = async (event) => {
     event.preventDefault();
-    /** @type {Record<string, number>} */
-    const size = {};
+    /** @type {Record<string, number | string>} */
+    const keys = { model: model.value };
     for (const key of [...sides, 'radius']) {
       const { value, required } = element(key, HTMLInputElement);
       if (!required && !value.trim()) continue;
       const parsed = parseNumber(value);
       if ('problem' in parsed) return setText('size-problem', `The ${key}: ${parsed.problem}.`);
-      size[key] = parsed.value;
+      keys[key] = parsed.value;
     }
-    const { error } = await send(size);
+    const { error } = await send(keys);
     if (error) setText('size-problem', `Not loaded: ${error.message}`);
     else dialog.close();
   };

@@ -1,8 +1,9 @@
 // Parses the numbers that users type, and formats numbers for display.
-import { formatMeasure } from '../plots/axis.js';
 
 const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const MAYBE_THOUSANDS = /^[+-]?[1-9]\d{0,2},\d{3}$/;
+/** A double has no more digits than this after its first. */
+const MAX_DIGITS = 16;
 
 /**
  * Parses a typed number. Some phones' keypads have no point, so a decimal comma is accepted where
@@ -26,11 +27,17 @@ export function parseNumber(typed, { whole = false } = {}) {
 }
 
 /**
- * Formats a time with enough decimals to show one tick pass.
+ * Formats a time with enough digits to show one tick pass. An extreme one gets an exponent, if that
+ * makes it shorter.
  * @param {number} t
  * @param {number} dt
  */
 export function formatTime(t, dt) {
-  const decimals = Math.max(2, Math.ceil(-Math.log10(dt) - 1e-9));
-  return decimals > 6 || t >= 1e7 ? formatMeasure(t) : t.toFixed(decimals);
+  const decimals = Math.ceil(-Math.log10(dt) - 1e-9);
+  if (decimals <= 6 && t < 1e7) return t.toFixed(Math.max(2, decimals));
+  if (t === 0) return '0';
+  const digits = Math.floor(Math.log10(t)) + decimals;
+  const scientific = t.toExponential(Math.min(Math.max(3, digits), MAX_DIGITS));
+  const plain = t.toFixed(Math.min(Math.max(0, decimals), MAX_DIGITS));
+  return decimals <= MAX_DIGITS && plain.length <= scientific.length ? plain : scientific;
 }

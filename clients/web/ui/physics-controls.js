@@ -1,21 +1,19 @@
 // The controls for slow motion and restitution, which change the table for everyone.
 /** @import { ClientState } from '../feed/client-state.js' */
 /** @import { Actions } from './controls.js' */
+import { formatShort } from '../plots/axis.js';
 import { element } from './dom.js';
 import { NumberField } from './number-field.js';
-import { sessionStore } from './storage.js';
 
 const RESTITUTIONS = /** @type {const} */ (['restitution', 'wall_restitution']);
 
 export class PhysicsControls {
   #clientState;
   #slow = element('slow', HTMLSelectElement);
-  #store = sessionStore(`slow ${new URLSearchParams(location.search).get('table') ?? 'main'}`);
-  /**
-   * The divisor that this tab last applied, and the dt that resulted. The divisor is shown only
-   * while the table still has that dt.
-   */
-  #slowMotion;
+  #divisor = 1;
+  #unlisted = new Option();
+  /** The table's divisor that the list was last set to, or '' once the user has chosen another. */
+  #shown = '';
   #pendingCommands = 0;
   #fields;
 
@@ -25,8 +23,6 @@ export class PhysicsControls {
    */
   constructor(clientState, { send, notify }) {
     this.#clientState = clientState;
-    const [divisor, dt = NaN] = (this.#store.read() || '1').split(' ').map(Number);
-    this.#slowMotion = { divisor, dt };
     this.#fields = RESTITUTIONS.map(
       (key) =>
         new NumberField(element(key, HTMLInputElement), {
@@ -41,25 +37,34 @@ export class PhysicsControls {
   show() {
     const { scene, state } = this.#clientState;
     if (scene) RESTITUTIONS.forEach((key, i) => this.#fields[i].setServerValue(scene[key]));
-    const divisor = String(state?.dt === this.#slowMotion.dt ? this.#slowMotion.divisor : 1);
-    if (!this.#pendingCommands && this.#slow.value !== divisor) this.#slow.value = divisor;
+    if (this.#pendingCommands) return;
+    if (scene && state) this.#divisor = (scene.normal_dt ?? state.dt) / state.dt;
+    const divisor = String(this.#divisor);
+    if (this.#shown !== divisor) this.#showDivisor(divisor);
+  }
+
+  /** @param {string} divisor A script may have set one that the list does not offer. */
+  #showDivisor(divisor) {
+    this.#unlisted.remove();
+    if (!Array.from(this.#slow.options).some(({ value }) => value === divisor)) {
+      const text = `dt ÷ ${formatShort(Number(divisor))}`;
+      this.#slow.add(Object.assign(this.#unlisted, { value: divisor, text }));
+    }
+    this.#slow.value = this.#shown = divisor;
   }
 
   /**
-   * @param {number} divisor A power of two, so that the original dt can be restored exactly.
+   * @param {number} divisor A power of two, so that dividing by it is exact.
    * @param {Actions['send']} send
    */
   async #slowDown(divisor, send) {
-    const before = this.#slowMotion;
-    const current = this.#pendingCommands ? before.dt : this.#clientState.state?.dt;
-    if (current === undefined) return this.show();
-    const dt = (current * (current === before.dt ? before.divisor : 1)) / divisor;
-    this.#slowMotion = { divisor, dt };
+    const { scene, state } = this.#clientState;
+    const normal = scene?.normal_dt ?? state?.dt;
+    this.#shown = '';
+    if (normal === undefined) return this.show();
     this.#pendingCommands++;
-    const { ok } = await send({ cmd: 'set', dt });
+    await send({ cmd: 'set', dt: normal / divisor, normal_dt: divisor === 1 ? null : normal });
     this.#pendingCommands--;
-    if (ok) return this.#store.write(`${divisor} ${dt}`);
-    this.#slowMotion = before;
     this.show();
   }
 }

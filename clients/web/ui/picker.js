@@ -8,12 +8,16 @@ export class Picker {
   /** The arguments that the list was last built from, as JSON. */
   #shown = '';
   #current = '';
+  #reloads;
 
   /**
    * @param {HTMLSelectElement} select
    * @param {(name: string) => Promise<{ok: boolean}>} load
+   * @param {{reloads?: boolean}} [options] `reloads` adds an entry that loads the current name again,
+   *   since a list reports no choice of the entry that it already shows.
    */
-  constructor(select, load) {
+  constructor(select, load, { reloads = false } = {}) {
+    this.#reloads = reloads;
     this.#select = select;
     let byPointer = false;
     select.addEventListener('pointerdown', () => (byPointer = true));
@@ -21,7 +25,7 @@ export class Picker {
     select.addEventListener('change', async () => {
       if (byPointer) select.blur(); // This lets the keyboard shortcuts work again.
       const { ok } = await load(select.value);
-      if (!ok) select.value = this.#current;
+      if (!ok || select.value === this.#current) select.value = this.#current;
     });
   }
 
@@ -39,6 +43,8 @@ export class Picker {
     if (!names.includes(current)) {
       options.unshift(new Option(current || 'unnamed', current));
       options[0].disabled = true;
+    } else if (this.#reloads) {
+      options.push(new Option(`Load ${current} again`, current));
     }
     this.#select.replaceChildren(...options);
     this.#select.value = current;

@@ -21,16 +21,15 @@ const LABELS = {
   paused: 'Paused',
 };
 
-const UNAVAILABLE_LABELS = { restoring: 'Restoring', damaged: 'Damaged' };
+const UNAVAILABLE_LABELS = { restoring: 'Restoring', damaged: 'Damaged', full: 'Server full' };
 
 /**
  * @param {ClientState} clientState
  * @param {LookBack} lookBack
- * @param {number} now
  */
-export function showStatus(clientState, { active, moment }, now) {
+export function showStatus(clientState, { active, moment }) {
   const { state, scene, unavailable } = clientState;
-  const mode = clientState.mode(now);
+  const mode = clientState.mode();
   const past = active && state !== undefined;
   const label = (unavailable && UNAVAILABLE_LABELS[unavailable.cause]) ?? LABELS[mode];
   setAttribute(document.body, 'data-mode', past ? 'past' : mode);
@@ -43,14 +42,30 @@ export function showStatus(clientState, { active, moment }, now) {
  * @param {ClientState} clientState
  * @param {Mode} mode
  */
-function detail({ state, pace, unavailable }, mode) {
+function detail({ hello, state, pace, unavailable, unanswered }, mode) {
+  if (unavailable?.cause === 'full')
+    return 'The server has no room for another viewer. Trying again…';
   if (unavailable?.cause === 'restoring')
     return 'The server is restoring this table. It will appear when it is ready.';
   if (unavailable) return `The server cannot restore this table: ${unavailable.message}`;
   if (mode === 'disconnected') return 'No connection to the server. Trying again…';
+  if (mode === 'stepping') return describeWait([...unanswered], hello?.role === 'control');
   if (mode === 'late' && pace)
     return `The server reaches ${Number(pace.hz.toPrecision(3))} of ${pace.tick_hz} ticks a second.`;
   return state?.reason ? `The table paused itself: ${state.reason}` : '';
+}
+
+/**
+ * Explains why this tab's commands have no answer during a long step.
+ * @param {Command[]} commands
+ * @param {boolean} mayPause
+ */
+function describeWait(commands, mayPause) {
+  if (commands.length === 0) return '';
+  // If the first is a step, it is probably the one that is under way.
+  const count = commands.length - Number(commands[0].cmd === 'step');
+  const waiting = count === 1 ? 'your command waits' : `${count || 'other'} commands wait`;
+  return `A long step is under way, and ${waiting} for it.${mayPause ? ' Pause ends it.' : ''}`;
 }
 
 /** @param {Picture} picture */

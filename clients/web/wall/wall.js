@@ -39,14 +39,24 @@ function showTile(renderer, wall) {
 /** @param {Wall} wall */
 function addPattern(wall) {
   const canvas = document.createElement('canvas');
-  document.body.append(Object.assign(canvas, { id: 'pattern', hidden: !wall.pattern }));
+  document.body.append(Object.assign(canvas, { id: 'pattern' }));
+  /** @param {boolean} shown */
+  const show = (shown) => {
+    canvas.hidden = !shown;
+    document.body.dataset.pattern = String(shown);
+  };
+  show(wall.pattern);
   observeSize(canvas, ({ width, height }) => {
     Object.assign(canvas, { width, height });
     if (width > 0 && height > 0) paintPattern(getContext2D(canvas), wall);
   });
-  addEventListener('keydown', ({ key, target, ctrlKey, metaKey }) => {
+  addEventListener('keydown', (event) => {
+    const { key, target, ctrlKey, metaKey } = event;
     if (ctrlKey || metaKey || target instanceof HTMLInputElement) return;
-    if (key === 'p' || key === 'P') canvas.hidden = !canvas.hidden;
+    if (key !== 'p' && key !== 'P') return;
+    event.preventDefault(); // Otherwise the letter would be typed into the token's field.
+    show(canvas.hidden);
+    document.getElementById('token')?.focus(); // It takes the focus only if its card is shown.
   });
 }
 

@@ -7,8 +7,8 @@ const state = (t, running) => ({ type: 'state', run: 1, t, running });
 test('the mode follows the connection, the state and the pace', () => {
   const clientState = new ClientState();
   const after = (message) => {
-    clientState.receive(message, 0);
-    return clientState.mode(0);
+    clientState.receive(message);
+    return clientState.mode();
   };
   assert.equal(after({ type: 'from the future' }), 'connecting');
   assert.equal(after(state(0, true)), 'running');
@@ -16,13 +16,16 @@ test('the mode follows the connection, the state and the pace', () => {
   assert.equal(after(state(1, false)), 'paused');
   assert.equal(after(state(1, true)), 'running');
   clientState.onDisconnect();
-  assert.equal(clientState.mode(0), 'disconnected');
+  assert.equal(clientState.mode(), 'disconnected');
 });
 
-test('a long step can be paused, and ends when its states stop', () => {
+test('the table is stepping only while the server says so', () => {
   const clientState = new ClientState();
-  for (let now = 0; now <= 1000; now += 50) clientState.receive(state(now, false), now);
-  assert.equal(clientState.mode(1000), 'stepping');
-  assert.equal(clientState.moving(1000), true);
-  assert.equal(clientState.mode(1500), 'paused');
+  for (let t = 0; t < 20; t++) clientState.receive(state(t, false));
+  assert.deepEqual([clientState.mode(), clientState.moving()], ['paused', false]);
+  clientState.receive({ type: 'pace', late: false, stepping: true });
+  clientState.receive(state(20, false));
+  assert.deepEqual([clientState.mode(), clientState.moving()], ['stepping', true]);
+  clientState.receive({ type: 'pace', late: false });
+  assert.equal(clientState.mode(), 'paused');
 });

@@ -23,4 +23,11 @@ test('figures stay short, and time shows each tick', () => {
   assert.equal(formatTime(0.1 + 0.2, 0.3), '0.30');
   assert.equal(formatTime(1.0001, 1e-4), '1.0001');
   assert.equal(formatTime(3e9, 1e9), '3.000e+9');
+  assert.equal(formatTime(10_000_000.3, 0.3), '10000000.3');
+  assert.equal(formatTime(1.0000001, 1e-7), '1.0000001');
+  assert.equal(formatTime(2e-20, 1e-20), '2.000e-20');
+  for (let dt = 3e-20; dt < 1e12; dt *= 10) {
+    for (const ticks of [1, 1e4, 4e7, 1e13])
+      assert.notEqual(formatTime(ticks * dt, dt), formatTime((ticks + 1) * dt, dt));
+  }
 });
