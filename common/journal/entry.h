@@ -23,7 +23,7 @@ typedef struct {
     EntryKind kind;
     uint64_t seq;
     int64_t at_ms;
-    char sender[SENDER_SIZE]; /* The address of a command's sender, or SENDER_SERVER. */
+    char sender[SENDER_SIZE]; /* An address, "player" and an address, or SENDER_SERVER. */
     Buffer body;              /* A command's JSON, a packed Cut, or a checkpoint. */
 } Entry;
 

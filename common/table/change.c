@@ -106,21 +106,23 @@ static bool alters_ball(const State *state, const Change *change) {
            spin.pocketed;
 }
 
-static bool begin_launch(const Table *table, uint32_t ball, Change *change, Error *error) {
-    if (table->status.count == 0) return error_invalid(error, "ball", "the table has no balls");
-    change->ball = ball;
-    change->launches = true;
-    Range ids = {.max = table->status.count - 1, .whole = true};
-    return range_check(ids, ball, "ball", error);
+static bool check_ball_id(const Setup *setup, uint32_t ball, Error *error) {
+    if (setup->count == 0) return error_invalid(error, "ball", "the table has no balls");
+    return range_check((Range){.max = setup->count - 1, .whole = true}, ball, "ball", error);
+}
+
+bool change_check_shot(const Setup *setup, uint32_t ball, Shot shot, Error *error) {
+    if (!check_ball_id(setup, ball, error)) return false;
+    if (setup->law->spin_from_shot || (shot.follow == 0 && shot.side == 0)) return true;
+    return error_invalid(error, shot.follow != 0 ? "follow" : "side",
+                         "only the cloth model has spin");
 }
 
 bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *change, Error *error) {
     const Law *law = table->setup->law;
-    if (!begin_launch(table, ball, change, error)) return false;
-    if (!law->spin_from_shot && (shot.follow != 0 || shot.side != 0)) {
-        return error_invalid(error, shot.follow != 0 ? "follow" : "side",
-                             "only the cloth model has spin");
-    }
+    if (!change_check_shot(table->setup, ball, shot, error)) return false;
+    change->ball = ball;
+    change->launches = true;
     if (table->in_tick) return true;
     State *state = table_state(table);
     change->start = (BallSample){state->balls[ball].x, state->balls[ball].y, shot.vx, shot.vy};
@@ -136,7 +138,9 @@ bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *chan
 
 bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Change *change,
                        Error *error) {
-    if (!begin_launch(table, ball, change, error)) return false;
+    if (!check_ball_id(table->setup, ball, error)) return false;
+    change->ball = ball;
+    change->launches = true;
     if (table->in_tick) return true;
     State *state = table_state(table);
     change->start = (BallSample){x, y, 0, 0};

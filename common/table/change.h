@@ -35,6 +35,9 @@ bool change_plan_shot(const Table *table, uint32_t ball, Shot shot, Change *chan
 bool change_plan_place(const Table *table, uint32_t ball, double x, double y, Change *change,
                        Error *error);
 
+/* Fails if there is no such ball, or if the shot has spin and the law has none. */
+bool change_check_shot(const Setup *setup, uint32_t ball, Shot shot, Error *error);
+
 /* A tick that is cut ends at a `t` that is rounded up, perhaps past hits that are still to come.
  * This fails if that has carried a ball off the table, so that no run can go on from the state. The
  * ball `exempt`, which may be NO_CONTACT, is not checked. */

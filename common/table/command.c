@@ -225,7 +225,7 @@ static bool read_signed(const cJSON *arguments, const char *key, double *value, 
     return json_number(json_get(arguments, key), key, (Range)RANGE_SIGNED, value, error);
 }
 
-static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
+static bool read_angle(const cJSON *arguments, Command *command, Error *error) {
     if (json_get(arguments, "vx") || json_get(arguments, "vy")) {
         return error_invalid(error, "aim", "give vx and vy, or aim and speed, but not both");
     }
@@ -234,6 +234,9 @@ static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
     bool ok = json_number(json_get(arguments, "aim"), "aim", angles, &degrees, error) &&
               json_number(json_get(arguments, "speed"), "speed", speeds, &speed, error);
     Vec2 direction = direction_of(degrees);
+    command->has_angle = true;
+    command->degrees = degrees;
+    command->speed = speed;
     /* Adding 0.0 turns minus zero into zero. */
     command->shot.vx = speed * direction.x + 0.0;
     command->shot.vy = speed * direction.y + 0.0;
@@ -247,9 +250,10 @@ static bool read_offset(const cJSON *arguments, const char *key, double *offset,
 
 static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
     Shot *shot = &command->shot;
+    command->has_shot = true;
     bool aimed = json_get(arguments, "aim") || json_get(arguments, "speed");
     bool ok = read_ball(arguments, command, error) &&
-              (aimed ? read_aim(arguments, command, error)
+              (aimed ? read_angle(arguments, command, error)
                      : read_signed(arguments, "vx", &shot->vx, error) &&
                            read_signed(arguments, "vy", &shot->vy, error)) &&
               read_offset(arguments, "follow", &shot->follow, error) &&
@@ -257,6 +261,10 @@ static bool read_shoot(const cJSON *arguments, Command *command, Error *error) {
     if (!ok || shot->follow * shot->follow + shot->side * shot->side <= 1) return ok;
     return error_invalid(error, "side",
                          "follow and side together miss the ball: their squares may add up to 1");
+}
+
+static bool read_aim(const cJSON *arguments, Command *command, Error *error) {
+    return !arguments->child || read_shoot(arguments, command, error);
 }
 
 static bool plan_shoot(const Table *table, const Command *command, Change *change, Error *error) {
@@ -325,7 +333,7 @@ static bool read_auth(const cJSON *arguments, Command *command, Error *error) {
 #define SHOT_KEYS {"ball", "vx", "vy", "aim", "speed", "follow", "side"}
 
 static const CommandSpec COMMANDS[COMMAND_KINDS] = {
-    [COMMAND_START] = {"start", "Set the table running", .plan = plan_start},
+    [COMMAND_START] = {"start", "Set the table running", .plan = plan_start, .for_players = true},
     [COMMAND_PAUSE] = {"pause", "Stop it where it is", .plan = plan_pause, .cancels = true},
     [COMMAND_SET] = {"set", "Change keys of its scene",
                      .read = read_keys, .plan = plan_keys, .write = write_keys, .scene_keys = true},
@@ -334,7 +342,8 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_PISTON] = {"piston", "Move the right wall to a width, at a speed", {"width", "speed"},
                         .read = read_piston, .plan = plan_piston, .write = write_piston},
     [COMMAND_RESET] = {"reset", "Start the same scene anew", {"seed"},
-                       .read = read_keys, .plan = plan_keys, .write = write_keys, .cancels = true},
+                       .read = read_keys, .plan = plan_keys, .write = write_keys, .cancels = true,
+                       .for_players = true},
     [COMMAND_LOAD] = {"load", "Start another scene", {"scene", "file", "set"},
                       .read = read_load, .plan = plan_load, .write = write_load, .cancels = true},
     [COMMAND_STEP] = {"step", "Run so many ticks at full speed", {"ticks"},
@@ -342,17 +351,21 @@ static const CommandSpec COMMANDS[COMMAND_KINDS] = {
     [COMMAND_ADVANCE] = {"advance", "Run to a time, or to rest, at full speed", {"until"},
                          .read = read_advance, .plan = plan_advance, .write = write_advance},
     [COMMAND_SHOOT] = {"shoot", "Give a ball a velocity", SHOT_KEYS,
-                       .read = read_shoot, .plan = plan_shoot, .write = write_shoot},
+                       .read = read_shoot, .plan = plan_shoot, .write = write_shoot,
+                       .for_players = true},
     [COMMAND_PLACE] = {"place", "Put a ball down, at rest", {"ball", "x", "y"},
-                       .read = read_place, .plan = plan_place, .write = write_place},
+                       .read = read_place, .plan = plan_place, .write = write_place,
+                       .for_players = true},
     [COMMAND_PREVIEW] = {"preview", "See where a shot would go", SHOT_KEYS,
-                         .read = read_shoot, .write = write_shoot},
+                         .read = read_shoot, .write = write_shoot, .for_players = true},
     [COMMAND_REWIND] = {"rewind", "Go on from a past state", {"seq", "at"},
                         .read = read_rewind, .write = write_rewind},
     [COMMAND_AUTH] = {"auth", "Take a token's role", {"token"}, read_auth, .for_server = true},
     [COMMAND_TABLES] = {"tables", "Name the server's tables", .for_server = true},
     [COMMAND_TIME] = {"time", "Read the server's clock", .for_server = true},
     [COMMAND_SYNC] = {"sync", "Have a key frame sent", {"hz"}, read_sync, .for_server = true},
+    [COMMAND_AIM] = {"aim", "Show the others a shot as it is aimed", SHOT_KEYS,
+                     .read = read_aim, .for_server = true, .for_players = true},
 };
 // clang-format on
 

@@ -23,6 +23,7 @@ typedef enum {
     COMMAND_TABLES,
     COMMAND_TIME,
     COMMAND_SYNC,
+    COMMAND_AIM,
     COMMAND_KINDS
 } CommandKind;
 
@@ -38,14 +39,17 @@ bool past_moment_read(const cJSON *object, PastMoment *moment, Error *error);
 /* A command's arguments. The comment on each member names the commands that use it. */
 typedef struct {
     CommandKind kind;
-    uint32_t seed;      /* It is drawn on arrival, for a scene that asks for a random seed. */
-    Scene scene;        /* load: the scene. set, edit and reset: the keys to merge. */
-    uint64_t based_on;  /* edit: the seq whose scene it was made from, or 0. */
-    Stroke stroke;      /* piston: the width and the speed. */
-    uint64_t ticks;     /* step */
-    double until;       /* advance: a time, or infinity for "rest". */
-    uint32_t ball;      /* shoot, preview and place */
-    Shot shot;          /* shoot and preview */
+    uint32_t seed;     /* It is drawn on arrival, for a scene that asks for a random seed. */
+    Scene scene;       /* load: the scene. set, edit and reset: the keys to merge. */
+    uint64_t based_on; /* edit: the seq whose scene it was made from, or 0. */
+    Stroke stroke;     /* piston: the width and the speed. */
+    uint64_t ticks;    /* step */
+    double until;      /* advance: a time, or infinity for "rest". */
+    uint32_t ball;     /* shoot, preview, aim and place */
+    Shot shot;         /* shoot, preview and aim */
+    bool has_shot;     /* These three again. An aim without a shot puts the cue down. */
+    bool has_angle;    /* The shot was given as the next two, and not as vx and vy. */
+    double degrees, speed;
     double x, y;        /* place */
     PastMoment moment;  /* rewind */
     double hz;          /* sync: the new rate, or 0 to keep it. */
@@ -94,9 +98,10 @@ typedef struct {
     /* Writes the arguments, each after a comma. Every command that has arguments and can reach the
      * journal needs this. */
     void (*write)(Buffer *out, const Command *command);
-    bool scene_keys; /* The command takes the keys of a scene, in place of `keys`. */
-    bool cancels;    /* It ends a step or an advance that is taking long. */
-    bool for_server; /* The server answers it, for any role, and it never reaches a table. */
+    bool scene_keys;  /* The command takes the keys of a scene, in place of `keys`. */
+    bool cancels;     /* It ends a step or an advance that is taking long. */
+    bool for_server;  /* The server answers it at once, and it never reaches a table. */
+    bool for_players; /* It needs the role `play`, and not `control`. */
 } CommandSpec;
 
 const CommandSpec *command_spec(CommandKind kind);

@@ -29,7 +29,12 @@ static void take_updates(Callback *callback) {
     Channel *channel = CONTAINER_OF(callback, Channel, driver.on_updates);
     DriverUpdates updates = driver_take_updates(&channel->driver);
     if (updates.failed) channel->damage = &channel->driver.failure;
+    TableStatus before = channel->state ? channel->state->status : (TableStatus){0};
     if (updates.states.count > 0) add_states(channel, &updates.states);
+    /* A cue makes no sense in another run, and its ball may be gone after an edit. */
+    if (channel->state &&
+        (channel->state->status.run != before.run || channel->state->status.count < before.count))
+        aims_put_down_all(&channel->aims);
     if (updates.has_pace) {
         channel->pace = updates.pace;
         channel->pace_reports++;
@@ -51,6 +56,7 @@ Channel *channel_retain(Channel *channel) {
 void channel_release(Channel *channel) {
     if (!channel || --channel->references > 0) return;
     assert(channel->closed && !channel->listeners.first);
+    aims_put_down_all(&channel->aims);
     encode_cache_clear(&channel->cache);
     state_window_clear(&channel->window);
     claim_set(&channel->window_memory, 0);
@@ -110,6 +116,18 @@ CacheEntry *channel_encode_motion(Channel *channel, EncodeKey key, StateRange ra
     CacheEntry *entry = encode_cache_motion(&channel->cache, key, range, channel->subscribers);
     start_deferred_encoding(channel);
     return entry;
+}
+
+uint64_t channel_update_aims(Channel *channel, uint64_t now_ns) {
+    uint64_t revision = channel->aims.revision, due_ns = aims_update(&channel->aims, now_ns);
+    if (channel->aims.revision != revision) wake_listeners(channel);
+    return due_ns;
+}
+
+void channel_put_down_cue(Channel *channel, const Aimer *aimer) {
+    uint64_t revision = channel->aims.revision;
+    aims_put_down(&channel->aims, aimer);
+    if (channel->aims.revision != revision) wake_listeners(channel);
 }
 
 bool channel_require_live(const Services *services, const char *lack, Error *error) {

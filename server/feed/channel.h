@@ -2,12 +2,13 @@
  * their encoded messages, and the feeds that follow it. Only that thread may use them. */
 #pragma once
 
+#include "server/feed/aims.h"
 #include "server/feed/encode_cache.h"
 #include "server/table/driver.h"
 #include "wire/gas.h"
 
-/* Someone who is woken when a channel has a new state, has finished encoding one, turns out to be
- * damaged, or closes. */
+/* Someone who is woken when a channel has a new state or aim, has finished encoding one, turns out
+ * to be damaged, or closes. */
 typedef struct {
     Link link;
     void (*wake)(void *owner);
@@ -21,7 +22,7 @@ typedef struct {
     Driver driver;
     const char *closed; /* Why the channel was closed, or NULL while it is open. */
     /* These count the commands that have been submitted and not yet answered. */
-    size_t pending, pending_cancels, pending_bytes;
+    size_t pending, pending_cancels, pending_bytes, pending_of_players;
 
     const Error *damage; /* Why the table cannot be restored, or NULL. */
     bool being_replaced; /* A request is putting a new table in the place of this damaged one. */
@@ -33,6 +34,7 @@ typedef struct {
     EncodeCache cache;
     Pace pace;             /* The latest report. */
     uint64_t pace_reports; /* How many reports there have been. */
+    Aims aims;
     List listeners;
     size_t subscribers;
 } Channel;
@@ -54,6 +56,10 @@ History channel_history(const Channel *channel);
  * message is not ready, the listeners will be woken when it is worth asking again. */
 const CacheEntry *channel_encode_state(Channel *channel, EncodeKey key, uint64_t min_seq);
 CacheEntry *channel_encode_motion(Channel *channel, EncodeKey key, StateRange range);
+
+/* These do aims_update() and aims_put_down(), and wake the listeners if there is news. */
+uint64_t channel_update_aims(Channel *channel, uint64_t now_ns);
+void channel_put_down_cue(Channel *channel, const Aimer *aimer);
 
 /* Fails on a server that plays a recording. `lack` ends the message, as in "makes no tables". */
 bool channel_require_live(const Services *services, const char *lack, Error *error);

@@ -56,13 +56,39 @@ void feed_destroy(Feed *feed) {
     channel_release(channel);
 }
 
-/* A report of the pace waits until the subscriber has had its first state. */
-static bool has_pace(const Feed *feed) {
+/* Aims and reports of the pace wait until the subscriber has had its first state. */
+static bool awaits_first_state(const Feed *feed) {
     const Query *query = &feed->query;
-    bool awaits_first =
-        feed->seq == 0 && query_wants(query, query->feed == FEED_MOTION ? TYPE_MOTION : TYPE_STATE);
-    return feed->pace_reports != feed->channel->pace_reports && query_wants(query, TYPE_PACE) &&
-           !awaits_first;
+    return feed->seq == 0 &&
+           query_wants(query, query->feed == FEED_MOTION ? TYPE_MOTION : TYPE_STATE);
+}
+
+static bool takes_aims(const Feed *feed) {
+    return feed->query.feed != FEED_LOG && query_wants(&feed->query, TYPE_AIM) &&
+           !awaits_first_state(feed);
+}
+
+bool feed_has_news(Feed *feed) {
+    return feed->kind->has_news(feed) ||
+           (takes_aims(feed) && aims_have_news(&feed->channel->aims, &feed->aims));
+}
+
+static Message *pull_aim(Feed *feed) {
+    return takes_aims(feed) ? aims_pull(&feed->channel->aims, &feed->aims) : NULL;
+}
+
+/* Aims and the other messages take turns, so that neither keeps a slow reader from the other. */
+Message *feed_pull(Feed *feed) {
+    Message *message = feed->aim_was_last ? NULL : pull_aim(feed);
+    if (!message) message = feed->kind->pull(feed);
+    if (!message) message = pull_aim(feed);
+    feed->aim_was_last = message && message->type == TYPE_AIM;
+    return message;
+}
+
+static bool has_pace(const Feed *feed) {
+    return feed->pace_reports != feed->channel->pace_reports &&
+           query_wants(&feed->query, TYPE_PACE) && !awaits_first_state(feed);
 }
 
 static uint64_t drops_reported(const Feed *feed) {

@@ -36,6 +36,8 @@ struct Feed {
     uint64_t seq, run;         /* These are of the last state that was pulled. */
     uint64_t pace_reports;     /* The channel's count when the last `pace` was pulled. */
     uint64_t drops_run, drops; /* The last drop into a pocket that was reported, and its run. */
+    AimReader aims;            /* A subscriber that is a WebSocket sets its `socket`. */
+    bool aim_was_last;         /* The last message that was pulled was an `aim`. */
     size_t watching;   /* The number of subscribers that a motion feed's reader was last told. */
     const char *ended; /* pull() sets this to the reason once nothing more will come. */
 };
@@ -48,6 +50,9 @@ bool feed_check(const FeedKind *kind, const Channel *channel, const Query *query
 Feed *feed_create(const FeedKind *kind, Channel *channel, const Query *query,
                   void (*wake)(void *subscriber), void *subscriber);
 void feed_destroy(Feed *feed);
+/* These are the kind's has_news() and pull(), with the table's aims among the messages. */
+bool feed_has_news(Feed *feed);
+Message *feed_pull(Feed *feed);
 /* Fails if `query` names a history other than the channel's. */
 bool feed_check_history(const Channel *channel, const Query *query, Error *error);
 /* Makes a motion feed's next message a key frame and, unless `hz` is 0, changes its rate. If this

@@ -24,6 +24,7 @@ typedef enum {
     TYPE_POCKET,
     TYPE_COLLISION,
     TYPE_WALL_HIT,
+    TYPE_AIM,
     TYPE_OTHER /* Text whose maker gave no type, such as the head of an HTTP response. */
 } MessageType;
 

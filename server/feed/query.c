@@ -8,8 +8,8 @@
 #include "base/text.h"
 
 static const char *const TYPES[TYPE_OTHER] = {
-    "hello",   "scene", "state", "reply",  "pace",   "heartbeat", "checkpoint",
-    "command", "cut",   "gap",   "motion", "pocket", "collision", "wall_hit"};
+    "hello", "scene", "state",  "reply",  "pace",      "heartbeat", "checkpoint", "command",
+    "cut",   "gap",   "motion", "pocket", "collision", "wall_hit",  "aim"};
 static const char *const FEEDS[] = {"state", "log", "motion"};
 
 bool query_check_table_name(const char *name, Error *error) {
@@ -123,6 +123,13 @@ static bool read_history(Query *query, const char *value, Error *error) {
     return value[0] || error_invalid(error, "history", "history must be the id that hello gives");
 }
 
+static bool read_role(Query *query, const char *value, Error *error) {
+    static const char *const CHOICES[] = {"watch", "play"};
+    int choice = choose(NAMES(CHOICES), "role for a link", "role", value, error);
+    query->invites_players = choice == 1;
+    return choice >= 0;
+}
+
 static const struct {
     const char *name;
     bool (*read)(Query *query, const char *value, Error *error);
@@ -131,7 +138,7 @@ static const struct {
     {"types", read_types}, {"balls", read_balls},     {"after", read_after},
     {"every", read_every}, {"history", read_history}, {"to", read_to},
     {"to_at", read_to_at}, {"events", read_events},   {"seq", read_seq},
-    {"at", read_at},       {"from", read_from},
+    {"at", read_at},       {"from", read_from},       {"role", read_role},
 };
 
 Query query_default(void) { return (Query){.table = "main", .every = 1}; }

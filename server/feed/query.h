@@ -27,6 +27,8 @@ typedef struct {
     uint64_t seq, at_ms;
     uint64_t from; /* A list of commands goes from this seq to `to`. */
 
+    bool invites_players; /* A link for joining is to give the role `play`. */
+
     unsigned given; /* A bit for each parameter that has been read. */
 } Query;
 

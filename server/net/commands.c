@@ -2,8 +2,10 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "server/net/playing.h"
 #include "server/net/subscription.h"
 
 /* The commands waiting at a table may hold this many messages of the greatest size. */
@@ -24,7 +26,7 @@ static void authenticate(Connection *connection, Request *request) {
 
 static void list_table_names(const Connection *connection, Request *request) {
     const Server *server = connection->server;
-    if (!access_check_role(&server->access, connection->role, ROLE_WATCH, &request->error)) return;
+    if (!connection_check_role(connection, ROLE_WATCH, &request->error)) return;
     buffer_add_text(&request->more, ",\"names\":[");
     for (size_t i = 0; i < server->tables.count; i++)
         buffer_add_string(&request->more, i ? "," : "", server->tables.channels[i]->record.name);
@@ -41,12 +43,19 @@ static void restart_feed(Connection *connection, Request *request) {
     }
 }
 
+static void aim(Connection *connection, Request *request) {
+    if (connection_check_role(connection, ROLE_PLAY, &request->error) &&
+        subscription_find_table(connection, &request->error))
+        playing_aim(connection, &request->command, &request->error);
+}
+
 /* Runs a command that needs no table, and leaves its result or its error in `request`. */
 static void run_server_command(Connection *connection, Request *request) {
     switch (request->command.kind) {
     case COMMAND_AUTH: authenticate(connection, request); break;
     case COMMAND_TABLES: list_table_names(connection, request); break;
     case COMMAND_SYNC: restart_feed(connection, request); break;
+    case COMMAND_AIM: aim(connection, request); break;
     default:
         assert(request->command.kind == COMMAND_TIME);
         buffer_add_number(&request->more, ",\"now\":", (double)clock_utc_us(clock_now_ns()) / 1000);
@@ -87,13 +96,15 @@ static void on_answer(Callback *callback) {
     connection->server->pending_posts -= connection->framing != FRAMING_WEBSOCKET;
     connection->channel->pending--;
     connection->channel->pending_cancels -= request->may_cancel;
+    connection->channel->pending_of_players -= request->of_player;
     connection->channel->pending_bytes -= request->size;
     reply(connection, request, &request->status);
     connection_end_request(connection);
 }
 
+/* A player's `reset` cancels too, but the places that are kept for cancelling are not for it. */
 static bool may_cancel(const Request *request) {
-    return request->parsed && command_spec(request->command.kind)->cancels;
+    return request->parsed && !request->of_player && command_spec(request->command.kind)->cancels;
 }
 
 static bool check_socket(const Connection *connection, Request *request) {
@@ -131,6 +142,12 @@ static bool admit(const Channel *channel, Request *request) {
                          "the limit of %" PRIu64 " waiting commands is reached (max_pending)",
                          config->max_pending);
     }
+    uint64_t max_of_players = (config->max_pending + 1) / 2;
+    if (request->of_player && channel->pending_of_players >= max_of_players) {
+        return error_set(&request->error, ERROR_BUSY,
+                         "players have %" PRIu64 " commands waiting, which is half of max_pending",
+                         max_of_players);
+    }
     uint64_t max_bytes = PENDING_MESSAGES * inbound_max_size(config);
     return request->parsed || channel->pending_bytes + request->size <= max_bytes ||
            error_set(&request->error, ERROR_BUSY,
@@ -138,11 +155,17 @@ static bool admit(const Channel *channel, Request *request) {
 }
 
 static bool may_reach_table(Connection *connection, Request *request) {
-    const Access *access = &connection->server->access;
+    const Command *command = &request->command;
+    bool refused = request->error.code != ERROR_NONE;
+    if (connection->role < ROLE_PLAY && refused) return false;
+    /* A command that is already refused only waits for its turn to be answered. */
+    bool for_players = refused || (request->parsed && command_spec(command->kind)->for_players);
+    request->of_player = connection->role == ROLE_PLAY;
     Error error;
-    if (connection->role < ROLE_CONTROL && request->error.code != ERROR_NONE) return false;
-    if (access_check_role(access, connection->role, ROLE_CONTROL, &error) &&
-        subscription_find_table(connection, &error)) {
+    if (connection_check_role(connection, for_players ? ROLE_PLAY : ROLE_CONTROL, &error) &&
+        subscription_find_table(connection, &error) &&
+        (!request->of_player || refused ||
+         playing_check_command(connection->channel, command, &error))) {
         return admit(connection->channel, request) && check_socket(connection, request) &&
                claim_memory(connection->channel, request);
     }
@@ -162,7 +185,11 @@ static void dispatch(Connection *connection, Request *request) {
     request->may_cancel = may_cancel(request);
     channel->pending_cancels += request->may_cancel;
     channel->pending_bytes += request->size;
-    text_copy(request->peer, sizeof request->peer, connection->peer);
+    channel->pending_of_players += request->of_player;
+    text_copy(request->peer, sizeof request->peer, request->of_player ? "player " : "");
+    size_t used = strlen(request->peer);
+    text_copy(request->peer + used, sizeof request->peer - used, connection->peer);
+    if (request->command.kind == COMMAND_SHOOT) connection_put_down_cue(connection);
     connection_begin_request(connection);
     driver_submit(&channel->driver, request);
 }
@@ -210,7 +237,7 @@ bool commands_post(Connection *connection, Error *error) {
     /* A small command is read whatever the role, since a few commands are open to everyone. */
     Error too_large;
     if (http_await_body(connection, submit, &too_large)) return true;
-    if (access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error)) {
+    if (connection_check_role(connection, ROLE_CONTROL, error)) {
         *error = too_large;
     }
     record_refusal(connection, error);

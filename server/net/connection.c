@@ -47,6 +47,23 @@ Connection *connection_create(Server *server, const char *peer) {
     return connection;
 }
 
+bool connection_check_role(const Connection *connection, Role needed, Error *error) {
+    return access_check_role(&connection->server->access, connection->token, connection->role,
+                             needed, error);
+}
+
+Aimer connection_aimer(const Connection *connection) {
+    if (connection->framing == FRAMING_WEBSOCKET) return (Aimer){.socket = connection};
+    Aimer aimer = {0};
+    text_copy(aimer.address, sizeof aimer.address, connection->peer);
+    return aimer;
+}
+
+void connection_put_down_cue(Connection *connection) {
+    Aimer aimer = connection_aimer(connection);
+    if (connection->channel) channel_put_down_cue(connection->channel, &aimer);
+}
+
 static Message *take_outgoing(Connection *connection) {
     Link *link = list_take(&connection->outbox);
     if (!link) return NULL;
@@ -124,6 +141,7 @@ void connection_closed(Connection *connection) {
     connection->open = false;
     connection->wsi = NULL;
     release_buffers(connection);
+    if (connection->framing == FRAMING_WEBSOCKET) connection_put_down_cue(connection);
     assert(!connection->subscribed || connection->server->subscribers > 0);
     connection->server->subscribers -= connection->subscribed;
     list_remove(&connection->server->connections, &connection->link);
@@ -160,7 +178,7 @@ static bool has_output(Connection *connection) {
     Feed *feed = connection->feed;
     return connection->sending || connection->outbox.first || connection->ping_due ||
            connection->flow.ping_due || connection->close_state == CLOSE_PENDING ||
-           (feed && feed->kind->has_news(feed) && !is_held_back(connection));
+           (feed && feed_has_news(feed) && !is_held_back(connection));
 }
 
 static bool needs_turn(const Connection *connection) {
@@ -221,6 +239,7 @@ void connection_follow(Connection *connection, const FeedKind *kind) {
     connection->feed =
         feed_create(kind, connection->channel, &connection->query, on_news, connection);
     connection->feed->takes_many_lines = connection->framing != FRAMING_WEBSOCKET;
+    connection->feed->aims.socket = connection_aimer(connection).socket;
     on_news(connection);
 }
 
@@ -350,7 +369,7 @@ static Message *next_message(Connection *connection) {
     bool feed_first = feed && (first ? CONTAINER_OF(first, Outgoing, link)->seq > feed->seq
                                      : !is_held_back(connection));
     if (feed) feed->controls = connection->role == ROLE_CONTROL;
-    Message *message = feed_first ? feed->kind->pull(feed) : NULL;
+    Message *message = feed_first ? feed_pull(feed) : NULL;
     if (message && has_flow_control(connection))
         flow_control_sent(&connection->flow, clock_now_ns());
     if (feed && feed->ended) connection_end(connection, feed->ended);

@@ -24,6 +24,9 @@ typedef struct {
     size_t reserved_subscribers; /* These extra slots are for holders of the control token. */
     size_t pending_posts;        /* Each POSTed command holds a socket while it waits. */
     size_t unanswered;           /* The sum of the connections' counts of that name. */
+    struct lws_context *context;
+    lws_sorted_usec_list_t aim_timer; /* It publishes the aims that had to wait. */
+    uint64_t aims_due_ns;             /* When that timer fires, or 0 if it is not set. */
     /* libwebsockets takes this for the name of a protocol of ours, during one handshake. */
     char subprotocol[SUBPROTOCOL_SIZE];
 } Server;
@@ -96,6 +99,13 @@ Connection *connection_create(Server *server, const char *peer);
 void connection_closed(Connection *connection);
 Connection *connection_retain(Connection *connection);
 void connection_release(Connection *connection);
+
+/* Fails, saying what is missing, if the connection's role is below `needed`. */
+bool connection_check_role(const Connection *connection, Role needed, Error *error);
+/* Gives the identity under which the client aims. */
+Aimer connection_aimer(const Connection *connection);
+/* Puts down the client's cue, if it has one. */
+void connection_put_down_cue(Connection *connection);
 
 /* Queues `message` and takes its reference. If the feed has a state up to `seq` ready, that goes
  * first, so that a client sees a command's effect before its reply. */

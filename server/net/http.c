@@ -136,7 +136,8 @@ static bool read_role(Connection *connection, const Head *head, Error *error) {
     /* Any site can give a page the origin "null", by putting it in a sandboxed frame. */
     connection->local = connection->server->listener.loopback && !head->forwarded &&
                         strcasecmp(head->origin, "null") != 0;
-    connection->role = access_role(access, connection->token, connection->local);
+    connection->role =
+        access_role(access, connection->token, connection->query.table, connection->local);
     return true;
 }
 

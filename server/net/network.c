@@ -391,6 +391,7 @@ static bool create_context(Network *network) {
     if (config->tls_cert) info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
     lws_set_log_level(0, NULL);
     network->context = lws_create_context(&info);
+    network->server->context = network->context;
     network->vhost = network->context ? lws_create_vhost(network->context, &info) : NULL;
     lws_sock_file_fd_type listening = {.filefd = network->server->listener.socket};
     return network->vhost && lws_adopt_descriptor_vhost(network->vhost, LWS_ADOPT_RAW_FILE_DESC,
@@ -424,5 +425,6 @@ void network_stop(Network *network) {
     mailbox_post(network->server->services->mailbox, &network->stop);
     uv_thread_join(&network->thread);
     lws_sul_cancel(&network->sweep);
+    lws_sul_cancel(&network->server->aim_timer);
     destroy(network);
 }

@@ -130,7 +130,7 @@ static void find_page_url(const Connection *connection, char url[URL_SIZE]) {
     snprintf(url, URL_SIZE, "%s://%s/", lws_is_ssl(connection->wsi) ? "https" : "http", host);
 }
 
-/* Appends the link for watching the table, and returns whether other machines can use it. */
+/* Appends the link for joining the table, and returns whether other machines can use it. */
 static bool add_join_link(Buffer *link, const Connection *connection) {
     const Server *server = connection->server;
     char page_url[URL_SIZE];
@@ -138,8 +138,9 @@ static bool add_join_link(Buffer *link, const Connection *connection) {
     bool shared = links_add_page(link, server->services->config, &server->listener, page_url);
     const char *table = connection->query.table;
     if (strcmp(table, "main") != 0) buffer_printf(link, "?table=%s", table);
-    if (strcmp(server->access.watch.text, server->access.control.text) != 0)
-        links_add_token(link, &server->access.watch);
+    Token token = connection->query.invites_players ? access_play_token(&server->access, table)
+                                                    : server->access.watch;
+    links_add_token(link, &token);
     return shared;
 }
 
@@ -157,11 +158,17 @@ static void add_qr_rows(Buffer *out, const char *link) {
 }
 
 static bool get_join(Connection *connection, Error *error) {
+    Role role = connection->query.invites_players ? ROLE_PLAY : ROLE_WATCH;
+    if (role == ROLE_PLAY &&
+        !(connection_check_role(connection, ROLE_CONTROL, error) &&
+          channel_require_live(connection->server->services, "takes no players", error)))
+        return false;
     if (!tables_find(&connection->server->tables, connection->query.table, error)) return false;
     Buffer link = {0};
     bool shared = add_join_link(&link, connection);
     Buffer text = message_begin();
     buffer_add_string(&text, "{\"link\":", link.data);
+    buffer_add_string(&text, ",\"role\":", role_name(role));
     buffer_add_bool(&text, ",\"local\":", !shared);
     buffer_add_text(&text, ",\"modules\":[");
     add_qr_rows(&text, link.data);
@@ -253,6 +260,7 @@ static bool refuse_path(const char *path, Error *error) {
 static bool read_target(Connection *connection, const Route *route, const char *path,
                         Error *error) {
     if (!head_read_query(connection->wsi, &connection->query, error)) return false;
+    subscription_update_role(connection);
     if (strcmp(route->path, TABLE_PATH) != 0) return true;
     const char *name = path + strlen(TABLE_PATH);
     text_copy(connection->query.table, sizeof connection->query.table, name);
@@ -271,8 +279,7 @@ static bool serve(Connection *connection, const Head *head, Error *error) {
     for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
         if (!has_path(route, head->path)) continue;
         if (strcmp(route->method, method) == 0) {
-            return access_check_role(&connection->server->access, connection->role, route->role,
-                                     error) &&
+            return connection_check_role(connection, route->role, error) &&
                    read_target(connection, route, head->path, error) &&
                    (route->reads_table ? subscription_await_table(connection, route->serve, error)
                                        : route->serve(connection, error));

@@ -119,6 +119,8 @@ static void start(Connection *connection) {
         catalog_unlock(services->catalog);
         connection_send(connection, message_finish(&text), 0);
     }
+    /* A client forgets the cues at a hello, so it is told of them again. */
+    if (connection->feed) connection->feed->aims.revision = 0;
     connection->deadline_ns = watches ? NEVER : clock_now_ns() + CLIENT_TIMEOUT_NS;
     if (watches) follow(connection);
     if (!watches) connection_unfollow(connection);
@@ -126,10 +128,14 @@ static void start(Connection *connection) {
 }
 
 void subscription_update_role(Connection *connection) {
-    Role role = access_role(&connection->server->access, connection->token, connection->local);
+    Role role = access_role(&connection->server->access, connection->token, connection->query.table,
+                            connection->local);
     if (role == connection->role) return;
     connection->role = role;
-    if (connection->subscribed) start(connection);
+    if (!connection->subscribed) return;
+    if (role < ROLE_PLAY && connection->framing == FRAMING_WEBSOCKET)
+        connection_put_down_cue(connection);
+    start(connection);
 }
 
 static bool check_upgrade(Connection *connection, Error *error) {
@@ -141,9 +147,11 @@ static bool check_upgrade(Connection *connection, Error *error) {
     connection->body = (Body){0};
     /* A browser can show its token only after the upgrade, so a client with no role is accepted. It
      * learns nothing about tables until it has one. */
-    return head_read_handshake(connection->wsi, connection->server->subprotocol, error) &&
-           head_read_query(connection->wsi, &connection->query, error) &&
-           (connection->role == ROLE_NONE || find_feed(connection, error)) &&
+    if (!head_read_handshake(connection->wsi, connection->server->subprotocol, error) ||
+        !head_read_query(connection->wsi, &connection->query, error))
+        return false;
+    subscription_update_role(connection);
+    return (connection->role == ROLE_NONE || find_feed(connection, error)) &&
            claim_slot(connection, error);
 }
 

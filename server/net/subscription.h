@@ -10,8 +10,8 @@ bool subscription_find_table(Connection *connection, Error *error);
  * The request is refused if `serve` fails, the table is damaged, or the wait is too long. */
 bool subscription_await_table(Connection *connection, bool (*serve)(Connection *, Error *),
                               Error *error);
-/* Works out the role again after a token has changed. If it differs, a subscriber is sent a new
- * hello, and its feed starts or stops. */
+/* Works out the role again after a token or the table has changed. If it differs, a subscriber is
+ * sent a new hello, and its feed starts or stops. */
 void subscription_update_role(Connection *connection);
 
 /* Fails if the server has no slot left for this client. */

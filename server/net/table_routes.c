@@ -201,7 +201,7 @@ static void fork_or_finish(AsyncWork *async) {
 static void start_creation(Connection *connection) {
     Server *server = connection->server;
     Error error;
-    if (!access_check_role(&server->access, connection->role, ROLE_CONTROL, &error) ||
+    if (!connection_check_role(connection, ROLE_CONTROL, &error) ||
         !tables_check_room(&server->tables, connection->query.table, &error)) {
         http_refuse(connection, &error);
         return;
@@ -273,7 +273,7 @@ static void finish_replacing_main(AsyncWork *async) {
 }
 
 static bool check_removal(Connection *connection, Error *error) {
-    if (!access_check_role(&connection->server->access, connection->role, ROLE_CONTROL, error) ||
+    if (!connection_check_role(connection, ROLE_CONTROL, error) ||
         !subscription_find_table(connection, error))
         return false;
     if (connection->channel->being_replaced)

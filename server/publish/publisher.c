@@ -237,7 +237,7 @@ static bool is_same(const Message *a, const Message *b) {
 /* Moves the feed's next message, if any, to `pending`. Returns whether it was a `motion`. */
 static bool pull(Publication *self, uint64_t now_ns) {
     Feed *feed = self->feed;
-    Message *message = feed->kind->pull(feed);
+    Message *message = feed_pull(feed);
     if (!message) return false;
     bool motion = message->type == TYPE_MOTION, repeat = false;
     if (motion) {
@@ -264,6 +264,8 @@ static void restart_feed(Publication *self, uint64_t now_ns) {
     /* The new feed is created first, because a table stops recording its motion when it has no
      * reader. */
     self->feed = feed_create(&MOTION_FEED, channel, &query, send_next, self);
+    /* The new feed gives the raised cues again, and must still put down those of the old one. */
+    if (old) self->feed->aims.raised = old->aims.raised;
     if (old) feed_destroy(old);
     self->repeat_ns = NEVER;
 

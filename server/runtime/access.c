@@ -3,14 +3,19 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/hmac.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/entropy.h"
 #include "base/file.h"
+#include "base/text.h"
 
 enum { GENERATED_DIGITS = 32 };
+/* A play token is this prefix, the table's name, a dot, and the signature in hex. */
+#define PLAY_PREFIX "play."
+enum { SIGNATURE_BYTES = 16 };
 
 /* Creates the generated token's folder or, for access_check(), only checks that it could. */
 typedef bool PrepareFolder(const char *path, Error *error);
@@ -18,7 +23,8 @@ typedef bool PrepareFolder(const char *path, Error *error);
 /* Decides which files hold the tokens. */
 static bool find_files(Access *access, const Config *config, bool loopback, PrepareFolder *prepare,
                        Error *error) {
-    *access = (Access){.watch_path = config->watch_token_file};
+    *access = (Access){.watch_path = config->watch_token_file, .replay = config->replay != NULL};
+    entropy_hex(access->stand_in.text, GENERATED_DIGITS + 1);
     char *path = access->control_path;
     if (config->token_file) {
         snprintf(path, sizeof access->control_path, "%s", config->token_file);
@@ -87,7 +93,34 @@ bool access_reload(Access *access, Error *error) {
     return true;
 }
 
-Role access_role(const Access *access, const Token *token, bool local) {
+Token access_play_token(const Access *access, const char *table) {
+    const char *key = access->control_path[0] ? access->control.text : access->stand_in.text;
+    char text[2 * TOKEN_SIZE];
+    snprintf(text, sizeof text, "play %.64s %s", table, access->watch.text);
+    unsigned char signature[EVP_MAX_MD_SIZE];
+    Token token = {0};
+    /* If OpenSSL fails, the token stays empty, and so matches nothing. */
+    if (!HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text, strlen(text),
+              signature, NULL))
+        return token;
+    char *end = token.text + snprintf(token.text, TOKEN_SIZE, PLAY_PREFIX "%.64s.", table);
+    for (size_t i = 0; i < SIGNATURE_BYTES; i++) snprintf(end + 2 * i, 3, "%02x", signature[i]);
+    return token;
+}
+
+/* Returns whether `token`, which may be NULL, is a valid play token, and gives its table. */
+static bool read_play_token(const Access *access, const Token *token, char table[TOKEN_SIZE]) {
+    if (!token || !text_starts_with(token->text, PLAY_PREFIX)) return false;
+    const char *name = token->text + strlen(PLAY_PREFIX);
+    snprintf(table, TOKEN_SIZE, "%.*s", (int)strcspn(name, "."), name);
+    Token expected = access_play_token(access, table);
+    return token_matches(token, &expected);
+}
+
+Role access_role(const Access *access, const Token *token, const char *table, bool local) {
+    char own[TOKEN_SIZE];
+    if (read_play_token(access, token, own))
+        return strcmp(own, table) == 0 && !access->replay ? ROLE_PLAY : ROLE_WATCH;
     if (!access->control_path[0]) return local ? ROLE_CONTROL : ROLE_WATCH;
     if (token && token_matches(token, &access->control)) return ROLE_CONTROL;
     if (!access->watch_path || (token && token_matches(token, &access->watch))) return ROLE_WATCH;
@@ -95,15 +128,33 @@ Role access_role(const Access *access, const Token *token, bool local) {
 }
 
 bool access_check_token(const Access *access, const Token *token, Error *error) {
-    return !access->control_path[0] || token_matches(token, &access->control) ||
-           token_matches(token, &access->watch) ||
-           error_set(error, ERROR_UNAUTHORIZED, "the token is not this server's");
+    char table[TOKEN_SIZE];
+    if (!access->control_path[0] || token_matches(token, &access->control) ||
+        token_matches(token, &access->watch) || read_play_token(access, token, table))
+        return true;
+    return error_set(error, ERROR_UNAUTHORIZED, "the token is not this server's%s",
+                     text_starts_with(token->text, PLAY_PREFIX)
+                         ? "; an invitation to play ends when the server's tokens are replaced"
+                         : "");
 }
 
-bool access_check_role(const Access *access, Role role, Role needed, Error *error) {
+bool access_check_role(const Access *access, const Token *token, Role role, Role needed,
+                       Error *error) {
     if (role >= needed) return true;
     if (role == ROLE_NONE) {
         return error_set(error, ERROR_UNAUTHORIZED, "this server is private: it takes a token");
+    }
+    if (role == ROLE_PLAY) {
+        return error_set(error, ERROR_FORBIDDEN,
+                         "a player may shoot, preview, place, aim, start and reset, but not "
+                         "control");
+    }
+    char table[TOKEN_SIZE];
+    if (read_play_token(access, token, table)) {
+        if (access->replay)
+            return error_set(error, ERROR_FORBIDDEN, "a player may only watch a recording");
+        return error_set(error, ERROR_FORBIDDEN,
+                         "this token may play on table %.64s, and otherwise only watch", table);
     }
     if (access->watch_path) {
         return error_set(error, ERROR_FORBIDDEN, "this token may watch, but not control");
@@ -118,7 +169,7 @@ bool access_check_role(const Access *access, Role role, Role needed, Error *erro
 }
 
 const char *role_name(Role role) {
-    static const char *const ROLE_NAMES[] = {"none", "watch", "control"};
+    static const char *const ROLE_NAMES[] = {"none", "watch", "play", "control"};
     assert(role <= ROLE_CONTROL);
     return ROLE_NAMES[role];
 }

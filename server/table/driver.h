@@ -23,6 +23,7 @@ typedef struct {
     Claim memory; /* This is given back when the request is destroyed. */
     bool parsed;
     bool may_cancel; /* It was known, when submitted, as a command that can cancel a long one. */
+    bool of_player;  /* Its sender had the role `play`. */
     Command command;
     char id[COMMAND_ID_SIZE];
 

@@ -52,6 +52,8 @@ test('every type of message on a feed is as described, and has no other field', 
   await viewer.must('sync', { hz: 5 });
   await client.must('load', { scene: POT });
   await client.must('preview', { ball: 0, aim: 12, speed: 3 });
+  await client.must('aim', { ball: 0, aim: 12, speed: 3 });
+  await viewer.sees('aim');
   await client.must('advance', { until: 'rest' });
   await client.sees('pocket');
   await client.must('load', { scene: WEDGED });
@@ -192,10 +194,17 @@ const WRONG_COMMANDS = [
     { aim: 1, speed: -1 },
     { aim: 1, speed: 1, vx: 1 },
     { vx: 1, vy: 1, side: 1.1 },
-  ].flatMap((shot) => ['shoot', 'preview'].map((cmd) => ({ cmd, ball: 0, ...shot }))),
+  ].flatMap((shot) => ['shoot', 'preview', 'aim'].map((cmd) => ({ cmd, ball: 0, ...shot }))),
+  { cmd: 'aim', side: 0 },
   ...[undefined, 2e12, null].map((y) => ({ cmd: 'place', ball: 0, x: 100, y })),
-  ...[{ radius: 1 }, { temperature: null }, { based_on: 0 }].map((keys) => ({ cmd: 'edit', ...keys })),
-  ...[{ width: 9 }, { width: 0, speed: 1 }, { width: 9, speed: 0 }].map((stroke) => ({ cmd: 'piston', ...stroke })),
+  ...[{ radius: 1 }, { temperature: null }, { based_on: 0 }].map((keys) => ({
+    cmd: 'edit',
+    ...keys,
+  })),
+  ...[{ width: 9 }, { width: 0, speed: 1 }, { width: 9, speed: 0 }].map((stroke) => ({
+    cmd: 'piston',
+    ...stroke,
+  })),
   ...[undefined, 0, 1.5, '1'].map((seq) => ({ cmd: 'rewind', seq })),
   ...[undefined, '', 'two words', 7].map((token) => ({ cmd: 'auth', token })),
   ...[0.09, 10_001, '5'].map((hz) => ({ cmd: 'sync', hz })),

@@ -31,3 +31,10 @@ export async function call(server, method, path, body, headers = {}) {
 export async function tryControl(server, headers) {
   return (await call(server, 'POST', '/api/command', { cmd: 'pause' }, headers)).status;
 }
+
+/** The token in the link that invites players to `table`. */
+export async function playToken(server, table = 'main', control = TOKENS.control) {
+  const path = `/api/join?role=play&table=${table}`;
+  const { json } = await call(server, 'GET', path, undefined, bearer(control));
+  return json.link.split('#token=')[1];
+}

@@ -51,15 +51,19 @@ export async function must(server, cmd, fields) {
 }
 
 /** Follows /api/feed for the length of test `t`. Gives {headers, messages}, which keeps growing. */
-export function follow(t, server, query = '') {
+export function follow(t, server, query = '', options = {}) {
   return new Promise((done, fail) => {
-    const asking = get(`${server.url}api/feed${query}`, { agent: false }, (response) => {
-      const messages = [];
-      createInterface(response)
-        .on('line', (line) => messages.push(assertValid(MESSAGE, JSON.parse(line))))
-        .on('error', () => {}); // The test's end cuts the stream.
-      done({ headers: response.headers, messages });
-    }).on('error', fail);
+    const asking = get(
+      `${server.url}api/feed${query}`,
+      { agent: false, ...options },
+      (response) => {
+        const messages = [];
+        createInterface(response)
+          .on('line', (line) => messages.push(assertValid(MESSAGE, JSON.parse(line))))
+          .on('error', () => {}); // The test's end cuts the stream.
+        done({ headers: response.headers, messages });
+      },
+    ).on('error', fail);
     defer(t, () => asking.destroy());
   });
 }

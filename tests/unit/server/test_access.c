@@ -40,31 +40,31 @@ static Access opened(Config config, bool loopback) {
 TEST(without_tokens_only_local_requests_control) {
     Access access = opened((Config){0}, true);
     assert_false(access.generated);
-    assert_int_equal(access_role(&access, NULL, true), ROLE_CONTROL);
-    assert_int_equal(access_role(&access, NULL, false), ROLE_WATCH);
-    assert_int_equal(access_role(&access, &BLANK, false), ROLE_WATCH);
+    assert_int_equal(access_role(&access, NULL, "main", true), ROLE_CONTROL);
+    assert_int_equal(access_role(&access, NULL, "main", false), ROLE_WATCH);
+    assert_int_equal(access_role(&access, &BLANK, "main", false), ROLE_WATCH);
 }
 
 TEST(with_a_token_being_local_counts_for_nothing) {
     Access access = opened((Config){.token_file = "control"}, true);
     Error error;
-    assert_int_equal(access_role(&access, &CONTROL, false), ROLE_CONTROL);
-    assert_int_equal(access_role(&access, NULL, true), ROLE_WATCH);
-    assert_int_equal(access_role(&access, &WRONG, true), ROLE_WATCH);
+    assert_int_equal(access_role(&access, &CONTROL, "main", false), ROLE_CONTROL);
+    assert_int_equal(access_role(&access, NULL, "main", true), ROLE_WATCH);
+    assert_int_equal(access_role(&access, &WRONG, "main", true), ROLE_WATCH);
     assert_false(access_check_token(&access, &WRONG, &error));
     assert_false(access_check_token(&access, &BLANK, &error));
-    assert_false(access_check_role(&access, ROLE_WATCH, ROLE_CONTROL, &error));
+    assert_false(access_check_role(&access, NULL, ROLE_WATCH, ROLE_CONTROL, &error));
     assert_int_equal(error.code, ERROR_UNAUTHORIZED);
 }
 
 TEST(a_watch_token_leaves_strangers_no_role) {
     Access access = opened((Config){.token_file = "control", .watch_token_file = "watch"}, true);
     Error error;
-    assert_int_equal(access_role(&access, &CONTROL, true), ROLE_CONTROL);
-    assert_int_equal(access_role(&access, &WATCH, true), ROLE_WATCH);
-    assert_int_equal(access_role(&access, &BLANK, true), ROLE_NONE);
-    assert_int_equal(access_role(&access, NULL, true), ROLE_NONE);
-    assert_false(access_check_role(&access, ROLE_WATCH, ROLE_CONTROL, &error));
+    assert_int_equal(access_role(&access, &CONTROL, "main", true), ROLE_CONTROL);
+    assert_int_equal(access_role(&access, &WATCH, "main", true), ROLE_WATCH);
+    assert_int_equal(access_role(&access, &BLANK, "main", true), ROLE_NONE);
+    assert_int_equal(access_role(&access, NULL, "main", true), ROLE_NONE);
+    assert_false(access_check_role(&access, NULL, ROLE_WATCH, ROLE_CONTROL, &error));
     assert_int_equal(error.code, ERROR_FORBIDDEN);
 }
 
@@ -75,13 +75,13 @@ TEST(off_loopback_a_token_is_made_once_for_its_owner_alone) {
     struct stat status;
     assert_int_equal(stat("carom/token", &status), 0);
     assert_int_equal(status.st_mode & 0777, 0600);
-    assert_int_equal(access_role(&first, NULL, true), ROLE_WATCH);
+    assert_int_equal(access_role(&first, NULL, "main", true), ROLE_WATCH);
 
     Access second = opened((Config){0}, false);
-    assert_int_equal(access_role(&second, &first.control, false), ROLE_CONTROL);
+    assert_int_equal(access_role(&second, &first.control, "main", false), ROLE_CONTROL);
     remove("carom/token");
     Access third = opened((Config){0}, false);
-    assert_int_equal(access_role(&third, &first.control, false), ROLE_WATCH);
+    assert_int_equal(access_role(&third, &first.control, "main", false), ROLE_WATCH);
 }
 
 TEST(with_nowhere_to_keep_a_token_it_does_not_open) {
@@ -99,11 +99,11 @@ TEST(a_reload_takes_both_tokens_or_neither) {
     write_file("control", "watch");
     write_file("watch", "");
     assert_false(access_reload(&access, &error));
-    assert_int_equal(access_role(&access, &WATCH, true), ROLE_WATCH);
+    assert_int_equal(access_role(&access, &WATCH, "main", true), ROLE_WATCH);
     write_file("watch", "other");
     assert_true(access_reload(&access, &error));
-    assert_int_equal(access_role(&access, &WATCH, true), ROLE_CONTROL);
-    assert_int_equal(access_role(&access, &CONTROL, true), ROLE_NONE);
+    assert_int_equal(access_role(&access, &WATCH, "main", true), ROLE_CONTROL);
+    assert_int_equal(access_role(&access, &CONTROL, "main", true), ROLE_NONE);
 }
 
 #define IN_FOLDER(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
