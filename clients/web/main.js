@@ -46,6 +46,7 @@ import { createNotifier, createWarningList, showFigures, showStatus } from './ui
 import { Timeline } from './ui/timeline.js';
 import { ToolBar } from './ui/tool-bar.js';
 import { bindViewControls, showLegend } from './ui/view-controls.js';
+import { ViewLink } from './ui/view-link.js';
 import { setUpWall } from './wall/wall.js';
 
 /** If no state follows a `hello` within this time, the server is asked why. */
@@ -65,8 +66,9 @@ const renderer = new Renderer(
   options,
   redraw,
 );
-/** A wall's tile has no controls, and takes no input. */
-const onlyShows = setUpWall(renderer);
+const viewLink = new ViewLink(options);
+/** A wall's tile and an embedded page have no controls, and take no input. */
+const onlyShows = setUpWall(renderer) || viewLink.embed;
 const gate = new CommandGate(
   (command) => connection.send(command),
   () => ({
@@ -87,8 +89,8 @@ const experimentControls = new ExperimentControls(editor, { notify, redraw });
 const toolbox = new Toolbox(options, { send, request, editor, redraw, onAim });
 const toolBar = new ToolBar(toolbox);
 const ballCard = new BallCard(options, { send, notify });
-const panel = new Panel(redraw);
-const plots = new Plots();
+const panel = new Panel(options, redraw);
+const plots = new Plots(options, onlyShows);
 const access = new Access({ store: tokenStore, send: request, changed: onRoleChange });
 const invite = new InviteDialog((guest) => fetchInvitation(access.token, guest));
 const accessPrompt = new AccessPrompt(access, { submitToken, redraw });
@@ -141,6 +143,7 @@ watchUrlToken(submitToken);
 const interaction = onlyShows ? undefined : new Interaction(renderer, options, toolbox, redraw);
 if (interaction) bindTableInput(element('stage', HTMLElement), interaction, options, redraw);
 bindViewControls(options);
+viewLink.bindDialog(() => (panel.page === 'plots' ? plots.names : undefined));
 bindSpinControl(options);
 bindRackAgain(send);
 bindFiles(clientState, {
@@ -298,6 +301,7 @@ function draw(now) {
   if (picture) {
     setAttribute(document.body, 'data-model', picture.scene.model ?? 'disks');
     offerControls(picture);
+    viewLink.aim(picture.scene, onlyShows);
     renderer.draw(picture, lookBack.active ? [] : cues.others.values());
     showPoolHint(picture, cues, toolbox.offered.length > 0 ? toolbox.name : undefined);
     showFigures(picture);

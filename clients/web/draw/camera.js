@@ -10,6 +10,7 @@ import { clamp } from './geometry.js';
 
 /** The rails are magnified by at most this factor, so that they leave room for the balls. */
 const MAX_RAIL_ZOOM = 1.4;
+export const MAX_ZOOM = 500;
 
 /**
  * @param {View} baseView
@@ -78,5 +79,5 @@ export function centreCamera({ width, height }, { x, y }, zoom) {
  */
 export function maxZoom({ width, height, balls }) {
   const smallest = balls.reduce((min, { radius }) => Math.min(min, radius), Infinity);
-  return clamp(Math.max(width, height) / (12 * smallest), 4, 500);
+  return clamp(Math.max(width, height) / (12 * smallest), 4, MAX_ZOOM);
 }

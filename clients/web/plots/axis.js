@@ -58,6 +58,50 @@ export function ticks({ from, to }, maxSteps) {
   });
 }
 
+/** A log axis leaves out values that are this many decades below its largest. */
+const MAX_DECADES = 20;
+
+/**
+ * Returns the powers of ten between which the positive values lie. An end of the previous range is
+ * kept while it is at most one decade too far out, so that noise does not move it.
+ * @param {number[]} values
+ * @param {{from: number, to: number}} [previous]
+ */
+export function logSpan(values, previous) {
+  const exponents = values.filter((value) => value > 0).map(Math.log10);
+  if (exponents.length === 0) return previous ?? { from: 1, to: 10 };
+  const top = Math.floor(exponents.reduce((a, b) => Math.max(a, b))) + 1;
+  const bottom = Math.max(
+    top - MAX_DECADES,
+    Math.floor(exponents.reduce((a, b) => Math.min(a, b))),
+  );
+  return {
+    from: powerOfTen(previous?.from === powerOfTen(bottom - 1) ? bottom - 1 : bottom),
+    to: powerOfTen(previous?.to === powerOfTen(top + 1) ? top + 1 : top),
+  };
+}
+
+/** @param {number} exponent */
+const powerOfTen = (exponent) => Number(`1e${exponent}`);
+
+/**
+ * Returns the ticks of a log axis. As room allows, they are at 1, 2 and 5 times each power of ten,
+ * at each power, or at every few powers.
+ * @param {{from: number, to: number}} range Both ends are powers of ten.
+ * @param {number} maxSteps
+ */
+export function logTicks({ from, to }, maxSteps) {
+  const [first, last] = [from, to].map((end) => Math.round(Math.log10(end)));
+  const stride = Math.ceil((last - first) / maxSteps);
+  const mantissas = (last - first) / Math.log10(2) <= maxSteps ? [1, 2, 5] : [1];
+  const values = [];
+  for (let exponent = last; exponent >= first; exponent -= stride)
+    values.unshift(...mantissas.map((mantissa) => Number(`${mantissa}e${exponent}`)));
+  return values
+    .filter((value) => value <= to)
+    .map((value) => ({ value, label: formatShort(value) }));
+}
+
 /**
  * @param {number} value
  * @param {number} [digits]

@@ -1,34 +1,31 @@
-// Draws a plot's data in an SVG element of any size. The type and the marks grow with the size.
+// Draws a plot's data in an SVG element of any size. The marks grow with the type, whose size the
+// style sheet sets.
 /** @import { Axis, PlotData, Series } from './series.js' */
 import { observeSize } from '../draw/canvas.js';
-import { steadyEnd, ticks } from './axis.js';
+import { logSpan, logTicks, steadyEnd, ticks } from './axis.js';
 
-/** The size of a chart in the panel, at which its type has its smallest size. All are in pixels. */
-const SMALL = { width: 320, height: 160, fontSize: 12 };
 /** The width of a digit, in ems. It is on the wide side, to suit any font. */
 const DIGIT_WIDTH = 0.64;
 const CURVE_POINTS = 160;
 
 /**
  * Places the axes and their ticks. Lengths are in pixels, and `em` is the size of the type.
- * @param {{width: number, height: number}} size
+ * @param {{width: number, height: number, em: number}} size
  * @param {Axis} x
  * @param {Axis} y
  */
-export function layOut({ width, height }, x, y) {
-  const scale = Math.max(1, Math.min(width / SMALL.width, height / SMALL.height));
-  const em = (SMALL.fontSize * (1 + scale)) / 2;
+export function layOut({ width, height, em }, x, y) {
   /** @param {{label: string}[]} some */
   const widest = (some) => Math.max(0, ...some.map(({ label }) => label.length)) * DIGIT_WIDTH * em;
 
   const [top, bottom] = [0.7 * em, height - 2.8 * em];
-  const yTicks = ticks(y, Math.max(2, (bottom - top) / (1.7 * em)));
+  const yTicks = (y.log ? logTicks : ticks)(y, Math.max(2, (bottom - top) / (1.7 * em)));
   // Room for four digits keeps the charts in line with each other, and still as their ranges change.
   const left = 2.3 * em + Math.max(widest(yTicks), 4 * DIGIT_WIDTH * em);
   const labelWidth = widest(ticks(x, 10));
   const right = width - Math.max(labelWidth / 2, 1.3 * em);
   const xTicks = ticks(x, Math.min(10, Math.max(1, (right - left) / (labelWidth + em))));
-  const [xOf, yOf] = [linearScale(x, left, right), linearScale(y, bottom, top)];
+  const [xOf, yOf] = [scaleOf(x, left, right), scaleOf(y, bottom, top)];
   return { em, left, right, top, bottom, xTicks, yTicks, xOf, yOf };
 }
 
@@ -36,16 +33,20 @@ export function layOut({ width, height }, x, y) {
 
 /**
  * Returns the function that gives a value's place on an axis which runs from `start` to `end`.
- * @type {(axis: Axis, start: number, end: number) => (value: number) => number}
+ * @param {Axis} axis
+ * @param {number} start
+ * @param {number} end
+ * @returns {(value: number) => number}
  */
-const linearScale =
-  ({ from, to }, start, end) =>
-  (value) =>
-    start + ((value - from) / (to - from || 1)) * (end - start);
+function scaleOf({ from, to, log }, start, end) {
+  const transform = log ? Math.log10 : Number;
+  const [low, high] = [transform(from), transform(to)];
+  return (value) => start + ((transform(value) - low) / (high - low || 1)) * (end - start);
+}
 
 export class Chart {
   #svg;
-  #size = { width: 0, height: 0 };
+  #size = { width: 0, height: 0, em: 0 };
   /** @type {{data: PlotData, y: Axis} | undefined} */
   #shown;
 
@@ -53,17 +54,24 @@ export class Chart {
   constructor(container) {
     this.#svg = container.appendChild(svgElement('svg', { class: 'chart' }));
     observeSize(container, ({ width, height, pixelRatio }) => {
-      this.#size = { width: width / pixelRatio, height: height / pixelRatio };
+      const em = parseFloat(getComputedStyle(container).fontSize);
+      this.#size = { width: width / pixelRatio, height: height / pixelRatio, em };
       this.#draw();
     });
   }
 
-  /** @param {PlotData} data */
-  show(data) {
+  /**
+   * @param {PlotData} data
+   * @param {boolean} log Whether the y axis is logarithmic.
+   */
+  show(data, log) {
     const values = data.series.flatMap(({ values }) => values).filter(Number.isFinite);
+    const previous = this.#shown?.y.log === log ? this.#shown.y : undefined;
     const largest = values.reduce((a, b) => Math.max(a, b), data.y.atLeast ?? 0);
-    const to = steadyEnd(1.05 * largest, this.#shown?.y.to);
-    this.#shown = { data, y: { label: data.y.label, from: 0, to } };
+    const range = log
+      ? logSpan(values, previous)
+      : { from: 0, to: steadyEnd(1.05 * largest, previous?.to) };
+    this.#shown = { data, y: { label: `${data.y.label}${log ? ' (log)' : ''}`, log, ...range } };
     this.#draw();
   }
 
@@ -71,10 +79,9 @@ export class Chart {
     if (!this.#shown || this.#size.width === 0) return;
     const { data, y } = this.#shown;
     const layout = layOut(this.#size, data.x, y);
-    this.#svg.setAttribute('font-size', String(layout.em));
     this.#svg.replaceChildren(
       ...axes(layout, data.x, y),
-      ...data.series.map((series) => mark(series, pathOf(layout, data.x, y, series))),
+      ...data.series.flatMap((series) => marksOf(layout, data.x, y, series)),
     );
   }
 }
@@ -84,7 +91,7 @@ export class Chart {
  * @param {Pick<Series, 'style' | 'color'>} series
  */
 export function legendKey(series) {
-  const svg = svgElement('svg', { class: 'chart', viewBox: '0 0 20 12', 'font-size': 12 });
+  const svg = svgElement('svg', { class: 'chart', viewBox: '0 0 20 12' });
   const paths = { bars: 'M4 1h12v10H4z', dots: 'M10 6h0' };
   const { style } = series;
   svg.append(mark(series, style === 'bars' || style === 'dots' ? paths[style] : 'M1 6H19'));
@@ -141,13 +148,14 @@ function axes({ em, left, right, top, bottom, xTicks, yTicks, xOf, yOf }, x, y) 
 }
 
 /**
- * Returns the SVG path of a series. A line breaks where it has no value or leaves the chart.
+ * Returns the SVG paths of a series. A line breaks at a gap, and where it has no value or leaves
+ * the chart. A point that is joined to no other is drawn as a dot.
  * @param {Layout} layout
  * @param {PlotData['x']} x
  * @param {Axis} y
  * @param {Series} series
  */
-function pathOf({ xOf, yOf, bottom }, x, y, { style, values, curve }) {
+function marksOf({ xOf, yOf, bottom }, x, y, { style, color, values, curve }) {
   const points = curve
     ? Array.from({ length: CURVE_POINTS + 1 }, (_, i) => {
         const at = x.from + ((x.to - x.from) * i) / CURVE_POINTS;
@@ -155,14 +163,20 @@ function pathOf({ xOf, yOf, bottom }, x, y, { style, values, curve }) {
       })
     : x.values.map((at, i) => [at, values[i]]);
   const visible = (/** @type {number} */ i) => points[i]?.[1] >= y.from && points[i][1] <= y.to;
+  const joined = (/** @type {number} */ i) => visible(i - 1) && visible(i) && !x.gaps?.[i];
   const halfBar = 0.45 * (x.binWidth ?? 0);
-  const parts = points.map(([at, value], i) => {
-    if (!visible(i)) return '';
-    if (style === 'bars')
-      return `M${xOf(at - halfBar)} ${bottom}V${yOf(value)}H${xOf(at + halfBar)}V${bottom}z`;
+  let [path, dots] = ['', ''];
+  for (const [i, [at, value]] of points.entries()) {
+    if (!visible(i)) continue;
     const place = `${xOf(at).toFixed(1)} ${yOf(value).toFixed(1)}`;
+    if (style === 'bars')
+      path += `M${xOf(at - halfBar)} ${bottom}V${yOf(value)}H${xOf(at + halfBar)}V${bottom}z`;
     // A line of no length is drawn as a dot, by its round caps.
-    return style !== 'dots' && visible(i - 1) ? `L${place}` : `M${place}h0`;
-  });
-  return parts.join('');
+    else if (style === 'dots' || !(joined(i) || joined(i + 1))) dots += `M${place}h0`;
+    else path += joined(i) ? `L${place}` : `M${place}h0`;
+  }
+  return [
+    ...(path ? [mark({ style, color }, path)] : []),
+    ...(dots ? [mark({ style: 'dots', color }, dots)] : []),
+  ];
 }

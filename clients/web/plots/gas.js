@@ -34,6 +34,15 @@ export function isGas(scene) {
 }
 
 /**
+ * Returns whether a scene is a gas whose collisions lose energy that nothing makes up.
+ * @param {Scene} scene
+ */
+export function isCooling(scene) {
+  const { restitution, wall_restitution, wall_temperature } = scene;
+  return isGas(scene) && Math.min(restitution, wall_restitution) < 1 && !wall_temperature;
+}
+
+/**
  * @param {{mass: number}[]} balls
  * @returns {MassDistribution}
  */

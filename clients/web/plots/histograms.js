@@ -1,6 +1,7 @@
 // The data of the plots that count the balls of one instant, by their speeds and by their heights.
 /** @import { NamedGroup } from './groups.js' */
 /** @import { MakeData, Series, Source } from './series.js' */
+import { clamp } from '../draw/geometry.js';
 import { formatShort, steadyEnd } from './axis.js';
 import {
   barometricDensity,
@@ -18,8 +19,8 @@ import { curveSeries } from './series.js';
 const NEGLIGIBLE_SHARE = 0.02;
 
 /**
- * Counts the values in each of `bins` equal parts of a range. The last bin includes the range's end,
- * and values outside the range are in no bin.
+ * Counts the values in each of `bins` equal parts of a range. A value outside the range is counted
+ * in the nearest bin.
  * @param {number[]} values
  * @param {{from: number, to: number, bins: number}} range
  */
@@ -27,9 +28,7 @@ function histogram(values, { from, to, bins }) {
   const binWidth = (to - from) / bins;
   /** @type {number[]} */
   const counts = new Array(bins).fill(0);
-  for (const value of values)
-    if (value >= from && value <= to)
-      counts[Math.min(bins - 1, Math.floor((value - from) / binWidth))]++;
+  for (const value of values) counts[clamp(Math.floor((value - from) / binWidth), 0, bins - 1)]++;
   const centers = counts.map((_, i) => from + ((2 * i + 1) * (to - from)) / (2 * bins));
   return { counts, centers, binWidth };
 }
@@ -58,7 +57,10 @@ function fastestRmsSpeed(source) {
   return Math.sqrt(2 * Math.max(temperatureOf(source) / (light?.mass ?? 1), ...energiesPerMass));
 }
 
-/** @type {MakeData} */
+/**
+ * The speed axis grows when it must, but shrinks only with `fitSpeeds`, so that cooling shows.
+ * @type {MakeData}
+ */
 export function speeds(source, previous) {
   const { scene, balls } = source;
   const all = balls
@@ -70,16 +72,24 @@ export function speeds(source, previous) {
   const largest = cloth
     ? all.reduce((top, speed) => Math.max(top, speed), 1)
     : 2.5 * Math.max(rms, fastestRmsSpeed(source));
-  const to = steadyEnd(largest, previous?.x.to);
+  const held = previous?.x.to;
+  const to = held && !source.fitSpeeds && largest <= held ? held : steadyEnd(largest, held);
   const { centers, binWidth, counts } = histogram(all, {
     from: 0,
     to,
     bins: binCount(scene.n, 32),
   });
   const values = counts.map((count) => (100 * count) / (all.length || 1));
+  const lastEdge = formatShort(to - binWidth);
   /** @type {Series[]} */
   const series = [
-    { label: 'Measured', column: 'percent', style: 'bars', color: PALETTE[0], values },
+    {
+      label: cloth ? 'Measured' : `Measured (the last bar is all above ${lastEdge})`,
+      column: 'percent',
+      style: 'bars',
+      color: PALETTE[0],
+      values,
+    },
   ];
   const kT = temperatureOf(source);
   if (kT > 0 && isGas(scene)) {
@@ -111,10 +121,7 @@ export function densityByHeight(source) {
 
   /** @type {(group: NamedGroup, style: Series['style']) => Series[]} */
   const seriesOf = ({ label, suffix, color, first, balls: members }, style) => {
-    // A ball that is smaller than the mean can go a little beyond the bins.
-    const heights = members.map((_, i) =>
-      Math.min(Math.max(balls[first + i].y, range.from), range.to),
-    );
+    const heights = members.map((_, i) => balls[first + i].y);
     const values = histogram(heights, range).counts.map((count) => count / (width * binWidth));
     const measured = { label, column: `density${suffix}`, style, color, values };
     if (!(kT > 0)) return [measured];

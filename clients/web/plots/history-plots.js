@@ -6,14 +6,16 @@ import { hasObstacles, idealPressure, isCloth, isMixture, temperatureOf } from '
 import { namedGroups, PALETTE } from './groups.js';
 import { curveSeries } from './series.js';
 
-/**
- * @param {Source} source
- * @param {number[]} values
- */
-function timeAxis({ history, state, scene }, values) {
-  const from = history.samples[0].t;
-  const label = isCloth(scene) ? 'time (s)' : 'time';
-  return { label, column: 't', values, ...roundSpan(from, Math.max(state.t, from + state.dt)) };
+/** @param {Source} source */
+function timeAxis({ history: { samples }, state, scene }) {
+  const from = samples[0].t;
+  return {
+    label: isCloth(scene) ? 'time (s)' : 'time',
+    column: 't',
+    values: samples.map(({ t }) => t),
+    gaps: samples.map(({ afterGap }) => afterGap),
+    ...roundSpan(from, Math.max(state.t, from + state.dt)),
+  };
 }
 
 /** @param {number[]} values */
@@ -39,7 +41,7 @@ export function pressureByArea({ scene, state, history }, previous) {
     idealPressure(scene, area / scene.height, energy);
   return {
     x: { label: 'area', column: 'area', from: 0, to, values },
-    y: { label: 'pressure', atLeast: 2 * isotherm(scene.width * scene.height) },
+    y: { label: 'mean pressure', atLeast: 2 * isotherm(scene.width * scene.height) },
     series: [
       {
         label: 'Measured',
@@ -49,7 +51,7 @@ export function pressureByArea({ scene, state, history }, previous) {
         values: means.map(({ pressure }) => pressure),
       },
       {
-        label: idealGasLabel(scene),
+        label: `${idealGasLabel(scene)}, mean at each point`,
         column: 'ideal_pressure',
         style: 'dashed',
         values: means.map(({ ideal }) => ideal),
@@ -94,10 +96,9 @@ export function temperatures(source) {
       values: walls,
       figure: formatLast(walls),
     });
-  const times = samples.map(({ t }) => t);
   return {
     figure: `kT ${formatShort(temperatureOf(source))}`,
-    x: timeAxis(source, times),
+    x: timeAxis(source),
     y: { label: 'kT' },
     series,
   };
@@ -117,10 +118,9 @@ export function energies(source) {
       { label: 'Potential', column: 'potential', values: potential },
       { label: 'Total', column: 'total_energy', values: total },
     );
-  const times = history.samples.map(({ t }) => t);
   return {
     figure: `${hasGravity ? 'total ' : ''}${formatMeasure(total[total.length - 1])}`,
-    x: timeAxis(source, times),
+    x: timeAxis(source),
     y: { label: isCloth(scene) ? 'energy (J)' : 'energy' },
     series: lines.map((line, i) => ({ ...line, style: 'line', color: PALETTE[i] })),
   };
@@ -130,13 +130,13 @@ export function energies(source) {
 export function pressureByTime(source) {
   const { scene, history } = source;
   const means = history.recentMeans(scene);
-  const measured = means.map(({ pressure }) => pressure);
-  const ideal = means.map(({ ideal }) => ideal);
-  const times = means.map(({ t }) => t);
+  const measured = means.map((mean) => mean?.pressure ?? NaN);
+  const ideal = history.samples.map(({ ideal }) => ideal);
+  const last = means[means.length - 1];
   return {
-    figure: formatLast(measured),
-    x: timeAxis(source, times),
-    y: { label: 'mean pressure' },
+    figure: last && `mean ${formatLast(measured)}`,
+    x: timeAxis(source),
+    y: { label: 'pressure' },
     series: [
       {
         label: scene.periodic === 'xy' ? 'From the virial' : 'On the walls',
@@ -144,6 +144,7 @@ export function pressureByTime(source) {
         style: 'line',
         color: PALETTE[0],
         values: measured,
+        figure: last ? `mean over the last Δt = ${formatShort(last.duration, 2)}` : 'no mean yet',
       },
       {
         label: idealGasLabel(scene),

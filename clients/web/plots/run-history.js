@@ -1,12 +1,23 @@
 // Records a run for the plots that look back over it. Each sample holds totals since the record
 // began, so the mean between any two samples is right however many lie between them.
 /** @import { Scene, Status } from '../feed/messages.js' */
-import { idealPressure, wallLength } from './gas.js';
+import { idealPressure, isGas, wallLength } from './gas.js';
 
 const SAMPLE_MS = 100;
 const MAX_SAMPLES = 600;
-/** Each hit is a spike, so the pressure at a time is averaged over this many samples. */
+/** Each hit is a spike, so the pressure at a time is averaged over up to this many samples. */
 const PRESSURE_SAMPLES = 20;
+/**
+ * That mean reaches back no further than the ideal gas's pressure is within this factor of its
+ * present value. Otherwise a cooling gas would seem to press harder than it does.
+ */
+const PRESSURE_DRIFT = 1.1;
+/** The energy of n balls wanders by chance, by a share of up to about this number over √n. */
+const NOISE = 3;
+/** A paused table has a gap when it moves on by more than this many ticks at once. */
+const MAX_STEP_TICKS = 10;
+/** If the energy changes by this factor between two states, its course between them is unknown. */
+const ENERGY_JUMP = 2;
 
 /** A stage has at least this many wall hits, which give its pressure to about 10%. */
 const MIN_STAGE_HITS = 150;
@@ -22,6 +33,7 @@ const MAX_STAGES = 300;
  * @property {number} wallLength
  * @property {number} energy
  * @property {number} idealPressure
+ * @property {number} jumps The time for which the course of the energy is unknown.
  *
  * @typedef {object} Sample
  * @property {number} t
@@ -29,14 +41,16 @@ const MAX_STAGES = 300;
  * @property {number} width
  * @property {Status['stats']} stats
  * @property {number} wallTemperature NaN unless the walls are thermal.
+ * @property {number} ideal The pressure of an ideal gas at this instant.
+ * @property {boolean} afterGap Whether the run was not seen between the sample before and this one.
  * @property {Integrals} integrals
  *
- * @typedef {{t: number, area: number, pressure: number, ideal: number}} Mean The means over an
- *   interval that ends at `t`.
+ * @typedef {{duration: number, area: number, pressure: number, ideal: number}} Mean The means over
+ *   an interval. One that cannot be known is NaN.
  */
 
 /** @type {Integrals} */
-const NO_INTEGRALS = { area: 0, wallLength: 0, energy: 0, idealPressure: 0 };
+const NO_INTEGRALS = { area: 0, wallLength: 0, energy: 0, idealPressure: 0, jumps: 0 };
 
 export class RunHistory {
   /** @type {Sample[]} The recent samples in order of time. The last is always the newest state. */
@@ -73,29 +87,40 @@ export class RunHistory {
     const { t, stats, width = scene.width } = state;
     const last = this.samples.at(-1);
     const wallTemperature = scene.wall_temperature ?? NaN;
-    const sample = { t, n: scene.n, width, stats, wallTemperature, integrals: NO_INTEGRALS };
+    const ideal = idealPressure(scene, width, stats.energy);
+    const afterGap = this.#state !== undefined && isGap(scene, this.#state, state);
+    const measures = { t, n: scene.n, width, stats, wallTemperature, ideal };
+    const sample = { ...measures, afterGap, integrals: NO_INTEGRALS };
     if (last) sample.integrals = integrate(scene, last, sample, this.#state?.piston?.speed);
     this.hasStroke ||= state.piston !== undefined || width !== (last?.width ?? scene.width);
     this.#state = state;
     this.#divideIntoStages(sample);
     if (last?.t === t) return this.#addAfterCommand(sample, last);
 
-    if (!this.#keepLast) this.samples.pop();
-    this.#keepLast = !state.running || now - this.#keptAt >= SAMPLE_MS;
+    if (!this.#keepLast && !afterGap) this.samples.pop();
+    this.#keepLast = afterGap || !state.running || now - this.#keptAt >= SAMPLE_MS;
     if (this.#keepLast) this.#keptAt = now;
     this.samples.push(sample);
     this.samples.splice(0, this.samples.length - MAX_SAMPLES);
   }
 
   /**
-   * Returns the mean pressure over the last few samples, at each recent time after the first.
+   * Returns for each sample the mean over the few that lead up to it. There is none for the first,
+   * nor for one just after a command that changed the pressure.
    * @param {Scene} scene
+   * @returns {(Mean | undefined)[]}
    */
   recentMeans(scene) {
-    const samples = this.samples.filter(({ t }, i, all) => t !== all[i - 1]?.t);
-    return samples
-      .slice(1)
-      .map((to, i) => meanBetween(scene, samples[Math.max(0, i + 1 - PRESSURE_SAMPLES)], to));
+    return this.samples.map((to, end, samples) => {
+      const drift = Math.max(PRESSURE_DRIFT, 1 + NOISE / Math.sqrt(to.n));
+      const isAlike = (/** @type {number} */ i) => ratio(samples[i].ideal, to.ideal) <= drift;
+      const earliest = Math.max(0, end - PRESSURE_SAMPLES);
+      let start = Math.max(0, end - 1);
+      while (start > earliest && isAlike(start) && isAlike(start - 1)) start--;
+      const from = samples[start];
+      const known = to.t > from.t && to.integrals.jumps === from.integrals.jumps;
+      return known ? meanBetween(scene, from, to) : undefined;
+    });
   }
 
   /**
@@ -120,7 +145,10 @@ export class RunHistory {
       sample.stats.energy === last.stats.energy &&
       sample.stats.potential === last.stats.potential &&
       Object.is(sample.wallTemperature, last.wallTemperature);
-    if (unchanged || this.samples.at(-2)?.t === sample.t) this.samples.pop();
+    if (unchanged || this.samples.at(-2)?.t === sample.t) {
+      this.samples.pop();
+      sample.afterGap = last.afterGap;
+    }
     this.samples.push(sample);
     this.#keepLast = true;
   }
@@ -133,8 +161,6 @@ export class RunHistory {
       return;
     }
     if (next.t === last.t || !hasEnoughHits(start, last)) return;
-    /** @type {(a: number, b: number) => number} */
-    const ratio = (a, b) => Math.max(a / b, b / a);
     const pistonStartsOrStops = (start.width === last.width) !== (last.width === next.width);
     if (
       pistonStartsOrStops ||
@@ -144,6 +170,26 @@ export class RunHistory {
       this.#stageStarts.push(last);
     this.#stageStarts.splice(0, this.#stageStarts.length - MAX_STAGES);
   }
+}
+
+/** @type {(a: number, b: number) => number} */
+const ratio = (a, b) => (a === b ? 1 : Math.max(a / b, b / a));
+
+/** @type {(from: Status['stats'], to: Status['stats']) => boolean} */
+const energyJumps = (from, to) =>
+  ratio(from.energy + (from.potential ?? 0), to.energy + (to.potential ?? 0)) > ENERGY_JUMP;
+
+/**
+ * Returns whether too much of the run lies between two states for a line to join them, as after a
+ * long `step`, or while the tab was hidden. A running table may send only one state a second.
+ * @param {Scene} scene
+ * @param {Status} from
+ * @param {Status} to
+ */
+function isGap(scene, from, to) {
+  const maxTicks = Math.max(MAX_STEP_TICKS, from.running || to.running ? scene.tick_hz : 0);
+  if (to.tick - from.tick > maxTicks) return true;
+  return to.t > from.t && isGas(scene) && energyJumps(from.stats, to.stats);
 }
 
 /** @type {(from: Sample, to: Sample) => boolean} */
@@ -170,12 +216,13 @@ function integrate(scene, from, to, pistonSpeed = 0) {
     wallLength: integrals.wallLength + wallLength(scene, width) * duration,
     energy: integrals.energy + energy * duration,
     idealPressure: integrals.idealPressure + idealPressure(scene, width, energy) * duration,
+    jumps: integrals.jumps + (energyJumps(from.stats, to.stats) ? duration : 0),
   };
 }
 
 /**
  * The pressure is as docs/results.md defines it. That of an ideal gas is averaged over the same
- * interval; otherwise a cooling gas would seem to press harder than it does.
+ * interval.
  * @param {Scene} scene
  * @param {Sample} from
  * @param {Sample} to
@@ -187,13 +234,15 @@ function meanBetween({ periodic }, from, to) {
   /** @param {'wall_impulse' | 'virial'} name */
   const gain = (name) => (to.stats[name] ?? 0) - (from.stats[name] ?? 0);
   const duration = to.t - from.t;
+  /** @param {'energy' | 'idealPressure'} name */
+  const ifKnown = (name) => (integral('jumps') > 0 ? NaN : integral(name));
   return {
-    t: to.t,
+    duration,
     area: integral('area') / duration,
     pressure:
       periodic === 'xy'
-        ? (integral('energy') + gain('virial') / 2) / integral('area')
+        ? (ifKnown('energy') + gain('virial') / 2) / integral('area')
         : gain('wall_impulse') / integral('wallLength'),
-    ideal: integral('idealPressure') / duration,
+    ideal: ifKnown('idealPressure') / duration,
   };
 }

@@ -14,16 +14,19 @@
  * @property {string} [color] The default is the colour of text.
  * @property {string} [figure] A present value, for the legend.
  *
- * @typedef {{label: string, from: number, to: number}} Axis
+ * @typedef {{label: string, from: number, to: number, log?: boolean}} Axis
  *
  * @typedef {object} PlotData
- * @property {Axis & {column: string, values: number[], binWidth?: number}} x In a histogram the
- *   values are the centres of the bins.
- * @property {{label: string, atLeast?: number}} y It runs from 0 to above all values and `atLeast`.
+ * @property {Axis & {column: string, values: number[], binWidth?: number, gaps?: boolean[]}} x
+ *   In a histogram the values are the centres of the bins. `gaps` marks the values up to which the
+ *   run was not seen, so that no line may lead to them.
+ * @property {{label: string, atLeast?: number}} y It runs from 0 to above all values and `atLeast`,
+ *   unless it is a log axis.
  * @property {Series[]} series
  * @property {string} [figure] A present value, for the caption.
  *
- * @typedef {Picture & {history: RunHistory}} Source The history includes the picture's state.
+ * @typedef {Picture & {history: RunHistory, fitSpeeds?: boolean}} Source The history includes the
+ *   picture's state.
  * @typedef {(source: Source, previous?: PlotData) => PlotData} MakeData `previous` is the data last
  *   shown in this run, from which an axis may keep its range.
  */

@@ -1,4 +1,5 @@
 // The panel beside the table, or under it on a phone. It shows one of its pages at a time.
+/** @import { ViewOptions } from '../draw/view-options.js' */
 import { element, setAttribute, setHidden, setText } from './dom.js';
 
 const TITLES = { experiment: 'Experiment', more: 'More', plots: 'Plots' };
@@ -14,13 +15,20 @@ export class Panel {
   #panel = element('panel', HTMLElement);
   #changed;
 
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /**
+   * @param {ViewOptions} options
+   * @param {() => void} changed
+   */
+  constructor(options, changed) {
     this.#changed = changed;
     for (const page of PAGES)
-      toggleButton(page).addEventListener('click', () =>
-        this.#showPage(this.page === page ? undefined : page),
-      );
+      toggleButton(page).addEventListener('click', () => {
+        // The button's key also works while plots fill the screen and hide the panel.
+        const wasInSight = this.page === page && options.values.show === 'table';
+        options.set({ show: 'table' });
+        this.#showPage(wasInSight ? undefined : page);
+      });
+    if (options.values.plots && options.values.show === 'table') this.#showPage('plots');
     element('panel-close', HTMLElement).addEventListener('click', () => this.#showPage(undefined));
     document.addEventListener('keydown', ({ key, target }) => {
       const escapeHandledElsewhere =

@@ -1,118 +1,158 @@
-// The live plots. The run is recorded all the time, but drawn only while the plots are open.
+// The live plots, in the panel or on a screen of their own. The run is recorded all the time, but
+// drawn only while the plots are open.
+/** @import { Values, ViewOptions } from '../draw/view-options.js' */
 /** @import { Scene } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Plot } from '../plots/catalog.js' */
-/** @import { PlotData, Series, Source } from '../plots/series.js' */
-import { PLOTS } from '../plots/catalog.js';
-import { Chart, legendKey } from '../plots/chart.js';
+/** @import { Source } from '../plots/series.js' */
+import { appliesTo, choosePlots, PLOTS } from '../plots/catalog.js';
 import { RunHistory } from '../plots/run-history.js';
-import { toCsv } from '../plots/series.js';
-import { download, element, setAttribute, setText } from './dom.js';
+import { element, setAttribute, setHidden, setText } from './dom.js';
+import { formatTime } from './numbers.js';
+import { PlotFigure } from './plot-figure.js';
 
 const REDRAW_MS = 200;
 
 export class Plots {
-  #figures = PLOTS.map((plot) => new Figure(plot));
+  /** @type {string[]} The names of the plots that were last shown, in order. */
+  names = [];
+  #options;
+  #onlyShows;
+  #figures;
   #history = new RunHistory();
-  /** @type {{at: number, seq: number, scene: Scene} | undefined} */
+  /** @type {{at: number, seq: number, scene: Scene, settings: string} | undefined} */
   #drawn;
+  /** @type {'panel' | 'full' | 'beside'} */
+  #place = 'panel';
+
+  /**
+   * @param {ViewOptions} options
+   * @param {boolean} onlyShows Whether the page has no controls, and so no panel. Plots that its
+   *   address names then stand beside the table.
+   */
+  constructor(options, onlyShows) {
+    this.#options = options;
+    this.#onlyShows = onlyShows;
+    this.#figures = new Map(PLOTS.map((plot) => [plot, this.#createFigure(plot)]));
+    element('plot-choice', HTMLElement).append(...PLOTS.map((plot) => this.#createChoice(plot)));
+    setAttribute(element('plot-board', HTMLElement), 'data-controls', !onlyShows);
+    const close = () => options.set({ show: 'table', plots: undefined });
+    element('plots-close', HTMLElement).addEventListener('click', close);
+    element('plots-fill', HTMLElement).addEventListener('click', () =>
+      options.set({ show: 'plots' }),
+    );
+    /** @param {KeyboardEvent} event */
+    const closeOnEscape = (event) => {
+      if (event.key !== 'Escape' || this.#place !== 'full') return;
+      if (document.querySelector('dialog[open]')) return;
+      close();
+      event.stopPropagation();
+    };
+    if (!onlyShows) addEventListener('keydown', closeOnEscape, { capture: true });
+    options.subscribe((values) => this.#moveBoard(values));
+    this.#moveBoard(options.values);
+  }
 
   /** Forgets the run, so that the plots never join the past to the present. */
   clear() {
     this.#history = new RunHistory();
     this.#drawn = undefined;
-    for (const figure of this.#figures) figure.data = undefined;
+    for (const figure of this.#figures.values()) figure.data = undefined;
   }
 
   /**
    * @param {Picture} picture
    * @param {number} now
-   * @param {boolean} open
+   * @param {boolean} inPanel Whether the panel is open at its page of plots.
    */
-  show(picture, now, open) {
+  show(picture, now, inPanel) {
     const { scene, state, reached } = picture;
     if (!this.#history.continuesWith(reached)) this.clear();
     this.#history.add(scene, reached, now);
+    if (this.#place === 'panel' && !inPanel) return;
+    const { plots, logPlots, fitSpeeds } = this.#options.values;
+    const settings = JSON.stringify([plots, logPlots, fitSpeeds]);
     const drawn = this.#drawn;
     const fresh =
       drawn?.scene === scene &&
+      drawn.settings === settings &&
       (state.running ? now - drawn.at < REDRAW_MS : state.seq === drawn.seq);
-    if (!open || fresh) return;
-    this.#drawn = { at: now, seq: state.seq, scene };
-    for (const figure of this.#figures) figure.show({ ...picture, history: this.#history });
-  }
-}
-
-/** One plot in the page, with its caption, its legend and the button that saves it. */
-class Figure {
-  /** @type {PlotData | undefined} The data that is shown, which is also what is saved. */
-  data;
-  #plot;
-  #root;
-  #chart;
-  #legend;
-  #legendEntries = '';
-  #sceneName = '';
-
-  /** @param {Plot} plot */
-  constructor(plot) {
-    const { content } = element('plot-template', HTMLTemplateElement);
-    const root = /** @type {HTMLElement} */ (content.children[0].cloneNode(true));
-    /** @param {string} name */
-    const part = (name) => {
-      const found = /** @type {HTMLElement} */ (root.querySelector(`.plot-${name}`));
-      found.id = `${plot.name}-${name}`;
-      return found;
-    };
-    this.#plot = plot;
-    this.#root = element('plots', HTMLElement).appendChild(root);
-    this.#root.id = `${plot.name}-plot`;
-    this.#chart = new Chart(part('chart'));
-    this.#legend = part('legend');
-    part('title').textContent = plot.title;
-    part('figure');
-    const save = part('save');
-    save.setAttribute('aria-label', `Save ${plot.title} as CSV`);
-    save.addEventListener('click', () => this.#save());
+    if (fresh) return;
+    this.#drawn = { at: now, seq: state.seq, scene, settings };
+    this.#draw({ ...picture, history: this.#history, fitSpeeds });
   }
 
   /** @param {Source} source */
-  show(source) {
-    const { name, suits, data: dataOf } = this.#plot;
-    this.#root.hidden = !suits(source);
-    if (this.#root.hidden) return;
-    const data = dataOf(source, this.data);
-    this.data = data;
-    this.#sceneName = source.scene.name;
-    this.#chart.show(data);
-    const description = `A chart of ${data.y.label} against ${data.x.label}`;
-    setAttribute(element(`${name}-chart`, HTMLElement), 'aria-label', description);
-    setText(`${name}-figure`, data.figure ?? '');
-    this.#showLegend(data.series);
+  #draw(source) {
+    const { scene, state } = source;
+    const chosen = choosePlots(source, this.#options.values.plots);
+    const names = chosen.map(({ name }) => name);
+    if (names.join() !== this.names.join()) {
+      const list = element('plot-list', HTMLElement);
+      list.replaceChildren(...chosen.flatMap((plot) => this.#figures.get(plot)?.root ?? []));
+      setAttribute(element('plot-screen', HTMLElement), 'data-count', String(names.length));
+    }
+    this.names = names;
+    setText('plots-clock', `${scene.name} at t = ${formatTime(state.t, state.dt)}`);
+    const logPlots = this.#logPlots(scene);
+    for (const [plot, figure] of this.#figures) {
+      const shown = chosen.includes(plot);
+      if (shown) figure.show(source, logPlots.includes(plot.name));
+      setHidden(`${plot.name}-choice`, !shown && !appliesTo(plot, source));
+      setAttribute(element(`${plot.name}-choice`, HTMLElement), 'aria-pressed', shown);
+    }
   }
 
-  /** @param {Series[]} series */
-  #showLegend(series) {
-    const entries = series.flatMap(({ label, style, color, figure }, i) => {
-      const alike = series.filter((other) => other.label === label && other.style === style);
-      if (alike[0] !== series[i]) return [];
-      return [{ label, style, figure, color: alike.length === 1 ? color : undefined }];
-    });
-    // Rebuilding an unchanged legend would lose a selection of its text.
-    if (JSON.stringify(entries) === this.#legendEntries) return;
-    this.#legendEntries = JSON.stringify(entries);
-    const items = entries.map((entry) => {
-      const item = document.createElement('li');
-      const name = Object.assign(document.createElement('bdi'), { textContent: entry.label });
-      item.append(legendKey(entry), name, entry.figure ? `: ${entry.figure}` : '');
-      return item;
-    });
-    this.#legend.replaceChildren(...items);
+  /** @param {Scene} scene */
+  #logPlots(scene) {
+    const { logPlots } = this.#options.values;
+    return logPlots ?? PLOTS.filter(({ decays }) => decays?.(scene)).map(({ name }) => name);
   }
 
-  #save() {
-    if (!this.data) return;
-    const file = new Blob([toCsv(this.data)], { type: 'text/csv' });
-    download(file, this.#sceneName, `${this.#plot.name}.csv`);
+  /** @param {Values} values */
+  #moveBoard({ show, plots }) {
+    const place = show === 'plots' ? 'full' : this.#onlyShows && plots ? 'beside' : 'panel';
+    if (place === this.#place) return;
+    this.#place = place;
+    const board = element('plot-board', HTMLElement);
+    const hadFocus = board.contains(document.activeElement);
+    element(place === 'panel' ? 'plots' : 'plot-screen', HTMLElement).append(board);
+    setHidden('plot-screen', place === 'panel');
+    setAttribute(document.body, 'data-plots', place);
+    if (hadFocus) element(place === 'panel' ? 'show-plots' : 'plot-list', HTMLElement).focus();
   }
+
+  /** @param {Plot} plot */
+  #createFigure(plot) {
+    const options = this.#options;
+    return new PlotFigure(plot, {
+      fill: () => options.set({ show: 'plots', plots: [plot.name] }),
+      fit: () => options.set({ fitSpeeds: !options.values.fitSpeeds }),
+      log: () => {
+        const scene = this.#drawn?.scene;
+        if (scene) options.set({ logPlots: toggled(this.#logPlots(scene), plot.name) });
+      },
+    });
+  }
+
+  /**
+   * Returns the button that shows or hides a plot. The last plot cannot be hidden.
+   * @param {Plot} plot
+   */
+  #createChoice({ name, title }) {
+    const button = document.createElement('button');
+    button.addEventListener('click', () => {
+      const plots = toggled(this.names, name);
+      if (plots.length > 0) this.#options.set({ plots });
+    });
+    return Object.assign(button, { id: `${name}-choice`, textContent: title });
+  }
+}
+
+/**
+ * @param {string[]} names
+ * @param {string} name
+ */
+function toggled(names, name) {
+  return names.includes(name) ? names.filter((each) => each !== name) : [...names, name];
 }

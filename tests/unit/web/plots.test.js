@@ -2,12 +2,14 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import {
   formatShort,
+  logSpan,
+  logTicks,
   roundSpan,
   roundUp,
   steadyEnd,
   ticks,
 } from '../../../clients/web/plots/axis.js';
-import { PLOTS } from '../../../clients/web/plots/catalog.js';
+import { appliesTo, choosePlots, PLOTS } from '../../../clients/web/plots/catalog.js';
 import { layOut } from '../../../clients/web/plots/chart.js';
 import {
   barometricDensity,
@@ -95,13 +97,32 @@ describe('axes', () => {
     assert.deepEqual(labels(5, 5, 4), []);
   });
 
-  test('type grows with the chart, and labels never run into each other', () => {
+  test('a log axis spans whole decades, holds still, and has ticks to suit its room', () => {
+    const span = logSpan([0, NaN, 0.03, 2e5]);
+    assert.deepEqual(span, { from: 0.01, to: 1e6 });
+    assert.deepEqual(logSpan([0.11, 9e4], span), span);
+    assert.deepEqual(logSpan([2, 30], span), { from: 1, to: 100 });
+    assert.deepEqual(logSpan([0]), { from: 1, to: 10 });
+    assert.deepEqual(logSpan([1e-300, 5]), { from: 1e-19, to: 10 });
+    const labels = (range, steps) => logTicks(range, steps).map(({ label }) => label);
+    assert.deepEqual(labels(span, 3), ['1', '1000', '1e6']);
+    assert.deepEqual(labels({ from: 1, to: 100 }, 3), ['1', '10', '100']);
+    assert.deepEqual(labels({ from: 1, to: 10 }, 8), ['1', '2', '5', '10']);
+    const { yOf } = layOut({ width: 400, height: 300, em: 12 }, span, { ...span, log: true });
+    near(yOf(1) - yOf(10), yOf(1000) - yOf(10_000));
+  });
+
+  test('labels never run into each other', () => {
     const y = { from: 0, to: 0.004 };
-    const sizes = [280, 320, 960, 1900].map((width) => ({ width, height: width / 2 }));
+    const sizes = [
+      [280, 12],
+      [320, 12],
+      [600, 25],
+      [1850, 44],
+    ].map(([width, em]) => ({ width, height: width / 2, em }));
     for (const size of sizes)
       for (const x of [y, { from: 0, to: 8000 }, { from: 1e7, to: 1e7 + 600 }]) {
         const { em, xTicks, yTicks, xOf, yOf } = layOut(size, x, y);
-        assert.ok(em >= (size.width > 900 ? 24 : 12));
         assert.ok(yOf(yTicks[0].value) - yOf(yTicks[1].value) > em);
         assert.ok(xTicks.length >= 2);
         const room = xOf(xTicks[1].value) - xOf(xTicks[0].value);
@@ -154,7 +175,7 @@ describe('the history of a run', () => {
   const pressures = (scene, states) =>
     record(scene, states)
       .recentMeans(scene)
-      .map(({ pressure }) => pressure);
+      .flatMap((mean) => mean?.pressure ?? []);
 
   test('is thinned and bounded, and always ends with the newest state', () => {
     const history = new RunHistory();
@@ -169,7 +190,8 @@ describe('the history of a run', () => {
     const history = record(sceneOf(), [stateAt(0), ...energies, stateAt(2, { energy: 30 })]);
     const points = history.samples.map(({ t, stats }) => `${t}: ${stats.energy}`);
     assert.deepEqual(points, ['0: 5', '1: 5', '1: 30', '2: 30']);
-    near(history.recentMeans(sceneOf()).at(-1).ideal, (5 + 30) / 2 / 50);
+    const durations = history.recentMeans(sceneOf()).map((mean) => mean?.duration);
+    assert.deepEqual(durations, [undefined, 1, undefined, 1]);
     const next = [stateAt(2), stateAt(3, {}, { run: 2 }), stateAt(1)];
     assert.deepEqual(
       next.map((state) => history.continuesWith(state)),
@@ -197,16 +219,57 @@ describe('the history of a run', () => {
     near(pressures(sceneOf(), [start, stateAt(4, {}, { width: 6, piston })])[0], 60 / 24);
   });
 
-  test('an ideal gas lies on its line while it cools', () => {
-    // On a table of 4 by 4, the walls take impulse at a rate equal to the energy.
-    const states = Array.from({ length: 60 }, (_, i) => {
-      const t = i + 0.3 * (i % 2);
-      const energy = Math.exp(-t / 20);
-      return stateAt(t, { energy, wall_impulse: 20 * (1 - energy) });
-    });
-    const columns = columnsOf('pressure', sourceOf(sceneOf({ width: 4, height: 4 }), states));
-    assert.equal(columns.t.length, 59);
-    columns.pressure.forEach((pressure, i) => near(pressure, columns.ideal_pressure[i]));
+  /** On a table of 4 by 4, the walls take impulse at a rate equal to the energy. */
+  const coolingAt = (t, more) => {
+    const energy = Math.exp(-t / 20);
+    return stateAt(t, { energy, wall_impulse: 20 * (1 - energy) }, { tick: t, ...more });
+  };
+  const coolingScene = (more) =>
+    sceneOf({ width: 4, height: 4, tick_hz: 30, balls: ballsOf(Array(2000).fill(1)), ...more });
+  const dataOf = (name, source) => PLOTS.find((plot) => plot.name === name).data(source);
+
+  test('NkT / area is that of each instant, and a cooling ideal gas lies near it', () => {
+    const states = Array.from({ length: 60 }, (_, i) => coolingAt(i + 0.3 * (i % 2)));
+    const source = sourceOf(coolingScene(), states);
+    const { t, pressure, ideal_pressure } = columnsOf('pressure', source);
+    assert.equal(t.length, 60);
+    states.forEach(({ stats }, i) => near(ideal_pressure[i], stats.energy / 16, 1e-12));
+    for (let i = 1; i < 60; i++) near(pressure[i], ideal_pressure[i], 0.05);
+    assert.equal(dataOf('pressure', source).series[0].figure, 'mean over the last Δt = 1.3');
+  });
+
+  test('a steady gas has a mean over twenty samples', () => {
+    const history = record(
+      sceneOf(),
+      Array.from({ length: 50 }, (_, t) => stateAt(t)),
+    );
+    assert.equal(history.recentMeans(sceneOf()).at(-1).duration, 20);
+  });
+
+  test('a long step leaves a gap, across which no mean of a changed energy is given', () => {
+    const states = [0, 1, 101, 102].map((t) => coolingAt(t, { running: false }));
+    for (const periodic of [undefined, 'xy']) {
+      const source = sourceOf(coolingScene({ periodic }), states);
+      assert.deepEqual(dataOf('energy', source).x.gaps, [false, false, true, false]);
+      const { pressure, ideal_pressure } = columnsOf('pressure', source);
+      assert.deepEqual(pressure.map(Number.isFinite), [false, true, false, true]);
+      near(ideal_pressure[2], states[2].stats.energy / 16, 1e-12);
+    }
+    const hits = states.map((state) => ({
+      ...state,
+      stats: { ...state.stats, wall_hits: 9 * state.t },
+    }));
+    const area = columnsOf('area', sourceOf(coolingScene(), hits));
+    assert.deepEqual(area.ideal_pressure, [NaN]);
+  });
+
+  test('a gap is kept when samples are thinned, and the pace of a running table makes none', () => {
+    const history = new RunHistory();
+    const ticks = [0, 30, 31, 1031, 1032, 1033];
+    for (const [now, tick] of ticks.entries())
+      history.add(coolingScene(), stateAt(tick, {}, { tick }), now);
+    const kept = history.samples.map(({ t, afterGap }) => (afterGap ? `gap, ${t}` : t));
+    assert.deepEqual(kept, [0, 31, 'gap, 1031', 1033]);
   });
 
   test('a slow compression traces the adiabat, which stays however long the gas then rests', () => {
@@ -257,6 +320,43 @@ describe('the plots', () => {
     const withPiston = 'area temperature speeds energy pressure';
     assert.equal(shown({ physics: 2 }), withPiston);
     assert.equal(shown({ physics: 2, groups: two }, stateAt(0, {}, { width: 7 })), withPiston);
+  });
+
+  test('come as they are named, and else with the pressure first where there are no walls', () => {
+    const source = sourceOf(sceneOf({ physics: 2, periodic: 'xy' }), [stateAt(0)]);
+    const names = (plots) => plots.map(({ name }) => name).join(' ');
+    assert.equal(names(choosePlots(source)), 'pressure speeds energy');
+    const named = choosePlots(source, ['temperature', 'density']);
+    assert.equal(names(named), 'temperature density');
+    assert.equal(names(named.filter((plot) => appliesTo(plot, source))), 'temperature');
+  });
+
+  /** The histogram of balls of mass 1 that have these speeds. */
+  function speedsOf(speeds, previous, fitSpeeds = false) {
+    const scene = sceneOf({ balls: ballsOf(speeds.map(() => 1)) });
+    const energy = speeds.reduce((sum, speed) => sum + speed ** 2 / 2, 0);
+    const source = sourceOf(
+      scene,
+      [stateAt(0, { energy })],
+      speeds.map((vx) => ({ vx, vy: 0 })),
+    );
+    return PLOTS.find(({ name }) => name === 'speeds').data({ ...source, fitSpeeds }, previous);
+  }
+
+  test('the speed axis holds still while a gas cools, unless it is to fit', () => {
+    const hot = speedsOf([10, 10]);
+    const ends = [speedsOf([1, 1], hot), speedsOf([1, 1], hot, true), speedsOf([20, 20], hot)];
+    assert.deepEqual(
+      [hot, ...ends].map(({ x }) => x.to),
+      [30, 30, 3, 50],
+    );
+  });
+
+  test('the last bar counts the balls beyond the axis, and the legend says so', () => {
+    const { x, series } = speedsOf([...Array(99).fill(1), 50]);
+    assert.equal(x.to, 16);
+    assert.deepEqual(series[0].values, [99, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+    assert.match(series[0].label, /last bar is all above 14\.4/);
   });
 
   test('speeds are shares of the balls on the table, and the axis holds a light minority', () => {
