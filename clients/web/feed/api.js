@@ -6,6 +6,8 @@ import { parseMessage } from './messages.js';
 import { MAIN_TABLE, resolveUrl, tableFromUrl } from './urls.js';
 
 const TIMEOUT_MS = 5000;
+/** A proxy answers with these when it cannot reach the server. */
+const PROXY_FAILURES = [502, 504];
 /** A past state of a large table has to be computed again, which can take a while. */
 const PAST_TIMEOUT_MS = 30_000;
 
@@ -31,10 +33,11 @@ function get(path, token, signal) {
 }
 
 /**
- * Finds out two things that a WebSocket cannot tell a page: whether the table is missing, and how
- * many balls it has, which shows how long its messages are.
+ * Finds out what a WebSocket cannot tell a page: whether the server is down, whether the table is
+ * missing, and how many balls it has, which shows how long its messages are.
  * @param {string} token
- * @returns {Promise<{missing?: boolean, balls?: number}>} Empty if the server does not say.
+ * @returns {Promise<{down?: boolean, missing?: boolean, balls?: number}>} Empty if the server does
+ *   not say.
  */
 export async function probeTable(token) {
   try {
@@ -42,12 +45,14 @@ export async function probeTable(token) {
     // A wrong token is refused even where no token is needed, so the request is repeated without
     // it.
     if (response.status === 401 && token) return await probeTable('');
+    if (PROXY_FAILURES.includes(response.status)) return { down: true };
     const { n, error } = await response.json();
     // An invalid table name gives 400. A 404 from a proxy has no `error`, and says nothing about
     // the table.
     return { balls: n, missing: Boolean(error) && [400, 404].includes(response.status) };
-  } catch {
-    return {};
+  } catch (error) {
+    // A request that gets no connection fails with a TypeError, unlike one that is merely slow.
+    return error instanceof TypeError ? { down: true } : {};
   }
 }
 

@@ -18,8 +18,8 @@ const LARGE_MESSAGE_LENGTH = 200_000;
  * @property {(ms: number, action: () => void) => () => void} after Returns a function that cancels
  *   the timer.
  * @property {() => number} random
- * @property {() => Promise<{missing?: boolean, balls?: number}>} probe Asks about the table over
- *   HTTP.
+ * @property {() => Promise<{down?: boolean, missing?: boolean, balls?: number}>} probe Asks about
+ *   the table over HTTP.
  * @property {() => Promise<Reply>} edgeTime Asks an edge for the time. Rejects if there is no
  *   answer.
  *
@@ -132,16 +132,34 @@ export class Connection {
     for (const { resolve } of this.#pending.values())
       resolve(offline('The connection was lost before the server answered.'));
     this.#pending.clear();
-    const waitMs = backoffMs(this.#failures++, this.#platform.random());
-    this.#cancelRetry = this.#platform.after(waitMs, () => this.#connect());
+    this.#scheduleRetry(() => this.#connect());
 
     // A browser does not tell a page why an upgrade was refused, so HTTP is used to find out.
-    const missing = role
-      ? NO_TABLE_REASONS.includes(reason)
-      : (await this.#platform.probe()).missing;
-    if (this.#role) return; // A later attempt connected during the probe.
-    if (missing) this.#listener.onLost('missing');
+    if (!role) await this.#diagnose(false);
+    else if (NO_TABLE_REASONS.includes(reason)) this.#listener.onLost('missing');
     else this.#listener.onLost(role === 'none' ? 'locked' : 'disconnected');
+  }
+
+  /** @param {() => void} retry It replaces any retry that is waiting. */
+  #scheduleRetry(retry) {
+    this.#cancelRetry();
+    const waitMs = backoffMs(this.#failures++, this.#platform.random());
+    this.#cancelRetry = this.#platform.after(waitMs, retry);
+  }
+
+  /**
+   * Asks over HTTP why there is no connection. While a WebSocket is sure to fail, only this question
+   * is repeated, because each failure makes Firefox delay the next WebSocket, by up to a minute.
+   * @param {boolean} retrying Whether this question is the retry, so that no other is waiting.
+   */
+  async #diagnose(retrying) {
+    const { down, missing } = await this.#platform.probe();
+    if (this.#role) return; // A later attempt connected during the probe.
+    if (!this.#socket) {
+      if (down || missing) this.#scheduleRetry(() => this.#diagnose(true));
+      else if (retrying) return this.#connect();
+    }
+    this.#listener.onLost(missing ? 'missing' : 'disconnected');
   }
 
   /** @param {string} text */

@@ -119,6 +119,23 @@ test('it never gives up, and is quick again after a good connection', () => {
   assert.equal(world.sockets.length, 2002);
 });
 
+for (const [probed, cause] of [
+  [{ down: true }, 'disconnected'],
+  [{ missing: true }, 'missing'],
+]) {
+  test(`while HTTP says ${Object.keys(probed)} no socket is opened, and then one soon is`, async () => {
+    const world = Object.assign(mockConnection(), { probed });
+    world.sockets[0].onclose({});
+    await world.wait(0);
+    await world.wait(600);
+    assert.equal(world.sockets.length, 1);
+    assert.deepEqual(new Set(world.losses), new Set([cause]));
+    world.probed = { balls: 3 };
+    await world.wait(5);
+    assert.equal(world.sockets.length, 2);
+  });
+}
+
 test('nothing is sent into a socket that is closing', async () => {
   const world = mockConnection();
   world.receive({ type: 'hello', role: 'control' });
