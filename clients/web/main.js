@@ -1,6 +1,7 @@
 // Connects the parts of the page.
 /** @import { Command, Hello, Message, Refusal, Reply, Shot } from './feed/messages.js' */
 /** @import { Picture } from './feed/playback.js' */
+import './fallbacks.js';
 import { createFrameScheduler } from './draw/frame-scheduler.js';
 import { Renderer } from './draw/renderer.js';
 import { ViewOptions } from './draw/view-options.js';

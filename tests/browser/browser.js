@@ -1,27 +1,52 @@
-// The page in Chromium, which is found on PATH or named by CHROMIUM.
+// The page in Chromium, which is found on PATH or named by CHROMIUM, less the features that Safari 15
+// lacks. With CAROM_BROWSER=firefox it is the page in Firefox, which FIREFOX may name.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import playwright from 'playwright-core';
 import { PNG } from 'pngjs';
 import { defer } from '../support/programs.js';
 import { DEADLINE_MS, until } from '../support/wait.js';
+import { removeNewerFeatures } from './safari-15.js';
 
 /** Options for `openPage`. */
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
-export function launchBrowser(args = [], options = {}) {
-  // The headless shell opens a page with half the work, but has no window to show.
-  const names = ['chromium', 'chromium-browser'];
-  if (options.headless !== false) names.unshift('chromium-headless-shell');
+export const IN_FIREFOX = process.env.CAROM_BROWSER === 'firefox';
+
+function findBrowser(variable, names) {
   const folders = process.env.PATH.split(delimiter);
-  const executablePath =
-    process.env.CHROMIUM ??
+  const path =
+    process.env[variable] ??
     names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  if (!executablePath) throw new Error('chromium is not on PATH: install it, or set CHROMIUM');
-  return chromium.launch({
-    executablePath,
+  if (!path) throw new Error(`${names.at(-1)} is not on PATH: install it, or set ${variable}`);
+  return path;
+}
+
+/** `args` are Chromium's flags. */
+export function launchBrowser(args = [], options = {}) {
+  if (IN_FIREFOX) return launchFirefox(options);
+  // The headless shell opens a page with half the work, but has no window to show.
+  const names = ['chromium-browser', 'chromium'];
+  if (options.headless !== false) names.unshift('chromium-headless-shell');
+  return playwright.chromium.launch({
+    executablePath: findBrowser('CHROMIUM', names),
     args: ['--disable-gpu', '--enable-unsafe-swiftshader', ...args],
+    ...options,
+  });
+}
+
+/** Playwright's `firefox` needs a patched build, so a stock one is driven by WebDriver BiDi. */
+function launchFirefox(options) {
+  return playwright._bidiFirefox.launch({
+    executablePath: findBrowser('FIREFOX', ['firefox-esr', 'firefox']),
+    // Firefox can look up no name, so it reaches none of its own services.
+    firefoxUserPrefs: {
+      'network.dns.disabled': true,
+      'network.trr.mode': 5,
+      'network.proxy.type': 0,
+      'network.captive-portal-service.enabled': false,
+    },
     ...options,
   });
 }
@@ -38,6 +63,8 @@ export async function openPage(
 ) {
   const page = await browser.newPage({ viewport: { width: 900, height: 600 }, ...options });
   page.setDefaultTimeout(DEADLINE_MS);
+  if (!IN_FIREFOX) await page.addInitScript(removeNewerFeatures);
+  else playwright._toImpl(page).touchscreen._raw.tap = (_, x, y) => touchByBidi(page, [[[x, y]]]);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => {
@@ -78,6 +105,7 @@ export async function press(page, selector) {
 
 /** Puts fingers down at the first list of [x, y], moves them through the rest, and lifts them. */
 export async function touch(page, ...steps) {
+  if (IN_FIREFOX) return touchByBidi(page, steps);
   const session = await page.context().newCDPSession(page);
   for (const [i, points] of [...steps, []].entries()) {
     await session.send('Input.dispatchTouchEvent', {
@@ -85,6 +113,28 @@ export async function touch(page, ...steps) {
       touchPoints: points.map(([x, y], id) => ({ x, y, id })),
     });
   }
+}
+
+/** Playwright cannot touch through BiDi, and has no public way to send a BiDi command. */
+function touchByBidi(page, steps) {
+  const session = playwright._toImpl(page).delegate._session;
+  const fingers = Math.max(...steps.map((points) => points.length));
+  const actions = Array.from({ length: fingers }, (_, finger) => ({
+    type: 'pointer',
+    id: `finger ${finger}`,
+    parameters: { pointerType: 'touch' },
+    // The fingers act in step, so each takes two actions for each list of points.
+    actions: [...steps, []].flatMap((points, i) => {
+      const [now, before] = [points[finger], steps[i - 1]?.[finger]];
+      const pause = { type: 'pause' };
+      const change = { type: now ? 'pointerDown' : 'pointerUp', button: 0 };
+      return [
+        now ? { type: 'pointerMove', x: now[0], y: now[1] } : pause,
+        !now === !before ? pause : change,
+      ];
+    }),
+  }));
+  return session.send('input.performActions', { context: session.sessionId, actions });
 }
 
 /** Returns a function that gives all the commands that the page has sent from now on. */

@@ -85,8 +85,8 @@ export async function outputOf(program, args, options) {
  * Starts caromd on a free loopback port. When test `t` ends it must exit cleanly, which is also how
  * a sanitizer's report fails the test.
  */
-export async function startServer(t, args = [], options = {}) {
-  const server = launch('caromd', ['--port', 0, ...args], options);
+export async function startServer(t, args = [], { program = 'caromd', ...options } = {}) {
+  const server = launch(program, ['--port', 0, ...args], options);
   defer(t, async () => {
     const { code, signal, stderr } = await server.stop();
     const killedByTest = signal === 'SIGKILL' && server.killed;

@@ -28,15 +28,18 @@ function carry(from, to, delayMs, relay) {
 }
 
 /**
- * Relays to `server` for the length of test `t`, adding 0 to `jitterMs` each way. The result stands
- * in for the server, with its own `url` and `port`. After `hold()` nothing passes, though nothing
- * closes, until `release()`.
+ * Relays to `server` for the length of test `t`, adding half of `roundTripMs` and 0 to `jitterMs`
+ * each way. A new connection also waits one round trip, as for TCP's handshake. The result stands
+ * in for the server, with its own `url` and `port`, and counts its `connections` and the `bytes`
+ * that the server sent. After `hold()` nothing passes, though nothing closes, until `release()`.
  */
-export async function startRelay(t, server, { jitterMs = 40, seed = 1 } = {}) {
+export async function startRelay(t, server, { jitterMs = 40, roundTripMs = 0, seed = 1 } = {}) {
   const random = fractions(seed);
-  const delayMs = () => random() * jitterMs;
+  const delayMs = () => roundTripMs / 2 + random() * jitterMs;
   const [sockets, flushes] = [[], []];
   const relay = {
+    connections: 0,
+    bytes: 0,
     held: false,
     hold: () => (relay.held = true),
     release() {
@@ -47,7 +50,14 @@ export async function startRelay(t, server, { jitterMs = 40, seed = 1 } = {}) {
   const listener = createServer({ noDelay: true }, (near) => {
     const far = connect({ port: server.port, host: '127.0.0.1', noDelay: true });
     sockets.push(near, far);
-    flushes.push(carry(near, far, delayMs, relay), carry(far, near, delayMs, relay));
+    relay.connections++;
+    far.on('data', (data) => (relay.bytes += data.length));
+    const openAt = performance.now() + roundTripMs;
+    const handshakeMs = () => Math.max(0, openAt - performance.now());
+    flushes.push(
+      carry(near, far, () => handshakeMs() + delayMs(), relay),
+      carry(far, near, delayMs, relay),
+    );
   });
   await once(listener.listen(0, '127.0.0.1'), 'listening');
   defer(t, () => {

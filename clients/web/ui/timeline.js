@@ -224,7 +224,7 @@ export class Timeline {
     const focused = document.activeElement === list;
     if (!focused || !this.#lookBack.active) list.value = '';
     // Rebuilding the list under the user's hand would move the choice.
-    if (key === this.#listed || (focused && list.matches(':active, :focus-visible'))) return;
+    if (key === this.#listed || (focused && list.matches(':is(:active, :focus-visible)'))) return;
     this.#listed = key;
     const count = `${commands.length}${truncated ? '+' : ''}`;
     list.replaceChildren(

@@ -1,0 +1,54 @@
+// Makes a newer browser lack what Safari 15.0 lacks. These functions run in the page, before its
+// own scripts. What cannot be removed is looked for in the sources, by tests/unit/web/syntax.test.js.
+
+export function removeNewerFeatures() {
+  const copying = 'at findLast findLastIndex toReversed toSorted toSpliced with';
+  for (const [owner, names] of [
+    [
+      globalThis,
+      'structuredClone requestIdleCallback cancelIdleCallback reportError OffscreenCanvas ' +
+        'BroadcastChannel CompressionStream DecompressionStream',
+    ],
+    [Array, 'fromAsync'],
+    [Array.prototype, copying],
+    [Object.getPrototypeOf(Int8Array.prototype), copying],
+    [String.prototype, 'at isWellFormed toWellFormed'],
+    [Object, 'hasOwn groupBy'],
+    [Map, 'groupBy'],
+    [Promise, 'withResolvers try'],
+    [
+      Set.prototype,
+      'union intersection difference symmetricDifference isSubsetOf isSupersetOf isDisjointFrom',
+    ],
+    [
+      globalThis.Iterator?.prototype,
+      'map filter take drop flatMap reduce toArray forEach some every find',
+    ],
+    [URL, 'canParse parse'],
+    [URLSearchParams.prototype, 'size'],
+    [AbortSignal, 'timeout any'],
+    [AbortSignal.prototype, 'reason throwIfAborted'],
+    [ReadableStream.prototype, 'values'],
+    [Crypto.prototype, 'randomUUID'],
+    [Navigator.prototype, 'wakeLock locks userActivation'],
+    [Screen.prototype, 'orientation'],
+    [CanvasRenderingContext2D.prototype, 'roundRect reset filter letterSpacing'],
+    [Path2D.prototype, 'roundRect'],
+    [Document.prototype, 'exitFullscreen fullscreenElement fullscreenEnabled startViewTransition'],
+    [Element.prototype, 'requestFullscreen checkVisibility'],
+    [HTMLElement.prototype, 'inert showPopover hidePopover togglePopover'],
+    [HTMLFormElement.prototype, 'requestSubmit'],
+    [HTMLInputElement.prototype, 'showPicker'],
+    [PointerEvent.prototype, 'getCoalescedEvents'],
+  ]) {
+    for (const name of names.split(' ')) delete owner?.[name];
+  }
+  delete ReadableStream.prototype[Symbol.asyncIterator];
+}
+
+/** This is apart from the rest, so that most tests use the dialogs that most users get. */
+export function removeDialogs() {
+  for (const name of ['open', 'show', 'showModal', 'close'])
+    delete HTMLDialogElement.prototype[name];
+  delete globalThis.HTMLDialogElement;
+}
