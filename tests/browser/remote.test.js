@@ -182,7 +182,7 @@ describe('the page, with tokens, tables and files', () => {
     await drop(page, 'broken.json', '{"width":');
     await shows(page, '#notice', /^Not loaded: .*broken\.json/);
     await drop(page, 'huge.json', ' '.repeat(200_000));
-    await shows(page, '#notice', /max_message_bytes/);
+    await shows(page, '#notice', /max_message_bytes.*has 200000 bytes, and takes 266\d{3}/);
     await drop(page, 'saved.json', snapshot);
     await until(() => client.latest('scene').n === 10);
     assert.deepEqual(JSON.parse(await saved(page)).balls, JSON.parse(snapshot).balls);
