@@ -211,7 +211,7 @@ static void name_after_file(Scene *scene, const char *path) {
     char *dot = strrchr(name, '.');
     if (dot && dot != name) *dot = '\0';
     size_t length = strlen(name);
-    if (builtin_exists(name)) text_copy(name + length, sizeof name - length, " (file)");
+    if (builtin_exists(name)) text_copy(name + length, sizeof name - length, FILE_NAME_SUFFIX);
     scene_default_name(scene, name);
 }
 

@@ -4,6 +4,9 @@
 
 #include "scene/scene.h"
 
+/* A scene that is named after its file gets this ending if a built-in scene has that name. */
+#define FILE_NAME_SUFFIX " (file)"
+
 /* Reads the bytes of a file, in any of the formats and in any encoding that file_decode_text()
  * knows. `name` is never opened: it starts error messages, names a scene that has no name, and
  * settles the format where the content does not. On failure `scene` is left empty. */

@@ -129,7 +129,7 @@ static bool read_named(const SceneList *list, const NamedScene *named, const cJS
     buffer_free(&bytes);
     /* Viewers mark the present scene in the list by its name. A saved snapshot has the name of the
      * scene that it came from, and would be taken for that one. */
-    if (ok && scene_list_find(list, scene->name))
+    if (ok && (scene_list_find(list, scene->name) || text_ends_with(scene->name, FILE_NAME_SUFFIX)))
         text_copy(scene->name, sizeof scene->name, named->name);
     return ok && scene_override(scene, overrides, error) &&
            scene_file_check(named->file, scene, error);

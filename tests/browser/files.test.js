@@ -51,7 +51,10 @@ test('opening a file', async (t) => {
     );
     assert.deepEqual(overflowing, []);
     await page.click('#size .primary');
-    await client.sees('scene', ({ model, width, n }) => model === 'cloth' && width === 2.54 && n === 2);
+    await client.sees(
+      'scene',
+      ({ model, width, n }) => model === 'cloth' && width === 2.54 && n === 2,
+    );
   });
 
   await t.test('a file of 14 MB is within the limit of 16', async () => {
