@@ -92,6 +92,18 @@ export function maxwellDensity({ masses }, kT, speed) {
 }
 
 /**
+ * Returns the share of the balls that the Maxwell distribution makes faster than `speed`.
+ * @param {Gas} gas
+ * @param {number} kT Must be above 0.
+ * @param {number} speed
+ */
+export function maxwellTail({ masses }, kT, speed) {
+  let tail = 0;
+  for (const { mass, share } of masses) tail += share * Math.exp((-mass * speed * speed) / (2 * kT));
+  return tail;
+}
+
+/**
  * Returns the barometric law's number of balls per unit of area at height `y`. Each mass has its own
  * scale height, kT / mg, and its balls' centres all lie at least a radius from the floor and the top.
  * @param {Gas} gas

@@ -10,6 +10,7 @@ import {
   isGas,
   isMixture,
   maxwellDensity,
+  maxwellTail,
   temperatureOf,
 } from './gas.js';
 import { namedGroups, PALETTE } from './groups.js';
@@ -84,7 +85,7 @@ export function speeds(source, previous) {
   /** @type {Series[]} */
   const series = [
     {
-      label: cloth ? 'Measured' : `Measured (the last bar is all above ${lastEdge})`,
+      label: cloth ? 'Measured' : `Measured (last bar: ${lastEdge} or more)`,
       column: 'percent',
       style: 'bars',
       color: PALETTE[0],
@@ -94,11 +95,16 @@ export function speeds(source, previous) {
   const kT = temperatureOf(source);
   if (kT > 0 && isGas(scene)) {
     const gas = gasOf(scene.balls);
+    const above = (/** @type {number} */ bin) =>
+      bin < counts.length ? 100 * maxwellTail(gas, kT, bin * binWidth) : 0;
+    const curve = (/** @type {number} */ speed) => 100 * binWidth * maxwellDensity(gas, kT, speed);
     series.push({
       label: `Maxwell curve at kT = ${formatShort(kT)}`,
       column: 'maxwell_percent',
       style: 'dashed',
-      ...curveSeries((speed) => 100 * binWidth * maxwellDensity(gas, kT, speed), centers),
+      values: counts.map((_, bin) => above(bin) - above(bin + 1)),
+      // A curve that is about as narrow as a bar would rise far above the share that the bar expects.
+      curve: rms > 2 * binWidth ? curve : undefined,
     });
   }
   const label = cloth ? 'speed (m/s)' : 'speed';

@@ -51,7 +51,7 @@ export function pressureByArea({ scene, state, history }, previous) {
         values: means.map(({ pressure }) => pressure),
       },
       {
-        label: `${idealGasLabel(scene)}, mean at each point`,
+        label: `${idealGasLabel(scene)} (means)`,
         column: 'ideal_pressure',
         style: 'dashed',
         values: means.map(({ ideal }) => ideal),

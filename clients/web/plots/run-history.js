@@ -14,7 +14,7 @@ const PRESSURE_SAMPLES = 20;
 const PRESSURE_DRIFT = 1.1;
 /** The energy of n balls wanders by chance, by a share of up to about this number over √n. */
 const NOISE = 3;
-/** A paused table has a gap when it moves on by more than this many ticks at once. */
+/** Unless the table is running, there is a gap when it moves on by more ticks than this at once. */
 const MAX_STEP_TICKS = 10;
 /** If the energy changes by this factor between two states, its course between them is unknown. */
 const ENERGY_JUMP = 2;
@@ -187,7 +187,7 @@ const energyJumps = (from, to) =>
  * @param {Status} to
  */
 function isGap(scene, from, to) {
-  const maxTicks = Math.max(MAX_STEP_TICKS, from.running || to.running ? scene.tick_hz : 0);
+  const maxTicks = Math.max(MAX_STEP_TICKS, from.running && to.running ? scene.tick_hz : 0);
   if (to.tick - from.tick > maxTicks) return true;
   return to.t > from.t && isGas(scene) && energyJumps(from.stats, to.stats);
 }

@@ -356,7 +356,13 @@ describe('the plots', () => {
     const { x, series } = speedsOf([...Array(99).fill(1), 50]);
     assert.equal(x.to, 16);
     assert.deepEqual(series[0].values, [99, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
-    assert.match(series[0].label, /last bar is all above 14\.4/);
+    assert.match(series[0].label, /last bar: 14\.4 or more/);
+  });
+
+  test('theory gives each bar its share, even when a cold gas is all in the first', () => {
+    const [measured, theory] = speedsOf([0.1, 0.1], speedsOf([10, 10])).series;
+    assert.deepEqual(theory.values.map(Math.round), measured.values);
+    assert.equal(theory.curve, undefined);
   });
 
   test('speeds are shares of the balls on the table, and the axis holds a light minority', () => {
