@@ -62,8 +62,8 @@ test('the views that a link gives', async (t) => {
         return plots.length === chosen.length && plots.every((p) => p.labels.length > 8) && apart;
       }, `${chosen} to be drawn, with no label over another`);
       const plots = await measurePlots(page);
-      for (const { text, size, width, height, ...box } of plots.flatMap(({ labels }) => labels)) {
-        assert.ok(size >= 24 && height >= (text.length > 1 ? 24 : Math.min(24, width)), text);
+      for (const { text, size, height, ...box } of plots.flatMap(({ labels }) => labels)) {
+        assert.ok(size >= 24 && height >= 24, text);
         assert.ok(box.left >= 0 && box.right <= 1920 && box.bottom <= 1080, text);
       }
       if (plots.length === 1) assert.ok(plots[0].width > 1800 && plots[0].height > 900);

@@ -25,6 +25,8 @@
  * @property {number} height
  * @property {number} rail The width of the cushion and wood around the playing area.
  * @property {number} pixelRatio Device pixels per CSS pixel.
+ * @property {boolean} [moving] Whether the view moves with every frame. The table is then painted
+ *   without gradients or shadows, which are slow where there is no GPU.
  */
 
 /**

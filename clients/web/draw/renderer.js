@@ -143,7 +143,9 @@ export class Renderer {
       this.lastFrame && last === scene ? this.lastFrame.ballBuffer : new BallBuffer(scene);
     this.#followBall(picture);
     const baseView = this.fitTable(scene, this.#size);
-    return { picture, baseView, view: applyCamera(baseView, this.#options.values), ballBuffer };
+    const { values } = this.#options;
+    const moving = values.following && values.zoom > 1;
+    return { picture, baseView, view: { ...applyCamera(baseView, values), moving }, ballBuffer };
   }
 
   /**

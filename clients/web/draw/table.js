@@ -52,13 +52,16 @@ function paintWood(ctx, view) {
   const { height, rail, pixelRatio } = view;
   ctx.save();
   tracePlayingArea(ctx, view, rail, rail * 0.6);
-  ctx.fillStyle = withStops(ctx.createLinearGradient(0, -rail, 0, height + rail), [
-    [0, '#754526'],
-    [1, '#4a2815'],
-  ]);
-  ctx.shadowColor = '#000a';
-  ctx.shadowBlur = rail * 0.35;
-  ctx.shadowOffsetY = rail * 0.1;
+  if (view.moving) ctx.fillStyle = '#5f361d';
+  else {
+    ctx.fillStyle = withStops(ctx.createLinearGradient(0, -rail, 0, height + rail), [
+      [0, '#754526'],
+      [1, '#4a2815'],
+    ]);
+    ctx.shadowColor = '#000a';
+    ctx.shadowBlur = rail * 0.35;
+    ctx.shadowOffsetY = rail * 0.1;
+  }
   ctx.fill();
   ctx.restore();
 
@@ -141,8 +144,13 @@ function paintCushions(ctx, view) {
 function paintFelt(ctx, view, margin) {
   const { width, height, rail } = view;
   const [x, y] = [width / 2, height / 2];
-  ctx.save();
   tracePlayingArea(ctx, view, margin, 0);
+  if (view.moving) {
+    ctx.fillStyle = '#19774f';
+    ctx.fill();
+    return;
+  }
+  ctx.save();
   ctx.clip();
   ctx.fillStyle = withStops(ctx.createRadialGradient(x, y, 0, x, y, Math.hypot(x, y)), [
     [0, '#218a5d'],

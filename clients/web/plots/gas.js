@@ -99,7 +99,8 @@ export function maxwellDensity({ masses }, kT, speed) {
  */
 export function maxwellTail({ masses }, kT, speed) {
   let tail = 0;
-  for (const { mass, share } of masses) tail += share * Math.exp((-mass * speed * speed) / (2 * kT));
+  for (const { mass, share } of masses)
+    tail += share * Math.exp((-mass * speed * speed) / (2 * kT));
   return tail;
 }
 
