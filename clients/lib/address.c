@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "lib/tls_verify.h"
@@ -188,11 +189,18 @@ static bool read_link(const char *flag, Address *address, Error *error) {
 }
 
 static bool read_token(const char *const *values, Address *address, Error *error) {
-    if (values[ADDRESS_TOKEN_FILE])
-        return token_read_file(values[ADDRESS_TOKEN_FILE], &address->token, error);
+    address->token_file = values[ADDRESS_TOKEN_FILE];
+    if (address->token_file) return token_read_file(address->token_file, &address->token, error);
     const char *token = variable("CAROM_TOKEN");
     if (!token || (values[ADDRESS_URL] && address->token.text[0])) return true;
     return token_parse(token, &address->token, error) || error_prefix(error, "CAROM_TOKEN: ");
+}
+
+void address_reload_token(Address *address) {
+    /* A pipe has already been read to its end, and opening it again could block for ever. */
+    struct stat file;
+    if (address->token_file && stat(address->token_file, &file) == 0 && S_ISREG(file.st_mode))
+        token_read_file(address->token_file, &address->token, &(Error){0});
 }
 
 static void hide_tokens(char **arguments) {

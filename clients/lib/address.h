@@ -17,6 +17,7 @@ typedef struct {
     bool secure;         /* The connection uses TLS. */
     const char *ca_file; /* A borrowed path to certificates that replace the system's, or NULL. */
     Token token;
+    const char *token_file; /* A borrowed path to the file that gave the token, or NULL. */
 } Address;
 
 /* Parses the URL that the server prints or the URL of its WebSocket, with any "?table=" and
@@ -29,6 +30,9 @@ const char *address_table(const Address *address);
 bool address_set_table(Address *address, const char *name, Error *error);
 /* Adds parameters that need no escaping, such as "hz=10&balls=none". */
 bool address_add_query(Address *address, const char *parameters, Error *error);
+
+/* Reads the token's file again, if it is a regular file. If that fails, the token stays. */
+void address_reload_token(Address *address);
 
 /* Writes the path and query of a route such as "ws" or "api/state". They never hold the token. */
 void address_write_target(const Address *address, const char *route, Buffer *out);

@@ -1,6 +1,7 @@
 #include "lib/client_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -45,6 +46,7 @@ static void apply_frame(ClientState *state, Message *message) {
 static void mark_disconnected(ClientState *state, const char *reason) {
     state->live = false;
     state->pace.late = false;
+    memset(state->aims, 0, sizeof state->aims);
     replace(&state->next_scene, NULL);
     text_copy(state->fault, sizeof state->fault, reason);
 }
@@ -53,6 +55,7 @@ static void apply_hello(ClientState *state, Hello *hello) {
     free(state->hello.scenes);
     state->hello = *hello;
     hello->scenes = NULL;
+    memset(state->aims, 0, sizeof state->aims);
     state->locked = hello->permission == MAY_NOTHING;
     if (state->locked)
         mark_disconnected(state,
@@ -76,8 +79,13 @@ void client_state_apply(ClientState *state, Message *message) {
     case MESSAGE_TABLES: replace(&state->tables, message); return;
     case MESSAGE_HELLO: apply_hello(state, &message->hello); break;
     case MESSAGE_PACE: state->pace = message->pace; break;
+    case MESSAGE_AIM: state->aims[message->aim.player - 1] = message->aim; break;
     case MESSAGE_REFUSAL: text_copy(state->refusal, sizeof state->refusal, message->text); break;
     case MESSAGE_LOST: apply_loss(state, message->text); break;
+    case MESSAGE_UNAUTHORIZED:
+        mark_disconnected(state, message->text);
+        state->locked = true;
+        break;
     case MESSAGE_HEARTBEAT:
     case MESSAGE_TIME: break;
     }

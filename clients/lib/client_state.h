@@ -9,9 +9,10 @@ typedef struct {
     bool live;
     char fault[TEXT_CAPACITY];   /* Why `live` is false, or "" during the first attempt. */
     char refusal[TEXT_CAPACITY]; /* The latest refusal, until the owner clears it. */
-    bool locked;                 /* The server is private, and we have no token for it. */
+    bool locked;                 /* The server wants a token, and we have none that it accepts. */
     Hello hello;
     Pace pace;
+    Aim aims[MAX_PLAYERS];
     Playback playback;   /* It is kept when the connection is lost. */
     Message *next_scene; /* A scene that is waiting for its first frame, or NULL. */
     double run;          /* The run of the newest scene in `playback`. */

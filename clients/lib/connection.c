@@ -84,12 +84,13 @@ static void end_attempt(Connection *connection) {
     }
     connection->tried = 0;
     set_timer(connection, backoff_ms(connection->failures++, entropy_u32()));
-    connection->def.on_lost(connection->def.user, connection->fault.message);
+    connection->def.on_lost(connection->def.user, &connection->fault);
 }
 
 static void begin_attempt(Connection *connection) {
     assert(!connection->active);
-    const Address *address = &connection->def.address;
+    Address *address = &connection->def.address;
+    address_reload_token(address);
     connection->active = true;
     connection->messages = 0;
     connection->fault.code = ERROR_NONE;
@@ -157,6 +158,7 @@ static void on_refused(Connection *connection, struct lws *socket, const char *d
         char code[32];
         snprintf(code, sizeof code, "HTTP status %u", status);
         record_fault(connection, refusal_reason(status), code);
+        if (status == HTTP_STATUS_UNAUTHORIZED) connection->fault.code = ERROR_UNAUTHORIZED;
     } else if (detail && connection->tls && strstr(detail, "SSL")) {
         record_fault(connection, "TLS failed; does the server use plain http://?", "");
     }

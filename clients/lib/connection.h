@@ -15,7 +15,8 @@ typedef struct {
     /* These handlers run inside connection_run(). Nothing is read while one runs, so a slow handler
      * holds the server back instead of filling memory. */
     void (*on_message)(void *user, const char *text, size_t size);
-    void (*on_lost)(void *user, const char *reason); /* A connection or an attempt ended. */
+    /* A connection or an attempt ended. The code is ERROR_UNAUTHORIZED for a refused token. */
+    void (*on_lost)(void *user, const Error *reason);
     void *user;
 } ConnectionDef;
 
@@ -24,7 +25,8 @@ Connection *connection_create(const ConnectionDef *def, Error *error);
 /* Must not be called while connection_run() is running. */
 void connection_destroy(Connection *connection);
 
-/* Connects, and reconnects with random back-off, until connection_stop(). */
+/* Connects, and reconnects with random back-off, until connection_stop(). Each attempt reads the
+ * token's file again. */
 void connection_run(Connection *connection);
 
 /* Any thread or handler may call these two. */

@@ -256,6 +256,18 @@ static bool read_pace(const cJSON *json, Message *message) {
     return true;
 }
 
+static bool read_aim(const cJSON *json, Message *message) {
+    double player = get_finite(json, "player", 0), ball = get_finite(json, "ball", -1);
+    if (player < 1 || player > MAX_PLAYERS || ball > UINT32_MAX) return false;
+    message->aim = (Aim){.player = (int)player,
+                         .raised = ball >= 0,
+                         .ball = (size_t)fmax(ball, 0),
+                         .degrees = get_finite(json, "aim", 0),
+                         .speed = fmax(get_finite(json, "speed", 0), 0),
+                         .side = fmin(fmax(get_finite(json, "side", 0), -1), 1)};
+    return true;
+}
+
 static int compare_names(const void *a, const void *b) { return strcmp(a, b); }
 
 static bool read_tables(const cJSON *list, Message *message) {
@@ -287,7 +299,7 @@ static const struct {
     {"hello", MESSAGE_HELLO, read_hello},   {"scene", MESSAGE_SCENE, read_scene},
     {"state", MESSAGE_FRAME, read_state},   {"motion", MESSAGE_FRAME, read_motion},
     {"pace", MESSAGE_PACE, read_pace},      {"reply", MESSAGE_REFUSAL, read_reply},
-    {"heartbeat", MESSAGE_HEARTBEAT, NULL},
+    {"heartbeat", MESSAGE_HEARTBEAT, NULL}, {"aim", MESSAGE_AIM, read_aim},
 };
 
 Message *message_decode(const char *text, size_t size) {

@@ -109,16 +109,28 @@ typedef struct {
     double hz, tick_hz;
 } Pace;
 
+enum { MAX_PLAYERS = 32 };
+
+/* A shot that someone is aiming. */
+typedef struct {
+    int player;  /* From 1 to MAX_PLAYERS. */
+    bool raised; /* If not, the cue has been put down, and the rest means nothing. */
+    size_t ball;
+    double degrees, speed, side;
+} Aim;
+
 typedef enum {
     MESSAGE_HELLO,
     MESSAGE_SCENE,
     MESSAGE_FRAME,
     MESSAGE_HEARTBEAT,
     MESSAGE_PACE,
+    MESSAGE_AIM,
     MESSAGE_REFUSAL,
-    MESSAGE_TABLES, /* The reply to `tables`. */
-    MESSAGE_TIME,   /* The reply to `time`. */
-    MESSAGE_LOST,   /* Made locally when a connection ends or cannot be made. */
+    MESSAGE_TABLES,       /* The reply to `tables`. */
+    MESSAGE_TIME,         /* The reply to `time`. */
+    MESSAGE_LOST,         /* Made locally when a connection ends or cannot be made. */
+    MESSAGE_UNAUTHORIZED, /* Made in place of that when the server refuses the token. */
 } MessageType;
 
 typedef struct Message {
@@ -131,6 +143,7 @@ typedef struct Message {
         Frame frame;
         TimeReply time;
         Pace pace;
+        Aim aim;
         TableList tables;
         char text[TEXT_CAPACITY]; /* The reason for a refusal or a lost connection. */
     };

@@ -20,7 +20,7 @@ enum { BURST_PERIOD_MS = 30000, RETRY_MS = 2000, TIMEOUT_MS = 5000 };
 
 enum {
     /* Once this many messages are queued, a new one replaces the one before it if both have the
-     * same type and are not frames. */
+     * same type and are neither frames nor aims. */
     BACKLOG = 8,
     MAX_WAIT_MS = 2000, /* A frame that stays queued this long shows that nobody is reading. */
     /* This allows two heartbeats, and still reports a silent server within 5 s. */
@@ -101,13 +101,22 @@ static void discard(Session *session, Link *link) {
     message_destroy(message_of(link));
 }
 
+static void discard_older_aim(Session *session, int player) {
+    LIST_EACH(link, &session->queue) {
+        const Message *old = message_of(link);
+        if (old->type == MESSAGE_AIM && old->aim.player == player) discard(session, link);
+    }
+}
+
 static void enqueue(Session *session, Message *message) {
     message->arrived_ns = clock_now_ns();
     pthread_mutex_lock(&session->lock);
     List *queue = &session->queue;
     bool was_empty = queue->count == 0;
-    if (queue->count >= BACKLOG && message->type != MESSAGE_FRAME &&
-        message_of(queue->last)->type == message->type)
+    if (message->type == MESSAGE_AIM)
+        discard_older_aim(session, message->aim.player);
+    else if (queue->count >= BACKLOG && message->type != MESSAGE_FRAME &&
+             message_of(queue->last)->type == message->type)
         discard(session, queue->last);
     list_append(queue, &message->link);
     pthread_mutex_unlock(&session->lock);
@@ -160,11 +169,13 @@ static void on_message(void *user, const char *text, size_t size) {
         message_destroy(message);
 }
 
-static void on_lost(void *user, const char *reason) {
+static void on_lost(void *user, const Error *reason) {
     Session *session = user;
     session->stream_sync = (StreamSync){0};
     stop_edge_thread(session);
-    enqueue(session, message_lost(reason));
+    Message *message = message_lost(reason->message);
+    if (reason->code == ERROR_UNAUTHORIZED) message->type = MESSAGE_UNAUTHORIZED;
+    enqueue(session, message);
 }
 
 static void *run_connection(void *connection) {

@@ -354,6 +354,42 @@ static void draw_aim_arrow(Canvas *canvas, Point from, Point to) {
     draw_arrow(canvas, from, direction, length, AIM_WIDTH);
 }
 
+/* The cue's length and its radius at each end are in ball radii, and match the page's. */
+static const float CUE_LENGTH = 46, CUE_TIP = 0.24F, CUE_BUTT = 0.55F;
+/* The cue is drawn furthest back at this speed, in m/s. */
+static const double FULL_DRAW_SPEED = 12;
+
+/* Each part of the cue ends at this fraction of its length, counted from the tip. */
+static const struct {
+    float end;
+    uint32_t color;
+} CUE_BANDS[] = {{0.006F, 0x4d8fd1}, {0.024F, 0xfbf7ea}, {0.55F, 0xe6c590}, {0.562F, 0xc9ccd0},
+                 {0.74F, 0x7a2f1c},  {0.94F, 0x23262b},  {1, 0x7a2f1c}};
+
+static void draw_cue(Canvas *canvas, const BallView *view, const Aim *aim) {
+    if (!aim->raised || aim->ball >= view->scene->n) return;
+    BallMotion ball = playback_ball(view->playback, aim->ball);
+    if (ball.pocketed) return;
+    Point centre = layout_project(&view->transform, ball.x, ball.y);
+    float radius = radius_of(view, aim->ball);
+    double angle = aim->degrees * M_PI / 180;
+    /* This points from the ball to the butt, and is one radius long. */
+    Point back = {(float)-cos(angle) * radius, (float)sin(angle) * radius};
+    float tip = 1.3F + 9 * (float)sqrt(fmin(aim->speed / FULL_DRAW_SPEED, 1));
+    for (size_t band = 0; band < COUNT_OF(CUE_BANDS); band++) {
+        float start = band > 0 ? CUE_BANDS[band - 1].end : 0;
+        Point corners[4];
+        for (int i = 0; i < 4; i++) {
+            float at = i == 1 || i == 2 ? CUE_BANDS[band].end : start;
+            float along = tip + at * CUE_LENGTH, half = CUE_TIP + at * (CUE_BUTT - CUE_TIP);
+            float right = (float)aim->side + (i < 2 ? half : -half);
+            corners[i] = (Point){centre.x + back.x * along + back.y * right,
+                                 centre.y + back.y * along - back.x * right};
+        }
+        canvas_quad(canvas, corners, color_of(CUE_BANDS[band].color, 1));
+    }
+}
+
 /* Returns the speed that would give the table its energy if every ball had it. Unlike the mean
  * speed, it is unchanged by an elastic collision, so the other balls' arrows keep their lengths. */
 static double typical_speed(const BallView *view) {
@@ -418,6 +454,7 @@ void draw_table(Window *window, const App *app, Box clip) {
     draw_tray(canvas, &view.transform, &view.tray);
     if (scene) draw_contents(canvas, window->sprites, &view, between);
     if (scene && app->arrows) draw_velocity_arrows(canvas, &view);
+    for (size_t i = 0; scene && i < MAX_PLAYERS; i++) draw_cue(canvas, &view, &app->state.aims[i]);
     Point ball;
     if (input_is_aiming(app, &ball)) draw_aim_arrow(canvas, ball, app->drag.to);
     canvas->greyscale = false;

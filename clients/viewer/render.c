@@ -136,6 +136,8 @@ static void draw_connection_card(Window *window, const App *app) {
     buffer_add_text(&text, app->address.authority);
     if (*fault) buffer_printf(&text, ": %s.", fault);
     if (*fault && !app->state.locked) buffer_add_text(&text, " Trying again…");
+    if (app->state.locked && app->address.token_file)
+        buffer_printf(&text, " Waiting for a new token in %s.", app->address.token_file);
     if (*fault && !app->state.locked && app_enabled(app, CONTROL_TABLE))
         buffer_add_text(&text, " Press T for another table.");
 
@@ -192,11 +194,13 @@ static void draw_help(Window *window, const App *app) {
     }
 }
 
-/* Draws the badge in the corner of a wall's tile that has lost its connection, as the page does. */
-static void draw_reconnecting_badge(Window *window, Box screen) {
-    const char *text = "Reconnecting";
+/* Draws the badge in the corner of a wall's tile that has lost its connection. */
+static void draw_reconnecting_badge(Window *window, Box screen, const char *fault) {
+    char text[sizeof "Reconnecting: " + TEXT_CAPACITY];
+    snprintf(text, sizeof text, "Reconnecting: %s", fault);
     TextStyle style = {.size = 14, .color = TEXT_COLOR, .align = ALIGN_CENTRE};
-    float width = font_measure(window->font, text, style, screen.w).x + 24, height = 28;
+    float width = fminf(font_measure(window->font, text, style, screen.w).x + 24, screen.w - 32);
+    float height = 28;
     Box sign = {screen.w - width - 16, screen.h - height - 16, width, height};
     canvas_fill(&window->canvas, sign, height / 2, color_of(BLACK, 0.73F));
     font_draw(window->font, text, style, sign);
@@ -417,7 +421,7 @@ static void draw_tile(Window *window, const App *app, Point size) {
     if (has_picture) draw_table(window, app, app->layout.window);
     if (app->state.live) return;
     if (has_picture)
-        draw_reconnecting_badge(window, app->layout.window);
+        draw_reconnecting_badge(window, app->layout.window, app->state.fault);
     else
         draw_overlays(window, app);
 }

@@ -3,7 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { openViewer } from '../support/desktop.js';
+import { bearer, guardedServer } from '../support/access.js';
+import { connect } from '../support/client.js';
+import { cloth, openViewer } from '../support/desktop.js';
 import { request } from '../support/http.js';
 import { BIN, scratch, startServer } from '../support/programs.js';
 
@@ -76,4 +78,29 @@ test('a private server is named as such, and its watcher picks tables', BUILT, a
   await viewer.says(/\[lab\] other/);
   await request(server, '/api/tables/lab', { method: 'DELETE', headers });
   await viewer.says(/\[lab\] Disconnected: .*table/);
+});
+
+test('a tile draws cues, says that its token is refused, and reads a new one', BUILT, async (t) => {
+  const server = await guardedServer(t, TOKENS, ['--scene', 'nine-ball-rack']);
+  const own = join(scratch(t, { token: TOKENS.watch }), 'token');
+  const viewer = await openViewer(t, server.url, {
+    size: '640x400',
+    args: ['--wall', '1x1', '--token-file', own],
+  });
+  await viewer.says(/Paused/);
+
+  const shaft = (r, g, b) => r === 0xe6 && g === 0xc5 && b === 0x90;
+  const player = await connect(t, server, '', { headers: bearer(TOKENS.control) });
+  await player.must('aim', { ball: 0, aim: 90, speed: 1 });
+  await viewer.shows((picture) => picture.find(shaft).height > 80 && picture.find(shaft).top > 180);
+  await player.must('aim');
+  await viewer.shows((picture) => picture.find(shaft).count < 10);
+
+  writeFileSync(server.files.watch, 'another-secret-0123456789');
+  server.child.kill('SIGHUP');
+  await viewer.says(/Token needed: the server does not accept the token/);
+  await viewer.shows((picture) => picture.find(cloth).count === 0);
+  writeFileSync(own, 'another-secret-0123456789');
+  await viewer.says(/Paused/);
+  await viewer.shows((picture) => picture.find(cloth).count > 0);
 });

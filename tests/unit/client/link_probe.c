@@ -23,7 +23,7 @@ static void on_message(void *user, const char *text, size_t size) {
     end(user, stdout, text);
 }
 
-static void on_lost(void *user, const char *reason) { end(user, stderr, reason); }
+static void on_lost(void *user, const Error *reason) { end(user, stderr, reason->message); }
 
 static bool read_address(char **arguments, Address *address, Error *error) {
     static const Flag FLAGS[] = {ADDRESS_FLAGS};
