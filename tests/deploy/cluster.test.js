@@ -120,6 +120,14 @@ describe('a cluster', { concurrency: true }, () => {
       assert.equal((await nextHello(viewer)).table, name);
       await cli.ok('step', '5', '--table', name);
       await viewer.sees('motion', ({ tick }) => tick === 5);
+      const link = await request(edge2, `/api/join?role=play&table=${name}`, {
+        headers: bearing(token),
+      });
+      const headers = bearing(JSON.parse(link.text).link.split('#token=')[1]);
+      const player = await connect(t, edge2, `?feed=motion&table=${name}`, { headers });
+      assert.equal((await player.sees('hello')).role, 'play');
+      await player.must('aim', { ball: 0, aim: 90, speed: 1 });
+      await viewer.sees('aim', ({ aim }) => aim === 90);
       const logger = await connect(t, edge1, `?table=${name}&feed=log&after=0`);
       assert.ok((await logger.sees('state', ({ tick }) => tick === 5)).hash);
     };

@@ -61,6 +61,19 @@ describe('publishing', { concurrency: true }, () => {
     );
   });
 
+  test('a raised cue is published again after each hello, until it is put down', async (t) => {
+    const { hub, server } = await publishing(t, 202, ['--paused']);
+    await must(server, 'aim', { ball: 0, aim: 90, speed: 1 });
+    await until(() => hub.posts.filter(({ type }) => type === 'aim').length === 2, 'a repeat');
+    await must(server, 'aim');
+    await until(() => hub.posts.length >= 9, 'the cue to be put down');
+    const round = ['hello', 'scene', 'motion', 'aim 90'];
+    assert.deepEqual(
+      hub.posts.slice(0, 9).map(({ type, aim = '' }) => `${type} ${aim}`.trim()),
+      [...round, ...round, 'aim'],
+    );
+  });
+
   test('a failure is logged once, and the feed then starts afresh', async (t) => {
     const { hub, server } = await publishing(t, 503);
     await until(() => hub.posts.length >= 2, 'a second attempt');

@@ -1,10 +1,11 @@
 // The whole grid of role, route and command, and what a watcher can make the server spend.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { bearer, call, guardedServer, TOKENS, tryControl } from '../support/access.js';
+import { bearer, call, guardedServer, playToken, TOKENS, tryControl } from '../support/access.js';
 import { connect } from '../support/client.js';
 import { request, upgrade } from '../support/http.js';
 import { startServer } from '../support/programs.js';
+import { COMMAND, readApiFile } from '../support/schema.js';
 import { assertHas, assertRefused } from '../support/table.js';
 import { until } from '../support/wait.js';
 
@@ -12,7 +13,7 @@ const { control, watch, wrong } = TOKENS;
 const SCENE = { balls: [{ x: 100, y: 100, vx: 1 }] };
 const CODES = { 401: 'unauthorized', 403: 'forbidden' };
 
-/** Each makes a new state, when taken in this order on a paused table. */
+/** Each but the last two makes a new state, when taken in this order on a paused table. */
 const COMMANDS = [
   ['load', { scene: SCENE }],
   ['step', {}],
@@ -25,10 +26,26 @@ const COMMANDS = [
   ['reset', {}],
   ['start', {}],
   ['pause', {}],
+  ['rewind', { seq: 1 }],
+  ['preview', { ball: 0, vx: 2, vy: 3 }],
+  ['aim', { ball: 0, vx: 2, vy: 3 }],
 ];
-const READINGS = ['state', 'scene', 'snapshot', 'scenes', 'tables', 'feed'];
+const FOR_PLAYERS = ['shoot', 'preview', 'place', 'aim', 'start', 'reset'];
+const READINGS = [
+  ...['state', 'scene', 'snapshot', 'scenes', 'tables', 'feed', 'join'],
+  ...['history', 'history/commands'],
+];
 
-/** For each caller: its role (none if it is turned away), and its status to read and to control. */
+/** The play tokens are known only once a server runs, so these callers name a table instead. */
+const PLAYERS = [
+  { who: 'a play token', table: 'main', role: 'play', reads: 200, plays: 200, controls: 403 },
+  { who: "another table's play token", table: 'other', role: 'watch', reads: 200, controls: 403 },
+];
+
+/**
+ * For each caller: its role (none if it is turned away), and its status to read and to control. Its
+ * status to play is that to control, unless it is given.
+ */
 const GRID = [
   {
     server: 'open',
@@ -66,15 +83,36 @@ async function survey(server) {
   return { names, scene: await read('/api/scene'), state: await read('/api/state') };
 }
 
-/** Checks that `attempt`, which gives a reply, changes something if and only if it is let in. */
-async function assertOutcome(server, status, what, attempt) {
-  const before = await survey(server);
+/**
+ * Checks that `attempt`, which gives a reply, changes something if and only if it is let in.
+ * `before` is a survey of the server as it is now. Returns the survey that follows.
+ */
+async function assertOutcome(server, before, status, what, attempt) {
+  const changes = status === 200 && !['preview', 'aim'].includes(what);
   const reply = await attempt();
   assert.equal(reply.error?.code, CODES[status], `${what}: ${JSON.stringify(reply)}`);
-  assert[status === 200 ? 'notDeepEqual' : 'deepEqual'](await survey(server), before, what);
+  const after = await survey(server);
+  assert[changes ? 'notDeepEqual' : 'deepEqual'](after, before, what);
+  return after;
 }
 
-async function checkReadings(server, headers, { role, reads }) {
+/** Tries every command through `send`, which is given the status to expect and gives the reply. */
+async function checkCommands(server, { controls, plays = controls }, send) {
+  const host = (command) => call(server, 'POST', '/api/command', command, bearer(control));
+  await host({ cmd: 'load', scene: SCENE });
+  let seen = await survey(server);
+  for (const [cmd, fields] of COMMANDS) {
+    const status = FOR_PLAYERS.includes(cmd) ? plays : controls;
+    seen = await assertOutcome(server, seen, status, cmd, async () => {
+      const reply = await send(cmd, fields, status);
+      // A player can start the table, but not pause it for the next comparison.
+      if (cmd === 'start' && status === 200 && controls !== 200) await host({ cmd: 'pause' });
+      return reply;
+    });
+  }
+}
+
+async function checkReadings(server, headers, { role, reads, controls }) {
   for (const name of READINGS) {
     // A feed that is let in never ends.
     const method = name === 'feed' && reads === 200 ? 'HEAD' : 'GET';
@@ -87,20 +125,33 @@ async function checkReadings(server, headers, { role, reads }) {
     assertRefused(JSON.parse(text), 'unauthorized');
     assert.equal(response.headers['www-authenticate'], 'Bearer');
   }
+  assert.equal((await request(server, '/metrics', { headers })).status, reads);
+  assert.equal((await request(server, '/api/join?role=play', { headers })).status, controls);
   const naming = await call(server, 'POST', '/api/command', { cmd: 'tables' }, headers);
   assert.equal(naming.status, reads);
   assert.equal((await request(server, '/', { headers })).status, role ? 200 : 401);
 }
 
-async function checkChanges(server, headers, { controls }) {
+async function checkChanges(server, headers, caller) {
+  await checkCommands(server, caller, async (cmd, fields, expected) => {
+    const { status, json } = await call(
+      server,
+      'POST',
+      '/api/command',
+      { cmd, ...fields },
+      headers,
+    );
+    assert.equal(status, expected, cmd);
+    return json;
+  });
+  const { controls } = caller;
   const spare = `/api/tables/spare-${(await survey(server)).names.length}`;
   await call(server, 'PUT', spare, {}, bearer(control));
   for (const [method, path, body] of [
-    ...COMMANDS.map(([cmd, fields]) => ['POST', '/api/command', { cmd, ...fields }]),
     ['PUT', `${spare}-new`, {}],
     ['DELETE', spare],
   ]) {
-    await assertOutcome(server, controls, `${method} ${body?.cmd ?? path}`, async () => {
+    await assertOutcome(server, await survey(server), controls, `${method} ${path}`, async () => {
       const { status, json } = await call(server, method, path, body, headers);
       assert.equal(status, controls === 200 && method === 'PUT' ? 201 : controls);
       return json;
@@ -108,20 +159,29 @@ async function checkChanges(server, headers, { controls }) {
   }
 }
 
-async function checkSocket(server, client, { role, reads, controls }) {
+async function checkSocket(server, client, caller) {
+  const { role, reads } = caller;
   await client.sees('hello', (hello) => hello.role === role);
   assert.equal((await client.command('tables')).error?.code, CODES[reads]);
-  for (const [cmd, fields] of COMMANDS) {
-    await assertOutcome(server, controls, cmd, () => client.command(cmd, fields));
-  }
+  await checkCommands(server, caller, (cmd, fields) => client.command(cmd, fields));
   if (reads === 200) await client.sees('state');
   else assert.deepEqual([...new Set(client.messages.map(({ type }) => type))], ['hello', 'reply']);
 }
 
+test('the grid has every command that needs more than watching', () => {
+  const all = readApiFile(COMMAND).oneOf.map(({ $ref }) => $ref.split('/').pop());
+  const tried = COMMANDS.map(([cmd]) => cmd);
+  assert.deepEqual([...tried, 'auth', 'tables', 'time', 'sync'].sort(), all.sort());
+});
+
 for (const { server: kind, tokens, callers } of GRID) {
   test(`every route and command of the ${kind} server`, async (t) => {
     const server = await guardedServer(t, tokens);
-    for (const caller of callers) {
+    await call(server, 'PUT', '/api/tables/other', {}, bearer(control));
+    const players = await Promise.all(
+      PLAYERS.map(async (player) => ({ ...player, token: await playToken(server, player.table) })),
+    );
+    for (const caller of [...callers, ...players]) {
       const headers = { ...bearer(caller.token), ...caller.more };
       await t.test(`${caller.who}, over HTTP`, async () => {
         await checkReadings(server, headers, caller);
