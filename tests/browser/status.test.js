@@ -103,6 +103,13 @@ describe('the status', () => {
         await client.must('step');
         await shows(page, '#time', time);
       }
+      const viewport = page.viewportSize();
+      await page.setViewportSize({ width: 360, height: 640 });
+      const [clock, first, last] = await Promise.all(
+        ['#time', '#show-experiment', '#show-more'].map((id) => page.locator(id).boundingBox()),
+      );
+      assert.ok(clock.x + clock.width <= first.x && last.x + last.width <= 360, 'it fits a phone');
+      await page.setViewportSize(viewport);
     });
 
     await t.test('an unknown ball number gets a message', async () => {
