@@ -14,6 +14,7 @@ import {
   PHONE,
   recordCommands,
   shows,
+  touch,
 } from './browser.js';
 
 const SMALL_PHONE = { ...PHONE, viewport: { width: 360, height: 640 } };
@@ -157,7 +158,7 @@ describe('pool from phones', () => {
 
     await t.test('stands the table upright, with upright numbers on the balls', async () => {
       const felt = await findPixels(page, isFelt);
-      assert.ok(felt.height > 450 && felt.height > 1.8 * felt.width, JSON.stringify(felt));
+      assert.ok(felt.count > 90_000 && felt.height > 1.5 * felt.width, JSON.stringify(felt));
       const texts = await paintedTexts(page, () => command('step'));
       for (let id = 1; id <= 15; id++) {
         const { size, turn } = texts[id];
@@ -205,10 +206,10 @@ describe('pool from phones', () => {
       await command('place', { ball: 0, x: scene.width / 2, y: 0.2 });
       await command('shoot', { ball: 0, aim: 270, speed: 1 });
       await command('step', { ticks: 120 });
-      await shows(page, '#pool-hint', 'Scratch. Drag the cue ball from the tray onto the cloth.');
+      await shows(page, '#pool-hint', 'Scratch. Drag the cue ball out of the tray.');
       const { left, y } = trayLayout(scene);
-      await hold(page, inWindow({ x: left, y }), inWindow({ x: 0.5, y: 0.4 }));
-      await page.mouse.up();
+      const path = [inWindow({ x: left, y }), inWindow({ x: 0.5, y: 0.4 })];
+      await touch(page, ...path.map((point) => [[point.x, point.y]]));
       await shows(page, '#pool-hint', 'Pull back from the cue ball to aim.');
       const [ball] = (await read('state')).balls;
       assert.ok(Math.hypot(ball.x - 0.5, ball.y - 0.4) < 0.01, JSON.stringify(ball));

@@ -53,8 +53,8 @@ function hint(picture, { own, others }, tool) {
   if (own) return own.speed > 0 ? 'Let go to shoot.' : 'Pull further, or let go to cancel.';
   if (isScratch(picture)) {
     if (!tool) return 'Scratch. The cue ball is in the tray.';
-    if (tool === 'look') return 'Scratch. Pick up Move, and drag the cue ball out of the tray.';
-    return 'Scratch. Drag the cue ball from the tray onto the cloth.';
+    if (tool === 'look') return 'Scratch. Use Move on the cue ball.';
+    return 'Scratch. Drag the cue ball out of the tray.';
   }
   if (others.size > 0) return tool ? 'Another player is aiming.' : 'A player is aiming.';
   if (balls.length > 1 && balls.every(({ id, pocketed }) => id === 0 || pocketed))
