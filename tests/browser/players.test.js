@@ -2,8 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
-import { fitTable, toCanvas, trayLayout } from '../../clients/web/draw/geometry.js';
-import { fitTile, parseWall } from '../../clients/web/wall/tiles.js';
+import { trayLayout } from '../../clients/web/draw/geometry.js';
 import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
 import { until } from '../support/wait.js';
 import {
@@ -16,6 +15,7 @@ import {
   shows,
   touch,
 } from './browser.js';
+import { layoutOf } from './layout.js';
 
 const SMALL_PHONE = { ...PHONE, viewport: { width: 360, height: 640 } };
 const RADIUS = 0.028575;
@@ -35,16 +35,6 @@ async function startTable(t, tokens = { control: TOKENS.control }) {
     scene: await read('scene'),
     command: (cmd, fields) => ask('POST', '/api/command', { cmd, ...fields }),
   };
-}
-
-/** Gives the functions that convert a point of the table to the canvas and to the window. */
-async function layoutOf(page, scene) {
-  const { x, y, width, height } = await page.locator('#stage').boundingBox();
-  const wall = parseWall(new URL(page.url()).search);
-  const canvas = { width, height, pixelRatio: 1 };
-  const view = wall ? fitTile(wall, scene, canvas) : fitTable(scene, canvas);
-  const onCanvas = (point) => toCanvas(view, point);
-  return { onCanvas, inWindow: (point) => ({ x: x + onCanvas(point).x, y: y + onCanvas(point).y }) };
 }
 
 /** The point that is `distance` behind a ball, for a shot at `aim` degrees. */

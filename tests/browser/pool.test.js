@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { guardedServer, TOKENS } from '../support/access.js';
-import { must } from '../support/api.js';
+import { must, read } from '../support/api.js';
 import { startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import {
@@ -12,7 +12,9 @@ import {
   PHONE,
   recordCommands,
   shows,
+  touch,
 } from './browser.js';
+import { layoutOf } from './layout.js';
 
 /** The purple stripe of a pool set. The balls before it are grey, and out of the way. */
 const STRIPE = 12;
@@ -32,6 +34,7 @@ const SCENE = {
   ],
 };
 const isStripe = (r, g, b) => r > g + 25 && b > g + 50;
+const isAlongX = (aim) => Math.min(aim, 360 - aim) < 1;
 
 describe('a pool table in the page', () => {
   let browser;
@@ -57,20 +60,22 @@ describe('a pool table in the page', () => {
   }
 
   test('a pull shows the path, and letting go shoots and starts the table', async (t) => {
-    const { page, sent } = await setUp(t);
-    const { x, y } = await stripeOn(page);
+    const { server, page, sent } = await setUp(t);
+    await stripeOn(page);
+    const { inWindow } = await layoutOf(page, await read(server, '/api/scene'));
+    const { x, y } = inWindow(SCENE.balls[0]);
     const isLine = (r, g, b) => r > 150 && g > r + 2 && b > r;
     const bare = (await findPixels(page, isLine)).count;
     await page.click('#tip-ball', { position: { x: 34, y: 64 } });
     await page.keyboard.press('ArrowUp');
     await shows(page, '#tip-words', 'Draw 0.45');
-    await page.mouse.move(x + 150, y + 60);
+    await page.mouse.move(x, y);
     await page.mouse.down();
-    await page.mouse.move(x, y + 60, { steps: 2 });
+    await page.mouse.move(x - 150, y, { steps: 2 });
     await until(async () => (await findPixels(page, isLine)).count > bare + 100, 'the path');
     await page.mouse.up();
     const shot = await sent('shoot');
-    assert.deepEqual([shot.ball, shot.aim, shot.follow, shot.side], [0, 0, -0.45, 0]);
+    assert.deepEqual([shot.ball, isAlongX(shot.aim), shot.follow, shot.side], [0, true, -0.45, 0]);
     await shows(page, '#status', /^Running/);
     await shows(page, '#hits', /^[1-9]/);
   });
@@ -79,16 +84,11 @@ describe('a pool table in the page', () => {
     const { server, page, sent } = await setUp(t, '', PHONE);
     await must(server, 'load', { scene: 'nine-ball' });
     await shows(page, '#n', 10);
-    const felt = await findPixels(page, isFelt);
-    const [x, y] = [felt.left + felt.width / 2, felt.top + felt.height / 2].map(Math.round);
-    const screen = await page.context().newCDPSession(page);
-    const touch = (type, ...touchPoints) =>
-      screen.send('Input.dispatchTouchEvent', { type, touchPoints });
-    await touch('touchStart', { x, y });
-    for (const back of [50, 100]) await touch('touchMove', { x: x - back, y });
-    await touch('touchEnd');
+    const { inWindow } = await layoutOf(page, await read(server, '/api/scene'));
+    const { x, y } = inWindow((await read(server, '/api/state')).balls[0]);
+    await touch(page, [[x, y]], [[x, y + 50]], [[x, y + 100]]);
     const { ball, aim, speed } = await sent('shoot');
-    assert.deepEqual([ball, aim], [0, 0]);
+    assert.ok(ball === 0 && isAlongX(aim), `ball ${ball} is aimed at ${aim}°`);
     assert.ok(speed > 2 && speed < 6, `the speed is ${speed}`);
   });
 

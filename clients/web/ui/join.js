@@ -33,7 +33,7 @@ export class InviteDialog {
     this.#fetchInvitation = fetchInvitation;
     element('show-join', HTMLElement).addEventListener('click', () => {
       this.#dialog.showModal();
-      this.#choose(this.#role === 'control' ? this.#guest : 'watch');
+      this.#choose('watch');
     });
     for (const guest of GUEST_ROLES)
       element(`join-${guest}`, HTMLElement).addEventListener('click', () => this.#choose(guest));
