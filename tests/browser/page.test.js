@@ -115,7 +115,7 @@ describe('the page', () => {
     for (const [key, selector, text] of [
       ['s', '#tick', 2],
       ['r', '#tick', 0],
-      ['ArrowRight', '#tick', 1],
+      ['S', '#tick', 1],
       ['Space', '#status', /^Running/],
       ['Space', '#status', 'Paused'],
       ['R', '#tick', 0],
@@ -136,17 +136,6 @@ describe('the page', () => {
     await page.getByRole('dialog').waitFor();
     await page.keyboard.press('Escape');
     await page.getByRole('dialog').waitFor({ state: 'hidden' });
-  });
-
-  test('keys typed on the list of scenes are shortcuts, and load no scene', async (t) => {
-    const { client, page } = await setUp(t);
-    await page.focus('#scene');
-    for (const key of ['d', 'ArrowLeft', 'c', 'ArrowRight', 's']) await page.keyboard.press(key);
-    await shows(page, '#tick', 2);
-    assert.ok(await page.isChecked('#by-speed'));
-    assert.equal((await client.must('pause')).run, 1);
-    await page.keyboard.press('ArrowDown');
-    await client.sees('scene', (scene) => scene.name !== 'classic');
   });
 
   test('the picker loads every built-in scene, and new balls need random ones', async (t) => {

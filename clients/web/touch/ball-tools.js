@@ -9,7 +9,10 @@ import { features } from '../experiment/features.js';
 import { roundTo } from '../experiment/obstacles.js';
 import { boxOf } from './tool.js';
 
-/** A shot travels the length of its arrow in this many ticks, whatever the scene's size and dt. */
+/**
+ * A shot travels the length of its arrow in this many ticks, whatever the scene's size and dt. Slow
+ * motion slows it like the other balls.
+ */
 const SHOT_TICKS = 30;
 
 /**
@@ -30,7 +33,7 @@ export function createShootTool(send) {
         finish(pointer, { picture: { scene, state, balls } }) {
           const [x, y] = [pointer.x - balls[ball].x, pointer.y - balls[ball].y];
           if (Math.hypot(x, y) <= scene.balls[ball].radius) return;
-          const time = SHOT_TICKS * state.dt;
+          const time = SHOT_TICKS * (scene.normal_dt ?? state.dt);
           send({ cmd: 'shoot', ball, vx: x / time, vy: y / time });
         },
       };

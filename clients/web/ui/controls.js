@@ -4,6 +4,7 @@
 /** @import { LookBack } from '../feed/look-back.js' */
 /** @import { Command, Reply, Scene } from '../feed/messages.js' */
 import { element, setAttribute, setText } from './dom.js';
+import { bindDropDowns } from './drop-down.js';
 import { NumberField } from './number-field.js';
 import { Picker } from './picker.js';
 import { bindShortcuts } from './shortcuts.js';
@@ -55,6 +56,7 @@ export class Controls {
       { reloads: true },
     );
     bindButtons(clientState, actions);
+    bindDropDowns();
   }
 
   /** @param {LookBack} lookBack */
@@ -71,6 +73,7 @@ export class Controls {
     setAttribute(button('shuffle'), 'title', fixed ? NOTHING_RANDOM : 'New random balls (N)');
     const mayLoad = state !== undefined && hello?.role === 'control' && !hello.replay && !active;
     if (hello && scene) this.#picker.show(hello.scenes, (moment?.scene ?? scene).name, mayLoad);
+    NumberField.setConnected(state !== undefined);
     if (scene) this.#n.setServerValue(scene.n);
     if (state) this.#dt.setServerValue(state.dt);
   }

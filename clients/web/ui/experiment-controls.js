@@ -8,7 +8,6 @@ import { openByName } from '../experiment/obstacles.js';
 import { formatShort } from '../plots/axis.js';
 import { element, setAttribute, setHidden, setText } from './dom.js';
 import { NumberField } from './number-field.js';
-import { blurAfterClick } from './shortcuts.js';
 
 /**
  * @typedef {object} Quantity A field between two buttons that step it down and up.
@@ -151,7 +150,6 @@ export class ExperimentControls {
     const label = Object.assign(document.createElement('label'), { className: 'switch' });
     label.append(box, `Open “${name}”`);
     element('obstacle-list', HTMLElement).append(label);
-    blurAfterClick(box);
     this.#bindCheckbox(box, (open) => this.#editor.setOpen(name, open));
     this.#openBoxes.set(name, box);
     return box;

@@ -12,6 +12,9 @@ import { parseNumber } from './numbers.js';
  */
 
 export class NumberField {
+  /** @type {NumberField[]} */
+  static #all = [];
+  static #connected = false;
   #input;
   #options;
   #serverText = '';
@@ -26,16 +29,29 @@ export class NumberField {
   constructor(input, options) {
     this.#input = input;
     this.#options = options;
-    input.addEventListener('input', () => this.#setPhase('edited'));
+    NumberField.#all.push(this);
+    input.addEventListener('input', () => {
+      if (NumberField.#connected) return this.#setPhase('edited');
+      this.#discard();
+      options.notify(`Not connected, so ${options.label} cannot be changed.`);
+    });
     input.addEventListener('blur', () => this.#onBlur());
     input.addEventListener('keydown', ({ key }) => {
       if (key === 'Enter' && (this.#phase === 'edited' || this.#phase === 'refused'))
-        this.#submit();
-      if (key === 'Escape') {
-        this.#setPhase('following');
-        input.blur();
-      }
+        this.#submit(true);
+      if (key === 'Escape') this.#discard();
     });
+  }
+
+  /**
+   * Without a connection every field shows the table's last value and takes no typing, so that
+   * nothing untrue stays on show or is sent later.
+   * @param {boolean} connected
+   */
+  static setConnected(connected) {
+    if (NumberField.#connected && !connected)
+      for (const field of NumberField.#all) field.#discard();
+    NumberField.#connected = connected;
   }
 
   /** @param {number} value */
@@ -63,13 +79,22 @@ export class NumberField {
     if (selected) input.select(); // The user is about to type over the selection.
   }
 
+  #discard() {
+    this.#setPhase('following');
+    this.#input.blur();
+  }
+
   #onBlur() {
     if (this.#focused) return; // The window lost the focus, not the field, so the edit goes on.
     if (this.#phase === 'edited') this.#submit();
     else if (this.#phase === 'refused') this.#setPhase('following');
   }
 
-  async #submit() {
+  /**
+   * @param {boolean} [entered] Whether Enter sends it. That key takes the focus from the field, and
+   *   a refusal brings it back.
+   */
+  async #submit(entered = false) {
     const { label, send, notify } = this.#options;
     if (!this.#input.value.trim()) return this.#setPhase('following');
     const parsed = parseNumber(this.#input.value, this.#options);
@@ -81,9 +106,9 @@ export class NumberField {
     const attempt = ++this.#attempts;
     const reply = await send(parsed.value);
     if (this.#phase !== 'sent' || attempt !== this.#attempts) return;
-    if (reply.ok) this.#setPhase('following');
-    else if (reply.error?.code === 'offline') this.#setPhase('edited');
-    else this.#refuse();
+    if (reply.ok || reply.error?.code === 'offline') return this.#setPhase('following');
+    if (entered && document.activeElement === document.body) this.#input.focus();
+    this.#refuse();
   }
 
   /**

@@ -19,11 +19,7 @@ export class Picker {
   constructor(select, load, { reloads = false } = {}) {
     this.#reloads = reloads;
     this.#select = select;
-    let byPointer = false;
-    select.addEventListener('pointerdown', () => (byPointer = true));
-    select.addEventListener('keydown', () => (byPointer = false));
     select.addEventListener('change', async () => {
-      if (byPointer) select.blur(); // This lets the keyboard shortcuts work again.
       const { ok } = await load(select.value);
       if (!ok || select.value === this.#current) select.value = this.#current;
     });

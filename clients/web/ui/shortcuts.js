@@ -1,7 +1,13 @@
 // Keyboard shortcuts, which click buttons and checkboxes, even those in the closed panel. Each
 // element lists its keys in its `aria-keyshortcuts` attribute.
+import { TABLE_KEYS } from '../touch/input.js';
 
-const PRESSABLE = 'button, [type=checkbox]';
+/** The only shortcuts that change the run, by their buttons' ids. They never do anything else. */
+const SHARED_KEYS = new Map(Object.entries({ toggle: ' ', step: 's', reset: 'r', shuffle: 'n' }));
+/** While one of these has the focus, Space presses it. */
+const PRESSABLE = 'button, summary, [type=checkbox], [type=radio]:not(:checked)';
+/** These take every key as text. */
+const TYPABLE = 'textarea, select, input:not([type=checkbox], [type=radio], [type=range])';
 
 /**
  * @param {HTMLButtonElement} repeatable The only button that is clicked repeatedly while its key is
@@ -11,15 +17,16 @@ const PRESSABLE = 'button, [type=checkbox]';
 export function bindShortcuts(repeatable, help) {
   /** @type {[string, HTMLElement][]} Buttons that are never on offer together may share a key. */
   const buttons = [];
-  for (const button of Array.from(document.querySelectorAll(PRESSABLE))) {
+  for (const button of Array.from(document.querySelectorAll('[aria-keyshortcuts]'))) {
     if (!(button instanceof HTMLElement)) continue;
-    for (const key of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? [])
-      buttons.push([key === 'Space' ? ' ' : key.toLowerCase(), button]);
-    blurAfterClick(button);
+    for (const name of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? []) {
+      const key = name === 'Space' ? ' ' : name.toLowerCase();
+      if (!mayHaveKey(button.id, key)) throw new Error(`#${button.id} may not have the key ${name}`);
+      buttons.push([key, button]);
+    }
   }
 
   document.addEventListener('keydown', (event) => {
-    if (wouldChangeClosedSelect(event)) event.preventDefault();
     const pressed = event.key?.toLowerCase(); // Autofill sends events with no key.
     const button = buttons.find(([key, button]) => key === pressed && isAvailable(button))?.[1];
     const covered = help.open ? event.key !== '?' : document.querySelector('dialog[open]');
@@ -27,15 +34,45 @@ export function bindShortcuts(repeatable, help) {
     event.preventDefault();
     if (!event.repeat || button === repeatable) button.click();
   });
+  releaseFocusAfterUse();
 }
 
 /**
- * If a button kept the focus after a mouse click, the next Space would press it again.
- * @param {HTMLElement} button
+ * Holds a shortcut to the rule that no key both looks and changes the run.
+ * @param {string} id
+ * @param {string} key
  */
-export function blurAfterClick(button) {
-  button.addEventListener('click', (event) => {
-    if (event.detail > 0) button.blur();
+function mayHaveKey(id, key) {
+  if (SHARED_KEYS.has(id)) return key === SHARED_KEYS.get(id);
+  return ![...SHARED_KEYS.values(), ...TABLE_KEYS].some((taken) => taken.toLowerCase() === key);
+}
+
+/**
+ * A control that kept the focus would take the next Space. So it gives the focus up when it is
+ * clicked with a pointer, and a form's field does so when the form is sent.
+ */
+function releaseFocusAfterUse() {
+  let byPointer = false;
+  const capture = { capture: true };
+  /** @param {EventTarget | null} control */
+  const release = (control) => {
+    if (control instanceof HTMLElement && !control.closest('dialog, .card')) control.blur();
+  };
+  addEventListener('pointerdown', () => (byPointer = true), capture);
+  addEventListener('keydown', () => (byPointer = false), capture);
+  /** @param {Event} event */
+  const onUse = ({ type, target }) => {
+    const controls = type === 'change' ? 'select:not(.list-box)' : `${PRESSABLE}, [type=radio]`;
+    if (byPointer && target instanceof Element) release(target.closest(controls));
+  };
+  addEventListener('click', onUse, capture);
+  addEventListener('change', onUse, capture);
+  addEventListener('submit', () => {
+    if (document.activeElement?.matches(TYPABLE)) release(document.activeElement);
+  });
+  addEventListener('keydown', ({ key, target }) => {
+    const lone = target instanceof HTMLInputElement && !target.form && target.matches(TYPABLE);
+    if (key === 'Enter' && lone && target.getAttribute('aria-invalid') !== 'true') release(target);
   });
 }
 
@@ -49,19 +86,9 @@ function isAvailable(button) {
   return Boolean(footer?.offsetParent) && getComputedStyle(button).display !== 'none';
 }
 
-/**
- * Returns whether a key would change the value of a closed `select`, as a letter or a sideways
- * arrow does. Such a change would load another scene for everyone, by accident.
- * @param {KeyboardEvent} event
- */
-function wouldChangeClosedSelect({ target, key, ctrlKey, metaKey, altKey }) {
-  if (ctrlKey || metaKey || altKey) return false;
-  return target instanceof HTMLSelectElement && /^(\S|ArrowLeft|ArrowRight)$/u.test(key);
-}
-
 /** @param {KeyboardEvent} event */
 function isForFocusedControl({ target, key, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return true;
-  if (target instanceof Element && target.matches(`${PRESSABLE}, select`)) return key === ' ';
-  return target instanceof HTMLInputElement;
+  if (!(target instanceof Element)) return false;
+  return target.matches(TYPABLE) || (key === ' ' && target.matches(PRESSABLE));
 }

@@ -75,6 +75,8 @@ export class Timeline {
     this.#slider = new Slider(this.#input, {
       onMove: (seq) => this.#onMove(seq),
       onRelease: redraw,
+      onCancel: () => lookBack.returnToLive(),
+      changesRun: () => this.#replay,
       onCommit: (seq) => {
         if (this.#replay && !this.#slider.unmoved) send({ cmd: 'rewind', seq });
       },
@@ -114,12 +116,6 @@ export class Timeline {
     };
     for (const [id, handler] of Object.entries(handlers))
       button(id).addEventListener('click', handler);
-    this.#input.addEventListener('keydown', (event) => {
-      if (event.key === 'Escape') lookBack.returnToLive();
-      if (event.key !== ' ') return;
-      event.preventDefault();
-      if (!event.repeat) handlers['play-past']();
-    });
     this.#length.addEventListener('change', () => {
       this.#resized = true;
       this.refresh();
@@ -201,7 +197,7 @@ export class Timeline {
     this.#speed.setServerValue(scene.tick_hz);
     const { target = present, unmoved, byKeys } = this.#slider;
     let hint = byKeys ? 'Enter goes there, Esc cancels' : 'Let go to move every screen there';
-    if (unmoved) hint = first < last ? 'Drag to move every screen' : 'Nothing to go back to yet';
+    if (unmoved) hint = first < last ? 'Drag the handle to move every screen' : 'Nothing to go back to yet';
     this.#setWords(`State ${target - first + 1} of ${last - first + 1}`, hint);
   }
 
