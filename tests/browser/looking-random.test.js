@@ -5,8 +5,9 @@ import { must } from '../support/api.js';
 import { defer, LONG, startServer } from '../support/programs.js';
 import { deck, dice, pick } from '../support/random.js';
 import { until } from '../support/wait.js';
-import { launchBrowser, openPage, recordCommands, shows } from './browser.js';
+import { IN_FIREFOX, launchBrowser, openPage, recordCommands, shows } from './browser.js';
 
+const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it sends input by Chromium’s own protocol' };
 const SEEDS = LONG.skip ? [1] : [1, 2, 3, 4, 5, 6];
 const LOOKING_COMMANDS = ['aim', 'preview', 'sync', 'tables', 'time'];
 const SCREENS = {
@@ -16,7 +17,7 @@ const SCREENS = {
 const KEYS = [
   ...['Left', 'Right', 'Up', 'Down'].map((way) => `Arrow${way}`),
   ...['Enter', 'Escape', 'Home', 'End', 'PageDown'],
-  ...'++-0[]vtcklh',
+  ...'++-0[]vtcfklh',
 ];
 /** A press this many CSS pixels from all that is drawn with the balls is on no handle. */
 const CLEARANCE = 28;
@@ -129,7 +130,7 @@ async function lookingGestures(page, random) {
   return gestures;
 }
 
-test('no random looking gesture or key changes the run', async (t) => {
+test('no random looking gesture or key changes the run', CHROMIUM_ONLY, async (t) => {
   const browser = await launchBrowser();
   defer(t, () => browser.close());
   const server = await startServer(t, ['--paused']);
@@ -141,7 +142,7 @@ test('no random looking gesture or key changes the run', async (t) => {
     const random = dice(seed);
     const gestures = Object.entries(await lookingGestures(page, random));
     const [nextGesture, nextKey] = [deck(random, gestures), deck(random, KEYS)];
-    for (const [scene, set] of [['gas', { n: 60, tick_hz: 5 }], ['nine-ball']]) {
+    for (const [scene, set] of [['gas', { n: 60, tick_hz: 5 }], ['nine-ball-rack']]) {
       await must(server, 'load', { scene, set });
       await shows(page, '#scene', scene);
       page.onCloth = scene !== 'gas';

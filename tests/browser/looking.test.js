@@ -75,11 +75,10 @@ test('looking never changes the run', async (t) => {
   let loads = 0;
   const load = async (scene) => {
     const name = `table ${++loads}`;
-    await must(server, 'load', { scene: { ...scene, name } });
+    await must(server, 'load', { scene: { ...scene, name, description: name } });
     await must(server, 'pause');
-    await shows(page, '#scene', name);
+    await shows(page, '#description', name);
     await shows(page, '#status', 'Paused');
-    await page.locator(`body[data-model=${scene.model ?? 'disks'}]`).waitFor();
     await changes();
     return findBall(page, 0);
   };
@@ -208,10 +207,13 @@ test('looking never changes the run', async (t) => {
     await sentNothing();
     assert.equal(await page.isChecked('#by-speed'), false);
     await keys(page, 'Enter');
-    await shows(page, '#scene', 'nine-ball');
+    await shows(page, '#scene', /^nine-ball/);
     await page.click('#scene');
     await page.click('.list-box option[value=cradle]');
     await shows(page, '#scene', 'cradle');
+    await shows(page, '#n', /^[0-9]$/);
+    await page.click('#scene');
+    await keys(page, 'Enter');
     assert.equal(await sent(), 'load load');
     assert.equal(await page.locator('.list-box').count(), 0);
   });

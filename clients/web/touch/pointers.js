@@ -163,7 +163,8 @@ function isNear(pressed, point, event) {
 function isCovered({ clientX: x, clientY: y }) {
   return Array.from(document.querySelectorAll(COVERS)).some((cover) => {
     const { left, top, right, bottom } = cover.getBoundingClientRect();
-    return x >= left && x < right && y >= top && y < bottom;
+    const within = x >= left && x < right && y >= top && y < bottom;
+    return within && getComputedStyle(cover).visibility === 'visible';
   });
 }
 

@@ -52,11 +52,12 @@ function openList(select, byKeys) {
   list.size = Math.max(2, select.length);
   list.setAttribute('aria-label', select.labels[0]?.textContent ?? select.title);
   list.append(...Array.from(select.options, (option) => option.cloneNode(true)));
-  list.value = select.value;
+  list.selectedIndex = select.selectedIndex;
+  const current = list.selectedOptions[0];
   const choose = () => {
     const option = list.selectedOptions[0];
     list.blur();
-    if (!option || option.disabled || select.disabled) return;
+    if (!option || option === current || select.disabled) return;
     select.value = option.value;
     select.dispatchEvent(new Event('change', { bubbles: true }));
   };
