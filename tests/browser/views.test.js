@@ -87,7 +87,7 @@ test('the views that a link gives', async (t) => {
     );
   });
 
-  await t.test('cooling has a log axis, a still speed axis, and a gap after a step', async () => {
+  await t.test('cooling has a log axis, a still speed axis, and a gap after a long step', async () => {
     await client.must('load', { scene: 'cooling' });
     await open('?show=plots');
     const axisOf = (name) =>
@@ -97,7 +97,8 @@ test('the views that a link gives', async (t) => {
     await until(async () => /energy \(log\)$/.test(await axisOf('energy')), 'a log axis');
     const speedAxis = await axisOf('speeds');
     await step(1);
-    await step(200);
+    await client.must('set', { dt: 60 });
+    await step(1);
     assert.equal(await axisOf('speeds'), speedAxis);
     assert.match(await page.getAttribute('#energy-chart .line', 'd'), /^M[^LM]*L[^LM]*$/);
     assert.match(await page.getAttribute('#energy-chart .dots', 'd'), /^M[^LM]*$/);
