@@ -9,5 +9,8 @@ export async function layoutOf(page, scene) {
   const canvas = { width, height, pixelRatio: 1 };
   const view = wall ? fitTile(wall, scene, canvas) : fitTable(scene, canvas);
   const onCanvas = (point) => toCanvas(view, point);
-  return { onCanvas, inWindow: (point) => ({ x: x + onCanvas(point).x, y: y + onCanvas(point).y }) };
+  return {
+    onCanvas,
+    inWindow: (point) => ({ x: x + onCanvas(point).x, y: y + onCanvas(point).y }),
+  };
 }

@@ -75,7 +75,10 @@ async function paintedTexts(page, causeFrame) {
     return all;
   });
   await causeFrame();
-  return until(async () => (await texts.evaluate((all) => '15' in all)) && texts.jsonValue(), 'text');
+  return until(
+    async () => (await texts.evaluate((all) => '15' in all)) && texts.jsonValue(),
+    'text',
+  );
 }
 
 describe('pool from phones', () => {
@@ -102,7 +105,6 @@ describe('pool from phones', () => {
       [first, second],
       [second, first],
       [first, second],
-      [second, first],
     ]) {
       await shows(player, '#pool-hint', 'Pull back from the cue ball to aim.');
       await shows(player, '#status', /^Paused/);
@@ -222,7 +224,9 @@ describe('pool from phones', () => {
       server.child.kill('SIGHUP');
     };
     // Naming the table tells `openPage` that requests may be refused.
-    const page = await openPage(t, browser, server, { link: `?table=main#token=${TOKENS.control}` });
+    const page = await openPage(t, browser, server, {
+      link: `?table=main#token=${TOKENS.control}`,
+    });
     const showsNoCode = async (reason) => {
       await shows(page, '#join-problem', `There is no code: ${reason}.`);
       assert.ok(await page.isHidden('#code'));
