@@ -119,7 +119,11 @@ describe('teaching with the page', () => {
     await shows(page, '#tick', 90);
     assert.equal(await page.locator('#plots .chart *').count(), 0);
     await page.keyboard.press('p');
-    await shows(page, '#pressure-figure', Number((20 / 45 / 1600).toPrecision(3)).toExponential());
+    await shows(
+      page,
+      '#pressure-figure',
+      `mean ${Number((20 / 45 / 1600).toPrecision(3)).toExponential()}`,
+    );
     await shows(page, '#energy-figure', '50.0000');
     await shows(page, '#speeds-figure', 'rms 10');
     await client.must('set', { n: 0 });

@@ -87,29 +87,33 @@ test('the views that a link gives', async (t) => {
     );
   });
 
-  await t.test('cooling has a log axis, a still speed axis, and a gap after a long step', async () => {
-    await client.must('load', { scene: 'cooling' });
-    await open('?show=plots');
-    const axisOf = (name) =>
-      page.$$eval(`#${name}-chart text[text-anchor=middle]`, (all) =>
-        all.map((text) => text.textContent).join(),
-      );
-    await until(async () => /energy \(log\)$/.test(await axisOf('energy')), 'a log axis');
-    const speedAxis = await axisOf('speeds');
-    await step(1);
-    await client.must('set', { dt: 60 });
-    await step(1);
-    assert.equal(await axisOf('speeds'), speedAxis);
-    assert.match(await page.getAttribute('#energy-chart .line', 'd'), /^M[^LM]*L[^LM]*$/);
-    assert.match(await page.getAttribute('#energy-chart .dots', 'd'), /^M[^LM]*$/);
-    const figure = async (selector) => Number((await page.textContent(selector)).split(' ').at(-1));
-    const kT = await figure('#speeds-legend li:last-child');
-    const ideal = await figure('#pressure-legend li:last-child');
-    const { width, height, n } = await (await fetch(`${server.url}api/scene`)).json();
-    assert.ok(Math.abs((ideal * width * height) / (n * kT) - 1) < 0.011, `${ideal} at kT ${kT}`);
-    await page.click('#speeds-fit');
-    await until(async () => (await axisOf('speeds')) !== speedAxis, 'the axis to fit');
-  });
+  await t.test(
+    'cooling has a log axis, a still speed axis, and a gap after a long step',
+    async () => {
+      await client.must('load', { scene: 'cooling' });
+      await open('?show=plots');
+      const axisOf = (name) =>
+        page.$$eval(`#${name}-chart text[text-anchor=middle]`, (all) =>
+          all.map((text) => text.textContent).join(),
+        );
+      await until(async () => /energy \(log\)$/.test(await axisOf('energy')), 'a log axis');
+      const speedAxis = await axisOf('speeds');
+      await step(1);
+      await client.must('set', { dt: 60 });
+      await step(1);
+      assert.equal(await axisOf('speeds'), speedAxis);
+      assert.match(await page.getAttribute('#energy-chart .line', 'd'), /^M[^LM]*L[^LM]*$/);
+      assert.match(await page.getAttribute('#energy-chart .dots', 'd'), /^M[^LM]*$/);
+      const figure = async (selector) =>
+        Number((await page.textContent(selector)).split(' ').at(-1));
+      const kT = await figure('#speeds-legend li:last-child');
+      const ideal = await figure('#pressure-legend li:last-child');
+      const { width, height, n } = await (await fetch(`${server.url}api/scene`)).json();
+      assert.ok(Math.abs((ideal * width * height) / (n * kT) - 1) < 0.011, `${ideal} at kT ${kT}`);
+      await page.click('#speeds-fit');
+      await until(async () => (await axisOf('speeds')) !== speedAxis, 'the axis to fit');
+    },
+  );
 
   await t.test('a tile and an embedded page show what the link asks, and no control', async () => {
     for (const screen of ['wall=2x1&tile=2', 'embed=1']) {

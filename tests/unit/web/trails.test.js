@@ -39,7 +39,12 @@ test('a trail breaks at a seam', () => {
 
 test('a trail goes on through an edit, unless that moves its ball', () => {
   const last = scene(1);
-  const points = [[scene(2), 10], [scene(3), 12], [last, 40], [last, 42]];
+  const points = [
+    [scene(2), 10],
+    [scene(3), 12],
+    [last, 40],
+    [last, 42],
+  ];
   assert.deepEqual(linesThrough(points), ['10 to 12', '40 to 42']);
 });
 
@@ -67,7 +72,8 @@ test('trails go to the balls in sight, unless a large ball is among them', () =>
     return painted.filter(isSeen).length;
   };
   assert.equal(crowd.filter(isSeen).length, 800);
-  for (const count of [countSeen(), countSeen(0)]) assert.ok(Math.abs(count - 200) < 10, `${count}`);
+  for (const count of [countSeen(), countSeen(0)])
+    assert.ok(Math.abs(count - 200) < 10, `${count}`);
   assert.equal(countSeen(crowd.findIndex(isSeen)), 0);
 });
 
