@@ -57,6 +57,7 @@ const EVERY_COMMAND = [
     { cmd: 'preview', ball: 0, aim: 90, speed: 1 },
     { t0: 3, at_rest: false },
   ],
+  [{ cmd: 'aim', ball: 0, aim: 90, speed: 1 }, {}],
   [{ cmd: 'place', ball: 1, x: 300, y: 300 }, { tick: 6 }],
   [
     { cmd: 'edit', n: 3 },
