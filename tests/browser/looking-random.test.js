@@ -134,9 +134,11 @@ test('no random looking gesture or key changes the run', CHROMIUM_ONLY, async (t
   const browser = await launchBrowser();
   defer(t, () => browser.close());
   const server = await startServer(t, ['--paused']);
-  const page = await openPage(t, browser, server, { link: '?draw=2d', hasTouch: true });
+  const screen = { viewport: SCREENS.landscape, hasTouch: true };
+  const page = await openPage(t, browser, server, { link: '?draw=2d', ...screen });
   const commands = await recordCommands(page);
   const changes = async () => (await commands()).filter((c) => !LOOKING_COMMANDS.includes(c.cmd));
+  let count = 0;
 
   for (const seed of SEEDS) {
     const random = dice(seed);
@@ -153,18 +155,22 @@ test('no random looking gesture or key changes the run', CHROMIUM_ONLY, async (t
         await page.setViewportSize(size);
         for (let i = 0; i < gestures.length * (LONG.skip ? 1 : 3); i++) {
           const keys = [nextKey(), nextKey()];
-          for (const key of keys) await page.keyboard.press(key);
           const fractions = Array.from({ length: 12 }, () => [0, 0].map(() => random(1e3) / 1e3));
           const [name, gesture] = nextGesture();
+          await Promise.all(keys.map((key) => page.keyboard.press(key)));
           await gesture(await page.evaluate(survey, [fractions, CLEARANCE]));
           const what = `seed ${seed}, ${scene} in ${shape}, step ${i}: ${keys.join(' ')}, ${name}`;
           assert.deepEqual(await changes(), [], what);
+          count += 1 + keys.length;
         }
       }
     }
   }
+  t.diagnostic(`${count} gestures and key presses`);
 
   // The page was listening all along: the cue still shoots.
+  await page.keyboard.press('l');
+  await page.locator('#tool-cue[aria-pressed=true]').waitFor();
   for (const key of ['Shift+ArrowLeft', 'Enter']) await page.press('#stage', key);
   await until(async () => (await changes())[0]?.cmd === 'shoot', 'a shot');
 });

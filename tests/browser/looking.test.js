@@ -74,11 +74,13 @@ test('looking never changes the run', async (t) => {
   const sent = async () => (await changes()).map(({ cmd }) => cmd).join(' ');
   let loads = 0;
   const load = async (scene) => {
-    const name = `table ${++loads}`;
-    await must(server, 'load', { scene: { ...scene, name, description: name } });
     await must(server, 'pause');
-    await shows(page, '#description', name);
+    await must(server, 'load', { scene: { ...scene, name: `table ${++loads}` } });
+    // The tick tells when this scene is the one that is drawn.
+    await must(server, 'step', { ticks: loads });
+    await shows(page, '#scene', `table ${loads}`);
     await shows(page, '#status', 'Paused');
+    await shows(page, '#tick', loads);
     await changes();
     return findBall(page, 0);
   };
@@ -170,7 +172,7 @@ test('looking never changes the run', async (t) => {
     const home = await findBall(page, 2);
     await must(server, 'shoot', { ball: 1, aim: 270, speed: 1 });
     await must(server, 'step', { ticks: 120 });
-    await shows(page, '#tick', 120);
+    await shows(page, '#tick', loads + 120);
     const [x, y] = await findBall(page, 2);
     await drag(page, [x, y], home, [x + 60, y]);
     await touch(page, [[x, y]], [home], [[x, y]]);
@@ -185,8 +187,6 @@ test('looking never changes the run', async (t) => {
   await t.test('the keyboard takes the cue again after a Reset in mid-aim', async () => {
     await load(POOL);
     await page.press('#stage', 'Shift+ArrowLeft');
-    await must(server, 'step');
-    await shows(page, '#tick', 1);
     await keys(page, 'm');
     await page.click('#reset');
     await page.click('#panel-close');

@@ -141,7 +141,8 @@ describe('the page', () => {
   test('the picker loads every built-in scene, and new balls need random ones', async (t) => {
     const { client, page } = await setUp(t);
     const { scenes } = await client.sees('hello');
-    assert.deepEqual(await page.locator('#scene option').allTextContents(), scenes);
+    const entries = await page.locator('#scene option').allTextContents();
+    assert.deepEqual(entries, [...scenes, 'Load classic again']);
     for (const name of scenes) {
       await page.selectOption('#scene', name);
       const scene = await client.sees('scene', (scene) => scene.name === name);

@@ -99,7 +99,9 @@ function paintTarget(ctx, { view }, width) {
 function paintHandle(ctx, { view }, width) {
   const { pixelRatio } = view;
   const inSight = (/** @type {number} */ y) => clamp(y, 0, ctx.canvas.height);
-  const x = toCanvas(view, { x: width, y: 0 }).x + (HANDLE.width / 2) * pixelRatio;
+  const [wall, half] = [toCanvas(view, { x: width, y: 0 }).x, (HANDLE.width / 2) * pixelRatio];
+  // On a narrow screen the handle overlaps the wall rather than be cut off.
+  const x = clamp(ctx.canvas.width - half - 2 * pixelRatio, wall, wall + half);
   const y = (inSight(view.bottom) + inSight(view.bottom - view.height)) / 2;
   const straight = (HANDLE.height - HANDLE.width) / 2;
   ctx.setTransform(pixelRatio, 0, 0, pixelRatio, x, y);
