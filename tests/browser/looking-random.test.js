@@ -40,7 +40,9 @@ async function survey([fractions, clearance]) {
   const isClear = (p) => drawn.every(({ x, y }) => Math.hypot(x - p.x, y - p.y) > clearance);
   return {
     anywhere: points.find(onTable),
-    onBall: fractions.map(([u]) => drawn[Math.floor(u * drawn.length)]).find((p) => p && onTable(p)),
+    onBall: fractions
+      .map(([u]) => drawn[Math.floor(u * drawn.length)])
+      .find((p) => p && onTable(p)),
     clear: points.find((point) => isClear(point) && onTable(point)),
   };
 }
@@ -88,7 +90,8 @@ async function lookingGestures(page, random) {
   const takenBack = {
     wheel: (at) => mouse(['mouseWheel'], [at], { deltaX: 0, deltaY: random(700) - 400 }),
     'drag with Shift': (at) => drag(pointers.mouse, [at, far(at)], { modifiers: 8 }),
-    'drag with the middle button': (at) => drag(pointers.mouse, [at, far(at)], { button: 'middle' }),
+    'drag with the middle button': (at) =>
+      drag(pointers.mouse, [at, far(at)], { button: 'middle' }),
     'drag with the right button': (at) => drag(pointers.mouse, [at, far(at)], { button: 'right' }),
     'pinch with a late finger': (at, [to, other] = [far(at), away(at, 20, 30)]) =>
       fingers(['Start', at], ['Move', to], ['Start', to, other], ['Move', far(at), other], ['End']),

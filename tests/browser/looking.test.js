@@ -103,7 +103,7 @@ test('looking never changes the run', async (t) => {
     const [x, y] = await load({ ...GAS, balls: [{ ...GAS.balls[0], radius: 1 }] });
     await keys(page, '2');
     await drag(page, [x, y], [x + 8, y]);
-    await page.locator('#ball-card').waitFor();
+    await page.click('#ball-close');
     await sentNothing();
     await drag(page, [x, y], [x + 100, y]);
     const [normal] = await changes();
@@ -117,7 +117,7 @@ test('looking never changes the run', async (t) => {
   });
 
   await t.test('picking up the piston leaves the table where it is', async () => {
-    const before = await load(GAS);
+    const before = await load({ ...GAS, width: 200 });
     await keys(page, '7');
     await page.locator('#tool-piston[aria-pressed=true]').waitFor();
     assert.deepEqual(await findBall(page, 0), before);
@@ -131,8 +131,20 @@ test('looking never changes the run', async (t) => {
       await drag(page, from, [x + 200, y - 60]);
     await drag(page, [x + 18, y], [x - 90, y], [x + 22, y]);
     await touch(page, [[x, y + 24]], [[x - 90, y]], [[x, y + 34]]);
-    await touch(page, ...[0, 90].map((pull) => [[20, 20], [x - pull, y]]));
-    await touch(page, ...[0, 90].map((pull) => [[x - pull, y], [20, 20]]));
+    await touch(
+      page,
+      ...[0, 90].map((pull) => [
+        [20, 20],
+        [x - pull, y],
+      ]),
+    );
+    await touch(
+      page,
+      ...[0, 90].map((pull) => [
+        [x - pull, y],
+        [20, 20],
+      ]),
+    );
     await hold(page, [x, y], [x - 90, y]);
     await keys(page, 'Enter');
     await page.mouse.up();
@@ -167,22 +179,25 @@ test('looking never changes the run', async (t) => {
     await sentNothing();
   });
 
-  await t.test('a ball from the tray goes back there unless it is let go on the cloth', async () => {
-    await load(POOL);
-    const home = await findBall(page, 2);
-    await must(server, 'shoot', { ball: 1, aim: 270, speed: 1 });
-    await must(server, 'step', { ticks: 120 });
-    await shows(page, '#tick', loads + 120);
-    const [x, y] = await findBall(page, 2);
-    await drag(page, [x, y], home, [x + 60, y]);
-    await touch(page, [[x, y]], [home], [[x, y]]);
-    await hold(page, [x, y], home);
-    await keys(page, 'Escape');
-    await page.mouse.up();
-    await sentNothing();
-    await drag(page, [x, y], home);
-    assert.equal(await sent(), 'place');
-  });
+  await t.test(
+    'a ball from the tray goes back there unless it is let go on the cloth',
+    async () => {
+      await load(POOL);
+      const home = await findBall(page, 2);
+      await must(server, 'shoot', { ball: 1, aim: 270, speed: 1 });
+      await must(server, 'step', { ticks: 120 });
+      await shows(page, '#tick', loads + 120);
+      const [x, y] = await findBall(page, 2);
+      await drag(page, [x, y], home, [x + 60, y]);
+      await touch(page, [[x, y]], [home], [[x, y]]);
+      await hold(page, [x, y], home);
+      await keys(page, 'Escape');
+      await page.mouse.up();
+      await sentNothing();
+      await drag(page, [x, y], home);
+      assert.equal(await sent(), 'place');
+    },
+  );
 
   await t.test('the keyboard takes the cue again after a Reset in mid-aim', async () => {
     await load(POOL);
@@ -218,27 +233,32 @@ test('looking never changes the run', async (t) => {
     assert.equal(await page.locator('.list-box').count(), 0);
   });
 
-  await t.test('Space starts the table after a field, a list, a switch or a radio button', async () => {
-    await load(GAS);
-    await keys(page, 'm');
-    await page.$eval('#more', (more) =>
-      more.prepend(Object.assign(document.createElement('input'), { type: 'radio', id: 'radio' })),
-    );
-    const enter = (id, text) => page.fill(id, text).then(() => keys(page, 'Enter'));
-    for (const use of [
-      () => enter('#dt', '0.2'),
-      () => enter('#ball', '0'),
-      () => page.fill('#ball-vx', '1').then(() => enter('#ball-vy', '1')),
-      () => page.press('#slow', 'ArrowDown').then(() => keys(page, 'Enter')),
-      () => page.click('label:has(#trails)'),
-      () => page.click('#radio'),
-    ]) {
-      await use();
-      await keys(page, 'Space');
-      assert.match(await sent(), /(start|pause)$/, String(use));
-    }
-    await keys(page, 'm');
-  });
+  await t.test(
+    'Space starts the table after a field, a list, a switch or a radio button',
+    async () => {
+      await load(GAS);
+      await keys(page, 'm');
+      await page.$eval('#more', (more) =>
+        more.prepend(
+          Object.assign(document.createElement('input'), { type: 'radio', id: 'radio' }),
+        ),
+      );
+      const enter = (id, text) => page.fill(id, text).then(() => keys(page, 'Enter'));
+      for (const use of [
+        () => enter('#dt', '0.2'),
+        () => enter('#ball', '0'),
+        () => page.fill('#ball-vx', '1').then(() => enter('#ball-vy', '1')),
+        () => page.press('#slow', 'ArrowDown').then(() => keys(page, 'Enter')),
+        () => page.click('label:has(#trails)'),
+        () => page.click('#radio'),
+      ]) {
+        await use();
+        await keys(page, 'Space');
+        assert.match(await sent(), /(start|pause)$/, String(use));
+      }
+      await keys(page, 'm');
+    },
+  );
 
   await t.test('Space does not also play the past, and Escape cancels a look back', async () => {
     await load(GAS);
@@ -299,7 +319,10 @@ test('looking never changes the run', async (t) => {
     assert.deepEqual(await rewinds(), []);
     await shows(viewer, '#seek-place', /^State 1 of/);
     await touch(viewer, [along(0)], [along(0.2)], [along(0.5)]);
-    assert.deepEqual((await rewinds()).map(({ cmd }) => cmd), ['rewind']);
+    assert.deepEqual(
+      (await rewinds()).map(({ cmd }) => cmd),
+      ['rewind'],
+    );
   });
 
   await t.test('nothing typed without a connection stays on show, or is sent later', async (t) => {

@@ -54,8 +54,7 @@ export function bindTableInput(surface, interaction, options, redraw) {
     if (pointers.pressing) pointers.abandonPress();
     const half = devicePixelRatio / 2;
     const centre = { x: surface.clientWidth * half, y: surface.clientHeight * half };
-    if (!handleArrow(event, interaction) && !handleKey(key, interaction, options, centre))
-      return;
+    if (!handleArrow(event, interaction) && !handleKey(key, interaction, options, centre)) return;
     redraw();
     event.preventDefault();
     event.stopPropagation();

@@ -21,7 +21,8 @@ export function bindShortcuts(repeatable, help) {
     if (!(button instanceof HTMLElement)) continue;
     for (const name of button.getAttribute('aria-keyshortcuts')?.split(' ') ?? []) {
       const key = name === 'Space' ? ' ' : name.toLowerCase();
-      if (!mayHaveKey(button.id, key)) throw new Error(`#${button.id} may not have the key ${name}`);
+      if (!mayHaveKey(button.id, key))
+        throw new Error(`#${button.id} may not have the key ${name}`);
       buttons.push([key, button]);
     }
   }

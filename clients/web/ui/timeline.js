@@ -197,7 +197,8 @@ export class Timeline {
     this.#speed.setServerValue(scene.tick_hz);
     const { target = present, unmoved, byKeys } = this.#slider;
     let hint = byKeys ? 'Enter goes there, Esc cancels' : 'Let go to move every screen there';
-    if (unmoved) hint = first < last ? 'Drag the handle to move every screen' : 'Nothing to go back to yet';
+    if (unmoved)
+      hint = first < last ? 'Drag the handle to move every screen' : 'Nothing to go back to yet';
     this.#setWords(`State ${target - first + 1} of ${last - first + 1}`, hint);
   }
 
