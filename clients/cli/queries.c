@@ -110,8 +110,13 @@ static void print_past_status(const cJSON *status) {
 
 static void print_scenes(const cJSON *list) {
     const cJSON *scene, *scenes = json_get(list, "scenes");
+    int width = 0;
     cJSON_ArrayForEach(scene, scenes) {
-        output_line("%-12s %s", json_get_string(scene, "name", ""),
+        int length = (int)strlen(json_get_string(scene, "name", ""));
+        if (length > width) width = length;
+    }
+    cJSON_ArrayForEach(scene, scenes) {
+        output_line("%-*s %s", width, json_get_string(scene, "name", ""),
                     json_get_string(scene, "description", ""));
     }
     const cJSON *unavailable = json_get(list, "unavailable");

@@ -77,7 +77,9 @@ test('carom controls a server', async (t) => {
   });
 
   await t.test('tables are made, listed, chosen and removed', async () => {
-    assert.match(await cli.ok('scenes'), /^gas +\S/m);
+    const scenes = await cli.ok('scenes');
+    assert.match(scenes, /^gas +\S/m);
+    assert.equal(new Set(scenes.match(/^\S+ +/gm).map((name) => name.length)).size, 1);
     await cli.ok('create', 'lab', pair);
     await cli.fails(1, /lab/, 'create', 'lab');
     await cli.ok('--table', 'lab', 'step', 4);
