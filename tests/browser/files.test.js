@@ -32,7 +32,9 @@ test('opening a file', async (t) => {
 
   await t.test('a built-in scene can be picked while another has its name', async () => {
     await client.must('load', { scene: { name: 'classic', n: 1 } });
-    await page.selectOption('#scene', { label: 'Load classic again' });
+    await shows(page, '#scene option:last-child', 'Load classic again');
+    await page.focus('#scene');
+    for (const key of ['Enter', 'End', 'Enter']) await page.keyboard.press(key);
     await client.sees('scene', ({ name, n }) => name === 'classic' && n === 10);
     await shows(page, '#scene option:checked', 'classic');
   });

@@ -66,6 +66,7 @@ export class Access {
   async submitToken(text, { typed = false } = {}) {
     await this.#storedCheck;
     const answer = await this.#tryToken(text.trim());
+    if (typed && answer === 'refused') this.problem = 'That token is wrong.';
     if (typed && answer === 'watch' && this.role === 'watch')
       this.problem = 'That token may watch, but not control.';
     this.#updateRole();
@@ -80,7 +81,7 @@ export class Access {
     const before = this.#helloRole ?? 'none';
     this.#unchecked = '';
     const answer = TOKEN_PATTERN.test(token) ? await this.#authenticate(token) : 'refused';
-    this.problem = answer === 'refused' ? 'That token is wrong.' : '';
+    this.problem = answer === 'refused' ? 'The link’s token is wrong, or has been replaced.' : '';
     if (answer === 'refused') return answer;
     if (!this.token) this.#saveToken(token);
     else if (answer === 'offline') this.#unchecked = token === this.token ? '' : token;
