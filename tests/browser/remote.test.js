@@ -92,6 +92,7 @@ describe('the page, with tokens, tables and files', () => {
       'arrows',
       'trails',
       'by-speed',
+      'show-link',
       'ball',
       'show-timeline',
       'help',
