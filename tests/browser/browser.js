@@ -87,13 +87,17 @@ export async function openPage(
 }
 
 /** Waits until an element's text, or a field's value, equals or matches `expected`. */
-export function shows(page, selector, expected) {
-  return until(async () => {
-    const text = await page.$eval(selector, (e) =>
+export async function shows(page, selector, expected) {
+  let text;
+  const matches = async () => {
+    text = await page.$eval(selector, (e) =>
       e.matches('input, select') ? e.value : e.textContent,
     );
     return expected instanceof RegExp ? expected.test(text) : text === String(expected);
-  }, `${selector} to show ${expected}`);
+  };
+  return until(matches, `${selector} to show ${expected}`).catch((error) => {
+    throw new Error(`${error.message}; it last showed ${JSON.stringify(text)}`);
+  });
 }
 
 /** Presses a button of the panel's More page, which it opens for the purpose. */

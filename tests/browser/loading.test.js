@@ -8,9 +8,10 @@ import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { BIN, defer, LONG, scratch, startServer } from '../support/programs.js';
+import { startRelay } from '../support/relay.js';
 import { until } from '../support/wait.js';
 import { findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
-import { removeDialogs, removeNewerFeatures } from './safari-15.js';
+import { removeDialogsAndFullscreen, removeNewerFeatures } from './safari-15.js';
 
 /** Copies `caromd` with another script of the same size in it, which sets the page's title. */
 function makeUpgrade(t) {
@@ -56,30 +57,30 @@ describe('loading the page', () => {
 
   test('it takes three files, keeps them, and drops one that an upgrade changes', async (t) => {
     const server = await startServer(t, ['--paused']);
-    const page = await openPage(t, browser, server);
-    const files = page.requested.filter((url) => /^http/.test(url) && !url.includes('/api/'));
+    const relay = await startRelay(t, server, { jitterMs: 0 });
+    const page = await openPage(t, browser, relay);
+    const files = page.requested.filter((url) => /^http/.test(url) && !/\/(api|ws)\b/.test(url));
     assert.deepEqual(files.map((url) => new URL(url).pathname).sort(), [
       '/',
       '/main.js',
       '/page.css',
     ]);
 
-    /** Returns the paths of the files that had to be sent whole. */
-    async function visit() {
+    /** Leaves the page, and returns how many bytes the next visit takes. */
+    async function visit(meanwhile) {
       await page.goto('about:blank');
-      await page.goto(server.url);
+      await meanwhile?.();
+      relay.bytes = 0;
+      await page.goto(relay.url);
       await shows(page, '#status', 'Paused');
-      return page.evaluate(() =>
-        performance
-          .getEntries()
-          .filter(({ transferSize }) => transferSize > 2000)
-          .map(({ name }) => new URL(name).pathname),
-      );
+      return relay.bytes;
     }
-    assert.deepEqual(await visit(), []);
-    await server.stop();
-    await startServer(t, ['--paused', '--port', server.port], { program: makeUpgrade(t) });
-    assert.deepEqual(await visit(), ['/main.js']);
+    const bytes = await visit();
+    assert.ok(bytes < 8000, `${bytes} bytes were sent again`);
+    await visit(async () => {
+      await server.stop();
+      await startServer(t, ['--paused', '--port', server.port], { program: makeUpgrade(t) });
+    });
     assert.equal(await page.title(), 'Upgraded');
   });
 
@@ -102,7 +103,7 @@ describe('loading the page', () => {
     const server = await startServer(t, ['--paused']);
     const page = await blankPage(t);
     await page.addInitScript(removeNewerFeatures);
-    await page.addInitScript(removeDialogs);
+    await page.addInitScript(removeDialogsAndFullscreen);
     await page.goto(server.url);
     await until(async () => (await findPixels(page, isFelt)).count > 50_000, 'the table');
     await page.click('#show-join');

@@ -24,7 +24,7 @@ export function removeNewerFeatures() {
       globalThis.Iterator?.prototype,
       'map filter take drop flatMap reduce toArray forEach some every find',
     ],
-    [URL, 'canParse parse'],
+    [URL, 'canParse'], // URL.parse() stays, since Playwright's own scripts call it.
     [URLSearchParams.prototype, 'size'],
     [AbortSignal, 'timeout any'],
     [AbortSignal.prototype, 'reason throwIfAborted'],
@@ -34,8 +34,8 @@ export function removeNewerFeatures() {
     [Screen.prototype, 'orientation'],
     [CanvasRenderingContext2D.prototype, 'roundRect reset filter letterSpacing'],
     [Path2D.prototype, 'roundRect'],
-    [Document.prototype, 'exitFullscreen fullscreenElement fullscreenEnabled startViewTransition'],
-    [Element.prototype, 'requestFullscreen checkVisibility'],
+    [Document.prototype, 'startViewTransition'],
+    [Element.prototype, 'checkVisibility'],
     [HTMLElement.prototype, 'inert showPopover hidePopover togglePopover'],
     [HTMLFormElement.prototype, 'requestSubmit'],
     [HTMLInputElement.prototype, 'showPicker'],
@@ -46,8 +46,11 @@ export function removeNewerFeatures() {
   delete ReadableStream.prototype[Symbol.asyncIterator];
 }
 
-/** This is apart from the rest, so that most tests use the dialogs that most users get. */
-export function removeDialogs() {
+/** These are apart from the rest, so that other tests can use the real ones. */
+export function removeDialogsAndFullscreen() {
+  for (const name of ['exitFullscreen', 'fullscreenElement', 'fullscreenEnabled'])
+    delete Document.prototype[name];
+  delete Element.prototype.requestFullscreen;
   for (const name of ['open', 'show', 'showModal', 'close'])
     delete HTMLDialogElement.prototype[name];
   delete globalThis.HTMLDialogElement;
