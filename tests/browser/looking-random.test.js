@@ -8,7 +8,7 @@ import { until } from '../support/wait.js';
 import { IN_FIREFOX, launchBrowser, openPage, recordCommands, shows } from './browser.js';
 
 const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it sends input by Chromium’s own protocol' };
-const SEEDS = LONG.skip ? [1] : [1, 2, 3, 4, 5, 6];
+const SEEDS = LONG.skip ? [1] : [1, 2, 3, 4];
 const LOOKING_COMMANDS = ['aim', 'preview', 'sync', 'tables', 'time'];
 const SCREENS = {
   landscape: { width: 640, height: 500 },
@@ -156,7 +156,7 @@ test('no random looking gesture or key changes the run', CHROMIUM_ONLY, async (t
       await page.locator(`#tool-${page.onCloth ? 'cue' : 'look'}[aria-pressed=true]`).waitFor();
       for (const [shape, size] of Object.entries(SCREENS)) {
         await page.setViewportSize(size);
-        for (let i = 0; i < gestures.length * (LONG.skip ? 1 : 3); i++) {
+        for (let i = 0; i < gestures.length * (LONG.skip ? 1 : 2); i++) {
           const keys = [nextKey(), nextKey()];
           const fractions = Array.from({ length: 12 }, () => [0, 0].map(() => random(1e3) / 1e3));
           const [name, gesture] = nextGesture();

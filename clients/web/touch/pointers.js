@@ -40,7 +40,9 @@ export class PointerInput {
     surface.addEventListener('pointercancel', (event) => this.#onPointerUp(event));
     surface.addEventListener('wheel', (event) => this.#onWheel(event), { passive: false });
     // Otherwise Chromium takes a quick drag for a fling, and ignores the next tap on a button.
-    surface.addEventListener('touchmove', (event) => event.preventDefault(), { passive: false });
+    surface.addEventListener('touchmove', (event) => event.cancelable && event.preventDefault(), {
+      passive: false,
+    });
     // A second finger means a pinch even if it lands beside the table.
     addEventListener('pointerdown', ({ pointerId }) => {
       if (this.#points.size > 0 && !this.#points.has(pointerId)) this.abandonPress();
