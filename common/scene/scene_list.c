@@ -50,17 +50,17 @@ static void add_file(SceneList *list, const char *file, size_t max_count) {
         list->left_out++;
         return;
     }
-    NamedScene *scene = add_scene(list);
-    *scene = (NamedScene){.name = copy_text(file), .file = copy_text(file), .status = status};
-    text_make_printable(scene->name);
-    if (strcmp(scene->name, file) != 0) {
-        scene->fault = copy_text("the file's name is not printable UTF-8; rename it");
+    NamedScene scene = {.name = copy_text(file), .file = copy_text(file), .status = status};
+    text_make_printable(scene.name);
+    if (strcmp(scene.name, file) != 0) {
+        scene.fault = copy_text("the file's name is not printable UTF-8; rename it");
     } else if (strlen(file) > MAX_SCENE_FILE_NAME) {
         Buffer fault = {0};
         buffer_printf(&fault, "the file's name is over %d bytes long; rename it",
                       MAX_SCENE_FILE_NAME);
-        scene->fault = fault.data;
+        scene.fault = fault.data;
     }
+    *add_scene(list) = scene;
 }
 
 static void remove_endings(SceneList *list, const char *ending) {
