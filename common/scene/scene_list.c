@@ -12,7 +12,7 @@
 /* Of files that differ only in their ending, the first in this order is listed without it. */
 static const char *const ENDINGS[] = {".json", ".csv", ".tsv"};
 
-static char *copy_text(const char *text) { return text ? memory_copy(text, strlen(text)) : NULL; }
+static char *copy_text(const char *text) { return memory_copy(text, strlen(text)); }
 
 static Names names_of(const SceneList *list) {
     return (Names){list->scenes, list->count, sizeof *list->scenes};
@@ -167,8 +167,8 @@ void scene_list_describe(SceneList *list, const SceneList *earlier) {
     for (NamedScene *scene = list->scenes; scene < list->scenes + list->count; scene++) {
         const NamedScene *old = scene_list_find(earlier, scene->file ? scene->file : scene->name);
         if (old && !scene->fault && is_unchanged(&scene->status, &old->status)) {
-            scene->description = copy_text(old->description);
-            scene->fault = copy_text(old->fault);
+            if (old->description) scene->description = copy_text(old->description);
+            if (old->fault) scene->fault = copy_text(old->fault);
         } else {
             describe(list, scene);
         }
