@@ -95,6 +95,8 @@ if step "build with -Werror" build check all; then
     step "C tests" c_tests check
     step "page, server and viewer tests" node_tests check \
         tests/{browser,deploy,integration,unit}/**/*.test.js
+    [[ ! ${CAROM_LONG-} ]] || CAROM_BROWSER=firefox step "page tests in Firefox" node_tests check \
+        tests/browser/{loading,looking,page,players,pool,status,views,wall}.test.js
 fi
 # Long sweeps would take hours under the sanitizers, and checks against the clock would fail.
 unset CAROM_LONG

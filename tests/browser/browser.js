@@ -13,6 +13,11 @@ import { removeNewerFeatures } from './safari-15.js';
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
 export const IN_FIREFOX = process.env.CAROM_BROWSER === 'firefox';
+/**
+ * Options for a test that compares pixels finely, or needs what Firefox is not given here: WebGL,
+ * downloads, or a sight of the WebSocket's frames.
+ */
+export const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it needs Chromium' };
 
 function findBrowser(variable, names) {
   const folders = process.env.PATH.split(delimiter);

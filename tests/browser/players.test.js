@@ -6,6 +6,7 @@ import { trayLayout } from '../../clients/web/draw/geometry.js';
 import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
 import { until } from '../support/wait.js';
 import {
+  CHROMIUM_ONLY,
   findPixels,
   isFelt,
   launchBrowser,
@@ -93,53 +94,57 @@ describe('pool from phones', () => {
     return page;
   }
 
-  test('two phones play in turn, while a wall tile and the other phone show the aim', async (t) => {
-    const table = await startTable(t);
-    const { server, scene, read, command } = table;
-    const [first, second, tile] = await Promise.all([
-      openPlayer(t, table),
-      openPlayer(t, table),
-      openPage(t, browser, server, { link: '?wall=1x1' }),
-    ]);
-    for (const [player, rival] of [
-      [first, second],
-      [second, first],
-      [first, second],
-    ]) {
-      await shows(player, '#pool-hint', 'Pull back from the cue ball to aim.');
-      await shows(player, '#status', /^Paused/);
+  test(
+    'two phones play in turn, while a wall tile and the other phone show the aim',
+    CHROMIUM_ONLY,
+    async (t) => {
+      const table = await startTable(t);
+      const { server, scene, read, command } = table;
+      const [first, second, tile] = await Promise.all([
+        openPlayer(t, table),
+        openPlayer(t, table),
+        openPage(t, browser, server, { link: '?wall=1x1' }),
+      ]);
+      for (const [player, rival] of [
+        [first, second],
+        [second, first],
+        [first, second],
+      ]) {
+        await shows(player, '#pool-hint', 'Pull back from the cue ball to aim.');
+        await shows(player, '#status', /^Paused/);
+        const [ball] = (await read('state')).balls;
+        // These shots are gentle, and go back and forth without reaching the rack or a pocket.
+        const aim = ball.y > scene.height / 2 ? 260 : 80;
+        const { inWindow } = await layoutOf(player, scene);
+        assert.equal(await showsCue(tile, scene, ball, aim), false);
+        await hold(player, inWindow(ball), inWindow(behind(ball, aim + 40, 0.2)));
+        await until(() => showsCue(tile, scene, ball, aim + 40), 'the first aim on the tile');
+        const { x, y } = inWindow(behind(ball, aim, 0.2));
+        await player.mouse.move(x, y);
+        for (const page of [player, rival, tile])
+          await until(() => showsCue(page, scene, ball, aim), 'the cue to turn');
+        await shows(rival, '#pool-hint', 'Another player is aiming.');
+
+        await player.mouse.up();
+        const { vx, vy } = await until(async () => {
+          const [moving] = (await read('state')).balls;
+          return moving.vy !== 0 && moving;
+        }, 'the shot');
+        const turn = (Math.atan2(vy, vx) * 180) / Math.PI - aim;
+        assert.ok(Math.cos((turn * Math.PI) / 180) > 0.999, `the ball is ${turn}° off its aim`);
+        await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to go');
+        const { tick } = await command('step', { ticks: 600 });
+        for (const page of [player, rival]) await shows(page, '#tick', tick);
+      }
+
       const [ball] = (await read('state')).balls;
-      // These shots are gentle, and go back and forth without reaching the rack or a pocket.
-      const aim = ball.y > scene.height / 2 ? 260 : 80;
-      const { inWindow } = await layoutOf(player, scene);
-      assert.equal(await showsCue(tile, scene, ball, aim), false);
-      await hold(player, inWindow(ball), inWindow(behind(ball, aim + 40, 0.2)));
-      await until(() => showsCue(tile, scene, ball, aim + 40), 'the first aim on the tile');
-      const { x, y } = inWindow(behind(ball, aim, 0.2));
-      await player.mouse.move(x, y);
-      for (const page of [player, rival, tile])
-        await until(() => showsCue(page, scene, ball, aim), 'the cue to turn');
-      await shows(rival, '#pool-hint', 'Another player is aiming.');
-
-      await player.mouse.up();
-      const { vx, vy } = await until(async () => {
-        const [moving] = (await read('state')).balls;
-        return moving.vy !== 0 && moving;
-      }, 'the shot');
-      const turn = (Math.atan2(vy, vx) * 180) / Math.PI - aim;
-      assert.ok(Math.cos((turn * Math.PI) / 180) > 0.999, `the ball is ${turn}° off its aim`);
-      await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to go');
-      const { tick } = await command('step', { ticks: 600 });
-      for (const page of [player, rival]) await shows(page, '#tick', tick);
-    }
-
-    const [ball] = (await read('state')).balls;
-    const { inWindow } = await layoutOf(first, scene);
-    await hold(first, inWindow(ball), inWindow(behind(ball, 180, 0.2)));
-    await until(() => showsCue(tile, scene, ball, 180), 'the cue');
-    await first.close();
-    await until(async () => !(await showsCue(tile, scene, ball, 180)), 'the cue to leave too');
-  });
+      const { inWindow } = await layoutOf(first, scene);
+      await hold(first, inWindow(ball), inWindow(behind(ball, 180, 0.2)));
+      await until(() => showsCue(tile, scene, ball, 180), 'the cue');
+      await first.close();
+      await until(async () => !(await showsCue(tile, scene, ball, 180)), 'the cue to leave too');
+    },
+  );
 
   test("a player's page", async (t) => {
     const table = await startTable(t);

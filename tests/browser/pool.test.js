@@ -68,14 +68,16 @@ describe('a pool table in the page', () => {
     const bare = (await findPixels(page, isLine)).count;
     await page.click('#tip-ball', { position: { x: 34, y: 64 } });
     await page.keyboard.press('ArrowUp');
-    await shows(page, '#tip-words', 'Draw 0.45');
+    // Firefox clicks on a whole pixel, which may be a little beside the middle.
+    await shows(page, '#tip-words', /^Draw 0\.4[45]$/);
+    const draw = Number((await page.textContent('#tip-words')).split(' ')[1]);
     await page.mouse.move(x, y);
     await page.mouse.down();
     await page.mouse.move(x - 150, y, { steps: 2 });
     await until(async () => (await findPixels(page, isLine)).count > bare + 100, 'the path');
     await page.mouse.up();
     const shot = await sent('shoot');
-    assert.deepEqual([shot.ball, isAlongX(shot.aim), shot.follow, shot.side], [0, true, -0.45, 0]);
+    assert.deepEqual([shot.ball, isAlongX(shot.aim), shot.follow, shot.side], [0, true, -draw, 0]);
     await shows(page, '#status', /^Running/);
     await shows(page, '#hits', /^[1-9]/);
   });

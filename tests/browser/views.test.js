@@ -22,8 +22,9 @@ const measurePlots = (page) =>
     }),
   );
 
+/** A text's box is a few pixels higher than its letters, and more so in Firefox. */
 const overlap = (a, b) =>
-  a.left < b.right && b.left < a.right && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  a.left < b.right && b.left < a.right && a.top < b.bottom - 4 && b.top < a.bottom - 4;
 
 test('the views that a link gives', async (t) => {
   const browser = await launchBrowser();

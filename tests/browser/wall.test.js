@@ -5,7 +5,15 @@ import { connect } from '../support/client.js';
 import { BUILT, openViewer } from '../support/desktop.js';
 import { LONG, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
-import { findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
+import {
+  CHROMIUM_ONLY,
+  IN_FIREFOX,
+  findPixels,
+  isFelt,
+  launchBrowser,
+  openPage,
+  shows,
+} from './browser.js';
 
 const SCREEN = { width: 320, height: 240 };
 
@@ -58,38 +66,43 @@ describe('a wall', () => {
     });
   }
 
-  test('carom-view draws a tile as the page does', BUILT, async (t) => {
-    const server = await startServer(t, ['--paused']);
-    const client = await connect(t, server);
-    const link = '?wall=2x2&tile=3&bezel=0.05';
-    const size = `${SCREEN.width}x${SCREEN.height}`;
-    const [page, viewer] = await Promise.all([
-      openTile(t, server, link),
-      openViewer(t, server.url + link, { size }),
-    ]);
-    const differing = async () => {
-      const { data } = PNG.sync.read(await page.screenshot());
-      const differs = (r, g, b, x, y) =>
-        [r, g, b].some((value, i) => Math.abs(value - data[4 * (y * SCREEN.width + x) + i]) > 16);
-      return viewer.picture().find(differs).count / (SCREEN.width * SCREEN.height);
-    };
-    // Only edges and lettering may differ.
-    const alike = (what) => until(async () => (await differing()) < 0.04, `${what} to look alike`);
+  test(
+    'carom-view draws a tile as the page does',
+    IN_FIREFOX ? CHROMIUM_ONLY : BUILT,
+    async (t) => {
+      const server = await startServer(t, ['--paused']);
+      const client = await connect(t, server);
+      const link = '?wall=2x2&tile=3&bezel=0.05';
+      const size = `${SCREEN.width}x${SCREEN.height}`;
+      const [page, viewer] = await Promise.all([
+        openTile(t, server, link),
+        openViewer(t, server.url + link, { size }),
+      ]);
+      const differing = async () => {
+        const { data } = PNG.sync.read(await page.screenshot());
+        const differs = (r, g, b, x, y) =>
+          [r, g, b].some((value, i) => Math.abs(value - data[4 * (y * SCREEN.width + x) + i]) > 16);
+        return viewer.picture().find(differs).count / (SCREEN.width * SCREEN.height);
+      };
+      // Only edges and lettering may differ.
+      const alike = (what) =>
+        until(async () => (await differing()) < 0.04, `${what} to look alike`);
 
-    await alike('a plain table');
-    await Promise.all([page.keyboard.press('p'), viewer.press('p')]);
-    await page.locator('#pattern').waitFor();
-    await alike('the pattern');
-    await Promise.all([page.keyboard.press('p'), viewer.press('p')]);
-    await client.must('load', { scene: 'eight-ball' });
-    await shows(page, '#scene', 'eight-ball');
-    await viewer.says(/eight-ball/);
-    await alike('a pool table');
-    await server.stop();
-    await page.locator('#wall-sign').waitFor();
-    await viewer.says(/Disconnected/);
-    await alike('a tile that is cut off');
-  });
+      await alike('a plain table');
+      await Promise.all([page.keyboard.press('p'), viewer.press('p')]);
+      await page.locator('#pattern').waitFor();
+      await alike('the pattern');
+      await Promise.all([page.keyboard.press('p'), viewer.press('p')]);
+      await client.must('load', { scene: 'eight-ball' });
+      await shows(page, '#scene', 'eight-ball');
+      await viewer.says(/eight-ball/);
+      await alike('a pool table');
+      await server.stop();
+      await page.locator('#wall-sign').waitFor();
+      await viewer.says(/Disconnected/);
+      await alike('a tile that is cut off');
+    },
+  );
 
   test('a tile shows no controls, fills the screen, stays awake and says when it is cut off', async (t) => {
     const server = await startServer(t, ['--paused']);

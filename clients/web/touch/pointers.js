@@ -33,7 +33,7 @@ export class PointerInput {
   constructor(surface, interaction) {
     this.#surface = surface;
     this.#interaction = interaction;
-    surface.style.touchAction = surface.style.userSelect = 'none';
+    surface.style.touchAction = surface.style.userSelect = surface.style.webkitUserSelect = 'none';
     surface.addEventListener('pointerdown', (event) => this.#onPointerDown(event));
     surface.addEventListener('pointermove', (event) => this.#onPointerMove(event));
     surface.addEventListener('pointerup', (event) => this.#onPointerUp(event));

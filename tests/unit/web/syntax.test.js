@@ -10,6 +10,7 @@ const PAGE = join(ROOT, 'clients', 'web');
 /** For each kind of file: what is wrong, a pattern that finds it, and an example. */
 const FAULTS = {
   '.js': [
+    ['userSelect with no webkitUserSelect', /\.userSelect(?![^;]*webkit)/, "a.userSelect = '';"],
     ['a lookbehind', /\(\?<[=!]/, '/(?<=a)b/'],
     ['a selector that throws', /(?<!:is\([^()]*):(has\(|focus-visible|modal)/, "':focus-visible'"],
   ],
