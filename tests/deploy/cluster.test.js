@@ -242,7 +242,9 @@ describe('a cluster', { concurrency: true }, () => {
     const { edge1, server1, server2 } = await startCluster(t);
     await Promise.all([server1.kill(), server2.kill()]);
     assert.match((await request(edge1, '/?table=a')).text, /<canvas/);
-    assert.match((await request(edge1, '/main.js')).headers['content-type'], /javascript/);
+    const script = await request(edge1, '/main.js', { headers: { 'Accept-Encoding': 'gzip' } });
+    assert.match(script.headers['content-type'], /javascript/);
+    assert.equal(script.headers['content-encoding'], 'gzip');
     const before = Date.now();
     const { now } = JSON.parse((await request(edge1, '/api/time')).text);
     assert.ok(now >= before - 1000 && now <= Date.now(), `${now} after ${before}`);
