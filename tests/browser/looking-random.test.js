@@ -139,6 +139,10 @@ test('no random looking gesture or key changes the run', CHROMIUM_ONLY, async (t
   const server = await startServer(t, ['--paused']);
   const screen = { viewport: SCREENS.landscape, hasTouch: true };
   const page = await openPage(t, browser, server, { link: '?draw=2d', ...screen });
+  // The timeline moves the controls as it opens, and a press meant for the table must not hit one.
+  await page.$$eval('#tools, footer', (all) => {
+    for (const { style } of all) style.pointerEvents = 'none';
+  });
   const commands = await recordCommands(page);
   const changes = async () => (await commands()).filter((c) => !LOOKING_COMMANDS.includes(c.cmd));
   let count = 0;
