@@ -11,7 +11,7 @@ import { BIN, defer, LONG, scratch, startServer } from '../support/programs.js';
 import { startRelay } from '../support/relay.js';
 import { until } from '../support/wait.js';
 import { findPixels, isFelt, launchBrowser, openPage, shows } from './browser.js';
-import { removeDialogsAndFullscreen, removeNewerFeatures } from './safari-15.js';
+import { removeScreenFeatures, removeNewerFeatures } from './safari-15.js';
 
 /** Copies `caromd` with another script of the same size in it, which sets the page's title. */
 function makeUpgrade(t) {
@@ -103,7 +103,7 @@ describe('loading the page', () => {
     const server = await startServer(t, ['--paused']);
     const page = await blankPage(t);
     await page.addInitScript(removeNewerFeatures);
-    await page.addInitScript(removeDialogsAndFullscreen);
+    await page.addInitScript(removeScreenFeatures);
     await page.goto(server.url);
     await until(async () => (await findPixels(page, isFelt)).count > 50_000, 'the table');
     await page.click('#show-join');

@@ -30,7 +30,7 @@ export function removeNewerFeatures() {
     [AbortSignal.prototype, 'reason throwIfAborted'],
     [ReadableStream.prototype, 'values'],
     [Crypto.prototype, 'randomUUID'],
-    [Navigator.prototype, 'wakeLock locks userActivation'],
+    [Navigator.prototype, 'locks userActivation'],
     [Screen.prototype, 'orientation'],
     [CanvasRenderingContext2D.prototype, 'roundRect reset filter letterSpacing'],
     [Path2D.prototype, 'roundRect'],
@@ -46,8 +46,9 @@ export function removeNewerFeatures() {
   delete ReadableStream.prototype[Symbol.asyncIterator];
 }
 
-/** These are apart from the rest, so that other tests can use the real ones. */
-export function removeDialogsAndFullscreen() {
+/** Removes the wake lock, fullscreen and dialogs, which the other tests keep in order to test them. */
+export function removeScreenFeatures() {
+  delete Navigator.prototype.wakeLock;
   for (const name of ['exitFullscreen', 'fullscreenElement', 'fullscreenEnabled'])
     delete Document.prototype[name];
   delete Element.prototype.requestFullscreen;
