@@ -23,11 +23,22 @@ const KEYS = [
 const CLEARANCE = 28;
 
 /**
- * Runs in the page. After the next frame, it picks points of the table's area by the draws in
+ * Runs in the page. Once the picture is up to date, it picks points of the table's area by the draws in
  * `fractions`: `anywhere`, `onBall`, and `clear` of all balls. It leaves out those it cannot find.
  */
 async function survey([fractions, clearance]) {
-  await new Promise((resolve) => requestAnimationFrame(resolve));
+  // A busy page puts its drawing off by asking for another frame. A running gas never stops asking.
+  const request = requestAnimationFrame;
+  let [asked, framesLeft] = [false, document.body.dataset.mode === 'paused' ? 20 : 1];
+  window.requestAnimationFrame = (callback) => {
+    asked = true;
+    return request(callback);
+  };
+  do {
+    asked = false;
+    await new Promise((resolve) => request(resolve));
+  } while (asked && --framesLeft > 0);
+  window.requestAnimationFrame = request;
   const canvas = document.getElementById('balls');
   const { left, top, width, height } = canvas.getBoundingClientRect();
   const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { follow, must } from '../support/api.js';
+import { follow, must, read } from '../support/api.js';
 import { defer, scratch, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 import { launchBrowser, openPage, recordCommands, shows, touch } from './browser.js';
@@ -158,8 +158,8 @@ test('looking never changes the run', async (t) => {
   await t.test('a pull that meets the edge of the screen still reaches full speed', async () => {
     const [x, y] = await load({ ...POOL, balls: [{ ...POOL.balls[0], x: 1.15 }] });
     await touch(page, [[x, y]], [[SCREEN.viewport.width - 4, y]]);
-    assert.equal((await changes())[0].speed, 12);
     await shows(page, '#status', /^Running/);
+    assert.equal((await changes())[0].speed, 12);
   });
 
   await t.test('a drag on the legend or the card is not for the ball beneath', async () => {
@@ -318,7 +318,9 @@ test('looking never changes the run', async (t) => {
     await viewer.mouse.up();
     assert.deepEqual(await rewinds(), []);
     await shows(viewer, '#seek-place', /^State 1 of/);
+    const { seq } = await read(replay, '/api/state');
     await touch(viewer, [along(0)], [along(0.2)], [along(0.5)]);
+    await until(async () => (await read(replay, '/api/state')).seq > seq, 'the rewind');
     assert.deepEqual(
       (await rewinds()).map(({ cmd }) => cmd),
       ['rewind'],

@@ -85,7 +85,7 @@ describe('a pool table in the page', () => {
   test("on a phone, a finger's pull of 100 pixels breaks at well under full speed", async (t) => {
     const { server, page, sent } = await setUp(t, '', PHONE);
     await must(server, 'load', { scene: 'nine-ball' });
-    await shows(page, '#n', 10);
+    await page.locator('#stage[aria-label*="10 balls"]').waitFor();
     const { inWindow } = await layoutOf(page, await read(server, '/api/scene'));
     const { x, y } = inWindow((await read(server, '/api/state')).balls[0]);
     await touch(page, [[x, y]], [[x, y + 50]], [[x, y + 100]]);
