@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 import { PNG } from 'pngjs';
 import { must } from '../support/api.js';
 import { PICTURES, showsProbes } from '../support/experiment-picture.js';
@@ -37,6 +38,10 @@ describe('the picture of an experiment in the page', () => {
     const scene = { width: 100, height: 50, radius: 2, color: '#0000ff', temperature: 0, balls };
     await must(server, 'load', { scene: { ...scene, obstacles: peg(20), dt: 0.02 } });
     const page = await openPage(t, browser, server, { link: '?draw=2d' });
+    // The bundle hides the renderer, so the page runs from its modules instead.
+    const path = fileURLToPath(new URL('../../clients/web/main.js', import.meta.url));
+    await page.route('**/main.js', (route) => route.fulfill({ path }));
+    await page.reload();
     // Each frame gives the first column of red along the ball's row, and of brass along the peg's.
     const frames = await page.evaluateHandle(async () => {
       const { Renderer } = await import('./draw/renderer.js');

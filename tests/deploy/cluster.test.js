@@ -234,7 +234,8 @@ describe('a cluster', { concurrency: true }, () => {
     const to = (await direct.sees('state', ({ tick }) => tick > from + 120)).tick;
     cluster.hub.signal('SIGCONT');
     await viewer.sees('motion', ({ tick }) => tick >= to);
-    const missed = viewer.all('motion').filter(({ tick }) => tick > from + 10 && tick < to);
+    // A motion message ends only at every few ticks, so the newest may be a little behind.
+    const missed = viewer.all('motion').filter(({ tick }) => tick > from + 10 && tick < to - 10);
     assert.deepEqual(missed, []);
   });
 
