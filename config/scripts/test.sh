@@ -80,16 +80,22 @@ unpack_servers
 [[ ! ${CAROM_LONG-} ]] || install_from_conda_forge dataframes polars python-duckdb
 cd "$ROOT" || exit
 
+# These mostly compute long runs or repeat themselves, so only --long runs them under ASan.
+slow_when_sanitized=(export-past full-disk galton hard-scenes journal-sharing manual record
+    recording-damage restore results retention snapshots)
 # The viewer is left out under the sanitizers, which would mostly report on the graphics drivers.
 headless=() threaded=()
 for file in tests/integration/**/*.test.js; do
     [[ $file == */viewer* ]] && continue
-    headless+=("$file")
+    [[ ! ${CAROM_LONG-} && " ${slow_when_sanitized[*]} " == *" $(basename "$file" .test.js) "* ]] ||
+        headless+=("$file")
     if grep -q startServer "$file"; then threaded+=("$file"); fi
 done
 # Between them, these use every thread of the server.
 [[ ${CAROM_LONG-} ]] ||
     threaded=(tests/integration/{commands,feed,lifecycle,log-feed,model,monitoring,motion,publish,replay,tables,tokens}.test.js)
+pinned_builds=('gcc -O0' 'clang -O2')
+[[ ! ${CAROM_LONG-} ]] || pinned_builds+=('gcc -O2' 'clang -O0')
 
 if step "build with -Werror" build check all; then
     step "C tests" c_tests check
@@ -112,10 +118,8 @@ fi
 if step "build the fuzz targets" build_fuzzers; then
     step "seeded fuzzing" c_tests fuzz --tests-regex '^fuzz\.'
 fi
-for compiler in gcc clang; do
-    for level in -O0 -O2; do
-        step "pinned hashes with $compiler $level" pinned_hashes "$compiler" "$level"
-    done
+for pinned in "${pinned_builds[@]}"; do
+    step "pinned hashes with $pinned" pinned_hashes "${pinned% *}" "${pinned#* }"
 done
 step "build without SDL2" build_without_sdl
 summarise
