@@ -1,5 +1,5 @@
 # The parts that need no display are built, and tested, everywhere.
-add_library(carom_viewer_core STATIC layout.c text_input.c)
+add_library(carom_viewer_core STATIC clock_text.c layout.c text_input.c)
 target_link_libraries(carom_viewer_core PUBLIC carom_client)
 
 pkg_check_modules(SDL IMPORTED_TARGET sdl2>=2.0.18 SDL2_ttf>=2.0.18 fontconfig)

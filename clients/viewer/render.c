@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "viewer/clock_text.h"
 #include "viewer/draw_table.h"
 
 enum { NAME_HEIGHT = 24, BADGE_PADDING = 30, BADGE_GAP = 12 };
@@ -23,7 +24,9 @@ static Badge badge_for(const App *app) {
     if (!state->live) return badge;
     bool running = client_state_frame(state)->running, late = running && state->pace.late;
     badge.color = running && !late ? GREEN : AMBER;
-    if (late)
+    if (state->hello.replay)
+        snprintf(badge.text, sizeof badge.text, "%s (replay)", app_status(app));
+    else if (late)
         snprintf(badge.text, sizeof badge.text, "Running late: %.*f of %g Hz", state->pace.hz < 10,
                  state->pace.hz, state->pace.tick_hz);
     return badge;
@@ -60,21 +63,12 @@ static void draw_heading(Window *window, const App *app) {
     if (scene) draw_description(window->font, scene->description, box_moved(box, 0, NAME_HEIGHT));
 }
 
-/* A fixed number of decimals keeps the digits from jumping about; `dt` says how many matter. */
-static void write_time(char *out, const Frame *frame) {
-    double decimals = fmax(ceil(-log10(frame->dt)), 1);
-    if (decimals <= 6 && fabs(frame->t) < pow(10, 9 - decimals))
-        snprintf(out, NUMBER_SIZE, "%.*f", (int)decimals, frame->t);
-    else
-        snprintf(out, NUMBER_SIZE, "%.4e", frame->t);
-}
-
 static void draw_stats(Window *window, const App *app) {
     static const char *const NAMES[LAYOUT_STATS] = {"TIME", "TICK", "ENERGY", "HITS"};
     char values[][NUMBER_SIZE] = {"–", "–", "–", "–"};
     const Frame *frame = client_state_frame(&app->state);
     if (frame) {
-        write_time(values[0], frame);
+        clock_text_write(values[0], frame->t, frame->dt);
         snprintf(values[1], NUMBER_SIZE, "%.10g", frame->tick);
         snprintf(values[2], NUMBER_SIZE, "%.6g", frame->energy);
         snprintf(values[3], NUMBER_SIZE, "%.10g", frame->hits);
@@ -88,7 +82,10 @@ static void draw_stats(Window *window, const App *app) {
     for (int i = 0; i < app->layout.stat_count; i++) {
         float x = box.x + width * (float)i;
         font_draw(window->font, NAMES[i], name, (Box){x, box.y + 2, width, 16});
-        font_draw(window->font, values[i], value, (Box){x, box.y + 18, width, 24});
+        TextStyle fitted = value;
+        float needed = font_measure(window->font, values[i], value, 0).x + 4;
+        if (needed > width) fitted.size = floorf(value.size * width / needed);
+        font_draw(window->font, values[i], fitted, (Box){x, box.y + 18, width, 24});
     }
 }
 
@@ -194,13 +191,14 @@ static void draw_help(Window *window, const App *app) {
     }
 }
 
-/* Draws the badge in the corner of a wall's tile that has lost its connection. */
-static void draw_reconnecting_badge(Window *window, Box screen, const char *fault) {
-    char text[sizeof "Reconnecting: " + TEXT_CAPACITY];
-    snprintf(text, sizeof text, "Reconnecting: %s", fault);
-    TextStyle style = {.size = 14, .color = TEXT_COLOR, .align = ALIGN_CENTRE};
-    float width = fminf(font_measure(window->font, text, style, screen.w).x + 24, screen.w - 32);
-    float height = 28;
+/* Draws a badge in the corner of a wall's tile. Its type grows with the screen, as the page's does.
+ */
+static void draw_corner_badge(Window *window, Box screen, const char *text) {
+    float size = fmaxf(14, roundf(fminf(0.013F * screen.w, 0.023F * screen.h)));
+    TextStyle style = {.size = size, .color = TEXT_COLOR, .align = ALIGN_CENTRE};
+    float height = 2 * size;
+    float width =
+        fminf(font_measure(window->font, text, style, screen.w).x + height, screen.w - 32);
     Box sign = {screen.w - width - 16, screen.h - height - 16, width, height};
     canvas_fill(&window->canvas, sign, height / 2, color_of(BLACK, 0.73F));
     font_draw(window->font, text, style, sign);
@@ -419,11 +417,15 @@ static void draw_tile(Window *window, const App *app, Point size) {
     canvas_fill(&window->canvas, box_grown(app->layout.window, 1), 0, color_of(BLACK, 1));
     bool has_picture = client_state_scene(&app->state) && !app->state.locked;
     if (has_picture) draw_table(window, app, app->layout.window);
-    if (app->state.live) return;
-    if (has_picture)
-        draw_reconnecting_badge(window, app->layout.window, app->state.fault);
-    else
+    if (app->state.live) {
+        if (app->state.hello.replay) draw_corner_badge(window, app->layout.window, "Replay");
+    } else if (has_picture) {
+        char text[sizeof "Reconnecting: " + TEXT_CAPACITY];
+        snprintf(text, sizeof text, "Reconnecting: %s", app->state.fault);
+        draw_corner_badge(window, app->layout.window, text);
+    } else {
         draw_overlays(window, app);
+    }
 }
 
 static void draw_with_ui(Window *window, const App *app) {
@@ -460,6 +462,7 @@ void render_title(Window *window, const App *app) {
     if (app_control_set(app).tables) buffer_printf(&title, "[%s] ", address_table(&app->address));
     if (app->state.live && *scene->name) buffer_printf(&title, "%s - ", scene->name);
     buffer_add_text(&title, app_status(app));
+    if (app->state.live && app->state.hello.replay) buffer_add_text(&title, " (replay)");
     if (app->state.live && app_control_set(app).watching) buffer_add_text(&title, " (watching)");
     if (*notice) buffer_printf(&title, ": %s", notice);
     if (strcmp(title.data, SDL_GetWindowTitle(window->handle)) != 0)

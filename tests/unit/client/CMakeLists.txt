@@ -12,6 +12,7 @@ target_compile_definitions(test_client_stream_sync PRIVATE
   STREAM_SYNC_CASES="${PROJECT_SOURCE_DIR}/tests/samples/stream_sync.json")
 carom_test(text_input carom_viewer_core)
 carom_test(layout carom_viewer_core)
+carom_test(clock_text carom_viewer_core)
 
 # The integration tests find it beside the programs. It is not installed.
 add_executable(link-probe link_probe.c)
