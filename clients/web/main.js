@@ -43,7 +43,13 @@ import { Plots } from './ui/plots.js';
 import { bindRackAgain, showPoolHint } from './ui/pool-controls.js';
 import { ReplayGaps } from './ui/replay.js';
 import { bindSpinControl } from './ui/spin-control.js';
-import { createNotifier, createWarningList, showFigures, showStatus } from './ui/status.js';
+import {
+  createNotifier,
+  createWarningList,
+  showCornerStatus,
+  showFigures,
+  showStatus,
+} from './ui/status.js';
 import { Timeline } from './ui/timeline.js';
 import { ToolBar } from './ui/tool-bar.js';
 import { bindViewControls, showLegend } from './ui/view-controls.js';
@@ -318,5 +324,6 @@ function draw(now) {
   physicsControls.show();
   timeline.show(access.role === 'control');
   replayGaps.show();
+  if (onlyShows) showCornerStatus(clientState, replayGaps.note());
   if (playbackController.moving || lookBack.playing) redraw();
 }

@@ -62,7 +62,12 @@ describe('the status', () => {
       await other.goto(`${server.url}?table=main`);
       await shows(other, '#status', 'Server full');
       await shows(other, '#detail', /no room/);
+      await other.goto(`${server.url}?table=main&wall=1x1`);
+      await other.locator('#corner-status', { hasText: 'Server full' }).waitFor();
       last.socket.close();
+      await shows(other, '#status', 'Paused');
+      await shows(other, '#corner-status', '');
+      await other.goto(`${server.url}?table=main`);
       await shows(other, '#status', 'Paused');
       await shows(other, '#detail', '');
     });
@@ -167,5 +172,14 @@ describe('the status', () => {
     await shows(page, '#toggle-label', 'Pause');
     await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(resolve)));
     assert.equal(await page.textContent('#status'), 'Running');
+
+    await client.must('pause');
+    await page.setViewportSize({ width: 1920, height: 1080 });
+    for (const screen of ['wall=2x1', 'embed=1']) {
+      await page.goto(`${server.url}?${screen}`);
+      const corner = page.locator('#corner-status', { hasText: /^Replay/ });
+      await corner.waitFor();
+      assert.ok((await corner.evaluate((e) => parseFloat(getComputedStyle(e).fontSize))) >= 24);
+    }
   });
 });

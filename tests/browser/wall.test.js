@@ -98,7 +98,7 @@ describe('a wall', () => {
       await viewer.says(/eight-ball/);
       await alike('a pool table');
       await server.stop();
-      await page.locator('#wall-sign').waitFor();
+      await page.locator('#corner-status', { hasText: 'Reconnecting' }).waitFor();
       await viewer.says(/Disconnected/);
       await alike('a tile that is cut off');
     },
@@ -123,7 +123,7 @@ describe('a wall', () => {
     });
     assert.deepEqual(locks, ['screen']);
     await server.stop();
-    await page.locator('#wall-sign').waitFor();
+    await page.locator('#corner-status', { hasText: 'Reconnecting' }).waitFor();
   });
 
   test('a bad address is explained, as text', async (t) => {

@@ -45,7 +45,7 @@ export class ReplayGaps {
 
   /** Call this after the timeline has set its slider's range. */
   show() {
-    setText('gap-note', this.#note());
+    setText('gap-note', this.note());
     if (this.#gaps.length === 0) return;
     const [first, last] = [Number(this.#slider.min), Number(this.#slider.max)];
     this.#marks.children[0].setAttribute('viewBox', `${first} 0 ${last - first} 1`);
@@ -61,7 +61,8 @@ export class ReplayGaps {
     this.#redraw();
   }
 
-  #note() {
+  /** Returns what to say of a gap that play has just jumped over, or ''. */
+  note() {
     const { scene, state, drawn } = this.#clientState;
     const seq = drawn?.recorded_seq;
     if (!scene || !state || seq === undefined) return '';

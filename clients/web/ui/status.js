@@ -39,6 +39,23 @@ export function showStatus(clientState, { active, moment }) {
 }
 
 /**
+ * A wall's tile and an embedded page have no header, so a corner says when their picture is not
+ * the live table.
+ * @param {ClientState} clientState
+ * @param {string} gapNote
+ */
+export function showCornerStatus(clientState, gapNote) {
+  const { hello, state, unavailable } = clientState;
+  const mode = clientState.mode();
+  let text = '';
+  if (unavailable) text = UNAVAILABLE_LABELS[unavailable.cause];
+  else if (mode === 'connecting') text = LABELS.connecting;
+  else if (mode === 'disconnected') text = 'Reconnecting';
+  else if (state && hello?.replay) text = gapNote ? `Replay. ${gapNote}` : 'Replay';
+  setText('corner-status', text);
+}
+
+/**
  * @param {ClientState} clientState
  * @param {Mode} mode
  */

@@ -16,7 +16,7 @@ export function setUpWall(renderer) {
     showTile(renderer, wall);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    addNote('wall-problem', 'alert', `This address is not right: ${error.message}.`);
+    showProblem(`This address is not right: ${error.message}.`);
   }
   const link = document.createElement('link');
   document.head.append(Object.assign(link, { rel: 'stylesheet', href: 'wall/wall.css' }));
@@ -30,7 +30,6 @@ export function setUpWall(renderer) {
 function showTile(renderer, wall) {
   renderer.fitTable = (table, screen) => fitTile(wall, table, screen);
   addPattern(wall);
-  addNote('wall-sign', 'status', 'Reconnecting');
   for (const type of ['click', 'keydown']) addEventListener(type, enterFullscreen);
   document.addEventListener('visibilitychange', requestWakeLock);
   requestWakeLock();
@@ -60,14 +59,10 @@ function addPattern(wall) {
   });
 }
 
-/**
- * @param {string} id
- * @param {string} role
- * @param {string} textContent
- */
-function addNote(id, role, textContent) {
-  const note = Object.assign(document.createElement('p'), { id, textContent });
-  note.setAttribute('role', role);
+/** @param {string} textContent */
+function showProblem(textContent) {
+  const note = Object.assign(document.createElement('p'), { id: 'wall-problem', textContent });
+  note.setAttribute('role', 'alert');
   document.body.append(note);
 }
 
