@@ -45,7 +45,7 @@ static void apply_frame(ClientState *state, Message *message) {
 
 static void mark_disconnected(ClientState *state, const char *reason) {
     state->live = false;
-    state->pace.late = false;
+    state->pace = (Pace){0};
     memset(state->aims, 0, sizeof state->aims);
     replace(&state->next_scene, NULL);
     text_copy(state->fault, sizeof state->fault, reason);

@@ -251,8 +251,9 @@ static bool read_motion(const cJSON *json, Message *message) {
 }
 
 static bool read_pace(const cJSON *json, Message *message) {
-    message->pace = (Pace){cJSON_IsTrue(json_get(json, "late")), get_finite(json, "hz", 0),
-                           get_finite(json, "tick_hz", 0)};
+    message->pace =
+        (Pace){cJSON_IsTrue(json_get(json, "late")), get_finite(json, "hz", 0),
+               get_finite(json, "tick_hz", 0), cJSON_IsTrue(json_get(json, "stepping"))};
     return true;
 }
 

@@ -107,6 +107,7 @@ typedef struct {
 typedef struct {
     bool late;
     double hz, tick_hz;
+    bool stepping; /* Whether a long `step` or `advance` is under way. */
 } Pace;
 
 enum { MAX_PLAYERS = 32 };

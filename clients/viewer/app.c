@@ -84,6 +84,7 @@ double app_value(const App *app, Control control) {
 const char *app_status(const App *app) {
     if (app->state.locked) return "Token needed";
     if (!app->state.live) return *app->state.fault ? "Disconnected" : "Connecting";
+    if (app->state.pace.stepping) return "Stepping";
     return client_state_frame(&app->state)->running ? "Running" : "Paused";
 }
 
@@ -126,7 +127,8 @@ Menu app_menu(const App *app) {
     const ClientState *state = &app->state;
     Menu menu = {0};
     if (app->focus == CONTROL_SCENE)
-        menu = (Menu){.names = (const Name *)state->hello.scenes, .count = state->hello.scene_count};
+        menu =
+            (Menu){.names = (const Name *)state->hello.scenes, .count = state->hello.scene_count};
     else if (app->focus == CONTROL_TABLE && state->tables)
         menu = (Menu){.names = (const Name *)state->tables->tables.names,
                       .count = state->tables->tables.count};
@@ -219,8 +221,8 @@ void app_activate(App *app, Control control) {
     if (control == CONTROL_ARROWS) app->arrows = !app->arrows;
     if (control == CONTROL_HELP) app->help = !app->help;
     if (control == CONTROL_RUN) {
-        bool running = playback_newest(&app->state.playback)->running;
-        send_command(app, running ? "{\"cmd\":\"pause\"}" : "{\"cmd\":\"start\"}");
+        bool moving = playback_newest(&app->state.playback)->running || app->state.pace.stepping;
+        send_command(app, moving ? "{\"cmd\":\"pause\"}" : "{\"cmd\":\"start\"}");
     }
     if (control == CONTROL_STEP) send_command(app, "{\"cmd\":\"step\"}");
     if (control == CONTROL_RESET) send_command(app, "{\"cmd\":\"reset\"}");

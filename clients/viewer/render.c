@@ -22,7 +22,8 @@ static Badge badge_for(const App *app) {
     Badge badge = {.color = *state->fault ? RED : TEXT_MUTED};
     snprintf(badge.text, sizeof badge.text, "%s", app_status(app));
     if (!state->live) return badge;
-    bool running = client_state_frame(state)->running, late = running && state->pace.late;
+    bool running = client_state_frame(state)->running,
+         late = running && state->pace.late && !state->pace.stepping;
     badge.color = running && !late ? GREEN : AMBER;
     if (state->hello.replay)
         snprintf(badge.text, sizeof badge.text, "%s (replay)", app_status(app));
@@ -246,7 +247,8 @@ static ControlColors control_colors(const App *app, Control control) {
 
 static void draw_run_button(Window *window, const App *app, Box box, uint32_t text_color) {
     Canvas *canvas = &window->canvas;
-    bool running = app->state.live && client_state_frame(&app->state)->running;
+    bool running =
+        app->state.live && (client_state_frame(&app->state)->running || app->state.pace.stepping);
     float x = box.x + CONTROL_PADDING + (running ? 0 : 3), y = box_centre(box).y;
     if (running) {
         canvas_fill(canvas, (Box){x, y - 6, 4, 12}, 1, color_of(text_color, 1));

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { connect } from '../support/client.js';
 import { BUILT, blue, cloth, openViewer } from '../support/desktop.js';
+import { readLog } from '../support/journal.js';
 import { defer, run, scratch, startServer } from '../support/programs.js';
+import { beginEndlessAdvance } from '../support/table.js';
 import { until } from '../support/wait.js';
 
 // The middles of the controls, in a window of 1000 by 700 points.
@@ -57,6 +59,24 @@ test('the buttons and the scene picker control the table', BUILT, async (t) => {
   await viewer.click(SCENE);
   await viewer.click(LAST_SCENE);
   await client.sees('scene', (scene) => scene.name === client.latest('hello').scenes.at(-1));
+});
+
+test('a long step is shown, and Space ends it', BUILT, async (t) => {
+  const { client, viewer } = await watch(t);
+  await beginEndlessAdvance(client);
+  await viewer.says(/Stepping/);
+  await viewer.press('space');
+  await client.sees('reply', ({ error }) => error?.code === 'cancelled');
+  await viewer.says(/Paused/);
+});
+
+test('a replay is marked as one', BUILT, async (t) => {
+  const live = await startServer(t, ['--paused']);
+  const logger = await readLog(t, live, 'after=0', 1);
+  const lines = logger.messages.filter(({ type }) => !['hello', 'heartbeat'].includes(type));
+  const log = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+  const server = await startServer(t, ['--paused', '--replay', join(scratch(t, { log }), 'log')]);
+  await (await openViewer(t, server.url)).says(/Paused \(replay\)/);
 });
 
 test('the keys do as the buttons do', BUILT, async (t) => {
