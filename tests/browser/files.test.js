@@ -45,6 +45,14 @@ test('opening a file', async (t) => {
     assert.ok(await page.isHidden('#size'));
   });
 
+  await t.test('Enter accepts the size that is suggested for a CSV', async () => {
+    await open('one.csv', 'x,y\n100,100\n');
+    await page.locator('#size').waitFor();
+    await page.keyboard.press('Enter');
+    await client.sees('scene', ({ name, n }) => name === 'one' && n === 1);
+    await page.locator('#size').waitFor({ state: 'hidden' });
+  });
+
   await t.test('the dialog for a CSV fits a phone, and offers cloth', async () => {
     await open('two.csv', 'x,y\n0.5,0.5\n1,0.5\n');
     await page.selectOption('#model', 'cloth');

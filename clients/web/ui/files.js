@@ -198,6 +198,8 @@ function askSize(name, current, send) {
     else dialog.close();
   };
   if (!dialog.open) dialog.showModal();
+  // In a field, unlike in the list of models, Enter accepts what is suggested.
+  element('width', HTMLElement).focus();
 }
 
 /**
