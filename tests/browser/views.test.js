@@ -137,6 +137,15 @@ test('the views that a link gives', async (t) => {
     );
   });
 
+  await t.test('all the plots fit beside the table, where nobody can scroll them', async () => {
+    const viewport = page.viewportSize();
+    await page.setViewportSize({ width: 1920, height: 1080 });
+    await open(`?embed=1&plots=${ALL_PLOTS}`);
+    await page.locator('#pressure-chart .grid').waitFor();
+    assert.equal(await page.$eval('#plot-list', (e) => e.scrollHeight - e.clientHeight), 0);
+    await page.setViewportSize(viewport);
+  });
+
   await t.test('a followed ball stays in view across a seam, until the user pans', async () => {
     const balls = [{ x: 70, y: 25, vx: 20, color: '#ff00ff' }];
     const scene = { width: 100, height: 50, periodic: 'xy', radius: 1, dt: 1, balls };

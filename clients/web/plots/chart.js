@@ -135,6 +135,8 @@ function axes({ em, left, right, top, bottom, xTicks, yTicks, xOf, yOf }, x, y) 
     ...xTicks.map(({ value }) => `M${xOf(value)} ${bottom}v${0.3 * em}`),
     ...yTicks.map(({ value }) => `M${left} ${yOf(value)}h${-0.3 * em}`),
   ];
+  // In a low chart, a long label would be cut off at the top if it were centred on its axis.
+  const yLabelMiddle = Math.max((top + bottom) / 2, (y.label.length * DIGIT_WIDTH * em) / 2);
   return [
     svgElement('path', { class: 'grid', d: grid.join('') }),
     svgElement('path', { class: 'axis', d: lines.join('') }),
@@ -143,7 +145,7 @@ function axes({ em, left, right, top, bottom, xTicks, yTicks, xOf, yOf }, x, y) 
       label(tick.label, left - 0.5 * em, yOf(tick.value) + 0.35 * em, { 'text-anchor': 'end' }),
     ),
     label(x.label, (left + right) / 2, bottom + 2.5 * em),
-    label(y.label, -(top + bottom) / 2, em, { transform: 'rotate(-90)' }),
+    label(y.label, -yLabelMiddle, em, { transform: 'rotate(-90)' }),
   ];
 }
 

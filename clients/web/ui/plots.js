@@ -12,6 +12,8 @@ import { formatTime } from './numbers.js';
 import { PlotFigure } from './plot-figure.js';
 
 const REDRAW_MS = 200;
+/** Beside the table, more plots than this need a second column, since nobody is there to scroll. */
+const PLOTS_PER_COLUMN = 3;
 
 export class Plots {
   /** @type {string[]} The names of the plots that were last shown, in order. */
@@ -91,6 +93,7 @@ export class Plots {
       const list = element('plot-list', HTMLElement);
       list.replaceChildren(...chosen.flatMap((plot) => this.#figures.get(plot)?.root ?? []));
       setAttribute(element('plot-screen', HTMLElement), 'data-count', String(names.length));
+      setAttribute(document.body, 'data-many-plots', names.length > PLOTS_PER_COLUMN);
     }
     this.names = names;
     setText('plots-clock', `${scene.name} at t = ${formatTime(state.t, state.dt)}`);
