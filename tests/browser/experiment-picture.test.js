@@ -71,7 +71,10 @@ describe('the picture of an experiment in the page', () => {
     for (const part of ['ball', 'peg']) {
       const columns = seen.map((frame) => frame[part]);
       assert.ok(columns[0] > 0 && columns.at(-1) > columns[0], `${part}: ${columns}`);
-      assert.deepEqual(columns, [...columns].sort((a, b) => a - b));
+      assert.deepEqual(
+        columns,
+        [...columns].sort((a, b) => a - b),
+      );
     }
   });
 });

@@ -13,7 +13,8 @@ static bool preview(const Table *table, const Command *command, Error *error) {
     return true;
 }
 
-/* Whether a launch or an edit in this run has started from a state that a cut may have misplaced. */
+/* Whether a launch or an edit in this run has started from a state that a cut may have misplaced.
+ */
 static bool tainted;
 
 static bool execute(Table *table, const Command *command, Error *error) {
@@ -21,7 +22,8 @@ static bool execute(Table *table, const Command *command, Error *error) {
     Change change;
     if (!command_plan(table, command, &change, error)) return false;
     EnergyBalance before = laws_energy_balance(table);
-    tainted = !change.run && (tainted || ((change.launches || change.world) && laws_is_blurred(table)));
+    tainted =
+        !change.run && (tainted || ((change.launches || change.world) && laws_is_blurred(table)));
     change_apply(table, &change);
     for (int i = 0; i < MAX_TICKS && (table->fast_forward.active || table->status.running); i++)
         laws_tick(table, WORK_PER_TICK);

@@ -33,7 +33,8 @@ bool laws_is_blurred(const Table *table) {
 static double slack_of(const State *state, uint32_t id) {
     const Setup *setup = state->setup;
     return (setup->law->has_curved_paths ? 1e-6 : 1e-8) * setup_ball(setup, id).def.radius +
-           1e-12 * fmax(fmax(setup->box.width, state->piston.width), setup->box.height) + blur_of(state, id);
+           1e-12 * fmax(fmax(setup->box.width, state->piston.width), setup->box.height) +
+           blur_of(state, id);
 }
 
 static void require_inside(const State *state, const WorldDef *def, uint32_t id) {
@@ -95,7 +96,8 @@ EnergyBalance laws_energy_balance(const Table *table) {
     WorldStats stats = state->stats;
     const double terms[] = {state->totals.energy, state->totals.potential, stats.dissipated,
                             -stats.wall_heat,     -stats.piston_work,      -stats.command_energy};
-    EnergyBalance balance = {.applies = state->setup->law->takes_experiment, .run = state->status.run};
+    EnergyBalance balance = {.applies = state->setup->law->takes_experiment,
+                             .run = state->status.run};
     for (size_t i = 0; i < COUNT_OF(terms); i++) {
         balance.sum += terms[i];
         balance.size += fabs(terms[i]);

@@ -9,7 +9,8 @@ bool laws_tick(Table *table, uint64_t work);
 
 /* Whether some ball goes more than a rounding error within the last digit of `t`. */
 bool laws_is_blurred(const Table *table);
-/* Every number is finite, and the balls are on the table, apart, and clear of the obstacles. Returns their kinetic energy. */
+/* Every number is finite, and the balls are on the table, apart, and clear of the obstacles.
+ * Returns their kinetic energy. */
 double laws_require_sound(const Table *table);
 
 typedef struct {

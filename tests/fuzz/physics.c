@@ -1,5 +1,6 @@
 /* Runs a scene of either model for a while, and holds the engine to its promises. The input is the
- * scene if it starts with "{", and else a recipe. One command may follow the scene, to start the piston. With CAROM_SHOW_SCENE set, both are printed. */
+ * scene if it starts with "{", and else a recipe. One command may follow the scene, to start the
+ * piston. With CAROM_SHOW_SCENE set, both are printed. */
 #include <stdio.h>
 #include <string.h>
 

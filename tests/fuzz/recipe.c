@@ -70,8 +70,8 @@ static void write_groups(Input *input, const Layout *layout, int count, Buffer *
         buffer_add_number(out, "{\"n\":", PICK(input, 4, 1, 9, 0, 2));
         buffer_add_number(out, ",\"radius\":", layout->radius * PICK(input, 1, 0.5, 2, 0.01));
         buffer_add_number(out, ",\"mass\":", PICK(input, 1, 10, 1e-6, 1e6));
-        buffer_add_number(out, ",\"temperature\":",
-                          layout->speed * layout->speed * PICK(input, 1, 0, 100));
+        buffer_add_number(
+            out, ",\"temperature\":", layout->speed * layout->speed * PICK(input, 1, 0, 100));
         if (input_byte(input) % 2) {
             buffer_add_number(out, ",\"region\":[0,", layout->height / 2);
             buffer_add_number(out, ",", layout->width * PICK(input, 1, 0.5));

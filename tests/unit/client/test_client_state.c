@@ -1,5 +1,5 @@
-#include "base/memory.h"
 #include "base/buffer.h"
+#include "base/memory.h"
 #include "lib/client_state.h"
 #include "support/check.h"
 

@@ -311,7 +311,8 @@ TEST(the_places_that_an_edit_chooses_are_pinned) {
         BallSample places[160];
         for (uint32_t id = 0; id < after.def.count; id++)
             places[id] = (BallSample){after.balls[id].x, after.balls[id].y, 0, 0};
-        print_message("PIN %d 0x%016lx\n", CASES[i].count, sample_hash(places, NULL, after.def.count));
+        print_message("PIN %d 0x%016lx\n", CASES[i].count,
+                      sample_hash(places, NULL, after.def.count));
         layout_free(&after);
         setup_release(setup);
         buffer_free(&keys);

@@ -94,10 +94,22 @@ test('playing draws a bounce between two states, and a pause stops on an exact o
 });
 
 test('each moment of an experiment, or with another number of balls, gets its own scene', async () => {
-  const sceneAt = (seq) => ({ ...scene(1), n: seq === 2 ? 0 : 1, physics: seq > 3 ? 2 : undefined, seq });
+  const sceneAt = (seq) => ({
+    ...scene(1),
+    n: seq === 2 ? 0 : 1,
+    physics: seq > 3 ? 2 : undefined,
+    seq,
+  });
   const { lookBack, answer } = setUp({ sceneAt });
   const fetched = [];
-  for (const past of [state(0), state(1), { ...state(2), balls: [] }, state(3), state(4, { width: 9 }), state(5, { width: 9 })]) {
+  for (const past of [
+    state(0),
+    state(1),
+    { ...state(2), balls: [] },
+    state(3),
+    state(4, { width: 9 }),
+    state(5, { width: 9 }),
+  ]) {
     lookBack.seek(past.seq);
     await answer(past);
     fetched.push(lookBack.sample(0).scene.seq);
@@ -116,7 +128,10 @@ test('playing goes on through an edit that adds a ball', async () => {
 test('playing follows a parabola, its bounce, and the piston', async () => {
   const stroke = { piston: { width: 5, speed: 2 } };
   const { lookBack } = await playing(
-    { sceneAt: () => ({ ...scene(1), gravity: 8 }), log: [state(2, { width: 8, ...stroke }, { y: 2, vy: 0 })] },
+    {
+      sceneAt: () => ({ ...scene(1), gravity: 8 }),
+      log: [state(2, { width: 8, ...stroke }, { y: 2, vy: 0 })],
+    },
     state(1, { width: 10, ...stroke }, { y: 2, vy: 0, vx: 1 }),
   );
   assert.equal(lookBack.sample(25).width, 9.5);
@@ -135,7 +150,11 @@ test('playing takes a ball through a seam, and not back across the table', async
   const log = [state(2, {}, { x: 2, y: 8, vx: 2, vy: -4 })];
   const { lookBack } = await playing({ sceneAt, log }, state(1, {}, { x: 9, y: 2, vx: 4, vy: -4 }));
   const place = (now) => lookBack.sample(now).balls.flatMap(({ x, y }) => [x, y]);
-  assert.deepEqual([12.5, 37.5, 75].map(place), [[9.5, 1.5], [0.5, 0.5], [1.5, 9]]);
+  assert.deepEqual([12.5, 37.5, 75].map(place), [
+    [9.5, 1.5],
+    [0.5, 0.5],
+    [1.5, 9],
+  ]);
 });
 
 test('playing keeps the recorded pace, leaves out a pause, and catches up', async () => {
