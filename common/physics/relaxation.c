@@ -134,7 +134,7 @@ static void take_steps(Relaxation *relaxation) {
 }
 
 static bool push_apart(Relaxation *relaxation) {
-    assert(relaxation->count > 0);
+    if (relaxation->count == 0) return true;
     uint32_t sweeps = BASE_VISITS / relaxation->count + VISITS_PER_BALL;
     double swelling = FIRST_SWELLING;
     for (uint32_t sweep = 1; sweep <= sweeps && sweep <= ROUNDS * SWEEPS_PER_ROUND; sweep++) {

@@ -416,8 +416,7 @@ static void add_event_cell(Buffer *out, Column column, const Row *row) {
 }
 
 static void add_group_temperature(Buffer *out, const Frame *frame, const GroupLabel *label) {
-    assert(frame); /* Only a row of statistics has such a column. */
-    const FrameGroup *group = find_group(frame, label);
+    const FrameGroup *group = frame ? find_group(frame, label) : NULL;
     if (group) add_float(out, group->temperature);
 }
 

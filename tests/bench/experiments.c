@@ -13,10 +13,10 @@ static const double COVER = 0.3, RADIUS = 0.5;
 typedef struct {
     const char *name;
     const Law *law;
-    uint32_t pegs;
     /* The box's height over T / mg. The gas is about e to this power denser at the floor than at
      * the top. */
     double scale_heights;
+    uint32_t pegs;
     bool is_periodic, has_thermal_walls;
 } Variant;
 
