@@ -43,6 +43,7 @@ export class PointerInput {
     surface.addEventListener('touchmove', (event) => event.cancelable && event.preventDefault(), {
       passive: false,
     });
+    surface.addEventListener('touchend', (event) => this.#onTouchEnd(event));
     // A second finger means a pinch even if it lands beside the table.
     addEventListener('pointerdown', ({ pointerId }) => {
       if (this.#points.size > 0 && !this.#points.has(pointerId)) this.abandonPress();
@@ -106,6 +107,17 @@ export class PointerInput {
       else if (pressed.drag && (away || !pressed.moved)) this.#interaction.finishDrag();
     }
     this.abandonPress();
+  }
+
+  /**
+   * A browser gives a tap's click to whatever is under the finger as it lifts. If the layout has
+   * moved a control there since the press, that control must not get it.
+   * @param {TouchEvent} event
+   */
+  #onTouchEnd(event) {
+    const { clientX, clientY } = event.changedTouches[0];
+    const onTable = this.#surface.contains(document.elementFromPoint(clientX, clientY));
+    if (!onTable && event.cancelable) event.preventDefault();
   }
 
   /** Leaves the pointers that are down to move only the camera. */
