@@ -118,12 +118,14 @@ export function paintWideNumbers(ctx, ballBuffer) {
     const luma = 0.3 * (color >> 16) + 0.59 * ((color >> 8) & 255) + 0.11 * (color & 255);
     ctx.font = `700 ${size.toFixed(1)}px system-ui, sans-serif`;
     ctx.setTransform(1, 0.002, -0.002, 1, x, y); // See paintNumber.
-    // An outline in the ball's colour keeps the digits clear of the highlight and the white caps.
+    // An outline in the ball's colour keeps white digits clear of the highlight and the white caps.
+    // Black digits need none, and it would hide the caps that mark a striped ball.
+    const black = luma > 135;
     ctx.strokeStyle = cssColor(color);
     ctx.lineJoin = 'round';
     ctx.lineWidth = 0.25 * r;
-    ctx.strokeText(String(id), 0, size * 0.36, 1.6 * r);
-    ctx.fillStyle = luma > 135 ? '#000' : '#fff';
+    if (!black) ctx.strokeText(String(id), 0, size * 0.36, 1.6 * r);
+    ctx.fillStyle = black ? '#000' : '#fff';
     ctx.fillText(String(id), 0, size * 0.36, 1.6 * r);
   }
   ctx.resetTransform();
