@@ -6,7 +6,6 @@ import { trayLayout } from '../../clients/web/draw/geometry.js';
 import { bearer, call, guardedServer, TOKENS } from '../support/access.js';
 import { until } from '../support/wait.js';
 import {
-  CHROMIUM_ONLY,
   findPixels,
   isFelt,
   launchBrowser,
@@ -44,6 +43,17 @@ function behind({ x, y }, aim, distance) {
   return { x: x - distance * Math.cos(radians), y: y - distance * Math.sin(radians) };
 }
 
+/**
+ * A pull from `ball` for a shot at about `degrees`: where it ends in the window, and its exact aim.
+ * It ends on a whole pixel, because Firefox's pointer goes nowhere else.
+ */
+function pullFor({ inWindow, onTable }, ball, degrees) {
+  const { x, y } = inWindow(behind(ball, degrees, 0.2));
+  const to = { x: Math.round(x), y: Math.round(y) };
+  const end = onTable(to);
+  return { to, aim: (Math.atan2(ball.y - end.y, ball.x - end.x) * 180) / Math.PI };
+}
+
 /** Whether the page draws something solid all along the line on which that shot's cue would lie. */
 async function showsCue(page, scene, ball, aim) {
   const { onCanvas } = await layoutOf(page, scene);
@@ -51,7 +61,11 @@ async function showsCue(page, scene, ball, aim) {
   return page.$eval(
     '#balls',
     (canvas, all) =>
-      all.every(({ x, y }) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3] > 200),
+      all.every(({ x, y }) => {
+        // On a phone the cue is only about two pixels thick, so the neighbouring pixels count too.
+        const { data } = canvas.getContext('2d').getImageData(x - 1, y - 1, 3, 3);
+        return data.some((value, i) => i % 4 === 3 && value > 200);
+      }),
     points,
   );
 }
@@ -94,64 +108,61 @@ describe('pool from phones', () => {
     return page;
   }
 
-  test(
-    'two phones play in turn, while a wall tile and the other phone show the aim',
-    CHROMIUM_ONLY,
-    async (t) => {
-      const table = await startTable(t);
-      const { server, scene, read, command } = table;
-      const [first, second, tile] = await Promise.all([
-        openPlayer(t, table),
-        openPlayer(t, table),
-        openPage(t, browser, server, { link: '?wall=1x1' }),
-      ]);
-      for (const [player, rival] of [
-        [first, second],
-        [second, first],
-        [first, second],
-      ]) {
-        await shows(player, '#pool-hint', 'Pull back from the cue ball to aim.');
-        await shows(player, '#status', /^Paused/);
-        const [ball] = (await read('state')).balls;
-        // These shots are gentle, and go back and forth without reaching the rack or a pocket.
-        const aim = ball.y > scene.height / 2 ? 260 : 80;
-        const { inWindow } = await layoutOf(player, scene);
-        assert.equal(await showsCue(tile, scene, ball, aim), false);
-        await hold(player, inWindow(ball), inWindow(behind(ball, aim + 40, 0.2)));
-        await until(() => showsCue(tile, scene, ball, aim + 40), 'the first aim on the tile');
-        const { x, y } = inWindow(behind(ball, aim, 0.2));
-        await player.mouse.move(x, y);
-        for (const page of [player, rival, tile])
-          await until(() => showsCue(page, scene, ball, aim), 'the cue to turn');
-        await shows(rival, '#pool-hint', 'Another player is aiming.');
-
-        await player.mouse.up();
-        const { vx, vy } = await until(async () => {
-          const [moving] = (await read('state')).balls;
-          return moving.vy !== 0 && moving;
-        }, 'the shot');
-        const turn = (Math.atan2(vy, vx) * 180) / Math.PI - aim;
-        assert.ok(Math.cos((turn * Math.PI) / 180) > 0.999, `the ball is ${turn}° off its aim`);
-        await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to go');
-        const { tick } = await command('step', { ticks: 600 });
-        for (const page of [player, rival]) await shows(page, '#tick', tick);
-      }
-
+  test('two phones play in turn, while a wall tile and the other phone show the aim', async (t) => {
+    const table = await startTable(t);
+    const { server, scene, read, command } = table;
+    const [first, second, tile] = await Promise.all([
+      openPlayer(t, table),
+      openPlayer(t, table),
+      openPage(t, browser, server, { link: '?wall=1x1' }),
+    ]);
+    for (const [player, rival] of [
+      [first, second],
+      [second, first],
+      [first, second],
+    ]) {
+      await shows(player, '#pool-hint', 'Pull back from the cue ball to aim.');
+      await shows(player, '#status', /^Paused/);
       const [ball] = (await read('state')).balls;
-      const { inWindow } = await layoutOf(first, scene);
-      await hold(first, inWindow(ball), inWindow(behind(ball, 180, 0.2)));
-      await until(() => showsCue(tile, scene, ball, 180), 'the cue');
-      await first.close();
-      await until(async () => !(await showsCue(tile, scene, ball, 180)), 'the cue to leave too');
-    },
-  );
+      // These shots are gentle, and go back and forth without reaching the rack or a pocket.
+      const degrees = ball.y > scene.height / 2 ? 260 : 80;
+      const layout = await layoutOf(player, scene);
+      const [wide, { to, aim }] = [40, 0].map((off) => pullFor(layout, ball, degrees + off));
+      assert.equal(await showsCue(tile, scene, ball, aim), false);
+      await hold(player, layout.inWindow(ball), wide.to);
+      await until(() => showsCue(tile, scene, ball, wide.aim), 'the first aim on the tile');
+      await player.mouse.move(to.x, to.y);
+      for (const page of [player, rival, tile])
+        await until(() => showsCue(page, scene, ball, aim), 'the cue to turn');
+      await shows(rival, '#pool-hint', 'Another player is aiming.');
+
+      await player.mouse.up();
+      const { vx, vy } = await until(async () => {
+        const [moving] = (await read('state')).balls;
+        return moving.vy !== 0 && moving;
+      }, 'the shot');
+      const turn = (Math.atan2(vy, vx) * 180) / Math.PI - aim;
+      assert.ok(Math.cos((turn * Math.PI) / 180) > 0.999, `the ball is ${turn}° off its aim`);
+      await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to go');
+      const { tick } = await command('step', { ticks: 600 });
+      for (const page of [player, rival]) await shows(page, '#tick', tick);
+    }
+
+    const [ball] = (await read('state')).balls;
+    const layout = await layoutOf(first, scene);
+    const { to, aim } = pullFor(layout, ball, 180);
+    await hold(first, layout.inWindow(ball), to);
+    await until(() => showsCue(tile, scene, ball, aim), 'the cue');
+    await first.close();
+    await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to leave too');
+  });
 
   test("a player's page", async (t) => {
     const table = await startTable(t);
     const { scene, read, command } = table;
     const page = await openPlayer(t, table);
     const commands = await recordCommands(page);
-    const { inWindow } = await layoutOf(page, scene);
+    const { inWindow, onTable } = await layoutOf(page, scene);
 
     await t.test('stands the table upright, with upright numbers on the balls', async () => {
       const felt = await findPixels(page, isFelt);
@@ -199,6 +210,29 @@ describe('pool from phones', () => {
       await page.click('#ball-close');
     });
 
+    await t.test('takes only the cue ball with the cue, and never aims at 360°', async () => {
+      const { balls } = await read('state');
+      const { x, y } = inWindow(balls[1]);
+      await page.touchscreen.tap(x, y);
+      await shows(page, '#ball-name', 'Ball 1');
+      await touch(page, [[x, y]], [[x, y + 60]], [[x, y + 80]]);
+      await page.keyboard.press('Shift+ArrowUp');
+      await shows(page, '#shot-figures', /m\/s/);
+      await page.keyboard.press('Escape');
+      const played = (await commands()).filter(({ cmd, ball }) => cmd === 'shoot' || ball > 0);
+      assert.deepEqual(played, []);
+
+      // This pull aims a hundredth of a degree short of a full turn.
+      await command('place', { ball: 0, ...onTable({ x: 140.04, y: 400 }) });
+      const { tick } = await command('step');
+      await shows(page, '#tick', tick);
+      await hold(page, { x: 140, y: 400 }, { x: 140, y: 630 });
+      await shows(page, '#shot-figures', '12.00 m/s, 0.0°');
+      await page.keyboard.press('Escape');
+      await page.mouse.up();
+      await page.click('#ball-close');
+    });
+
     await t.test('says what to do after a scratch, and that works', async () => {
       await command('place', { ball: 0, x: scene.width / 2, y: 0.2 });
       await command('shoot', { ball: 0, aim: 270, speed: 1 });
@@ -219,6 +253,64 @@ describe('pool from phones', () => {
       assert.ok((await commands()).every(({ cmd }) => cmd !== 'reset'));
       await page.click('#rack');
       await until(async () => (await read('state')).run === run + 1, 'a new rack');
+    });
+  });
+
+  test("a controller's phone", async (t) => {
+    const { server, scene, command } = await startTable(t);
+    const page = await openPage(t, browser, server, {
+      link: `#token=${TOKENS.control}`,
+      ...SMALL_PHONE,
+    });
+    await page.locator('#tool-cue').waitFor();
+    const toggleTimeline = async (state) => {
+      await page.keyboard.press('h');
+      await page.locator('#timeline').waitFor({ state });
+    };
+
+    await t.test('keeps a card off its ball, the cue ball and the tools', async () => {
+      await page.keyboard.press(']');
+      await page.keyboard.press(']');
+      for (const state of ['visible', 'hidden']) {
+        await toggleTimeline(state);
+        for (const [x, y] of [
+          [0.1, 0.3],
+          [1, 0.635],
+          [2.4, 0.8],
+        ]) {
+          const [ball, cueBall] = [
+            { x, y },
+            { x: scene.width - x, y: scene.height - y },
+          ];
+          await command('place', { ball: 0, ...cueBall });
+          await command('place', { ball: 1, ...ball });
+          await shows(page, '#ball-position', `${x}, ${y} m`);
+          const { inWindow } = await layoutOf(page, scene);
+          const [card, tools] = await page.$$eval('#ball-card, #tools', (all) =>
+            all.reverse().map((e) => e.getBoundingClientRect().toJSON()),
+          );
+          assert.ok(card.right <= tools.left, 'the card reaches the tools');
+          if (await page.isHidden('#ball-card')) continue;
+          for (const p of [ball, cueBall].map(inWindow))
+            assert.ok(p.x > card.right || p.y < card.top || p.y > card.bottom, `${x}, ${y}`);
+        }
+      }
+      await page.press('#stage', 'Escape');
+    });
+
+    await t.test('gives no click to a control that moves under a tap', async () => {
+      const { x, y } = await page.locator('#tool-move').boundingBox();
+      const clicked = await page.evaluateHandle(() => {
+        const ids = [];
+        const shift = () => (document.querySelector('main').style.marginRight = '152px');
+        document.addEventListener('touchstart', shift, { once: true });
+        document.addEventListener('click', ({ target }) => ids.push(target.closest('[id]').id));
+        return ids;
+      });
+      await touch(page, [[x - 80, y + 20]]);
+      await page.tap('#tool-look');
+      await page.locator('#tool-look[aria-pressed=true]').waitFor();
+      assert.deepEqual(await clicked.jsonValue(), ['tool-look']);
     });
   });
 

@@ -38,15 +38,17 @@ const CUE_BALL = 0;
 /**
  * @param {ViewOptions} options
  * @param {ToolDependencies} dependencies
+ * @param {() => boolean} mayStrikeAny Whether the cue also takes the selected ball. A player's does
+ *   not, so that a tap to see a ball's number cannot turn the next pan into a shot.
  * @returns {Tool}
  */
-export function createCueTool(options, dependencies) {
+export function createCueTool(options, dependencies, mayStrikeAny) {
   const shot = new CueShot(options, dependencies);
   return {
     suits: ({ model }) => model === 'cloth',
     paintHandles: (ctx, frame) => paintRing(ctx, frame),
     begin(press) {
-      const ball = ballToPlay(press, options.values.selected);
+      const ball = ballToPlay(press, options.values.selected, mayStrikeAny());
       if (ball === undefined) return undefined;
       const { balls } = press.frame.picture;
       if (balls[ball].pocketed) return beginPlacing({ ...press, ball }, dependencies.send);
@@ -66,13 +68,15 @@ export function createCueTool(options, dependencies) {
 
 /**
  * Returns the ball that a press takes hold of. The cue's handles are the ring around the cue ball,
- * the selected ball, and the balls in the tray. A press anywhere else only looks.
+ * the balls in the tray, and with `mayStrikeAny` the selected ball. A press anywhere else only looks.
  * @param {Press} press
  * @param {number | null} selected
+ * @param {boolean} mayStrikeAny
  */
-function ballToPlay({ frame, point, ball, reach }, selected) {
+function ballToPlay({ frame, point, ball, reach }, selected, mayStrikeAny) {
   const { picture, view } = frame;
-  if (ball !== null && (ball === selected || picture.balls[ball].pocketed)) return ball;
+  if (ball !== null && ((mayStrikeAny && ball === selected) || picture.balls[ball].pocketed))
+    return ball;
   if (!picture.balls[CUE_BALL]) return undefined;
   if (!point || ball === CUE_BALL) return CUE_BALL;
   const ring = ringOf(frame);

@@ -47,7 +47,7 @@ function createTools(options, dependencies, mayEdit) {
   };
   return {
     look,
-    cue: createCueTool(options, dependencies),
+    cue: createCueTool(options, dependencies, mayEdit),
     shoot: createShootTool(send),
     move,
     wall: createWallTool(editor),

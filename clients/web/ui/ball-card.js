@@ -2,7 +2,6 @@
 // ball without a pointer.
 /** @import { RenderedFrame } from '../draw/renderer.js' */
 /** @import { ViewOptions } from '../draw/view-options.js' */
-/** @import { StateBall } from '../feed/messages.js' */
 /** @import { Picture } from '../feed/playback.js' */
 /** @import { Actions } from './controls.js' */
 import { formatShort } from '../plots/axis.js';
@@ -16,6 +15,14 @@ const UNITS = new Map(
 const FORMS = { shoot: ['vx', 'vy'], place: ['x', 'y'] };
 /** The card moves away when the selected ball comes this near to it, in CSS pixels. */
 const CLEARANCE = 16;
+/** The card may cover what lies further than this from a large ball's centre, in CSS pixels. */
+const MAX_RADIUS = 24;
+/** The ways in which the card may fit beside a ball, best first. */
+const CARD_FITS = [
+  { titleOnly: false, clearance: CLEARANCE },
+  { titleOnly: false, clearance: 0 },
+  { titleOnly: true, clearance: 0 },
+];
 
 export class BallCard {
   #options;
@@ -75,36 +82,42 @@ export class BallCard {
   }
 
   /**
-   * Moves the card to the top or the bottom of the table's area if it would hide the selected ball.
-   * On cloth it also disappears while it would hide any moving ball, or the cue ball in the tray.
+   * Moves the card to the top or the bottom of the table's area if it would hide the selected ball,
+   * or a cue ball at rest. If neither place is clear, the card shrinks to its title. On cloth it
+   * disappears while it would hide any moving ball, or the cue ball.
    * @param {RenderedFrame} frame
    */
   avoidBall({ ballBuffer, view, picture }) {
     const { selected } = this.#options.values;
     if (selected === null || selected >= ballBuffer.count) return;
+    const { scene, state, balls } = picture;
+    const cloth = scene.model === 'cloth';
     const card = element('ball-card', HTMLElement);
     const stage = element('stage', HTMLElement).getBoundingClientRect();
-    const { left, right, top, bottom } = card.getBoundingClientRect();
-    /** @param {number} id */
-    const covers = (id) => {
-      const circle = ballBuffer.at(id);
-      const x = stage.left + circle.x / view.pixelRatio;
-      const y = stage.top + circle.y / view.pixelRatio;
-      const reach = circle.r / view.pixelRatio + CLEARANCE;
-      return x > left - reach && x < right + reach && y > top - reach && y < bottom + reach;
+    /** @type {(ids: number[], clearance: number) => boolean} */
+    const covers = (ids, clearance) => {
+      const { left, right, top, bottom } = card.getBoundingClientRect();
+      return ids.some((id) => {
+        const circle = ballBuffer.at(id);
+        const x = stage.left + circle.x / view.pixelRatio;
+        const y = stage.top + circle.y / view.pixelRatio;
+        const reach = Math.min(circle.r / view.pixelRatio, MAX_RADIUS) + clearance;
+        return x > left - reach && x < right + reach && y > top - reach && y < bottom + reach;
+      });
     };
-    if (covers(selected))
-      setAttribute(
-        card,
-        'data-low',
-        ballBuffer.at(selected).y / view.pixelRatio < stage.height / 2,
-      );
-    const { scene, state, balls } = picture;
-    /** @param {StateBall} ball */
-    const inPlay = ({ id, vx, vy, pocketed }) =>
-      pocketed ? id === 0 : state.running && (vx !== 0 || vy !== 0);
-    const inTheWay = scene.model === 'cloth' && balls.some((b) => inPlay(b) && covers(b.id));
-    setAttribute(card, 'data-in-the-way', inTheWay);
+    const avoided = cloth && !balls[0].vx && !balls[0].vy ? [selected, 0] : [selected];
+    const wasLow = card.dataset.low === 'true';
+    const fit = CARD_FITS.find(({ titleOnly, clearance }) =>
+      [wasLow, !wasLow].some((low) => {
+        setAttribute(card, 'data-title-only', titleOnly);
+        setAttribute(card, 'data-low', low);
+        return !covers(avoided, clearance);
+      }),
+    );
+    if (!fit) setAttribute(card, 'data-low', wasLow);
+    const rolling = cloth && state.running ? balls.filter(({ vx, vy }) => vx || vy) : [];
+    const ids = rolling.map(({ id }) => id);
+    setAttribute(card, 'data-in-the-way', cloth && (!fit || covers(ids, CLEARANCE)));
   }
 
   /** Says so if the field names no ball. */

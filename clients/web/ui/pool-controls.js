@@ -37,7 +37,8 @@ export function showPoolHint(picture, cues, tool) {
   setAttribute(element('pool-hint', HTMLElement), 'data-scratch', isScratch(picture));
   setText('pool-hint', cloth ? hint(picture, cues, tool) : '');
   const { speed = 0, aim = 0 } = cues.own ?? {};
-  setText('shot-figures', speed > 0 ? `${speed.toFixed(2)} m/s, ${aim.toFixed(1)}°` : '');
+  const degrees = (Math.round(aim * 10) / 10) % 360;
+  setText('shot-figures', speed > 0 ? `${speed.toFixed(2)} m/s, ${degrees.toFixed(1)}°` : '');
 }
 
 /** @param {Picture} picture */
