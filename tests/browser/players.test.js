@@ -43,29 +43,15 @@ function behind({ x, y }, aim, distance) {
   return { x: x - distance * Math.cos(radians), y: y - distance * Math.sin(radians) };
 }
 
-/**
- * A pull from `ball` for a shot at about `degrees`: where it ends in the window, and its exact aim.
- * It ends on a whole pixel, because Firefox's pointer goes nowhere else.
- */
-function pullFor({ inWindow, onTable }, ball, degrees) {
-  const { x, y } = inWindow(behind(ball, degrees, 0.2));
-  const to = { x: Math.round(x), y: Math.round(y) };
-  const end = onTable(to);
-  return { to, aim: (Math.atan2(ball.y - end.y, ball.x - end.x) * 180) / Math.PI };
-}
-
 /** Whether the page draws something solid all along the line on which that shot's cue would lie. */
 async function showsCue(page, scene, ball, aim) {
   const { onCanvas } = await layoutOf(page, scene);
-  const points = [12, 14, 16, 18, 20].map((radii) => onCanvas(behind(ball, aim, radii * RADIUS)));
+  // Points further back would be off a phone's canvas when the ball is near a cushion.
+  const points = [8, 9, 10, 11, 12].map((radii) => onCanvas(behind(ball, aim, radii * RADIUS)));
   return page.$eval(
     '#balls',
     (canvas, all) =>
-      all.every(({ x, y }) => {
-        // On a phone the cue is only about two pixels thick, so the neighbouring pixels count too.
-        const { data } = canvas.getContext('2d').getImageData(x - 1, y - 1, 3, 3);
-        return data.some((value, i) => i % 4 === 3 && value > 200);
-      }),
+      all.every(({ x, y }) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3] > 200),
     points,
   );
 }
@@ -125,13 +111,14 @@ describe('pool from phones', () => {
       await shows(player, '#status', /^Paused/);
       const [ball] = (await read('state')).balls;
       // These shots are gentle, and go back and forth without reaching the rack or a pocket.
-      const degrees = ball.y > scene.height / 2 ? 260 : 80;
-      const layout = await layoutOf(player, scene);
-      const [wide, { to, aim }] = [40, 0].map((off) => pullFor(layout, ball, degrees + off));
+      // The rack's jitter must not decide the first one's direction.
+      const aim = ball.y > scene.height / 2 - RADIUS ? 260 : 80;
+      const { inWindow } = await layoutOf(player, scene);
       assert.equal(await showsCue(tile, scene, ball, aim), false);
-      await hold(player, layout.inWindow(ball), wide.to);
-      await until(() => showsCue(tile, scene, ball, wide.aim), 'the first aim on the tile');
-      await player.mouse.move(to.x, to.y);
+      await hold(player, inWindow(ball), inWindow(behind(ball, aim + 40, 0.2)));
+      await until(() => showsCue(tile, scene, ball, aim + 40), 'the first aim on the tile');
+      const { x, y } = inWindow(behind(ball, aim, 0.2));
+      await player.mouse.move(x, y);
       for (const page of [player, rival, tile])
         await until(() => showsCue(page, scene, ball, aim), 'the cue to turn');
       await shows(rival, '#pool-hint', 'Another player is aiming.');
@@ -149,12 +136,11 @@ describe('pool from phones', () => {
     }
 
     const [ball] = (await read('state')).balls;
-    const layout = await layoutOf(first, scene);
-    const { to, aim } = pullFor(layout, ball, 180);
-    await hold(first, layout.inWindow(ball), to);
-    await until(() => showsCue(tile, scene, ball, aim), 'the cue');
+    const { inWindow } = await layoutOf(first, scene);
+    await hold(first, inWindow(ball), inWindow(behind(ball, 180, 0.2)));
+    await until(() => showsCue(tile, scene, ball, 180), 'the cue');
     await first.close();
-    await until(async () => !(await showsCue(tile, scene, ball, aim)), 'the cue to leave too');
+    await until(async () => !(await showsCue(tile, scene, ball, 180)), 'the cue to leave too');
   });
 
   test("a player's page", async (t) => {
