@@ -51,7 +51,12 @@ async function showsCue(page, scene, ball, aim) {
   return page.$eval(
     '#balls',
     (canvas, all) =>
-      all.every(({ x, y }) => canvas.getContext('2d').getImageData(x, y, 1, 1).data[3] > 200),
+      all.every(({ x, y }) => {
+        // The neighbouring pixels count too. On a phone the cue is thin, and Firefox's pointer goes
+        // only to whole pixels, which turns the aim by about a degree.
+        const { data } = canvas.getContext('2d').getImageData(x - 1, y - 1, 3, 3);
+        return data.some((value, i) => i % 4 === 3 && value > 200);
+      }),
     points,
   );
 }
