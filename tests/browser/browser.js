@@ -95,9 +95,11 @@ export async function openPage(
 export async function shows(page, selector, expected) {
   let text;
   const matches = async () => {
-    text = await page.$eval(selector, (e) =>
-      e.matches('input, select') ? e.value : e.textContent,
+    // Some elements are made only when they are first drawn.
+    text = await page.$$eval(selector, ([e]) =>
+      e?.matches('input, select') ? e.value : e?.textContent,
     );
+    if (text === undefined) return false;
     return expected instanceof RegExp ? expected.test(text) : text === String(expected);
   };
   return until(matches, `${selector} to show ${expected}`).catch((error) => {
