@@ -174,6 +174,13 @@ static bool may_reach_table(Connection *connection, Request *request) {
 }
 
 static void dispatch(Connection *connection, Request *request) {
+    /* A closing table takes no more commands, and a refusal from here would overtake the replies
+     * that it still owes. The connection closes after those, and the close frame gives the cause.
+     */
+    if (connection->unanswered > 0 && connection->channel->closed) {
+        request_destroy(request);
+        return;
+    }
     if (!may_reach_table(connection, request)) {
         reply(connection, request, NULL);
         return;
