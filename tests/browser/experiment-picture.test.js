@@ -56,7 +56,7 @@ describe('the picture of an experiment in the page', () => {
             .data.findIndex((red, i, row) => i % 4 === 0 && red > 150 && row[i + 1] < maxGreen) / 4;
         const obstacles = document.querySelector('#table').nextElementSibling;
         const ball = firstRed(document.querySelector('#balls'), 10, 90);
-        all.push({ ball, peg: firstRed(obstacles, 40, 256), n: picture.scene.n });
+        all.push({ ball, peg: firstRed(obstacles, 40, 256), n: picture.scene.n, scale });
       };
       return all;
     });
@@ -67,7 +67,10 @@ describe('the picture of an experiment in the page', () => {
     }
     await must(server, 'edit', { n: 3 });
     await until(async () => (await frames.jsonValue()).at(-1).n === 3, 'the last edit');
-    const seen = await frames.jsonValue();
+    // The first frame may come before the tool bar has taken its room from the table.
+    const seen = (await frames.jsonValue()).filter(
+      ({ scale }, _, all) => scale === all.at(-1).scale,
+    );
     for (const part of ['ball', 'peg']) {
       const columns = seen.map((frame) => frame[part]);
       assert.ok(columns[0] > 0 && columns.at(-1) > columns[0], `${part}: ${columns}`);

@@ -40,9 +40,12 @@ const EFFECTS = {
   step({ ticks }, { state }, history) {
     assert.deepEqual(history.at(state.seq - ticks + 1).command?.command, { cmd: 'step', ticks });
   },
-  advance({ until }, { state }) {
-    if (until === 'rest') assert.equal(state.stats.energy, 0);
-    else assert.equal(state.t, until);
+  advance({ until }, { state, scene }) {
+    if (until !== 'rest') return assert.equal(state.t, until);
+    // Under gravity, balls that have settled go on hopping, but are too slow to rise by a radius.
+    const largest = Math.max(...scene.balls.map(({ radius }) => radius));
+    const fastest = Math.max(...state.balls.map(({ vx, vy }) => Math.hypot(vx, vy)));
+    assert.ok(fastest <= Math.sqrt(2 * (scene.gravity ?? 0) * largest), `a speed is ${fastest}`);
   },
   shoot({ ball, vx, vy, speed }, { state }) {
     const shot = state.balls[ball];
