@@ -13,6 +13,7 @@ import { reaches, seqsIn, span } from '../support/recordings.js';
 import { assertHas } from '../support/table.js';
 import { until } from '../support/wait.js';
 
+const CURLE_HTTP2_STREAM = 92;
 const CONTROL = ['-H', `Authorization: Bearer ${TOKENS.control}`];
 const STEP = ['-d', '{"cmd":"step"}'];
 
@@ -172,7 +173,10 @@ describe('behind nginx', { concurrency: 2 }, () => {
     for (const version of ['--http1.1', '--http2']) {
       const huge = await proxy.ask('api/tables/huge', version, ...CONTROL, ...upload('huge'));
       assert.equal(huge.status, 413);
-      assert.match(JSON.parse(huge.text).error.message, /max_message_bytes/);
+      // nginx resets an HTTP/2 stream that is answered before its upload ends, and curl then
+      // sometimes drops the answer's body.
+      if (huge.code !== CURLE_HTTP2_STREAM)
+        assert.match(JSON.parse(huge.text).error.message, /max_message_bytes/);
       assert.equal((await proxy.ask('api/tables/huge', version, ...upload('huge'))).status, 401);
     }
   });

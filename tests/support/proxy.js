@@ -51,8 +51,8 @@ export async function startProxy(t, { serverPort, changes } = {}) {
     trust,
     curl,
     async ask(path, ...flags) {
-      const { stdout, stderr } = await curl(path, ...flags).done;
-      return { status: Number(stderr), text: stdout };
+      const { stdout, stderr, code } = await curl(path, ...flags).done;
+      return { status: Number(stderr), text: stdout, code };
     },
     connect: (query = '', headers = {}) =>
       connect(t, { url }, query, {
