@@ -43,8 +43,8 @@ const EFFECTS = {
   advance({ until }, { state, scene }) {
     if (until !== 'rest') return assert.equal(state.t, until);
     // Under gravity, balls that have settled go on hopping, but are too slow to rise by a radius.
-    const largest = Math.max(...scene.balls.map(({ radius }) => radius));
-    const fastest = Math.max(...state.balls.map(({ vx, vy }) => Math.hypot(vx, vy)));
+    const largest = Math.max(0, ...scene.balls.map(({ radius }) => radius));
+    const fastest = Math.max(0, ...state.balls.map(({ vx, vy }) => Math.hypot(vx, vy)));
     assert.ok(fastest <= Math.sqrt(2 * (scene.gravity ?? 0) * largest), `a speed is ${fastest}`);
   },
   shoot({ ball, vx, vy, speed }, { state }) {
