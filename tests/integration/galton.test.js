@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { must, read } from '../support/api.js';
-import { jsonLines, LONG, outputOf, ROOT, startServer } from '../support/programs.js';
+import { jsonLines, LONG, manyHits, outputOf, ROOT, startServer } from '../support/programs.js';
 import { until } from '../support/wait.js';
 
 const SCENE = JSON.parse(readFileSync(join(ROOT, 'config/scenes/galton.json'), 'utf8'));
@@ -24,7 +24,9 @@ async function assertSettlesInOneHump(seed) {
   }
 }
 
-test('the Galton board empties its hopper into one hump', () => assertSettlesInOneHump(1));
+test('the Galton board empties its hopper into one hump', manyHits(), () =>
+  assertSettlesInOneHump(1),
+);
 
 test('it does so for the seeds that follow', LONG, async () => {
   for (let seed = 2; seed <= 20; seed++) await assertSettlesInOneHump(seed);

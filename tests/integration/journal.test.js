@@ -14,7 +14,7 @@ import {
   stateOf,
   withoutTime,
 } from '../support/journal.js';
-import { jsonLines, run, scratch, startServer } from '../support/programs.js';
+import { jsonLines, manyHits, run, scratch, startServer } from '../support/programs.js';
 import { assertHas, assertRefused, beginEndlessAdvance, watch, WEDGED } from '../support/table.js';
 import { until } from '../support/wait.js';
 
@@ -85,19 +85,23 @@ for (const [ending, end, shown] of [
   });
 }
 
-test('kill -9 in a tick that has no end brings the table back, with the tick cut', async (t) => {
-  const folder = scratch(t);
-  const first = await serve(t, folder, '--paused', '--set', 'n=1', '--set', 'dt=1e12');
-  const started = await must(first, 'start');
-  const seen = await stateOf(first);
-  await first.kill();
+test(
+  'kill -9 in a tick that has no end brings the table back, with the tick cut',
+  manyHits(),
+  async (t) => {
+    const folder = scratch(t);
+    const first = await serve(t, folder, '--paused', '--set', 'n=1', '--set', 'dt=1e12');
+    const started = await must(first, 'start');
+    const seen = await stateOf(first);
+    await first.kill();
 
-  const second = await serve(t, folder);
-  await until(async () => (await stateOf(second)).running);
-  const logger = await assertRemembers(t, second, [seen]);
-  assertHas(logger.all('cut')[0], { seq: started.seq + 1 });
-  assert.deepEqual(ownCommands(logger), ['pause', 'start']);
-});
+    const second = await serve(t, folder);
+    await until(async () => (await stateOf(second)).running);
+    const logger = await assertRemembers(t, second, [seen]);
+    assertHas(logger.all('cut')[0], { seq: started.seq + 1 });
+    assert.deepEqual(ownCommands(logger), ['pause', 'start']);
+  },
+);
 
 /** A limit of 0 on its files' size fails every write, as a full disk does. */
 function limitFiles(server, size) {

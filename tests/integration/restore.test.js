@@ -9,7 +9,7 @@ import { connect } from '../support/client.js';
 import { upgrade } from '../support/http.js';
 import { contentsOf, stateOf, withoutTime } from '../support/journal.js';
 import { readMetrics } from '../support/metrics.js';
-import { LONG, outputOf, scratch, startServer } from '../support/programs.js';
+import { LONG, manyHits, outputOf, scratch, startServer } from '../support/programs.js';
 import { assertHas, assertRefused } from '../support/table.js';
 import { until } from '../support/wait.js';
 
@@ -45,24 +45,28 @@ test('a light table is served while a heavy one is restored, and a stop is promp
   assert.doesNotMatch(server.stderr, /table heavy is back/);
 });
 
-test('reads, feeds and commands wait for a restore, and an abandoned one loses nothing', async (t) => {
-  const { folder } = await killDuringStep(t, 100);
-  const undisturbed = serve(t, scratch(t, contentsOf(folder))).then((copy) =>
-    read(copy, '/api/state?table=heavy&balls=none'),
-  );
-  await (await serve(t, folder)).stop();
-  const server = await serve(t, folder);
-  const client = await connect(t, server, '?table=heavy&balls=none');
-  const [state, history, reply] = await Promise.all([
-    read(server, '/api/state?table=heavy&balls=none'),
-    read(server, '/api/history?table=heavy'),
-    client.must('pause'),
-  ]);
-  assert.deepEqual(withoutTime(state), withoutTime(await undisturbed));
-  for (const { seq } of [reply, await client.sees('state')]) assert.equal(seq, state.seq);
-  assert.equal(history.last, state.seq);
-  assert.equal(client.messages[0].type, 'hello');
-});
+test(
+  'reads, feeds and commands wait for a restore, and an abandoned one loses nothing',
+  manyHits(),
+  async (t) => {
+    const { folder } = await killDuringStep(t, 100);
+    const undisturbed = serve(t, scratch(t, contentsOf(folder))).then((copy) =>
+      read(copy, '/api/state?table=heavy&balls=none'),
+    );
+    await (await serve(t, folder)).stop();
+    const server = await serve(t, folder);
+    const client = await connect(t, server, '?table=heavy&balls=none');
+    const [state, history, reply] = await Promise.all([
+      read(server, '/api/state?table=heavy&balls=none'),
+      read(server, '/api/history?table=heavy'),
+      client.must('pause'),
+    ]);
+    assert.deepEqual(withoutTime(state), withoutTime(await undisturbed));
+    for (const { seq } of [reply, await client.sees('state')]) assert.equal(seq, state.seq);
+    assert.equal(history.last, state.seq);
+    assert.equal(client.messages[0].type, 'hello');
+  },
+);
 
 test('they are refused after 10 s, and the table can be removed', LONG, async (t) => {
   const { folder } = await killDuringStep(t, 400_000);

@@ -13,9 +13,16 @@ export const BIN = resolve(process.env.CAROM_BIN ?? join(ROOT, 'build', 'bin'));
 /** Options for a test that runs only under `./run test --long`. */
 export const LONG = { skip: !process.env.CAROM_LONG && 'a long test' };
 
+const serverHas = (symbol) => symbol.test(readFileSync(join(BIN, 'caromd'), 'latin1'));
+
 /** Whether caromd has a sanitizer, whose own memory no cap could allow for. */
 export function isSanitized() {
-  return /__[at]san_init/.test(readFileSync(join(BIN, 'caromd'), 'latin1'));
+  return serverHas(/__[at]san_init/);
+}
+
+/** Gives the options for a test that must compute millions of hits before a deadline. */
+export function manyHits() {
+  return { skip: serverHas(/__tsan_init/) && 'TSan makes the engine too slow' };
 }
 
 const cleanups = new WeakMap();
