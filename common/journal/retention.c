@@ -137,16 +137,20 @@ static void report(Retention *self, TableUsage *table) {
     table->next_report_ms = self->now_ms + REPORT_MS;
 }
 
+static int64_t read_used_bytes(Journal *journal) {
+    return DATABASE_RUN(journal,
+                        "SELECT (page_count - freelist_count) * page_size FROM "
+                        "pragma_page_count, pragma_freelist_count, pragma_page_size",
+                        "");
+}
+
 /* Brings `tables` and `bytes` up to date with the journal. */
 static bool list_tables(Retention *self) {
     Journal *journal = self->journal;
     TableUsage *tables = NULL;
     size_t count = 0, old = 0;
     database_enter(journal);
-    int64_t bytes = DATABASE_RUN(journal,
-                                 "SELECT (page_count - freelist_count) * page_size FROM "
-                                 "pragma_page_count, pragma_freelist_count, pragma_page_size",
-                                 "");
+    int64_t bytes = read_used_bytes(journal);
     sqlite3_stmt *row = database_prepare(journal, "SELECT id, name FROM tables ORDER BY id", "");
     while (database_next(journal, row)) {
         int64_t id = sqlite3_column_int64(row, 0);
@@ -287,11 +291,26 @@ static int compare_largest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
+/* Another thread may have removed a table since the journal's size was read, and that table's bytes
+ * must not be charged to the others. So if its entries are still being deleted, or the journal has
+ * shrunk, this asks for another step. */
+static void look_for_removal(Retention *self) {
+    self->failed |= !journal_purge(self->journal, &self->more, &self->failure);
+    database_enter(self->journal);
+    uint64_t bytes = (uint64_t)read_used_bytes(self->journal);
+    if (!database_leave(self->journal, &self->failure)) {
+        self->failed = true;
+    } else if (bytes < self->bytes) {
+        self->more = true;
+    }
+}
+
 /* Takes from the table that uses most. If that table has nothing to give, its bytes stop counting
  * against the limit, so that it costs the smaller tables nothing. */
 static void drop_for_size(Retention *self) {
     if (self->bytes <= self->def.max_bytes || self->count == 0) return;
     for (size_t i = 0; !self->more && i < self->count; i++) measure(self, &self->tables[i]);
+    if (!self->more) look_for_removal(self);
     if (self->more) return;
 
     TableUsage **order = memory_zeroed(self->count, sizeof(TableUsage *));
